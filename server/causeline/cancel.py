@@ -1,0 +1,13 @@
+"""Stopping an analysis from another thread."""
+
+from typing import Protocol
+
+
+class Cancel(Protocol):
+    """Anything that says whether to stop, such as a `threading.Event`."""
+
+    def is_set(self) -> bool: ...
+
+
+class CancelledError(Exception):
+    """The analysis was cancelled before it had an answer."""

@@ -1,0 +1,73 @@
+"""What the pipeline answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from causeline.document import Span
+from causeline.mistake import Certainty, Edit
+from causeline.taxonomy import Label
+from causeline.words import Words
+
+
+class Stage(StrEnum):
+    """The stages that gather evidence, in the order that they run."""
+
+    SYNTAX = "syntax"
+    RULES = "rules"
+    MODEL = "model"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What is wrong, how it came about, what to do next, and what this kind of error means."""
+
+    headline: Words
+    story: tuple[Words, ...]
+    next_step: Words | None
+    meaning: Words
+
+    @property
+    def details(self) -> tuple[Words, ...]:
+        """The lines that follow the headline."""
+        return (*self.story, self.next_step) if self.next_step else self.story
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One mistake: `cause` is the place to change, `effect` the place where it shows.
+
+    `calls` are the student's lines that led to the effect, outermost first.
+    """
+
+    label: Label
+    rule: str
+    certainty: Certainty
+    cause: Span
+    effect: Span
+    explanation: Explanation
+    calls: tuple[Span, ...] = ()
+    exception: str | None = None
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def message(self) -> str:
+        """The explanation as plain text. It names the cause line when that is not the effect line."""
+        return "\n".join(map(str, (self.explanation.headline, *self.explanation.details)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnosis:
+    """A file's label and findings. For any label but NoError, the first finding has that label.
+
+    `probability` is that of the label: 1 with proof, else the model's, and None until the model has
+    answered. `probabilities` are the model's own, for all 14 labels. `stages` are those that have
+    answered, and `notices` say why one could not.
+    """
+
+    label: Label
+    findings: tuple[Finding, ...]
+    probability: float | None = None
+    probabilities: Mapping[Label, float] = field(default_factory=dict)
+    stages: tuple[Stage, ...] = ()
+    notices: tuple[str, ...] = ()

@@ -1,0 +1,80 @@
+"""A student's text, and places in it."""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+# Not str.splitlines(): Python and editors end no line at a form feed or U+2028.
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+@dataclass(frozen=True, order=True)
+class Span:
+    """A stretch of text. Lines count from 1, columns from 0 in code points, and the end is excluded."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True)
+class Document:
+    """A program's text, and the path that it has or would have on disk."""
+
+    text: str
+    path: Path | None = None
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        """The lines without their endings or a byte order mark. There is always at least one."""
+        return tuple(_LINE_END.split(self.text.removeprefix("\ufeff")))
+
+    @cached_property
+    def source(self) -> str:
+        """The text as Python reads it."""
+        return "\n".join(self.lines)
+
+    def line_span(self, line: int) -> Span:
+        """A line without the white space around it."""
+        line = min(max(line, 1), len(self.lines))
+        text = self.lines[line - 1]
+        end = len(text.rstrip())
+        return Span(line, min(len(text) - len(text.lstrip()), end), line, end)
+
+    def node_span(self, node: ast.AST) -> Span:
+        """Where a node of this text's tree stands. Of a compound statement, only its first line."""
+        line: int = getattr(node, "lineno", 1)
+        if not hasattr(node, "col_offset") or isinstance(getattr(node, "body", None), list):
+            return self.line_span(line)
+        end_line: int = getattr(node, "end_lineno", line)
+        return self.byte_span(line, node.col_offset, end_line, getattr(node, "end_col_offset", 0))
+
+    def byte_span(self, line: int, offset: int, end_line: int, end_offset: int) -> Span:
+        """The span for columns counted in UTF-8 bytes, as `ast` and tracebacks count them."""
+        return self.clamp(
+            Span(line, self._column(line, offset), end_line, self._column(end_line, end_offset))
+        )
+
+    def clamp(self, span: Span) -> Span:
+        """The nearest span that lies inside the text."""
+        start = self._inside(span.line, span.column)
+        return Span(*start, *max(start, self._inside(span.end_line, span.end_column)))
+
+    def text_at(self, span: Span) -> str:
+        lines = list(self.lines[span.line - 1 : span.end_line])
+        lines[-1] = lines[-1][: span.end_column]
+        lines[0] = lines[0][span.column :]
+        return "\n".join(lines)
+
+    def _inside(self, line: int, column: int) -> tuple[int, int]:
+        if line > len(self.lines):
+            return len(self.lines), len(self.lines[-1])
+        line = max(line, 1)
+        return line, min(max(column, 0), len(self.lines[line - 1]))
+
+    def _column(self, line: int, offset: int) -> int:
+        text = self.lines[self._inside(line, 0)[0] - 1]
+        return len(text.encode(errors="replace")[:offset].decode(errors="ignore"))

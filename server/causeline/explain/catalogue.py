@@ -1,0 +1,75 @@
+"""The message catalogue: TOML files under messages/, one folder a language.
+
+`terms.toml` holds single phrases. Every other file holds one table a rule, with a sub-table for each variant
+that replaces some of the rule's texts. In a text, `{gaps}` are filled with facts and backticks mark code.
+"""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from causeline.mistake import Fact, Term
+from causeline.words import Piece, Words, printable
+
+_LONGEST_FACT = 160
+
+
+@dataclass(frozen=True)
+class Message:
+    headline: str
+    story: tuple[str, ...]
+    question: str
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    messages: Mapping[tuple[str, str], Message]
+    terms: Mapping[str, str]
+
+    def message(self, rule: str, variant: str) -> Message:
+        return self.messages[rule, variant]
+
+    def fill(self, template: str, facts: Mapping[str, Fact]) -> Words:
+        # Split first: a backtick or a brace in the student's text must not count as ours.
+        values = {name: self._spell(fact) for name, fact in facts.items()}
+        parts = enumerate(template.split("`"))
+        return Words(tuple(Piece(part.format_map(values), index % 2 == 1) for index, part in parts if part))
+
+    def _spell(self, fact: Fact) -> str:
+        if isinstance(fact, Term):
+            return self.terms[fact.key]
+        text = printable(str(fact))
+        return text if len(text) <= _LONGEST_FACT else text[: _LONGEST_FACT - 1] + "…"
+
+
+@cache
+def load_catalogue(language: str) -> Catalogue:
+    messages: dict[tuple[str, str], Message] = {}
+    terms: dict[str, str] = {}
+    for file in (files(__package__) / "messages" / language).iterdir():
+        if not file.name.endswith(".toml"):
+            continue
+        tables = tomllib.loads(file.read_text(encoding="utf-8"))
+        if file.name == "terms.toml":
+            terms.update(_flattened(tables))
+            continue
+        for rule, table in tables.items():
+            variants = {name: texts for name, texts in table.items() if isinstance(texts, dict)}
+            for variant, texts in {"": {}, **variants}.items():
+                messages[rule, variant] = _message(table | texts)
+    return Catalogue(messages, terms)
+
+
+def _message(texts: Mapping[str, Any]) -> Message:
+    return Message(texts["headline"], tuple(texts.get("story", ())), texts.get("question", ""))
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
