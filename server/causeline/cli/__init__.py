@@ -1,0 +1,79 @@
+"""The `causeline` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from causeline.cli import check, serve
+from causeline.cli.exit_code import ExitCode
+from causeline.words import printable
+
+_COMMANDS = {"check": check, "serve": serve}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    arguments = _parser().parse_args(argv)
+    _set_up_log(arguments)
+    try:
+        code: int = _COMMANDS[arguments.command].run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return ExitCode.INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return ExitCode.BROKEN_PIPE
+    except Exception as error:
+        logging.getLogger(__name__).exception("The command failed")
+        print(f"Causeline had to stop: {printable(str(error))}. --verbose shows more.", file=sys.stderr)
+        if isinstance(error, OSError):
+            _discard_output()
+        return ExitCode.COULD_NOT_CHECK
+    return code
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="causeline",
+        description="Tells you what kind of error a Python file has, which line causes it, and why.",
+        epilog="For example: causeline check homework.py",
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, title="commands")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
+        module.add_arguments(command)
+        command.add_argument("--verbose", action="store_true", help="show Causeline's own log on stderr")
+    return parser
+
+
+class _ShowVersion(argparse.Action):
+    """Unlike argparse's own action, this looks the version up only when asked."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"causeline {version('causeline')}")
+        parser.exit()
+
+
+def _set_up_log(arguments: argparse.Namespace) -> None:
+    # A terminal's stderr is read by a student. A server's goes to the editor's log.
+    is_shown = arguments.verbose or arguments.command == "serve"
+    logging.basicConfig(
+        level=logging.WARNING if arguments.verbose else logging.ERROR,
+        handlers=[logging.StreamHandler() if is_shown else logging.NullHandler()],
+    )
+    logging.getLogger("causeline").setLevel(logging.DEBUG if arguments.verbose else logging.WARNING)
+    logging.captureWarnings(True)
+
+
+def _discard_output() -> None:
+    """Python flushes stdout on its way out, and would complain about the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,111 @@
+"""A finding's lines of source, with its cause and its effect marked beneath them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from causeline import Document, Finding, Span
+from causeline.words import printable
+
+_CAUSE_STYLE = "bold cyan"
+_GUTTER_STYLE = "dim"
+_TAB_SIZE = 4
+_NARROWEST = 30
+_CUT = "..."
+
+
+@dataclass(frozen=True)
+class _Mark:
+    span: Span
+    sign: str
+    caption: str
+    style: str
+
+
+def showable(text: str, encoding: str) -> str:
+    """The text exactly as it will be written, so that it can be measured."""
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def excerpt(document: Document, finding: Finding, *, style: str, width: int, encoding: str) -> Iterator[Text]:
+    marks = _marks(document, finding, style)
+    numbers = sorted({mark.span.line for mark in marks})
+    digits = len(str(numbers[-1])) + 2
+    room = max(width - digits - 3, _NARROWEST)
+
+    def row(number: int | str, content: Text) -> Text:
+        return Text.assemble((f"{number:>{digits}} |", _GUTTER_STYLE), " " if content else "", content)
+
+    for previous, number in zip([numbers[0], *numbers], numbers, strict=False):
+        if number - previous == 2:
+            glyphs = _glyphs(document.lines[number - 2], encoding)
+            yield row(number - 1, Text("".join(_window(glyphs, 0, room))))
+        elif number - previous > 2:
+            yield Text(f"{_CUT:>{digits}}", _GUTTER_STYLE)
+        glyphs = _glyphs(document.lines[number - 1], encoding)
+        shown = None
+        for mark in (mark for mark in marks if mark.span.line == number):
+            window = _window(glyphs, mark.span.column, room)
+            if window != shown:
+                yield row(number, Text("".join(window)))
+                shown = window
+            for line in _underline(window, mark, room):
+                yield row("", line)
+
+
+def _marks(document: Document, finding: Finding, style: str) -> list[_Mark]:
+    cause, effect = document.clamp(finding.cause), document.clamp(finding.effect)
+    marks = [
+        _Mark(document.clamp(call), "-", "called from here", _GUTTER_STYLE)
+        for call in dict.fromkeys(finding.calls)
+        if call not in (cause, effect)
+    ]
+    if cause == effect:
+        return [*marks, _Mark(effect, "^", "", style)]
+    return [
+        *marks,
+        _Mark(cause, "-", "the cause", _CAUSE_STYLE),
+        _Mark(effect, "^", "where it goes wrong", style),
+    ]
+
+
+def _glyphs(line: str, encoding: str) -> list[str]:
+    """What is shown for each character of the line."""
+    glyphs, width = [], 0
+    for character in line:
+        glyph = " " * (_TAB_SIZE - width % _TAB_SIZE) if character == "\t" else showable(character, encoding)
+        glyphs.append(glyph)
+        width += cell_len(glyph)
+    return glyphs
+
+
+def _window(glyphs: list[str], column: int, room: int) -> list[str]:
+    """The glyphs that fit around a column. The others become empty, so that columns keep their numbers."""
+    edges = [0, *accumulate(map(cell_len, glyphs))]
+    if edges[-1] <= room:
+        return glyphs
+    left = 0 if edges[column] < room * 2 // 3 else edges[column] - room // 3
+    right = left + room - 2 * len(_CUT)
+    window = [
+        glyph if left <= edges[at] and edges[at + 1] <= right else "" for at, glyph in enumerate(glyphs)
+    ]
+    if not window[0]:
+        window[0] = _CUT
+    if not window[-1]:
+        window[-1] = _CUT
+    return window
+
+
+def _underline(glyphs: list[str], mark: _Mark, room: int) -> Iterator[Text]:
+    span = mark.span
+    end = span.end_column if span.end_line == span.line else len(glyphs)
+    indent = cell_len("".join(glyphs[: span.column]))
+    signs = " " * indent + mark.sign * max(cell_len("".join(glyphs[span.column : end])), 1)
+    if len(signs) + len(mark.caption) < room or not mark.caption:
+        yield Text(f"{signs} {mark.caption}".rstrip(), mark.style)
+    else:
+        yield Text(signs, mark.style)
+        yield Text(" " * min(indent, room - len(mark.caption)) + mark.caption, mark.style)

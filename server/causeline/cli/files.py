@@ -1,0 +1,45 @@
+"""Which files the paths on a command line stand for."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from causeline.cli.outcome import Refused
+
+_SUFFIXES = frozenset({".py", ".pyw"})
+_SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages"})
+_SIGNS_OF_AN_ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
+
+
+def find_files(paths: Iterable[Path]) -> list[Path | Refused]:
+    """Each file once, in the order given. A path that is named is never skipped, whatever its name."""
+    found: dict[str, Path | Refused] = {}
+    for path in paths:
+        targets: list[Path | Refused] = [path]
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises where it may not look.
+            targets = list(_walk(path)) or [Refused(path, "This folder has no Python (.py) file in it.")]
+        for target in targets:
+            found.setdefault(os.path.realpath(target.path if isinstance(target, Refused) else target), target)
+    return list(found.values())
+
+
+def _walk(top: Path) -> Iterator[Path | Refused]:
+    unreadable: list[OSError] = []
+    for folder, subfolders, names in os.walk(top, onerror=unreadable.append):
+        if Path(folder) != top and _SIGNS_OF_AN_ENVIRONMENT.intersection(subfolders + names):
+            subfolders.clear()
+            continue
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name not in _SKIPPED_FOLDERS)
+        yield from filter(_is_program, (Path(folder, name) for name in sorted(names)))
+    for error in unreadable:
+        yield Refused(Path(error.filename), f"This folder can't be read: {str(error.strerror).lower()}.")
+
+
+def _is_program(path: Path) -> bool:
+    if path.name[0] == "." or path.suffix.lower() not in _SUFFIXES:
+        return False
+    try:
+        # Reading a pipe would wait for ever. A broken link is kept, to be reported.
+        return path.is_file() or not path.exists()
+    except OSError:
+        return True

@@ -1,0 +1,58 @@
+"""What became of each file, and of them all."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from causeline import Certainty, Diagnosis, Document, Settings, diagnose
+from causeline.reading import DocumentError, read_document
+
+
+@dataclass(frozen=True)
+class Checked:
+    path: Path
+    document: Document
+    diagnosis: Diagnosis
+
+
+@dataclass(frozen=True)
+class Refused:
+    path: Path
+    reason: str
+
+
+Outcome = Checked | Refused
+
+
+def check_file(path: Path, settings: Settings) -> Outcome:
+    """Never raises, so that one file can't stop the rest."""
+    try:
+        document = read_document(path)
+        return Checked(path, document, diagnose(document, settings))
+    except DocumentError as error:
+        return Refused(path, str(error))
+    except Exception:
+        logging.getLogger(__name__).exception("Could not check %r", str(path))
+        return Refused(path, "Causeline itself failed on this file. --verbose shows the details.")
+
+
+@dataclass(frozen=True)
+class Tally:
+    checked: int = 0
+    refused: int = 0
+    files_with_errors: int = 0
+    errors: int = 0
+    possible: int = 0
+
+    def adding(self, outcome: Outcome) -> "Tally":
+        if isinstance(outcome, Refused):
+            return replace(self, refused=self.refused + 1)
+        findings = outcome.diagnosis.findings
+        possible = sum(finding.certainty is Certainty.POSSIBLE for finding in findings)
+        return replace(
+            self,
+            checked=self.checked + 1,
+            files_with_errors=self.files_with_errors + outcome.diagnosis.label.is_error,
+            errors=self.errors + len(findings) - possible,
+            possible=self.possible + possible,
+        )

@@ -1,0 +1,35 @@
+"""`causeline serve`: the language server, on stdin and stdout."""
+
+import argparse
+import os
+import signal
+import sys
+from typing import BinaryIO
+
+SUMMARY = "Run the language server, for an editor."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="changes nothing; some editors pass it")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if sys.stdin.isatty():
+        print(
+            "This command waits for an editor. Press Ctrl+C, and try: causeline check FILE", file=sys.stderr
+        )
+    # After a KeyboardInterrupt, pygls would wait for its thread that is still reading stdin.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    to_editor = _take_stdout()
+
+    from causeline.lsp import serve
+
+    return serve(sys.stdin.buffer, to_editor)
+
+
+def _take_stdout() -> BinaryIO:
+    """Keep stdout for the protocol. What anything else prints, even a C library, goes to stderr."""
+    private = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return private

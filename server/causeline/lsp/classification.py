@@ -1,0 +1,29 @@
+"""Our one extension to the protocol: the label of a whole file."""
+
+from typing import Any
+
+from pygls.exceptions import JsonRpcInvalidParams
+
+from causeline import Diagnosis
+
+CLASSIFICATION = "causeline/classification"
+CLASSIFY = "causeline/classify"
+
+
+def classification(uri: str, version: int, diagnosis: Diagnosis) -> dict[str, object]:
+    return {
+        "uri": uri,
+        "version": version,
+        "label": diagnosis.label.value,
+        "category": diagnosis.label.category.value,
+        "probability": diagnosis.probability,
+        "probabilities": {label.value: share for label, share in diagnosis.probabilities.items()},
+    }
+
+
+def requested_uri(params: Any) -> str:
+    """pygls hands over the parameters of a method that it doesn't know as nested named tuples."""
+    uri = getattr(getattr(params, "textDocument", None), "uri", None)
+    if not isinstance(uri, str):
+        raise JsonRpcInvalidParams(f'{CLASSIFY} takes {{"textDocument": {{"uri": "..."}}}}.')
+    return uri

@@ -1,0 +1,59 @@
+"""The explanation shown over a finding's effect, and over its cause."""
+
+from collections.abc import Iterable
+
+from lsprotocol import types
+
+from causeline import Certainty, Finding, Span, Words
+from causeline.lsp.positions import Positions
+
+
+def hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:
+    hover = capabilities.text_document.hover if capabilities.text_document else None
+    if hover and types.MarkupKind.Markdown in (hover.content_format or ()):
+        return types.MarkupKind.Markdown
+    return types.MarkupKind.PlainText
+
+
+def hover(
+    findings: Iterable[Finding], position: types.Position, positions: Positions, kind: types.MarkupKind
+) -> types.Hover | None:
+    place = positions.place(position)
+    hits = [(finding, span) for finding in findings if (span := _span_at(finding, place))]
+    if not hits:
+        return None
+    is_markdown = kind is types.MarkupKind.Markdown
+    sections = [_section(finding, span, is_markdown) for finding, span in hits]
+    text = ("\n\n---\n\n" if is_markdown else "\n\n\n").join(sections)
+    return types.Hover(types.MarkupContent(kind, text), positions.range(hits[0][1]))
+
+
+def _span_at(finding: Finding, place: tuple[int, int]) -> Span | None:
+    # The end counts too: a cursor rests there after typing, and some spans are empty.
+    for span in (finding.effect, finding.cause):
+        if (span.line, span.column) <= place <= (span.end_line, span.end_column):
+            return span
+    return None
+
+
+def _section(finding: Finding, span: Span, is_markdown: bool) -> str:
+    def spell(words: Words) -> str:
+        return words.markdown() if is_markdown else str(words)
+
+    def bold(text: str) -> str:
+        return f"**{text}**" if is_markdown else text
+
+    explanation = finding.explanation
+    hedge = "" if finding.certainty is Certainty.PROVEN else f"{finding.certainty} "
+    title = f"{hedge.capitalize()}{finding.label}"
+    if span.line != finding.effect.line:
+        title = f"This line causes the {hedge}{finding.label} on line {finding.effect.line}"
+    paragraphs = [
+        f"{title}: {bold(spell(explanation.headline))}",
+        f"{bold('What this means:')} {spell(explanation.meaning)}",
+    ]
+    if explanation.story:
+        paragraphs.append(" ".join([bold("Why it happens here:"), *map(spell, explanation.story)]))
+    if explanation.next_step:
+        paragraphs.append(spell(explanation.next_step))
+    return "\n\n".join(paragraphs)

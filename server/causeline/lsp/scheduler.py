@@ -1,0 +1,162 @@
+"""When files are analysed, and when the results are shown. It knows nothing of the protocol.
+
+Only the steps of an analysis run in threads. All else happens on the event loop, where an edit cancels the
+task of the version before it, so nothing can be shown for a text that has since changed.
+"""
+
+import asyncio
+import logging
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from urllib.parse import unquote
+
+from causeline import Cancel, Diagnosis, Document, Finding, Settings
+from causeline.lsp.typing_pause import PAUSE_SECONDS, Typing
+from causeline.reading import DocumentError, refuse_if_too_large
+
+Analyse = Callable[[Document, Settings, Cancel], Iterator[Diagnosis]]
+
+
+@dataclass(frozen=True)
+class View:
+    """What the student is shown of one version of a file.
+
+    `diagnosis` is None while some of it is held back, and when the file could not be analysed.
+    """
+
+    uri: str
+    version: int
+    document: Document
+    findings: tuple[Finding, ...] = ()
+    diagnosis: Diagnosis | None = None
+
+
+@dataclass
+class _Job:
+    """The work on one version of a file. Its tasks are the analysis and, after typing, the pause."""
+
+    view: View
+    typing: Typing
+    cancel: threading.Event = field(default_factory=threading.Event)
+    latest: Diagnosis | None = None
+    tasks: list[asyncio.Task[None]] = field(default_factory=list)
+
+    def stop(self) -> None:
+        self.cancel.set()
+        for task in self.tasks:
+            task.cancel()
+
+
+class Scheduler:
+    def __init__(
+        self,
+        analyse: Analyse,
+        show: Callable[[View], None],
+        tell: Callable[[str], None],
+        pause: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(PAUSE_SECONDS),
+    ) -> None:
+        self._analyse, self._show, self._tell, self._pause = analyse, show, tell, pause
+        self._settings = Settings()
+        self._jobs: dict[str, _Job] = {}
+        self._told: set[str] = set()
+        # Two lanes, so that a first answer never queues behind the slow stages of another analysis.
+        self._first_steps = ThreadPoolExecutor(1, "causeline-first")
+        self._later_steps = ThreadPoolExecutor(1, "causeline-later")
+
+    def update(self, uri: str, version: int, document: Document) -> None:
+        """A file was opened or edited."""
+        typing = Typing()
+        if old := self._jobs.get(_key(uri)):
+            old.stop()
+            typing = old.typing.after_edit(old.view.document, document)
+        job = self._jobs[_key(uri)] = _Job(View(uri, version, document), typing)
+        job.tasks.append(asyncio.create_task(self._follow_analysis(job)))
+        if typing.edited:
+            job.tasks.append(asyncio.create_task(self._release_after_pause(job)))
+
+    def close(self, uri: str) -> None:
+        if job := self._jobs.pop(_key(uri), None):
+            job.stop()
+
+    def configure(self, settings: Settings) -> None:
+        if settings != self._settings:
+            self._settings = settings
+            self._told.clear()
+            for job in list(self._jobs.values()):
+                self.update(job.view.uri, job.view.version, job.view.document)
+
+    def stop(self) -> None:
+        while self._jobs:
+            self._jobs.popitem()[1].stop()
+        for lane in (self._first_steps, self._later_steps):
+            lane.shutdown(wait=False, cancel_futures=True)
+
+    def view(self, uri: str) -> View | None:
+        """What is on show for the file's present text: nothing, until its first answer."""
+        job = self._jobs.get(_key(uri))
+        return job.view if job else None
+
+    async def final_view(self, uri: str) -> View | None:
+        """The view once the analysis is complete. If the file is edited meanwhile, that of the new text."""
+        while job := self._jobs.get(_key(uri)):
+            pending = [task for task in job.tasks if not task.done()]
+            if not pending or (job.tasks[0].done() and job.view.diagnosis):
+                return job.view
+            await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+        return None
+
+    async def _follow_analysis(self, job: _Job) -> None:
+        document = job.view.document
+        try:
+            refuse_if_too_large(len(document.text))
+            async for diagnosis in self._diagnoses(document, job.cancel):
+                job.latest = diagnosis
+                self._refresh(job)
+        except DocumentError as error:
+            self._give_up(job, str(error))
+        except Exception:
+            logging.getLogger(__name__).exception("Could not analyse %s", job.view.uri)
+            self._give_up(job, "Checking failed, through no fault of yours. The log has the details.")
+
+    async def _diagnoses(self, document: Document, cancel: Cancel) -> AsyncIterator[Diagnosis]:
+        steps = self._analyse(document, self._settings, cancel)
+        lane = self._first_steps
+        while diagnosis := await asyncio.wrap_future(lane.submit(lambda: next(steps, None))):
+            yield diagnosis
+            lane = self._later_steps
+
+    async def _release_after_pause(self, job: _Job) -> None:
+        await self._pause()
+        job.typing = job.typing.paused()
+        if not job.view.diagnosis:
+            self._refresh(job)
+
+    def _refresh(self, job: _Job) -> None:
+        if not job.latest:
+            return
+        findings = tuple(finding for finding in job.latest.findings if not job.typing.holds_back(finding))
+        is_whole = len(findings) == len(job.latest.findings)
+        job.typing = job.typing.showing(findings)
+        job.view = replace(job.view, findings=findings, diagnosis=job.latest if is_whole else None)
+        self._show(job.view)
+        for notice in job.latest.notices:
+            self._tell_once(notice)
+
+    def _give_up(self, job: _Job, reason: str) -> None:
+        if not job.latest:
+            # Else the squiggles of an earlier version would stay.
+            self._show(job.view)
+        path = job.view.document.path
+        self._tell_once(f"{path.name}: {reason}" if path else reason)
+
+    def _tell_once(self, notice: str) -> None:
+        if notice not in self._told:
+            self._told.add(notice)
+            self._tell(notice)
+
+
+def _key(uri: str) -> str:
+    """Editors differ in what they escape, even from one message to the next."""
+    return unquote(uri)
