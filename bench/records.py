@@ -14,16 +14,19 @@ class DataError(Exception):
 
 
 def read_text(path: Path) -> str:
-    """A UTF-8 file's text, without its byte order mark and with its line endings as they are."""
     try:
-        data = path.read_bytes()
+        return decode(path.read_bytes(), str(path))
     except OSError as error:
         raise DataError(f"Can't read {path}: {error.strerror}.") from error
+
+
+def decode(data: bytes, origin: str) -> str:
+    """UTF-8 text, without its byte order mark and with its line endings as they are."""
     try:
         return data.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise DataError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from error
+        raise DataError(f"{origin}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from error
 
 
 def read_jsonl(path: Path, kind: type[Record]) -> Iterator[tuple[int, Record]]:

@@ -1,0 +1,13 @@
+import sys
+
+if __name__ == "__main__":
+    try:
+        from bench.cli import main
+    except ModuleNotFoundError as error:
+        print(
+            f"The benchmark needs {error.name}, which is not installed. "
+            'In the project\'s folder, run: python -m pip install -e ".[bench]"',
+            file=sys.stderr,
+        )
+        sys.exit(2)
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,101 @@
+"""The benchmark's command line."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from bench.pymeta_files import HUB, OFFICIAL_ROWS
+from causeline import Stage
+
+_SPLITS = ("train", "dev", "test")
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="python -m bench",
+        description="Score causeline.diagnose on programs with known labels. The default command is `all`.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, splits: Sequence[str] = _SPLITS) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=f"Score {summary}.")
+        if splits:
+            subparser.add_argument("--split", choices=splits, default="test", help="default: test")
+        _add_common_options(subparser)
+        return subparser
+
+    everything = command("all", "everything that can be had", ("dev", "test"))
+    everything.add_argument(
+        "--data", type=_folder, metavar="DIR", help="holds any of pymeta/, pymeta-sample/ and students/"
+    )
+    everything.set_defaults(revision=None, limit=None)
+    _add_download_options(everything)
+
+    pymeta = command("pymeta", "the official PyMETA files")
+    pymeta.add_argument(
+        "--revision", choices=OFFICIAL_ROWS, help="default: v1.0, or whichever --folder holds"
+    )
+    pymeta.add_argument("--folder", type=_folder, metavar="DIR", help="read SPLIT.csv here; download nothing")
+    pymeta.add_argument("--limit", type=_count, metavar="N", help="score a seeded random sample of N rows")
+    _add_download_options(pymeta)
+
+    sample = command("pymeta-sample", "the PyMETA sample", ("dev", "test"))
+    sample.add_argument("folder", type=_folder, metavar="DIR", help="holds SPLIT.jsonl")
+
+    students = command("students", "the student corpus")
+    students.add_argument("folder", type=_folder, metavar="DIR", help="holds a folder for each split")
+    students.add_argument("--compiling", action="store_true", help="leave out programs with a compile error")
+
+    command("suite", "the bundled suite of Causeline's own programs", ())
+
+    if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help")):
+        argv = ["all", *argv]
+    arguments, extra = parser.parse_known_args(argv)
+    if extra:
+        advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
+        parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
+    return arguments
+
+
+def _add_common_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")
+    add("--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one")
+    add("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
+    add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="default: bench-results")
+
+
+def _add_download_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    hub = os.environ.get("HF_ENDPOINT") or HUB
+    add("--hub", default=hub, metavar="URL", help="Hugging Face or a mirror of it (default: $HF_ENDPOINT)")
+    add("--multi-error", metavar="FILE_OR_URL", help="the multi-error labels (default: PyMETA's repository)")
+    add(
+        "--cache",
+        type=Path,
+        default=user_cache_path("causeline") / "bench",
+        metavar="DIR",
+        help="for downloads",
+    )
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a folder")
+    return Path(text)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
+    return int(text)
+
+
+def _stages(text: str) -> frozenset[Stage]:
+    try:
+        return frozenset(Stage(name.strip()) for name in text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list out of {','.join(Stage)}") from None

@@ -1,0 +1,79 @@
+"""The plain data that every benchmark shares: its programs, the pipeline's answers, and its scores."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from causeline import Label, Stage
+
+Figures = Mapping[str, float | int | None]
+"""Figures by name. A float is a percentage, an int a count, and None is undefined on this data."""
+
+Table = Mapping[str, Figures]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """A program and what is known of it. Only `code` reaches the pipeline.
+
+    `gold` is a label's name, or a class of the data set's own. `gold_set` is every error in the program.
+    """
+
+    id: str
+    code: str
+    gold: str
+    gold_set: tuple[Label, ...] = ()
+    source: str | None = None
+    weight: float = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prediction:
+    """What scoring needs of a diagnosis.
+
+    `reported` are the labels of its findings above `possible`. `rule` and `cause_line` are its first
+    finding's.
+    """
+
+    label: Label
+    reported: tuple[Label, ...] = ()
+    rule: str | None = None
+    cause_line: int | None = None
+    probability: float | None = None
+    stages: tuple[Stage, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+Outcome = tuple[Case, Prediction]
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """`counts[gold][predicted]` programs, both in the order of `classes`."""
+
+    classes: Sequence[str]
+    counts: Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    headline: Figures
+    tables: Mapping[str, Table]
+    confusion: Confusion | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Benchmark:
+    """Programs and the way to score them. One benchmark can be measured under many settings.
+
+    `name` suits a file name, `data` tells a reader which data this is, and `origin` is where it was read.
+    `published` has the headline's columns, and `not_comparable` says why ours can't be held against it.
+    """
+
+    name: str
+    data: str
+    origin: str
+    cases: Sequence[Case]
+    score: Callable[[Sequence[Outcome]], Scores]
+    published: Table = field(default_factory=dict)
+    not_comparable: Sequence[str] = ()
+    notes: Sequence[str] = ()

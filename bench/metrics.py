@@ -1,0 +1,106 @@
+"""The measures, as percentages. An F1 with nothing to count is 0."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from sklearn import metrics
+from sklearn.preprocessing import MultiLabelBinarizer
+
+from bench.benchmark import Confusion, Figures, Table
+from causeline import Label
+
+
+@dataclass(frozen=True)
+class Classified:
+    """Gold and predicted classes, one of each for every program. Averages are over `classes`."""
+
+    gold: Sequence[str]
+    predicted: Sequence[str]
+    classes: Sequence[str]
+    weights: Sequence[float] | None = None
+
+    def accuracy(self) -> float:
+        return 100 * float(metrics.accuracy_score(self.gold, self.predicted, sample_weight=self.weights))
+
+    def f1(self, average: str) -> float:
+        return 100 * float(
+            metrics.f1_score(
+                self.gold,
+                self.predicted,
+                labels=self.classes,
+                average=average,
+                sample_weight=self.weights,
+                zero_division=0,
+            )
+        )
+
+    def summary(self) -> Figures:
+        return {"macro F1": self.f1("macro"), "weighted F1": self.f1("weighted"), "accuracy": self.accuracy()}
+
+    def per_class(self) -> Table:
+        precisions, recalls, f1s, _ = metrics.precision_recall_fscore_support(
+            self.gold, self.predicted, labels=self.classes, sample_weight=self.weights, zero_division=0
+        )
+        return {
+            name: _class_figures(precision, recall, f1, self.gold.count(name), self.predicted.count(name))
+            for name, precision, recall, f1 in zip(self.classes, precisions, recalls, f1s, strict=True)
+        }
+
+    def confusion(self, classes: Sequence[str] | None = None) -> Confusion:
+        """Programs, unweighted. Give `classes` where a prediction may lie outside those averaged over."""
+        classes = classes or self.classes
+        counts = metrics.confusion_matrix(self.gold, self.predicted, labels=classes)
+        return Confusion(classes, counts.tolist())
+
+
+def share(hits: Iterable[bool]) -> float | None:
+    """The percentage that are true, or None of nothing."""
+    values = list(hits)
+    return 100 * fmean(values) if values else None
+
+
+def overprediction(gold: Sequence[str], predicted: Sequence[str]) -> float | None:
+    """The share of each other class that was called LogicError, averaged over those that occur."""
+    pairs = list(zip(gold, predicted, strict=True))
+    shares = [
+        fmean(guess == Label.LOGIC_ERROR for truth, guess in pairs if truth == name)
+        for name in set(gold) - {Label.LOGIC_ERROR}
+    ]
+    return 100 * fmean(shares) if shares else None
+
+
+def set_scores(
+    gold: Sequence[Sequence[Label]], predicted: Sequence[Collection[Label]]
+) -> tuple[Figures, Table]:
+    """Scores for several errors a program, overall and for each of the 13 error labels."""
+    classes = [label.value for label in Label if label.is_error]
+    binarizer = MultiLabelBinarizer(classes=classes)
+    truth, guess = binarizer.fit_transform(gold), binarizer.transform(predicted)
+
+    def f1(average: str) -> float:
+        return 100 * float(metrics.f1_score(truth, guess, average=average, zero_division=0))
+
+    overall = {
+        "exact set": 100 * float(metrics.accuracy_score(truth, guess)),
+        "sample F1": f1("samples"),
+        "micro F1": f1("micro"),
+        "macro F1": f1("macro"),
+        "contains": share(labels[0] in named for labels, named in zip(gold, predicted, strict=True)),
+        "mean set size": fmean(map(len, predicted)),
+    }
+    precisions, recalls, f1s, supports = metrics.precision_recall_fscore_support(
+        truth, guess, zero_division=0
+    )
+    rows = zip(classes, precisions, recalls, f1s, supports, guess.sum(axis=0), strict=True)
+    return overall, {name: _class_figures(*figures) for name, *figures in rows}
+
+
+def _class_figures(precision: float, recall: float, f1: float, programs: int, predicted: int) -> Figures:
+    return {
+        "precision": 100 * float(precision) if predicted else None,
+        "recall": 100 * float(recall) if programs else None,
+        "F1": 100 * float(f1),
+        "programs": int(programs),
+        "predicted": int(predicted),
+    }

@@ -1,0 +1,73 @@
+"""An excerpt of PyMETA, without tests, in which NoError and LogicError are one class."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, Field, field_validator
+
+from bench.benchmark import Benchmark, Case, Outcome, Scores
+from bench.metrics import Classified, share
+from bench.records import DataError, read_jsonl
+from causeline import Category, Label
+
+_NO_CRASH = "NoCrash"
+
+
+def _class_of(label: Label) -> str:
+    return label.value if label.category is Category.EXPLICIT_ERROR else _NO_CRASH
+
+
+_CLASSES = tuple(dict.fromkeys(map(_class_of, Label)))
+
+
+class _Row(BaseModel):
+    id: str
+    code: str
+    label: str
+    weight: float = Field(gt=0, allow_inf_nan=False)
+
+    @field_validator("label")
+    @classmethod
+    def _is_a_class(cls, label: str) -> str:
+        if label not in _CLASSES:
+            raise ValueError(f"{label!r} is not one of {', '.join(_CLASSES)}")
+        return label
+
+
+def load(folder: Path, split: str) -> Benchmark:
+    path = folder / f"{split}.jsonl"
+    cases = [
+        Case(id=row.id, code=row.code, gold=row.label, weight=row.weight) for _, row in read_jsonl(path, _Row)
+    ]
+    if not cases:
+        raise DataError(f"{path} has no programs.")
+    return Benchmark(
+        name=f"pymeta-sample-{split}",
+        data=f"The PyMETA sample, {split} split (not PyMETA's official split)",
+        origin=str(path),
+        cases=cases,
+        score=score,
+        notes=["Precision and F1 use weighted counts over 13 classes: NoError and LogicError are NoCrash."],
+    )
+
+
+def score(outcomes: Sequence[Outcome]) -> Scores:
+    classified = Classified(
+        gold=[str(case.gold) for case, _ in outcomes],
+        predicted=[_class_of(prediction.label) for _, prediction in outcomes],
+        classes=_CLASSES,
+        weights=[case.weight for case, _ in outcomes],
+    )
+    pairs = list(zip(classified.gold, classified.predicted, strict=True))
+    crashes = [
+        (gold, guess) for gold, guess in pairs if gold != _NO_CRASH and not Label(gold).is_compile_error
+    ]
+    return Scores(
+        headline={
+            "macro F1": classified.f1("macro"),
+            "crashes named right": share(gold == guess for gold, guess in crashes),
+            "false alarms": share(guess != _NO_CRASH for gold, guess in pairs if gold == _NO_CRASH),
+        },
+        tables={"class": classified.per_class()},
+        confusion=classified.confusion(),
+    )

@@ -1,0 +1,74 @@
+"""The student corpus as a benchmark."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bench.benchmark import Benchmark, Case, Figures, Outcome, Scores
+from bench.corpus import read_corpus
+from bench.metrics import Classified, share
+from bench.records import DataError
+from causeline import Label
+
+SCORING_NOTE = (
+    "Macro F1 is over the labels that the data has. A correct program is accused when it gets an error "
+    "label or a finding above 'possible'. The pipeline sees the code, and not its tests."
+)
+
+
+def load(folder: Path, split: str, *, compiling: bool = False) -> Benchmark:
+    """With `compiling`, only the programs whose label is not a compile error."""
+    cases = [
+        Case(id=submission.id, code=submission.code, gold=submission.label, source=submission.source)
+        for submission, _ in read_corpus(folder / split)
+        if not (compiling and submission.label.is_compile_error)
+    ]
+    if not cases:
+        raise DataError(f"{folder / split} has no programs{' that compile' if compiling else ''}.")
+    return Benchmark(
+        name=f"students-{split}" + ("-compiling" if compiling else ""),
+        data=f"The student corpus, {split} split" + (", programs that compile" if compiling else ""),
+        origin=str(folder / split),
+        cases=cases,
+        score=score,
+        notes=[SCORING_NOTE],
+    )
+
+
+def score(outcomes: Sequence[Outcome]) -> Scores:
+    classified = _classify(outcomes)
+    tables = {"class": classified.per_class()}
+    if sources := sorted({case.source for case, _ in outcomes if case.source}):
+        tables["source"] = {
+            source: _source_figures([outcome for outcome in outcomes if outcome[0].source == source])
+            for source in sources
+        }
+    return Scores(
+        headline={**classified.summary(), "correct accused": share(_accusations(outcomes))},
+        tables=tables,
+        confusion=classified.confusion([label.value for label in Label]),
+    )
+
+
+def _classify(outcomes: Sequence[Outcome]) -> Classified:
+    gold = [str(case.gold) for case, _ in outcomes]
+    predicted = [prediction.label.value for _, prediction in outcomes]
+    return Classified(gold, predicted, classes=[label.value for label in Label if label in gold])
+
+
+def _accusations(outcomes: Sequence[Outcome]) -> list[bool]:
+    return [
+        prediction.label.is_error or bool(prediction.reported)
+        for case, prediction in outcomes
+        if case.gold == Label.NO_ERROR
+    ]
+
+
+def _source_figures(outcomes: Sequence[Outcome]) -> Figures:
+    classified, accusations = _classify(outcomes), _accusations(outcomes)
+    return {
+        "programs": len(outcomes),
+        "macro F1": classified.f1("macro"),
+        "accuracy": classified.accuracy(),
+        "correct": len(accusations),
+        "correct accused": share(accusations),
+    }

@@ -1,0 +1,64 @@
+"""A result as tables on a terminal."""
+
+from collections.abc import Mapping
+
+from rich import box
+from rich.console import Console
+from rich.panel import Panel
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from bench.benchmark import Table
+from bench.result import Result
+from causeline.words import printable
+
+_FAILURES_SHOWN = 8
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text from a data file or a path, which neither rich nor the terminal will interpret."""
+    return Text(printable(text), style=style)
+
+
+def show(result: Result, console: Console) -> None:
+    benchmark, description = result.benchmark, result.description
+    console.print()
+    console.print(plain(description.data, "bold underline"))
+    console.print(plain(description.setup))
+    published = {f"{name} (published)": figures for name, figures in benchmark.published.items()}
+    console.print(_table("", {"Causeline": result.scores.headline, **published}))
+    if benchmark.not_comparable:
+        reasons = " ".join(benchmark.not_comparable)
+        console.print(plain(f"Not comparable with the published figures. {reasons}", "bold yellow"))
+    for note in benchmark.notes:
+        console.print(plain(note))
+    for heading, table in result.scores.tables.items():
+        console.print(_table(heading, table))
+    if result.failures:
+        console.print(_failure_panel(result))
+
+
+def _table(heading: str, rows: Table) -> RichTable:
+    columns = list(dict.fromkeys(column for figures in rows.values() for column in figures))
+    table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column(heading, overflow="fold")
+    for column in columns:
+        table.add_column(column, justify="right", min_width=max(map(len, column.split())))
+    for name, figures in rows.items():
+        table.add_row(plain(name), *(_figure(figures, column) for column in columns))
+    return table
+
+
+def _figure(figures: Mapping[str, float | None], column: str) -> str:
+    value = figures.get(column)
+    if value is None:
+        return "-"
+    return f"{value:,}" if isinstance(value, int) else f"{value:.1f}"
+
+
+def _failure_panel(result: Result) -> Panel:
+    lines = list(result.failures[:_FAILURES_SHOWN])
+    if more := len(result.failures) - len(lines):
+        lines.append(f"The JSON result has {more:,} more.")
+    title = "A STAGE FAILED: these figures do not measure the stages named"
+    return Panel(Text("\n").join(map(plain, lines)), title=title, style="bold red")
