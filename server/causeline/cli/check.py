@@ -19,7 +19,7 @@ SUMMARY = "Check Python files, and explain their errors."
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exits with 0 if there are no errors, 1 if there are, and 2 if a file can't be checked."
-    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a Python file, or a folder")
+    parser.add_argument("paths", nargs="+", type=_path, metavar="PATH", help="a Python file, or a folder")
     parser.add_argument(
         "--format", choices=("text", "json"), default="text", help="text to read, or a line of JSON a file"
     )
@@ -52,6 +52,13 @@ def run(arguments: argparse.Namespace) -> int:
     if tally.refused:
         return ExitCode.COULD_NOT_CHECK
     return ExitCode.ERRORS if tally.files_with_errors else ExitCode.CLEAN
+
+
+def _path(text: str) -> Path:
+    # Path("") is the working directory, which an unset shell variable doesn't mean.
+    if not text:
+        raise argparse.ArgumentTypeError("a path is empty")
+    return Path(text)
 
 
 def _folder(text: str) -> Path:

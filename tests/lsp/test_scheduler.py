@@ -1,0 +1,168 @@
+"""The scheduler, with a made-up analysis and a pause that the test ends, so that no clock takes part."""
+
+import asyncio
+import threading
+from pathlib import Path
+
+import pytest
+
+from causeline import Document, Label, Settings
+from causeline.lsp.scheduler import Scheduler
+from lsp.made_up import diagnosis, finding
+
+URI = "file:///a.py"
+LABELS = {"syntax": Label.SYNTAX_ERROR, "name": Label.NAME_ERROR}
+PATIENCE = 30
+
+
+class Editor:
+    """Lines that start with `syntax` or `name` have that error. Other words steer the analysis."""
+
+    def __init__(self):
+        self.views, self.notices, self.calls = asyncio.Queue(), [], []
+        self.pause_over, self.go_on, self.stuck = asyncio.Event(), threading.Event(), threading.Event()
+        self.version = 0
+        self.scheduler = Scheduler(
+            self.analyse, self.views.put_nowait, self.notices.append, self.pause_over.wait
+        )
+
+    def analyse(self, document, settings, cancel):
+        self.calls.append((settings, cancel))
+        text = document.text
+        if "crash" in text:
+            raise RuntimeError("inner detail")
+        if "slow start" in text:
+            self.get_stuck()
+        findings = [
+            finding(document.line_span(number), label=label)
+            for number, line in enumerate(document.lines, 1)
+            for word, label in LABELS.items()
+            if line.startswith(word)
+        ]
+        yield diagnosis(*findings, notices=("No model.",) if "notice" in text else ())
+        if "slow model" in text:
+            self.get_stuck()
+            yield diagnosis(*findings, probability=0.5)
+
+    def get_stuck(self):
+        self.stuck.set()
+        self.go_on.wait(PATIENCE)
+
+    def edit(self, text):
+        self.version += 1
+        self.scheduler.update(URI, self.version, Document(text, Path("a.py")))
+
+    async def shown(self):
+        view = await asyncio.wait_for(self.views.get(), PATIENCE)
+        assert view.version == self.version
+        return [each.effect.line for each in view.findings]
+
+    async def type(self, text):
+        self.edit(text)
+        return await self.shown()
+
+
+@pytest.fixture
+async def editor():
+    editor = Editor()
+    yield editor
+    editor.go_on.set()
+    editor.scheduler.stop()
+
+
+async def test_only_a_syntax_error_on_the_edited_line_waits(editor):
+    assert await editor.type("syntax\nname\n") == [1, 2]
+    assert await editor.type("syntax\nname\nsyntax 3") == [1, 2]
+    assert editor.scheduler.view(URI).diagnosis is None
+
+    editor.pause_over.set()
+    assert await editor.shown() == [1, 2, 3]
+    assert editor.scheduler.view(URI).diagnosis.label is Label.SYNTAX_ERROR
+
+
+@pytest.mark.parametrize(
+    ("texts", "lines"),
+    [
+        pytest.param(["ok", "name"], [1], id="another kind of error is shown at once"),
+        pytest.param(["ok", "syntax", "syntax 2"], [], id="typing on keeps it waiting"),
+        pytest.param(["ok\nok", "syntax\nok", "syntax\nok 2"], [1], id="moving on shows it"),
+        pytest.param(["ok", "syntax", "syntax\n  "], [], id="Enter belongs to the line above"),
+        pytest.param(["syntax", "syntax 2", "syntax 3"], [1], id="one on show stays"),
+        pytest.param(["syntax", "syntax\n"], [1], id="one on show stays after Enter"),
+        pytest.param(["syntax", "ok", "syntax"], [], id="one that was mended waits again"),
+        pytest.param(["", "a\nb\nc\nsyntax"], [4], id="a paste is not typing"),
+    ],
+)
+async def test_what_is_shown_before_any_pause(editor, texts, lines):
+    assert [await editor.type(text) for text in texts][-1] == lines
+
+
+async def test_one_on_show_is_followed_through_edits_that_were_never_analysed(editor):
+    await editor.type("syntax")
+    editor.edit("a\nb\nsyntax")
+    assert await editor.type("a\nb\nsyntax 2") == [3]
+
+
+async def test_an_edit_cancels_the_analysis_and_its_answer_is_dropped(editor):
+    editor.edit("name\nslow start")
+    await asyncio.to_thread(editor.stuck.wait, PATIENCE)
+    editor.edit("ok")
+    assert editor.calls[0][1].is_set()
+
+    editor.go_on.set()
+    assert await editor.shown() == []
+    assert editor.views.empty()
+
+
+async def test_a_first_answer_does_not_wait_for_an_older_model_stage(editor):
+    assert await editor.type("name\nslow model") == [1]
+    await asyncio.to_thread(editor.stuck.wait, PATIENCE)
+    assert await editor.type("ok\nname") == [2]
+
+
+async def test_there_is_nothing_to_hover_over_between_an_edit_and_its_answer(editor):
+    await editor.type("name")
+    editor.edit("name\nslow start")
+    assert editor.scheduler.view(URI).findings == ()
+
+
+async def test_the_final_view_is_that_of_the_last_stage_and_the_newest_text(editor):
+    await editor.type("name\nslow model")
+    request = asyncio.create_task(editor.scheduler.final_view(URI))
+    await editor.type("ok\nslow model")
+    editor.go_on.set()
+
+    view = await request
+    assert (view.version, view.diagnosis.label, view.diagnosis.probability) == (2, Label.NO_ERROR, 0.5)
+
+
+async def test_closing_ends_the_work(editor):
+    await editor.type("slow model")
+    request = asyncio.create_task(editor.scheduler.final_view(URI))
+    await asyncio.to_thread(editor.stuck.wait, PATIENCE)
+    editor.scheduler.close("file:///%61.py")
+
+    assert await request is None
+    assert editor.calls[0][1].is_set()
+
+
+async def test_a_notice_is_told_once_and_new_settings_start_afresh(editor):
+    await editor.type("notice")
+    await editor.type("notice 2")
+    assert editor.notices == ["No model."]
+
+    editor.scheduler.configure(Settings(model="mine"))
+    await editor.shown()
+    assert editor.calls[-1][0].model == Path("mine")
+    assert editor.notices == ["No model."] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"), [("crash", "Checking failed"), ("#" * 3_000_000, "too large")], ids=["crash", "size"]
+)
+async def test_a_file_that_gets_no_answer_is_cleared_with_a_reason(editor, text, reason):
+    await editor.type("name")
+    assert await editor.type(text) == []
+    assert reason in editor.notices[0]
+    assert "inner detail" not in editor.notices[0]
+    assert await editor.type("name") == [1]
