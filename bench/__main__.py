@@ -1,3 +1,4 @@
+import io
 import sys
 
 if __name__ == "__main__":
@@ -10,4 +11,7 @@ if __name__ == "__main__":
             file=sys.stderr,
         )
         sys.exit(2)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A path or a source's name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(main(sys.argv[1:]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from causeline import Label, Stage
 
 Figures = Mapping[str, float | int | None]
-"""Figures by name. A float is a percentage, an int a count, and None is undefined on this data."""
+"""Figures by name. Scores are percentages, an int is a count, and None is undefined on this data."""
 
 Table = Mapping[str, Figures]
 

@@ -64,7 +64,10 @@ def _find_columns(
 ) -> dict[str, int]:
     names = [name.strip().casefold() for name in header]
     if missing := [name for name in required if name.casefold() not in names]:
-        raise DataError(f"{place}: the header has no column {' or '.join(missing)}.")
+        raise DataError(
+            f"{place}: the header has no column {' or '.join(missing)}. "
+            f"The first row must name the columns, and it starts with {header[0][:40]!r}."
+        )
     if repeated := [name for name in required if names.count(name.casefold()) > 1]:
         raise DataError(f"{place}: the header has more than one column {repeated[0]}.")
     return {name: names.index(name.casefold()) for name in (*required, *optional) if name.casefold() in names}

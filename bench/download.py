@@ -26,7 +26,7 @@ def fetch(url: str, cache: Path, parse: Callable[[str, str], Content]) -> Conten
     """The file as `parse(text, origin)` reads it, from the cache if it is there. Raises DataError."""
     path = _cached_path(url, cache)
     with suppress(DataError):
-        return parse(read_text(path), str(path))
+        return parse(read_text(path), url)
     data = _download(url)
     content = parse(decode(data, url), url)
     _store(data, path)
