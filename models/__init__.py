@@ -1,0 +1,1 @@
+"""The classifier and the recipe that trains it."""

@@ -1,0 +1,1 @@
+"""How the classifier is made: its training data, its training and its export."""

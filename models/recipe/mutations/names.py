@@ -1,0 +1,162 @@
+"""Mistakes with names: their spelling, their first values and their scopes."""
+
+import ast
+import keyword
+from collections.abc import Iterator
+from random import Random
+
+from causeline.taxonomy import Label
+from models.recipe.mutations.program import Change, Changes, Program, mutator
+
+# Rewrites give these same names to correct programs, so none of them betrays a mutant.
+EVERYDAY_NAMES = (
+    *"abcdijkmnstvwxyz",
+    *("ans", "answer", "arr", "cnt", "count", "counter", "cur", "data", "ele", "flag", "index", "item"),
+    *("items", "key", "length", "line", "lis", "list1", "ls", "lst", "n1", "name", "new", "num", "num1"),
+    *("number", "nums", "out", "output", "pos", "res", "result", "s1", "seq", "size", "str1", "temp"),
+    *("text", "tmp", "total", "val", "value", "word", "A", "L", "N", "S"),
+)
+_SHADOWED = ("sum", "max", "min", "list", "str", "len", "int", "input", "range", "sorted", "set", "dict")
+
+
+def _is_name(word: str) -> bool:
+    return word.isidentifier() and not keyword.iskeyword(word)
+
+
+def misspell(word: str, random: Random) -> str:
+    at = random.randrange(len(word))
+    slips = [word.swapcase() if len(word) == 1 else word[0].swapcase() + word[1:], word.lower()]
+    if len(word) > 2:
+        slips += [
+            word[:at] + word[at + 1 :],
+            word[:at] + word[at] + word[at:],
+            word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :],
+            word[:-1] if word.endswith("s") else word + "s",
+            word.replace("_", ""),
+        ]
+    usable = [slip for slip in slips if slip != word and _is_name(slip)]
+    return random.choice(usable or [word])
+
+
+def rename(program: Program, old: str, new: str) -> Change:
+    places: list[ast.Name | ast.arg] = [name for name in program.all(ast.Name) if name.id == old]
+    places += [parameter for parameter in program.all(ast.arg) if parameter.arg == old]
+    starts = sorted(map(program.start, places))
+    return Change(tuple((start, start + len(old), new) for start in starts))
+
+
+def initialisations(program: Program) -> Iterator[tuple[ast.Assign, str]]:
+    """Assignments of a constant or a written-out collection to a name."""
+    for node in program.all(ast.Assign):
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Constant() | ast.List() | ast.Dict() | ast.Tuple()):
+                if program.is_movable(node) and node.lineno == node.end_lineno:
+                    yield node, name
+
+
+def _next_use(program: Program, name: str, after: ast.stmt) -> ast.Name | None:
+    return next((use for use in program.all(ast.Name) if use.id == name and use.lineno > after.lineno), None)
+
+
+@mutator(Label.NAME_ERROR)
+def misspelt_name(program: Program, random: Random) -> Changes:
+    for name in program.reads():
+        yield program.replace(name, misspell(name.id, random))
+
+
+@mutator(Label.NAME_ERROR)
+def undefined_name(program: Program, random: Random) -> Changes:
+    variables = program.variables()
+    for name in program.reads():
+        if name.id in variables:
+            yield program.replace(name, random.choice(EVERYDAY_NAMES))
+
+
+@mutator(Label.NAME_ERROR)
+def unquoted_word(program: Program, random: Random) -> Changes:
+    for node in program.all(ast.Constant):
+        if isinstance(node.value, bool):
+            yield program.replace(node, str(node.value).lower())
+        elif isinstance(node.value, str) and _is_name(node.value):
+            yield program.replace(node, node.value)
+
+
+@mutator(Label.NAME_ERROR)
+def missing_import(program: Program, random: Random) -> Changes:
+    for node in program.tree.body:
+        if isinstance(node, ast.Import | ast.ImportFrom) and program.is_movable(node):
+            alias = node.names[0]
+            if use := _next_use(program, alias.asname or alias.name, node):
+                yield program.delete(node, blame=use)
+
+
+@mutator(Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR)
+def missing_owner(program: Program, random: Random) -> Changes:
+    modules = [alias.name for node in program.all(ast.Import) for alias in node.names]
+    for node in program.all(ast.Attribute):
+        if program.text(node.value) in ("self", *modules):
+            yield program.replace(node, node.attr)
+
+
+@mutator(Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR)
+def missing_initialisation(program: Program, random: Random) -> Changes:
+    for node, name in initialisations(program):
+        if use := _next_use(program, name, node):
+            yield program.delete(node, blame=use)
+
+
+@mutator(Label.UNBOUND_LOCAL_ERROR)
+def initialised_outside_function(program: Program, random: Random) -> Changes:
+    for node, name in initialisations(program):
+        if (function := program.function_of(node)) and (use := _next_use(program, name, node)):
+            yield program.delete(node, blame=use) + program.insert_before(function, program.text(node))
+
+
+@mutator(Label.UNBOUND_LOCAL_ERROR)
+def missing_global(program: Program, random: Random) -> Changes:
+    for node in program.all(ast.Global):
+        if program.is_movable(node):
+            yield program.delete(node, blame=_next_use(program, node.names[0], node))
+
+
+@mutator(Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR)
+def used_before_assignment(program: Program, random: Random) -> Changes:
+    for node in program.all(ast.Assign):
+        if program.is_movable(node) and isinstance(target := node.targets[0], ast.Name):
+            block = program.siblings(node)
+            for later in block[block.index(node) + 1 :][:1]:
+                uses = [use for use in program.reads(later) if use.id == target.id]
+                if uses and not isinstance(later, ast.Return):
+                    yield program.delete(node, uses[0]) + program.insert_after(later, program.text(node))
+
+
+@mutator(Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR)
+def update_of_wrong_name(program: Program, random: Random) -> Changes:
+    for node in program.all(ast.AugAssign):
+        if isinstance(node.target, ast.Name):
+            names = [misspell(node.target.id, random), random.choice(EVERYDAY_NAMES)]
+            yield program.replace(node.target, random.choice(names))
+
+
+@mutator(Label.TYPE_ERROR, Label.UNBOUND_LOCAL_ERROR)
+def shadowed_builtin(program: Program, random: Random) -> Changes:
+    called = [name for name in _SHADOWED if program.calls(name)]
+    for variable in program.variables() if called else ():
+        yield rename(program, variable, random.choice(called))
+
+
+@mutator(Label.LOGIC_ERROR, Label.TYPE_ERROR, Label.INDEX_ERROR, Label.KEY_ERROR, Label.UNBOUND_LOCAL_ERROR)
+def wrong_variable(program: Program, random: Random) -> Changes:
+    functions = program.all(ast.FunctionDef)
+    scopes: list[ast.AST] = [*functions] if functions else [program.tree]
+    for scope in scopes:
+        variables = program.variables(scope)
+        for name in program.reads(scope):
+            if name.id in variables:
+                yield program.replace(name, random.choice(variables))
+
+
+@mutator(Label.OTHER_ERROR)
+def misspelt_attribute(program: Program, random: Random) -> Changes:
+    for node in program.all(ast.Attribute):
+        yield program.rename_attribute(node, misspell(node.attr, random))
