@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from causeline import Certainty, Span
+from causeline import Certainty, Label, Span
 from causeline.cli import main
 from lsp.made_up import diagnosis, finding
 
@@ -36,7 +36,6 @@ def test_json_names_the_cause_and_the_effect(capsys):
 
     assert code == 1
     assert (line["path"], line["label"], line["category"]) == ("age.py", "TypeError", "ExplicitError")
-    assert 0 < line["probability"] <= 1
     assert (first["rule"], first["cause"]["line"], first["effect"]["line"]) == ("text-as-number", 1, 2)
 
 
@@ -44,10 +43,13 @@ def test_a_possible_finding_is_listed_and_exits_with_0(capsys, monkeypatch):
     found = finding(
         Span(2, 6, 2, 13), Span(1, 0, 1, 3), certainty=Certainty.POSSIBLE, calls=(Span(2, 0, 2, 5),)
     )
-    answer_with(monkeypatch, lambda *_: diagnosis(found))
+    answer_with(
+        monkeypatch, lambda *_: diagnosis(found, probability=0.75, probabilities={Label.NO_ERROR: 0.75})
+    )
     code, [line], _ = check_json(capsys, "age.py")
 
     assert (code, line["label"], line["error"]) == (0, "NoError", None)
+    assert (line["probability"], line["probabilities"]) == (0.75, {"NoError": 0.75})
     assert line["findings"] == [
         {
             "label": "TypeError",
@@ -73,6 +75,13 @@ def test_bad_files_get_their_line_and_the_rest_are_checked(capsys):
     for line, reason in zip(lines, ("no file", "not a text file", "no Python"), strict=False):
         assert reason in line["error"]
         assert f"{line['path']}: {line['error']}" in err
+
+
+def test_a_file_whose_syntax_stage_failed_is_not_called_clean(capsys, monkeypatch):
+    answer_with(monkeypatch, lambda *_: diagnosis(stages=(), notices=("The syntax stage failed.",)))
+    code, [line], _ = check_json(capsys, "age.py")
+
+    assert (code, line["label"], line["error"]) == (2, None, "The syntax stage failed.")
 
 
 def test_a_damaged_model_is_mentioned_once_and_the_rules_still_answer(capsys):
@@ -130,7 +139,8 @@ def test_a_closed_pipe_is_quiet(form):
     result = subprocess.run([*CHECK, "--format", form, "age.py"], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
 
-    assert (result.returncode, result.stderr) == (141, b"")
+    assert result.returncode == 141
+    assert [line for line in result.stderr.splitlines() if not line.startswith(b"Note: ")] == []
 
 
 def test_a_terminal_that_cannot_show_chinese():

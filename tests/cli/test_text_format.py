@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from causeline import Certainty, Document, Span
+from causeline import Certainty, Document, Label, Span
 from causeline.cli.excerpt import excerpt
 from causeline.cli.outcome import Checked, Tally
 from causeline.cli.progress import ProgressBar
@@ -48,11 +48,20 @@ def test_a_whole_report(capsys):
         "    |       ^^^^^^^ where it goes wrong",
         "",
         "  Meaning.",
+        "",
         "  Why.",
         "  What now?",
         "",
         "Found 1 error in 1 file.",
     ]
+
+
+def test_syntax_errors_are_listed_from_the_top(capsys):
+    report("a\nb\n", *(finding(Span(line, 0, line, 1), label=Label.SYNTAX_ERROR) for line in (2, 1)))
+    out = capsys.readouterr().out
+
+    assert out.index("a.py:1") < out.index("a.py:2")
+    assert out.count("Meaning.") == 1
 
 
 def test_a_possible_finding_is_not_counted_as_an_error(capsys):

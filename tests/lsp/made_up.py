@@ -1,6 +1,6 @@
 """Findings made by hand, for testing the front ends apart from the pipeline."""
 
-from causeline import Certainty, Diagnosis, Explanation, Finding, Label, Words
+from causeline import Certainty, Diagnosis, Explanation, Finding, Label, Stage, Words
 from causeline.words import Piece
 
 
@@ -24,6 +24,6 @@ def finding(
     )
 
 
-def diagnosis(*findings, **fields):
+def diagnosis(*findings, stages=tuple(Stage), **fields):
     labels = (each.label for each in findings if each.certainty is not Certainty.POSSIBLE)
-    return Diagnosis(label=next(labels, Label.NO_ERROR), findings=findings, **fields)
+    return Diagnosis(label=next(labels, Label.NO_ERROR), findings=findings, stages=stages, **fields)

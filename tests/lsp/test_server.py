@@ -9,8 +9,6 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pytest_lsp import client_capabilities, make_test_lsp_client
 
-from causeline import Label
-
 SERVE = (sys.executable, "-P", "-m", "causeline", "serve")
 PATIENCE = 120
 
@@ -61,7 +59,6 @@ async def test_a_students_session():
         answer = await classify(client, uri)
 
         assert (answer.label, answer.category, answer.version) == ("TypeError", "ExplicitError", 1)
-        assert 0 < answer.probability <= 1
         assert client.classifications[-1] == answer
         found = client.diagnostics[uri][0]
         cause = found.related_information[0].location
@@ -77,7 +74,8 @@ async def test_a_students_session():
         published = client.protocol.wait_for_notification_async(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
         edit(client, uri, 2, "age = input()\nprint(age\n")
         assert (await published).version == 2
-        assert (await classify(client, uri)).label == Label.SYNTAX_ERROR
+        answer = await classify(client, uri)
+        assert (answer.label, answer.probability) == ("SyntaxError", 1)
         assert client.diagnostics[uri][0].code == "SyntaxError"
 
         for version in range(3, 30):

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from causeline import Certainty, Diagnosis, Document, Settings, diagnose
+from causeline import Certainty, Diagnosis, Document, Settings, Stage, diagnose
 from causeline.reading import DocumentError, read_document
 
 
@@ -28,12 +28,16 @@ def check_file(path: Path, settings: Settings) -> Outcome:
     """Never raises, so that one file can't stop the rest."""
     try:
         document = read_document(path)
-        return Checked(path, document, diagnose(document, settings))
+        diagnosis = diagnose(document, settings)
     except DocumentError as error:
         return Refused(path, str(error))
     except Exception:
         logging.getLogger(__name__).exception("Could not check %r", str(path))
         return Refused(path, "Causeline itself failed on this file. --verbose shows the details.")
+    if Stage.SYNTAX not in diagnosis.stages and not diagnosis.label.is_error:
+        # "No errors" would be a claim about a file that was never read.
+        return Refused(path, " ".join(diagnosis.notices))
+    return Checked(path, document, diagnosis)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class TextReport:
         if not isinstance(outcome, Checked):
             return
         explained: set[Label] = set()
-        for finding in outcome.diagnosis.findings:
+        for finding in sorted(outcome.diagnosis.findings, key=_reading_order):
             lines = self._finding(outcome, finding, with_meaning=finding.label not in explained)
             self._console.print(Text("\n").join(lines), end="\n\n")
             explained.add(finding.label)
@@ -64,10 +64,11 @@ class TextReport:
         yield from self._paragraph(finding.explanation.headline, "bold")
         yield Text()
         yield from excerpt(checked.document, finding, style=style, width=self._width, encoding=self._encoding)
-        if finding.explanation.details or with_meaning:
-            yield Text()
         if with_meaning:
+            yield Text()
             yield from self._paragraph(finding.explanation.meaning, "dim")
+        if finding.explanation.details:
+            yield Text()
         for words in finding.explanation.details:
             yield from self._paragraph(words)
 
@@ -79,6 +80,11 @@ class TextReport:
         for line in text.wrap(self._console, self._width - len(_INDENT)):
             line.rstrip()
             yield Text.assemble(_INDENT, line)
+
+
+def _reading_order(finding: Finding) -> tuple[int, int]:
+    """Syntax errors from the top, since Python's first may be the file's last. Then the rest, as ranked."""
+    return (0, finding.effect.line) if finding.label.is_compile_error else (1, 0)
 
 
 def _style(finding: Finding) -> str:
