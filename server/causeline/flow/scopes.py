@@ -1,0 +1,171 @@
+"""Which variable each name in a program refers to, and where each variable is given a value.
+
+`symtable` knows the first but not the second, and its tables don't map back to the tree's nodes.
+"""
+
+import ast
+import builtins
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+# Besides this Python's own: what `site` adds, a script's globals, and other versions' and systems' names.
+BUILTIN_NAMES = frozenset(dir(builtins)) - {"_"} | {
+    *("exit", "quit", "help", "copyright", "credits", "license"),
+    *("__file__", "__builtins__", "__annotations__", "__cached__", "__path__"),
+    *("__class__", "__module__", "__qualname__", "WindowsError", "PythonFinalizationError"),
+}
+
+
+@dataclass(eq=False)
+class Variable:
+    name: str
+    scope: "Scope"
+    bindings: list[ast.AST] = field(default_factory=list)
+    reads: list[ast.Name] = field(default_factory=list)
+    is_set_from_inside: bool = False
+    """A nested scope assigns it, through `global` or `nonlocal`."""
+    is_read_from_inside: bool = False
+
+
+@dataclass(eq=False)
+class Scope:
+    node: ast.AST
+    parent: "Scope | None"
+    variables: dict[str, Variable] = field(default_factory=dict)
+    declarations: dict[str, ast.Global | ast.Nonlocal] = field(default_factory=dict)
+
+    @property
+    def frame(self) -> "Scope":
+        """The scope whose run this one is part of: a comprehension runs where it stands."""
+        return self.parent.frame if self.parent and isinstance(self.node, Comprehension) else self
+
+    def outwards(self) -> Iterator["Scope"]:
+        """This scope, then those whose variables it can see."""
+        yield self
+        scope = self.parent
+        while scope:
+            if not isinstance(scope.node, ast.ClassDef):
+                yield scope
+            scope = scope.parent
+
+    def find(self, name: str) -> Variable | None:
+        scopes = list(self.outwards())
+        for scope in scopes:
+            if isinstance(scope.declarations.get(name), ast.Global):
+                return scopes[-1].variables.get(name)
+            if name in scope.variables:
+                return scope.variables[name]
+        return None
+
+
+class Scopes:
+    """A program's nodes, with the parent and the scope of each."""
+
+    def __init__(self, tree: ast.Module) -> None:
+        self.module = Scope(tree, None)
+        self.parent: dict[ast.AST, ast.AST] = {}
+        self.scope_of: dict[ast.AST, Scope] = {}
+        self.opened_by: dict[ast.AST, Scope] = {tree: self.module}
+        self.variable: dict[ast.AST, Variable] = {}
+        """For each node that reads or binds one of the program's own variables."""
+        self._place_nodes(tree)
+        self._bind_names()
+        self.assigned_attributes = {
+            node.attr
+            for node in self.scope_of
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        }
+
+    def nodes(self) -> Iterator[ast.AST]:
+        """Every node, in the order of the text."""
+        return iter(self.scope_of)
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parent:
+            node = self.parent[node]
+            yield node
+
+    def statement_of(self, node: ast.AST) -> ast.AST:
+        return next((outer for outer in (node, *self.ancestors(node)) if isinstance(outer, ast.stmt)), node)
+
+    def bound_within(self, *roots: ast.AST) -> set[Variable]:
+        nodes = (node for root in roots for node in ast.walk(root))
+        return {self.variable[node] for node in nodes if node in self.variable and bound_name(node)}
+
+    def _place_nodes(self, tree: ast.Module) -> None:
+        outside: dict[ast.AST, Scope] = {}
+        pending: list[tuple[ast.AST, Scope]] = [(tree, self.module)]
+        while pending:
+            node, scope = pending.pop()
+            scope = self.scope_of[node] = outside.get(node, scope)
+            if isinstance(node, ast.Global | ast.Nonlocal) and scope is not self.module:
+                scope.declarations.update(dict.fromkeys(node.names, node))
+            elif isinstance(node, ast.NamedExpr):
+                outside[node.target] = scope.frame
+            elif isinstance(node, Function | ast.Lambda | ast.ClassDef | Comprehension):
+                outside.update(dict.fromkeys(evaluated_outside(node), scope))
+                scope = self.opened_by[node] = Scope(node, scope)
+            # Contexts and operators are shared between nodes, and say nothing of scope.
+            children = [child for child in ast.iter_child_nodes(node) if child._fields or child._attributes]
+            self.parent.update(dict.fromkeys(children, node))
+            pending.extend((child, scope) for child in reversed(children))
+
+    def _bind_names(self) -> None:
+        bindings = [(node, name) for node in self.scope_of if (name := bound_name(node))]
+        for node, name in bindings:
+            scope = self.scope_of[node]
+            declaration = scope.declarations.get(name)
+            if not isinstance(declaration, ast.Nonlocal):
+                owner = self.module if declaration else scope
+                owner.variables.setdefault(name, Variable(name, owner))
+        for node, name in bindings:
+            if variable := self.scope_of[node].find(name):
+                self.variable[node] = variable
+                variable.bindings.append(node)
+                variable.is_set_from_inside |= variable.scope is not self.scope_of[node]
+        for node, scope in self.scope_of.items():
+            if isinstance(node, ast.Name) and node not in self.variable and (variable := scope.find(node.id)):
+                self.variable[node] = variable
+                variable.reads.append(node)
+                variable.is_read_from_inside |= variable.scope.frame is not scope.frame
+
+
+def bound_name(node: ast.AST) -> str | None:
+    """The name that this node binds or deletes, if any."""
+    match node:
+        case ast.Name(ctx=ast.Store() | ast.Del()):
+            return node.id
+        case ast.arg():
+            return node.arg
+        case ast.alias() if node.name != "*":
+            return node.asname or node.name.partition(".")[0]
+        case ast.MatchMapping():
+            return node.rest
+        case ast.alias():
+            return None
+    # Definitions, handlers, patterns, and the type parameters of newer Pythons.
+    name = getattr(node, "name", None)
+    return name if isinstance(name, str) else None
+
+
+def evaluated_outside(node: Function | ast.Lambda | ast.ClassDef | Comprehension) -> list[ast.expr]:
+    """The parts of a scope's node that run in the scope around it."""
+    if isinstance(node, Comprehension):
+        return [node.generators[0].iter]
+    if isinstance(node, ast.ClassDef):
+        return [*node.decorator_list, *node.bases, *(keyword.value for keyword in node.keywords)]
+    decorators = [] if isinstance(node, ast.Lambda) else node.decorator_list
+    return [*decorators, *node.args.defaults, *filter(None, node.args.kw_defaults)]
+
+
+def walk_frame(*roots: ast.AST) -> Iterator[ast.AST]:
+    """Every node under the roots that runs with them, in the order of the text: no nested bodies."""
+    pending = list(reversed(roots))
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, Function | ast.Lambda | ast.ClassDef):
+            pending.extend(reversed(list(ast.iter_child_nodes(node))))

@@ -1,0 +1,27 @@
+"""A key that a dictionary, written out in the program and never changed, doesn't have."""
+
+from collections.abc import Iterator
+
+from causeline.mistake import Mistake
+from causeline.rules.program import Program, operand_nodes
+from causeline.spelling import near_word
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for visit in program.failures(KeyError):
+        if visit.context.is_conditional or not visit.error:
+            continue
+        keys = [repr(key) for key in visit.error.args]
+        key = repr(visit.operands[1].constant)
+        near = near_word(key.strip("'"), (known.strip("'") for known in keys))
+        same = next((known for known in keys if known.strip("'") in (near, key.strip("'"))), None)
+        yield program.crash(
+            "missing-key",
+            visit,
+            None,
+            "near" if same else "" if keys else "empty",
+            owner=program.code(operand_nodes(visit)[0]),
+            key=key,
+            keys=", ".join(keys),
+            near=same or "",
+        )

@@ -1,0 +1,43 @@
+"""The `None` from `print`, a method that changes its list, or a function with no `return` is used."""
+
+import ast
+from collections.abc import Iterator
+
+from causeline.flow.expressions import is_call_of
+from causeline.flow.scopes import walk_frame
+from causeline.flow.values import Story, Value
+from causeline.flow.visits import Visit
+from causeline.mistake import Fact, Mistake
+from causeline.rules.program import Program, operands_of
+
+_STORIES = (Story.PRINTED, Story.CHANGED_IN_PLACE, Story.NOT_RETURNED)
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for visit in (*program.failures(TypeError), *program.failures(AttributeError)):
+        for node, value in _suspects(visit):
+            if value.story in _STORIES and value.source:
+                cause, variant, facts = _origin(program, value.source, value.story)
+                yield program.crash("none-as-value", visit, cause, variant, value=program.code(node), **facts)
+                break
+
+
+def _suspects(visit: Visit) -> list[tuple[ast.AST, Value]]:
+    operands = operands_of(visit)
+    # Passing None to the student's own function is no failure.
+    return operands[:1] if isinstance(visit.action, ast.Call) and not visit.operands[0].builtin else operands
+
+
+def _origin(program: Program, source: ast.AST, story: Story) -> tuple[ast.AST, str, dict[str, Fact]]:
+    if story is Story.PRINTED:
+        return source, "print", {}
+    if isinstance(source, ast.Call) and isinstance(source.func, ast.Attribute):
+        return source, "in-place", {"method": source.func.attr, "owner": program.code(source.func.value)}
+    function = program.scopes.scope_of[source].node if isinstance(source, ast.Return) else source
+    assert isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
+    body = list(walk_frame(*function.body))
+    prints = [node for node in body if is_call_of(node, "print")]
+    returns_elsewhere = any(isinstance(node, ast.Return) and node.value for node in body)
+    if prints and not returns_elsewhere:
+        return prints[-1], "prints-instead", {"function": function.name}
+    return (source if isinstance(source, ast.Return) else function.body[-1]), "", {"function": function.name}

@@ -1,0 +1,111 @@
+"""A name that nothing in the program defines: often a misspelling, a missing import or missing quotes."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+from causeline.flow.expressions import is_call_of
+from causeline.flow.outside import PLAIN_MODULES, public_names
+from causeline.flow.scopes import BUILTIN_NAMES, Function
+from causeline.flow.visits import Visit
+from causeline.mistake import Certainty, Edit, Fact, Mistake
+from causeline.rules.paths import is_in_try
+from causeline.rules.program import Program
+from causeline.spelling import near_word
+from causeline.taxonomy import Label
+
+_OTHER_LANGUAGES = {
+    "null": "None",
+    "NULL": "None",
+    "nil": "None",
+    "raw_input": "input",
+    "xrange": "range",
+    "printf": "print",
+    "println": "print",
+    "length": "len",
+    "this": "self",
+}
+_USUAL_ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "sns": "seaborn"}
+_METHODS = frozenset(name for kind in (str, list, dict) for name in dir(kind) if not name.startswith("_"))
+_EVERYDAY_BUILTINS = [
+    *("print", "input", "len", "range", "int", "float", "str", "list", "dict", "True", "False", "None"),
+    *("sorted", "reversed", "round", "sum", "max", "min", "abs", "enumerate", "isinstance", "tuple", "type"),
+]
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    reported: set[str] = set()
+    for visit in program.failures(NameError):
+        node = visit.node
+        if isinstance(node, ast.Name) and _is_never_set(program, node) and node.id not in reported:
+            reported.add(node.id)
+            yield _explain(program, node, visit)
+    for node in program.nodes(ast.Name):
+        if node.id not in reported and _is_undefined_off_the_path(program, node):
+            reported.add(node.id)
+            yield replace(_explain(program, node, None), certainty=Certainty.POSSIBLE)
+
+
+def _is_never_set(program: Program, node: ast.Name) -> bool:
+    variable = program.scopes.variable.get(node)
+    return variable is None or variable.is_set_from_inside
+
+
+def _is_undefined_off_the_path(program: Program, node: ast.Name) -> bool:
+    """In code that this program's own values never reach, which others might."""
+    if node in program.scopes.variable or program.flow.outside.may_define(node.id):
+        return False
+    statement = program.scopes.statement_of(node)
+    is_annotation = any(
+        outer in (getattr(parent, "annotation", None), getattr(parent, "returns", None))
+        for outer in (node, *program.scopes.ancestors(node))
+        if (parent := program.scopes.parent.get(outer))
+    )
+    return (
+        node not in program.flow.visits_of and not is_annotation and not is_in_try(program.scopes, statement)
+    )
+
+
+def _explain(program: Program, node: ast.Name, visit: Visit | None) -> Mistake:
+    variant, facts = _likeliest_reason(program, node)
+    facts["name"] = node.id
+    if visit:
+        mistake = program.crash("undefined-name", visit, None, variant, **facts)
+    else:
+        mistake = program.mistake("undefined-name", Label.NAME_ERROR, node, None, variant, **facts)
+    return replace(mistake, edits=(Edit(mistake.effect, str(facts["near"])),)) if "near" in facts else mistake
+
+
+def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, Fact]]:
+    name, scopes = node.id, program.scopes
+    parent, scope = scopes.parent[node], scopes.scope_of[node]
+    visible = [known for outer in scope.outwards() for known in outer.variables]
+    is_called = isinstance(parent, ast.Call) and parent.func is node
+    if "self" in visible and name in _members(program):
+        return "needs-self", {}
+    if isinstance(parent, ast.Attribute) and (name in sys.stdlib_module_names or name in _USUAL_ALIASES):
+        return "not-imported", {"module": _USUAL_ALIASES.get(name, name)}
+    for opener, inner in scopes.opened_by.items():
+        if isinstance(opener, Function) and name in inner.variables and name not in inner.declarations:
+            return "local-elsewhere", {"function": opener.name}
+    if name in _OTHER_LANGUAGES and (is_called or name != "length"):
+        return "other-language", {"near": _OTHER_LANGUAGES[name]}
+    if near := near_word(name, visible):
+        return "misspelt", {"near": near}
+    if is_called and name in _METHODS:
+        return "is-a-method", {}
+    for module in PLAIN_MODULES[:2]:
+        if name in public_names(module) and len(name) > 1 and (is_called or name == "pi"):
+            return "in-a-module", {"module": module}
+    if near := near_word(
+        name, _EVERYDAY_BUILTINS if not is_called else [*_EVERYDAY_BUILTINS, *sorted(BUILTIN_NAMES)]
+    ):
+        return "misspelt", {"near": near}
+    looks_like_text = not name.isascii() or name.istitle()
+    return ("needs-quotes" if is_call_of(parent, "print", "input") and looks_like_text else ""), {}
+
+
+def _members(program: Program) -> set[str]:
+    classes = (program.scopes.opened_by[node] for node in program.nodes(ast.ClassDef))
+    return program.scopes.assigned_attributes.union(*(scope.variables for scope in classes))

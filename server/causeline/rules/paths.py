@@ -1,0 +1,68 @@
+"""Questions about where control can go in a block of statements."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from causeline.flow.expressions import is_exit
+from causeline.flow.scopes import Scopes, walk_frame
+
+Loop = ast.For | ast.While
+
+
+def can_leave(*statements: ast.AST) -> bool:
+    """Whether anything in them could end the enclosing loop or function early."""
+    leavers = ast.Break | ast.Return | ast.Raise | ast.Assert | ast.Yield | ast.YieldFrom | ast.Await
+    return any(isinstance(node, leavers) or is_exit(node) for node in walk_frame(*statements))
+
+
+def block_of(scopes: Scopes, statement: ast.AST) -> Sequence[ast.AST]:
+    """The statements that stand in one block with this one."""
+    blocks = (value for _, value in ast.iter_fields(scopes.parent[statement]) if isinstance(value, list))
+    return next(block for block in blocks if statement in block)
+
+
+def statements_after(scopes: Scopes, node: ast.AST, outer: ast.AST) -> Iterator[ast.AST]:
+    """The statements that follow a node in its own and each enclosing block, up to the end of `outer`."""
+    for statement in (node, *scopes.ancestors(node)):
+        if statement is outer:
+            return
+        if isinstance(statement, ast.stmt):
+            block = block_of(scopes, statement)
+            yield from block[block.index(statement) + 1 :]
+
+
+def is_test(scopes: Scopes, node: ast.AST) -> bool:
+    """Whether only the truth of this expression matters."""
+    parent = scopes.parent[node]
+    if isinstance(parent, ast.BoolOp):
+        return is_test(scopes, parent)
+    is_negated = isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not)
+    return is_negated or (isinstance(parent, ast.If | ast.While | ast.IfExp) and parent.test is node)
+
+
+def is_guarded(scopes: Scopes, node: ast.AST, outer: ast.AST) -> bool:
+    """Whether something inside `outer` decides if the node is reached, or catches its failure."""
+    child = node
+    for parent in scopes.ancestors(node):
+        if parent is outer:
+            return False
+        if isinstance(parent, ast.Try | ast.Match | ast.Lambda | ast.FunctionDef):
+            return True
+        if isinstance(parent, ast.If | ast.IfExp | ast.While) and child is not parent.test:
+            return True
+        if isinstance(parent, ast.BoolOp) and child is not parent.values[0]:
+            return True
+        child = parent
+    return False
+
+
+def is_in_try(scopes: Scopes, node: ast.AST) -> bool:
+    return any(isinstance(outer, ast.Try | ast.TryStar) for outer in scopes.ancestors(node))
+
+
+def is_name(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Name) and node.id == name
+
+
+def mentions(node: ast.AST, name: str) -> bool:
+    return any(is_name(part, name) for part in ast.walk(node))

@@ -1,0 +1,121 @@
+"""What a rule gets to look at, and how it reports."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
+from typing import TypeVar
+
+from causeline.document import Document
+from causeline.flow import Flow
+from causeline.flow.scopes import Scopes
+from causeline.flow.values import Instance, Method, Value
+from causeline.flow.visits import Visit
+from causeline.mistake import Certainty, Fact, Mistake, Term
+from causeline.taxonomy import Label
+
+Node = TypeVar("Node", bound=ast.AST)
+
+_KIND_TERMS: Mapping[type | None, str] = {
+    **dict.fromkeys((FunctionType, BuiltinFunctionType, Method, type), "function"),
+    **{kind: kind.__name__ for kind in (bool, int, float, str, list, tuple, dict, set, range, map)},
+    NoneType: "none",
+    ModuleType: "module",
+    Instance: "other",
+}
+
+
+def kind_term(value: Value) -> Term:
+    return Term(f"kind.{_KIND_TERMS.get(value.kind, 'other')}")
+
+
+@dataclass(frozen=True)
+class Program:
+    document: Document
+    flow: Flow
+
+    @property
+    def scopes(self) -> Scopes:
+        return self.flow.scopes
+
+    def nodes(self, *kinds: type[Node]) -> Iterator[Node]:
+        for kind in kinds:
+            yield from (node for node in self._nodes_by_kind.get(kind, ()) if isinstance(node, kind))
+
+    def failures(self, kind: type[Exception]) -> Iterator[Visit]:
+        """The operations that would raise that exception, each once."""
+        return (visit for visit in self._failures if isinstance(visit.error, kind))
+
+    def code(self, node: ast.AST) -> str:
+        """The student's own text for a node, on one line."""
+        lines = self.document.text_at(self.document.node_span(node)).split("\n")
+        return " ".join(line.strip() for line in lines)
+
+    def crash(
+        self, rule: str, visit: Visit, cause: ast.AST | None = None, variant: str = "", /, **facts: Fact
+    ) -> Mistake:
+        mistake = self.mistake(rule, visit.label, visit.node, cause, variant, **facts)
+        return replace(mistake, calls=tuple(map(self.document.node_span, visit.context.calls)))
+
+    def mistake(
+        self,
+        rule: str,
+        label: Label,
+        node: ast.AST,
+        cause: ast.AST | None = None,
+        variant: str = "",
+        /,
+        **facts: Fact,
+    ) -> Mistake:
+        return Mistake(
+            rule=rule,
+            label=label,
+            certainty=Certainty.LIKELY,
+            cause=self.document.node_span(cause or node),
+            effect=self.document.node_span(node),
+            variant=variant,
+            facts={"code": self.code(node), **facts},
+        )
+
+    @cached_property
+    def _nodes_by_kind(self) -> Mapping[type, list[ast.AST]]:
+        grouped: dict[type, list[ast.AST]] = defaultdict(list)
+        for node in self.scopes.nodes():
+            grouped[type(node)].append(node)
+        return grouped
+
+    @cached_property
+    def _failures(self) -> list[Visit]:
+        """One that also succeeds may be guarded by a test that we can't follow, so it doesn't count."""
+        succeeding = {(visit.node, visit.action) for visit in self.flow.visits if not visit.error}
+        failures: dict[ast.AST, Visit] = {}
+        for visit in self.flow.visits:
+            is_doubtful = visit.context.is_conditional and (visit.node, visit.action) in succeeding
+            if visit.error and not visit.is_caught and not is_doubtful:
+                failures.setdefault(visit.node, visit)
+        return list(failures.values())
+
+
+def operand_nodes(visit: Visit) -> list[ast.AST]:
+    """The expressions that gave a visit's operands, in the same order."""
+    match visit.node:
+        case _ if isinstance(visit.action, ast.For | ast.comprehension):
+            return [visit.node]
+        case ast.BinOp(left=left, right=right) | ast.AugAssign(target=left, value=right):
+            return [left, right]
+        case ast.Compare(left=first, comparators=rest, ops=ops):
+            position = ops.index(visit.action) if isinstance(visit.action, ast.cmpop) else 0
+            return list[ast.AST]([first, *rest][position : position + 2])
+        case ast.Call(func=callee, args=arguments):
+            return [callee, *arguments]
+        case ast.Subscript(value=collection, slice=index):
+            return [collection, index]
+        case ast.UnaryOp(operand=only) | ast.Attribute(value=only):
+            return [only]
+    return [visit.node]
+
+
+def operands_of(visit: Visit) -> list[tuple[ast.AST, Value]]:
+    return list(zip(operand_nodes(visit), visit.operands, strict=False))

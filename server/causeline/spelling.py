@@ -1,0 +1,29 @@
+"""Finding the word that a misspelt one was meant to be."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+_SHORTEST_GUESSED = 3
+_LEAST_LIKENESS = 0.8
+
+
+def near_word(word: str, candidates: Iterable[str]) -> str | None:
+    """The first of the likest candidates, if any is so like the word that a slip explains the difference."""
+    scored = ((_likeness(word, candidate), candidate) for candidate in candidates if candidate != word)
+    likeness, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+    return best if likeness >= _LEAST_LIKENESS else None
+
+
+def _likeness(word: str, candidate: str) -> float:
+    word, candidate = word.casefold(), candidate.casefold()
+    if word == candidate:
+        return 1.0
+    if min(len(word), len(candidate)) < _SHORTEST_GUESSED:
+        return 0.0
+    matcher = SequenceMatcher(None, word, candidate)
+    if matcher.quick_ratio() < _LEAST_LIKENESS - 0.1:
+        return 0.0
+    # One wrong or swapped letter costs a short word too much of its ratio.
+    differing = sum(a != b for a, b in zip(word, candidate, strict=False))
+    is_one_slip = len(word) == len(candidate) and differing <= (2 if sorted(word) == sorted(candidate) else 1)
+    return max(matcher.ratio(), _LEAST_LIKENESS if is_one_slip else 0.0)
