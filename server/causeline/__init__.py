@@ -1,5 +1,12 @@
 """Causeline tells beginners what kind of error their Python file has, which line causes it, and why."""
 
+import sys
+
+# `python -m causeline` puts the working directory first, where a student's token.py would replace Python's.
+# That has to be undone before anything is imported, and this file runs before __main__.py.
+if sys.argv[:1] == ["-m"] and "causeline" in sys.orig_argv[:4] and not sys.flags.safe_path:
+    del sys.path[0]
+
 from causeline.cancel import Cancel, CancelledError
 from causeline.diagnosis import Diagnosis, Explanation, Finding, Stage
 from causeline.document import Document, Span

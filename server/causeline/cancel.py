@@ -11,3 +11,8 @@ class Cancel(Protocol):
 
 class CancelledError(Exception):
     """The analysis was cancelled before it had an answer."""
+
+
+def raise_if_cancelled(cancel: Cancel | None) -> None:
+    if cancel is not None and cancel.is_set():
+        raise CancelledError

@@ -9,7 +9,7 @@ import pytest
 
 from causeline import Certainty, Label, Span
 from causeline.cli import main
-from lsp.made_up import diagnosis, finding
+from made_up import diagnosis, finding
 
 CHECK = (sys.executable, "-P", "-m", "causeline", "check")
 
@@ -151,3 +151,12 @@ def test_a_terminal_that_cannot_show_chinese():
     assert result.returncode == 1
     assert rb"NameError in \u4f5c\u4e1a.py:1" in result.stdout
     assert rb"print(\u603b\u6570)" in result.stdout
+
+
+def test_python_dash_m_works_beside_files_named_like_pythons_own(tmp_path):
+    for name in ("token", "random", "queue"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit(9)\n")
+    (tmp_path / "fine.py").write_text("print(1)\n")
+    command = [sys.executable, "-m", "causeline", "check", "fine.py"]
+
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).returncode == 0

@@ -9,7 +9,7 @@ from causeline.cli.excerpt import excerpt
 from causeline.cli.outcome import Checked, Tally
 from causeline.cli.progress import ProgressBar
 from causeline.cli.text_format import TextReport
-from lsp.made_up import diagnosis, finding
+from made_up import diagnosis, finding
 
 
 class Terminal(io.StringIO):

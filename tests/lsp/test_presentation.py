@@ -5,7 +5,7 @@ from causeline import Certainty, Document, Label, Span
 from causeline.lsp.diagnostics import diagnostic
 from causeline.lsp.hover import hover
 from causeline.lsp.positions import Positions
-from lsp.made_up import finding
+from made_up import finding
 
 POSITIONS = Positions(Document("age = input()\nprint(age + 1)\nmain()\n"), "utf-16")
 CAUSE, EFFECT, CALL = Span(1, 6, 1, 13), Span(2, 6, 2, 13), Span(3, 0, 3, 6)

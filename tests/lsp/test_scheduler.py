@@ -8,7 +8,7 @@ import pytest
 
 from causeline import Document, Label, Settings
 from causeline.lsp.scheduler import Scheduler
-from lsp.made_up import diagnosis, finding
+from made_up import diagnosis, finding
 
 URI = "file:///a.py"
 LABELS = {"syntax": Label.SYNTAX_ERROR, "name": Label.NAME_ERROR}

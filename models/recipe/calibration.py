@@ -1,0 +1,84 @@
+"""Making a network's probabilities honest on programs that it wasn't trained on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from causeline import Label
+from causeline.model.classifier import Scores, softmax
+
+_LABELS = list(Label)
+# Keeps the offset of a label that the held-out programs lack from running off to minus infinity.
+_PULL_TO_ZERO = 2.0
+_LEAST_PRECISION = 0.8
+_MOST_CORRECT_ACCUSED = 0.005
+_FEWEST_SUSPICIONS = 10
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """`is_open` tells the programs in which nothing else was found: only there does a suspicion matter."""
+
+    logits: Scores
+    labels: NDArray[np.int64]
+    is_open: NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    temperature: float
+    offsets: dict[Label, float]
+    thresholds: dict[Label, float]
+    error_before: float
+    error_after: float
+
+
+def calibrate(held_out: HeldOut) -> Calibration:
+    """One temperature, and one offset a label, since mutants don't come in the real mix of labels."""
+
+    def probabilities_for(parameters: Scores) -> Scores:
+        return softmax(held_out.logits / np.exp(parameters[0]) + parameters[1:])
+
+    def cost(parameters: Scores) -> float:
+        of_truth = probabilities_for(parameters)[np.arange(len(held_out.labels)), held_out.labels]
+        return float(-np.log(of_truth + 1e-12).sum() + _PULL_TO_ZERO * (parameters**2).sum())
+
+    fitted = minimize(cost, np.zeros(len(Label) + 1), method="L-BFGS-B").x
+    probabilities = probabilities_for(fitted)
+    open_cases = probabilities[held_out.is_open], held_out.labels[held_out.is_open]
+    # Whether an answer is wrong can't be told without the task, so LogicError is never suspected.
+    crashes = [label for label in Label if label.is_error and label is not Label.LOGIC_ERROR]
+    return Calibration(
+        temperature=round(float(np.exp(fitted[0])), 4),
+        offsets={label: round(float(offset), 4) for label, offset in zip(Label, fitted[1:], strict=True)},
+        thresholds={label: limit for label in crashes if (limit := _threshold(label, *open_cases))},
+        error_before=calibration_error(softmax(held_out.logits), held_out.labels),
+        error_after=calibration_error(probabilities, held_out.labels),
+    )
+
+
+def _threshold(label: Label, probabilities: Scores, labels: NDArray[np.int64]) -> float | None:
+    """The lowest probability from which the label is mostly right, and correct programs are left alone."""
+    index = _LABELS.index(label)
+    is_correct = labels == _LABELS.index(Label.NO_ERROR)
+    for percent in range(round(100 * _LEAST_PRECISION), 100):
+        suspected = probabilities[:, index] >= percent / 100
+        if suspected.sum() < _FEWEST_SUSPICIONS:
+            break
+        is_precise = (labels[suspected] == index).mean() >= _LEAST_PRECISION
+        if is_precise and (suspected & is_correct).sum() <= _MOST_CORRECT_ACCUSED * is_correct.sum():
+            return percent / 100
+    return None
+
+
+def calibration_error(
+    probabilities: Scores, labels: Sequence[int] | NDArray[np.int64], bins: int = 10
+) -> float:
+    """The mean gap, over bins, between the top label's probability and how often it is right."""
+    confidence = probabilities.max(axis=1)
+    gaps = confidence - (probabilities.argmax(axis=1) == np.asarray(labels))
+    places = np.minimum((confidence * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(places, weights=gaps, minlength=bins)).sum() / len(confidence))

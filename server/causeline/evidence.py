@@ -1,0 +1,74 @@
+"""What the stages have gathered so far, and the diagnosis that follows from it."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from causeline.cancel import CancelledError
+from causeline.diagnosis import Diagnosis, Finding, Stage
+from causeline.document import Document
+from causeline.errors import UnavailableError
+from causeline.explain import explain
+from causeline.mistake import Certainty, Mistake
+from causeline.taxonomy import Label
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Evidence:
+    document: Document
+    mistakes: list[Mistake] = field(default_factory=list)
+    """In the order that the program would meet them."""
+    probabilities: Mapping[Label, float] = field(default_factory=dict)
+    stages: list[Stage] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def gathering(self, stage: Stage) -> Iterator[None]:
+        """Whatever goes wrong in a stage, the others still answer."""
+        try:
+            yield
+        except CancelledError:
+            raise
+        except UnavailableError as error:
+            self.notices.append(str(error))
+        except Exception as error:
+            _log.exception("The %s stage failed", stage)
+            self.notices.append(
+                f"Causeline's {stage} stage failed on this file ({type(error).__name__}). "
+                "That is a fault in Causeline, not in your program; the other checks still work."
+            )
+        else:
+            self.stages.append(stage)
+
+    @property
+    def verdict(self) -> Mistake | None:
+        """The mistake that gives the file its label."""
+        return next(
+            (mistake for mistake in self.mistakes if mistake.certainty is not Certainty.POSSIBLE), None
+        )
+
+    def diagnosis(self) -> Diagnosis:
+        verdict = self.verdict
+        label = verdict.label if verdict else Label.NO_ERROR
+        is_proven = verdict is not None and verdict.certainty is Certainty.PROVEN
+        ordered = sorted(self.mistakes, key=lambda mistake: mistake.certainty is Certainty.POSSIBLE)
+        return Diagnosis(
+            label=label,
+            findings=tuple(map(self._finding, ordered)),
+            probability=1.0 if is_proven else self.probabilities.get(label),
+            probabilities=self.probabilities,
+            stages=tuple(self.stages),
+            notices=tuple(self.notices),
+        )
+
+    def _finding(self, mistake: Mistake) -> Finding:
+        clamp = self.document.clamp
+        mistake = replace(mistake, cause=clamp(mistake.cause), effect=clamp(mistake.effect))
+        try:
+            return explain(mistake)
+        except (LookupError, ValueError):
+            _log.exception("The message for %s %s failed", mistake.rule, mistake.variant)
+            return explain(replace(mistake, rule="unexplained", variant="", facts={}))

@@ -1,0 +1,116 @@
+import json
+import shutil
+
+import pytest
+
+from causeline import Certainty, Document, Label, Settings, Stage, diagnose
+from causeline.flow import follow
+from causeline.model.bundle import MANIFEST, NETWORK, TOKENIZER, checksum, shipped_folder
+from causeline.model.marking import mark
+from causeline.model.windows import windows
+from causeline.syntax import parse
+
+ALONE = Settings(stages={Stage.MODEL})
+READING = {Stage.SYNTAX, Stage.RULES, Stage.MODEL}
+TYPO = "total = 10\nprint(totl)\n"
+
+
+def marked(text):
+    parsed = parse(Document(text))
+    return mark(parsed, follow(parsed), None)
+
+
+@pytest.fixture
+def bundle(tmp_path):
+    return shutil.copytree(shipped_folder(), tmp_path / "bundle")
+
+
+def change_manifest(bundle, **fields):
+    path = bundle / MANIFEST
+    path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+
+def test_the_shipped_model_is_small():
+    assert sum(file.stat().st_size for file in shipped_folder().iterdir()) < 25_000_000
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "line"),
+    [
+        (TYPO, Label.NAME_ERROR, 2),
+        ("n = int(input())\nprint(n)\nprint('n is ' + n)\n", Label.TYPE_ERROR, 3),
+        ("def down(n):\n    print(n)\n    return down(n - 1)\n", Label.RECURSION_ERROR, 3),
+        ("x = 1\n" * 300 + TYPO, Label.NAME_ERROR, 302),
+    ],
+    ids=["name", "type", "recursion", "long file"],
+)
+def test_the_model_alone_names_the_error_and_its_line(text, label, line):
+    diagnosis = diagnose(Document(text), ALONE)
+
+    assert (diagnosis.label, diagnosis.findings[0].cause.line) == (label, line)
+    assert list(diagnosis.probabilities) == list(Label)
+    assert sum(diagnosis.probabilities.values()) == pytest.approx(1)
+
+
+def test_a_suspicion_is_shown_only_past_its_threshold(bundle, tmp_path):
+    timid = shutil.copytree(bundle, tmp_path / "timid")
+    change_manifest(bundle, thresholds={"NameError": 0.5})
+    change_manifest(timid, thresholds={})
+    stages = {Stage.SYNTAX, Stage.MODEL}
+
+    [finding] = diagnose(Document(TYPO), Settings(model=bundle, stages=stages)).findings
+    assert (finding.rule, finding.certainty) == ("model-suspicion", Certainty.LIKELY)
+    assert "suspicion" in finding.message
+    assert diagnose(Document(TYPO), Settings(model=timid, stages=stages)).findings == ()
+
+
+def test_the_marking_ignores_names_comments_and_spacing():
+    assert marked("a = input()\nprint(a + 1)\n") == marked("年龄=input( )  # age\nprint(年龄+1)")
+
+
+def test_the_marking_shows_kinds_and_failures():
+    assert marked("a = input()\na + 1\n").rows[1].words == (
+        *("depth 0", "fails TypeError", "Add", "variable 0", "is str", "1"),
+    )
+
+
+def test_windows_hold_every_row_once():
+    pieces = list(windows(marked("x = [" + "1, " * 99 + "]\n" + "x = 1\n" * 50), 32))
+
+    assert [line for piece in pieces for line in piece.lines] == list(range(1, 52))
+    assert max(len(piece.words) for piece in pieces) == 32
+
+
+def flip_a_byte(bundle):
+    content = bytearray((bundle / NETWORK).read_bytes())
+    content[len(content) // 2] ^= 1
+    (bundle / NETWORK).write_bytes(content)
+
+
+def swap_the_network(bundle):
+    (bundle / NETWORK).write_bytes(b"no network")
+    sums = {name: checksum((bundle / name).read_bytes()) for name in (NETWORK, TOKENIZER)}
+    change_manifest(bundle, sha256=sums)
+
+
+@pytest.mark.parametrize(
+    ("damage", "reason"),
+    [
+        (shutil.rmtree, "there is no such folder"),
+        (flip_a_byte, "model.onnx is damaged"),
+        (swap_the_network, "can be loaded"),
+        (lambda bundle: (bundle / TOKENIZER).unlink(), "tokenizer.json is missing"),
+        (lambda bundle: (bundle / MANIFEST).write_bytes(b"\xff{"), "not valid JSON"),
+        (lambda bundle: (bundle / MANIFEST).write_text("[]"), "wrong value for its content"),
+        (lambda bundle: change_manifest(bundle, temperature=0), "wrong value for temperature"),
+        (lambda bundle: change_manifest(bundle, format_version=99), "it has format 99"),
+        (lambda bundle: change_manifest(bundle, marking_version=99), "another version"),
+    ],
+)
+def test_an_unusable_bundle_gets_a_clear_notice_and_the_rules_still_answer(bundle, damage, reason):
+    damage(bundle)
+    diagnosis = diagnose(Document(TYPO), Settings(model=bundle, stages=READING))
+
+    assert (diagnosis.label, diagnosis.probability) == (Label.NAME_ERROR, None)
+    assert reason in diagnosis.notices[0]
+    assert str(bundle) in diagnosis.notices[0]
