@@ -1,0 +1,117 @@
+"""Whose code a frame runs, and where in the student's file it stands."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from types import CodeType, FrameType, TracebackType
+
+from .access import Installation, is_inside
+from .job import Job
+
+PRELUDE = "<prelude>"
+TEST = "<test>"
+
+# A frame, and the line and instruction at which it stood.
+Step = tuple[FrameType, int, int]
+
+_RUNNER_FOLDER = os.path.dirname(__file__)
+_FRAMES_AT_EACH_END = 20
+
+
+class Authors:
+    def __init__(self, job: Job, installation: Installation) -> None:
+        self._filename = job.filename
+        self._student_folders = [job.folder, *job.projects]
+        self._installation = installation
+
+    def of(self, filename: str) -> str | None:
+        """`program`, `neighbour`, `course` or `library`; None for the runner, importlib and eval'd text."""
+        if filename == self._filename:
+            return "program"
+        if filename in (PRELUDE, TEST):
+            return "course"
+        if filename.startswith("<"):
+            return "library" if filename.startswith("<frozen ") and "importlib" not in filename else None
+        if is_inside(filename, _RUNNER_FOLDER):
+            return None
+        if self._installation.holds(filename):
+            return "library"
+        return "neighbour" if any(is_inside(filename, each) for each in self._student_folders) else "library"
+
+    def innermost(self, steps: list[Step]) -> tuple[str, str | None]:
+        """Whose code ran last; and, for a library or neighbour, the module through which it was entered."""
+        author = module = None
+        for frame, _, _ in reversed(steps):
+            found = self.of(frame.f_code.co_filename)
+            if found is None:
+                continue
+            if author not in (None, found):
+                break
+            author = found
+            if author in ("program", "course"):
+                break
+            module = str(frame.f_globals.get("__name__"))[:200]
+        return author or "program", module
+
+    def program_frames(self, steps: Iterable[Step]) -> list[dict[str, object]]:
+        """The student's frames, outermost first. Of a deep recursion, only both ends are kept."""
+        runs = self._runs(steps)
+        kept = [*islice(runs, _FRAMES_AT_EACH_END), *deque(runs, _FRAMES_AT_EACH_END)]
+        return [_describe(*run) for run in kept]
+
+    def _runs(self, steps: Iterable[Step]) -> Iterator[tuple[CodeType, int, int, int]]:
+        place: tuple[CodeType, int, int] | None = None
+        repeats = 0
+        for frame, line, instruction in steps:
+            code = frame.f_code
+            if code.co_filename != self._filename:
+                continue
+            if place is not None and (place[0] is not code or place[2] != instruction):
+                yield *place, repeats
+                repeats = 0
+            place = code, line, instruction
+            repeats += 1
+        if place is not None:
+            yield *place, repeats
+
+
+def traceback_steps(traceback: TracebackType | None) -> list[Step]:
+    steps = []
+    while traceback is not None:
+        steps.append((traceback.tb_frame, traceback.tb_lineno, traceback.tb_lasti))
+        traceback = traceback.tb_next
+    return steps
+
+
+def stack_steps(frame: FrameType | None) -> list[Step]:
+    steps = []
+    while frame is not None:
+        steps.append((frame, frame.f_lineno, frame.f_lasti))
+        frame = frame.f_back
+    return steps[::-1]
+
+
+def _describe(code: CodeType, line: int | None, instruction: int, repeats: int) -> dict[str, object]:
+    end_line = column = end_column = None
+    if hasattr(code, "co_positions") and instruction >= 0:
+        _, end_line, column, end_column = next(islice(code.co_positions(), instruction // 2, None))
+    if not line or line < 1:
+        line = _nearest_line(code, instruction)
+    return {
+        "line": line,
+        "end_line": max(end_line or line, line),
+        "column": column,
+        "end_column": end_column,
+        "function": code.co_name[:200],
+        "repeats": repeats,
+    }
+
+
+def _nearest_line(code: CodeType, instruction: int) -> int:
+    # The jump back to the top of a loop, where stops are noticed, may belong to no line.
+    spans = code.co_lines() if hasattr(code, "co_lines") else ()
+    lines = [line for start, _, line in spans if line and start <= instruction]
+    return lines[-1] if lines else code.co_firstlineno

@@ -1,0 +1,80 @@
+"""Executes one job in a fresh `__main__`: the prelude, the program, then the test."""
+
+from __future__ import annotations
+
+import atexit
+import builtins
+import gc
+import io
+import sys
+from ast import literal_eval
+from contextlib import suppress
+from typing import Any
+
+from .authors import PRELUDE, TEST
+from .job import Job
+from .report import Report, bounded_repr
+
+
+def execute(job: Job, report: Report) -> None:
+    """Records what happens in `report.facts`, which also reach the parent if the job is stopped."""
+    namespace = _fresh_main(job)
+    for phase, source, filename, mode in (
+        ("prelude", job.prelude, PRELUDE, "exec"),
+        ("program", job.source, job.filename, "exec"),
+        ("test", job.call and job.call.strip(), TEST, "eval"),
+        ("test", job.code, TEST, "exec"),
+    ):
+        if not source:
+            continue
+        report.phase = phase
+        try:
+            value = eval(compile(source, filename, mode, dont_inherit=True), namespace)
+            if mode == "eval":
+                _record_result(value, job, report)
+        except SystemExit:
+            pass
+        except BaseException as error:
+            report.crash(error)
+    _wait_for_end(namespace)
+    # As at a real exit, the program's objects are let go, and their __del__ methods run.
+    namespace = value = {}
+    sys.modules.pop("__main__", None)
+    gc.collect()
+
+
+def _fresh_main(job: Job) -> dict[str, Any]:
+    main = type(sys)("__main__")
+    vars(main).update(__file__=job.filename, __builtins__=builtins, __annotations__={}, __cached__=None)
+    sys.modules["__main__"] = main
+    sys.argv = [job.filename]
+    sys.path.insert(0, job.folder)
+    atexit._clear()
+    # The runner's own frames must not use up the program's recursion depth.
+    depth, frame = 0, sys._getframe()
+    while frame.f_back is not None:
+        depth, frame = depth + 1, frame.f_back
+    sys.setrecursionlimit(1000 + depth + 1)
+    return vars(main)
+
+
+def _record_result(value: object, job: Job, report: Report) -> None:
+    report.facts["returned"] = bounded_repr(value)
+    if job.returns is not None:
+        try:
+            matches = bool(value == literal_eval(job.returns.strip()))
+        except Exception:
+            matches = False  # an array's ==, for one, has no truth value
+        report.facts["returned_matches"] = matches
+
+
+def _wait_for_end(namespace: dict[str, Any]) -> None:
+    if threading := sys.modules.get("threading"):
+        with suppress(Exception):
+            threading._shutdown()
+    with suppress(Exception, SystemExit):
+        atexit._run_exitfuncs()
+    for value in list(namespace.values()):
+        if issubclass(type(value), io.IOBase):
+            with suppress(Exception):
+                value.flush()

@@ -1,0 +1,57 @@
+"""Puts all the guards in place: what can be done once in the worker, and the rest for each job."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+
+from .access import Access, Installation
+from .adapters import guard_adapters
+from .audit import AuditHook, Exemptions
+from .authors import Authors
+from .clock import Clock
+from .file_calls import FileCalls
+from .imports import ImportGuard, forget_shadowed_modules
+from .job import Job
+from .overlay import Overlay
+from .refusal import Refuse, refuse
+from .report import Report
+from .seeds import Seeds
+
+
+class Guards:
+    def __init__(self, startup_modules: frozenset[str], use_kernel: bool) -> None:
+        self._startup_modules = startup_modules
+        self._installation = Installation()
+        self._exemptions = Exemptions()
+        self._kernel = None
+        if use_kernel:
+            from .kernel import Kernel
+
+            self._kernel = Kernel()
+        self._file_calls = FileCalls(self._exemptions)
+        self._file_calls.install()
+        self._clock = Clock()
+        self._clock.install()
+
+    def authors(self, job: Job) -> Authors:
+        return Authors(job, self._installation)
+
+    def enforce(self, job: Job, report: Report) -> None:
+        """There is no way back: the process serves this job only."""
+        access = Access(job, self._installation)
+        report.facts["kernel"] = self._kernel.confine(job, access, report) if self._kernel else {}
+
+        refuse_job: Refuse = partial(refuse, report)
+        overlay = Overlay(access, refuse_job, os.getcwd())
+        seeds = Seeds(job.seed)
+        seeds.install()
+        adapters = {
+            **guard_adapters(report, refuse_job, overlay, self._exemptions),
+            **self._clock.adapters(),
+            **seeds.adapters(),
+        }
+        ImportGuard(self._installation, report.authors, refuse_job, adapters, job.libraries).install()
+        forget_shadowed_modules(job.folder, self._startup_modules)
+        self._file_calls.overlay = overlay
+        AuditHook(access, refuse_job, self._exemptions, job.libraries).install()

@@ -1,0 +1,31 @@
+"""One job, as the parent sends it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Job(NamedTuple):
+    source: str
+    prelude: str
+    call: str | None
+    returns: str | None
+    code: str | None
+    echo_prompts: bool
+    seed: int
+
+    filename: str
+    folder: str
+    projects: list[str]  # folders that may be read to any depth
+    shallow_folders: list[str]  # folders of which only the files directly inside may be read
+    libraries: bool
+
+    stdin_file: str
+    stdout_file: str
+    report_file: str
+    scratch: str
+    worker_folder: str  # caches that warm libraries have built, such as Matplotlib's list of fonts
+
+    seconds: float
+    memory: int
+    file_size: int

@@ -1,0 +1,36 @@
+"""The same job gets the same random numbers, however it asks for them."""
+
+from __future__ import annotations
+
+import os
+from _random import Random
+from typing import Any
+
+from .imports import Adapter
+
+
+class Seeds:
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._generator = Random()
+        self._generator.seed(seed + 1)
+
+    def install(self) -> None:
+        os.urandom = self.urandom
+
+    def adapters(self) -> dict[str, Adapter]:
+        return {"random": self._adapt_random, "numpy.random": lambda module: module.seed(self._seed % 2**32)}
+
+    def urandom(self, size: int, /) -> bytes:
+        return self._generator.getrandbits(8 * size).to_bytes(size, "little")
+
+    def _adapt_random(self, random: Any) -> None:
+        real_seed = random.Random.seed
+
+        def seed(generator: Any, a: Any = None, version: int = 2) -> None:
+            real_seed(generator, self._generator.getrandbits(64) if a is None else a, version)
+
+        random.Random.seed = seed
+        random.seed = random._inst.seed
+        random._urandom = self.urandom  # behind secrets, and through that numpy.random.default_rng()
+        random.seed(self._seed)

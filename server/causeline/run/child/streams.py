@@ -1,0 +1,39 @@
+"""The program's stdin and stdout: real files on descriptors 0 and 1, so every way of using them works."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sys
+
+from .job import Job
+
+BINARY: int = getattr(os, "O_BINARY", 0)
+
+
+def connect(job: Job) -> None:
+    for target, path, flags in ((0, job.stdin_file, os.O_RDONLY), (1, job.stdout_file, os.O_WRONLY)):
+        descriptor = os.open(path, flags | BINARY)
+        os.dup2(descriptor, target)
+        os.close(descriptor)
+    streams = {
+        "stdin": os.fdopen(0, "r", encoding="utf-8", errors="replace", closefd=False),
+        # Line by line, as on a terminal, so that the output survives a program that has to be killed.
+        "stdout": os.fdopen(1, "w", 1, encoding="utf-8", newline="\n", closefd=False),
+        "stderr": os.fdopen(2, "w", encoding="utf-8", errors="backslashreplace", closefd=False),
+    }
+    for name, stream in streams.items():
+        setattr(sys, name, stream)
+        setattr(sys, f"__{name}__", stream)
+    if not job.echo_prompts:
+        _silence_prompts()
+
+
+def _silence_prompts() -> None:
+    real_input = builtins.input
+
+    def input(*prompt: object) -> str:
+        # Two arguments are a common mistake, which must fail in Python's own words.
+        return real_input(*prompt) if len(prompt) > 1 else real_input()
+
+    setattr(builtins, "input", input)  # noqa: B010

@@ -1,0 +1,34 @@
+"""What to run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 2.0  # of CPU time
+    memory: int = 512 << 20  # bytes, beyond what the interpreter and its warm libraries hold
+    output: int = 1 << 20  # bytes
+    scratch: int = 64 << 20  # bytes, in all the files that the program writes
+    wall_seconds: float | None = None  # for a program that waits for ever; by default 5 + 10 × seconds
+
+    @property
+    def patience(self) -> float:
+        return 5 + 10 * self.seconds if self.wall_seconds is None else self.wall_seconds
+
+
+@dataclass(frozen=True)
+class Job:
+    """In one fresh `__main__`: `prelude`, then `source`, then the expression `call`, then `code`."""
+
+    source: str
+    path: Path | None = None  # where the program lives; its saved text is not used
+    root: Path | None = None  # the project that it may read; by default its own folder
+    prelude: str = ""
+    stdin: str = ""
+    call: str | None = None
+    returns: str | None = None  # a Python literal, compared with the value of `call`
+    code: str | None = None
+    echo_prompts: bool = True
+    seed: int = 0
+    limits: Limits = Limits()

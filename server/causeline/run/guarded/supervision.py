@@ -1,0 +1,75 @@
+"""Sees one job through on a worker that is ready for it."""
+
+import os
+import signal
+from contextlib import suppress
+from typing import Any
+
+from causeline.run.guarded.job import Limits
+from causeline.run.guarded.job_folder import JobFolder
+from causeline.run.guarded.outcome import Ending
+from causeline.run.guarded.watchdog import Usage, Watchdog, usage_of
+from causeline.run.guarded.worker import Checkpoint, Worker, WorkerGoneError
+
+_SECONDS_TO_REPLY = 30
+
+
+def supervise_fork(
+    worker: Worker, request: dict[str, Any], limits: Limits, folder: JobFolder, checkpoint: Checkpoint
+) -> Ending | None:
+    """The limit that the job exceeded, if any. Raises WorkerGoneError only if the job never started."""
+    worker.send({"job": request})
+    watchdog = Watchdog(limits, folder, Usage(0.0, usage_of(worker.pid).memory))
+    pid = worker.expect("started", _SECONDS_TO_REPLY)
+    has_ended = False
+    try:
+        while not (has_ended := worker.poll() is not None):
+            checkpoint()
+            if watchdog.verdict is None:
+                if watchdog.should_stop(pid):
+                    _signal(pid, "SIGUSR2")
+            elif watchdog.should_kill(pid):
+                break
+    except WorkerGoneError:
+        has_ended = True
+        worker.kill()
+    finally:
+        if not has_ended:
+            _kill_fork(worker, pid)
+    watchdog.check_files()
+    return watchdog.verdict
+
+
+def supervise_whole_process(
+    worker: Worker, request: dict[str, Any], limits: Limits, folder: JobFolder, checkpoint: Checkpoint
+) -> Ending | None:
+    """The same for a worker that becomes its job, and whose pipe closes when that ends."""
+    watchdog = Watchdog(limits, folder, usage_of(worker.pid))
+    worker.send({"job": request})
+    try:
+        worker.expect("started", _SECONDS_TO_REPLY)
+        with suppress(WorkerGoneError):
+            while worker.poll() is None:
+                checkpoint()
+                if watchdog.verdict is None:
+                    if watchdog.should_stop(worker.pid):
+                        worker.send({"stop": True})
+                elif watchdog.should_kill(worker.pid):
+                    break
+    finally:
+        worker.kill()
+    watchdog.check_files()
+    return watchdog.verdict
+
+
+def _kill_fork(worker: Worker, pid: int) -> None:
+    _signal(pid, "SIGKILL")
+    try:
+        worker.expect("ended", _SECONDS_TO_REPLY)
+    except WorkerGoneError:
+        worker.kill()
+
+
+def _signal(pid: int, name: str) -> None:
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.Signals[name])
