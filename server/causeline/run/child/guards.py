@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from functools import partial
 
 from .access import Access, Installation
@@ -25,7 +26,7 @@ class Guards:
         self._installation = Installation()
         self._exemptions = Exemptions()
         self._kernel = None
-        if use_kernel:
+        if sys.platform == "linux" and use_kernel:
             from .kernel import Kernel
 
             self._kernel = Kernel()

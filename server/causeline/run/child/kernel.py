@@ -14,7 +14,7 @@ from .report import Report
 
 assert sys.platform == "linux"
 
-import resource  # noqa: E402
+import resource
 
 try:
     from . import landlock, seccomp, syscalls

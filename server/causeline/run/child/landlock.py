@@ -8,10 +8,10 @@ import struct
 import sys
 from contextlib import suppress
 
+assert sys.platform == "linux"
+
 from .access import Access
 from .syscalls import MACHINE, syscall
-
-assert sys.platform == "linux"
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = 1

@@ -5,6 +5,9 @@ from __future__ import annotations
 import errno
 import os
 import struct
+import sys
+
+assert sys.platform == "linux"
 
 from .syscalls import MACHINE, address_of, prctl
 
