@@ -21,6 +21,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 SETTINGS = {
     "syntax": Settings(stages={Stage.SYNTAX}),
     "rules": Settings(stages={Stage.SYNTAX, Stage.RULES}),
+    "rehearsal": Settings(stages={Stage.SYNTAX, Stage.RUN}),
 }
 
 

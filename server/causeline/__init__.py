@@ -8,25 +8,31 @@ if sys.argv[:1] == ["-m"] and "causeline" in sys.orig_argv[:4] and not sys.flags
     del sys.path[0]
 
 from causeline.cancel import Cancel, CancelledError
-from causeline.diagnosis import Diagnosis, Explanation, Finding, Stage
+from causeline.course import Assignment, CourseTest
+from causeline.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage
 from causeline.document import Document, Span
 from causeline.mistake import Certainty, Edit
 from causeline.pipeline import analyse, diagnose
-from causeline.settings import Settings
+from causeline.settings import RunLevel, Settings
 from causeline.taxonomy import Category, Label
 from causeline.words import Words
 
 __all__ = [
+    "Assignment",
     "Cancel",
     "CancelledError",
     "Category",
     "Certainty",
+    "CourseTest",
     "Diagnosis",
     "Document",
     "Edit",
     "Explanation",
     "Finding",
     "Label",
+    "RunLevel",
+    "RunStatus",
+    "RunSummary",
     "Settings",
     "Span",
     "Stage",

@@ -15,7 +15,35 @@ class Stage(StrEnum):
 
     SYNTAX = "syntax"
     RULES = "rules"
+    RUN = "run"
     MODEL = "model"
+
+
+class RunStatus(StrEnum):
+    """Whether the program was run, or why not."""
+
+    RAN = "ran"
+    NOT_ALLOWED = "not-allowed"
+    NEEDS_LIBRARY = "needs-library"
+    """It would run at level `always`."""
+    LIBRARY_MISSING = "library-missing"
+    OPENS_WINDOW = "opens-window"
+    STOPPED_BY_GUARD = "stopped-by-guard"
+    NOT_WRITTEN = "not-written"
+    UNAVAILABLE = "unavailable"
+    """The interpreter or the course file can't be used, and a notice says why."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSummary:
+    """`words` say it all to a student. `subject` is the library, file or function that the status is about."""
+
+    status: RunStatus
+    words: Words
+    subject: str = ""
+    assignment: str | None = None
+    tests_passed: int = 0
+    tests_total: int = 0
 
 
 @dataclass(frozen=True)
@@ -62,12 +90,13 @@ class Diagnosis:
 
     `probability` is that of the label: 1 with proof, else the model's, and None until the model has
     answered. `probabilities` are the model's own, for all 14 labels. `stages` are those that have
-    answered, and `notices` say why one could not.
+    answered, and `notices` say why one could not. `run` is None until the run stage has had its turn.
     """
 
     label: Label
     findings: tuple[Finding, ...]
     probability: float | None = None
     probabilities: Mapping[Label, float] = field(default_factory=dict)
+    run: RunSummary | None = None
     stages: tuple[Stage, ...] = ()
     notices: tuple[str, ...] = ()

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from causeline.cancel import CancelledError
-from causeline.diagnosis import Diagnosis, Finding, Stage
+from causeline.course import Assignment
+from causeline.diagnosis import Diagnosis, Finding, RunStatus, RunSummary, Stage
 from causeline.document import Document
 from causeline.errors import UnavailableError
-from causeline.explain import explain
-from causeline.mistake import Certainty, Mistake
+from causeline.explain import explain, say
+from causeline.mistake import Certainty, Fact, Mistake, Note
+from causeline.run.observing import Observations
 from causeline.taxonomy import Label
 
 _log = logging.getLogger(__name__)
@@ -19,8 +21,10 @@ _log = logging.getLogger(__name__)
 @dataclass
 class Evidence:
     document: Document
-    mistakes: list[Mistake] = field(default_factory=list)
-    """In the order that the program would meet them."""
+    syntax_errors: list[Mistake] = field(default_factory=list)
+    later: list[Mistake] = field(default_factory=list)
+    """The other mistakes, in the order that the program would meet them. Each stage may revise these."""
+    run: RunSummary | None = None
     probabilities: Mapping[Label, float] = field(default_factory=dict)
     stages: list[Stage] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -43,6 +47,26 @@ class Evidence:
         else:
             self.stages.append(stage)
 
+    def note_run(self, observed: Observations, assignment: Assignment | None) -> None:
+        passed, total = (
+            sum(attempt.has_passed for attempt in observed.attempts),
+            len(assignment.tests) if assignment else 0,
+        )
+        is_tested = observed.status is RunStatus.RAN and observed.attempts
+        facts: dict[str, Fact] = {"subject": observed.subject, "passed": passed, "total": total}
+        self.run = RunSummary(
+            status=observed.status,
+            words=say(Note(f"status.{'tests' if is_tested else observed.status}", facts)),
+            subject=observed.subject,
+            assignment=assignment.name if assignment else None,
+            tests_passed=passed,
+            tests_total=total,
+        )
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        return self.syntax_errors + self.later
+
     @property
     def verdict(self) -> Mistake | None:
         """The mistake that gives the file its label."""
@@ -53,13 +77,15 @@ class Evidence:
     def diagnosis(self) -> Diagnosis:
         verdict = self.verdict
         label = verdict.label if verdict else Label.NO_ERROR
-        is_proven = verdict is not None and verdict.certainty is Certainty.PROVEN
+        has_passed_all = self.run is not None and self.run.tests_passed == self.run.tests_total > 0
+        is_proven = verdict.certainty is Certainty.PROVEN if verdict else has_passed_all
         ordered = sorted(self.mistakes, key=lambda mistake: mistake.certainty is Certainty.POSSIBLE)
         return Diagnosis(
             label=label,
             findings=tuple(map(self._finding, ordered)),
             probability=1.0 if is_proven else self.probabilities.get(label),
             probabilities=self.probabilities,
+            run=self.run,
             stages=tuple(self.stages),
             notices=tuple(self.notices),
         )

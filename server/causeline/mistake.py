@@ -27,6 +27,14 @@ Fact = str | int | Term
 
 
 @dataclass(frozen=True)
+class Note:
+    """One more line of a story: a term of the catalogue, and the facts for its gaps."""
+
+    key: str
+    facts: Mapping[str, Fact] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Edit:
     """A replacement that mends a slip which teaches nothing, such as a curly quote."""
 
@@ -45,6 +53,7 @@ class Mistake:
     effect: Span
     variant: str = ""
     facts: Mapping[str, Fact] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
     calls: tuple[Span, ...] = ()
     exception: str | None = None
     edits: tuple[Edit, ...] = ()

@@ -3,20 +3,26 @@
 import ast
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from causeline.cancel import Cancel, CancelledError, raise_if_cancelled
-from causeline.diagnosis import Diagnosis, Stage
+from causeline.diagnosis import Diagnosis, RunStatus, Stage
 from causeline.document import Document
 from causeline.evidence import Evidence
-from causeline.flow import follow
-from causeline.mistake import Certainty
-from causeline.model import Judgement, judge
+from causeline.flow import Flow, follow
+from causeline.flow.outside import imported_modules, names_defined_by
+from causeline.mistake import Certainty, Mistake
+from causeline.model import judge
 from causeline.model.marking import mark
 from causeline.parsed import Parsed
 from causeline.rules import apply_rules
-from causeline.settings import Settings
+from causeline.run.course_tests import watched
+from causeline.run.merging import merge
+from causeline.run.observing import Observations, observe
+from causeline.run.reporting import describe
+from causeline.settings import RunLevel, Settings
+from causeline.surroundings import Surroundings, survey
 from causeline.syntax import parse
 
 
@@ -25,57 +31,98 @@ def analyse(
 ) -> Iterator[Diagnosis]:
     """Yield ever better diagnoses, each complete in itself. Once `cancel` is set, yield no more."""
     with suppress(CancelledError):
-        yield from _diagnoses(document, settings or Settings(), cancel)
+        yield from _Analysis(document, settings or Settings(), cancel).diagnoses()
 
 
 def diagnose(document: Document, settings: Settings | None = None, cancel: Cancel | None = None) -> Diagnosis:
     """The last diagnosis of `analyse`. Raises CancelledError if `cancel` is set before that."""
-    *_, last = _diagnoses(document, settings or Settings(), cancel)
+    *_, last = _Analysis(document, settings or Settings(), cancel).diagnoses()
     return last
 
 
-def _diagnoses(document: Document, settings: Settings, cancel: Cancel | None) -> Iterator[Diagnosis]:
-    evidence = Evidence(document)
-    parsed = _parse(evidence, settings)
-    flow = cache(lambda: follow(parsed))
-    rule_mistakes = None
-    raise_if_cancelled(cancel)
-    if Stage.RULES in settings.stages:
-        with evidence.gathering(Stage.RULES):
-            rule_mistakes = apply_rules(parsed, flow())
-            evidence.mistakes += rule_mistakes
-    raise_if_cancelled(cancel)
-    yield evidence.diagnosis()
+@dataclass
+class _Analysis:
+    document: Document
+    settings: Settings
+    cancel: Cancel | None
+    evidence: Evidence = field(init=False)
+    parsed: Parsed = field(init=False)
+    rule_mistakes: list[Mistake] | None = None
+    observed: Observations | None = None
 
-    if Stage.MODEL in settings.stages:
-        with evidence.gathering(Stage.MODEL):
-            judgement = judge(document, mark(parsed, flow(), rule_mistakes), settings.model, cancel)
-            _weigh(evidence, judgement, is_alone=settings.stages == {Stage.MODEL})
-        raise_if_cancelled(cancel)
-        yield evidence.diagnosis()
+    def diagnoses(self) -> Iterator[Diagnosis]:
+        self.evidence = Evidence(self.document)
+        steps = {Stage.RULES: self._apply_rules, Stage.RUN: self._run, Stage.MODEL: self._ask_model}
+        self._parse()
+        for stages in ((Stage.RULES,), (Stage.RUN, Stage.MODEL)):
+            wanted = [stage for stage in stages if stage in self.settings.stages]
+            for stage in wanted:
+                raise_if_cancelled(self.cancel)
+                if stage is not Stage.RUN or self._may_run():
+                    with self.evidence.gathering(stage):
+                        steps[stage]()
+            raise_if_cancelled(self.cancel)
+            if wanted or Stage.RULES in stages:
+                yield self.evidence.diagnosis()
 
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        return survey(self.document, self.settings)
 
-def _parse(evidence: Evidence, settings: Settings) -> Parsed:
-    """Every later stage needs a tree, even when this one may not report or has failed."""
-    document = evidence.document
-    with evidence.gathering(Stage.SYNTAX):
-        parsed = parse(document)
-    if Stage.SYNTAX not in evidence.stages:
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            return Parsed(mistakes=(), repaired=document, tree=ast.parse(document.source))
-        return Parsed(mistakes=(), repaired=Document(""), tree=ast.parse(""))
-    if Stage.SYNTAX in settings.stages:
-        evidence.mistakes += parsed.mistakes
-    else:
-        evidence.stages.remove(Stage.SYNTAX)
-    return parsed
+    @cached_property
+    def flow(self) -> Flow:
+        return follow(self.parsed, names_defined_by(self.surroundings.prelude))
 
+    def _parse(self) -> None:
+        """Every later stage needs a tree, even when this one may not report or has failed."""
+        self.evidence.notices += filter(None, [self.surroundings.problem])
+        with self.evidence.gathering(Stage.SYNTAX):
+            self.parsed = parse(self.document, self.surroundings.compiler())
+        if Stage.SYNTAX not in self.evidence.stages:
+            self.parsed = Parsed(mistakes=(), repaired=Document(""), tree=ast.parse(""))
+            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+                self.parsed = Parsed(
+                    mistakes=(), repaired=self.document, tree=ast.parse(self.document.source)
+                )
+        elif Stage.SYNTAX in self.settings.stages:
+            self.evidence.syntax_errors += self.parsed.mistakes
+        else:
+            self.evidence.stages.remove(Stage.SYNTAX)
 
-def _weigh(evidence: Evidence, judgement: Judgement, *, is_alone: bool) -> None:
-    """A suspicion is worth a student's time only when it is strong and nothing else was found."""
-    evidence.probabilities = judgement.probabilities
-    suspicion = judgement.suspicion
-    if suspicion and is_alone:
-        evidence.mistakes.append(replace(suspicion, certainty=Certainty.LIKELY))
-    elif suspicion and suspicion.certainty is Certainty.LIKELY and not evidence.mistakes:
-        evidence.mistakes.append(suspicion)
+    def _apply_rules(self) -> None:
+        self.evidence.later = self.rule_mistakes = apply_rules(self.parsed, self.flow)
+
+    def _may_run(self) -> bool:
+        if self.surroundings.problem or self.settings.run is RunLevel.NEVER:
+            status = RunStatus.UNAVAILABLE if self.surroundings.problem else RunStatus.NOT_ALLOWED
+            self.evidence.note_run(Observations(status), self.surroundings.assignment)
+            return False
+        return True
+
+    def _run(self) -> None:
+        assignment = self.surroundings.assignment
+        imports = (module for node in self.flow.scopes.nodes() for module in imported_modules(node))
+        libraries = frozenset(
+            name for name in imports if name.partition(".")[0] in self.flow.outside.libraries
+        )
+        source = self.parsed.repaired.source if self.parsed.mistakes else self.document.source
+        session = self.surroundings.session(source, libraries, self.cancel)
+        observed = self.observed = observe(
+            session, self.parsed, self.flow, assignment.tests if assignment else ()
+        )
+        seen = [describe(watched(session, failure), self.document) for failure in observed.failures]
+        self.evidence.later = merge(self.evidence.later, seen, observed)
+        self.evidence.note_run(observed, assignment)
+
+    def _ask_model(self) -> None:
+        """A suspicion is worth a student's time only when it is strong and nothing else was found."""
+        marked = mark(self.parsed, self.flow, self.rule_mistakes)
+        judgement = judge(self.document, marked, self.settings.model, self.cancel)
+        self.evidence.probabilities = judgement.probabilities
+        suspicion = judgement.suspicion
+        if suspicion and self.settings.stages == {Stage.MODEL}:
+            self.evidence.later = [replace(suspicion, certainty=Certainty.LIKELY)]
+        elif suspicion and suspicion.certainty is Certainty.LIKELY and not self.evidence.mistakes:
+            observed = self.observed or Observations()
+            if not observed.attempts and suspicion.effect.line not in observed.sound_lines:
+                self.evidence.later = [suspicion]

@@ -1,8 +1,6 @@
 """The student's own Python decides what is valid, and runs the program."""
 
-import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -16,6 +14,7 @@ from causeline.run.guarded import (
     Runner,
     find_interpreter,
 )
+from pythons import other_python
 
 needs_scripts = pytest.mark.skipif(sys.platform == "win32", reason="uses a shell script as the interpreter")
 
@@ -80,14 +79,7 @@ def test_text_that_python_cannot_compile_gets_an_answer(runner, source):
 
 @pytest.fixture(scope="module")
 def oldest_python():
-    candidates = [os.environ.get("CAUSELINE_TEST_PYTHON")]
-    candidates += [Path(folder, "python3.9") for folder in os.get_exec_path()]
-    for candidate in filter(None, candidates):
-        with suppress(InterpreterError):
-            interpreter = find_interpreter(Path(candidate))
-            if interpreter.version[:2] == (3, 9):
-                return interpreter
-    pytest.skip("no Python 3.9: set CAUSELINE_TEST_PYTHON")
+    return find_interpreter(other_python("3.9"))
 
 
 def test_python_3_9(oldest_python, portable, job_in_project):

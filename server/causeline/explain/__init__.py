@@ -2,7 +2,13 @@
 
 from causeline.diagnosis import Explanation, Finding
 from causeline.explain.catalogue import load_catalogue
-from causeline.mistake import Mistake
+from causeline.mistake import Mistake, Note
+from causeline.words import Words
+
+
+def say(note: Note) -> Words:
+    catalogue = load_catalogue("en")
+    return catalogue.fill(catalogue.terms[note.key], note.facts)
 
 
 def explain(mistake: Mistake) -> Finding:
@@ -24,7 +30,7 @@ def explain(mistake: Mistake) -> Finding:
         edits=mistake.edits,
         explanation=Explanation(
             headline=catalogue.fill(message.headline, facts),
-            story=tuple(catalogue.fill(line, facts) for line in story),
+            story=(*(catalogue.fill(line, facts) for line in story), *map(say, mistake.notes)),
             next_step=catalogue.fill(message.question, facts) if message.question else None,
             meaning=catalogue.fill(catalogue.terms[f"meaning.{mistake.label}"], facts),
         ),

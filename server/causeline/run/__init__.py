@@ -1,1 +1,1 @@
-"""Running the student's program."""
+"""The run stage: what really happens, on the assignment's tests or in a rehearsal."""

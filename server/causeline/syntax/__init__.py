@@ -14,6 +14,7 @@ from causeline.parsed import Parsed
 from causeline.syntax.compiler import Verdict, judge, tree_of
 from causeline.syntax.grammar import mend_statements
 from causeline.syntax.layout import mend_layout
+from causeline.syntax.other_python import Compiler, overrule
 from causeline.syntax.placement import from_verdict, mend_placement
 from causeline.syntax.report import Report
 from causeline.syntax.statements import Statement, split
@@ -21,13 +22,19 @@ from causeline.syntax.tabs import mend_tabs
 from causeline.syntax.whole_text import readable_source
 from causeline.taxonomy import Label
 
-__all__ = ["MOST_MISTAKES", "parse"]
+__all__ = ["MOST_MISTAKES", "Compiler", "Verdict", "parse"]
 
 MOST_MISTAKES = 20
 _MOST_BROKEN_STATEMENTS = 100
 
 
-def parse(document: Document) -> Parsed:
+def parse(document: Document, compiler: Compiler | None = None) -> Parsed:
+    """With a `compiler`, that has the last word on what is valid."""
+    parsed = _parse_as_ours(document)
+    return overrule(parsed, document, compiler) if compiler else parsed
+
+
+def _parse_as_ours(document: Document) -> Parsed:
     verdict = judge(document.source)
     if verdict is None and (tree := tree_of(document.source)):
         return Parsed(mistakes=(), repaired=document, tree=tree)

@@ -4,11 +4,14 @@ import ast
 from collections.abc import Iterator
 
 from causeline.flow.expressions import is_call_of
+from causeline.flow.reach import calls_of
 from causeline.flow.scopes import walk_frame
 from causeline.flow.values import Story, Value
 from causeline.flow.visits import Visit
 from causeline.mistake import Fact, Mistake
+from causeline.rules.paths import Loop, can_leave, statements_after
 from causeline.rules.program import Program, operands_of
+from causeline.taxonomy import Label
 
 _STORIES = (Story.PRINTED, Story.CHANGED_IN_PLACE, Story.NOT_RETURNED)
 
@@ -20,6 +23,28 @@ def check(program: Program) -> Iterator[Mistake]:
                 cause, variant, facts = _origin(program, value.source, value.story)
                 yield program.crash("none-as-value", visit, cause, variant, value=program.code(node), **facts)
                 break
+    for function in program.nodes(ast.FunctionDef):
+        if call := _recursion_that_returns_nothing(program, function):
+            operation = program.scopes.parent[call]
+            ending = [program.scopes.statement_of(call), *statements_after(program.scopes, call, function)][
+                -1
+            ]
+            facts = {"value": program.code(call), "function": function.name}
+            yield program.mistake("none-as-value", Label.TYPE_ERROR, operation, ending, **facts)
+
+
+def _recursion_that_returns_nothing(program: Program, function: ast.FunctionDef) -> ast.Call | None:
+    """A call of itself whose result is computed with, on a path that then returns nothing in its turn."""
+    for call in calls_of(program.scopes, function):
+        if program.scopes.scope_of[call].node is function and isinstance(
+            program.scopes.parent[call], ast.BinOp
+        ):
+            rest = (program.scopes.statement_of(call), *statements_after(program.scopes, call, function))
+            if not can_leave(*rest) and not any(
+                isinstance(outer, Loop) for outer in program.scopes.ancestors(call)
+            ):
+                return call
+    return None
 
 
 def _suspects(visit: Visit) -> list[tuple[ast.AST, Value]]:

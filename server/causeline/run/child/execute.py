@@ -14,11 +14,14 @@ from typing import Any
 from .authors import PRELUDE, TEST
 from .job import Job
 from .report import Report, bounded_repr
+from .watch import Watcher
 
 
 def execute(job: Job, report: Report) -> None:
     """Records what happens in `report.facts`, which also reach the parent if the job is stopped."""
     namespace = _fresh_main(job)
+    if job.watch:
+        Watcher(job, job.watch, report).install()
     for phase, source, filename, mode in (
         ("prelude", job.prelude, PRELUDE, "exec"),
         ("program", job.source, job.filename, "exec"),

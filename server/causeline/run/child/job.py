@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Job(NamedTuple):
@@ -13,6 +13,7 @@ class Job(NamedTuple):
     code: str | None
     echo_prompts: bool
     seed: int
+    watch: dict[str, Any] | None
 
     filename: str
     folder: str

@@ -10,7 +10,7 @@ import os
 import sys
 from contextlib import suppress
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, Callable, NoReturn
 
 from .authors import Authors, Step, stack_steps, traceback_steps
 from .job import Job
@@ -32,6 +32,8 @@ class Report:
     def __init__(self, job: Job, authors: Authors) -> None:
         self.facts: dict[str, Any] = {}
         self.phase = "program"
+        # Called just before sending, with the exception if it crashed, to add to the facts.
+        self.last_words: list[Callable[[BaseException | None], None]] = []
         self.authors = authors
         # Libraries that met a refusal while being imported, which is forgiven if the import succeeded.
         self.refused_imports: dict[str, RefusedError] = {}
@@ -50,6 +52,11 @@ class Report:
         if not self._is_sent:
             _make_room()
             self._send("stopped", stack_steps(frame))
+
+    def give_up(self, frame: FrameType) -> NoReturn:
+        """The job has used up the steps or the answers that it was given."""
+        _make_room()
+        self._send("out-of-time", stack_steps(frame))
 
     def block(self, reason: str, subject: str, steps: list[Step] | None = None) -> NoReturn:
         _make_room()
@@ -75,7 +82,7 @@ class Report:
         }
         if isinstance(error, SyntaxError) and error.filename == self._filename and error.lineno:
             self.facts["frames"] = [{"line": error.lineno, "end_line": error.lineno, "function": "<module>"}]
-        self._send("crashed", steps)
+        self._send("crashed", steps, error)
 
     def _refusal_behind(self, error: BaseException, steps: list[Step]) -> tuple[str, str] | None:
         """Some exceptions are the guards' doing, not the program's."""
@@ -87,7 +94,7 @@ class Report:
             return "environment", _message(error).strip("'")
         return None
 
-    def _send(self, ending: str, steps: list[Step]) -> NoReturn:
+    def _send(self, ending: str, steps: list[Step], error: BaseException | None = None) -> NoReturn:
         self._sending.acquire()
         self._is_sent = True
         try:
@@ -96,6 +103,9 @@ class Report:
                     if module not in sys.modules:
                         ending = "blocked"
                         self.facts["blocked"] = {"reason": refusal.reason, "subject": refusal.subject}
+            sys.settrace(None)
+            for last_word in self.last_words:
+                last_word(error)
             report = {"frames": self.authors.program_frames(steps), **self.facts, "ending": ending}
             for stream in (sys.stdout, sys.__stdout__):
                 with suppress(Exception):

@@ -1,7 +1,7 @@
 """Runs one job of a student's program, in their own interpreter and under guards. See docs/safety.md."""
 
 from causeline.run.guarded.interpreter import Interpreter, InterpreterError, find_interpreter
-from causeline.run.guarded.job import Job, Limits
+from causeline.run.guarded.job import Job, Limits, Watch
 from causeline.run.guarded.outcome import (
     Author,
     Blocked,
@@ -13,6 +13,7 @@ from causeline.run.guarded.outcome import (
     Outcome,
     Phase,
     Reason,
+    Seen,
 )
 from causeline.run.guarded.runner import Runner
 
@@ -32,5 +33,7 @@ __all__ = [
     "Phase",
     "Reason",
     "Runner",
+    "Seen",
+    "Watch",
     "find_interpreter",
 ]

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from causeline.errors import UnavailableError
+
 OLDEST_VERSION = (3, 9)
 
 # Without it, Windows opens a console window for each child of a server that has none.
@@ -37,7 +39,7 @@ print("\\n" + json.dumps({
 """
 
 
-class InterpreterError(Exception):
+class InterpreterError(UnavailableError):
     """The student's Python can't be used. The message says why."""
 
 

@@ -1,5 +1,6 @@
 """What to run."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,18 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Watch:
+    """Asks for `Outcome.seen`. A watched job is out of time once it has run `steps` of the student's lines.
+
+    `answers` replace stdin: for each line that reads, what is typed there in turn, with None for the end of
+    the input. Line 0 serves every other line.
+    """
+
+    answers: Mapping[int, Sequence[str | None]] | None = None
+    steps: int = 100_000
+
+
+@dataclass(frozen=True)
 class Job:
     """In one fresh `__main__`: `prelude`, then `source`, then the expression `call`, then `code`."""
 
@@ -31,4 +44,5 @@ class Job:
     code: str | None = None
     echo_prompts: bool = True
     seed: int = 0
+    watch: Watch | None = None
     limits: Limits = Limits()

@@ -39,6 +39,7 @@ class JobFolder:
             "code": job.code,
             "echo_prompts": job.echo_prompts,
             "seed": job.seed,
+            "watch": job.watch and vars(job.watch),
             "filename": str(program),
             "folder": str(program.parent),
             "projects": [str(folder) for folder in projects],

@@ -68,6 +68,19 @@ class Crash:
     module: str | None = None  # the library or neighbour, by the module through which it was entered
     frames: tuple[Frame, ...] = ()
 
+    def __str__(self) -> str:
+        return f"{self.exception}: {self.message}" if self.message else self.exception
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a watched job did."""
+
+    lines: frozenset[int] = frozenset()
+    typed: tuple[tuple[int, str], ...] = ()  # each answer with its line, which is 0 if it wasn't foreseen
+    printed: tuple[tuple[int, int], ...] = ()  # each write's line, and the length of the output after it
+    returned_from: int | None = None  # the line on which the test's last call of the student's code ended
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -78,6 +91,7 @@ class Outcome:
     crash: Crash | None = None
     blocked: Blocked | None = None
     frames: tuple[Frame, ...] = ()  # where it crashed or was stopped, outermost first; at most 40
+    seen: Seen = Seen()
 
 
 @dataclass(frozen=True)

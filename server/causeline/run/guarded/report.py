@@ -5,18 +5,19 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from causeline.run.guarded.outcome import Blocked, Crash, Ending, Frame, Outcome, Reason
+from causeline.run.guarded.outcome import Blocked, Crash, Ending, Frame, Outcome, Reason, Seen
 
 _LONGEST_TEXT = 20_000
 
 
 class Report(BaseModel, str_max_length=_LONGEST_TEXT):
-    ending: Literal["finished", "crashed", "out-of-memory", "blocked", "stopped"]
+    ending: Literal["finished", "crashed", "out-of-time", "out-of-memory", "blocked", "stopped"]
     frames: Annotated[tuple[Frame, ...], Field(max_length=40)] = ()
     returned: str | None = None
     returned_matches: bool | None = None
     crash: Crash | None = None
     blocked: Blocked | None = None
+    seen: Seen = Seen()
     kernel: dict[str, int] = {}
 
 
@@ -29,20 +30,38 @@ def parse_report(data: bytes) -> Report | None:
     return None if lacks_details.get(report.ending) else report
 
 
+def _up_to_the_recursion(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
+    """The limit is hit by chance in whatever the last call does first. The place to show is the repeated
+    call.
+    """
+    repeated = [index for index, frame in enumerate(frames) if frame.repeats > 1 or frame in frames[:index]]
+    return frames[: repeated[-1] + 1] if repeated else frames
+
+
 def conclude(report: Report | None, verdict: Ending | None, stdout: str, source: str) -> Outcome:
     """A refusal outranks the watchdog's verdict, which outranks the rest of the report."""
     last_line = source.count("\n") + source.count("\r") + 1
     frames = tuple(
         frame for frame in (report.frames if report else ()) if 1 <= frame.line <= frame.end_line <= last_line
     )
+    if report is not None and report.crash and report.crash.exception == "RecursionError":
+        frames = _up_to_the_recursion(frames)
     if report is not None and report.ending == "blocked":
         return Outcome(Ending.BLOCKED, stdout, blocked=report.blocked, frames=frames)
     if verdict is not None:
         blocked = Blocked(Reason.DISK, "") if verdict is Ending.BLOCKED else None
-        return Outcome(verdict, stdout, blocked=blocked, frames=frames)
+        return Outcome(
+            verdict, stdout, blocked=blocked, frames=frames, seen=report.seen if report else Seen()
+        )
     if report is None or report.ending == "stopped":
         return Outcome(Ending.LOST, stdout)
     crash = replace(report.crash, frames=frames) if report.crash and report.ending == "crashed" else None
     return Outcome(
-        Ending(report.ending), stdout, report.returned, report.returned_matches, crash, frames=frames
+        Ending(report.ending),
+        stdout,
+        report.returned,
+        report.returned_matches,
+        crash,
+        frames=frames,
+        seen=report.seen,
     )

@@ -1,0 +1,15 @@
+"""The course file, `causeline.toml`."""
+
+from causeline.course.loading import COURSE_FILE, CourseError, find_assignment, find_course_file, load_course
+from causeline.course.schema import Assignment, Course, CourseTest
+
+__all__ = [
+    "COURSE_FILE",
+    "Assignment",
+    "Course",
+    "CourseError",
+    "CourseTest",
+    "find_assignment",
+    "find_course_file",
+    "load_course",
+]

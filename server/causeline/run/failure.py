@@ -1,0 +1,45 @@
+"""A run that shows a mistake of the student's."""
+
+import ast
+from dataclasses import dataclass
+
+from causeline.course import CourseTest
+from causeline.flow.scopes import Scopes
+from causeline.mistake import Certainty
+from causeline.run.guarded import Ending, Frame
+from causeline.run.session import Run
+from causeline.taxonomy import Label
+
+ENDLESS = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`test` is None in a rehearsal. Tests count from 1."""
+
+    run: Run
+    certainty: Certainty
+    test: CourseTest | None = None
+    number: int = 0
+
+    @property
+    def label(self) -> Label:
+        crash = self.run.outcome.crash
+        return Label.of_exception(crash.exception) if crash else Label.LOGIC_ERROR
+
+
+def node_at(scopes: Scopes, frame: Frame) -> ast.AST | None:
+    """The operation that a frame was doing, or its whole statement where Python doesn't tell the columns."""
+    around = [
+        node
+        for node in scopes.nodes()
+        if isinstance(node, ast.expr | ast.stmt) and node.lineno <= frame.line <= (node.end_lineno or 0)
+    ]
+    ending_there = [
+        n for n in around if (n.end_lineno, n.end_col_offset) == (frame.end_line, frame.end_column)
+    ]
+    exact = [node for node in ending_there if (node.lineno, node.col_offset) == (frame.line, frame.column)]
+    # In a chain of calls over several lines, Python starts the place at the method's name.
+    chained = [node for node in ending_there if node.lineno < frame.line and isinstance(node, ast.expr)]
+    statements = [node for node in around if isinstance(node, ast.stmt)]
+    return next(reversed(exact or chained or statements), None)

@@ -1,0 +1,54 @@
+"""Setting what the rules read off the code against what really happened."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from causeline.mistake import Certainty, Mistake
+from causeline.run.observing import Observations
+from causeline.taxonomy import Label
+
+
+def merge(read: Sequence[Mistake], seen: Sequence[Mistake], observed: Observations) -> list[Mistake]:
+    """What was seen comes first. Where a rule foresaw it, the rule's words explain it."""
+    unconfirmed, merged = list(read), []
+    for mistake in seen:
+        foreseen = next((rule for rule in unconfirmed if _foresees(rule, mistake)), None)
+        if foreseen:
+            unconfirmed.remove(foreseen)
+        merged.append(_confirmed(foreseen, mistake) if foreseen else mistake)
+    lines = {
+        place.line for mistake in merged for place in (mistake.cause, mistake.effect) if mistake.exception
+    }
+    rest = [_weighed(rule, observed) for rule in unconfirmed if rule.effect.line not in lines]
+    return merged + rest
+
+
+def _foresees(rule: Mistake, seen: Mistake) -> bool:
+    if rule.label is not seen.label:
+        return False
+    if rule.label is Label.LOGIC_ERROR:
+        return (rule.rule == "endless-loop") == (seen.rule == "endless-run")
+    return rule.label is Label.RECURSION_ERROR or seen.effect.line in (rule.effect.line, rule.cause.line)
+
+
+def _confirmed(rule: Mistake, seen: Mistake) -> Mistake:
+    return replace(
+        rule,
+        certainty=Certainty.PROVEN,
+        notes=seen.notes,
+        calls=seen.calls or rule.calls,
+        exception=seen.exception,
+    )
+
+
+def _weighed(rule: Mistake, observed: Observations) -> Mistake:
+    has_passed_all = bool(observed.attempts) and all(attempt.has_passed for attempt in observed.attempts)
+    # A name with no value fails whenever it is reached, though the rest of its line may run without it.
+    could_be_refuted = rule.label not in (
+        Label.LOGIC_ERROR,
+        Label.NAME_ERROR,
+        Label.UNBOUND_LOCAL_ERROR,
+        Label.RECURSION_ERROR,
+    )
+    is_refuted = could_be_refuted and rule.effect.line in observed.sound_lines
+    return replace(rule, certainty=Certainty.POSSIBLE) if has_passed_all or is_refuted else rule

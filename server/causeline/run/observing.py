@@ -1,0 +1,133 @@
+"""Runs a program in every way that its course and its code suggest, and collects the failures."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from causeline.course import CourseTest
+from causeline.diagnosis import RunStatus
+from causeline.flow import Flow
+from causeline.flow.calls import is_unwritten
+from causeline.parsed import Parsed
+from causeline.run.course_tests import Attempt, failures_in, run_test, run_tests
+from causeline.run.failure import Failure
+from causeline.run.guarded import Ending, Phase
+from causeline.run.rehearsal import rehearse
+from causeline.run.session import Run, Session
+from causeline.run.skipping import without
+from causeline.run.summary import obstacle_in
+
+_MOST_FAILURES = 5
+
+
+@dataclass
+class Observations:
+    """`failures` are independent of each other, and the first gives the file its label.
+
+    `doubts` are crashes on guessed input that were not held against the student.
+    """
+
+    status: RunStatus = RunStatus.RAN
+    subject: str = ""
+    failures: list[Failure] = field(default_factory=list)
+    doubts: list[Run] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
+
+    @property
+    def sound_lines(self) -> frozenset[int]:
+        """The lines that ran in a rehearsal that finished."""
+        finished = (run.outcome for run in self.runs if run.outcome.ending is Ending.FINISHED)
+        return frozenset().union(*(outcome.seen.lines for outcome in finished))
+
+
+def observe(session: Session, parsed: Parsed, flow: Flow, tests: Sequence[CourseTest]) -> Observations:
+    observed = Observations()
+    if parsed.mistakes:
+        # What the repair had to guess may be wrong, so only the code that is independent of it can tell
+        # anything.
+        source = _without_guessed_code(parsed)
+        if source is None:
+            return observed
+        session = replace(session, job=replace(session.job, source=source))
+    if tests:
+        observed.attempts = run_tests(session, tests)
+        observed.runs = [attempt.run for attempt in observed.attempts]
+        failures = failures_in(observed.attempts)
+    else:
+        rehearsal = rehearse(session, flow)
+        observed.runs, observed.doubts, failures = rehearsal.runs, rehearsal.doubts, rehearsal.failures
+    if parsed.mistakes:
+        failures = [each for each in failures if _is_in_program(each.run)]
+    _note_obstacle(observed, session, flow)
+    for failure in failures:
+        if not obstacle_in(failure.run.outcome, has_libraries=True) or (
+            failure.test and observed.status is RunStatus.NOT_WRITTEN
+        ):
+            _add(observed, failure)
+    if observed.failures:
+        _carry_on(session, flow, observed)
+    return observed
+
+
+def _without_guessed_code(parsed: Parsed) -> str | None:
+    source: str | None = parsed.repaired.source
+    for line in sorted(parsed.repaired_lines) if parsed.lost_names else ():
+        source = source and without(source, [line], parsed.lost_names)
+    return source
+
+
+def _is_in_program(run: Run) -> bool:
+    crash = run.outcome.crash
+    return crash is not None and bool(crash.frames) and "SyntaxError" not in (crash.exception, *crash.bases)
+
+
+def _note_obstacle(observed: Observations, session: Session, flow: Flow) -> None:
+    for run in observed.runs:
+        if obstacle := obstacle_in(run.outcome, has_libraries=session.runner.libraries):
+            observed.status, observed.subject = obstacle
+            return
+    functions = (variable.bindings[-1] for variable in flow.scopes.module.variables.values())
+    if stub := next((f for f in functions if isinstance(f, ast.FunctionDef) and is_unwritten(f)), None):
+        observed.status, observed.subject = RunStatus.NOT_WRITTEN, stub.name
+
+
+def _add(observed: Observations, failure: Failure) -> bool:
+    """Whether it is new. Two failures in one function most often have one cause."""
+
+    def place(each: Failure) -> object:
+        frames = each.run.outcome.frames
+        return frames and (frames[-1].line if frames[-1].function == "<module>" else frames[-1].function)
+
+    is_known = any(
+        each.run.line == failure.run.line
+        or (each.run.job.source == failure.run.job.source and place(each) == place(failure))
+        for each in observed.failures
+    )
+    if is_known or len(observed.failures) >= _MOST_FAILURES:
+        return False
+    observed.failures.append(failure)
+    return True
+
+
+def _carry_on(session: Session, flow: Flow, observed: Observations) -> None:
+    """Looks past the latest crash, again and again, for one that doesn't depend on it."""
+    last = observed.failures[0]
+    while (crash := last.run.outcome.crash) and crash.phase is Phase.PROGRAM:
+        lines = [frame.line for frame in crash.frames]
+        source = without(last.run.job.source, lines)
+        if source is None:
+            return
+        rest = replace(session, job=replace(session.job, source=source))
+        if last.test:
+            found = [replace(last, run=run_test(rest, last.test))]
+        else:
+            found = rehearse(rest, flow, with_calls=False).failures
+        usable = (
+            each
+            for each in found
+            if _is_in_program(each.run) and not obstacle_in(each.run.outcome, has_libraries=True)
+        )
+        if not (following := next(usable, None)) or not _add(observed, following):
+            return
+        last = following

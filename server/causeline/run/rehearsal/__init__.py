@@ -1,0 +1,155 @@
+"""Rehearsal: running a program that has no tests, on guessed input.
+
+A few guesses are tried, and more while they reach new lines. A crash that the guess might explain then faces
+a wider search, and is dropped as soon as any guess gets past its line.
+"""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from causeline.flow import Flow
+from causeline.mistake import Certainty
+from causeline.run.failure import ENDLESS, Failure
+from causeline.run.guarded import Ending, Limits, Watch
+from causeline.run.rehearsal.blame import Fault, Judge
+from causeline.run.rehearsal.calls import Uncalled, uncalled_functions
+from causeline.run.rehearsal.guesses import Guesser, Style
+from causeline.run.rehearsal.shape import Shape, Use
+from causeline.run.rehearsal.sites import Sites, find_sites
+from causeline.run.session import Run, Session
+
+_FIRST_STYLES = (
+    Style(),
+    Style(size=4, numbers=(4, 1, 3, 2), choice=1, has_new_words=True, kinds=(list, str)),
+)
+_FOR_MORE_LINES = (
+    Style(size=5, numbers=(2, 2, 5, 2, 1), choice=None, kinds=(str,)),
+    *(Style(choice=choice, numbers=(3, 1, 2)) for choice in range(2, 8)),
+)
+_FOR_ACQUITTAL = (
+    Style(size=2, numbers=(1, 2), choice=1, stride=0),
+    Style(size=3, numbers=(0, 1, 2), kinds=(list, list, int)),
+    Style(size=6, numbers=(6, 5, 4, 3, 2, 1), choice=2, kinds=(str,)),
+    Style(size=2, numbers=(2,), stride=0, kinds=(dict, int)),
+    Style(size=4, numbers=(1, 2, 3, 4), choice=3, stride=-1),
+    Style(size=10, numbers=(10, 20, 30, 15), choice=None),
+    Style(size=3, numbers=(100, 7, 64), choice=4, stride=2),
+)
+# Nearly anything gets past with a single 1, so this clears only errors that a broken constraint could
+# explain.
+_SMALLEST = Style(size=1, numbers=(1,))
+_NEED_NO_CONSTRAINT = ("RecursionError", "TypeError", "AttributeError")
+_ANSWERS_A_SITE = 12
+_MOST_ENDLESS = 2
+
+
+@dataclass
+class Rehearsal:
+    """`doubts` are the crashes that were put down to the guess, or that another guess got past."""
+
+    runs: list[Run] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    doubts: list[Run] = field(default_factory=list)
+
+
+def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehearsal:
+    sites = find_sites(flow.scopes)
+    limits = session.job.limits if session.runner.libraries else Limits(seconds=1.0)
+    rehearsal = Rehearsal()
+
+    def run_program(style: Style) -> Run:
+        answers = _answers(sites, style)
+        # For a program that reads the descriptor itself, as with `open(0)`.
+        stdin = "".join(f"{texts[0]}\n" for texts in answers.values())
+        return session.run(watch=Watch(answers), stdin=stdin, limits=limits)
+
+    lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
+    _search(run_program, Judge(flow, sites.touched, sites.all_shapes()), lines, rehearsal)
+    finished = next((run for run in rehearsal.runs if run.outcome.ending is Ending.FINISHED), None)
+    if finished and with_calls:
+        for function in uncalled_functions(flow.scopes):
+            judge = Judge(flow, function.touched, function.all_shapes())
+            lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
+            _search(partial(_call, session, finished, function), judge, lines, rehearsal)
+    return rehearsal
+
+
+def _call(session: Session, finished: Run, function: Uncalled, style: Style) -> Run:
+    return session.run(finished.job, call=function.call(style))
+
+
+def _answers(sites: Sites, style: Style) -> dict[int, list[str | None]]:
+    """What to type at each line, in turn. Line 0 stands for any place that we didn't foresee."""
+    guesser = Guesser(style)
+    places = {**sites.shapes, 0: [Shape()]}
+    answers: dict[int, list[str | None]] = {line: [] for line in places}
+    for turn in range(_ANSWERS_A_SITE):
+        for line, shapes in places.items():
+            for shape in shapes:
+                answers[line] += [guesser.line(shape, turn), *[None] * (Use.ALL_LINES in shape.uses)]
+    return answers
+
+
+def _search(run_with: Callable[[Style], Run], judge: Judge, lines: set[int], rehearsal: Rehearsal) -> None:
+    runs: list[Run] = []
+    faults: list[Fault] = []
+
+    def tried(styles: Sequence[Style]) -> Iterator[Run]:
+        for style in styles:
+            endings = [run.outcome.ending for run in runs]
+            is_settled = bool(runs) and not (runs[0].outcome.seen.typed or runs[0].job.call)
+            if (
+                is_settled
+                or Ending.BLOCKED in endings
+                or sum(map(ENDLESS.__contains__, endings)) >= _MOST_ENDLESS
+            ):
+                return
+            runs.append(run_with(style))
+            faults.append(judge.fault_in(runs[-1]))
+            yield runs[-1]
+
+    unreached, fruitless = set(lines), 0
+    for run in tried((*_FIRST_STYLES, *_FOR_MORE_LINES)):
+        fruitless = 0 if unreached & run.outcome.seen.lines else fruitless + 1
+        unreached -= run.outcome.seen.lines
+        if len(runs) >= len(_FIRST_STYLES) and (not unreached or fruitless > 2):
+            break
+    if _has_open_case(runs, faults):
+        may_break_constraint = any(
+            run.outcome.crash and run.outcome.crash.exception not in _NEED_NO_CONSTRAINT for run in runs
+        )
+        for _ in tried((_SMALLEST, *_FOR_ACQUITTAL) if may_break_constraint else _FOR_ACQUITTAL):
+            if not _has_open_case(runs, faults):
+                break
+    rehearsal.runs += runs
+    for run, fault in zip(runs, faults, strict=True):
+        if certainty := _certainty(run, fault, runs):
+            rehearsal.failures.append(Failure(run, certainty))
+        elif run.outcome.crash:
+            rehearsal.doubts.append(run)
+
+
+def _has_open_case(runs: Sequence[Run], faults: Sequence[Fault]) -> bool:
+    pairs = zip(runs, faults, strict=True)
+    return any(
+        fault in (Fault.IF_OFTEN, Fault.IF_ALWAYS) and not _is_acquitted(run, runs) for run, fault in pairs
+    )
+
+
+def _is_acquitted(crashed: Run, runs: Sequence[Run]) -> bool:
+    return any(
+        run.outcome.ending is Ending.FINISHED and crashed.line in run.outcome.seen.lines for run in runs
+    )
+
+
+def _certainty(run: Run, fault: Fault, runs: Sequence[Run]) -> Certainty | None:
+    if fault is Fault.PROGRAM:
+        return Certainty.PROVEN
+    if fault is Fault.ON_PURPOSE:
+        return Certainty.POSSIBLE
+    if fault is Fault.GUESS or _is_acquitted(run, runs):
+        return None
+    alike = sum(other.line == run.line and other.outcome.crash is not None for other in runs)
+    return Certainty.LIKELY if fault is Fault.IF_ALWAYS or alike >= 3 else None

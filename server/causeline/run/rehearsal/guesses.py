@@ -1,0 +1,175 @@
+"""Making up text to type, and values to pass, that fit a shape."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from causeline.run.rehearsal.shape import Literal, Shape, Use
+
+_WORDS = ("banana", "cherry", "orange", "tomato", "pepper", "carrot", "almond", "lentil")
+_DATE = datetime(2021, 3, 4, 5, 6, 7)
+_DEEPEST = 4
+_LONGEST = 100
+
+
+@dataclass(frozen=True)
+class Style:
+    """One way of guessing. Counts, and the lengths of lists, are all `size`, so that they agree.
+
+    Other numbers take turns from `numbers`. `choice` picks among the values that the program tells apart, and
+    None prefers a value of our own. `kinds` are for a Python value whose kind the code doesn't tell, and then
+    for its items.
+    """
+
+    size: int = 3
+    numbers: Sequence[int] = (2, 3, 1)
+    choice: int | None = 0
+    stride: int = 1
+    """How far `choice` moves on from one guess to the next."""
+    kinds: Sequence[type] = (int,)
+    has_new_words: bool = False
+    """Whether every word differs, where otherwise each list of words is the same."""
+
+
+@dataclass
+class Guesser:
+    style: Style
+    numbers_given: int = 0
+    words_given: int = 0
+
+    def line(self, shape: Shape, turn: int) -> str:
+        """The answer for the `turn`-th time that one place reads."""
+        guesser = (
+            self
+            if self.style.choice is None
+            else self._with_choice(self.style.choice + turn * self.style.stride)
+        )
+        text = guesser._text(shape, turn, 0)
+        self.numbers_given, self.words_given = guesser.numbers_given, guesser.words_given
+        return text
+
+    def _with_choice(self, choice: int) -> "Guesser":
+        return replace(self, style=replace(self.style, choice=choice))
+
+    def _text(self, shape: Shape, place: int, depth: int) -> str:
+        if Use.PYTHON_LITERAL in shape.uses or Use.JSON in shape.uses:
+            value = self.value(shape, place, depth)
+            return json.dumps(value) if Use.JSON in shape.uses else repr(value)
+        if shape.date_format:
+            return _DATE.strftime(shape.date_format)
+        if shape.separator and depth < _DEEPEST:
+            parts = (self._part_text(shape.at(index), index, depth) for index in range(self._length(shape)))
+            return shape.separator.join(parts)
+        if Use.ALL_LINES in shape.uses:
+            return "\n".join(str(self._number(Shape())) for _ in range(self.style.size))
+        words = [value for value in shape.compared if isinstance(value, str)]
+        if shape.uses & {Use.WHOLE_NUMBER, Use.DECIMAL_NUMBER}:
+            # A word beside numbers ends the input, so it comes after some of them.
+            is_time_to_stop = words and words != ["3"] and place % 3 == 2
+            return words[place // 3 % len(words)] if is_time_to_stop else str(self._number(shape))
+        if (chosen := self._choose(shape.compared)) is not None:
+            return str(chosen)
+        return self._letters(shape, place)
+
+    def _part_text(self, part: Shape, place: int, depth: int) -> str:
+        """Where the code doesn't tell, the parts of a line are numbers, which are good text too."""
+        is_unknown = not (part.uses - {Use.POSITION, Use.ARITHMETIC} or part.compared)
+        return str(self._number(part)) if is_unknown else self._text(part, place, depth + 1)
+
+    def _letters(self, shape: Shape, place: int) -> str:
+        item = shape.at(None)
+        parts = [shape.at(index) for index in range(self._length(shape))]
+        if (
+            any(Use.WHOLE_NUMBER in part.uses for part in (*parts, *shape.parts.values()))
+            or Use.ARITHMETIC in shape.uses
+        ):
+            return "".join(str(self._number(Shape()))[-1] for _ in parts)
+        letters = [
+            value
+            for part in (item, *shape.parts.values())
+            for value in part.compared
+            if isinstance(value, str)
+        ]
+        if letters and self.style.choice is not None:
+            return "".join(letters[(self.style.choice + index) % len(letters)] for index in range(len(parts)))
+        word = self._word(place)
+        # Where a count comes first, the text must be that long.
+        text = (
+            (word * _LONGEST)[: len(parts)]
+            if shape.length or self.style.choice
+            else word.ljust(len(parts), "s")
+        )
+        marks = [str(member) for member in shape.tested_members]
+        return text if not marks or self.style.choice is None else marks[0] + text + marks[-1]
+
+    def value(self, shape: Shape, place: int = 0, depth: int = 0) -> object:
+        kind = kind_of(shape) or self.style.kinds[min(depth, len(self.style.kinds) - 1)]
+        if (
+            kind is list
+            and Use.AS_LIST not in shape.uses
+            and depth == 0
+            and self.style.kinds[0] in (str, dict)
+        ):
+            kind = self.style.kinds[0]  # Text and dictionaries have lengths and parts too.
+        if kind is dict and depth < _DEEPEST:
+            return {
+                key: self.value(shape.at(key), index, depth + 1)
+                for index, key in enumerate(self._keys(shape))
+            }
+        if kind is list and depth < _DEEPEST:
+            return [self.value(shape.at(index), index, depth + 1) for index in range(self._length(shape))]
+        if kind is str:
+            chosen = self._choose([value for value in shape.compared if isinstance(value, str) and value])
+            return self._letters(shape, place) if chosen is None else chosen
+        return self._number(shape)
+
+    def _keys(self, shape: Shape) -> list[Literal]:
+        """The keys that the code reads. Where it tests for `1` and reads `'1'`, the test is believed."""
+        tested = {str(key): key for key in shape.tested_members}
+        keys = [tested.get(str(key), key) for key in (*shape.parts, *shape.tested_members)]
+        return list(dict.fromkeys(keys)) or [self._word(index) for index in range(self.style.size)]
+
+    def _length(self, shape: Shape) -> int:
+        positions = [place for place in shape.parts if isinstance(place, int)]
+        needed = max((place + 1 if place >= 0 else -place for place in positions), default=0)
+        return min(shape.length or max(needed, self.style.size), _LONGEST)
+
+    def _number(self, shape: Shape) -> int | float:
+        if Use.COUNT in shape.uses:
+            return self.style.size
+        landmarks: list[Literal] = [value for value in shape.compared if not isinstance(value, str)]
+        landmarks += [bound + side for bound in shape.bounds if abs(bound) < 10**4 for side in (1, -1)]
+        # The first way of guessing keeps to ordinary numbers, which suit most programs.
+        chosen = self._choose([0, *landmarks]) if landmarks and self.style.choice else None
+        if isinstance(chosen, int | float) and (self.style.choice or 0) % (len(landmarks) + 1):
+            return int(chosen) if Use.WHOLE_NUMBER in shape.uses else chosen
+        self.numbers_given += 1
+        return self.style.numbers[(self.numbers_given - 1) % len(self.style.numbers)]
+
+    def _choose(self, values: Sequence[Literal]) -> Literal | None:
+        distinct = list(dict.fromkeys(values))
+        return (
+            distinct[self.style.choice % len(distinct)]
+            if distinct and self.style.choice is not None
+            else None
+        )
+
+    def _word(self, place: int) -> str:
+        self.words_given += 1
+        return _WORDS[(self.words_given - 1 if self.style.has_new_words else place) % len(_WORDS)]
+
+
+def kind_of(shape: Shape) -> type | None:
+    """The kind of Python value that the code treats it as, if it tells."""
+    has_word_keys = any(isinstance(key, str) for key in shape.parts)
+    is_tested_for_own_keys = {str(key) for key in shape.parts} & {str(key) for key in shape.tested_members}
+    if Use.AS_DICT in shape.uses or has_word_keys or is_tested_for_own_keys:
+        return dict
+    if Use.AS_LIST in shape.uses:
+        return list
+    if Use.AS_TEXT in shape.uses or any(isinstance(value, str) for value in shape.compared):
+        return str
+    if Use.MEASURED in shape.uses or shape.length:
+        return list
+    return int if shape.uses & {Use.ARITHMETIC, Use.WHOLE_NUMBER} or shape.bounds or shape.compared else None

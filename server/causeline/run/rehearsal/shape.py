@@ -1,0 +1,87 @@
+"""What a program expects of one piece of input, as far as its code tells."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+Literal = str | int | float
+
+
+class Use(Enum):
+    WHOLE_NUMBER = auto()
+    """Given to `int`."""
+    DECIMAL_NUMBER = auto()
+    PYTHON_LITERAL = auto()
+    JSON = auto()
+    ALL_LINES = auto()
+    ARITHMETIC = auto()
+    AS_TEXT = auto()
+    AS_LIST = auto()
+    AS_DICT = auto()
+    MEASURED = auto()
+    """It has a length, so it is no number."""
+    COUNT = auto()
+    POSITION = auto()
+    CALLED = auto()
+    OPAQUE = auto()
+    """Given to code whose needs we can't see, such as a regular expression."""
+
+
+@dataclass(eq=False)
+class Shape:
+    """One shape stands for the piece in every form that it takes: typed, split and converted."""
+
+    uses: set[Use] = field(default_factory=set)
+    separator: str | None = None
+    length: int | None = None
+    """The number of names that it is unpacked into."""
+    date_format: str | None = None
+    compared: list[Literal] = field(default_factory=list)
+    """The values that the program tells apart."""
+    bounds: list[float] = field(default_factory=list)
+    tested_members: list[Literal] = field(default_factory=list)
+    parts: dict[Literal, "Shape"] = field(default_factory=dict)
+    """Those read at a fixed position or key."""
+    any_part: "Shape | None" = None
+    is_guessed: bool = True
+    """False for a container that the program builds around guessed pieces."""
+
+    def item(self) -> "Shape":
+        if self.any_part is None:
+            self.any_part = Shape()
+        return self.any_part
+
+    def part(self, place: Literal) -> "Shape":
+        return self.parts.setdefault(place, Shape()) if self.is_guessed else self.item()
+
+    def wrapped(self) -> "Shape":
+        return Shape(any_part=self, is_guessed=False)
+
+    def at(self, place: Literal | None) -> "Shape":
+        """All that is known of one part."""
+        known = [
+            shape for shape in (self.parts.get(place) if place is not None else None, self.any_part) if shape
+        ]
+        return combined(known)
+
+    def family(self) -> list["Shape"]:
+        """This shape and all those inside it."""
+        inner = [*self.parts.values(), *filter(None, [self.any_part])]
+        return [self, *(member for shape in inner for member in shape.family())]
+
+
+def combined(shapes: list[Shape]) -> Shape:
+    if len(shapes) == 1:
+        return shapes[0]
+    items = [shape.any_part for shape in shapes if shape.any_part]
+    places = dict.fromkeys(place for shape in shapes for place in shape.parts)
+    return Shape(
+        uses=set().union(*(shape.uses for shape in shapes)),
+        separator=next((shape.separator for shape in shapes if shape.separator), None),
+        length=next((shape.length for shape in shapes if shape.length), None),
+        date_format=next((shape.date_format for shape in shapes if shape.date_format), None),
+        compared=[value for shape in shapes for value in shape.compared],
+        bounds=[bound for shape in shapes for bound in shape.bounds],
+        tested_members=[member for shape in shapes for member in shape.tested_members],
+        parts={place: combined([s.parts[place] for s in shapes if place in s.parts]) for place in places},
+        any_part=combined(items) if items else None,
+    )

@@ -1,0 +1,76 @@
+"""What lies around a document: its assignment, its project, and the Python that is to run it."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from causeline.cancel import Cancel
+from causeline.course import Assignment, CourseError, find_assignment, find_course_file
+from causeline.document import Document
+from causeline.run.guarded import InterpreterError, Job, Limits, find_interpreter
+from causeline.run.session import Session, shared_runner
+from causeline.settings import RunLevel, Settings
+from causeline.syntax import Compiler, Verdict
+
+# Libraries do real work, such as fitting a model, even in a beginner's script.
+_LIBRARY_LIMITS = Limits(seconds=20, memory=2 << 30)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """With a `problem`, the program can't be run as it is meant to be, and the problem says why."""
+
+    document: Document
+    settings: Settings
+    assignment: Assignment | None
+    root: Path | None
+    problem: str | None
+
+    @property
+    def prelude(self) -> str:
+        return self.assignment.prelude if self.assignment else ""
+
+    def compiler(self) -> Compiler | None:
+        """The student's own, where its idea of valid syntax may differ from ours."""
+        try:
+            interpreter = find_interpreter(self.settings.python) if self.settings.python else None
+        except InterpreterError:
+            return None
+        if interpreter is None or interpreter.version[:2] == sys.version_info[:2]:
+            return None
+        runner = shared_runner(interpreter, libraries=False)
+
+        def judge(source: str) -> Verdict | None:
+            if (error := runner.check_syntax(source)) is None:
+                return None
+            return Verdict(error.exception, error.message, error.line or 0, max((error.column or 1) - 1, 0))
+
+        return Compiler(judge, interpreter.version[:2])
+
+    def session(self, source: str, libraries: frozenset[str], cancel: Cancel | None) -> Session:
+        """`libraries` are the modules that the program imports from outside the standard library."""
+        is_allowed = self.settings.run is RunLevel.ALWAYS
+        runner = shared_runner(find_interpreter(self.settings.python), libraries=is_allowed)
+        runner.warm(libraries)
+        job = Job(
+            source,
+            self.document.path,
+            self.root,
+            self.prelude,
+            echo_prompts=not self.assignment or self.assignment.prompts,
+            limits=_LIBRARY_LIMITS if is_allowed and libraries else Limits(),
+        )
+        return Session(runner, job, cancel)
+
+
+def survey(document: Document, settings: Settings) -> Surroundings:
+    assignment, root, problem = settings.assignment, settings.root, None
+    try:
+        if assignment is None and document.path and (course_file := find_course_file(document.path)):
+            root = root or course_file.parent
+            assignment = find_assignment(document.path, course_file)
+        if settings.python:
+            find_interpreter(settings.python)
+    except (CourseError, InterpreterError) as error:
+        problem = str(error)
+    return Surroundings(document, settings, assignment, root, problem)

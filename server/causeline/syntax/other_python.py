@@ -1,0 +1,67 @@
+"""Letting the student's own Python overrule ours about what is valid."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from causeline.document import Document
+from causeline.mistake import Certainty, Mistake
+from causeline.parsed import Parsed
+from causeline.syntax.compiler import Verdict
+from causeline.syntax.placement import from_verdict
+from causeline.taxonomy import Label
+
+
+@dataclass(frozen=True)
+class Compiler:
+    judge: Callable[[str], Verdict | None]
+    version: tuple[int, int]
+
+
+def overrule(parsed: Parsed, document: Document, compiler: Compiler) -> Parsed:
+    """Our repairs stay, since we can't read what we can't parse, but only their errors are reported."""
+    verdict = compiler.judge(document.source)
+    if verdict is None:
+        return replace(parsed, mistakes=())
+    if compiler.version > sys.version_info[:2]:
+        mistakes = [
+            each for each in parsed.mistakes if compiler.judge(_unrepaired_at(each, parsed, document))
+        ]
+    else:
+        left = compiler.judge(parsed.repaired.source)
+        mistakes = [*parsed.mistakes, *([_too_new(left, document, compiler)] if left else [])]
+    first = min(mistakes, key=lambda each: abs(each.effect.line - verdict.line), default=None)
+    label = Label.of_exception(verdict.kind)
+    leading = replace(
+        first or from_verdict(verdict, document),
+        label=label if label.is_compile_error else Label.SYNTAX_ERROR,
+        exception=str(verdict),
+    )
+    return replace(
+        parsed, mistakes=(leading, *(replace(each, exception=None) for each in mistakes if each is not first))
+    )
+
+
+def _unrepaired_at(mistake: Mistake, parsed: Parsed, document: Document) -> str:
+    """The repaired program, with the student's own text back in the lines around one mistake."""
+    lines = list(parsed.repaired.lines)
+    for step in (-1, 1):
+        index = mistake.cause.line - 1
+        while 0 <= index < len(lines):
+            lines[index] = document.lines[index]
+            index += step
+            if index + 1 not in parsed.repaired_lines:
+                break
+    return "\n".join(lines)
+
+
+def _too_new(verdict: Verdict, document: Document, compiler: Compiler) -> Mistake:
+    place = document.line_span(verdict.line)
+    return Mistake(
+        rule="needs-newer-python",
+        label=Label.SYNTAX_ERROR,
+        certainty=Certainty.PROVEN,
+        cause=place,
+        effect=place,
+        facts={"version": "{}.{}".format(*compiler.version), "said": verdict.message},
+    )
