@@ -1,6 +1,6 @@
 """Findings made by hand, for testing the front ends apart from the pipeline."""
 
-from causeline import Certainty, Diagnosis, Explanation, Finding, Label, Stage, Words
+from causeline import Certainty, Diagnosis, Explanation, Finding, Label, RunSummary, Stage, Words
 from causeline.words import Piece
 
 
@@ -22,6 +22,10 @@ def finding(
             words("`age` is text."), (words(story),), words("What now?"), words("Meaning.")
         ),
     )
+
+
+def run_summary(status, **fields):
+    return RunSummary(status=status, words=words("Not run: `why`."), **fields)
 
 
 def diagnosis(*findings, stages=tuple(Stage), **fields):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from causeline import Document, Label, Settings
+from causeline import Document, Label, RunStatus, Settings
 from causeline.lsp.scheduler import Scheduler
-from made_up import diagnosis, finding
+from made_up import diagnosis, finding, run_summary
 
 URI = "file:///a.py"
 LABELS = {"syntax": Label.SYNTAX_ERROR, "name": Label.NAME_ERROR}
@@ -22,8 +22,14 @@ class Editor:
         self.views, self.notices, self.calls = asyncio.Queue(), [], []
         self.pause_over, self.go_on, self.stuck = asyncio.Event(), threading.Event(), threading.Event()
         self.version = 0
+        self.settings, self.warmed = Settings(), []
         self.scheduler = Scheduler(
-            self.analyse, self.views.put_nowait, self.notices.append, self.pause_over.wait
+            self.analyse,
+            lambda document, python: self.warmed.append(document.text),
+            lambda document: self.settings,
+            self.views.put_nowait,
+            self.notices.append,
+            self.pause_over.wait,
         )
 
     def analyse(self, document, settings, cancel):
@@ -43,6 +49,9 @@ class Editor:
         if "slow model" in text:
             self.get_stuck()
             yield diagnosis(*findings, probability=0.5)
+        if "library" in text:
+            status = RunStatus.RAN if settings.run == "always" else RunStatus.NEEDS_LIBRARY
+            yield diagnosis(*findings, run=run_summary(status))
 
     def get_stuck(self):
         self.stuck.set()
@@ -120,6 +129,44 @@ async def test_a_first_answer_does_not_wait_for_an_older_model_stage(editor):
     assert await editor.type("ok\nname") == [2]
 
 
+async def test_a_slow_run_holds_back_no_answer_for_another_file(editor):
+    await editor.type("slow model")
+    await asyncio.to_thread(editor.stuck.wait, PATIENCE)
+    editor.scheduler.update("file:///b.py", 1, Document("library"))
+
+    assert (await editor.scheduler.final_view("file:///b.py")).diagnosis.run
+    assert editor.scheduler.view(URI).diagnosis.probability is None
+
+
+@pytest.mark.parametrize(
+    ("level", "levels", "warmed"),
+    [
+        ("always", ["safe", "always", "always", "safe", "safe", "always"], 3),
+        ("safe", ["safe"] * 5, 0),
+        ("never", ["never"] * 5, 0),
+    ],
+)
+async def test_libraries_run_on_request_and_are_warmed_before(editor, level, levels, warmed):
+    editor.settings, scheduler = Settings(run=level), editor.scheduler
+    edit, repeat = lambda: editor.edit("library"), lambda: scheduler.repeat_where(lambda document: True)
+    for step in (edit, lambda: scheduler.saved(URI), repeat, edit, repeat, lambda: scheduler.run(URI)):
+        step()
+        await scheduler.final_view(URI)
+
+    assert [settings.run for settings, _ in editor.calls] == levels
+    assert editor.warmed == ["library"] * warmed
+
+
+async def test_the_same_text_keeps_its_answer_until_the_new_one_is_complete(editor):
+    editor.edit("library")
+    await editor.scheduler.final_view(URI)
+    editor.scheduler.run(URI)
+    await editor.scheduler.final_view(URI)
+
+    views = [editor.views.get_nowait() for _ in range(editor.views.qsize())]
+    assert [bool(view.diagnosis.run) for view in views] == [False, True, True]
+
+
 async def test_there_is_nothing_to_hover_over_between_an_edit_and_its_answer(editor):
     await editor.type("name")
     editor.edit("name\nslow start")
@@ -151,7 +198,8 @@ async def test_a_notice_is_told_once_and_new_settings_start_afresh(editor):
     await editor.type("notice 2")
     assert editor.notices == ["No model."]
 
-    editor.scheduler.configure(Settings(model="mine"))
+    editor.settings = Settings(model="mine")
+    editor.scheduler.reconfigure()
     await editor.shown()
     assert editor.calls[-1][0].model == Path("mine")
     assert editor.notices == ["No model."] * 2

@@ -1,55 +1,13 @@
 """The real server, in a process of its own, through pytest-lsp's client."""
 
-import asyncio
 import sys
-from contextlib import asynccontextmanager
 
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
-from pytest_lsp import client_capabilities, make_test_lsp_client
+from pytest_lsp import client_capabilities
 
-SERVE = (sys.executable, "-P", "-m", "causeline", "serve")
-PATIENCE = 120
-
-
-@asynccontextmanager
-async def session(capabilities=None, command=SERVE, folder=None, **fields):
-    client = make_test_lsp_client()
-    client.classifications = []
-    client.feature("causeline/classification")(lambda params: client.classifications.append(params))
-    await client.start_io(*command, cwd=folder)
-    try:
-        async with asyncio.timeout(PATIENCE):
-            params = types.InitializeParams(capabilities or types.ClientCapabilities(), **fields)
-            client.offer = (await client.initialize_session(params)).capabilities
-            yield client
-    finally:
-        await client.shutdown_session()
-        await client.stop()
-    assert client._server.returncode == 0
-
-
-def open_file(client, text, uri="file:///a.py"):
-    item = types.TextDocumentItem(uri, "python", 1, text)
-    client.text_document_did_open(types.DidOpenTextDocumentParams(item))
-    return uri
-
-
-def edit(client, uri, version, text):
-    file = types.VersionedTextDocumentIdentifier(version=version, uri=uri)
-    change = types.TextDocumentContentChangeWholeDocument(text)
-    client.text_document_did_change(types.DidChangeTextDocumentParams(file, [change]))
-
-
-async def classify(client, uri):
-    return await client.protocol.send_request_async("causeline/classify", {"textDocument": {"uri": uri}})
-
-
-async def hover(client, uri, position):
-    return await client.text_document_hover_async(
-        types.HoverParams(types.TextDocumentIdentifier(uri), position)
-    )
+from lsp.editor import classify, edit, hover, open_file, session
 
 
 async def test_a_students_session():

@@ -1,10 +1,10 @@
-"""Our one extension to the protocol: the label of a whole file."""
+"""Our extension to the protocol: the label of a whole file, and how its run went."""
 
 from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
 
-from causeline import Diagnosis
+from causeline import Diagnosis, RunSummary
 
 CLASSIFICATION = "causeline/classification"
 CLASSIFY = "causeline/classify"
@@ -18,6 +18,18 @@ def classification(uri: str, version: int, diagnosis: Diagnosis) -> dict[str, ob
         "category": diagnosis.label.category.value,
         "probability": diagnosis.probability,
         "probabilities": {label.value: share for label, share in diagnosis.probabilities.items()},
+        "run": _run(diagnosis.run) if diagnosis.run else None,
+    }
+
+
+def _run(run: RunSummary) -> dict[str, object]:
+    return {
+        "status": run.status.value,
+        "message": str(run.words),
+        "subject": run.subject or None,
+        "assignment": run.assignment,
+        "testsPassed": run.tests_passed,
+        "testsTotal": run.tests_total,
     }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
 
-from causeline import Settings
+from causeline import RunLevel, Settings
 
 SECTION = "causeline"
 
@@ -17,10 +17,31 @@ class OptionsError(Exception):
 
 
 class Options(BaseModel):
-    # An editor's section also holds settings for the editor's own side.
-    model_config = ConfigDict(frozen=True, extra="ignore")
+    model_config = ConfigDict(frozen=True)
 
+    run: RunLevel = RunLevel.SAFE
+    python: Path | None = None
     model: Path | None = None
+
+    @field_validator("run", mode="before")
+    @classmethod
+    def _level(cls, value: object) -> object:
+        if value is None or value == "":
+            return RunLevel.SAFE
+        if value not in list(RunLevel):
+            raise PydanticCustomError("level", 'it must be "never", "safe" or "always"')
+        return value
+
+    @field_validator("python", mode="before")
+    @classmethod
+    def _program(cls, value: object, info: ValidationInfo) -> Path | None:
+        """It isn't tried here, since that would run it before the folder is trusted."""
+        if value is None or value == "":
+            return None
+        if not isinstance(value, str) or "\0" in value:
+            raise PydanticCustomError("program", "it must be the path of a Python program, in quotes")
+        is_bare_name = not os.path.dirname(value)  # noqa: PTH120 - Path would drop a leading "./".
+        return Path(value) if is_bare_name else _from_root(value, info).absolute()
 
     @field_validator("model", mode="before")
     @classmethod
@@ -29,31 +50,60 @@ class Options(BaseModel):
             return None
         if not isinstance(value, str):
             raise PydanticCustomError("folder", "it must be the path of a folder, in quotes")
-        # The functions of os.path answer where those of Path raise.
-        folder = Path(info.context or "", os.path.expanduser(value))  # noqa: PTH111
+        folder = _from_root(value, info)
         if not os.path.isdir(folder):  # noqa: PTH112
             raise PydanticCustomError("folder", "there is no folder '{path}'", {"path": str(folder)})
         return folder
 
-    def updated(self, sent: object, root: Path | None) -> "Options":
-        """With the settings that were sent, bare or in our section. Relative paths start at `root`."""
-        values = sent.get(SECTION, sent) if isinstance(sent, dict) else sent
+    def updated(self, sent: object, root: Path | None) -> tuple["Options", list[str]]:
+        """With the settings that were sent, bare or in our section, and a complaint for each wrong one.
+
+        The right ones hold even so: a model that has gone must not undo `"run": "never"`.
+        Relative paths start at `root`.
+        """
+        values = _section(sent)
         # Lua has one empty table for both, so Neovim sends an empty object as [].
         if values is None or values == []:
-            return self
+            return self, []
         if not isinstance(values, dict):
-            raise OptionsError('The settings must be an object, such as {"model": "path/to/folder"}.')
-        for name in values.keys() - Options.model_fields.keys():
-            if near := get_close_matches(name.lower(), Options.model_fields, n=1, cutoff=0.8):
-                raise OptionsError(f"There is no setting '{name}'. Did you mean '{near[0]}'?")
-        try:
-            new = Options.model_validate(values, context=root)
-        except ValidationError as error:
-            problems = [
-                f"The setting '{each['loc'][0]}' can't be used: {each['msg']}." for each in error.errors()
-            ]
-            raise OptionsError(" ".join(problems)) from error
-        return self.model_copy(update={name: getattr(new, name) for name in new.model_fields_set})
+            return self, ['The settings must be an object, such as {"run": "safe"}. They stay as they were.']
+        changes, complaints = {}, []
+        for name, value in values.items():
+            if values is sent and isinstance(value, dict):
+                continue  # The section of another tool, such as "python".
+            if name in Options.model_fields:
+                try:
+                    changes[name] = getattr(Options.model_validate({name: value}, context=root), name)
+                except ValidationError as error:
+                    problem = error.errors()[0]["msg"]
+                    complaints.append(f"The setting '{name}' can't be used: {problem}. It stays as it was.")
+            # Any other name may be a setting for the editor's own side.
+            elif near := get_close_matches(name.lower(), Options.model_fields, n=1, cutoff=0.8):
+                complaints.append(f"There is no setting '{name}'. Did you mean '{near[0]}'?")
+        return self.model_copy(update=changes), complaints
 
-    def settings(self) -> Settings:
-        return Settings(model=self.model)
+    def settings(self, root: Path | None, *, is_trusted: bool) -> Settings:
+        """An interpreter is a program too, and the workspace may have chosen it."""
+        if not is_trusted:
+            return Settings(run=RunLevel.NEVER, root=root, model=self.model)
+        return Settings(run=self.run, python=self.python, root=root, model=self.model)
+
+
+def stated_trust(initialization_options: object) -> bool | None:
+    """None if the editor says nothing. Raises OptionsError."""
+    for values in (initialization_options, _section(initialization_options)):
+        stated = values.get("trusted") if isinstance(values, dict) else None
+        if isinstance(stated, bool):
+            return stated
+        if stated is not None:
+            raise OptionsError("The option 'trusted' must be true or false, without quotes.")
+    return None
+
+
+def _section(sent: object) -> object:
+    return sent.get(SECTION, sent) if isinstance(sent, dict) else sent
+
+
+def _from_root(path: str, info: ValidationInfo) -> Path:
+    # The functions of os.path answer where those of Path raise.
+    return Path(info.context or "", os.path.expanduser(path))  # noqa: PTH111

@@ -10,13 +10,17 @@ import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from urllib.parse import unquote
 
-from causeline import Cancel, Diagnosis, Document, Finding, Settings
+from causeline import Cancel, Diagnosis, Document, Finding, RunLevel, RunStatus, Settings
 from causeline.lsp.typing_pause import PAUSE_SECONDS, Typing
 from causeline.reading import DocumentError, refuse_if_too_large
 
 Analyse = Callable[[Document, Settings, Cancel], Iterator[Diagnosis]]
+
+# These threads mostly wait for a child process.
+_MOST_FILES_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -35,13 +39,23 @@ class View:
 
 @dataclass
 class _Job:
-    """The work on one version of a file. Its tasks are the analysis and, after typing, the pause."""
+    """The work on one version of a file. Its tasks are the analysis and, after typing, the pause.
+
+    `settings` are the file's own, but level `always` applies only `on_request`: libraries are too slow to run
+    at every keystroke.
+    """
 
     view: View
     typing: Typing
+    settings: Settings
+    on_request: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
     latest: Diagnosis | None = None
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
+
+    @property
+    def is_held_at_safe(self) -> bool:
+        return self.settings.run is RunLevel.ALWAYS and not self.on_request
 
     def stop(self) -> None:
         self.cancel.set()
@@ -53,45 +67,62 @@ class Scheduler:
     def __init__(
         self,
         analyse: Analyse,
+        warm: Callable[[Document, Path | None], None],
+        settings_for: Callable[[Document], Settings],
         show: Callable[[View], None],
         tell: Callable[[str], None],
         pause: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(PAUSE_SECONDS),
     ) -> None:
-        self._analyse, self._show, self._tell, self._pause = analyse, show, tell, pause
-        self._settings = Settings()
+        self._analyse, self._warm, self._settings_for = analyse, warm, settings_for
+        self._show, self._tell, self._pause = show, tell, pause
         self._jobs: dict[str, _Job] = {}
         self._told: set[str] = set()
         # Two lanes, so that a first answer never queues behind the slow stages of another analysis.
         self._first_steps = ThreadPoolExecutor(1, "causeline-first")
-        self._later_steps = ThreadPoolExecutor(1, "causeline-later")
+        self._later_steps = ThreadPoolExecutor(_MOST_FILES_AT_ONCE, "causeline-later")
 
     def update(self, uri: str, version: int, document: Document) -> None:
         """A file was opened or edited."""
         typing = Typing()
         if old := self._jobs.get(_key(uri)):
-            old.stop()
             typing = old.typing.after_edit(old.view.document, document)
-        job = self._jobs[_key(uri)] = _Job(View(uri, version, document), typing)
-        job.tasks.append(asyncio.create_task(self._follow_analysis(job)))
-        if typing.edited:
-            job.tasks.append(asyncio.create_task(self._release_after_pause(job)))
+        self._start(_Job(View(uri, version, document), typing, self._settings_for(document)))
+
+    def run(self, uri: str) -> None:
+        """Analyse a file again, at the whole level that its settings allow."""
+        if job := self._jobs.get(_key(uri)):
+            self._repeat(job, on_request=True)
+
+    def saved(self, uri: str) -> None:
+        job = self._jobs.get(_key(uri))
+        if job and job.settings.run is RunLevel.ALWAYS:
+            self._repeat(job, on_request=True)
+
+    def repeat_where(self, is_outdated: Callable[[Document], bool]) -> None:
+        """Analyse files again, each at the level that it last had."""
+        for job in list(self._jobs.values()):
+            if is_outdated(job.view.document):
+                self._repeat(job, on_request=job.on_request)
 
     def close(self, uri: str) -> None:
         if job := self._jobs.pop(_key(uri), None):
             job.stop()
 
-    def configure(self, settings: Settings) -> None:
-        if settings != self._settings:
-            self._settings = settings
-            self._told.clear()
-            for job in list(self._jobs.values()):
-                self.update(job.view.uri, job.view.version, job.view.document)
+    def reconfigure(self) -> None:
+        """Analyse the files whose settings have changed."""
+        for job in list(self._jobs.values()):
+            if self._settings_for(job.view.document) != job.settings:
+                self._told.clear()
+                self._repeat(job, on_request=False)
 
     def stop(self) -> None:
         while self._jobs:
             self._jobs.popitem()[1].stop()
         for lane in (self._first_steps, self._later_steps):
             lane.shutdown(wait=False, cancel_futures=True)
+
+    def documents(self) -> list[Document]:
+        return [job.view.document for job in self._jobs.values()]
 
     def view(self, uri: str) -> View | None:
         """What is on show for the file's present text: nothing, until its first answer."""
@@ -107,21 +138,45 @@ class Scheduler:
             await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
         return None
 
+    def _repeat(self, old: _Job, *, on_request: bool) -> None:
+        settings = self._settings_for(old.view.document)
+        self._start(_Job(old.view, old.typing, settings, on_request, latest=old.latest))
+
+    def _start(self, job: _Job) -> None:
+        if old := self._jobs.get(_key(job.view.uri)):
+            old.stop()
+        self._jobs[_key(job.view.uri)] = job
+        job.tasks.append(asyncio.create_task(self._follow_analysis(job)))
+        if job.typing.edited:
+            job.tasks.append(asyncio.create_task(self._release_after_pause(job)))
+
     async def _follow_analysis(self, job: _Job) -> None:
-        document = job.view.document
+        document, earlier = job.view.document, job.latest
         try:
             refuse_if_too_large(len(document.text))
-            async for diagnosis in self._diagnoses(document, job.cancel):
+            async for diagnosis in self._diagnoses(job):
                 job.latest = diagnosis
+                # When the text is the same, a first answer would only make the run's findings blink.
+                if not earlier:
+                    self._refresh(job)
+            if earlier and job.latest:
+                # A course file that was mended, and is then broken in the same way, is news again.
+                self._told -= set(earlier.notices) - set(job.latest.notices)
                 self._refresh(job)
+            run = job.latest.run if job.latest else None
+            if job.is_held_at_safe and run and run.status is RunStatus.NEEDS_LIBRARY:
+                await asyncio.wrap_future(self._later_steps.submit(self._warm, document, job.settings.python))
         except DocumentError as error:
             self._give_up(job, str(error))
         except Exception:
             logging.getLogger(__name__).exception("Could not analyse %s", job.view.uri)
             self._give_up(job, "Checking failed, through no fault of yours. The log has the details.")
 
-    async def _diagnoses(self, document: Document, cancel: Cancel) -> AsyncIterator[Diagnosis]:
-        steps = self._analyse(document, self._settings, cancel)
+    async def _diagnoses(self, job: _Job) -> AsyncIterator[Diagnosis]:
+        settings = job.settings
+        if job.is_held_at_safe:
+            settings = settings.model_copy(update={"run": RunLevel.SAFE})
+        steps = self._analyse(job.view.document, settings, job.cancel)
         lane = self._first_steps
         while diagnosis := await asyncio.wrap_future(lane.submit(lambda: next(steps, None))):
             yield diagnosis

@@ -6,34 +6,53 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
-from pygls.uris import to_fs_path
 
-from causeline import Document, analyse
+from causeline import Document, RunLevel, Settings, analyse
+from causeline.course import COURSE_FILE
 from causeline.lsp.classification import CLASSIFICATION, CLASSIFY, classification, requested_uri
 from causeline.lsp.diagnostics import diagnostic
+from causeline.lsp.folders import folder_holding, is_course_file, may_depend_on, path_of
 from causeline.lsp.hover import hover, hover_format
-from causeline.lsp.options import SECTION, Options, OptionsError
+from causeline.lsp.options import SECTION, Options, OptionsError, stated_trust
 from causeline.lsp.positions import Positions
 from causeline.lsp.scheduler import Analyse, Scheduler, View
+from causeline.lsp.trust import Trust
+from causeline.lsp.trust_store import users_trust_store
+from causeline.run.warming import warm_libraries
 from causeline.words import printable
+
+RUN_COMMAND = "causeline.run"
 
 
 class Server(LanguageServer):
     def __init__(self, analyse: Analyse) -> None:
         # pygls also ends lines at form feeds, so it would misplace incremental edits.
         super().__init__("causeline", version("causeline"), types.TextDocumentSyncKind.Full)
-        self.scheduler = Scheduler(analyse, self._show, self._tell)
+        self.scheduler = Scheduler(analyse, warm_libraries, self._settings_for, self._show, self.tell)
+        self.trust = Trust(
+            users_trust_store(), self.window_show_message_request, self.tell, self.scheduler.reconfigure
+        )
         self.options = Options()
-        self.root: Path | None = None
+        self.folders: list[Path] = []
         self.was_shut_down = False
 
     def configure(self, sent: object) -> None:
-        try:
-            self.options = self.options.updated(sent, self.root)
-        except OptionsError as error:
-            self._tell(f"{error} The settings stay as they were.", types.MessageType.Error)
-        self.scheduler.configure(self.options.settings())
+        self.options, complaints = self.options.updated(sent, next(iter(self.folders), None))
+        if complaints:
+            self.tell(" ".join(complaints), types.MessageType.Error)
+        self.reconsider()
+
+    def reconsider(self) -> None:
+        """Call this when the settings, the folders or the open files have changed."""
+        if self.options.run is not RunLevel.NEVER:
+            for document in self.scheduler.documents():
+                self.trust.ask_if_unknown(self._folder_to_trust(document))
+        self.scheduler.reconfigure()
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, f"Causeline: {printable(message)}"))
 
     def positions(self, document: Document) -> Positions:
         return Positions(document, self.workspace.position_encoding or types.PositionEncodingKind.Utf16)
@@ -51,21 +70,30 @@ class Server(LanguageServer):
         if view.diagnosis:
             self.protocol.notify(CLASSIFICATION, classification(view.uri, view.version, view.diagnosis))
 
-    def _tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
-        self.window_show_message(types.ShowMessageParams(kind, f"Causeline: {printable(message)}"))
+    def _settings_for(self, document: Document) -> Settings:
+        is_trusted = self.trust.allows(self._folder_to_trust(document))
+        return self.options.settings(folder_holding(document.path, self.folders), is_trusted=is_trusted)
+
+    def _folder_to_trust(self, document: Document) -> Path | None:
+        return document.path and (folder_holding(document.path, self.folders) or document.path.parent)
 
 
 def serve(from_editor: BinaryIO, to_editor: BinaryIO) -> int:
     """Answer an editor until it leaves. Returns the exit code that the protocol asks for."""
     server = Server(analyse)
     server.feature(types.INITIALIZE)(_initialize)
+    server.feature(types.INITIALIZED)(_initialized)
     server.feature(types.SHUTDOWN)(_shutdown)
     server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(_did_change_configuration)
+    server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(_did_change_folders)
+    server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(_did_change_watched_files)
     server.feature(types.TEXT_DOCUMENT_DID_OPEN)(_did_open)
     server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(_did_change)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_did_save)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_did_close)
     server.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
     server.feature(CLASSIFY)(_classify)
+    server.command(RUN_COMMAND)(_run)
     try:
         server.start_io(from_editor, to_editor)
     finally:
@@ -74,9 +102,24 @@ def serve(from_editor: BinaryIO, to_editor: BinaryIO) -> int:
 
 
 def _initialize(server: Server, params: types.InitializeParams) -> None:
-    root = params.workspace_folders[0].uri if params.workspace_folders else server.workspace.root_uri
-    server.root = _path(root) if root else None
+    uris = [folder.uri for folder in params.workspace_folders or ()] or [server.workspace.root_uri or ""]
+    server.folders = list(filter(None, map(path_of, uris)))
+    try:
+        server.trust.stated = stated_trust(params.initialization_options)
+    except OptionsError as error:
+        server.trust.stated = False
+        server.tell(f"{error} Until then, no program is run.", types.MessageType.Error)
     server.configure(params.initialization_options)
+
+
+def _initialized(server: Server, _: types.InitializedParams) -> None:
+    """An editor reports the saving of Python files only, so ask it to watch the course files."""
+    workspace = server.client_capabilities.workspace
+    watching = workspace.did_change_watched_files if workspace else None
+    if watching and watching.dynamic_registration:
+        options = {"watchers": [{"globPattern": f"**/{COURSE_FILE}"}]}
+        registration = types.Registration("course-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+        server.client_register_capability(types.RegistrationParams([registration]))
 
 
 def _shutdown(server: Server, _: None) -> None:
@@ -94,15 +137,43 @@ async def _did_change_configuration(server: Server, params: types.DidChangeConfi
     server.configure(sent)
 
 
+def _did_change_folders(server: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    removed = [path_of(folder.uri) for folder in params.event.removed]
+    added = filter(None, (path_of(folder.uri) for folder in params.event.added))
+    server.folders = [*(folder for folder in server.folders if folder not in removed), *added]
+    server.reconsider()
+
+
+def _did_change_watched_files(server: Server, params: types.DidChangeWatchedFilesParams) -> None:
+    _follow_changes(server, [change.uri for change in params.changes])
+
+
+def _follow_changes(server: Server, uris: list[str]) -> None:
+    paths = list(filter(None, map(path_of, uris)))
+    server.scheduler.repeat_where(lambda document: any(may_depend_on(document, path) for path in paths))
+
+
 def _did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
     file = params.text_document
-    server.scheduler.update(file.uri, file.version, Document(file.text, _path(file.uri)))
+    _update(server, file.uri, file.version, file.text)
+    server.reconsider()
 
 
 def _did_change(server: Server, params: types.DidChangeTextDocumentParams) -> None:
     file = params.text_document
-    text = server.workspace.get_text_document(file.uri).source
-    server.scheduler.update(file.uri, file.version, Document(text, _path(file.uri)))
+    _update(server, file.uri, file.version, server.workspace.get_text_document(file.uri).source)
+
+
+def _update(server: Server, uri: str, version: int, text: str) -> None:
+    path = path_of(uri)
+    # An editor may open the course file with us so that we hear of its saves, but it is no program.
+    if not is_course_file(path):
+        server.scheduler.update(uri, version, Document(text, path))
+
+
+def _did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
+    server.scheduler.saved(params.text_document.uri)
+    _follow_changes(server, [params.text_document.uri])
 
 
 def _did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
@@ -119,10 +190,17 @@ def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
 
 
 async def _classify(server: Server, params: Any) -> dict[str, object] | None:
-    view = await server.scheduler.final_view(requested_uri(params))
+    return await _final_classification(server, requested_uri(params))
+
+
+async def _run(server: Server, *arguments: object) -> dict[str, object] | None:
+    match arguments:
+        case [str(uri)]:
+            server.scheduler.run(uri)
+            return await _final_classification(server, uri)
+    raise JsonRpcInvalidParams(f"{RUN_COMMAND} takes one argument: the uri of an open file.")
+
+
+async def _final_classification(server: Server, uri: str) -> dict[str, object] | None:
+    view = await server.scheduler.final_view(uri)
     return classification(view.uri, view.version, view.diagnosis) if view and view.diagnosis else None
-
-
-def _path(uri: str) -> Path | None:
-    path = to_fs_path(uri)
-    return Path(path) if path else None

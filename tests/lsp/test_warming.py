@@ -1,0 +1,17 @@
+from pathlib import Path
+
+from causeline import Document
+from causeline.run.guarded import find_interpreter
+from causeline.run.session import shared_runner
+from causeline.run.warming import warm_libraries
+
+
+def test_a_half_typed_programs_libraries_reach_the_runner(monkeypatch):
+    runner, asked = shared_runner(find_interpreter(), libraries=True), []
+    monkeypatch.setattr(runner, "warm", asked.extend)
+    document = Document("import numpy as np\nfrom sklearn.tree import export_text\nprint(np\n")
+
+    warm_libraries(document, Path("gone/python"))
+    assert asked == []
+    warm_libraries(document, None)
+    assert asked == ["numpy", "sklearn.tree"]
