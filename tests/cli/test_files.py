@@ -1,8 +1,9 @@
 import os
+from pathlib import Path
 
 import pytest
 
-from causeline.cli.files import find_files
+from causeline.cli.files import find_files, root_of
 from causeline.cli.outcome import Refused
 
 
@@ -25,6 +26,13 @@ def test_named_paths_are_kept_in_order_and_checked_once(tmp_path):
     paths = [tmp_path / name for name in ("z.txt", ".hidden", ".hidden/../.hidden/a.py", "gone.py")]
 
     assert find_files(paths) == [tmp_path / name for name in ("z.txt", ".hidden/a.py", "gone.py")]
+
+
+def test_the_root_is_the_outermost_given_folder_that_holds_the_file():
+    given = [Path("week"), Path(), Path("../other.py")]
+
+    assert root_of(Path("week/a.py"), given) == Path.cwd()
+    assert root_of(Path("../other.py"), given) is None
 
 
 def test_a_folder_without_programs_is_refused(tmp_path):

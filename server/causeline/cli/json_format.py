@@ -1,6 +1,6 @@
 """`--format json`: one object a file."""
 
-from causeline import Finding, Span
+from causeline import Finding, RunSummary, Span
 from causeline.cli.outcome import Outcome, Refused
 
 
@@ -12,6 +12,7 @@ def as_json(outcome: Outcome) -> dict[str, object]:
         "probability": None,
         "probabilities": {},
         "findings": [],
+        "run": None,
         "notices": [],
         "error": None,
     }
@@ -24,7 +25,19 @@ def as_json(outcome: Outcome) -> dict[str, object]:
         "probability": diagnosis.probability,
         "probabilities": dict(diagnosis.probabilities),
         "findings": [_finding(finding) for finding in diagnosis.findings],
+        "run": _run(diagnosis.run) if diagnosis.run else None,
         "notices": list(diagnosis.notices),
+    }
+
+
+def _run(run: RunSummary) -> dict[str, object]:
+    return {
+        "status": run.status,
+        "message": str(run.words),
+        "subject": run.subject or None,
+        "assignment": run.assignment,
+        "tests_passed": run.tests_passed,
+        "tests_total": run.tests_total,
     }
 
 

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from causeline import Certainty, Diagnosis, Document, Settings, Stage, diagnose
+from causeline import Certainty, Diagnosis, Document, RunStatus, Settings, Stage, diagnose
 from causeline.reading import DocumentError, read_document
 
 
@@ -44,6 +44,8 @@ def check_file(path: Path, settings: Settings) -> Outcome:
 class Tally:
     checked: int = 0
     refused: int = 0
+    partly_checked: int = 0
+    """Those of `checked` whose course file or interpreter can't be used."""
     files_with_errors: int = 0
     errors: int = 0
     possible: int = 0
@@ -51,11 +53,12 @@ class Tally:
     def adding(self, outcome: Outcome) -> "Tally":
         if isinstance(outcome, Refused):
             return replace(self, refused=self.refused + 1)
-        findings = outcome.diagnosis.findings
+        findings, run = outcome.diagnosis.findings, outcome.diagnosis.run
         possible = sum(finding.certainty is Certainty.POSSIBLE for finding in findings)
         return replace(
             self,
             checked=self.checked + 1,
+            partly_checked=self.partly_checked + (run is not None and run.status is RunStatus.UNAVAILABLE),
             files_with_errors=self.files_with_errors + outcome.diagnosis.label.is_error,
             errors=self.errors + len(findings) - possible,
             possible=self.possible + possible,

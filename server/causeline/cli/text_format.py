@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from causeline import Certainty, Finding, Label, Words
+from causeline import Certainty, Diagnosis, Finding, Label, RunStatus, Words
 from causeline.cli.excerpt import excerpt, showable
 from causeline.cli.outcome import Checked, Outcome, Tally
 
@@ -39,6 +39,9 @@ class TextReport:
             lines = self._finding(outcome, finding, with_meaning=finding.label not in explained)
             self._console.print(Text("\n").join(lines), end="\n\n")
             explained.add(finding.label)
+        if remark := _about_the_run(outcome.diagnosis):
+            line = Text(showable(f"{outcome.path}: {remark}", self._encoding))
+            self._console.print(line, end="\n\n" if outcome.diagnosis.findings else "\n")
 
     def summarise(self, tally: Tally) -> None:
         sentences = []
@@ -47,10 +50,13 @@ class TextReport:
             found = f"Found {_count(tally.errors, 'error')} in {share}{_count(tally.checked, 'file')}."
             sentences.append(Text(found, "bold"))
         elif tally.checked:
-            sentences.append(Text(f"Found no errors in {_count(tally.checked, 'file')}.", "bold green"))
+            style = "bold" if tally.partly_checked else "bold green"
+            sentences.append(Text(f"Found no errors in {_count(tally.checked, 'file')}.", style))
         if tally.possible:
             verb = "is" if tally.possible == 1 else "are"
             sentences.append(Text(f"{_count(tally.possible, 'possible problem')} {verb} worth a look."))
+        if tally.partly_checked:
+            sentences.append(Text(f"{_count(tally.partly_checked, 'file')} could be checked only in part."))
         if tally.refused and tally.checked:
             sentences.append(Text(f"{tally.refused} more could not be checked."))
         if sentences:
@@ -80,6 +86,21 @@ class TextReport:
         for line in text.wrap(self._console, self._width - len(_INDENT)):
             line.rstrip()
             yield Text.assemble(_INDENT, line)
+
+
+def _about_the_run(diagnosis: Diagnosis) -> str | None:
+    """Nothing where there is no news: the user chose the level, or a note or a syntax error is the reason."""
+    run = diagnosis.run
+    if not run or diagnosis.label.is_compile_error:
+        return None
+    match run.status:
+        case RunStatus.RAN if run.tests_total:
+            return f"Passed {run.tests_passed} of {_count(run.tests_total, 'test')} for {run.assignment}."
+        case RunStatus.RAN | RunStatus.NOT_ALLOWED | RunStatus.UNAVAILABLE:
+            return None
+        case RunStatus.NEEDS_LIBRARY:
+            return f"Not run, because it needs `{run.subject}`. To run it, add `--run always`."
+    return str(run.words)
 
 
 def _reading_order(finding: Finding) -> tuple[int, int]:

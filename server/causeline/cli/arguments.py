@@ -1,0 +1,45 @@
+"""Arguments that several commands take."""
+
+import argparse
+import os
+from pathlib import Path
+
+from causeline import RunLevel
+from causeline.words import printable
+
+
+def add_run_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--run",
+        choices=[level.value for level in RunLevel],
+        default=RunLevel.SAFE.value,
+        help="which programs to run: none, those that need only the standard library (the default), or all",
+    )
+
+
+def add_python_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--python",
+        type=_program,
+        metavar="PATH",
+        help="the Python that runs the programs and decides what is valid syntax (default: Causeline's own)",
+    )
+
+
+def given_path(text: str) -> Path:
+    # Path("") is the working directory, which an unset shell variable doesn't mean.
+    if not text:
+        raise argparse.ArgumentTypeError("a path is empty")
+    return Path(text)
+
+
+def existing_folder(text: str) -> Path:
+    if not os.path.isdir(text):  # noqa: PTH112 - Path.is_dir raises where it may not look.
+        raise argparse.ArgumentTypeError(f"there is no folder named '{printable(text)}'")
+    return Path(text)
+
+
+def _program(text: str) -> Path:
+    path = given_path(text)
+    # Path drops a leading "./", and a bare name would be looked for on PATH.
+    return path.absolute() if len(path.parts) == 1 and text != path.name else path
