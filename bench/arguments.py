@@ -8,7 +8,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from bench.pymeta_files import HUB, OFFICIAL_ROWS
-from causeline import Stage
+from causeline import RunLevel, Stage
+from causeline.cli.arguments import add_python_option, add_run_option
 
 _SPLITS = ("train", "dev", "test")
 
@@ -27,7 +28,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         _add_common_options(subparser)
         return subparser
 
-    everything = command("all", "everything that can be had", ("dev", "test"))
+    everything = command("all", "everything that can be had, without and with execution", ("dev", "test"))
     everything.add_argument(
         "--data", type=_folder, metavar="DIR", help="holds any of pymeta/, pymeta-sample/ and students/"
     )
@@ -49,7 +50,9 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     students.add_argument("folder", type=_folder, metavar="DIR", help="holds a folder for each split")
     students.add_argument("--compiling", action="store_true", help="leave out programs with a compile error")
 
-    command("suite", "the bundled suite of Causeline's own programs", ())
+    suite = command("suite", "the bundled suite of Causeline's own programs", ())
+    for subparser in (students, suite):
+        subparser.add_argument("--tests", action="store_true", help="give the pipeline each program's tests")
 
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help")):
         argv = ["all", *argv]
@@ -57,10 +60,17 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     if extra:
         advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
+    if Stage.RUN not in arguments.stages:
+        arguments.run = RunLevel.NEVER
+    if arguments.tests and arguments.run == RunLevel.NEVER:
+        parser.error("--tests needs the run stage, at --run safe or --run always")
     return arguments
 
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(tests=False)
+    add_run_option(parser)
+    add_python_option(parser)
     add = parser.add_argument
     add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")
     add("--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from causeline import Label, Stage
+from causeline import Assignment, Label, RunStatus, Stage
 
 Figures = Mapping[str, float | int | None]
 """Figures by name. Scores are percentages, an int is a count, and None is undefined on this data."""
@@ -13,7 +13,7 @@ Table = Mapping[str, Figures]
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
-    """A program and what is known of it. Only `code` reaches the pipeline.
+    """A program and what is known of it. Only `code` and `assignment` reach the pipeline.
 
     `gold` is a label's name, or a class of the data set's own. `gold_set` is every error in the program.
     """
@@ -21,6 +21,7 @@ class Case:
     id: str
     code: str
     gold: str
+    assignment: Assignment | None = None
     gold_set: tuple[Label, ...] = ()
     source: str | None = None
     weight: float = 1.0
@@ -39,6 +40,7 @@ class Prediction:
     rule: str | None = None
     cause_line: int | None = None
     probability: float | None = None
+    run: RunStatus | None = None
     stages: tuple[Stage, ...] = ()
     notices: tuple[str, ...] = ()
 
@@ -77,3 +79,7 @@ class Benchmark:
     published: Table = field(default_factory=dict)
     not_comparable: Sequence[str] = ()
     notes: Sequence[str] = ()
+
+    @property
+    def has_tests(self) -> bool:
+        return any(case.assignment and case.assignment.tests for case in self.cases)

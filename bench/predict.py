@@ -3,7 +3,6 @@
 import multiprocessing
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 
 import causeline
 from bench.benchmark import Prediction
@@ -26,20 +25,20 @@ def predict(code: str, settings: Settings) -> Prediction:
         rule=first.rule if first else None,
         cause_line=first.cause.line if first else None,
         probability=diagnosis.probability,
+        run=diagnosis.run.status if diagnosis.run else None,
         stages=diagnosis.stages,
         notices=diagnosis.notices,
     )
 
 
-def predict_all(programs: Sequence[str], settings: Settings, jobs: int) -> Iterator[Prediction]:
-    """A prediction for each program, in order."""
-    ask = partial(predict, settings=settings)
+def predict_all(programs: Sequence[str], settings: Sequence[Settings], jobs: int) -> Iterator[Prediction]:
+    """A prediction for each program, under its own settings, in order."""
     if jobs == 1:
-        yield from map(ask, programs)
+        yield from map(predict, programs, settings)
         return
     # Not fork: the progress bar has a thread, and so may the model.
     with ProcessPoolExecutor(jobs, mp_context=multiprocessing.get_context("spawn")) as pool:
         try:
-            yield from pool.map(ask, programs, chunksize=8)
+            yield from pool.map(predict, programs, settings, chunksize=8)
         finally:
             pool.shutdown(cancel_futures=True)

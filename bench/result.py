@@ -9,9 +9,10 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
-from bench.benchmark import Benchmark, Outcome, Scores
+from bench.benchmark import Benchmark, Case, Outcome, Scores
 from bench.predict import predict_all
-from causeline import Settings, Stage
+from causeline import RunLevel, Settings, Stage
+from causeline.run.guarded import find_interpreter
 
 # Listed this way round so that a new stage counts as running code until it is known not to.
 _STAGES_THAT_ONLY_READ = frozenset({Stage.SYNTAX, Stage.RULES, Stage.MODEL})
@@ -26,14 +27,24 @@ class Description:
     programs: int
     stages: tuple[Stage, ...]
     model: Path | None
+    run: RunLevel
+    tests_given: bool
+    python: str
     code_was_run: bool
     causeline_version: str
+
+    @property
+    def conditions(self) -> str:
+        return f"run {self.run}, {'with' if self.tests_given else 'no'} tests"
 
     @property
     def setup(self) -> str:
         model = f" Model: {self.model}." if self.model else ""
         run = "Code was run" if self.code_was_run else "No code was run"
-        return f"{self.programs:,} programs. Stages: {', '.join(self.stages)}.{model} {run}."
+        return (
+            f"{self.programs:,} programs. Stages: {', '.join(self.stages)}.{model} {run}. "
+            f"Level: {self.run}. Tests: {'given' if self.tests_given else 'not given'}. Python {self.python}."
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,10 +58,12 @@ class Result:
     failures: Sequence[str]
 
 
-def measure(benchmark: Benchmark, settings: Settings, jobs: int = 1) -> Result:
+def measure(benchmark: Benchmark, settings: Settings, jobs: int = 1, *, with_tests: bool = False) -> Result:
+    stages = settings.stages - {Stage.RUN} if settings.run is RunLevel.NEVER else settings.stages
+    each_settings = [_settings_for(case, settings, with_tests) for case in benchmark.cases]
     console = Console(stderr=True)
     predictions = track(
-        predict_all([case.code for case in benchmark.cases], settings, jobs),
+        predict_all([case.code for case in benchmark.cases], each_settings, jobs),
         description=benchmark.name,
         total=len(benchmark.cases),
         console=console,
@@ -63,8 +76,11 @@ def measure(benchmark: Benchmark, settings: Settings, jobs: int = 1) -> Result:
         data=benchmark.data,
         origin=benchmark.origin,
         programs=len(outcomes),
-        stages=tuple(stage for stage in Stage if stage in settings.stages),
+        stages=tuple(stage for stage in Stage if stage in stages),
         model=settings.model if Stage.MODEL in settings.stages else None,
+        run=settings.run,
+        tests_given=with_tests and benchmark.has_tests,
+        python=".".join(map(str, find_interpreter(settings.python).version)),
         code_was_run=bool(answered - _STAGES_THAT_ONLY_READ),
         causeline_version=version("causeline"),
     )
@@ -84,3 +100,10 @@ def measure(benchmark: Benchmark, settings: Settings, jobs: int = 1) -> Result:
         outcomes=outcomes,
         failures=failures,
     )
+
+
+def _settings_for(case: Case, settings: Settings, with_tests: bool) -> Settings:
+    assignment = case.assignment
+    if assignment and not with_tests:
+        assignment = assignment.model_copy(update={"tests": ()})
+    return settings.model_copy(update={"assignment": assignment})

@@ -11,9 +11,10 @@ from bench.result import Result
 
 
 def save(result: Result, folder: Path) -> list[Path]:
-    """Write the result's files and return their paths. Other stages or another model get other names."""
+    """Write the result's files and return their paths. Other settings get other names."""
     description, confusion = result.description, result.scores.confusion
-    parts = [result.benchmark.name, "+".join(description.stages)]
+    tests = "with-tests" if description.tests_given else "no-tests"
+    parts = [result.benchmark.name, "+".join(description.stages), f"run-{description.run}", tests]
     if description.model:
         parts.append(re.sub(r"[^\w-]", "_", description.model.resolve().name))
     stem = ".".join(parts)
@@ -49,5 +50,6 @@ def _program(case: Case, prediction: Prediction) -> dict[str, object]:
         "probability": prediction.probability,
         "rule": prediction.rule,
         "cause_line": prediction.cause_line,
+        "run": prediction.run,
         "notices": prediction.notices,
     }

@@ -3,23 +3,37 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from bench.benchmark import Benchmark, Case, Figures, Outcome, Scores
 from bench.corpus import read_corpus
 from bench.metrics import Classified, share
-from bench.records import DataError
-from causeline import Label
+from bench.records import DataError, first_complaint
+from causeline import Assignment, Label
 
 SCORING_NOTE = (
     "Macro F1 is over the labels that the data has. A correct program is accused when it gets an error "
-    "label or a finding above 'possible'. The pipeline sees the code, and not its tests."
+    "label or a finding above 'possible'. The share of labels that agree is the accuracy."
 )
 
 
 def load(folder: Path, split: str, *, compiling: bool = False) -> Benchmark:
     """With `compiling`, only the programs whose label is not a compile error."""
+    corpus = read_corpus(folder / split)
+    problems = {problem.id: problem for _, problem in corpus}
+    assignments = {
+        name: assignment(problem.tests, problem.prelude, f"{folder / split / 'problems.jsonl'}, id {name!r}")
+        for name, problem in problems.items()
+    }
     cases = [
-        Case(id=submission.id, code=submission.code, gold=submission.label, source=submission.source)
-        for submission, _ in read_corpus(folder / split)
+        Case(
+            id=submission.id,
+            code=submission.code,
+            gold=submission.label,
+            assignment=assignments[problem.id],
+            source=submission.source,
+        )
+        for submission, problem in corpus
         if not (compiling and submission.label.is_compile_error)
     ]
     if not cases:
@@ -32,6 +46,15 @@ def load(folder: Path, split: str, *, compiling: bool = False) -> Benchmark:
         score=score,
         notes=[SCORING_NOTE],
     )
+
+
+def assignment(tests: list[dict[str, str]], prelude: str, place: str) -> Assignment:
+    """All have the same name, so that the pipeline can't tell which problem it is given."""
+    fields = {"name": "Exercise", "files": ["*.py"], "prelude": prelude, "tests": tests}
+    try:
+        return Assignment.model_validate(fields)
+    except ValidationError as error:
+        raise DataError(f"{place}: {first_complaint(error)}.") from error
 
 
 def score(outcomes: Sequence[Outcome]) -> Scores:
@@ -68,7 +91,7 @@ def _source_figures(outcomes: Sequence[Outcome]) -> Figures:
     return {
         "programs": len(outcomes),
         "macro F1": classified.f1("macro"),
-        "accuracy": classified.accuracy(),
+        "labels agree": classified.accuracy(),
         "correct": len(accusations),
         "correct accused": share(accusations),
     }

@@ -33,7 +33,15 @@ def load() -> Benchmark:
         name="bundled-suite",
         data="The bundled suite: Causeline's own programs, not students' and not PyMETA",
         origin=str(_PATH),
-        cases=[Case(id=program.id, code=program.code, gold=program.label) for program in read_programs()],
+        cases=[
+            Case(
+                id=program.id,
+                code=program.code,
+                gold=program.label,
+                assignment=students.assignment(program.tests, "", f"{_PATH}, id {program.id!r}"),
+            )
+            for program in read_programs()
+        ],
         score=students.score,
         notes=[
             students.SCORING_NOTE,

@@ -1,6 +1,6 @@
 """A result as tables on a terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rich import box
 from rich.console import Console
@@ -20,22 +20,26 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style=style)
 
 
-def show(result: Result, console: Console) -> None:
-    benchmark, description = result.benchmark, result.description
+def show(results: Sequence[Result], console: Console) -> None:
+    """The results of one benchmark: a row each in the headline, and then each one's tables."""
+    benchmark = results[0].benchmark
     console.print()
-    console.print(plain(description.data, "bold underline"))
-    console.print(plain(description.setup))
+    console.print(plain(benchmark.data, "bold underline"))
+    ours = {f"Causeline, {result.description.conditions}": result.scores.headline for result in results}
     published = {f"{name} (published)": figures for name, figures in benchmark.published.items()}
-    console.print(_table("", {"Causeline": result.scores.headline, **published}))
+    console.print(_table("", ours | published))
     if benchmark.not_comparable:
         reasons = " ".join(benchmark.not_comparable)
         console.print(plain(f"Not comparable with the published figures. {reasons}", "bold yellow"))
     for note in benchmark.notes:
         console.print(plain(note))
-    for heading, table in result.scores.tables.items():
-        console.print(_table(heading, table))
-    if result.failures:
-        console.print(_failure_panel(result))
+    for result in results:
+        console.print()
+        console.print(plain(result.description.setup, "bold"))
+        for heading, table in result.scores.tables.items():
+            console.print(_table(heading, table))
+        if result.failures:
+            console.print(_failure_panel(result))
 
 
 def _table(heading: str, rows: Table) -> RichTable:

@@ -71,9 +71,8 @@ class Run:
     def __init__(self, status, captured, folder):
         self.status, self.folder = status, folder
         self.out, self.err = " ".join(captured.out.split()), captured.err
-        self.results = {
-            path.name.partition(".syntax")[0]: json.loads(path.read_text()) for path in folder.glob("*.json")
-        }
+        self.files = {path.stem: json.loads(path.read_text()) for path in folder.glob("*.json")}
+        self.results = {name.partition(".syntax")[0]: result for name, result in self.files.items()}
 
 
 @pytest.fixture

@@ -37,11 +37,11 @@ def test_without_data_it_says_what_is_missing_and_scores_the_bundled_suite(bench
 
     description = run.results["bundled-suite"]["description"]
     assert (description["stages"], description["code_was_run"]) == (["syntax"], False)
-    with Image.open(run.folder / "bundled-suite.syntax.png") as picture:
+    with Image.open(run.folder / "bundled-suite.syntax.run-never.no-tests.png") as picture:
         caption = picture.info["Description"]
     for shown in (run.out, caption):
         assert "Causeline's own programs" in shown
-        assert "Stages: syntax. No code was run." in shown
+        assert "Stages: syntax. No code was run. Level: never. Tests: not given." in shown
 
 
 def test_a_data_folder_adds_what_it_holds(bench, data, official_csv):
@@ -73,15 +73,15 @@ def test_stages_and_model_reach_the_pipeline_and_the_file_name(bench, tmp_path, 
     asked = set()
 
     def diagnose(document, settings):
-        asked.add(settings)
+        asked.add((settings.stages, settings.model))
         return Diagnosis(label=Label.NO_ERROR, findings=(), stages=(Stage.MODEL,))
 
     monkeypatch.setattr(causeline, "diagnose", diagnose)
     (tmp_path / "fp32").mkdir()
     run = bench("suite", "--model", tmp_path / "fp32", stages="model")
     assert run.status == 0
-    assert asked == {Settings(stages={Stage.MODEL}, model=tmp_path / "fp32")}
-    assert (run.folder / "bundled-suite.model.fp32.json").exists()
+    assert asked == {(frozenset({Stage.MODEL}), tmp_path / "fp32")}
+    assert (run.folder / "bundled-suite.model.run-never.no-tests.fp32.json").exists()
 
 
 def with_a_notice(document, settings):
@@ -111,7 +111,7 @@ def test_a_failed_stage_is_loud(bench, data, monkeypatch, diagnose, failure):
     assert "A STAGE FAILED" in run.out
     assert failure in run.out
     assert failure in run.results["pymeta-sample-dev"]["failures"]
-    with Image.open(run.folder / "pymeta-sample-dev.syntax.png") as picture:
+    with Image.open(run.folder / "pymeta-sample-dev.syntax.run-never.no-tests.png") as picture:
         assert "A STAGE FAILED" in picture.info["Description"]
 
 
@@ -144,6 +144,7 @@ def test_a_bad_sample_is_explained(bench, tmp_path, write_jsonl, records, compla
         (["students", "no-such-folder"], "'no-such-folder' is not a folder"),
         (["--jobs", "0"], "at least 1"),
         (["--stages", "syntax,guess"], "is not a list out of syntax,"),
+        (["suite", "--tests"], "--tests needs the run stage"),
         (["--jobs", "2", "suite"], "Put the command before its options"),
     ],
 )
@@ -161,9 +162,10 @@ def test_an_unusable_output_folder_is_explained(bench, tmp_path):
 
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch, capsys):
-    for name in ("bench.cli", "bench.arguments"):
+    for name in ("bench.cli", "bench.picture", "bench.save"):
         monkeypatch.delitem(sys.modules, name)
-    monkeypatch.setitem(sys.modules, "platformdirs", None)
+    monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
+    monkeypatch.delattr("bench.picture")
     with pytest.raises(SystemExit, match="2"):
         runpy.run_module("bench", run_name="__main__")
     assert 'pip install -e ".[bench]"' in capsys.readouterr().err

@@ -96,4 +96,5 @@ def test_students_are_averaged_over_their_own_labels_and_by_source():
         "b": 100,
         "c": None,
     }
+    assert [row["labels agree"] for row in scores.tables["source"].values()] == [100, 0, 100]
     assert sum(map(sum, scores.confusion.counts)) == 4

@@ -1,0 +1,95 @@
+"""The rows with execution."""
+
+import pytest
+from PIL import Image
+
+import causeline
+from causeline import Diagnosis, Label
+
+STAGES = "syntax,rules,run"
+PROBLEM = {
+    "id": "p",
+    "source": "s",
+    "prelude": "FACTOR = 2",
+    "tests": [{"call": "double(3)", "returns": "6"}],
+}
+PROGRAMS = {
+    "NoError": "def double(n):\n    return n * FACTOR\n",
+    "LogicError": "def double(n):\n    return n + FACTOR\n",
+    "KeyError": "import json\nprint(json.loads('{}')['key'])\n",
+}
+
+
+@pytest.fixture
+def corpus(tmp_path, write_jsonl):
+    folder = tmp_path / "data/students"
+    write_jsonl(folder / "test/problems.jsonl", PROBLEM)
+    write_jsonl(
+        folder / "test/submissions.jsonl",
+        *(
+            {"id": label, "problem": "p", "source": "s", "code": code, "label": label}
+            for label, code in PROGRAMS.items()
+        ),
+    )
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "labels"),
+    [
+        (["--run", "never"], "syntax+rules.run-never.no-tests", ["NoError", "NoError", "NoError"]),
+        ([], "syntax+rules+run.run-safe.no-tests", ["NoError", "NoError", "KeyError"]),
+        (["--tests", "--jobs", 2], "syntax+rules+run.run-safe.with-tests", list(PROGRAMS)),
+    ],
+)
+def test_the_level_and_the_tests_are_used_and_named(bench, corpus, options, name, labels):
+    run = bench("students", corpus, *options, stages=STAGES, pictures=True)
+    result = run.files[f"students-test.{name}"]
+    level, has_tests = "never" if "never" in options else "safe", "--tests" in options
+
+    assert (run.status, result["failures"]) == (0, [])
+    assert [program["predicted"] for program in result["programs"]] == labels
+    description = result["description"]
+    assert (description["run"], description["tests_given"]) == (level, has_tests)
+    assert description["code_was_run"] is (level == "safe")
+    with Image.open(run.folder / f"students-test.{name}.png") as picture:
+        for shown in (run.out, picture.info["Description"]):
+            assert f"Level: {level}. Tests: {'given' if has_tests else 'not given'}." in shown
+
+
+def test_all_has_a_row_without_and_with_execution_and_one_with_any_tests(
+    bench, corpus, write_jsonl, monkeypatch
+):
+    asked = []
+
+    def diagnose(document, settings):
+        if document.text == PROGRAMS["NoError"]:
+            asked.append((settings.run, settings.assignment.prelude, len(settings.assignment.tests)))
+        return Diagnosis(label=Label.NO_ERROR, findings=(), stages=tuple(settings.stages))
+
+    monkeypatch.setattr(causeline, "diagnose", diagnose)
+    write_jsonl(
+        corpus.parent / "pymeta-sample/test.jsonl", {"id": "a", "code": "", "label": "NoCrash", "weight": 1}
+    )
+    run = bench("all", "--data", corpus.parent, "--run", "always", stages=STAGES)
+
+    assert asked == [("never", "FACTOR = 2", 0), ("always", "FACTOR = 2", 0), ("always", "FACTOR = 2", 1)]
+    assert sorted(name.partition(".")[0] for name in run.files) == [
+        *["bundled-suite"] * 3,
+        *["pymeta-sample-test"] * 2,
+        *["students-test"] * 3,
+    ]
+
+
+def test_an_unusable_test_names_its_problem(bench, corpus, write_jsonl):
+    write_jsonl(corpus / "test/problems.jsonl", PROBLEM | {"tests": [{"call": "f(", "returns": "1"}]})
+    run = bench("students", corpus, "--tests", stages=STAGES)
+
+    assert run.status == 2
+    assert "id 'p': tests.0.call" in run.err
+
+
+def test_a_bad_python_is_explained(bench):
+    run = bench("suite", "--python", "./gone")
+    assert (run.status, run.files) == (2, {})
+    assert "Can't use --python" in run.err
