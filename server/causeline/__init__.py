@@ -9,8 +9,9 @@ if sys.argv[:1] == ["-m"] and "causeline" in sys.orig_argv[:4] and not sys.flags
 
 from causeline.cancel import Cancel, CancelledError
 from causeline.course import Assignment, CourseTest
-from causeline.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage
+from causeline.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage, Step
 from causeline.document import Document, Span
+from causeline.explain.voice import Depth, Language
 from causeline.mistake import Certainty, Edit
 from causeline.pipeline import analyse, diagnose
 from causeline.settings import RunLevel, Settings
@@ -24,18 +25,21 @@ __all__ = [
     "Category",
     "Certainty",
     "CourseTest",
+    "Depth",
     "Diagnosis",
     "Document",
     "Edit",
     "Explanation",
     "Finding",
     "Label",
+    "Language",
     "RunLevel",
     "RunStatus",
     "RunSummary",
     "Settings",
     "Span",
     "Stage",
+    "Step",
     "Words",
     "analyse",
     "diagnose",

@@ -17,6 +17,7 @@ class Stage(StrEnum):
     RULES = "rules"
     RUN = "run"
     MODEL = "model"
+    CAUSE = "cause"
 
 
 class RunStatus(StrEnum):
@@ -36,7 +37,7 @@ class RunStatus(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class RunSummary:
-    """`words` say it all to a student. `subject` is the library, file or function that the status is about."""
+    """`words` say it all to a student. `subject` is the library, file or function concerned."""
 
     status: RunStatus
     words: Words
@@ -61,11 +62,20 @@ class Explanation:
         return (*self.story, self.next_step) if self.next_step else self.story
 
 
+@dataclass(frozen=True)
+class Step:
+    """One thing that happened to the bad value."""
+
+    place: Span
+    words: Words
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     """One mistake: `cause` is the place to change, `effect` the place where it shows.
 
-    `calls` are the student's lines that led to the effect, outermost first.
+    `calls` are the student's lines that led to the effect, outermost first. `steps` lead from the cause to
+    the effect, where a run has shown them.
     """
 
     label: Label
@@ -75,6 +85,7 @@ class Finding:
     effect: Span
     explanation: Explanation
     calls: tuple[Span, ...] = ()
+    steps: tuple[Step, ...] = ()
     exception: str | None = None
     edits: tuple[Edit, ...] = ()
 

@@ -69,6 +69,10 @@ class Document:
         lines[0] = lines[0][span.column :]
         return "\n".join(lines)
 
+    def code(self, node: ast.AST) -> str:
+        """The student's own text for a node, on one line."""
+        return " ".join(line.strip() for line in self.text_at(self.node_span(node)).split("\n"))
+
     def _inside(self, line: int, column: int) -> tuple[int, int]:
         if line > len(self.lines):
             return len(self.lines), len(self.lines[-1])

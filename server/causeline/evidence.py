@@ -11,6 +11,7 @@ from causeline.diagnosis import Diagnosis, Finding, RunStatus, RunSummary, Stage
 from causeline.document import Document
 from causeline.errors import UnavailableError
 from causeline.explain import explain, say
+from causeline.explain.voice import Voice
 from causeline.mistake import Certainty, Fact, Mistake, Note
 from causeline.run.observing import Observations
 from causeline.taxonomy import Label
@@ -21,6 +22,7 @@ _log = logging.getLogger(__name__)
 @dataclass
 class Evidence:
     document: Document
+    voice: Voice
     syntax_errors: list[Mistake] = field(default_factory=list)
     later: list[Mistake] = field(default_factory=list)
     """The other mistakes, in the order that the program would meet them. Each stage may revise these."""
@@ -45,7 +47,7 @@ class Evidence:
                 "That is a fault in Causeline, not in your program; the other checks still work."
             )
         else:
-            self.stages.append(stage)
+            self.stages = [each for each in Stage if each in self.stages or each is stage]
 
     def note_run(self, observed: Observations, assignment: Assignment | None) -> None:
         passed, total = (
@@ -56,7 +58,9 @@ class Evidence:
         facts: dict[str, Fact] = {"subject": observed.subject, "passed": passed, "total": total}
         self.run = RunSummary(
             status=observed.status,
-            words=say(Note(f"status.{'tests' if is_tested else observed.status}", facts)),
+            words=say(
+                Note(f"status.{'tests' if is_tested else observed.status}", facts), self.voice.language
+            ),
             subject=observed.subject,
             assignment=assignment.name if assignment else None,
             tests_passed=passed,
@@ -94,7 +98,10 @@ class Evidence:
         clamp = self.document.clamp
         mistake = replace(mistake, cause=clamp(mistake.cause), effect=clamp(mistake.effect))
         try:
-            return explain(mistake)
+            return explain(mistake, self.voice)
         except (LookupError, ValueError):
             _log.exception("The message for %s %s failed", mistake.rule, mistake.variant)
-            return explain(replace(mistake, rule="unexplained", variant="", facts={}))
+            return explain(
+                replace(mistake, rule="unexplained", variant="", facts={}, steps=(), notes=(), fix=None),
+                self.voice,
+            )

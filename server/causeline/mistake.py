@@ -54,6 +54,12 @@ class Mistake:
     variant: str = ""
     facts: Mapping[str, Fact] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    """The test or input that shows it, and the like. They follow the story at every depth."""
+    steps: tuple[tuple[Span, Note], ...] = ()
+    """What happened to the bad value, in order. They open the story."""
+    fix: Note | None = None
+    """The very change to make, shown only at the depth `fix`."""
+    is_cause_a_guess: bool = False
     calls: tuple[Span, ...] = ()
     exception: str | None = None
     edits: tuple[Edit, ...] = ()

@@ -1,12 +1,14 @@
 """The one pipeline behind the editor, the command line and the benchmark."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from causeline.cancel import Cancel, CancelledError, raise_if_cancelled
+from causeline.cause import trace_causes
+from causeline.cause.trials import try_edits
 from causeline.diagnosis import Diagnosis, RunStatus, Stage
 from causeline.document import Document
 from causeline.evidence import Evidence
@@ -21,6 +23,7 @@ from causeline.run.course_tests import watched
 from causeline.run.merging import merge
 from causeline.run.observing import Observations, observe
 from causeline.run.reporting import describe
+from causeline.run.session import Session
 from causeline.settings import RunLevel, Settings
 from causeline.surroundings import Surroundings, survey
 from causeline.syntax import parse
@@ -48,22 +51,39 @@ class _Analysis:
     evidence: Evidence = field(init=False)
     parsed: Parsed = field(init=False)
     rule_mistakes: list[Mistake] | None = None
-    observed: Observations | None = None
+    observed: Observations = field(default_factory=Observations)
+    seen: list[Mistake] = field(default_factory=list)
+    """The mistake that each of the observed failures shows."""
 
     def diagnoses(self) -> Iterator[Diagnosis]:
-        self.evidence = Evidence(self.document)
-        steps = {Stage.RULES: self._apply_rules, Stage.RUN: self._run, Stage.MODEL: self._ask_model}
+        self.evidence = Evidence(self.document, self.surroundings.voice)
         self._parse()
-        for stages in ((Stage.RULES,), (Stage.RUN, Stage.MODEL)):
-            wanted = [stage for stage in stages if stage in self.settings.stages]
-            for stage in wanted:
-                raise_if_cancelled(self.cancel)
-                if stage is not Stage.RUN or self._may_run():
-                    with self.evidence.gathering(stage):
-                        steps[stage]()
-            raise_if_cancelled(self.cancel)
-            if wanted or Stage.RULES in stages:
-                yield self.evidence.diagnosis()
+        self._take(Stage.RULES, self._apply_rules)
+        yield self._diagnosis()
+
+        if Stage.RUN in self.settings.stages and self._may_run():
+            self._take(Stage.RUN, self._run)
+        if self.observed.failures:
+            self._take(Stage.CAUSE, self._trace_causes)
+        self._take(Stage.MODEL, self._ask_model)
+        if not self.settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
+            yield self._diagnosis()
+
+        if self.observed.failures and self.settings.trial_seconds and not self.parsed.mistakes:
+            before = self.evidence.later
+            self._take(Stage.CAUSE, self._try_edits)
+            if self.evidence.later != before:
+                yield self._diagnosis()
+
+    def _take(self, stage: Stage, step: Callable[[], None]) -> None:
+        raise_if_cancelled(self.cancel)
+        if stage in self.settings.stages:
+            with self.evidence.gathering(stage):
+                step()
+
+    def _diagnosis(self) -> Diagnosis:
+        raise_if_cancelled(self.cancel)
+        return self.evidence.diagnosis()
 
     @cached_property
     def surroundings(self) -> Surroundings:
@@ -72,6 +92,15 @@ class _Analysis:
     @cached_property
     def flow(self) -> Flow:
         return follow(self.parsed, names_defined_by(self.surroundings.prelude))
+
+    @cached_property
+    def session(self) -> Session:
+        imports = (module for node in self.flow.scopes.nodes() for module in imported_modules(node))
+        libraries = frozenset(
+            name for name in imports if name.partition(".")[0] in self.flow.outside.libraries
+        )
+        source = self.parsed.repaired.source if self.parsed.mistakes else self.document.source
+        return self.surroundings.session(source, libraries, self.cancel)
 
     def _parse(self) -> None:
         """Every later stage needs a tree, even when this one may not report or has failed."""
@@ -101,18 +130,19 @@ class _Analysis:
 
     def _run(self) -> None:
         assignment = self.surroundings.assignment
-        imports = (module for node in self.flow.scopes.nodes() for module in imported_modules(node))
-        libraries = frozenset(
-            name for name in imports if name.partition(".")[0] in self.flow.outside.libraries
-        )
-        source = self.parsed.repaired.source if self.parsed.mistakes else self.document.source
-        session = self.surroundings.session(source, libraries, self.cancel)
-        observed = self.observed = observe(
-            session, self.parsed, self.flow, assignment.tests if assignment else ()
-        )
-        seen = [describe(watched(session, failure), self.document) for failure in observed.failures]
-        self.evidence.later = merge(self.evidence.later, seen, observed)
-        self.evidence.note_run(observed, assignment)
+        self.observed = observe(self.session, self.parsed, self.flow, assignment.tests if assignment else ())
+        self.seen = [describe(watched(self.session, each), self.document) for each in self.observed.failures]
+        self.evidence.later = merge(self.rule_mistakes or (), self.seen, self.observed)
+        self.evidence.note_run(self.observed, assignment)
+
+    def _trace_causes(self) -> None:
+        traced = trace_causes(self.session, self.observed.failures, self.seen)
+        self.evidence.later = merge(self.rule_mistakes or (), traced, self.observed)
+
+    def _try_edits(self) -> None:
+        first, *rest = self.evidence.later
+        failure, seconds = self.observed.failures[0], self.settings.trial_seconds
+        self.evidence.later = [try_edits(self.session, self.observed, failure, first, seconds), *rest]
 
     def _ask_model(self) -> None:
         """A suspicion is worth a student's time only when it is strong and nothing else was found."""
@@ -123,6 +153,5 @@ class _Analysis:
         if suspicion and self.settings.stages == {Stage.MODEL}:
             self.evidence.later = [replace(suspicion, certainty=Certainty.LIKELY)]
         elif suspicion and suspicion.certainty is Certainty.LIKELY and not self.evidence.mistakes:
-            observed = self.observed or Observations()
-            if not observed.attempts and suspicion.effect.line not in observed.sound_lines:
+            if not self.observed.attempts and suspicion.effect.line not in self.observed.sound_lines:
                 self.evidence.later = [suspicion]

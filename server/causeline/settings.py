@@ -3,10 +3,11 @@
 from enum import StrEnum
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from causeline.course import Assignment
 from causeline.diagnosis import Stage
+from causeline.explain.voice import Depth, Language
 
 
 class RunLevel(StrEnum):
@@ -33,6 +34,14 @@ class Settings(BaseModel):
 
     model: Path | None = None
     """The folder of a model bundle to use instead of the shipped one."""
+
+    language: Language = Language.ENGLISH
+
+    depth: Depth | None = None
+    """By default the course's, else `explain`. It never goes beyond what a course allows."""
+
+    trial_seconds: float = Field(default=2.0, ge=0, allow_inf_nan=False)
+    """How long to try small edits in search of the cause."""
 
     stages: frozenset[Stage] = frozenset(Stage)
     """The stages that may answer. Leaving some out is for measuring the others."""

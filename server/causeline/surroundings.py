@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from causeline.cancel import Cancel
-from causeline.course import Assignment, CourseError, find_assignment, find_course_file
+from causeline.course import Assignment, CourseError, find_assignment, find_course_file, load_course
 from causeline.document import Document
+from causeline.explain.voice import Depth, Voice
 from causeline.run.guarded import InterpreterError, Job, Limits, find_interpreter
 from causeline.run.session import Session, shared_runner
 from causeline.settings import RunLevel, Settings
@@ -25,6 +26,7 @@ class Surroundings:
     assignment: Assignment | None
     root: Path | None
     problem: str | None
+    voice: Voice
 
     @property
     def prelude(self) -> str:
@@ -65,12 +67,15 @@ class Surroundings:
 
 def survey(document: Document, settings: Settings) -> Surroundings:
     assignment, root, problem = settings.assignment, settings.root, None
+    depth = settings.depth or Depth.EXPLAIN
     try:
         if assignment is None and document.path and (course_file := find_course_file(document.path)):
-            root = root or course_file.parent
+            root, depth = root or course_file.parent, depth.at_most(Depth.EXPLAIN)
+            allowed = load_course(course_file).depth
+            depth = (settings.depth or allowed).at_most(allowed)
             assignment = find_assignment(document.path, course_file)
         if settings.python:
             find_interpreter(settings.python)
     except (CourseError, InterpreterError) as error:
         problem = str(error)
-    return Surroundings(document, settings, assignment, root, problem)
+    return Surroundings(document, settings, assignment, root, problem, Voice(settings.language, depth))

@@ -21,6 +21,7 @@ _REMEDIES = {
     "bool_type": "must be true or false, without quotes",
     "int_type": "must be a whole number, without quotes",
     "too_short": 'is empty; list at least one, such as ["main.py"]',
+    "enum": 'must be "nudge", "explain" or "fix"',
     "model_type": "must be a table; start it with a heading in double brackets",
 }
 _EXAMPLES = {"version": "version = 1", "name": 'name = "Average"', "files": 'files = ["average*.py"]'}

@@ -6,6 +6,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StrictInt, model_validator
 
+from causeline.explain.voice import Depth
+
 FORMAT_VERSION = 1
 
 
@@ -79,4 +81,6 @@ class Assignment(_Table):
 
 class Course(_Table):
     version: Annotated[StrictInt, AfterValidator(_known_version)]
+    depth: Depth = Depth.EXPLAIN
+    """The most that an explanation may give away."""
     assignments: tuple[Assignment, ...] = Field(default=(), alias="assignment")

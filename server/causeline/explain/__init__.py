@@ -1,24 +1,19 @@
 """The explain stage: puts a mistake into words from the catalogue."""
 
-from causeline.diagnosis import Explanation, Finding
+from causeline.diagnosis import Explanation, Finding, Step
 from causeline.explain.catalogue import load_catalogue
+from causeline.explain.voice import Depth, Language, Voice
 from causeline.mistake import Mistake, Note
 from causeline.words import Words
 
 
-def say(note: Note) -> Words:
-    catalogue = load_catalogue("en")
+def say(note: Note, language: Language) -> Words:
+    catalogue = load_catalogue(language)
     return catalogue.fill(catalogue.terms[note.key], note.facts)
 
 
-def explain(mistake: Mistake) -> Finding:
-    catalogue = load_catalogue("en")
-    message = catalogue.message(mistake.rule, mistake.variant)
-    facts = {"cause_line": mistake.cause.line, "effect_line": mistake.effect.line, **mistake.facts}
-    story = list(message.story)
-    # Some editors show nothing but the message, so it must name the cause line itself.
-    if mistake.cause.line != mistake.effect.line and "{cause_line}" not in "".join(story):
-        story.append(catalogue.terms["cause-is-on-line"])
+def explain(mistake: Mistake, voice: Voice) -> Finding:
+    steps = () if voice.depth is Depth.NUDGE else mistake.steps
     return Finding(
         label=mistake.label,
         rule=mistake.rule,
@@ -26,12 +21,39 @@ def explain(mistake: Mistake) -> Finding:
         cause=mistake.cause,
         effect=mistake.effect,
         calls=mistake.calls,
+        steps=tuple(Step(place, say(note, voice.language)) for place, note in steps),
         exception=mistake.exception,
         edits=mistake.edits,
-        explanation=Explanation(
-            headline=catalogue.fill(message.headline, facts),
-            story=(*(catalogue.fill(line, facts) for line in story), *map(say, mistake.notes)),
-            next_step=catalogue.fill(message.question, facts) if message.question else None,
-            meaning=catalogue.fill(catalogue.terms[f"meaning.{mistake.label}"], facts),
-        ),
+        explanation=_explanation(mistake, voice),
+    )
+
+
+def _explanation(mistake: Mistake, voice: Voice) -> Explanation:
+    catalogue = load_catalogue(voice.language)
+    message = catalogue.message(mistake.rule, mistake.variant)
+    lines = {"cause_line": mistake.cause.line, "effect_line": mistake.effect.line}
+    # Where a run has shown the values, `tried` is the code with those filled in.
+    facts = {**lines, "tried": mistake.facts.get("code", ""), **mistake.facts}
+    is_nudge = voice.depth is Depth.NUDGE
+    steps, templates = ((), []) if is_nudge else (mistake.steps, list(message.story))
+    is_cause_named = "{cause_line}" in "".join(templates) or any(
+        s.line == mistake.cause.line for s, _ in steps
+    )
+    # Some editors show nothing but the message, so it must name the cause line itself.
+    if mistake.cause.line != mistake.effect.line and not is_cause_named:
+        templates.append(
+            catalogue.terms["cause-may-be-on-line" if mistake.is_cause_a_guess else "cause-is-on-line"]
+        )
+    story = [
+        *(say(note, voice.language) for _, note in steps),
+        *(catalogue.fill(template, facts) for template in templates),
+        *(say(note, voice.language) for note in mistake.notes),
+    ]
+    closing = (voice.depth is Depth.FIX and message.fix) or message.question
+    next_step = catalogue.fill(closing, facts) if closing else None
+    return Explanation(
+        headline=catalogue.fill(message.headline, facts),
+        story=tuple(story),
+        next_step=say(mistake.fix, voice.language) if mistake.fix and voice.depth is Depth.FIX else next_step,
+        meaning=catalogue.fill(catalogue.terms[f"meaning.{mistake.label}"], facts),
     )

@@ -1,7 +1,8 @@
 """The message catalogue: TOML files under messages/, one folder a language.
 
-`terms.toml` holds single phrases. Every other file holds one table a rule, with a sub-table for each variant
-that replaces some of the rule's texts. In a text, `{gaps}` are filled with facts and backticks mark code.
+Files named `terms*.toml` hold single phrases. Every other holds one table a rule, with a sub-table for each
+variant that replaces some of the rule's texts. In a text, `{gaps}` are filled with facts and backticks mark
+code. What a translation lacks is said in English.
 """
 
 import tomllib
@@ -22,6 +23,7 @@ class Message:
     headline: str
     story: tuple[str, ...]
     question: str
+    fix: str
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,13 @@ class Catalogue:
 
 @cache
 def load_catalogue(language: str) -> Catalogue:
-    messages: dict[tuple[str, str], Message] = {}
-    terms: dict[str, str] = {}
+    english = load_catalogue("en") if language != "en" else Catalogue({}, {})
+    messages, terms = dict(english.messages), dict(english.terms)
     for file in (files(__package__) / "messages" / language).iterdir():
         if not file.name.endswith(".toml"):
             continue
         tables = tomllib.loads(file.read_text(encoding="utf-8"))
-        if file.name == "terms.toml":
+        if file.name.startswith("terms"):
             terms.update(_flattened(tables))
             continue
         for rule, table in tables.items():
@@ -64,7 +66,9 @@ def load_catalogue(language: str) -> Catalogue:
 
 
 def _message(texts: Mapping[str, Any]) -> Message:
-    return Message(texts["headline"], tuple(texts.get("story", ())), texts.get("question", ""))
+    return Message(
+        texts["headline"], tuple(texts.get("story", ())), texts.get("question", ""), texts.get("fix", "")
+    )
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

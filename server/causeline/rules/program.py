@@ -49,9 +49,7 @@ class Program:
         return (visit for visit in self._failures if isinstance(visit.error, kind))
 
     def code(self, node: ast.AST) -> str:
-        """The student's own text for a node, on one line."""
-        lines = self.document.text_at(self.document.node_span(node)).split("\n")
-        return " ".join(line.strip() for line in lines)
+        return self.document.code(node)
 
     def crash(
         self, rule: str, visit: Visit, cause: ast.AST | None = None, variant: str = "", /, **facts: Fact

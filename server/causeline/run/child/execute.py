@@ -13,6 +13,7 @@ from typing import Any
 
 from .authors import PRELUDE, TEST
 from .job import Job
+from .recorder import Recorder
 from .report import Report, bounded_repr
 from .watch import Watcher
 
@@ -32,7 +33,9 @@ def execute(job: Job, report: Report) -> None:
             continue
         report.phase = phase
         try:
-            value = eval(compile(source, filename, mode, dont_inherit=True), namespace)
+            is_recorded = phase == "program" and job.watch and job.watch["values"]
+            code: Any = Recorder(report).probed(source, filename) if is_recorded else source
+            value = eval(compile(code, filename, mode, dont_inherit=True), namespace)
             if mode == "eval":
                 _record_result(value, job, report)
         except SystemExit:

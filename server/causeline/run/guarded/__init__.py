@@ -2,6 +2,7 @@
 
 from causeline.run.guarded.interpreter import Interpreter, InterpreterError, find_interpreter
 from causeline.run.guarded.job import Job, Limits, Watch
+from causeline.run.guarded.log import Entry, Role, Snapshot
 from causeline.run.guarded.outcome import (
     Author,
     Blocked,
@@ -23,6 +24,7 @@ __all__ = [
     "CompileError",
     "Crash",
     "Ending",
+    "Entry",
     "Frame",
     "Guards",
     "Interpreter",
@@ -32,8 +34,10 @@ __all__ = [
     "Outcome",
     "Phase",
     "Reason",
+    "Role",
     "Runner",
     "Seen",
+    "Snapshot",
     "Watch",
     "find_interpreter",
 ]

@@ -28,6 +28,7 @@ class Watch:
 
     answers: Mapping[int, Sequence[str | None]] | None = None
     steps: int = 100_000
+    values: bool = False  # whether to fill `Outcome.log`, which slows the program down
 
 
 @dataclass(frozen=True)

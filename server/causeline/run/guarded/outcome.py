@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from causeline.run.guarded.log import Entry
+
 
 class Ending(StrEnum):
     FINISHED = "finished"
@@ -92,6 +94,7 @@ class Outcome:
     blocked: Blocked | None = None
     frames: tuple[Frame, ...] = ()  # where it crashed or was stopped, outermost first; at most 40
     seen: Seen = Seen()
+    log: tuple[Entry, ...] = ()
 
 
 @dataclass(frozen=True)

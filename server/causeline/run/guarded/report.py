@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from causeline.run.guarded.log import Entry
 from causeline.run.guarded.outcome import Blocked, Crash, Ending, Frame, Outcome, Reason, Seen
 
 _LONGEST_TEXT = 20_000
@@ -18,6 +19,7 @@ class Report(BaseModel, str_max_length=_LONGEST_TEXT):
     crash: Crash | None = None
     blocked: Blocked | None = None
     seen: Seen = Seen()
+    log: tuple[Entry, ...] = ()
     kernel: dict[str, int] = {}
 
 
@@ -64,4 +66,5 @@ def conclude(report: Report | None, verdict: Ending | None, stdout: str, source:
         crash,
         frames=frames,
         seen=report.seen,
+        log=report.log,
     )

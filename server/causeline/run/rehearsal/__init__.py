@@ -56,14 +56,16 @@ class Rehearsal:
 
 def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehearsal:
     sites = find_sites(flow.scopes)
-    limits = session.job.limits if session.runner.libraries else Limits(seconds=1.0)
+    # Work on a data set may well take millions of steps, where a small program that does is slow or endless.
+    is_heavy = session.job.limits.seconds > Limits().seconds
+    limits, steps = (session.job.limits, 10**8) if is_heavy else (Limits(seconds=1.0), Watch().steps)
     rehearsal = Rehearsal()
 
     def run_program(style: Style) -> Run:
         answers = _answers(sites, style)
         # For a program that reads the descriptor itself, as with `open(0)`.
         stdin = "".join(f"{texts[0]}\n" for texts in answers.values())
-        return session.run(watch=Watch(answers), stdin=stdin, limits=limits)
+        return session.run(watch=Watch(answers, steps), stdin=stdin, limits=limits)
 
     lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
     _search(run_program, Judge(flow, sites.touched, sites.all_shapes()), lines, rehearsal)

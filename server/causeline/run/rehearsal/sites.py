@@ -27,7 +27,8 @@ def find_sites(scopes: Scopes) -> Sites:
     for node in scopes.nodes():
         if not (isinstance(node, ast.expr) and (reading := _reading(scopes, node))):
             continue
-        for call in [*_reader_calls(scopes, node)] or [None]:
+        calls: list[ast.Call | None] = [*_reader_calls(scopes, node)]
+        for call in calls or [None]:
             follower = Follower(scopes, only_call=call)
             shape = follower.shape_of(node, Shape(uses={Use.ALL_LINES}) if reading != "line" else None)
             if reading == "lines":

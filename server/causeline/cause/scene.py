@@ -1,0 +1,64 @@
+"""A failure, run again with its values logged."""
+
+import ast
+from dataclasses import dataclass, replace
+
+from causeline.cause.trace import Trace
+from causeline.document import Document
+from causeline.flow.scopes import Scopes
+from causeline.mistake import Fact, Mistake
+from causeline.run.failure import Failure, node_at
+from causeline.run.guarded import Crash, Watch
+from causeline.run.session import Session
+from causeline.syntax.compiler import tree_of
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`document` is the text that was run, `node` the operation that failed, and `plain` the mistake as it
+    looks without a trace.
+    """
+
+    document: Document
+    failure: Failure
+    crash: Crash
+    node: ast.AST
+    trace: Trace
+    plain: Mistake
+
+    @property
+    def scopes(self) -> Scopes:
+        return self.trace.scopes
+
+    def code(self, node: ast.AST) -> str:
+        return self.document.code(node)
+
+    def blame(self, rule: str, cause: ast.AST | None = None, variant: str = "", /, **facts: Fact) -> Mistake:
+        return replace(
+            self.plain,
+            rule=rule,
+            variant=variant,
+            cause=self.document.node_span(cause) if cause else self.plain.effect,
+            facts={**self.plain.facts, "code": self.code(self.node), **facts},
+        )
+
+
+def revisit(session: Session, failure: Failure, plain: Mistake) -> Scene | None:
+    """None if it is no crash in the student's own code, or doesn't happen again."""
+    job, crash = failure.run.job, failure.run.outcome.crash
+    if not crash or not crash.frames or not (tree := tree_of(job.source)):
+        return None
+    again = session.run(job, watch=replace(job.watch or Watch(), values=True))
+    if (
+        not again.outcome.crash
+        or again.outcome.crash.exception != crash.exception
+        or again.line != failure.run.line
+    ):
+        return None
+    scopes = Scopes(tree)
+    node = node_at(scopes, crash.frames[-1])
+    return (
+        Scene(Document(job.source), failure, crash, node, Trace(scopes, again.outcome.log), plain)
+        if node
+        else None
+    )

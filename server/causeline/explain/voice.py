@@ -1,0 +1,31 @@
+"""How much an explanation gives away, and in which language."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Depth(StrEnum):
+    """From least to most: what is wrong and where; also how it came about; also what to change."""
+
+    NUDGE = "nudge"
+    EXPLAIN = "explain"
+    FIX = "fix"
+
+    def at_most(self, limit: "Depth") -> "Depth":
+        return min(self, limit, key=list(Depth).index)
+
+
+class Language(StrEnum):
+    ENGLISH = "en"
+    SIMPLIFIED_CHINESE = "zh-cn"
+
+    @classmethod
+    def of_locale(cls, locale: str | None) -> "Language":
+        """The nearest to a locale such as `zh_CN.UTF-8` or `en-GB`."""
+        return cls.SIMPLIFIED_CHINESE if (locale or "").lower().startswith(("zh", "chinese")) else cls.ENGLISH
+
+
+@dataclass(frozen=True)
+class Voice:
+    language: Language = Language.ENGLISH
+    depth: Depth = Depth.EXPLAIN

@@ -1,0 +1,88 @@
+"""Keeps the log of values that a probed program reports."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections import deque
+from typing import Any
+
+from .probes import ENTER, LEAVE, SEE, Prober
+from .report import Report
+from .snapshots import capture, describe, members
+
+_LATEST_KEPT = 2500
+_DETAILED_VISITS = 40
+_LIVE_VALUES = 12
+
+# A moment, a probe, a frame, the value's identity, and what was captured of it.
+Entry = tuple[int, int, int, int, Any]
+
+
+class Recorder:
+    """The log holds the latest entries, and each probe's first and last, so that early bindings survive."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._prober = Prober()
+        self._latest: deque[Entry] = deque(maxlen=_LATEST_KEPT)
+        self._first: dict[int, Entry] = {}
+        self._last: dict[int, Entry] = {}
+        self._visits: dict[int, int] = {}
+        self._live: deque[tuple[int, Any]] = deque(maxlen=_LIVE_VALUES)
+        self._frames = [0]
+        self._moment = 0
+
+    def probed(self, source: str, filename: str) -> ast.Module:
+        vars(builtins).update({SEE: self._see, ENTER: self._enter, LEAVE: self._leave})
+        self._report.last_words.append(self._tell)
+        tree: ast.Module = self._prober.rewrite(ast.parse(source, filename))
+        return tree
+
+    def _see(self, probe: int, value: Any) -> Any:
+        self._moment += 1
+        visits = self._visits[probe] = self._visits.get(probe, 0) + 1
+        entry = (
+            self._moment,
+            probe,
+            self._frames[-1],
+            id(value),
+            capture(value, in_detail=visits <= _DETAILED_VISITS),
+        )
+        self._latest.append(entry)
+        self._live.append((self._moment, value))
+        self._last[probe] = entry
+        if visits == 1:
+            self._first[probe] = entry
+        return value
+
+    def _enter(self) -> None:
+        self._moment += 1
+        self._frames.append(self._moment)
+
+    def _leave(self) -> None:
+        # Threads share this stack, and may leave it out of step.
+        if len(self._frames) > 1:
+            self._frames.pop()
+
+    def _tell(self, error: BaseException | None) -> None:
+        entries = {entry[0]: entry for entry in (*self._first.values(), *self._last.values(), *self._latest)}
+        live = dict(self._live) if error else {}
+        log = []
+        for moment in sorted(entries):
+            _, probe, frame, identity, captured = entries[moment]
+            value = describe(captured)
+            if moment in live and isinstance(error, (AttributeError, KeyError)):
+                value = {**value, "members": members(live[moment])}
+            role, *place = self._prober.probes[probe]
+            log.append(
+                {
+                    "moment": moment,
+                    "role": role,
+                    "place": place,
+                    "frame": frame,
+                    "identity": identity,
+                    "value": value,
+                }
+            )
+        self._report.facts["log"] = log

@@ -1,0 +1,43 @@
+"""The log of the values that a job handled."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    READ = "read"  # an expression was worked out
+    BOUND = "bound"  # a variable or parameter was given a value
+    CHANGED = "changed"  # a statement stored into this variable's object, or called one of its methods
+    RETURNED = "returned"  # at a `return`, or at the whole function if it ran off its end
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A value at one moment. Texts are shortened, and so are the lists of items and columns."""
+
+    kind: str
+    text: str
+    library: str = "builtins"
+    length: int | None = None
+    items: tuple[str, ...] = ()  # the texts of its first items, or keys
+    members: tuple[str, ...] = ()  # all keys or attributes, just before a KeyError or AttributeError
+    # Of arrays and tables. A Series has its name as its one column.
+    shape: tuple[int, ...] | None = None
+    dtype: str | None = None
+    columns: tuple[str, ...] = ()
+    dtypes: tuple[str, ...] = ()
+    index: tuple[str, ...] = ()
+    missing: int = 0
+    missing_by_column: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`place` is a node's, as in `ast`. `frame` is the moment at which its call began, and 0 outside any."""
+
+    moment: int
+    role: Role
+    place: tuple[int, int, int, int]
+    frame: int
+    identity: int
+    value: Snapshot
