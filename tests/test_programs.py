@@ -21,6 +21,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 SETTINGS = {
     "syntax": Settings(stages={Stage.SYNTAX}),
     "rules": Settings(stages={Stage.SYNTAX, Stage.RULES}),
+    "causes": Settings(stages={Stage.SYNTAX, Stage.RUN, Stage.CAUSE}, trial_seconds=0),
     "rehearsal": Settings(stages={Stage.SYNTAX, Stage.RUN}),
 }
 

@@ -153,5 +153,6 @@ class _Analysis:
         if suspicion and self.settings.stages == {Stage.MODEL}:
             self.evidence.later = [replace(suspicion, certainty=Certainty.LIKELY)]
         elif suspicion and suspicion.certainty is Certainty.LIKELY and not self.evidence.mistakes:
-            if not self.observed.attempts and suspicion.effect.line not in self.observed.sound_lines:
+            is_refuted = self.observed.attempts or suspicion.effect.line in self.observed.sound_lines
+            if not is_refuted:
                 self.evidence.later = [suspicion]

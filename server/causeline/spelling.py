@@ -1,6 +1,6 @@
 """Finding the word that a misspelt one was meant to be."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
 _SHORTEST_GUESSED = 3
@@ -27,3 +27,9 @@ def _likeness(word: str, candidate: str) -> float:
     differing = sum(a != b for a, b in zip(word, candidate, strict=False))
     is_one_slip = len(word) == len(candidate) and differing <= (2 if sorted(word) == sorted(candidate) else 1)
     return max(matcher.ratio(), _LEAST_LIKENESS if is_one_slip else 0.0)
+
+
+def near_key(key: str, keys: Sequence[str]) -> str | None:
+    """The same for keys as Python writes them, where `1` is near to `'1'`."""
+    bare = {known.strip("'"): known for known in keys}
+    return bare.get(key.strip("'")) or bare.get(near_word(key.strip("'"), bare) or "")

@@ -70,7 +70,7 @@ def survey(document: Document, settings: Settings) -> Surroundings:
     depth = settings.depth or Depth.EXPLAIN
     try:
         if assignment is None and document.path and (course_file := find_course_file(document.path)):
-            root, depth = root or course_file.parent, depth.at_most(Depth.EXPLAIN)
+            root, depth = _wider(root, course_file.parent), depth.at_most(Depth.EXPLAIN)
             allowed = load_course(course_file).depth
             depth = (settings.depth or allowed).at_most(allowed)
             assignment = find_assignment(document.path, course_file)
@@ -79,3 +79,8 @@ def survey(document: Document, settings: Settings) -> Surroundings:
     except (CourseError, InterpreterError) as error:
         problem = str(error)
     return Surroundings(document, settings, assignment, root, problem, Voice(settings.language, depth))
+
+
+def _wider(root: Path | None, course_folder: Path) -> Path:
+    """A course's data files stay in reach when only one of its folders is checked."""
+    return course_folder if root is None or root.absolute().is_relative_to(course_folder) else root

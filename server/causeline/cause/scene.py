@@ -56,9 +56,22 @@ def revisit(session: Session, failure: Failure, plain: Mistake) -> Scene | None:
     ):
         return None
     scopes = Scopes(tree)
-    node = node_at(scopes, crash.frames[-1])
-    return (
-        Scene(Document(job.source), failure, crash, node, Trace(scopes, again.outcome.log), plain)
-        if node
-        else None
-    )
+    trace, node = Trace(scopes, again.outcome.log), node_at(scopes, crash.frames[-1])
+    if isinstance(node, ast.stmt) and crash.frames[-1].column is None:
+        node = _failing_part(trace, node, crash)
+    return Scene(Document(job.source), failure, crash, node, trace, plain) if node else None
+
+
+def _failing_part(trace: Trace, statement: ast.stmt, crash: Crash) -> ast.AST:
+    """Before 3.11, Python tells only the line. What failed is what the last value worked out there was for."""
+    scopes, last = trace.scopes, trace.events[-1] if trace.events else None
+    if (
+        not last
+        or scopes.statement_of(last.node) is not statement
+        or "NameError" in (crash.exception, *crash.bases)
+    ):
+        return statement
+    passed_over = ast.keyword | ast.Starred | ast.Slice | ast.comprehension
+    user = next(node for node in scopes.ancestors(last.node) if not isinstance(node, passed_over))
+    is_method = getattr(scopes.parent[user], "func", None) is user and crash.exception != "AttributeError"
+    return scopes.parent[user] if is_method else user

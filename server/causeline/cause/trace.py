@@ -66,6 +66,11 @@ class Trace:
             None,
         )
 
+    def binding_of(self, name: ast.AST) -> Event | None:
+        """The latest value given to a name's variable."""
+        variable = self.scopes.variable.get(name)
+        return next(self._before(variable, None), None) if variable else None
+
     def history(self, node: ast.AST, role: Role = Role.READ) -> Sequence[Event]:
         return self._by_key.get((node, role), ())
 

@@ -7,9 +7,11 @@ from causeline.mistake import Certainty, Mistake
 from causeline.run.observing import Observations
 from causeline.taxonomy import Label
 
+_READ_OFF_THE_CODE = (Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR, Label.RECURSION_ERROR)
+
 
 def merge(read: Sequence[Mistake], seen: Sequence[Mistake], observed: Observations) -> list[Mistake]:
-    """What was seen comes first. Where a rule foresaw it, the rule's words explain it."""
+    """What was seen comes first. Where a rule foresaw it, the two become one finding."""
     unconfirmed, merged = list(read), []
     for mistake in seen:
         foreseen = next((rule for rule in unconfirmed if _foresees(rule, mistake)), None)
@@ -28,27 +30,23 @@ def _foresees(rule: Mistake, seen: Mistake) -> bool:
         return False
     if rule.label is Label.LOGIC_ERROR:
         return (rule.rule == "endless-loop") == (seen.rule == "endless-run")
+    if rule.rule == "undefined-name":
+        return f"'{rule.facts['name']}'" in (seen.exception or "")
     return rule.label is Label.RECURSION_ERROR or seen.effect.line in (rule.effect.line, rule.cause.line)
 
 
 def _confirmed(rule: Mistake, seen: Mistake) -> Mistake:
-    return replace(
-        rule,
-        certainty=Certainty.PROVEN,
-        notes=seen.notes,
-        calls=seen.calls or rule.calls,
-        exception=seen.exception,
-    )
+    """A traced value tells more than a rule can. Of names and recursions, the code tells more."""
+    is_traced = seen.exception and seen.rule != "crash"
+    if is_traced and rule.label not in _READ_OFF_THE_CODE:
+        return replace(seen, certainty=Certainty.PROVEN)
+    calls = seen.calls or rule.calls
+    return replace(rule, certainty=Certainty.PROVEN, notes=seen.notes, calls=calls, exception=seen.exception)
 
 
 def _weighed(rule: Mistake, observed: Observations) -> Mistake:
     has_passed_all = bool(observed.attempts) and all(attempt.has_passed for attempt in observed.attempts)
     # A name with no value fails whenever it is reached, though the rest of its line may run without it.
-    could_be_refuted = rule.label not in (
-        Label.LOGIC_ERROR,
-        Label.NAME_ERROR,
-        Label.UNBOUND_LOCAL_ERROR,
-        Label.RECURSION_ERROR,
-    )
+    could_be_refuted = rule.label not in (Label.LOGIC_ERROR, *_READ_OFF_THE_CODE)
     is_refuted = could_be_refuted and rule.effect.line in observed.sound_lines
     return replace(rule, certainty=Certainty.POSSIBLE) if has_passed_all or is_refuted else rule

@@ -59,6 +59,7 @@ def observe(session: Session, parsed: Parsed, flow: Flow, tests: Sequence[Course
         observed.runs, observed.doubts, failures = rehearsal.runs, rehearsal.doubts, rehearsal.failures
     if parsed.mistakes:
         failures = [each for each in failures if _is_in_program(each.run)]
+        observed.attempts = []  # The student's own program passes no test.
     _note_obstacle(observed, session, flow)
     for failure in failures:
         if not obstacle_in(failure.run.outcome, has_libraries=True) or (

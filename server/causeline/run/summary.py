@@ -1,7 +1,6 @@
 """Saying whether a program was run, and why not."""
 
 import sys
-from collections.abc import Sequence
 
 from causeline.diagnosis import RunStatus
 from causeline.run.guarded import Outcome, Reason
@@ -42,9 +41,9 @@ def missing_module(outcome: Outcome) -> str | None:
     return None if "." in name else name
 
 
-def intended_module(name: str, neighbours: Sequence[str] = ()) -> str | None:
+def intended_module(name: str) -> str | None:
     is_real = name in _WELL_KNOWN or name in _WINDOW_LIBRARIES or name in sys.stdlib_module_names
-    return None if is_real else near_word(name, (*neighbours, *_EVERYDAY, *_WELL_KNOWN))
+    return None if is_real else near_word(name, (*_EVERYDAY, *_WELL_KNOWN))
 
 
 def obstacle_in(outcome: Outcome, *, has_libraries: bool) -> tuple[RunStatus, str] | None:

@@ -22,7 +22,11 @@ def check(program: Program) -> Iterator[Mistake]:
         reads = [part for part in parts if part in program.scopes.variable]
         if not reads or can_leave(*loop.body) or is_in_try(program.scopes, loop) or _may_exit(program, loop):
             continue
-        if _is_entered(program, loop) and not any(_may_change(program, loop, read) for read in reads):
+        if _is_entered(program, loop) and (step := _step_away(program, loop)):
+            yield program.mistake(
+                "endless-loop", Label.LOGIC_ERROR, loop.test, step, "moves-away", step=program.code(step)
+            )
+        elif _is_entered(program, loop) and not any(_may_change(program, loop, read) for read in reads):
             names = dict.fromkeys(map(program.code, sorted(reads, key=lambda read: read.col_offset)))
             yield program.mistake(
                 "endless-loop",
@@ -32,6 +36,29 @@ def check(program: Program) -> Iterator[Mistake]:
                 "several" if len(names) > 1 else "",
                 names=", ".join(names),
             )
+
+
+def _step_away(program: Program, loop: ast.While) -> ast.AugAssign | None:
+    """The only change to the counter, if it leads away from a bound that stays put."""
+    match loop.test:
+        case ast.Compare(ast.Name() as counter, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as op], [bound]):
+            variable = program.scopes.variable.get(counter)
+        case _:
+            return None
+    if not variable or variable.is_set_from_inside:
+        return None
+    if any(
+        _may_change(program, loop, part)
+        for part in ast.walk(bound)
+        if isinstance(part, ast.Name) and part in program.scopes.variable
+    ):
+        return None
+    match [
+        program.scopes.parent[node] for node in variable.bindings if loop in program.scopes.ancestors(node)
+    ]:
+        case [ast.AugAssign(_, ast.Add() | ast.Sub() as direction, ast.Constant()) as step]:
+            return step if isinstance(op, ast.Lt | ast.LtE) == isinstance(direction, ast.Sub) else None
+    return None
 
 
 def _is_entered(program: Program, loop: ast.While) -> bool:

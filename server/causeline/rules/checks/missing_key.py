@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from causeline.mistake import Mistake
 from causeline.rules.program import Program, operand_nodes
-from causeline.spelling import near_word
+from causeline.spelling import near_key
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -13,15 +13,14 @@ def check(program: Program) -> Iterator[Mistake]:
             continue
         keys = [repr(key) for key in visit.error.args]
         key = repr(visit.operands[1].constant)
-        near = near_word(key.strip("'"), (known.strip("'") for known in keys))
-        same = next((known for known in keys if known.strip("'") in (near, key.strip("'"))), None)
+        near = near_key(key, keys)
         yield program.crash(
             "missing-key",
             visit,
             None,
-            "near" if same else "" if keys else "empty",
+            "near" if near else "" if keys else "empty",
             owner=program.code(operand_nodes(visit)[0]),
             key=key,
             keys=", ".join(keys),
-            near=same or "",
+            near=near or "",
         )

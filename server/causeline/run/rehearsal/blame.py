@@ -162,7 +162,9 @@ class Judge:
             return Fault.GUESS
         lookup = lookups[0]
         if any(part in self.touched for part in ast.walk(lookup.slice)):
-            return Fault.PROGRAM if self._forgets_own_test(lookup) else Fault.GUESS
+            numbers = (key for key in literals_of(self.flow.scopes, lookup.value) if isinstance(key, int))
+            is_text_for_number = crash.message in (repr(str(number)) for number in numbers)
+            return Fault.PROGRAM if is_text_for_number or self._forgets_own_test(lookup) else Fault.GUESS
         is_key_known = any(repr(key) == crash.message for shape in self.shapes for key in shape.parts)
         is_fixed_key = bool(literals_of(self.flow.scopes, lookup.slice))
         if lookup.value in self.touched:

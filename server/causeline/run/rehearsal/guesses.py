@@ -80,10 +80,9 @@ class Guesser:
     def _letters(self, shape: Shape, place: int) -> str:
         item = shape.at(None)
         parts = [shape.at(index) for index in range(self._length(shape))]
-        if (
-            any(Use.WHOLE_NUMBER in part.uses for part in (*parts, *shape.parts.values()))
-            or Use.ARITHMETIC in shape.uses
-        ):
+        if Use.ARITHMETIC in shape.uses or shape.bounds:
+            return str(self._number(shape))
+        if any(Use.WHOLE_NUMBER in part.uses for part in (*parts, *shape.parts.values())):
             return "".join(str(self._number(Shape()))[-1] for _ in parts)
         letters = [
             value

@@ -1,0 +1,204 @@
+"""A value of the wrong kind. The rules already know how to explain these, so they are shown the real
+values.
+"""
+
+import ast
+from dataclasses import replace
+from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
+
+from causeline.cause.plain.texts import way_to_file, way_to_input
+from causeline.cause.scene import Scene
+from causeline.cause.story import told
+from causeline.cause.trace import Event
+from causeline.flow import Flow
+from causeline.flow.builtin_calls import IN_PLACE_METHODS
+from causeline.flow.expressions import is_call_of
+from causeline.flow.outside import survey_outside
+from causeline.flow.values import UNKNOWN, Method, Story, Value
+from causeline.flow.visits import Context, Visit
+from causeline.mistake import Mistake
+from causeline.rules.checks import (
+    none_as_value,
+    shadowed_builtin,
+    text_as_number,
+    unknown_attribute,
+    wrong_kind,
+)
+from causeline.rules.program import Program, operand_nodes
+from causeline.run.guarded import Author, Role
+from causeline.spelling import near_word
+
+_KINDS: dict[str, type] = {
+    str(kind.__name__): kind
+    for kind in (
+        bool,
+        int,
+        float,
+        str,
+        list,
+        tuple,
+        dict,
+        set,
+        range,
+        map,
+        type,
+        NoneType,
+        FunctionType,
+        BuiltinFunctionType,
+        ModuleType,
+    )
+}
+_RULES = (text_as_number, none_as_value, shadowed_builtin, wrong_kind, unknown_attribute)
+
+
+def blame(scene: Scene) -> Mistake | None:
+    node, action = _operation(scene)
+    blank = Visit(node, action, (), UNKNOWN, None, Context())
+    events = [_operand(scene, part) for part in _operand_nodes(blank)]
+    if nothing := next((event for event in events if event and event.value.kind == "NoneType"), None):
+        lineage = scene.trace.lineage(nothing)
+        if "NoneType" in scene.crash.message and _story_of_none(lineage[-1]) is Story.PLAIN:
+            return _none_from_elsewhere(scene, nothing, lineage)
+    if scene.crash.exception == "AttributeError" and isinstance(node, ast.Attribute) and events[0]:
+        if events[0].value.kind in ("module", "type") or events[0].value.kind not in _KINDS:
+            return _no_such_member(scene, node, events[0])
+        error: Exception = AttributeError(*events[0].value.members)
+    elif scene.crash.exception == "TypeError" and scene.crash.raised_in is Author.PROGRAM:
+        error = TypeError(scene.crash.message)
+    else:
+        return None
+    values, paths = zip(*(_value(scene, event) for event in events), strict=True)
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and events[0]:
+        is_builtin_method = values[0].kind in (str, list, dict, tuple, set)
+        values = (Value(Method, builtin=node.func.attr) if is_builtin_method else UNKNOWN, *values[1:])
+    if not _is_explicable(action, values):
+        return None
+    return _ask_the_rules(scene, replace(blank, operands=values, error=error), paths)
+
+
+def _operation(scene: Scene) -> tuple[ast.AST, ast.AST]:
+    """The node and action, as a walk would have recorded them."""
+    match node := scene.node:
+        case ast.For(iter=collection) | ast.ListComp(generators=[ast.comprehension(iter=collection), *_]):
+            return collection, node if isinstance(node, ast.For) else node.generators[0]
+        case ast.Compare(ops=ops, comparators=comparators):
+            reached = max(sum(scene.trace.value_of(each) is not None for each in comparators), 1)
+            return node, ops[reached - 1]
+        case ast.Assign(targets=[ast.Tuple() as names]):
+            return names, names
+    loop = scene.scopes.parent.get(node)
+    is_looped_over = isinstance(loop, ast.For | ast.comprehension) and scene.crash.message.endswith(
+        "not iterable"
+    )
+    return (node, loop) if loop and is_looped_over and scene.trace.value_of(node) else (node, node)
+
+
+def _operand_nodes(visit: Visit) -> list[ast.AST]:
+    nodes = operand_nodes(visit)
+    return (
+        [nodes[0].value, *nodes[1:]]
+        if isinstance(visit.action, ast.Call) and isinstance(nodes[0], ast.Attribute)
+        else nodes
+    )
+
+
+def _operand(scene: Scene, node: ast.AST) -> Event | None:
+    parent = scene.scopes.parent[node]
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        if isinstance(parent, ast.Assign):
+            return scene.trace.value_of(parent.value)
+        return scene.trace.binding_of(node)
+    return scene.trace.value_of(node)
+
+
+def _value(scene: Scene, event: Event | None) -> tuple[Value, list[Event]]:
+    """What the rules should know of an operand, and the way back to where it went wrong."""
+    if event is None:
+        return UNKNOWN, []
+    kind, lineage = _KINDS.get(event.value.kind), scene.trace.lineage(event)
+    if kind is NoneType:
+        return Value(kind, lineage[-1].node, _story_of_none(lineage[-1]), constant=None), lineage
+    if kind is str and (path := way_to_input(scene.trace, event)):
+        return Value(str, path[-1].node, Story.TYPED_IN), path
+    is_builtin = isinstance(event.node, ast.Name) and event.node not in scene.scopes.variable
+    return Value(
+        kind, builtin=event.node.id if is_builtin and isinstance(event.node, ast.Name) else None
+    ), lineage
+
+
+def _story_of_none(maker: Event) -> Story:
+    if maker.role is Role.RETURNED:
+        return Story.NOT_RETURNED
+    if is_call_of(maker.node, "print"):
+        return Story.PRINTED
+    method = getattr(maker.node.func, "attr", None) if isinstance(maker.node, ast.Call) else None
+    return Story.CHANGED_IN_PLACE if method in (*IN_PLACE_METHODS, "add", "update") else Story.PLAIN
+
+
+def _is_explicable(action: ast.AST, values: tuple[Value, ...]) -> bool:
+    if isinstance(action, ast.Call):
+        # What the student's own function or a library's wants, the kinds alone don't tell.
+        is_callable = values[0].kind in (None, FunctionType, BuiltinFunctionType, Method, type)
+        return not is_callable or (values[0].builtin is not None and all(value.kind for value in values))
+    known = ast.BinOp | ast.AugAssign | ast.UnaryOp | ast.cmpop | ast.Subscript | ast.Attribute | ast.Tuple
+    is_known = isinstance(action, known | ast.For | ast.comprehension)
+    return is_known and (
+        all(value.kind for value in values) or any(value.kind is NoneType for value in values)
+    )
+
+
+def _ask_the_rules(scene: Scene, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
+    outside = survey_outside(scene.scopes, frozenset(), frozenset())
+    program = Program(scene.document, Flow(scene.scopes, outside, [visit]))
+    effect = scene.document.node_span(visit.node)
+    found = next((each for rule in _RULES for each in rule.check(program) if each.effect == effect), None)
+    if found is None:
+        return None
+    mistake = replace(
+        scene.plain, rule=found.rule, variant=found.variant, cause=found.cause, facts=found.facts
+    )
+    if found.cause == found.effect and (from_file := _text_from_file(scene, visit, paths)):
+        return from_file
+    leading = [path for path in paths if any(event.line == found.cause.line for event in path[1:])]
+    stories = [
+        path for path, value in zip(paths, visit.operands, strict=True) if value.story is not Story.PLAIN
+    ]
+    if found.rule == "wrong-kind" and found.variant.startswith("call") and len(paths[0]) > 1:
+        return told(scene, replace(mistake, cause=scene.document.node_span(paths[0][1].node)), paths[0])
+    return told(scene, mistake, next(iter(stories or (leading if found.cause != found.effect else [])), []))
+
+
+def _text_from_file(scene: Scene, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
+    has_number = any(value.kind in (int, float) for value in visit.operands)
+    for value, lineage in zip(visit.operands, paths, strict=True):
+        if has_number and value.kind is str and (path := way_to_file(scene.trace, lineage[0])):
+            return told(
+                scene,
+                scene.blame("file-text-as-number", path[-1].node, value=scene.code(lineage[0].node)),
+                path,
+            )
+    return None
+
+
+def _none_from_elsewhere(scene: Scene, event: Event, lineage: list[Event]) -> Mistake:
+    maker = lineage[-1].node
+    is_lookup = isinstance(maker, ast.Call) and getattr(maker.func, "attr", None) in (
+        "get",
+        "match",
+        "search",
+    )
+    variant = "not-found" if is_lookup else "call" if isinstance(maker, ast.Call) else ""
+    return told(
+        scene,
+        scene.blame("still-none", maker, variant, value=scene.code(event.node), maker=scene.code(maker)),
+        lineage,
+    )
+
+
+def _no_such_member(scene: Scene, node: ast.Attribute, owner: Event) -> Mistake:
+    near = near_word(node.attr, owner.value.members)
+    is_own = owner.value.library == "__main__"
+    variant = "near" if near else "unset" if is_own and node.attr in scene.scopes.assigned_attributes else ""
+    return scene.blame(
+        "no-such-member", None, variant, owner=scene.code(node.value), name=node.attr, near=near or ""
+    )
