@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 
 from causeline import Label
 from causeline.model.classifier import Scores, softmax
+from causeline.model.opinion import CRASHES
 
 _LABELS = list(Label)
 # Keeps the offset of a label that the held-out programs lack from running off to minus infinity.
@@ -31,7 +32,7 @@ class HeldOut:
 class Calibration:
     temperature: float
     offsets: dict[Label, float]
-    thresholds: dict[Label, float]
+    threshold: float | None
     error_before: float
     error_after: float
 
@@ -48,28 +49,26 @@ def calibrate(held_out: HeldOut) -> Calibration:
 
     fitted = minimize(cost, np.zeros(len(Label) + 1), method="L-BFGS-B").x
     probabilities = probabilities_for(fitted)
-    open_cases = probabilities[held_out.is_open], held_out.labels[held_out.is_open]
-    # Whether an answer is wrong can't be told without the task, so LogicError is never suspected.
-    crashes = [label for label in Label if label.is_error and label is not Label.LOGIC_ERROR]
     return Calibration(
         temperature=round(float(np.exp(fitted[0])), 4),
         offsets={label: round(float(offset), 4) for label, offset in zip(Label, fitted[1:], strict=True)},
-        thresholds={label: limit for label in crashes if (limit := _threshold(label, *open_cases))},
+        threshold=_threshold(probabilities[held_out.is_open], held_out.labels[held_out.is_open]),
         error_before=calibration_error(softmax(held_out.logits), held_out.labels),
         error_after=calibration_error(probabilities, held_out.labels),
     )
 
 
-def _threshold(label: Label, probabilities: Scores, labels: NDArray[np.int64]) -> float | None:
-    """The lowest probability from which the label is mostly right, and correct programs are left alone."""
-    index = _LABELS.index(label)
+def _threshold(probabilities: Scores, labels: NDArray[np.int64]) -> float | None:
+    """The lowest probability from which a suspected crash is mostly right, and correct programs are left alone."""
+    columns = np.array([_LABELS.index(label) for label in CRASHES])
+    suspected, confidence = columns[probabilities[:, columns].argmax(axis=1)], probabilities[:, columns].max(axis=1)
     is_correct = labels == _LABELS.index(Label.NO_ERROR)
-    for percent in range(round(100 * _LEAST_PRECISION), 100):
-        suspected = probabilities[:, index] >= percent / 100
-        if suspected.sum() < _FEWEST_SUSPICIONS:
+    for percent in range(50, 100):
+        shown = confidence >= percent / 100
+        if shown.sum() < _FEWEST_SUSPICIONS:
             break
-        is_precise = (labels[suspected] == index).mean() >= _LEAST_PRECISION
-        if is_precise and (suspected & is_correct).sum() <= _MOST_CORRECT_ACCUSED * is_correct.sum():
+        is_precise = (suspected == labels)[shown].mean() >= _LEAST_PRECISION
+        if is_precise and (shown & is_correct).sum() <= _MOST_CORRECT_ACCUSED * is_correct.sum():
             return percent / 100
     return None
 

@@ -1,48 +1,97 @@
-"""Turning labelled programs into what the network reads, with the product's own marking."""
+"""Turning labelled programs into what the network reads, through the product's own pipeline."""
 
+import multiprocessing
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from enum import StrEnum
 from random import Random
 
-from causeline import Document, Label
-from causeline.flow import follow
-from causeline.flow.outside import names_defined_by
-from causeline.model.marking import Marked, mark
+from rich.console import Console
+from rich.progress import track
+
+from causeline import Assignment, Certainty, Document, Label, Settings, Stage
+from causeline.model.marking import Marked
 from causeline.model.windows import PADDING, START, UNKNOWN_WORD, Window, windows
-from causeline.rules import apply_rules
-from causeline.syntax import parse
+from causeline.pipeline import model_input
 from models.recipe.samples import Sample
 
 _RAREST_WORD = 3
+_FORESEEN_KEPT = 0.5
+
+
+class Evidence(StrEnum):
+    """How much the model is shown. One model serves for all, as an editor may run programs or not."""
+
+    CODE = "code"
+    RULES = "rules"
+    REHEARSAL = "rehearsal"
+
+
+_STAGES = {
+    Evidence.CODE: {Stage.SYNTAX},
+    Evidence.RULES: {Stage.SYNTAX, Stage.RULES},
+    Evidence.REHEARSAL: {Stage.SYNTAX, Stage.RULES, Stage.RUN},
+}
+# Rehearsals are slow to make, and the code alone is needed only for measuring.
+_EVIDENCE_SHARES = {Evidence.CODE: 0.3, Evidence.RULES: 0.45, Evidence.REHEARSAL: 0.25}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A sample as the model sees it. `found` is the label that the other stages gave it."""
+
+    sample: Sample
+    evidence: Evidence
+    marked: Marked
+    found: Label
+    is_proven: bool
 
 
 @dataclass(frozen=True)
 class Example:
-    """`row` is the index of the row where the error shows, if that is known."""
+    """`rows` are the indexes of the rows that cause the error, where that is known."""
 
     window: Window
     label: Label
-    row: int | None
+    kinds: tuple[Label, ...]
+    rows: tuple[int, ...]
 
 
-def mark_program(code: str, prelude: str, *, with_rules: bool) -> Marked:
-    parsed = parse(Document(code))
-    flow = follow(parsed, names_defined_by(prelude))
-    return mark(parsed, flow, apply_rules(parsed, flow) if with_rules else None)
+def show(sample: Sample, evidence: Evidence) -> Shown:
+    assignment = Assignment(name=sample.problem, files=("*",), prelude=sample.prelude)
+    settings = Settings(assignment=assignment, stages=frozenset(_STAGES[evidence]))
+    marked, diagnosis = model_input(Document(sample.code), settings)
+    is_proven = diagnosis.label.is_error and diagnosis.findings[0].certainty is Certainty.PROVEN
+    return Shown(sample, evidence, marked, diagnosis.label, is_proven)
 
 
-def make_examples(samples: Iterable[Sample], size: int, random: Random) -> list[Example]:
-    """Half see the rules' findings, so that one model serves with and without them."""
+def show_all(samples: Sequence[Sample], evidence: Sequence[Evidence], jobs: int) -> list[Shown]:
+    """This runs the samples' programs, under the guards."""
+    with ProcessPoolExecutor(jobs, mp_context=multiprocessing.get_context("spawn")) as pool:
+        shown = pool.map(show, samples, evidence, chunksize=32)
+        return list(track(shown, "Marking programs", total=len(samples), console=Console(stderr=True)))
+
+
+def draw_evidence(count: int, random: Random) -> list[Evidence]:
+    return random.choices(list(_EVIDENCE_SHARES), list(_EVIDENCE_SHARES.values()), k=count)
+
+
+def make_examples(shown: Sequence[Shown], size: int, random: Random) -> list[Example]:
     examples = []
-    for sample in samples:
-        marked = mark_program(sample.code, sample.prelude, with_rules=random.random() < 0.5)
-        pieces = list(windows(marked, size))
-        line = sample.effect_line or sample.cause_line
-        if holding := [piece for piece in pieces if line in piece.lines]:
-            examples.append(Example(holding[0], sample.label, holding[0].lines.index(line)))
-        elif len(pieces) == 1 or not sample.label.is_error:
-            examples.append(Example(random.choice(pieces), sample.label, None))
+    for each in shown:
+        sample = each.sample
+        # Repeating what another stage has found is soon learnt, so the time goes to the rest.
+        if each.found is sample.label and each.found.is_error and random.random() > _FORESEEN_KEPT:
+            continue
+        pieces = list(windows(each.marked, size))
+        lines = sample.cause_lines or (sample.effect_line,)
+        holding = [piece for piece in pieces if not set(lines).isdisjoint(piece.lines)]
+        if holding or len(pieces) == 1 or not sample.label.is_error:
+            window = holding[0] if holding else random.choice(pieces)
+            rows = tuple(index for index, line in enumerate(window.lines) if line in lines)
+            examples.append(Example(window, sample.label, sample.kinds, rows))
     return examples
 
 

@@ -23,12 +23,13 @@ def export_bundles(network: Any, tokenizer: Tokenizer, manifest: Manifest, *, fp
         ORTQuantizer.from_pretrained(scratch, file_name=NETWORK).quantize(
             settings, scratch / "int8", file_suffix=""
         )
+        for bundle in (fp32, int8):
+            network.config.save_pretrained(bundle)  # Only for training on from this bundle.
         _write_bundle(scratch / NETWORK, tokenizer, manifest, fp32)
         _write_bundle(scratch / "int8" / NETWORK, tokenizer, manifest, int8)
 
 
 def _write_bundle(network_file: Path, tokenizer: Tokenizer, manifest: Manifest, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(network_file, folder / NETWORK)
     (folder / TOKENIZER).write_bytes(tokenizer.to_str(pretty=True).encode())
     write_manifest(manifest, folder)

@@ -9,8 +9,7 @@ from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-from causeline import Label
-from causeline.model.windows import PADDING, START, UNKNOWN_WORD
+from causeline.model.windows import PADDING, ROW_SCORE, START, UNKNOWN_WORD
 
 # Words of the same pieces, such as `slice from to` and `slice to from`, must not start out equal.
 _NOISE = 0.25
@@ -23,7 +22,7 @@ def word_tokenizer(vocabulary: Sequence[str]) -> Tokenizer:
 def build_network(encoder: str, layers: int, vocabulary: Sequence[str]) -> Any:
     """The encoder's lowest layers. Each word starts as the mean of its English pieces' embeddings."""
     network = AutoModelForTokenClassification.from_pretrained(
-        encoder, num_hidden_layers=layers, num_labels=len(Label) + 1
+        encoder, num_hidden_layers=layers, num_labels=ROW_SCORE + 1
     )
     pieces = AutoTokenizer.from_pretrained(encoder)
     special = {START: pieces.cls_token_id, PADDING: pieces.pad_token_id, UNKNOWN_WORD: pieces.unk_token_id}
@@ -44,7 +43,11 @@ def build_network(encoder: str, layers: int, vocabulary: Sequence[str]) -> Any:
         torch.nn.Embedding.from_pretrained(weights, freeze=False, padding_idx=padding)
     )
     network.config.vocab_size, network.config.pad_token_id = len(vocabulary), padding
-    # Dropout costs a fifth of the time on a CPU, and a short training doesn't get far enough to overfit.
+    return without_dropout(network)
+
+
+def without_dropout(network: Any) -> Any:
+    """Dropout is slow on a CPU, and a short training doesn't get far enough to overfit."""
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0

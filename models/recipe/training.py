@@ -10,11 +10,11 @@ import torch
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from tokenizers import Tokenizer
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from causeline import Label
-from causeline.model.windows import PADDING
+from causeline.model.windows import ERROR_KINDS, KIND_SCORES, LABEL_SCORES, PADDING, ROW_SCORE
 from models.recipe.examples import Example
 
 _BATCH = 16
@@ -22,6 +22,7 @@ _BATCHES_SORTED_TOGETHER = 50
 _PEAK_RATE = 2e-4
 _WARM_UP = 0.05
 _ROW_WEIGHT = 0.5
+_KIND_WEIGHT = 3.0
 _SECONDS_BETWEEN_CHECKPOINTS = 120
 
 
@@ -86,11 +87,13 @@ def _loss(network: Any, tokenizer: Tokenizer, batch: Sequence[Example], device: 
     ids = pad_sequence(encoded, batch_first=True, padding_value=padding).to(device)
     scores = network(input_ids=ids, attention_mask=ids != padding).logits
     labels = torch.tensor([list(Label).index(example.label) for example in batch], device=device)
-    loss = cross_entropy(scores[:, 0, : len(Label)], labels)
+    kinds = torch.tensor([[float(kind in example.kinds) for kind in ERROR_KINDS] for example in batch], device=device)
+    loss = cross_entropy(scores[:, 0, LABEL_SCORES], labels)
+    loss = loss + _KIND_WEIGHT * binary_cross_entropy_with_logits(scores[:, 0, KIND_SCORES], kinds)
     for index, example in enumerate(batch):
-        if example.row is not None:
-            rows = scores[index, list(example.window.row_starts), -1]
-            loss = loss - _ROW_WEIGHT * rows.log_softmax(0)[example.row] / len(batch)
+        if example.rows:
+            rows = scores[index, list(example.window.row_starts), ROW_SCORE]
+            loss = loss - _ROW_WEIGHT * rows.log_softmax(0)[list(example.rows)].logsumexp(0) / len(batch)
     return loss
 
 

@@ -1,7 +1,7 @@
 """What the stages have gathered so far, and the diagnosis that follows from it."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -13,9 +13,11 @@ from causeline.errors import UnavailableError
 from causeline.explain import explain, say
 from causeline.explain.voice import Voice
 from causeline.mistake import Certainty, Fact, Mistake, Note
+from causeline.model.opinion import Opinion
 from causeline.run.observing import Observations
 from causeline.taxonomy import Label
 
+_SURE_OF_A_KIND = 0.8
 _log = logging.getLogger(__name__)
 
 
@@ -27,7 +29,7 @@ class Evidence:
     later: list[Mistake] = field(default_factory=list)
     """The other mistakes, in the order that the program would meet them. Each stage may revise these."""
     run: RunSummary | None = None
-    probabilities: Mapping[Label, float] = field(default_factory=dict)
+    opinion: Opinion | None = None
     stages: list[Stage] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
@@ -83,16 +85,24 @@ class Evidence:
         label = verdict.label if verdict else Label.NO_ERROR
         has_passed_all = self.run is not None and self.run.tests_passed == self.run.tests_total > 0
         is_proven = verdict.certainty is Certainty.PROVEN if verdict else has_passed_all
+        probabilities = self.opinion.probabilities if self.opinion else {}
         ordered = sorted(self.mistakes, key=lambda mistake: mistake.certainty is Certainty.POSSIBLE)
         return Diagnosis(
             label=label,
             findings=tuple(map(self._finding, ordered)),
-            probability=1.0 if is_proven else self.probabilities.get(label),
-            probabilities=self.probabilities,
+            probability=1.0 if is_proven else probabilities.get(label),
+            probabilities=probabilities,
+            kinds=self._kinds(),
             run=self.run,
             stages=tuple(self.stages),
             notices=tuple(self.notices),
         )
+
+    def _kinds(self) -> tuple[Label, ...]:
+        found = [mistake.label for mistake in self.mistakes if mistake.certainty is not Certainty.POSSIBLE]
+        scores = self.opinion.kinds.items() if self.opinion and found else ()
+        sure = (kind for kind, score in scores if score >= _SURE_OF_A_KIND and not kind.is_compile_error)
+        return tuple(dict.fromkeys((*found, *sure)))
 
     def _finding(self, mistake: Mistake) -> Finding:
         clamp = self.document.clamp

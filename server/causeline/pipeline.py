@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from causeline.cancel import Cancel, CancelledError, raise_if_cancelled
@@ -16,10 +16,12 @@ from causeline.flow import Flow, follow
 from causeline.flow.outside import imported_modules, names_defined_by
 from causeline.mistake import Certainty, Mistake
 from causeline.model import judge
-from causeline.model.marking import mark
+from causeline.model.marking import Marked, mark
+from causeline.model.weighing import suspicion, weigh
 from causeline.parsed import Parsed
 from causeline.rules import apply_rules
 from causeline.run.course_tests import watched
+from causeline.run.failure import Failure
 from causeline.run.merging import merge
 from causeline.run.observing import Observations, observe
 from causeline.run.reporting import describe
@@ -41,6 +43,13 @@ def diagnose(document: Document, settings: Settings | None = None, cancel: Cance
     """The last diagnosis of `analyse`. Raises CancelledError if `cancel` is set before that."""
     *_, last = _Analysis(document, settings or Settings(), cancel).diagnoses()
     return last
+
+
+def model_input(document: Document, settings: Settings) -> tuple[Marked, Diagnosis]:
+    """What the model would read under these settings, and the diagnosis without it. For training."""
+    analysis = _Analysis(document, settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}}), None)
+    *_, last = analysis.diagnoses()
+    return analysis.marked(), last
 
 
 @dataclass
@@ -144,15 +153,14 @@ class _Analysis:
         failure, seconds = self.observed.failures[0], self.settings.trial_seconds
         self.evidence.later = [try_edits(self.session, self.observed, failure, first, seconds), *rest]
 
+    def marked(self) -> Marked:
+        return mark(self.parsed, self.flow, self.rule_mistakes, self.observed)
+
     def _ask_model(self) -> None:
-        """A suspicion is worth a student's time only when it is strong and nothing else was found."""
-        marked = mark(self.parsed, self.flow, self.rule_mistakes)
-        judgement = judge(self.document, marked, self.settings.model, self.cancel)
-        self.evidence.probabilities = judgement.probabilities
-        suspicion = judgement.suspicion
-        if suspicion and self.settings.stages == {Stage.MODEL}:
-            self.evidence.later = [replace(suspicion, certainty=Certainty.LIKELY)]
-        elif suspicion and suspicion.certainty is Certainty.LIKELY and not self.evidence.mistakes:
-            is_refuted = self.observed.attempts or suspicion.effect.line in self.observed.sound_lines
-            if not is_refuted:
-                self.evidence.later = [suspicion]
+        evidence = self.evidence
+        opinion = evidence.opinion = judge(self.marked(), self.settings.model, self.cancel)
+        if self.settings.stages == {Stage.MODEL}:
+            evidence.later = [suspicion(opinion.label, opinion, self.document)] if opinion.label.is_error else []
+        elif not self.parsed.mistakes and not self.observed.attempts:
+            doubts = [describe(Failure(run, Certainty.POSSIBLE), self.document) for run in self.observed.doubts]
+            evidence.later = weigh(evidence.later, doubts, opinion, self.document)

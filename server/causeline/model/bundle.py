@@ -28,7 +28,7 @@ class ModelError(UnavailableError):
 class Manifest(BaseModel):
     """Calibrated scores are `logits / temperature + offsets`.
 
-    A label is reported on the model's word alone from its probability in `thresholds`, and never without one.
+    A crash is reported on the model's word from a probability of `threshold`, and never if there is none.
     """
 
     format_version: int = FORMAT_VERSION
@@ -37,7 +37,7 @@ class Manifest(BaseModel):
     window: int = Field(ge=16)
     temperature: float = Field(default=1.0, gt=0, allow_inf_nan=False)
     offsets: dict[Label, float] = {}
-    thresholds: dict[Label, float] = {}
+    threshold: float | None = Field(default=None, gt=0, le=1)
     sha256: dict[str, str]
 
 

@@ -1,9 +1,6 @@
-"""Running a bundle's network.
+"""Running a bundle's network."""
 
-It is a token classifier. At the first word, its first 14 scores are the labels'. At the first word of each
-row, its last score is that row's as the place of the error.
-"""
-
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,21 +14,20 @@ from tokenizers import Tokenizer
 from causeline.cancel import Cancel, raise_if_cancelled
 from causeline.model.bundle import NETWORK, TOKENIZER, Manifest, ModelError, read_manifest, read_part
 from causeline.model.marking import Marked
-from causeline.model.windows import Window, windows
+from causeline.model.opinion import Opinion
+from causeline.model.windows import ERROR_KINDS, KIND_SCORES, LABEL_SCORES, ROW_SCORE, Window, windows
 from causeline.taxonomy import Label
 
 Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Opinion:
-    probabilities: Mapping[Label, float]
-    line: int
-    """Where the error most likely is, if there is one."""
+class Reading:
+    """The network's scores for a whole program, before calibration."""
 
-    @property
-    def label(self) -> Label:
-        return max(self.probabilities, key=self.probabilities.__getitem__)
+    labels: Scores
+    kinds: Scores
+    lines: Mapping[int, float]
 
 
 @dataclass(frozen=True)
@@ -41,20 +37,33 @@ class Classifier:
     session: onnxruntime.InferenceSession
 
     def classify(self, marked: Marked, cancel: Cancel | None = None) -> Opinion:
-        logits, line = self.read(marked, cancel)
-        offsets = np.array([self.manifest.offsets.get(label, 0.0) for label in Label])
-        probabilities = softmax(logits / self.manifest.temperature + offsets)
-        return Opinion(dict(zip(Label, map(float, probabilities), strict=True)), line)
+        reading, manifest = self.read(marked, cancel), self.manifest
+        offsets = np.array([manifest.offsets.get(label, 0.0) for label in Label])
+        probabilities = softmax(reading.labels / manifest.temperature + offsets)
+        return Opinion(
+            probabilities=dict(zip(Label, map(float, probabilities), strict=True)),
+            kinds=dict(zip(ERROR_KINDS, map(float, 1 / (1 + np.exp(-reading.kinds))), strict=True)),
+            lines=reading.lines,
+            threshold=float("inf") if manifest.threshold is None else manifest.threshold,
+        )
 
-    def read(self, marked: Marked, cancel: Cancel | None = None) -> tuple[Scores, int]:
-        """The labels' scores before calibration, and the line, from the window that looks least correct."""
-        answers = []
+    def read(self, marked: Marked, cancel: Cancel | None = None) -> Reading:
+        """The window that looks least correct speaks for the file, and weighs most for the lines."""
+        firsts, lines = [], defaultdict[int, float](float)
         for window in windows(marked, self.manifest.window):
             raise_if_cancelled(cancel)
             scores = self._run(window)
-            rows = scores[list(window.row_starts), -1]
-            answers.append((scores[0, : len(Label)], window.lines[int(rows.argmax())] if window.lines else 1))
-        return min(answers, key=lambda answer: float(softmax(answer[0])[0]))
+            firsts.append(scores[0])
+            if window.lines:
+                chance_of_error = 1 - softmax(scores[0, LABEL_SCORES])[0]
+                for line, share in zip(window.lines, softmax(scores[list(window.row_starts), ROW_SCORE]), strict=True):
+                    lines[line] += float(chance_of_error * share)
+        total = sum(lines.values()) or 1.0
+        return Reading(
+            labels=min((first[LABEL_SCORES] for first in firsts), key=lambda each: float(softmax(each)[0])),
+            kinds=np.max([first[KIND_SCORES] for first in firsts], axis=0),
+            lines={line: score / total for line, score in lines.items()},
+        )
 
     def _run(self, window: Window) -> Scores:
         ids = np.array([self.tokenizer.encode(window.words, is_pretokenized=True).ids], dtype=np.int64)
@@ -85,6 +94,6 @@ def load_classifier(folder: Path) -> Classifier:
         raise ModelError(
             folder, "its files are not a network and a tokenizer that can be loaded here"
         ) from error
-    if session.get_outputs()[0].shape[-1] != len(Label) + 1:
+    if session.get_outputs()[0].shape[-1] != ROW_SCORE + 1:
         raise ModelError(folder, f"{NETWORK} doesn't score Causeline's labels")
     return Classifier(manifest, tokenizer, session)

@@ -1,27 +1,23 @@
-"""The model's input: a program as words, one row a statement, marked with what is known about it.
+"""The model's input: a program as words, one row a statement, marked with the evidence so far.
 
-A small model learns little that its input doesn't show. So names are replaced by their roles, and carry their
-kind and whether they have a value; operations that can't work and the rules' findings are marked too. The
-words follow the tree, operator first, which needs no brackets and is the same under every version of Python.
+A small model learns little that its input doesn't show, so each row opens with what the rules found on that
+line and what the rehearsal saw there.
 """
 
 import ast
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from causeline.flow import Flow
-from causeline.flow.scopes import BUILTIN_NAMES, Function, Variable, bound_name, walk_frame
 from causeline.mistake import Mistake
+from causeline.model.spelling_out import Speller, opens_row
 from causeline.parsed import Parsed
+from causeline.run.failure import ENDLESS, label_of
+from causeline.run.observing import Observations
 
-MARKING_VERSION = 1
+MARKING_VERSION = 2
 """A model understands only the marking that it was trained on."""
-
-_MOST_NUMBERED = 12
-_METHODS = frozenset(
-    name for kind in (str, list, dict, set) for name in dir(kind) if not name.startswith("_")
-)
-_UNSPOKEN = (ast.Expr, ast.arguments, ast.FormattedValue, ast.withitem, ast.BinOp, ast.UnaryOp, ast.Compare)
 
 
 @dataclass(frozen=True)
@@ -37,27 +33,51 @@ class Marked:
     header: tuple[str, ...]
     rows: tuple[Row, ...]
 
-    @property
-    def is_open(self) -> bool:
-        """Whether the other stages looked and found nothing."""
-        return self.header == ("compiles", "rules silent")
 
-
-def mark(parsed: Parsed, flow: Flow, rule_mistakes: Sequence[Mistake] | None) -> Marked:
+def mark(parsed: Parsed, flow: Flow, rule_mistakes: Sequence[Mistake] | None, observed: Observations) -> Marked:
     """`rule_mistakes` is None when the rules were not applied."""
-    header = [parsed.mistakes[0].label.value if parsed.mistakes else "compiles"]
-    if rule_mistakes is None:
-        header.append("no rules")
-    else:
-        header.append(f"rules {rule_mistakes[0].label if rule_mistakes else 'silent'}")
-    found = {mistake.effect.line: f"{mistake.certainty} {mistake.rule}" for mistake in rule_mistakes or ()}
-    speller = _Speller(flow)
+    marks: dict[int, list[str]] = defaultdict(list)
+    for mistake in rule_mistakes or ():
+        marks[mistake.effect.line].append(f"{mistake.certainty} {mistake.rule}")
+    rules = "no rules" if rule_mistakes is None else f"rules {rule_mistakes[0].label if rule_mistakes else 'silent'}"
+    verdict = parsed.mistakes[0].label.value if parsed.mistakes else "compiles"
+    statements = list(_statements(parsed.tree, 0))
+    rehearsal, seen = _rehearsal_marks(observed, {_line_of(node) for _, node in statements})
+    speller = Speller(flow)
     rows = []
-    for depth, node in _statements(parsed.tree, 0):
-        line = getattr(node, "lineno", None) or getattr(next(ast.iter_child_nodes(node)), "lineno", 1)
-        finding = (found[line],) if line in found else ()
-        rows.append(Row(line, (f"depth {min(depth, 6)}", *finding, *speller.spell(node))))
-    return Marked(tuple(header), tuple(rows))
+    for depth, node in statements:
+        line = _line_of(node)
+        evidence = () if isinstance(node, _Else) else (*marks.get(line, ()), *seen.get(line, ()))
+        rows.append(Row(line, (f"depth {min(depth, 6)}", *evidence, *speller.spell(node))))
+    return Marked((verdict, rules, *rehearsal), tuple(rows))
+
+
+def _rehearsal_marks(observed: Observations, lines: set[int]) -> tuple[list[str], Mapping[int, list[str]]]:
+    """For the header, and by line. A course's tests need no marks: what they show is proof."""
+    runs = [run for run in observed.runs if run.job.watch and run.outcome.seen.lines]
+    if not runs:
+        return ["not run"], {}
+    marks: dict[int | None, list[str]] = defaultdict(list)
+    header = ["called" if any(run.job.call for run in runs) else "rehearsed"]
+    crashes = [(failure.certainty.value, failure.run) for failure in observed.failures]
+    crashes += [("doubted", run) for run in observed.doubts] + [("guess", run) for run in observed.excused]
+    for standing, crashed in crashes:
+        if not marks[crashed.line]:
+            reaching = sum(crashed.line in run.outcome.seen.lines for run in runs)
+            share = sum(bool(run.outcome.crash) and run.line == crashed.line for run in runs) / max(reaching, 1)
+            how_often = "always" if share >= 1 else "mostly" if share >= 0.5 else "sometimes"
+            marks[crashed.line] += [f"{standing} {label_of(crashed)}", how_often]
+    header += marks[crashes[0][1].line] if crashes else ["no crash"]
+    if endless := [run for run in runs if run.outcome.ending in ENDLESS]:
+        header.append("endless")
+        marks[endless[0].line].append("endless")
+    for line in lines.difference(*(run.outcome.seen.lines for run in runs)):
+        marks[line].append("not reached")
+    return header, {line: words for line, words in marks.items() if line}
+
+
+def _line_of(node: ast.AST) -> int:
+    return int(getattr(node, "lineno", None) or getattr(next(ast.iter_child_nodes(node)), "lineno", 1))
 
 
 @dataclass(frozen=True)
@@ -67,7 +87,7 @@ class _Else(ast.AST):
 
 def _statements(node: ast.AST, depth: int) -> Iterator[tuple[int, ast.AST]]:
     for name, block in ast.iter_fields(node):
-        if not (isinstance(block, list) and block and _opens_row(block[0])):
+        if not (isinstance(block, list) and block and opens_row(block[0])):
             continue
         if name == "orelse":
             yield depth - 1, _Else(block[0].lineno)
@@ -78,134 +98,3 @@ def _statements(node: ast.AST, depth: int) -> Iterator[tuple[int, ast.AST]]:
                 yield from _statements(statement, depth + 1)
 
 
-def _opens_row(node: object) -> bool:
-    return isinstance(node, ast.stmt | ast.ExceptHandler | ast.match_case)
-
-
-@dataclass
-class _Speller:
-    flow: Flow
-    numbers: dict[Variable, int] = field(default_factory=dict)
-
-    def spell(self, root: ast.AST) -> Iterator[str]:
-        pending = [root]
-        while pending:
-            node = pending.pop()
-            yield from self._own_words(node)
-            yield from self._marks(node)
-            pending.extend(reversed(_parts(node)))
-
-    def _own_words(self, node: ast.AST) -> Iterator[str]:
-        match node:
-            case ast.Name() | ast.arg():
-                yield self._role(node)
-            case ast.Constant():
-                yield _constant_word(node.value)
-            case ast.Attribute():
-                yield f"dot {node.attr}" if node.attr in _METHODS else "dot"
-            case ast.Call() | ast.List() | ast.Tuple():
-                parts = node.args if isinstance(node, ast.Call) else node.elts
-                yield f"{type(node).__name__} of {min(len(parts), 4)}"
-            case ast.Slice():
-                yield (
-                    "slice"
-                    + " from" * bool(node.lower)
-                    + " to" * bool(node.upper)
-                    + " step" * bool(node.step)
-                )
-            case ast.FunctionDef():
-                yield from ("def", self._role(node), _ending_word(node))
-            case ast.alias():
-                yield self._role(node)
-            case _ if not isinstance(node, _UNSPOKEN):
-                yield type(node).__name__.lstrip("_")
-
-    def _role(self, node: ast.AST) -> str:
-        scopes = self.flow.scopes
-        variable = scopes.variable.get(node)
-        if variable is None:
-            name = getattr(node, "id", "")
-            return (
-                name
-                if name in BUILTIN_NAMES
-                else "outside"
-                if self.flow.outside.may_define(name)
-                else "undefined"
-            )
-        first = variable.bindings[0]
-        if first is scopes.scope_of[node].frame.node:
-            return "itself"
-        if isinstance(first, ast.arg):
-            position = list(variable.scope.variables).index(variable.name)
-            role = f"parameter {min(position, 4)}"
-        else:
-            number = self.numbers.setdefault(variable, len(self.numbers) % _MOST_NUMBERED)
-            kind = (
-                "function"
-                if isinstance(first, Function)
-                else "import"
-                if isinstance(first, ast.alias)
-                else "variable"
-            )
-            role = f"{kind} {number}"
-        return (
-            f"shadow {variable.name}"
-            if variable.name in BUILTIN_NAMES and self._is_called(variable)
-            else role
-        )
-
-    def _is_called(self, variable: Variable) -> bool:
-        parents = self.flow.scopes.parent
-        is_defined = isinstance(variable.bindings[0], Function | ast.alias)
-        return not is_defined and any(getattr(parents[read], "func", None) is read for read in variable.reads)
-
-    def _marks(self, node: ast.AST) -> Iterator[str]:
-        visits = self.flow.visits_of.get(node, ())
-        if failed := next((visit for visit in visits if visit.error), None):
-            yield "caught" if failed.is_caught else f"fails {failed.label}"
-        elif any(visit.value.may_be_unset for visit in visits):
-            yield "maybe unset"
-        is_variable = node in self.flow.scopes.variable and not bound_name(node)
-        is_own_call = isinstance(node, ast.Call) and node.func in self.flow.scopes.variable
-        value = self.flow.value_of(node)
-        if (is_variable or is_own_call) and value.kind and not value.definition:
-            yield f"is {value.kind.__name__}"
-
-
-def _parts(node: ast.AST) -> list[ast.AST]:
-    parts = [
-        part
-        for part in ast.iter_child_nodes(node)
-        if not _opens_row(part) and not isinstance(part, ast.expr_context)
-    ]
-    operators = ast.operator | ast.unaryop | ast.cmpop
-    return sorted(parts, key=lambda part: not isinstance(part, operators))
-
-
-def _constant_word(value: object) -> str:
-    if isinstance(value, str):
-        return (
-            "digits"
-            if value.isdigit()
-            else "text"
-            if len(value) > 1
-            else "character"
-            if value
-            else "empty text"
-        )
-    if isinstance(value, int) and not isinstance(value, bool):
-        return str(value) if value < 3 else "number"
-    return str(value) if value is None or isinstance(value, bool) else type(value).__name__
-
-
-def _ending_word(function: ast.FunctionDef) -> str:
-    if not any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body)):
-        return "never returns"
-    return "always returns" if _ends_in_return(function.body) else "sometimes returns"
-
-
-def _ends_in_return(block: list[ast.stmt]) -> bool:
-    last = block[-1] if block else None
-    if isinstance(last, ast.If):
-        return _ends_in_return(last.body) and _ends_in_return(last.orelse)
-    return isinstance(last, ast.Return | ast.Raise)

@@ -1,11 +1,19 @@
-"""Cutting a marked program into pieces that fit the model."""
+"""Cutting a marked program into pieces that fit the network, and where its answers stand.
+
+The network is a token classifier. At a window's first word it scores the labels, and then each kind of error
+as present or not. At the first word of each row, its last score is that row's as the cause.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from causeline.model.marking import Marked
+from causeline.taxonomy import Label
 
 START, PADDING, UNKNOWN_WORD = "[CLS]", "[PAD]", "[UNK]"
+ERROR_KINDS = tuple(label for label in Label if label.is_error)
+ROW_SCORE = len(Label) + len(ERROR_KINDS)
+LABEL_SCORES, KIND_SCORES = slice(len(Label)), slice(len(Label), ROW_SCORE)
 
 
 @dataclass(frozen=True)

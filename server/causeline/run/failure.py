@@ -24,8 +24,12 @@ class Failure:
 
     @property
     def label(self) -> Label:
-        crash = self.run.outcome.crash
-        return Label.of_exception(crash.exception) if crash else Label.LOGIC_ERROR
+        return label_of(self.run)
+
+
+def label_of(failed: Run) -> Label:
+    crash = failed.outcome.crash
+    return Label.of_exception(crash.exception) if crash else Label.LOGIC_ERROR
 
 
 def node_at(scopes: Scopes, frame: Frame) -> ast.AST | None:

@@ -24,13 +24,14 @@ _MOST_FAILURES = 5
 class Observations:
     """`failures` are independent of each other, and the first gives the file its label.
 
-    `doubts` are crashes on guessed input that were not held against the student.
+    `doubts` and `excused` are a rehearsal's crashes that were not held against the student.
     """
 
     status: RunStatus = RunStatus.RAN
     subject: str = ""
     failures: list[Failure] = field(default_factory=list)
     doubts: list[Run] = field(default_factory=list)
+    excused: list[Run] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
 
@@ -56,7 +57,8 @@ def observe(session: Session, parsed: Parsed, flow: Flow, tests: Sequence[Course
         failures = failures_in(observed.attempts)
     else:
         rehearsal = rehearse(session, flow)
-        observed.runs, observed.doubts, failures = rehearsal.runs, rehearsal.doubts, rehearsal.failures
+        observed.runs, failures = rehearsal.runs, rehearsal.failures
+        observed.doubts, observed.excused = rehearsal.doubts, rehearsal.excused
     if parsed.mistakes:
         failures = [each for each in failures if _is_in_program(each.run)]
         observed.attempts = []  # The student's own program passes no test.

@@ -47,11 +47,12 @@ _MOST_ENDLESS = 2
 
 @dataclass
 class Rehearsal:
-    """`doubts` are the crashes that were put down to the guess, or that another guess got past."""
+    """`doubts` are crashes at a line that another guess got past. Those `excused` were the guess's fault."""
 
     runs: list[Run] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     doubts: list[Run] = field(default_factory=list)
+    excused: list[Run] = field(default_factory=list)
 
 
 def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehearsal:
@@ -130,7 +131,7 @@ def _search(run_with: Callable[[Style], Run], judge: Judge, lines: set[int], reh
         if certainty := _certainty(run, fault, runs):
             rehearsal.failures.append(Failure(run, certainty))
         elif run.outcome.crash:
-            rehearsal.doubts.append(run)
+            (rehearsal.excused if fault is Fault.GUESS else rehearsal.doubts).append(run)
 
 
 def _has_open_case(runs: Sequence[Run], faults: Sequence[Fault]) -> bool:
