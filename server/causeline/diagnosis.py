@@ -100,9 +100,10 @@ class Diagnosis:
     """A file's label and findings. For any label but NoError, the first finding has that label.
 
     `probability` is that of the label: 1 with proof, else the model's, and None until the model has
-    answered. `probabilities` are the model's own, for all 14 labels. `kinds` are all the kinds of error that the file seems to
-    have: those of its findings above `possible`, then any that the model is sure of. `stages` are those that have
-    answered, and `notices` say why one could not. `run` is None until the run stage has had its turn.
+    answered. `probabilities` are the model's own, for all 14 labels. `kinds` are all the kinds of error that
+    the file seems to have: those of its findings above `possible`, then any that the model is sure of.
+    `stages` are those that have answered, and `notices` say why one could not. `run` is None until the run
+    stage has had its turn.
     """
 
     label: Label

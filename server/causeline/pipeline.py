@@ -47,7 +47,9 @@ def diagnose(document: Document, settings: Settings | None = None, cancel: Cance
 
 def model_input(document: Document, settings: Settings) -> tuple[Marked, Diagnosis]:
     """What the model would read under these settings, and the diagnosis without it. For training."""
-    analysis = _Analysis(document, settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}}), None)
+    analysis = _Analysis(
+        document, settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}}), None
+    )
     *_, last = analysis.diagnoses()
     return analysis.marked(), last
 
@@ -160,7 +162,11 @@ class _Analysis:
         evidence = self.evidence
         opinion = evidence.opinion = judge(self.marked(), self.settings.model, self.cancel)
         if self.settings.stages == {Stage.MODEL}:
-            evidence.later = [suspicion(opinion.label, opinion, self.document)] if opinion.label.is_error else []
+            evidence.later = (
+                [suspicion(opinion.label, opinion, self.document)] if opinion.label.is_error else []
+            )
         elif not self.parsed.mistakes and not self.observed.attempts:
-            doubts = [describe(Failure(run, Certainty.POSSIBLE), self.document) for run in self.observed.doubts]
+            doubts = [
+                describe(Failure(run, Certainty.POSSIBLE), self.document) for run in self.observed.doubts
+            ]
             evidence.later = weigh(evidence.later, doubts, opinion, self.document)

@@ -56,7 +56,9 @@ class Classifier:
             firsts.append(scores[0])
             if window.lines:
                 chance_of_error = 1 - softmax(scores[0, LABEL_SCORES])[0]
-                for line, share in zip(window.lines, softmax(scores[list(window.row_starts), ROW_SCORE]), strict=True):
+                for line, share in zip(
+                    window.lines, softmax(scores[list(window.row_starts), ROW_SCORE]), strict=True
+                ):
                     lines[line] += float(chance_of_error * share)
         total = sum(lines.values()) or 1.0
         return Reading(

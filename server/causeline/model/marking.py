@@ -34,12 +34,18 @@ class Marked:
     rows: tuple[Row, ...]
 
 
-def mark(parsed: Parsed, flow: Flow, rule_mistakes: Sequence[Mistake] | None, observed: Observations) -> Marked:
+def mark(
+    parsed: Parsed, flow: Flow, rule_mistakes: Sequence[Mistake] | None, observed: Observations
+) -> Marked:
     """`rule_mistakes` is None when the rules were not applied."""
     marks: dict[int, list[str]] = defaultdict(list)
     for mistake in rule_mistakes or ():
         marks[mistake.effect.line].append(f"{mistake.certainty} {mistake.rule}")
-    rules = "no rules" if rule_mistakes is None else f"rules {rule_mistakes[0].label if rule_mistakes else 'silent'}"
+    rules = (
+        "no rules"
+        if rule_mistakes is None
+        else f"rules {rule_mistakes[0].label if rule_mistakes else 'silent'}"
+    )
     verdict = parsed.mistakes[0].label.value if parsed.mistakes else "compiles"
     statements = list(_statements(parsed.tree, 0))
     rehearsal, seen = _rehearsal_marks(observed, {_line_of(node) for _, node in statements})
@@ -64,7 +70,9 @@ def _rehearsal_marks(observed: Observations, lines: set[int]) -> tuple[list[str]
     for standing, crashed in crashes:
         if not marks[crashed.line]:
             reaching = sum(crashed.line in run.outcome.seen.lines for run in runs)
-            share = sum(bool(run.outcome.crash) and run.line == crashed.line for run in runs) / max(reaching, 1)
+            share = sum(bool(run.outcome.crash) and run.line == crashed.line for run in runs) / max(
+                reaching, 1
+            )
             how_often = "always" if share >= 1 else "mostly" if share >= 0.5 else "sometimes"
             marks[crashed.line] += [f"{standing} {label_of(crashed)}", how_often]
     header += marks[crashes[0][1].line] if crashes else ["no crash"]
@@ -96,5 +104,3 @@ def _statements(node: ast.AST, depth: int) -> Iterator[tuple[int, ast.AST]]:
             if not is_docstring:
                 yield depth, statement
                 yield from _statements(statement, depth + 1)
-
-

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from causeline.taxonomy import Category, Label
 
-CRASHES = tuple(label for label in Label if label.category is Category.EXPLICIT_ERROR and not label.is_compile_error)
+CRASHES = tuple(
+    label for label in Label if label.category is Category.EXPLICIT_ERROR and not label.is_compile_error
+)
 """The labels that the model may suspect. Whether an answer is wrong can't be told without the task."""
 
 

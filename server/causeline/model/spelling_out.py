@@ -116,11 +116,15 @@ class Speller:
         """What a reader would look up to judge an index: who counts it, and whether anything asks first."""
         scopes = self.flow.scopes
         owner, index = (scopes.variable.get(_first_name(part)) for part in (node.value, node.slice))
-        around = [outer for outer in scopes.ancestors(node) if scopes.scope_of[outer] is scopes.scope_of[node]]
+        around = [
+            outer for outer in scopes.ancestors(node) if scopes.scope_of[outer] is scopes.scope_of[node]
+        ]
         for loop in around:
             if isinstance(loop, ast.For) and index and scopes.variable.get(loop.target) is index:
                 is_over_owner = any(scopes.variable.get(part) is owner for part in ast.walk(loop.iter))
-                yield ("counts" if isinstance(loop.iter, ast.Call) else "item of") + (" it" if is_over_owner else " other")
+                yield ("counts" if isinstance(loop.iter, ast.Call) else "item of") + (
+                    " it" if is_over_owner else " other"
+                )
         users = (scopes.parent[read] for read in (owner.reads if owner else ()) if read.lineno <= node.lineno)
         tests = (user for user in users if isinstance(user, ast.Compare | ast.If | ast.While | ast.UnaryOp))
         if any(scopes.scope_of[test] is scopes.scope_of[node] for test in tests):

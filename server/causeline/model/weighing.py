@@ -9,7 +9,9 @@ from causeline.model.opinion import Opinion
 from causeline.taxonomy import Category, Label
 
 
-def weigh(mistakes: Sequence[Mistake], doubts: Sequence[Mistake], opinion: Opinion, document: Document) -> list[Mistake]:
+def weigh(
+    mistakes: Sequence[Mistake], doubts: Sequence[Mistake], opinion: Opinion, document: Document
+) -> list[Mistake]:
     """`doubts` are crashes that a rehearsal saw on some guesses, but did not hold against the student."""
     standing = [mistake for mistake in mistakes if mistake.certainty is not Certainty.POSSIBLE]
     if standing:
@@ -22,7 +24,9 @@ def weigh(mistakes: Sequence[Mistake], doubts: Sequence[Mistake], opinion: Opini
     return [replace(chosen, certainty=Certainty.LIKELY), *(each for each in mistakes if each is not chosen)]
 
 
-def _likeliest_first(mistakes: Sequence[Mistake], standing: Sequence[Mistake], opinion: Opinion) -> list[Mistake]:
+def _likeliest_first(
+    mistakes: Sequence[Mistake], standing: Sequence[Mistake], opinion: Opinion
+) -> list[Mistake]:
     """Which of several crashes is met first depends on the input, which only proof knows."""
     crashes = [mistake for mistake in standing if mistake.label.category is Category.EXPLICIT_ERROR]
     if standing[0].certainty is Certainty.PROVEN or standing[0] not in crashes:

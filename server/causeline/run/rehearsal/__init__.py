@@ -11,14 +11,16 @@ from functools import partial
 
 from causeline.flow import Flow
 from causeline.mistake import Certainty
-from causeline.run.failure import ENDLESS, Failure
+from causeline.run.failure import ENDLESS, Failure, label_of
 from causeline.run.guarded import Ending, Limits, Watch
-from causeline.run.rehearsal.blame import Fault, Judge
+from causeline.run.rehearsal.blame import fault_in
 from causeline.run.rehearsal.calls import Uncalled, uncalled_functions
+from causeline.run.rehearsal.case import Fault, Guessed
 from causeline.run.rehearsal.guesses import Guesser, Style
 from causeline.run.rehearsal.shape import Shape, Use
 from causeline.run.rehearsal.sites import Sites, find_sites
 from causeline.run.session import Run, Session
+from causeline.taxonomy import Label
 
 _FIRST_STYLES = (
     Style(),
@@ -28,8 +30,9 @@ _FOR_MORE_LINES = (
     Style(size=5, numbers=(2, 2, 5, 2, 1), choice=None, kinds=(str,)),
     *(Style(choice=choice, numbers=(3, 1, 2)) for choice in range(2, 8)),
 )
+_SHORT = Style(size=2, numbers=(1, 2), choice=1, stride=0)
 _FOR_ACQUITTAL = (
-    Style(size=2, numbers=(1, 2), choice=1, stride=0),
+    _SHORT,
     Style(size=3, numbers=(0, 1, 2), kinds=(list, list, int)),
     Style(size=6, numbers=(6, 5, 4, 3, 2, 1), choice=2, kinds=(str,)),
     Style(size=2, numbers=(2,), stride=0, kinds=(dict, int)),
@@ -41,6 +44,11 @@ _FOR_ACQUITTAL = (
 # explain.
 _SMALLEST = Style(size=1, numbers=(1,))
 _NEED_NO_CONSTRAINT = ("RecursionError", "TypeError", "AttributeError")
+_SETTLED = {
+    Fault.PROGRAM: Certainty.PROVEN,
+    Fault.LIKELY: Certainty.LIKELY,
+    Fault.ON_PURPOSE: Certainty.POSSIBLE,
+}
 _ANSWERS_A_SITE = 12
 _MOST_ENDLESS = 2
 
@@ -69,13 +77,13 @@ def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehear
         return session.run(watch=Watch(answers, steps), stdin=stdin, limits=limits)
 
     lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
-    _search(run_program, Judge(flow, sites.touched, sites.all_shapes()), lines, rehearsal)
+    _search(run_program, Guessed(flow, sites.touched, sites.all_shapes()), lines, rehearsal)
     finished = next((run for run in rehearsal.runs if run.outcome.ending is Ending.FINISHED), None)
     if finished and with_calls:
         for function in uncalled_functions(flow.scopes):
-            judge = Judge(flow, function.touched, function.all_shapes())
+            guessed = Guessed(flow, function.touched, function.all_shapes())
             lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
-            _search(partial(_call, session, finished, function), judge, lines, rehearsal)
+            _search(partial(_call, session, finished, function), guessed, lines, rehearsal)
     return rehearsal
 
 
@@ -95,7 +103,9 @@ def _answers(sites: Sites, style: Style) -> dict[int, list[str | None]]:
     return answers
 
 
-def _search(run_with: Callable[[Style], Run], judge: Judge, lines: set[int], rehearsal: Rehearsal) -> None:
+def _search(
+    run_with: Callable[[Style], Run], guessed: Guessed, lines: set[int], rehearsal: Rehearsal
+) -> None:
     runs: list[Run] = []
     faults: list[Fault] = []
 
@@ -110,7 +120,7 @@ def _search(run_with: Callable[[Style], Run], judge: Judge, lines: set[int], reh
             ):
                 return
             runs.append(run_with(style))
-            faults.append(judge.fault_in(runs[-1]))
+            faults.append(fault_in(runs[-1], guessed))
             yield runs[-1]
 
     unreached, fruitless = set(lines), 0
@@ -119,11 +129,17 @@ def _search(run_with: Callable[[Style], Run], judge: Judge, lines: set[int], reh
         unreached -= run.outcome.seen.lines
         if len(runs) >= len(_FIRST_STYLES) and (not unreached or fruitless > 2):
             break
+    if any(visit.value.may_be_unset for visit in guessed.flow.visits):
+        list(tried([_SHORT]))
     if _has_open_case(runs, faults):
         may_break_constraint = any(
             run.outcome.crash and run.outcome.crash.exception not in _NEED_NO_CONSTRAINT for run in runs
         )
-        for _ in tried((_SMALLEST, *_FOR_ACQUITTAL) if may_break_constraint else _FOR_ACQUITTAL):
+        for _ in tried(
+            (_SMALLEST, *_FOR_ACQUITTAL)
+            if may_break_constraint and guessed.has(Use.COUNT)
+            else _FOR_ACQUITTAL
+        ):
             if not _has_open_case(runs, faults):
                 break
     rehearsal.runs += runs
@@ -142,16 +158,15 @@ def _has_open_case(runs: Sequence[Run], faults: Sequence[Fault]) -> bool:
 
 
 def _is_acquitted(crashed: Run, runs: Sequence[Run]) -> bool:
-    return any(
-        run.outcome.ending is Ending.FINISHED and crashed.line in run.outcome.seen.lines for run in runs
-    )
+    """Even a wrong recursion often ends for one value next to its base case."""
+    finished = (run.outcome for run in runs if run.outcome.ending is Ending.FINISHED)
+    passes = sum(crashed.line in outcome.seen.lines for outcome in finished)
+    return passes >= (2 if label_of(crashed) is Label.RECURSION_ERROR else 1)
 
 
 def _certainty(run: Run, fault: Fault, runs: Sequence[Run]) -> Certainty | None:
-    if fault is Fault.PROGRAM:
-        return Certainty.PROVEN
-    if fault is Fault.ON_PURPOSE:
-        return Certainty.POSSIBLE
+    if fault in _SETTLED:
+        return _SETTLED[fault]
     if fault is Fault.GUESS or _is_acquitted(run, runs):
         return None
     alike = sum(other.line == run.line and other.outcome.crash is not None for other in runs)

@@ -49,7 +49,9 @@ def _inferable(scopes: Scopes) -> Iterator[Uncalled]:
         required = parameters[: len(parameters) - len(function.args.defaults)] or parameters[:1]
         follower = Follower(scopes)
         shapes = [follower.shape_of(parameter, _annotated(parameter)) for parameter in required]
-        is_opaque = any(Use.OPAQUE in shape.uses for shape in shapes)
+        is_opaque = any(
+            part.uses & {Use.OPAQUE, Use.AS_OBJECT} for shape in shapes for part in shape.family()
+        )
         if not is_opaque and (not shapes or any(kind_of(shape) for shape in shapes)):
             yield Uncalled(function, shapes, frozenset(follower.touched))
 

@@ -127,7 +127,12 @@ class Guesser:
         """The keys that the code reads. Where it tests for `1` and reads `'1'`, the test is believed."""
         tested = {str(key): key for key in shape.tested_members}
         keys = [tested.get(str(key), key) for key in (*shape.parts, *shape.tested_members)]
-        return list(dict.fromkeys(keys)) or [self._word(index) for index in range(self.style.size)]
+        # Not 1, 2, 3, with which a dictionary would pass for a list that is counted from 1.
+        made_up = (
+            2 * index + 2 if dict in self.style.kinds else self._word(index)
+            for index in range(self.style.size)
+        )
+        return list(dict.fromkeys(keys or made_up))
 
     def _length(self, shape: Shape) -> int:
         positions = [place for place in shape.parts if isinstance(place, int)]
@@ -167,7 +172,8 @@ def kind_of(shape: Shape) -> type | None:
         return dict
     if Use.AS_LIST in shape.uses:
         return list
-    if Use.AS_TEXT in shape.uses or any(isinstance(value, str) for value in shape.compared):
+    is_compared_with_text = any(isinstance(value, str) for value in shape.compared)
+    if Use.AS_TEXT in shape.uses or (is_compared_with_text and Use.ARITHMETIC not in shape.uses):
         return str
     if Use.MEASURED in shape.uses or shape.length:
         return list

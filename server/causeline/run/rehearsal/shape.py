@@ -17,6 +17,8 @@ class Use(Enum):
     AS_TEXT = auto()
     AS_LIST = auto()
     AS_DICT = auto()
+    AS_OBJECT = auto()
+    """It has an attribute that no plain value has."""
     MEASURED = auto()
     """It has a length, so it is no number."""
     COUNT = auto()

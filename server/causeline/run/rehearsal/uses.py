@@ -1,6 +1,7 @@
 """Follows a piece of input through the code, and notes in its shape what is done with it."""
 
 import ast
+import math
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -19,9 +20,7 @@ _KEEPING = frozenset({"list", "tuple", "sorted", "reversed", "set", "deque", "it
 _NUMERIC = frozenset(
     {"abs", "round", "divmod", "pow", "bin", "hex", "oct", "chr", "sqrt", "factorial", "gcd"}
 )
-_INDIFFERENT = frozenset(
-    {"print", "type", "isinstance", "format", "repr", "bool", "Counter", "write", "input"}
-)
+_PLAIN_CALLS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), *dir(math), "Counter", "write"})
 _KEEPING_METHODS = frozenset(
     {"strip", "lstrip", "rstrip", "lower", "upper", "title", "capitalize", "casefold", "replace", "decode"}
 )
@@ -94,6 +93,9 @@ class Follower:
                     self._flow(call, shape)
             case ast.Tuple(elements) | ast.List(elements):
                 self._element(parent, elements.index(node) if isinstance(node, ast.expr) else 0, shape)
+            case ast.Dict(keys, values) if isinstance(node, ast.expr) and node in values:
+                key = keys[values.index(node)]
+                self._flow(parent, Shape(parts=dict.fromkeys(self._literals(key) if key else [], shape)))
             case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
                 self._flow(parent, shape.wrapped())
             case ast.IfExp() | ast.BoolOp() if node is not getattr(parent, "test", None):
@@ -178,7 +180,7 @@ class Follower:
             self._store_in(call.func.value, shape)
         elif isinstance(call.func, ast.Attribute) and name in ("get", "index", "remove", "count", "pop"):
             shape.compared += self._literals(call.func.value)
-        elif name not in _INDIFFERENT:
+        elif name not in _PLAIN_CALLS and (variable or isinstance(call.func, ast.Attribute)):
             shape.uses.add(Use.OPAQUE)
 
     def _map_through(self, function: ast.expr, item: Shape, conversion: Use | None) -> None:
@@ -204,7 +206,7 @@ class Follower:
         name, call = attribute.attr, self.scopes.parent[attribute]
         kinds = [use for use, names in _OWN_METHODS.items() if name in names]
         is_shared = name in ("count", "index", "pop", "copy", "clear")
-        shape.uses.update(kinds or [Use.MEASURED if is_shared else Use.OPAQUE])
+        shape.uses.update(kinds or [Use.MEASURED if is_shared else Use.AS_OBJECT])
         if not isinstance(call, ast.Call) or call.func is not attribute:
             return
         given = self._literals(call.args[0]) if call.args else []

@@ -1,0 +1,75 @@
+"""A crash on guessed input, with all that is needed to tell whose fault it is."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from causeline.flow import Flow
+from causeline.flow.scopes import Scopes
+from causeline.run.guarded import Crash
+from causeline.run.rehearsal.shape import Shape, Use
+from causeline.run.session import Run
+
+
+class Fault(Enum):
+    GUESS = auto()
+    """Or nobody's."""
+    ON_PURPOSE = auto()
+    IF_OFTEN = auto()
+    """The program's, if several guesses fail here and none gets past."""
+    IF_ALWAYS = auto()
+    """The program's, unless some guess gets past."""
+    LIKELY = auto()
+    """The program's, though other guesses get past."""
+    PROGRAM = auto()
+
+
+@dataclass(frozen=True)
+class Guessed:
+    """`touched` are the expressions that have held a guess, and `shapes` those of all guesses and their
+    parts.
+    """
+
+    flow: Flow
+    touched: frozenset[ast.AST]
+    shapes: list[Shape]
+
+    def has(self, *uses: Use) -> bool:
+        return any(not shape.uses.isdisjoint(uses) for shape in self.shapes)
+
+    def touches(self, node: ast.AST) -> bool:
+        return any(part in self.touched for part in ast.walk(node))
+
+
+@dataclass(frozen=True)
+class Case:
+    guessed: Guessed
+    run: Run
+    crash: Crash
+    node: ast.AST
+
+    @property
+    def scopes(self) -> Scopes:
+        return self.guessed.flow.scopes
+
+    @property
+    def are_kinds_guessed(self) -> bool:
+        return bool(self.run.job.call) or self.guessed.has(Use.PYTHON_LITERAL, Use.JSON)
+
+    def is_a(self, *exceptions: str) -> bool:
+        return not {self.crash.exception, *self.crash.bases}.isdisjoint(exceptions)
+
+    def has_run(self, node: ast.AST) -> bool:
+        return getattr(node, "lineno", 0) in self.run.outcome.seen.lines
+
+    def parts(self) -> Iterator[ast.AST]:
+        """The failing node and those inside it. Of a compound statement, only what runs on its own line."""
+        match self.node:
+            case ast.For(target, collection):
+                roots = [target, collection]
+            case ast.If(test) | ast.While(test):
+                roots = [test]
+            case _:
+                return ast.walk(self.node)
+        return (part for root in roots for part in ast.walk(root))

@@ -1,0 +1,53 @@
+"""Whose fault it is when a guess leaves a variable without a value."""
+
+import ast
+
+from causeline.run.rehearsal.case import Case, Fault
+
+_FEWEST_PIECES = 2
+
+
+def fault_for_unset(case: Case) -> Fault | None:
+    """None where a guess may simply have matched none of the cases that the program expects."""
+    names = (
+        part for part in case.parts() if isinstance(part, ast.Name) and repr(part.id) in case.crash.message
+    )
+    variable = case.scopes.variable.get(next(names, case.node))
+    inside = set(case.scopes.ancestors(case.node))
+    for binding in variable.bindings if variable else ():
+        around = [outer for outer in case.scopes.ancestors(binding) if outer not in inside]
+        loops = [outer for outer in around if isinstance(outer, ast.For | ast.While)]
+        if loops and _made_no_pass_on_real_input(case, loops[-1]):
+            return Fault.LIKELY
+        if not loops and _took_a_branch_beside(case, around):
+            return Fault.PROGRAM
+    return None
+
+
+def _took_a_branch_beside(case: Case, around: list[ast.AST]) -> bool:
+    """The program had a branch for this very case, beside the one that sets the variable."""
+    for choice in (outer for outer in around if isinstance(outer, ast.If)):
+        for first, *rest in _branches(choice):
+            # On the line of its test, a branch looks as if it ran whenever the test did.
+            has_own_line = first.lineno > getattr(case.scopes.parent[first], "lineno", 0)
+            if has_own_line and case.has_run(first) and {first, *rest}.isdisjoint(around):
+                return True
+    return False
+
+
+def _made_no_pass_on_real_input(case: Case, loop: ast.For | ast.While) -> bool:
+    """A list of one item may be too short for the task, but a program should cope with two."""
+    separators = [shape.separator for shape in case.guessed.shapes if shape.separator]
+    typed = (text for _, text in case.run.outcome.seen.typed)
+    has_a_list = any(
+        len(text.split(separator)) >= _FEWEST_PIECES for text in typed for separator in separators
+    )
+    is_over_input = isinstance(loop, ast.For) and loop.body[0].lineno > loop.lineno
+    return has_a_list and is_over_input and case.has_run(loop) and not case.has_run(loop.body[0])
+
+
+def _branches(choice: ast.If) -> list[list[ast.stmt]]:
+    match choice.orelse:
+        case [ast.If() as following]:
+            return [choice.body, *_branches(following)]
+    return [choice.body, choice.orelse] if choice.orelse else [choice.body]
