@@ -1,31 +1,51 @@
 """The whole recipe, from a corpus to a bundle."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
+from pydantic import TypeAdapter
 from rich.console import Console
-from rich.progress import track
+from tokenizers import Tokenizer
 
-from bench.corpus import Problem, Submission, read_corpus
+from bench.corpus import read_corpus
+from bench.records import DataError
 from causeline import Label
-from causeline.model.bundle import Manifest
+from causeline.model.bundle import Manifest, read_manifest
 from causeline.model.classifier import load_classifier
+from causeline.model.marking import MARKING_VERSION
 from models.recipe.calibration import HeldOut, calibrate
-from models.recipe.examples import make_examples, mark_program, vocabulary_of
+from models.recipe.examples import Evidence, Example, Shown, draw_evidence, make_examples, show_all, vocabulary_of
 from models.recipe.export import export_bundles, write_manifest
 from models.recipe.network import build_network, word_tokenizer
-from models.recipe.samples import Sample, build_samples, read_samples, write_samples
+from models.recipe.restoring import restore_network
+from models.recipe.samples import (
+    Sample,
+    build_samples,
+    read_samples,
+    real_sample,
+    split_by_problem,
+    without_near_duplicates,
+    write_samples,
+)
+from models.recipe.sources import read_submissions
 from models.recipe.training import finetune
 
 _WINDOW = 192
+_HELD_OUT_SHARE = 0.15
+_FEWEST_PROBLEMS_TO_SPLIT = 20
+_SHOWN = TypeAdapter(list[Shown])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Plan:
+    """With a `start` bundle, `encoder` and `layers` are that bundle's."""
+
     corpus: Path
     out: Path
     work: Path
@@ -33,59 +53,93 @@ class Plan:
     layers: int
     mutants: int
     epochs: float
-    seed: int
-    jobs: int
+    start: Path | None = None
+    exclude: Sequence[str] = ()
+    seed: int = 0
+    jobs: int = 1
 
 
 def retrain(plan: Plan) -> None:
     """Each slow step leaves its result in the work folder, under a name that tells what it was made from."""
     console = Console(stderr=True, markup=False, highlight=False)
-    held_out = read_corpus(plan.corpus / "dev")
+    started_from = read_manifest(plan.start) if plan.start else None
+    manifest = Manifest(encoder=started_from.encoder if started_from else plan.encoder, window=_WINDOW, sha256={})
     plan.work.mkdir(parents=True, exist_ok=True)
-    samples = track(_samples(plan), "Marking programs", console=console)
-    examples = make_examples(samples, _WINDOW, Random(plan.seed))
-    vocabulary = vocabulary_of(examples)
-    console.print(f"{len(examples)} examples, in {len(vocabulary)} words")
+    samples, held_out = _samples(plan)
+    random = Random(plan.seed)
+    examples = make_examples(_shown(plan, samples, draw_evidence(len(samples), random)), _WINDOW, random)
+    console.print(f"{len(examples)} examples to learn from, and {len(held_out)} programs to calibrate on")
 
     torch.manual_seed(plan.seed)
     torch.set_num_threads(plan.jobs)
-    network, tokenizer = build_network(plan.encoder, plan.layers, vocabulary), word_tokenizer(vocabulary)
-    name = _fingerprint(plan.encoder, plan.layers, plan.epochs, plan.seed, examples)
+    network, tokenizer = _network(plan, examples)
+    name = _fingerprint(started_from, plan.encoder, plan.layers, plan.epochs, plan.seed, examples)
     finetune(network, tokenizer, examples, plan.epochs, plan.seed, plan.work / f"checkpoint-{name}.pt")
 
-    manifest = Manifest(encoder=plan.encoder, window=_WINDOW, sha256={})
     export_bundles(network, tokenizer, manifest, fp32=plan.work / "fp32", int8=plan.out)
-    fitted = calibrate(_score(plan.out, held_out))
-    fields = {"temperature": fitted.temperature, "offsets": fitted.offsets, "thresholds": fitted.thresholds}
+    every_way = [evidence for evidence in Evidence for _ in held_out]
+    fitted = calibrate(_score(plan.out, _shown(plan, held_out * len(Evidence), every_way)))
+    fields = {"temperature": fitted.temperature, "offsets": fitted.offsets, "threshold": fitted.threshold}
     for folder in (plan.out, plan.work / "fp32"):
         write_manifest(manifest.model_copy(update=fields), folder)
     load_classifier.cache_clear()
-    console.print(
-        f"Calibration error on dev: {fitted.error_before:.3f} before, {fitted.error_after:.3f} after"
-    )
+    console.print(f"Calibration error: {fitted.error_before:.3f} before, {fitted.error_after:.3f} after")
     console.print(f"The bundle is in {plan.out}, and its unquantised twin in {plan.work / 'fp32'}")
 
 
-def _samples(plan: Plan) -> list[Sample]:
-    train = plan.corpus / "train"
-    path = plan.work / f"samples-{_fingerprint(read_corpus(train), plan.mutants, plan.seed)}.jsonl"
+def _samples(plan: Plan) -> tuple[list[Sample], list[Sample]]:
+    """Those to learn from, and those to calibrate on: the corpus's dev split, or a share of what it has."""
+    has_splits = (plan.corpus / "train").is_dir() and (plan.corpus / "dev").is_dir()
+    folder = plan.corpus / "train" if (plan.corpus / "train").is_dir() else plan.corpus
+    name = _fingerprint(read_submissions(folder, plan.exclude), plan.mutants, plan.seed)
+    path = plan.work / f"samples-{name}.jsonl"
     if not path.exists():
-        write_samples(build_samples(train, plan.mutants, plan.seed, plan.jobs), path)
-    return read_samples(path)
+        write_samples(build_samples(folder, plan.mutants, plan.seed, plan.jobs, exclude=plan.exclude), path)
+    samples = read_samples(path)
+    if not has_splits:
+        return _hold_some_out(samples, plan.seed)
+    splits = [read_corpus(plan.corpus / split) for split in ("dev", "test") if (plan.corpus / split).is_dir()]
+    others = (submission.code for split in splits for submission, _ in split)
+    return without_near_duplicates(samples, others), [real_sample(*pair) for pair in splits[0]]
+
+
+def _hold_some_out(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[Sample]]:
+    real = [sample for sample in samples if not sample.origin.startswith(("exercise", "mutation:"))]
+    if not real:
+        raise DataError("The corpus has no submissions.")
+    if len({sample.problem for sample in real}) >= _FEWEST_PROBLEMS_TO_SPLIT:
+        _, held_out = split_by_problem(real, _HELD_OUT_SHARE, seed)
+        problems = {sample.problem for sample in held_out}
+        samples = [sample for sample in samples if sample.problem not in problems]
+    else:
+        # A course with few assignments needs all of them learnt.
+        held_out = Random(seed).sample(real, max(1, round(_HELD_OUT_SHARE * len(real))))
+    return without_near_duplicates(samples, (sample.code for sample in held_out)), held_out
+
+
+def _shown(plan: Plan, samples: Sequence[Sample], evidence: Sequence[Evidence]) -> list[Shown]:
+    path = plan.work / f"marked-{_fingerprint(MARKING_VERSION, samples, evidence)}.json"
+    if not path.exists():
+        path.with_suffix(".part").write_bytes(_SHOWN.dump_json(show_all(samples, evidence, plan.jobs)))
+        path.with_suffix(".part").replace(path)
+    return _SHOWN.validate_json(path.read_bytes())
+
+
+def _network(plan: Plan, examples: Sequence[Example]) -> tuple[Any, Tokenizer]:
+    if plan.start:
+        return restore_network(plan.start)
+    vocabulary = vocabulary_of(examples)
+    return build_network(plan.encoder, plan.layers, vocabulary), word_tokenizer(vocabulary)
 
 
 def _fingerprint(*ingredients: object) -> str:
     return hashlib.sha256(ascii(ingredients).encode()).hexdigest()[:12]
 
 
-def _score(folder: Path, corpus: list[tuple[Submission, Problem]]) -> HeldOut:
-    """Each program is read twice, with and without the rules' findings."""
+def _score(folder: Path, shown: Sequence[Shown]) -> HeldOut:
     classifier = load_classifier(folder)
-    logits, labels, is_open = [], [], []
-    for submission, problem in track(corpus, "Calibrating", console=Console(stderr=True)):
-        for with_rules in (True, False):
-            marked = mark_program(submission.code, problem.prelude, with_rules=with_rules)
-            logits.append(classifier.read(marked)[0])
-            labels.append(list(Label).index(submission.label))
-            is_open.append(marked.is_open)
-    return HeldOut(np.array(logits), np.array(labels), np.array(is_open))
+    return HeldOut(
+        logits=np.array([classifier.read(each.marked).labels for each in shown]),
+        labels=np.array([list(Label).index(each.sample.label) for each in shown]),
+        is_open=np.array([each.evidence is not Evidence.CODE and not each.found.is_error for each in shown]),
+    )
