@@ -3,35 +3,41 @@
 import logging
 from collections.abc import Sequence
 
-from causeline.cause.data import blame_data, failure_after_repair
+from causeline.cancel import CancelledError
+from causeline.cause.data import Mended, blame_data, mend
 from causeline.cause.plain import blame_plain
 from causeline.cause.scene import Scene, revisit
-from causeline.document import Document
 from causeline.mistake import Mistake
 from causeline.run.failure import Failure
-from causeline.run.reporting import describe
 from causeline.run.session import Session
 
-_MOST_REPAIRS = 4
 _log = logging.getLogger(__name__)
 
 
 def trace_causes(session: Session, failures: Sequence[Failure], plain: Sequence[Mistake]) -> list[Mistake]:
     """Each failure's mistake with its cause, then those that show only once the first is mended."""
     scenes = [revisit(session, failure, mistake) for failure, mistake in zip(failures, plain, strict=True)]
-    mistakes = [_blame(scene) if scene else mistake for scene, mistake in zip(scenes, plain, strict=True)]
-    scene, hidden = next(iter(scenes), None), list[Mistake]()
-    while scene and len(hidden) < _MOST_REPAIRS:
-        failure = failure_after_repair(session, scene, (hidden or mistakes[:1])[-1])
-        if failure is None:
-            break
-        described = describe(failure, Document(failure.run.job.source))
-        scene = revisit(session, failure, described)
-        hidden.append(_blame(scene) if scene else described)
+    mended = _mend(session, scenes[0]) if scenes and scenes[0] else Mended([], frozenset())
+    mistakes = list(mended.mistakes)
+    # What no longer fails once the first mistake is repaired was its echo, or has been explained by now.
+    settled = mended.cleared | {mistake.effect.line for mistake in mistakes}
+    for failure, scene, mistake in list(zip(failures, scenes, plain, strict=True))[bool(mistakes) :]:
+        if failure.test != failures[0].test or mistake.effect.line not in settled:
+            mistakes.append(_blame(scene) if scene else mistake)
     by_cause: dict[int, Mistake] = {}
-    for mistake in (*mistakes, *hidden):
+    for mistake in mistakes:
         by_cause.setdefault(mistake.cause.line, mistake)
     return list(by_cause.values())
+
+
+def _mend(session: Session, scene: Scene) -> Mended:
+    try:
+        return mend(session, scene, _blame)
+    except CancelledError:
+        raise
+    except Exception:
+        _log.exception("Trying repairs failed")
+        return Mended([_blame(scene)], frozenset())
 
 
 def _blame(scene: Scene) -> Mistake:

@@ -48,7 +48,9 @@ def revisit(session: Session, failure: Failure, plain: Mistake) -> Scene | None:
     job, crash = failure.run.job, failure.run.outcome.crash
     if not crash or not crash.frames or not (tree := tree_of(job.source)):
         return None
-    again = session.run(job, watch=replace(job.watch or Watch(), values=True))
+    again = failure.run
+    if not again.outcome.log:
+        again = session.run(job, watch=replace(job.watch or Watch(), values=True))
     if (
         not again.outcome.crash
         or again.outcome.crash.exception != crash.exception

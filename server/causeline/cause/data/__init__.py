@@ -1,14 +1,13 @@
 """Causes in data-science scripts."""
 
+from causeline.cause.data.mechanisms import leads_in
+from causeline.cause.data.mending import Mended, mend
 from causeline.cause.scene import Scene
 from causeline.mistake import Mistake
-from causeline.run.failure import Failure
-from causeline.run.session import Session
+
+__all__ = ["Mended", "blame_data", "mend"]
 
 
 def blame_data(scene: Scene) -> Mistake | None:
-    return None
-
-
-def failure_after_repair(session: Session, scene: Scene, mistake: Mistake) -> Failure | None:
-    return None
+    """The best explanation that needs no further run, or None if the crash is not about library values."""
+    return next((lead.mistake for lead in leads_in(scene) if not lead.needs_proof), None)

@@ -7,6 +7,7 @@ from typing import Any
 
 _MOST_ITEMS = 8
 _MOST_NAMES = 200
+_MOST_LABELS = 20
 _LONGEST_TEXT = 70
 _SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
@@ -97,6 +98,9 @@ def _data_facts(value: Any) -> dict[str, Any]:
     facts: dict[str, Any] = {"shape": shape, "length": shape[0]}
     if hasattr(value, "index") and hasattr(value.index, "names"):
         facts["index"] = [str(name) for name in value.index.names if name is not None]
+        facts["labels"] = [
+            label[:_LONGEST_TEXT] for label in value.index[:_MOST_LABELS] if type(label) is str
+        ]
     if type(value).__name__ == "DataFrame":
         shown = value.iloc[:, :_MOST_NAMES]
         gaps = shown.isna().sum()
@@ -108,7 +112,9 @@ def _data_facts(value: Any) -> dict[str, Any]:
     facts["dtype"] = str(value.dtype)[:_LONGEST_TEXT]
     if getattr(value, "name", None) is not None:
         facts["columns"] = [str(value.name)[:_LONGEST_TEXT]]
-    if hasattr(value, "isna"):
+    if facts["dtype"] == "bool" and len(shape) == 1:
+        facts["selected"] = int(value.sum())
+    if hasattr(value, "isna") and type(value).__name__ != "MultiIndex":
         facts["missing"] = int(value.isna().sum())
     elif value.dtype.kind in "fc" and type(value).__name__ == "ndarray":
         facts["missing"] = int((value != value).sum())

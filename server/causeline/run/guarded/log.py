@@ -29,6 +29,8 @@ class Snapshot:
     index: tuple[str, ...] = ()
     missing: int = 0
     missing_by_column: tuple[int, ...] = ()
+    selected: int | None = None  # how many are True, in a column or array of True and False
+    labels: tuple[str, ...] = ()  # the first row labels, where they are text
 
 
 @dataclass(frozen=True)

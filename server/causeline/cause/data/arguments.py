@@ -1,0 +1,89 @@
+"""An argument that a library rejects, at once or only when the object is used."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from causeline.cause.data.edits import replacing, with_options
+from causeline.cause.data.leads import Lead, lead, said, step, unless_here
+from causeline.cause.data.trails import operands_of
+from causeline.cause.data.values import called
+from causeline.cause.scene import Scene
+from causeline.cause.trace import Event
+from causeline.run.guarded import Role
+
+_UNKNOWN = re.compile(r"unexpected keyword argument '(\w+)'|keyword '?(\w+)'? is not recognized")
+_REFUSED = re.compile(r"The '(\w+)' parameter of (\w+)")
+
+
+def named_leads(scene: Scene) -> Iterator[Lead]:
+    """The library names the argument in so many words."""
+    unknown, refused = _UNKNOWN.search(scene.crash.message), _REFUSED.search(scene.crash.message)
+    name = (unknown[1] or unknown[2]) if unknown else refused[1] if refused else None
+    options = [(call, each, at) for call, at in _calls(scene) for each in call.keywords if each.arg == name]
+    if name and options:
+        owners = (each for each in options if refused and called(each[0]) == refused[2])
+        yield _rejected(scene, *next(owners, options[0]), is_unknown=bool(unknown))
+
+
+def mentioned_leads(scene: Scene) -> Iterator[Lead]:
+    """The library's message holds an argument's name or its value."""
+    message = said(scene)
+    for call, at in _calls(scene):
+        for argument in (*call.keywords, *call.args):
+            name = argument.arg if isinstance(argument, ast.keyword) else None
+            given = scene.trace.value_of(_value_node(argument), at)
+            if given is None or given.value.shape is not None:
+                continue
+            is_named = name and len(name) > 1 and re.search(rf"\b{name}\b", message)
+            text = re.escape(given.value.text[1:-1])
+            is_quoted = given.value.kind == "str" and text and re.search(f"['\"`]{text}['\"`]", message)
+            if is_named or is_quoted:
+                yield _rejected(scene, call, argument, at, is_unknown=False)
+                return
+
+
+def _calls(scene: Scene) -> Iterator[tuple[ast.Call, Event | None]]:
+    """The failing call, then those that made the models that it uses, which keep their options for later."""
+    if isinstance(scene.node, ast.Call):
+        yield scene.node, None
+    pending, seen = operands_of(scene), set()
+    while pending:
+        event = pending.pop(0)
+        origin = scene.trace.lineage(event)[-1]
+        is_model = event.value.library not in ("builtins", "pandas", "numpy", "matplotlib")
+        is_holder = event.value.kind in ("list", "tuple", "dict")
+        if origin not in seen and (is_model or is_holder):
+            seen.add(origin)
+            if is_model and isinstance(origin.node, ast.Call):
+                yield origin.node, origin
+            pending += scene.trace.ingredients(origin)
+
+
+def _value_node(argument: ast.keyword | ast.expr) -> ast.expr:
+    return argument.value if isinstance(argument, ast.keyword) else argument
+
+
+def _rejected(
+    scene: Scene, call: ast.Call, argument: ast.keyword | ast.expr, at: Event | None, *, is_unknown: bool
+) -> Lead:
+    name = argument.arg if isinstance(argument, ast.keyword) else None
+    facts = {"argument": scene.code(argument), "function": called(call), "name": name or ""}
+    repairs = (
+        [replacing(call, with_options(call, [name]), is_faithful=is_unknown or bool(at))] if name else []
+    )
+    cause, steps = unless_here(scene, argument), [step(scene, argument, "given", **facts)] * bool(at)
+    given = scene.trace.value_of(_value_node(argument), at)
+    if given and not is_unknown and (binding := _written_at(scene, given)):
+        cause = scene.scopes.statement_of(binding.node)
+        steps.insert(0, step(scene, cause, "stored", name=scene.code(binding.node), value=given.value.text))
+    variant = "unknown" if is_unknown else "later" if at and unless_here(scene, call) else ""
+    return lead(scene.blame("rejected-argument", cause, variant, said=said(scene), **facts), steps, repairs)
+
+
+def _written_at(scene: Scene, given: Event) -> Event | None:
+    """The assignment in which the student wrote out this very value."""
+    *passed, origin = scene.trace.lineage(given)
+    bindings = (each for each in reversed(passed) if each.role is Role.BOUND)
+    first = next(bindings, None) if isinstance(origin.node, ast.Constant | ast.UnaryOp) else None
+    return first if first and isinstance(first.node, ast.Name) else None

@@ -1,0 +1,195 @@
+"""Two things that should have a value for each of the same rows, and don't."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from causeline.cause.data.edits import Repair, inverting, replacing
+from causeline.cause.data.leads import Lead, Step, lead, made, step, unless_here
+from causeline.cause.data.suspects import undoing
+from causeline.cause.data.trails import data_in, operands_of, place_of, sources, trail
+from causeline.cause.data.values import called, is_sized, is_table, shape_of, words_in
+from causeline.cause.scene import Scene
+from causeline.cause.trace import Event, name_of
+from causeline.mistake import Fact
+from causeline.run.guarded import Role
+
+_ABOUT_LENGTHS = re.compile(
+    r"inconsistent numbers|length|same size|same first dim|equal len|shape mismatch|broadcast|Shape of passed"
+    r"|identically-labeled|same shape|does not match|did not match|inconsistent with|size of the",
+    re.IGNORECASE,
+)
+_APPLYING = ("predict", "predict_proba", "decision_function", "transform")
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One of the two, followed back for as long as it had this many rows."""
+
+    rows: int
+    chain: list[Event]
+
+
+def leads(scene: Scene) -> Iterator[Lead]:
+    if not _ABOUT_LENGTHS.search(scene.crash.message):
+        return
+    if names := _too_many_names(scene):
+        yield names
+    if not (sides := _sides(scene)):
+        return
+    first, second = sides
+    facts: dict[str, Fact] = {
+        "first": scene.code(first.chain[0].node),
+        "second": scene.code(second.chain[0].node),
+        "first_rows": first.rows,
+        "second_rows": second.rows,
+    }
+    steps = sorted((made(scene, side.chain) for side in sides), key=lambda each: each[0])
+    both_ways = ((first, second), (second, first))
+    for side, other in both_ways:
+        yield from _mixed_up(scene, side, other, facts)
+    repairs = [each for side, other in both_ways for each in _swaps(scene, side, other)]
+    if repairs:
+        yield lead(scene.blame("lengths-differ", None, "sibling", **facts), steps, repairs)
+        return
+    for side, other in sorted(both_ways, key=lambda pair: -pair[0].chain[-1].moment):
+        yield from _resized(scene, side, other, steps, facts)
+    yield lead(scene.blame("lengths-differ", **facts), steps)
+
+
+def _sides(scene: Scene) -> tuple[_Side, _Side] | None:
+    operands = [each for each in _compared(scene) if is_sized(each.value)]
+    pairs = [(a, b) for a, b in combinations(operands, 2) if _rows(scene, a) != _rows(scene, b)]
+    numbers = set(map(int, re.findall(r"\d+", scene.crash.message)))
+    named = [pair for pair in pairs if {_rows(scene, each) for each in pair} <= numbers]
+    if not (pair := next(iter(named or (() if len(numbers) > 1 else pairs)), None)):
+        return None
+    return _side(scene, pair[0]), _side(scene, pair[1])
+
+
+def _compared(scene: Scene) -> Iterator[Event]:
+    """The operands, and the values of a dictionary that is written among them."""
+    for event in operands_of(scene):
+        if isinstance(event.node, ast.Dict):
+            yield from scene.trace.operands(event.node, event)
+        elif not isinstance(event.node, ast.Tuple):
+            yield event
+        else:
+            yield from (each for each in scene.trace.operands(event.node, event) if each.value.shape)
+
+
+def _rows(scene: Scene, event: Event) -> int:
+    """A condition in the target of a store stands for the rows that it picks."""
+    is_target = any(
+        isinstance(outer, ast.Subscript) and isinstance(outer.ctx, ast.Store)
+        for outer in scene.scopes.ancestors(event.node)
+    )
+    picked = event.value.selected if is_target else None
+    return event.value.length or 0 if picked is None else picked
+
+
+def _side(scene: Scene, event: Event) -> _Side:
+    rows = _rows(scene, event)
+    if rows != event.value.length:
+        return _Side(rows, [event])
+    return _Side(rows, trail(scene.trace, event, lambda value: is_sized(value) and value.length == rows))
+
+
+def _siblings(scene: Scene, event: Event, rows: int) -> list[str]:
+    """The other variables that hold the same sort of data with this many rows, the likest name first."""
+    if not isinstance(event.node, ast.Name) or event.value.shape is None:
+        return []
+    scope, words = scene.scopes.scope_of[event.node], set(words_in(event.node.id))
+    latest = {
+        name_of(each): each.value
+        for each in scene.trace.events
+        if each.role in (Role.BOUND, Role.CHANGED)
+        and each.moment < event.moment
+        and scope.find(name_of(each)) is scene.scopes.variable.get(each.node)
+    }
+    wanted = (event.value.kind, (rows, *event.value.shape[1:]), event.value.columns)
+    names = [name for name, value in latest.items() if (value.kind, value.shape, value.columns) == wanted]
+    likeness = {name: len(words & set(words_in(name))) for name in names}
+    is_told_by_columns = bool(event.value.columns)
+    return sorted((n for n in names if likeness[n] or is_told_by_columns), key=lambda name: -likeness[name])
+
+
+def _mixed_up(scene: Scene, side: _Side, other: _Side, facts: dict[str, Fact]) -> Iterator[Lead]:
+    """An earlier line took one part of the data where its sibling belongs."""
+    for event in side.chain:
+        statement = scene.scopes.statement_of(event.node)
+        if event.role is not Role.READ or not unless_here(scene, event.node):
+            continue
+        siblings = _siblings(scene, event, other.rows)
+        if not siblings or not isinstance(statement, ast.Assign):
+            continue
+        used, meant = set(words_in(name_of(event))), set(words_in(siblings[0]))
+        target = set(words_in(scene.code(statement.targets[0])))
+        if target & (used - meant):
+            continue  # The name says that these rows were meant.
+        if target & (meant - used) or _predicts_what_it_learnt(scene, side.chain, event):
+            names = {"used": name_of(event), "meant": siblings[0]}
+            told = step(scene, statement, "computed-from", name=scene.code(statement.targets[0]), **names)
+            mistake = scene.blame("rows-mixed-up", statement, **names, **facts)
+            yield lead(mistake, [told], [replacing(event.node, ast.Name(siblings[0]))])
+
+
+def _predicts_what_it_learnt(scene: Scene, chain: list[Event], event: Event) -> bool:
+    """Whether the value goes straight into a prediction, and is what a model was fitted on."""
+    statement = scene.scopes.statement_of(event.node)
+    calls = [each for each in chain if called(each.node) in _APPLYING]
+    for call in (each for each in calls if scene.scopes.statement_of(each.node) is statement):
+        fits = (each for each in scene.trace.upstream(call) if called(each.node).startswith("fit"))
+        given = (each for fit in fits for each in scene.trace.operands(fit.node, fit))
+        if any(each.value.length == event.value.length for each in given):
+            return True
+    return False
+
+
+def _swaps(scene: Scene, side: _Side, other: _Side) -> Iterator[Repair]:
+    """Edits of the failing line that take the right rows of the same data."""
+    head = side.chain[0]
+    is_result = any(called(each.node) in _APPLYING for each in side.chain)
+    for event in (each for each in side.chain if not unless_here(scene, each.node)):
+        for name in _siblings(scene, event, other.rows)[:1]:
+            # Of two ways to make `fit` work, only the one with the training rows is what was meant.
+            if called(scene.node) != "fit" or other.rows > side.rows or is_result:
+                yield replacing(event.node, ast.Name(name))
+    if side.rows != head.value.length and (head.value.length or 0) - side.rows == other.rows:
+        assert isinstance(head.node, ast.expr)
+        yield inverting(head.node)
+
+
+def _resized(
+    scene: Scene, side: _Side, other: _Side, steps: list[Step], facts: dict[str, Fact]
+) -> Iterator[Lead]:
+    """One side had as many rows as the other, until a step changed that."""
+    origin = side.chain[-1]
+    if origin.role is Role.BOUND:
+        return  # One part of a split, which is meant to be shorter.
+    before = [each.value.length for each in sources(scene.trace, origin) if each.value.shape]
+    other_before = [each.value.length for each in sources(scene.trace, other.chain[-1]) if each.value.shape]
+    if before and before[0] in (other.rows, *other_before[:1]):
+        place = place_of(scene.trace, origin)
+        repairs = list(undoing(place))
+        if isinstance(place, ast.Call) and isinstance(place.func, ast.Attribute) and not repairs:
+            repairs = [replacing(place, place.func.value, is_faithful=False)]
+        told = step(scene, place, "resized", before=before[0] or 0, after=side.rows)
+        mistake = scene.blame("lengths-differ", unless_here(scene, place), **facts)
+        yield lead(mistake, [told], repairs, is_guess=True)
+
+
+def _too_many_names(scene: Scene) -> Lead | None:
+    if not isinstance(scene.node, ast.Attribute) or scene.node.attr != "columns":
+        return None
+    table, names = data_in(scene)[0], operands_of(scene)[-1]
+    if not is_table(table.value) or not is_sized(names.value):
+        return None
+    width, count = shape_of(table.value)[1], shape_of(names.value)[0]
+    chain = trail(scene.trace, table, lambda value: shape_of(value)[1:] == (width,))
+    mistake = scene.blame(
+        "lengths-differ", None, "names", table=scene.code(table.node), width=width, count=count
+    )
+    return lead(mistake, [made(scene, chain)])

@@ -1,0 +1,134 @@
+"""Trying repairs: one that gets past a crash confirms its cause, and may bring the next mistake to light."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from causeline.cause.data.edits import Repair, skipping
+from causeline.cause.data.leads import Lead
+from causeline.cause.data.mechanisms import leads_in
+from causeline.cause.scene import Scene, revisit
+from causeline.document import Document
+from causeline.mistake import Certainty, Mistake, Note
+from causeline.run.guarded import Ending, Watch
+from causeline.run.reporting import describe
+from causeline.run.session import Run, Session
+from causeline.run.summary import obstacle_in
+
+_MOST_RUNS = 10
+_MOST_PROOFS = 5
+_MOST_SECONDS = 20
+# Mistakes that stay mistakes whatever a rough repair has done to the data.
+_EVIDENT = ("rejected-argument", "column-as-condition", "column-as-row", "rows-mixed-up", "undefined-name")
+
+Blame = Callable[[Scene], Mistake]
+
+
+@dataclass(frozen=True)
+class Mended:
+    """`mistakes` are the first and those behind it. `cleared` are the lines that then ran well."""
+
+    mistakes: list[Mistake]
+    cleared: frozenset[int]
+
+
+@dataclass(frozen=True)
+class _Progress:
+    repair: Repair
+    run: Run
+    following: Scene | None
+
+
+def mend(session: Session, scene: Scene, blame: Blame) -> Mended:
+    trials = _Trials(session)
+    mistake, progress = trials.solve(scene, blame)
+    mistakes, cleared, edited, is_faithful = [mistake], frozenset[int](), set[int](), True
+    while progress:
+        edited |= progress.repair.lines
+        is_faithful &= progress.repair.is_faithful
+        failing = {frame.line for frame in progress.run.outcome.frames}
+        cleared = progress.run.outcome.seen.lines - failing
+        if not progress.following:
+            break
+        mistake, progress = trials.solve(progress.following, blame)
+        if mistake.cause.line in edited and any(mistake.rule == each.rule for each in mistakes):
+            continue  # More of the same mistake, such as a second column that was left out.
+        is_ours = {mistake.cause.line, mistake.effect.line} & edited
+        if is_ours or not (is_faithful or _is_evident(mistake)):
+            break
+        mistakes.append(_as_hidden(mistake, mistakes[-1], edited))
+    return Mended(mistakes, cleared)
+
+
+def _is_evident(mistake: Mistake) -> bool:
+    return mistake.rule in _EVIDENT or mistake.variant in ("sibling", "swapped")
+
+
+def _as_hidden(mistake: Mistake, before: Mistake, edited: set[int]) -> Mistake:
+    """A step on a repaired line would give the repair away."""
+    return replace(
+        mistake,
+        certainty=Certainty.POSSIBLE if mistake.certainty is Certainty.POSSIBLE else Certainty.LIKELY,
+        steps=tuple(each for each in mistake.steps if each[0].line not in edited),
+        notes=(*mistake.notes, Note("data.hidden", {"line": before.cause.line})),
+    )
+
+
+@dataclass
+class _Trials:
+    session: Session
+    runs_left: int = _MOST_RUNS
+    deadline: float = field(default_factory=lambda: time.monotonic() + _MOST_SECONDS)
+
+    def solve(self, scene: Scene, blame: Blame) -> tuple[Mistake, _Progress | None]:
+        """The best explanation of the crash, and a run that got past it."""
+        spare = self.runs_left - _MOST_PROOFS
+        for lead in leads_in(scene):
+            for repair in _repairs(scene, lead):
+                if lead.needs_proof and self.runs_left <= spare:
+                    break
+                if progress := self._try(scene, lead, repair):
+                    return lead.mistake, progress
+        return blame(scene), None
+
+    def _try(self, scene: Scene, lead: Lead, repair: Repair) -> _Progress | None:
+        source = repair.applied_to(scene.document)
+        if source is None or not self.runs_left or time.monotonic() > self.deadline:
+            return None
+        self.runs_left -= 1
+        before = scene.failure.run
+        watch = replace(before.job.watch or Watch(), values=True)
+        run = self.session.run(before.job, source=source, watch=watch)
+        lines = run.outcome.seen.lines
+        has_done_the_work = before.line in lines or len(lines) > len(before.outcome.seen.lines)
+        if not has_done_the_work or obstacle_in(run.outcome, has_libraries=True):
+            return None
+        if run.outcome.ending is Ending.FINISHED:
+            return _Progress(repair, run, None)
+        if not run.outcome.crash or not run.outcome.frames:
+            return None
+        failure = replace(scene.failure, run=run)
+        following = revisit(self.session, failure, describe(failure, Document(source)))
+        if following and _is_further(scene, following, lead, repair):
+            return _Progress(repair, run, following)
+        return None
+
+
+def _repairs(scene: Scene, lead: Lead) -> Iterator[Repair]:
+    yield from lead.repairs
+    if not lead.needs_proof:
+        yield from skipping(scene.scopes.statement_of(scene.node))
+
+
+def _is_further(scene: Scene, following: Scene, lead: Lead, repair: Repair) -> bool:
+    line = getattr(scene.scopes.statement_of(scene.node), "lineno", 0)
+    if getattr(following.scopes.statement_of(following.node), "lineno", 0) != line:
+        return True
+    # One statement can suffer from two mistakes, but a guess that only changes its error shows nothing.
+    is_changed = following.crash.message != scene.crash.message
+    return (
+        is_changed
+        and repair.is_faithful
+        and lead.mistake.rule != "library-error"
+        and line not in repair.lines
+    )

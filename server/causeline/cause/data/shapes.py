@@ -1,0 +1,83 @@
+"""Data with the wrong number of dimensions, and shapes that don't fit together."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from causeline.cause.data.edits import replacing
+from causeline.cause.data.leads import Lead, lead, made, said, unless_here
+from causeline.cause.data.suspects import undoing
+from causeline.cause.data.trails import operands_of, place_of, trail
+from causeline.cause.data.values import called, shape_facts, shape_of
+from causeline.cause.scene import Scene
+from causeline.cause.trace import Event
+
+_NEEDS_TWO = re.compile(r"Expected 2D array|Expected a 2-dimensional|must be 2.dimensional|Must pass 2-d")
+_NEEDS_ONE = re.compile(r"should be a 1d array|must be 1.dimensional|must be 1-?D")
+_MISFIT = re.compile(r"broadcast|not aligned|mismatch in its core|input array dimensions|shape mismatch")
+
+
+def dimension_leads(scene: Scene) -> Iterator[Lead]:
+    message = scene.crash.message
+    needed = 2 if _NEEDS_TWO.search(message) else 1 if _NEEDS_ONE.search(message) else 0
+    wrong = [each for each in operands_of(scene) if each.value.shape and len(each.value.shape) != needed]
+    if not needed or not wrong:
+        return
+    # Features come first and targets last, and a target is rightly flat.
+    event = wrong[0] if needed == 2 else wrong[-1]
+    chain = trail(scene.trace, event, lambda value: len(value.shape or ()) == len(shape_of(event.value)))
+    place = place_of(scene.trace, chain[-1])
+    repairs = list(undoing(place))
+    if isinstance(place, ast.Subscript) and isinstance(place.slice, ast.Constant) and needed == 2:
+        repairs = [replacing(place.slice, ast.List([place.slice], ast.Load()))]
+    is_changed_there = bool(repairs) or called(place) == "array"
+    cause = unless_here(scene, place) if is_changed_there else None
+    facts = {"value": scene.code(event.node), **shape_facts(event.value)}
+    mistake = scene.blame("wrong-dimensions", cause, "" if needed == 2 else "not-flat", **facts)
+    yield lead(mistake, [made(scene, chain)], repairs)
+
+
+def misfit_leads(scene: Scene) -> Iterator[Lead]:
+    if not _MISFIT.search(scene.crash.message):
+        return
+    arrays = [each for each in _unpacked(scene) if each.value.shape]
+    is_product = isinstance(getattr(scene.node, "op", None), ast.MatMult) or called(scene.node) in (
+        "dot",
+        "matmul",
+    )
+    quoted = scene.crash.message.replace(" ", "")
+    pairs = [pair for pair in combinations(arrays, 2) if is_product or _shape(pair[0]) != _shape(pair[1])]
+    named = [pair for pair in pairs if all(_shape(each) in quoted for each in pair)]
+    if not (pair := next(iter(named or (pairs if len(arrays) == 2 else ())), None)):
+        return
+    first, second = pair
+    chains = [_shape_trail(scene, each) for each in pair]
+    mistake = scene.blame(
+        "shapes-differ",
+        None,
+        "product" if is_product else "",
+        first=scene.code(first.node),
+        second=scene.code(second.node),
+        first_shape=str(first.value.shape),
+        second_shape=str(second.value.shape),
+        width=shape_of(first.value)[-1],
+        height=shape_of(second.value)[-2:][0],
+        said=said(scene),
+    )
+    yield lead(mistake, sorted((made(scene, chain) for chain in chains), key=lambda each: each[0]))
+
+
+def _shape_trail(scene: Scene, event: Event) -> list[Event]:
+    return trail(scene.trace, event, lambda value: value.shape == event.value.shape)
+
+
+def _shape(event: Event) -> str:
+    return str(event.value.shape).replace(" ", "")
+
+
+def _unpacked(scene: Scene) -> Iterator[Event]:
+    """The operands, and for one written as a list, its items."""
+    for event in operands_of(scene):
+        is_written = isinstance(event.node, ast.List | ast.Tuple)
+        yield from scene.trace.operands(event.node, event) if is_written else [event]
