@@ -23,6 +23,7 @@ class Case:
     gold: str
     assignment: Assignment | None = None
     gold_set: tuple[Label, ...] = ()
+    cause_lines: tuple[int, ...] = ()
     source: str | None = None
     weight: float = 1.0
 

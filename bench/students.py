@@ -13,7 +13,9 @@ from causeline import Assignment, Label
 
 SCORING_NOTE = (
     "Macro F1 is over the labels that the data has. A correct program is accused when it gets an error "
-    "label or a finding above 'possible'. The share of labels that agree is the accuracy."
+    "label or a finding above 'possible'. The share of labels that agree is the accuracy. The cause line is "
+    "right when the first finding blames a line that the author went on to change; it is scored over the "
+    "wrong answers whose next version is known, and most of those show only when the tests are given."
 )
 
 
@@ -32,6 +34,7 @@ def load(folder: Path, split: str, *, compiling: bool = False) -> Benchmark:
             gold=submission.label,
             assignment=assignments[problem.id],
             source=submission.source,
+            cause_lines=submission.cause_lines,
         )
         for submission, problem in corpus
         if not (compiling and submission.label.is_compile_error)
@@ -66,7 +69,11 @@ def score(outcomes: Sequence[Outcome]) -> Scores:
             for source in sources
         }
     return Scores(
-        headline={**classified.summary(), "correct accused": share(_accusations(outcomes))},
+        headline={
+            **classified.summary(),
+            "correct accused": share(_accusations(outcomes)),
+            "cause line right": share(_cause_hits(outcomes)),
+        },
         tables=tables,
         confusion=classified.confusion([label.value for label in Label]),
     )
@@ -86,6 +93,14 @@ def _accusations(outcomes: Sequence[Outcome]) -> list[bool]:
     ]
 
 
+def _cause_hits(outcomes: Sequence[Outcome]) -> list[bool]:
+    return [
+        prediction.cause_line in case.cause_lines
+        for case, prediction in outcomes
+        if case.gold == Label.LOGIC_ERROR and case.cause_lines
+    ]
+
+
 def _source_figures(outcomes: Sequence[Outcome]) -> Figures:
     classified, accusations = _classify(outcomes), _accusations(outcomes)
     return {
@@ -94,4 +109,5 @@ def _source_figures(outcomes: Sequence[Outcome]) -> Figures:
         "labels agree": classified.accuracy(),
         "correct": len(accusations),
         "correct accused": share(accusations),
+        "cause line right": share(_cause_hits(outcomes)),
     }

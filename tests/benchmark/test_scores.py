@@ -98,3 +98,22 @@ def test_students_are_averaged_over_their_own_labels_and_by_source():
     }
     assert [row["labels agree"] for row in scores.tables["source"].values()] == [100, 0, 100]
     assert sum(map(sum, scores.confusion.counts)) == 4
+
+
+def test_the_cause_line_is_scored_over_wrong_answers_that_have_one():
+    def blamed(gold, line, cause_lines, source):
+        case = Case(id="", code="", gold=gold, cause_lines=cause_lines, source=source)
+        return case, Prediction(label=Label(gold), cause_line=line)
+
+    scores = students.score(
+        [
+            blamed("LogicError", 4, (2, 4), "a"),
+            blamed("LogicError", 3, (2, 4), "a"),
+            blamed("LogicError", None, (1,), "b"),
+            blamed("LogicError", 1, (), "c"),
+            blamed("TypeError", 1, (1,), "c"),
+        ]
+    )
+    assert scores.headline["cause line right"] == approx(100 / 3)
+    rows = scores.tables["source"].values()
+    assert [row["cause line right"] for row in rows] == [50, 0, None]
