@@ -3,6 +3,12 @@
 Files named `terms*.toml` hold single phrases. Every other holds one table a rule, with a sub-table for each
 variant that replaces some of the rule's texts. In a text, `{gaps}` are filled with facts and backticks mark
 code. What a translation lacks is said in English.
+
+A message has a `headline`, a `story`, a `question` and a `fix`. The depth `nudge` leaves the story out, so
+the question must make sense without it, and only the fix may give the solution away. A slip that teaches
+nothing has `advice` instead, which serves as both question and fix.
+
+A rule's `about` and `example...` keys are for the manual: see docs/generate_rules.py.
 """
 
 import tomllib
@@ -61,8 +67,19 @@ def load_catalogue(language: str) -> Catalogue:
         for rule, table in tables.items():
             variants = {name: texts for name, texts in table.items() if isinstance(texts, dict)}
             for variant, texts in {"": {}, **variants}.items():
-                messages[rule, variant] = _message(table | texts)
+                messages[rule, variant] = _message(_spelt_out(table) | _spelt_out(texts))
     return Catalogue(messages, terms)
+
+
+def phrase(key: str, language: str, /, **facts: str | int) -> str:
+    """One of a front end's fixed phrases, as plain text. Unlike in a message, no fact is cut short."""
+    template = load_catalogue(language).terms[f"interface.{key}"]
+    return template.format_map({name: printable(str(fact)) for name, fact in facts.items()})
+
+
+def _spelt_out(texts: Mapping[str, Any]) -> dict[str, Any]:
+    advice = dict.fromkeys(("question", "fix"), texts["advice"]) if "advice" in texts else {}
+    return {**texts, **advice}
 
 
 def _message(texts: Mapping[str, Any]) -> Message:
