@@ -59,6 +59,7 @@ def test_a_possible_finding_is_listed_and_exits_with_0(capsys, monkeypatch):
             "cause": {"line": 1, "column": 1, "end_line": 1, "end_column": 4},
             "effect": {"line": 2, "column": 7, "end_line": 2, "end_column": 14},
             "calls": [{"line": 2, "column": 1, "end_line": 2, "end_column": 6}],
+            "steps": [],
             "exception": None,
         }
     ]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from causeline import Certainty, Document, Label, Span
+from causeline import Certainty, Document, Label, Language, Span
 from causeline.cli.excerpt import excerpt
 from causeline.cli.outcome import Checked, Tally
 from causeline.cli.progress import ProgressBar
@@ -25,12 +25,15 @@ def ordinary_environment(monkeypatch):
 
 
 def rows(text, found, width=80, encoding="utf-8"):
-    return [row.plain for row in excerpt(Document(text), found, style="", width=width, encoding=encoding)]
+    lines = excerpt(
+        Document(text), found, style="", width=width, encoding=encoding, language=Language.ENGLISH
+    )
+    return [row.plain for row in lines]
 
 
 def report(text, *findings, name="a.py"):
     outcome = Checked(Path(name), Document(text), diagnosis(*findings))
-    printer = TextReport()
+    printer = TextReport(Language.ENGLISH)
     printer.show(outcome)
     printer.summarise(Tally().adding(outcome))
 
@@ -129,7 +132,7 @@ def test_colour_on_a_terminal(monkeypatch, no_color, is_coloured):
 )
 def test_a_progress_bar_is_for_many_files_on_a_terminal(monkeypatch, stream, total, is_shown):
     monkeypatch.setattr(sys, "stderr", stream())
-    with ProgressBar(total) as bar:
+    with ProgressBar(total, Language.ENGLISH) as bar:
         bar.advance()
 
     assert f"1/{total}" in sys.stderr.getvalue() if is_shown else sys.stderr.getvalue() == ""

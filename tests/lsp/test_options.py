@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from causeline import RunLevel, Settings
+from causeline import Language, RunLevel, Settings
 from causeline.lsp.options import Options, OptionsError, stated_trust
 
 
@@ -31,8 +31,9 @@ def test_what_is_not_mentioned_stays(tmp_path, sent):
 
 @pytest.mark.parametrize("empty", [None, ""])
 def test_an_empty_setting_means_the_default(tmp_path, empty):
-    sent = dict.fromkeys(("run", "python", "model"), empty)
-    assert updated(sent, run="always", python="python3", model=str(tmp_path)) == Options()
+    sent = dict.fromkeys(("run", "python", "model", "language", "depth", "trialSeconds"), empty)
+    before = {"language": "zh-cn", "depth": "fix", "trialSeconds": 0}
+    assert updated(sent, run="always", python="python3", model=str(tmp_path), **before) == Options()
 
 
 @pytest.mark.parametrize(
@@ -43,6 +44,10 @@ def test_an_empty_setting_means_the_default(tmp_path, empty):
         ({"modle": "x"}, "no setting 'modle'. Did you mean 'model'"),
         ({"run": False}, "'run' can't be used: it must be \"never\", "),
         ({"causeline": {"python": {}}}, "'python' can't be used: it must be the path"),
+        ({"language": "fr"}, "'language' can't be used: it must be"),
+        ({"depth": ["fix"]}, "'depth' can't be used: it must be"),
+        *(({"trialSeconds": bad}, "'trialSeconds' can't be used") for bad in (-1, True, "2", 10**400)),
+        ({"trial_seconds": 1}, "Did you mean 'trialSeconds'"),
         ("model", "must be an object"),
     ],
 )
@@ -52,6 +57,13 @@ def test_a_mistake_is_named_and_changes_nothing(tmp_path, sent, message):
     assert message in complaint
 
 
+def test_depth_and_trial_seconds_reach_the_pipeline():
+    settings = updated({"depth": "nudge", "trialSeconds": 0}).settings(
+        None, Language.ENGLISH, is_trusted=True
+    )
+    assert settings == Settings(depth="nudge", trial_seconds=0)
+
+
 def test_a_wrong_setting_does_not_undo_never(tmp_path):
     options, _ = Options().updated({"model": "gone", "run": "never"}, tmp_path)
     assert options.run is RunLevel.NEVER
@@ -59,8 +71,10 @@ def test_a_wrong_setting_does_not_undo_never(tmp_path):
 
 def test_without_trust_there_is_neither_a_level_nor_a_python():
     options = Options(run="always", python="python3")
-    assert options.settings(None, is_trusted=False) == Settings(run="never")
-    assert options.settings(None, is_trusted=True) == Settings(run="always", python="python3")
+    assert options.settings(None, Language.ENGLISH, is_trusted=False) == Settings(run="never")
+    assert options.settings(None, Language.ENGLISH, is_trusted=True) == Settings(
+        run="always", python="python3"
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,12 @@ from pathlib import Path
 import pytest
 from lsprotocol import types
 
-from causeline.lsp.trust import NO, YES, Trust
+from causeline import Language
+from causeline.lsp.trust import Trust
 from causeline.lsp.trust_store import TrustStore, users_trust_store
 from lsp.editor import CRASH, classify, configure, open_file, run_command, save, session, status, until
+
+YES, NO = "Run them", "Don't run them"
 
 
 def answering(title):
@@ -110,7 +113,7 @@ async def test_no_question_at_never_and_an_answer_that_cannot_be_saved_still_hol
 def test_an_editor_that_cannot_ask_gives_no_trust(workspace, store):
     reply, events = Future(), []
     trust = Trust(TrustStore(store), lambda question: reply, events.append, lambda: events.append("answered"))
-    trust.ask_if_unknown(workspace)
+    trust.ask_if_unknown(workspace, Language.ENGLISH)
     reply.set_exception(RuntimeError("Method not found"))
 
     assert (trust.allows(workspace), events, store.exists()) == (False, [], False)

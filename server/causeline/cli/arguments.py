@@ -1,10 +1,11 @@
 """Arguments that several commands take."""
 
 import argparse
+import math
 import os
 from pathlib import Path
 
-from causeline import RunLevel
+from causeline import Depth, Language, RunLevel, Settings
 from causeline.words import printable
 
 
@@ -26,6 +27,27 @@ def add_python_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_explanation_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--language",
+        type=str.lower,
+        choices=[language.value for language in Language],
+        help="the language of the explanations (default: the system's)",
+    )
+    parser.add_argument(
+        "--depth",
+        choices=[depth.value for depth in Depth],
+        help="how much to give away, up to what the course allows (default: the course's, else explain)",
+    )
+    parser.add_argument(
+        "--trial-seconds",
+        type=_seconds,
+        default=Settings().trial_seconds,
+        metavar="N",
+        help="how long to try small edits in search of a cause; 0 tries none (default: %(default)g)",
+    )
+
+
 def given_path(text: str) -> Path:
     # Path("") is the working directory, which an unset shell variable doesn't mean.
     if not text:
@@ -37,6 +59,16 @@ def existing_folder(text: str) -> Path:
     if not os.path.isdir(text):  # noqa: PTH112 - Path.is_dir raises where it may not look.
         raise argparse.ArgumentTypeError(f"there is no folder named '{printable(text)}'")
     return Path(text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 <= seconds < math.inf:
+        raise argparse.ArgumentTypeError(f"'{printable(text)}' is not a number of seconds, 0 or more")
+    return seconds
 
 
 def _program(text: str) -> Path:

@@ -6,11 +6,18 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from causeline import Settings
-from causeline.cli.arguments import add_python_option, add_run_option, existing_folder, given_path
+from causeline import Language, Settings
+from causeline.cli.arguments import (
+    add_explanation_options,
+    add_python_option,
+    add_run_option,
+    existing_folder,
+    given_path,
+)
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.files import find_files, root_of
 from causeline.cli.json_format import as_json
+from causeline.cli.language import system_language
 from causeline.cli.outcome import Checked, Outcome, Refused, Tally, check_file
 from causeline.run.guarded import InterpreterError, find_interpreter
 from causeline.words import printable
@@ -25,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_run_option(parser)
     add_python_option(parser)
+    add_explanation_options(parser)
     parser.add_argument(
         "--format", choices=("text", "json"), default="text", help="text to read, or a line of JSON a file"
     )
@@ -42,17 +50,28 @@ def run(arguments: argparse.Namespace) -> int:
         print(printable(f"Can't use --python: {error}"), file=sys.stderr)
         return ExitCode.COULD_NOT_CHECK
 
+    is_text = arguments.format == "text"
+    encoding = (is_text and sys.stdout.encoding) or "utf-8"
+    language = Language(arguments.language or system_language(encoding))
+
     def check(path: Path) -> Outcome:
-        root = root_of(path, arguments.paths)
-        settings = Settings(run=arguments.run, python=arguments.python, root=root, model=arguments.model)
+        settings = Settings(
+            run=arguments.run,
+            python=arguments.python,
+            root=root_of(path, arguments.paths),
+            model=arguments.model,
+            language=language,
+            depth=arguments.depth,
+            trial_seconds=arguments.trial_seconds,
+        )
         return check_file(path, settings)
 
-    report = TextReport() if arguments.format == "text" else None
+    report = TextReport(language) if is_text else None
     show: Callable[[Outcome], None] = report.show if report else _show_json
     targets = find_files(arguments.paths)
     tally = Tally()
     said: set[str] = set()
-    with ProgressBar(len(targets)) as bar:
+    with ProgressBar(len(targets), language) as bar:
         for target in targets:
             outcome = target if isinstance(target, Refused) else check(target)
             tally = tally.adding(outcome)

@@ -7,7 +7,9 @@ from itertools import accumulate
 from rich.cells import cell_len
 from rich.text import Text
 
-from causeline import Document, Finding, Span
+from causeline import Document, Finding, Language, Span
+from causeline.explain.catalogue import phrase
+from causeline.presentation import cause_role
 from causeline.words import printable
 
 _CAUSE_STYLE = "bold cyan"
@@ -30,8 +32,10 @@ def showable(text: str, encoding: str) -> str:
     return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
-def excerpt(document: Document, finding: Finding, *, style: str, width: int, encoding: str) -> Iterator[Text]:
-    marks = _marks(document, finding, style)
+def excerpt(
+    document: Document, finding: Finding, *, style: str, width: int, encoding: str, language: Language
+) -> Iterator[Text]:
+    marks = _marks(document, finding, style, encoding, language)
     numbers = sorted({mark.span.line for mark in marks})
     digits = len(str(numbers[-1])) + 2
     room = max(width - digits - 3, _NARROWEST)
@@ -56,10 +60,15 @@ def excerpt(document: Document, finding: Finding, *, style: str, width: int, enc
                 yield row("", line)
 
 
-def _marks(document: Document, finding: Finding, style: str) -> list[_Mark]:
+def _marks(
+    document: Document, finding: Finding, style: str, encoding: str, language: Language
+) -> list[_Mark]:
+    def caption(role: str) -> str:
+        return showable(phrase(f"excerpt.{role}", language), encoding)
+
     cause, effect = document.clamp(finding.cause), document.clamp(finding.effect)
     marks = [
-        _Mark(document.clamp(call), "-", "called from here", _GUTTER_STYLE)
+        _Mark(document.clamp(call), "-", caption("call"), _GUTTER_STYLE)
         for call in dict.fromkeys(finding.calls)
         if call not in (cause, effect)
     ]
@@ -67,8 +76,8 @@ def _marks(document: Document, finding: Finding, style: str) -> list[_Mark]:
         return [*marks, _Mark(effect, "^", "", style)]
     return [
         *marks,
-        _Mark(cause, "-", "the cause", _CAUSE_STYLE),
-        _Mark(effect, "^", "where it goes wrong", style),
+        _Mark(cause, "-", caption(cause_role(finding)), _CAUSE_STYLE),
+        _Mark(effect, "^", caption("effect"), style),
     ]
 
 
@@ -104,8 +113,8 @@ def _underline(glyphs: list[str], mark: _Mark, room: int) -> Iterator[Text]:
     end = span.end_column if span.end_line == span.line else len(glyphs)
     indent = cell_len("".join(glyphs[: span.column]))
     signs = " " * indent + mark.sign * max(cell_len("".join(glyphs[span.column : end])), 1)
-    if len(signs) + len(mark.caption) < room or not mark.caption:
+    if len(signs) + cell_len(mark.caption) < room or not mark.caption:
         yield Text(f"{signs} {mark.caption}".rstrip(), mark.style)
     else:
         yield Text(signs, mark.style)
-        yield Text(" " * min(indent, room - len(mark.caption)) + mark.caption, mark.style)
+        yield Text(" " * min(indent, room - cell_len(mark.caption)) + mark.caption, mark.style)

@@ -1,7 +1,8 @@
 """`--format json`: one object a file."""
 
-from causeline import Finding, RunSummary, Span
+from causeline import RunSummary
 from causeline.cli.outcome import Outcome, Refused
+from causeline.presentation import finding_json
 
 
 def as_json(outcome: Outcome) -> dict[str, object]:
@@ -24,7 +25,7 @@ def as_json(outcome: Outcome) -> dict[str, object]:
         "category": diagnosis.label.category,
         "probability": diagnosis.probability,
         "probabilities": dict(diagnosis.probabilities),
-        "findings": [_finding(finding) for finding in diagnosis.findings],
+        "findings": [finding_json(finding) for finding in diagnosis.findings],
         "run": _run(diagnosis.run) if diagnosis.run else None,
         "notices": list(diagnosis.notices),
     }
@@ -38,27 +39,4 @@ def _run(run: RunSummary) -> dict[str, object]:
         "assignment": run.assignment,
         "tests_passed": run.tests_passed,
         "tests_total": run.tests_total,
-    }
-
-
-def _finding(finding: Finding) -> dict[str, object]:
-    return {
-        "label": finding.label,
-        "rule": finding.rule,
-        "certainty": finding.certainty,
-        "message": finding.message,
-        "cause": _place(finding.cause),
-        "effect": _place(finding.effect),
-        "calls": [_place(call) for call in finding.calls],
-        "exception": finding.exception,
-    }
-
-
-def _place(span: Span) -> dict[str, int]:
-    """Columns count from 1 here, like the lines, and like an editor's status bar."""
-    return {
-        "line": span.line,
-        "column": span.column + 1,
-        "end_line": span.end_line,
-        "end_column": span.end_column + 1,
     }

@@ -8,13 +8,16 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
+from causeline import Language
+from causeline.explain.catalogue import phrase
+
 _MANY_FILES = 10
 
 
 class ProgressBar:
-    def __init__(self, total: int) -> None:
+    def __init__(self, total: int, language: Language) -> None:
         self._progress = Progress(
-            "Checking",
+            phrase("summary.checking", language),
             BarColumn(),
             MofNCompleteColumn(),
             console=Console(stderr=True),

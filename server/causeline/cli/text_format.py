@@ -10,9 +10,12 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from causeline import Certainty, Diagnosis, Finding, Label, RunStatus, Words
+from causeline import Certainty, Diagnosis, Finding, Label, Language, RunStatus, Words
 from causeline.cli.excerpt import excerpt, showable
 from causeline.cli.outcome import Checked, Outcome, Tally
+from causeline.cli.wrapping import wrapped
+from causeline.explain.catalogue import phrase
+from causeline.presentation import kind_title
 
 _WIDEST = 100
 _INDENT = "  "
@@ -25,7 +28,8 @@ class _Console(Console):
 
 
 class TextReport:
-    def __init__(self) -> None:
+    def __init__(self, language: Language) -> None:
+        self._language = language
         is_plain = not sys.stdout.isatty() or bool(os.environ.get("NO_COLOR"))
         self._console = _Console(color_system=None if is_plain else "auto", soft_wrap=True)
         self._width = min(self._console.width, _WIDEST) if sys.stdout.isatty() else _WIDEST
@@ -39,37 +43,32 @@ class TextReport:
             lines = self._finding(outcome, finding, with_meaning=finding.label not in explained)
             self._console.print(Text("\n").join(lines), end="\n\n")
             explained.add(finding.label)
-        if remark := _about_the_run(outcome.diagnosis):
+        if remark := _about_the_run(outcome.diagnosis, self._language):
             line = Text(showable(f"{outcome.path}: {remark}", self._encoding))
             self._console.print(line, end="\n\n" if outcome.diagnosis.findings else "\n")
 
     def summarise(self, tally: Tally) -> None:
-        sentences = []
-        if tally.errors:
-            share = f"{tally.files_with_errors} of " if tally.files_with_errors < tally.checked else ""
-            found = f"Found {_count(tally.errors, 'error')} in {share}{_count(tally.checked, 'file')}."
-            sentences.append(Text(found, "bold"))
-        elif tally.checked:
-            style = "bold" if tally.partly_checked else "bold green"
-            sentences.append(Text(f"Found no errors in {_count(tally.checked, 'file')}.", style))
-        if tally.possible:
-            verb = "is" if tally.possible == 1 else "are"
-            sentences.append(Text(f"{_count(tally.possible, 'possible problem')} {verb} worth a look."))
-        if tally.partly_checked:
-            sentences.append(Text(f"{_count(tally.partly_checked, 'file')} could be checked only in part."))
-        if tally.refused and tally.checked:
-            sentences.append(Text(f"{tally.refused} more could not be checked."))
+        sentences = [
+            Text(showable(text, self._encoding), style) for text, style in _summary(tally, self._language)
+        ]
         if sentences:
-            self._console.print(Text(" ").join(sentences))
+            self._console.print(Text(phrase("summary.between", self._language)).join(sentences))
 
     def _finding(self, checked: Checked, finding: Finding, *, with_meaning: bool) -> Iterator[Text]:
-        style = _style(finding)
-        hedge = "" if finding.certainty is Certainty.PROVEN else f"{finding.certainty.capitalize()} "
-        place = f"{showable(str(checked.path), self._encoding)}:{finding.effect.line}"
-        yield Text.assemble((f"{hedge}{finding.label}", style), f" in {place}")
+        style, language = _style(finding), self._language
+        place = phrase("excerpt.place", language, place=f"{checked.path}:{finding.effect.line}")
+        kind = kind_title(finding, language)
+        yield Text.assemble((showable(kind, self._encoding), style), showable(place, self._encoding))
         yield from self._paragraph(finding.explanation.headline, "bold")
         yield Text()
-        yield from excerpt(checked.document, finding, style=style, width=self._width, encoding=self._encoding)
+        yield from excerpt(
+            checked.document,
+            finding,
+            style=style,
+            width=self._width,
+            encoding=self._encoding,
+            language=language,
+        )
         if with_meaning:
             yield Text()
             yield from self._paragraph(finding.explanation.meaning, "dim")
@@ -83,23 +82,42 @@ class TextReport:
         for piece in words.pieces:
             shown = showable(piece.text, self._encoding)
             text.append(f"`{shown}`" if piece.is_code else shown, "cyan" if piece.is_code else None)
-        for line in text.wrap(self._console, self._width - len(_INDENT)):
-            line.rstrip()
+        for line in wrapped(text, self._width - len(_INDENT)):
             yield Text.assemble(_INDENT, line)
 
 
-def _about_the_run(diagnosis: Diagnosis) -> str | None:
+def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
+    """Each sentence with its style."""
+    files = _count(tally.checked, "file", language)
+    if tally.errors:
+        key = "summary.found-in-some" if tally.files_with_errors < tally.checked else "summary.found"
+        errors = _count(tally.errors, "error", language)
+        yield phrase(key, language, errors=errors, some=tally.files_with_errors, files=files), "bold"
+    elif tally.checked:
+        style = "bold" if tally.partly_checked else "bold green"
+        yield phrase("summary.found-none", language, files=files), style
+    if tally.possible:
+        yield _count(tally.possible, "possible", language), ""
+    if tally.partly_checked:
+        some = _count(tally.partly_checked, "file", language)
+        yield phrase("summary.partly-checked", language, files=some), ""
+    if tally.refused and tally.checked:
+        yield phrase("summary.refused", language, count=tally.refused), ""
+
+
+def _about_the_run(diagnosis: Diagnosis, language: Language) -> str | None:
     """Nothing where there is no news: the user chose the level, or a note or a syntax error is the reason."""
     run = diagnosis.run
     if not run or diagnosis.label.is_compile_error:
         return None
     match run.status:
         case RunStatus.RAN if run.tests_total:
-            return f"Passed {run.tests_passed} of {_count(run.tests_total, 'test')} for {run.assignment}."
+            tests, name = _count(run.tests_total, "test", language), run.assignment or ""
+            return phrase("summary.passed", language, passed=run.tests_passed, tests=tests, assignment=name)
         case RunStatus.RAN | RunStatus.NOT_ALLOWED | RunStatus.UNAVAILABLE:
             return None
         case RunStatus.NEEDS_LIBRARY:
-            return f"Not run, because it needs `{run.subject}`. To run it, add `--run always`."
+            return phrase("summary.needs-library", language, subject=run.subject)
     return str(run.words)
 
 
@@ -115,5 +133,5 @@ def _style(finding: Finding) -> str:
     return "bold yellow" if is_guess else "bold red"
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+def _count(number: int, noun: str, language: Language) -> str:
+    return phrase(f"{'one' if number == 1 else 'several'}.{noun}", language, count=number)

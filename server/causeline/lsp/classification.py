@@ -1,10 +1,11 @@
-"""Our extension to the protocol: the label of a whole file, and how its run went."""
+"""Our extension to the protocol: the label of a whole file, its findings, and how its run went."""
 
 from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
 
 from causeline import Diagnosis, RunSummary
+from causeline.presentation import finding_json
 
 CLASSIFICATION = "causeline/classification"
 CLASSIFY = "causeline/classify"
@@ -18,6 +19,7 @@ def classification(uri: str, version: int, diagnosis: Diagnosis) -> dict[str, ob
         "category": diagnosis.label.category.value,
         "probability": diagnosis.probability,
         "probabilities": {label.value: share for label, share in diagnosis.probabilities.items()},
+        "findings": [finding_json(finding) for finding in diagnosis.findings],
         "run": _run(diagnosis.run) if diagnosis.run else None,
     }
 

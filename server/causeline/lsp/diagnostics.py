@@ -1,28 +1,76 @@
-"""A finding as a squiggle."""
+"""Findings as squiggles: one at each effect, and a quieter one at a cause on another line."""
+
+from collections.abc import Iterable, Sequence
 
 from lsprotocol import types
 
-from causeline import Certainty, Finding, Label
+from causeline import Certainty, Finding, Label, Language, Span
+from causeline.explain.catalogue import phrase
 from causeline.lsp.positions import Positions
+from causeline.presentation import cause_role
 
 
-def diagnostic(finding: Finding, uri: str, positions: Positions) -> types.Diagnostic:
-    related = [(finding.cause, "The cause is here.")]
-    related += [(call, "Called from here.") for call in dict.fromkeys(finding.calls) if call != finding.cause]
-    links = [
-        types.DiagnosticRelatedInformation(types.Location(uri, positions.range(span)), message)
-        for span, message in related
-        if span != finding.effect
+def diagnostics(
+    findings: Sequence[Finding], uri: str, positions: Positions, language: Language
+) -> list[types.Diagnostic]:
+    """The effects come first, in the findings' order."""
+    elsewhere = [finding for finding in findings if finding.cause.line != finding.effect.line]
+    return [
+        *(at_effect(finding, uri, positions, language) for finding in findings),
+        *(_at_cause(finding, uri, positions, language) for finding in elsewhere),
     ]
+
+
+def at_effect(finding: Finding, uri: str, positions: Positions, language: Language) -> types.Diagnostic:
+    cause = [(finding.cause, phrase(f"related.{cause_role(finding)}", language))]
+    calls = [(call, phrase("related.call", language)) for call in finding.calls if call != finding.cause]
+    related = [(span, text) for span, text in (*cause, *_steps(finding), *calls) if span != finding.effect]
     return types.Diagnostic(
         range=positions.range(finding.effect),
         message=finding.message,
         severity=_severity(finding),
         code=finding.label.value,
         source="causeline",
-        related_information=links or None,
-        data={"rule": finding.rule, "certainty": finding.certainty.value},
+        related_information=_links(related, uri, positions),
+        data=_data(finding, "effect"),
     )
+
+
+def cause_title(finding: Finding, language: Language) -> str:
+    """Says which line the cause breaks."""
+    key = "guess" if cause_role(finding) == "guess" else finding.certainty
+    return phrase(f"causes.{key}", language, label=finding.label, line=finding.effect.line)
+
+
+def _at_cause(finding: Finding, uri: str, positions: Positions, language: Language) -> types.Diagnostic:
+    related = [(finding.effect, phrase("related.effect", language)), *_steps(finding)]
+    is_possible = finding.certainty is Certainty.POSSIBLE
+    return types.Diagnostic(
+        range=positions.range(finding.cause),
+        message=phrase("causes.sentence", language, title=cause_title(finding, language)),
+        severity=types.DiagnosticSeverity.Hint if is_possible else types.DiagnosticSeverity.Information,
+        code=finding.label.value,
+        source="causeline",
+        related_information=_links(related, uri, positions),
+        data=_data(finding, "cause"),
+    )
+
+
+def _steps(finding: Finding) -> list[tuple[Span, str]]:
+    return [(step.place, str(step.words)) for step in finding.steps]
+
+
+def _links(
+    related: Iterable[tuple[Span, str]], uri: str, positions: Positions
+) -> list[types.DiagnosticRelatedInformation] | None:
+    return [
+        types.DiagnosticRelatedInformation(types.Location(uri, positions.range(span)), text)
+        for span, text in dict.fromkeys(related)
+    ] or None
+
+
+def _data(finding: Finding, role: str) -> dict[str, str]:
+    return {"rule": finding.rule, "certainty": finding.certainty.value, "role": role}
 
 
 def _severity(finding: Finding) -> types.DiagnosticSeverity:

@@ -4,8 +4,11 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from causeline import Certainty, Finding, Span, Words
+from causeline import Finding, Language, Span, Words
+from causeline.explain.catalogue import phrase
+from causeline.lsp.diagnostics import cause_title
 from causeline.lsp.positions import Positions
+from causeline.presentation import kind_title
 
 
 def hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:
@@ -16,14 +19,18 @@ def hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:
 
 
 def hover(
-    findings: Iterable[Finding], position: types.Position, positions: Positions, kind: types.MarkupKind
+    findings: Iterable[Finding],
+    position: types.Position,
+    positions: Positions,
+    kind: types.MarkupKind,
+    language: Language,
 ) -> types.Hover | None:
     place = positions.place(position)
     hits = [(finding, span) for finding in findings if (span := _span_at(finding, place))]
     if not hits:
         return None
     is_markdown = kind is types.MarkupKind.Markdown
-    sections = [_section(finding, span, is_markdown) for finding, span in hits]
+    sections = [_section(finding, span, is_markdown, language) for finding, span in hits]
     text = ("\n\n---\n\n" if is_markdown else "\n\n\n").join(sections)
     return types.Hover(types.MarkupContent(kind, text), positions.range(hits[0][1]))
 
@@ -36,7 +43,7 @@ def _span_at(finding: Finding, place: tuple[int, int]) -> Span | None:
     return None
 
 
-def _section(finding: Finding, span: Span, is_markdown: bool) -> str:
+def _section(finding: Finding, span: Span, is_markdown: bool, language: Language) -> str:
     def spell(words: Words) -> str:
         return words.markdown() if is_markdown else str(words)
 
@@ -44,16 +51,13 @@ def _section(finding: Finding, span: Span, is_markdown: bool) -> str:
         return f"**{text}**" if is_markdown else text
 
     explanation = finding.explanation
-    hedge = "" if finding.certainty is Certainty.PROVEN else f"{finding.certainty} "
-    title = f"{hedge.capitalize()}{finding.label}"
-    if span.line != finding.effect.line:
-        title = f"This line causes the {hedge}{finding.label} on line {finding.effect.line}"
+    title = (kind_title if span.line == finding.effect.line else cause_title)(finding, language)
     paragraphs = [
-        f"{title}: {bold(spell(explanation.headline))}",
-        f"{bold('What this means:')} {spell(explanation.meaning)}",
+        phrase("hover.title", language, title=title) + bold(spell(explanation.headline)),
+        f"{bold(phrase('hover.meaning', language))} {spell(explanation.meaning)}",
     ]
     if explanation.story:
-        paragraphs.append(" ".join([bold("Why it happens here:"), *map(spell, explanation.story)]))
+        paragraphs.append(" ".join([bold(phrase("hover.story", language)), *map(spell, explanation.story)]))
     if explanation.next_step:
         paragraphs.append(spell(explanation.next_step))
     return "\n\n".join(paragraphs)

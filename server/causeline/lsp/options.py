@@ -1,15 +1,17 @@
 """The settings that an editor sends."""
 
 import os
+import sys
 from difflib import get_close_matches
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
 
-from causeline import RunLevel, Settings
+from causeline import Depth, Language, RunLevel, Settings
 
 SECTION = "causeline"
+_TRIAL_SECONDS = Settings().trial_seconds
 
 
 class OptionsError(Exception):
@@ -22,6 +24,10 @@ class Options(BaseModel):
     run: RunLevel = RunLevel.SAFE
     python: Path | None = None
     model: Path | None = None
+    language: Language | None = None
+    """None follows the editor's own."""
+    depth: Depth | None = None
+    trial_seconds: float = Field(default=_TRIAL_SECONDS, alias="trialSeconds")
 
     @field_validator("run", mode="before")
     @classmethod
@@ -55,6 +61,37 @@ class Options(BaseModel):
             raise PydanticCustomError("folder", "there is no folder '{path}'", {"path": str(folder)})
         return folder
 
+    @field_validator("language", mode="before")
+    @classmethod
+    def _language(cls, value: object) -> object:
+        if value in (None, "", "auto"):
+            return None
+        if not isinstance(value, str) or value.lower() not in list(Language):
+            raise PydanticCustomError("language", 'it must be "auto", "en" or "zh-cn"')
+        return value.lower()
+
+    @field_validator("depth", mode="before")
+    @classmethod
+    def _depth(cls, value: object) -> object:
+        if value in (None, "", "auto"):
+            return None
+        if value not in list(Depth):
+            raise PydanticCustomError("depth", 'it must be "auto", "nudge", "explain" or "fix"')
+        return value
+
+    @field_validator("trial_seconds", mode="before")
+    @classmethod
+    def _seconds(cls, value: object) -> object:
+        if value is None or value == "":
+            return _TRIAL_SECONDS
+        if (
+            isinstance(value, bool)
+            or not isinstance(value, int | float)
+            or not 0 <= value < sys.float_info.max
+        ):
+            raise PydanticCustomError("seconds", "it must be a number of seconds, 0 or more, without quotes")
+        return value
+
     def updated(self, sent: object, root: Path | None) -> tuple["Options", list[str]]:
         """With the settings that were sent, bare or in our section, and a complaint for each wrong one.
 
@@ -67,26 +104,33 @@ class Options(BaseModel):
             return self, []
         if not isinstance(values, dict):
             return self, ['The settings must be an object, such as {"run": "safe"}. They stay as they were.']
+        fields = {field.alias or name: name for name, field in Options.model_fields.items()}
         changes, complaints = {}, []
         for name, value in values.items():
             if values is sent and isinstance(value, dict):
                 continue  # The section of another tool, such as "python".
-            if name in Options.model_fields:
+            if field := fields.get(name):
                 try:
-                    changes[name] = getattr(Options.model_validate({name: value}, context=root), name)
+                    changes[field] = getattr(Options.model_validate({name: value}, context=root), field)
                 except ValidationError as error:
                     problem = error.errors()[0]["msg"]
                     complaints.append(f"The setting '{name}' can't be used: {problem}. It stays as it was.")
             # Any other name may be a setting for the editor's own side.
-            elif near := get_close_matches(name.lower(), Options.model_fields, n=1, cutoff=0.8):
+            elif near := get_close_matches(name.lower(), fields, n=1, cutoff=0.8):
                 complaints.append(f"There is no setting '{name}'. Did you mean '{near[0]}'?")
         return self.model_copy(update=changes), complaints
 
-    def settings(self, root: Path | None, *, is_trusted: bool) -> Settings:
+    def settings(self, root: Path | None, language: Language, *, is_trusted: bool) -> Settings:
         """An interpreter is a program too, and the workspace may have chosen it."""
-        if not is_trusted:
-            return Settings(run=RunLevel.NEVER, root=root, model=self.model)
-        return Settings(run=self.run, python=self.python, root=root, model=self.model)
+        return Settings(
+            run=self.run if is_trusted else RunLevel.NEVER,
+            python=self.python if is_trusted else None,
+            root=root,
+            model=self.model,
+            language=language,
+            depth=self.depth,
+            trial_seconds=self.trial_seconds,
+        )
 
 
 def stated_trust(initialization_options: object) -> bool | None:

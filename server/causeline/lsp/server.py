@@ -9,14 +9,15 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from causeline import Document, RunLevel, Settings, analyse
+from causeline import Document, Language, RunLevel, Settings, analyse
 from causeline.course import COURSE_FILE
 from causeline.lsp.classification import CLASSIFICATION, CLASSIFY, classification, requested_uri
-from causeline.lsp.diagnostics import diagnostic
+from causeline.lsp.diagnostics import diagnostics
 from causeline.lsp.folders import folder_holding, is_course_file, may_depend_on, path_of
 from causeline.lsp.hover import hover, hover_format
 from causeline.lsp.options import SECTION, Options, OptionsError, stated_trust
 from causeline.lsp.positions import Positions
+from causeline.lsp.quick_fixes import quick_fixes
 from causeline.lsp.scheduler import Analyse, Scheduler, View
 from causeline.lsp.trust import Trust
 from causeline.lsp.trust_store import users_trust_store
@@ -36,7 +37,12 @@ class Server(LanguageServer):
         )
         self.options = Options()
         self.folders: list[Path] = []
+        self.locale: str | None = None
         self.was_shut_down = False
+
+    @property
+    def language(self) -> Language:
+        return self.options.language or Language.of_locale(self.locale)
 
     def configure(self, sent: object) -> None:
         self.options, complaints = self.options.updated(sent, next(iter(self.folders), None))
@@ -48,7 +54,7 @@ class Server(LanguageServer):
         """Call this when the settings, the folders or the open files have changed."""
         if self.options.run is not RunLevel.NEVER:
             for document in self.scheduler.documents():
-                self.trust.ask_if_unknown(self._folder_to_trust(document))
+                self.trust.ask_if_unknown(self._folder_to_trust(document), self.language)
         self.scheduler.reconfigure()
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
@@ -62,17 +68,17 @@ class Server(LanguageServer):
         logging.getLogger(__name__).error("Could not handle a message", exc_info=error)
 
     def _show(self, view: View) -> None:
-        positions = self.positions(view.document)
-        diagnostics = [diagnostic(finding, view.uri, positions) for finding in view.findings]
+        marks = diagnostics(view.findings, view.uri, self.positions(view.document), self.language)
         self.text_document_publish_diagnostics(
-            types.PublishDiagnosticsParams(uri=view.uri, version=view.version, diagnostics=diagnostics)
+            types.PublishDiagnosticsParams(uri=view.uri, version=view.version, diagnostics=marks)
         )
         if view.diagnosis:
             self.protocol.notify(CLASSIFICATION, classification(view.uri, view.version, view.diagnosis))
 
     def _settings_for(self, document: Document) -> Settings:
         is_trusted = self.trust.allows(self._folder_to_trust(document))
-        return self.options.settings(folder_holding(document.path, self.folders), is_trusted=is_trusted)
+        root = folder_holding(document.path, self.folders)
+        return self.options.settings(root, self.language, is_trusted=is_trusted)
 
     def _folder_to_trust(self, document: Document) -> Path | None:
         return document.path and (folder_holding(document.path, self.folders) or document.path.parent)
@@ -92,6 +98,8 @@ def serve(from_editor: BinaryIO, to_editor: BinaryIO) -> int:
     server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_did_save)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_did_close)
     server.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
+    kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix])
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(_code_actions)
     server.feature(CLASSIFY)(_classify)
     server.command(RUN_COMMAND)(_run)
     try:
@@ -104,6 +112,7 @@ def serve(from_editor: BinaryIO, to_editor: BinaryIO) -> int:
 def _initialize(server: Server, params: types.InitializeParams) -> None:
     uris = [folder.uri for folder in params.workspace_folders or ()] or [server.workspace.root_uri or ""]
     server.folders = list(filter(None, map(path_of, uris)))
+    server.locale = params.locale
     try:
         server.trust.stated = stated_trust(params.initialization_options)
     except OptionsError as error:
@@ -186,7 +195,14 @@ def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
     if not (view := server.scheduler.view(params.text_document.uri)):
         return None
     kind = hover_format(server.client_capabilities)
-    return hover(view.findings, params.position, server.positions(view.document), kind)
+    return hover(view.findings, params.position, server.positions(view.document), kind, server.language)
+
+
+def _code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    if not (view := server.scheduler.view(params.text_document.uri)):
+        return []
+    positions = server.positions(view.document)
+    return quick_fixes(view, params, positions, server.language, server.client_capabilities)
 
 
 async def _classify(server: Server, params: Any) -> dict[str, object] | None:

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from causeline import Language
+from causeline.explain.catalogue import phrase
 from causeline.lsp.trust_store import TrustStore
-from causeline.words import printable
-
-YES, NO = "Run them", "Don't run them"
 
 Reply = Future[types.MessageActionItem | None]
 
@@ -32,11 +31,12 @@ class Trust:
     def allows(self, folder: Path | None) -> bool:
         return self._answer(folder) is True
 
-    def ask_if_unknown(self, folder: Path | None) -> None:
+    def ask_if_unknown(self, folder: Path | None, language: Language) -> None:
         """Returns at once."""
         if self._answer(folder) is None and folder not in self._asked:
             self._asked.add(folder)
-            self._ask(_question(folder)).add_done_callback(lambda reply: self._hear(folder, reply))
+            reply = self._ask(_question(folder, language))
+            reply.add_done_callback(lambda reply: self._hear(folder, reply, language))
 
     def _answer(self, folder: Path | None) -> bool | None:
         if self.stated is not None:
@@ -45,28 +45,29 @@ class Trust:
             self._answers[folder] = self._store.answer(folder) if folder else None
         return self._answers[folder]
 
-    def _hear(self, folder: Path | None, reply: Reply) -> None:
+    def _hear(self, folder: Path | None, reply: Reply, language: Language) -> None:
         # An editor that can't show questions replies with an error, which is as good as a dismissal.
         choice = None if reply.cancelled() or reply.exception() else reply.result()
-        if choice is None or choice.title not in (YES, NO):
+        yes, no = _choices(language)
+        if choice is None or choice.title not in (yes, no):
             return
-        answer = self._answers[folder] = choice.title == YES
+        answer = self._answers[folder] = choice.title == yes
         try:
             if folder:
                 self._store.keep(folder, answer)
         except OSError as error:
-            self._tell(
-                f"Your answer can't be saved in {self._store.place} ({error.strerror}), "
-                "so you will be asked again next time."
-            )
+            place, reason = str(self._store.place), str(error.strerror)
+            self._tell(phrase("trust.not-saved", language, place=place, reason=reason))
         self._on_answer()
 
 
-def _question(folder: Path | None) -> types.ShowMessageRequestParams:
-    programs = f"the programs in {printable(str(folder))}" if folder else "programs that aren't saved yet"
+def _choices(language: Language) -> tuple[str, str]:
+    return phrase("trust.yes", language), phrase("trust.no", language)
+
+
+def _question(folder: Path | None, language: Language) -> types.ShowMessageRequestParams:
     return types.ShowMessageRequestParams(
         types.MessageType.Info,
-        f"Causeline finds more errors by running your code as you type. May it run {programs}? "
-        "Agree only if you wrote them, or trust whoever did.",
-        [types.MessageActionItem(YES), types.MessageActionItem(NO)],
+        phrase("trust.folder" if folder else "trust.unsaved", language, folder=str(folder)),
+        [types.MessageActionItem(title) for title in _choices(language)],
     )

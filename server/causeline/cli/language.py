@@ -1,0 +1,27 @@
+"""The language of the system, for when none is asked for."""
+
+import ctypes
+import locale
+import os
+import sys
+
+from causeline import Language
+from causeline.explain.catalogue import phrase
+
+
+def system_language(encoding: str) -> Language:
+    """English where the output's encoding would turn the system's language into escapes."""
+    named = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    language = Language.of_locale(next(filter(None, named), None) or _windows_locale())
+    try:
+        phrase("excerpt.cause", language).encode(encoding)
+    except UnicodeEncodeError:
+        return Language.ENGLISH
+    return language
+
+
+def _windows_locale() -> str | None:
+    name = None
+    if sys.platform == "win32":
+        name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage())
+    return name

@@ -1,0 +1,40 @@
+"""What the terminal and the editor say of a finding in the same way."""
+
+from causeline.diagnosis import Finding
+from causeline.document import Span
+from causeline.explain.catalogue import phrase
+from causeline.explain.voice import Language
+
+
+def kind_title(finding: Finding, language: Language) -> str:
+    """Such as "Likely TypeError"."""
+    return phrase(f"kind.{finding.certainty}", language, label=finding.label)
+
+
+def cause_role(finding: Finding) -> str:
+    """The key of the phrases that name the cause, so that none of them words a guess as a fact."""
+    return "guess" if getattr(finding, "is_cause_a_guess", False) else "cause"
+
+
+def finding_json(finding: Finding) -> dict[str, object]:
+    return {
+        "label": finding.label.value,
+        "rule": finding.rule,
+        "certainty": finding.certainty.value,
+        "message": finding.message,
+        "cause": _place(finding.cause),
+        "effect": _place(finding.effect),
+        "calls": [_place(call) for call in finding.calls],
+        "steps": [{"place": _place(step.place), "text": str(step.words)} for step in finding.steps],
+        "exception": finding.exception,
+    }
+
+
+def _place(span: Span) -> dict[str, int]:
+    """Columns count from 1 here, like the lines, and like an editor's status bar."""
+    return {
+        "line": span.line,
+        "column": span.column + 1,
+        "end_line": span.end_line,
+        "end_column": span.end_column + 1,
+    }
