@@ -88,6 +88,7 @@ class Finding:
     steps: tuple[Step, ...] = ()
     exception: str | None = None
     edits: tuple[Edit, ...] = ()
+    is_cause_a_guess: bool = False
 
     @property
     def message(self) -> str:

@@ -13,7 +13,7 @@ def kind_title(finding: Finding, language: Language) -> str:
 
 def cause_role(finding: Finding) -> str:
     """The key of the phrases that name the cause, so that none of them words a guess as a fact."""
-    return "guess" if getattr(finding, "is_cause_a_guess", False) else "cause"
+    return "guess" if finding.is_cause_a_guess else "cause"
 
 
 def finding_json(finding: Finding) -> dict[str, object]:

@@ -1,9 +1,9 @@
-from dataclasses import dataclass
+from dataclasses import replace
 
 import pytest
 from lsprotocol.types import DiagnosticSeverity, MarkupKind, Position
 
-from causeline import Certainty, Document, Finding, Label, Language, Span
+from causeline import Certainty, Document, Label, Language, Span
 from causeline.lsp.diagnostics import at_effect, diagnostics
 from causeline.lsp.hover import hover
 from causeline.lsp.positions import Positions
@@ -53,11 +53,7 @@ def test_only_a_cause_on_another_line_is_marked_and_more_quietly():
 
 
 def test_a_guessed_cause_is_not_worded_as_a_fact():
-    @dataclass(frozen=True, kw_only=True)
-    class Guessed(Finding):
-        is_cause_a_guess: bool = True
-
-    guessed = Guessed(**vars(finding(EFFECT, CAUSE)) | {"is_cause_a_guess": True})
+    guessed = replace(finding(EFFECT, CAUSE), is_cause_a_guess=True)
     effect, cause = diagnostics([guessed], "u", POSITIONS, ENGLISH)
 
     assert effect.related_information[0].message == "The cause may be here."

@@ -24,6 +24,7 @@ def explain(mistake: Mistake, voice: Voice) -> Finding:
         steps=tuple(Step(place, say(note, voice.language)) for place, note in steps),
         exception=mistake.exception,
         edits=mistake.edits,
+        is_cause_a_guess=mistake.is_cause_a_guess,
         explanation=_explanation(mistake, voice),
     )
 
