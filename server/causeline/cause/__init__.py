@@ -1,10 +1,11 @@
 """The cause stage: from the line where a run failed to the line to blame."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from causeline.cancel import CancelledError
-from causeline.cause.data import Mended, blame_data, mend
+from causeline.cause.data import Mended, blame_data, confirm, mend
 from causeline.cause.plain import blame_plain
 from causeline.cause.scene import Scene, revisit
 from causeline.mistake import Mistake
@@ -23,7 +24,7 @@ def trace_causes(session: Session, failures: Sequence[Failure], plain: Sequence[
     settled = mended.cleared | {mistake.effect.line for mistake in mistakes}
     for failure, scene, mistake in list(zip(failures, scenes, plain, strict=True))[bool(mistakes) :]:
         if failure.test != failures[0].test or mistake.effect.line not in settled:
-            mistakes.append(_blame(scene) if scene else mistake)
+            mistakes.append(_confirm(session, scene) if scene else mistake)
     by_cause: dict[int, Mistake] = {}
     for mistake in mistakes:
         by_cause.setdefault(mistake.cause.line, mistake)
@@ -31,13 +32,25 @@ def trace_causes(session: Session, failures: Sequence[Failure], plain: Sequence[
 
 
 def _mend(session: Session, scene: Scene) -> Mended:
-    try:
+    with _contained():
         return mend(session, scene, _blame)
+    return Mended([_blame(scene)], frozenset())
+
+
+def _confirm(session: Session, scene: Scene) -> Mistake:
+    with _contained():
+        return confirm(session, scene, _blame)
+    return _blame(scene)
+
+
+@contextmanager
+def _contained() -> Iterator[None]:
+    try:
+        yield
     except CancelledError:
         raise
     except Exception:
         _log.exception("Trying repairs failed")
-        return Mended([_blame(scene)], frozenset())
 
 
 def _blame(scene: Scene) -> Mistake:

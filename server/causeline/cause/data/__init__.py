@@ -1,11 +1,11 @@
 """Causes in data-science scripts."""
 
 from causeline.cause.data.mechanisms import leads_in
-from causeline.cause.data.mending import Mended, mend
+from causeline.cause.data.mending import Mended, confirm, mend
 from causeline.cause.scene import Scene
 from causeline.mistake import Mistake
 
-__all__ = ["Mended", "blame_data", "mend"]
+__all__ = ["Mended", "blame_data", "confirm", "mend"]
 
 
 def blame_data(scene: Scene) -> Mistake | None:

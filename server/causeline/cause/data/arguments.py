@@ -30,7 +30,8 @@ def mentioned_leads(scene: Scene) -> Iterator[Lead]:
     """The library's message holds an argument's name or its value."""
     message = said(scene)
     for call, at in _calls(scene):
-        for argument in (*call.keywords, *call.args):
+        arguments: list[ast.keyword | ast.expr] = [*call.keywords, *call.args]
+        for argument in arguments:
             name = argument.arg if isinstance(argument, ast.keyword) else None
             given = scene.trace.value_of(_value_node(argument), at)
             if given is None or given.value.shape is not None:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from causeline.cause.data.edits import Repair, inverting, method_call, replacing, with_options
 from causeline.cause.data.leads import Lead, lead, said, step, unless_here
@@ -38,12 +39,11 @@ _Chain = list[tuple[Event, set[str]]]
 
 def none_leads(scene: Scene) -> Iterator[Lead]:
     for event in operands_of(scene):
-        origin = scene.trace.lineage(event)[-1]
-        if event.value.kind == "NoneType" and isinstance(call := origin.node, ast.Call):
-            if option(call, "inplace") and isinstance(call.func, ast.Attribute):
-                facts = {"value": scene.code(event.node), "function": called(call)}
-                mistake = scene.blame("in-place-result", unless_here(scene, call), **facts)
-                yield lead(mistake, repairs=[replacing(call, with_options(call, ["inplace"]))])
+        call = scene.trace.lineage(event)[-1].node
+        if event.value.kind == "NoneType" and isinstance(call, ast.Call) and option(call, "inplace"):
+            facts = {"value": scene.code(event.node), "function": called(call)}
+            mistake = scene.blame("in-place-result", unless_here(scene, call), **facts)
+            yield lead(mistake, repairs=[replacing(call, with_options(call, ["inplace"]))])
 
 
 def empty_leads(scene: Scene) -> Iterator[Lead]:
@@ -80,8 +80,11 @@ def _blamed_selection(scene: Scene, origin: Event) -> tuple[ast.AST, list[Repair
 
 
 def _mask_of(scene: Scene, event: Event) -> Event | None:
-    operands = scene.trace.operands(event.node, event) if isinstance(event.node, ast.Subscript) else []
-    return next((each for each in operands[1:] if each.value.selected is not None), None)
+    if not isinstance(event.node, ast.Subscript):
+        return None
+    rows, *_ = event.node.slice.elts if isinstance(event.node.slice, ast.Tuple) else [event.node.slice]
+    mask = scene.trace.value_of(rows, event)
+    return mask if mask and mask.value.selected is not None else None
 
 
 def gap_leads(scene: Scene) -> Iterator[Lead]:
@@ -146,7 +149,10 @@ def text_leads(scene: Scene) -> Iterator[Lead]:
     event, focus = next(((each, names) for each, names in holders if names), (None, set()))
     if event is None:
         return
-    chain = column_trail(scene.trace, event, text_columns, focus)
+    # Grouping moves a column into the index for a while.
+    chain = column_trail(
+        scene.trace, event, lambda value: text_columns(value) | focus & {*value.index}, focus
+    )
     origin, names = chain[-1]
     place, shown = place_of(scene.trace, origin), listed(tuple(sorted(names)))
     facts = {"value": scene.code(event.node), "said": said(scene)}
@@ -178,7 +184,7 @@ def _holder(scene: Scene, event: Event) -> tuple[Event, set[str]]:
 
 def _choice_of_columns(scene: Scene, chain: _Chain) -> ast.AST | None:
     """Where the student last picked several columns, and let the text in among them."""
-    for (event, _), (source, _) in zip(chain, chain[1:], strict=False):
+    for (event, _), (source, _) in pairwise(chain):
         if is_table(event.value) and set(event.value.columns) <= set(source.value.columns):
             operands = (
                 scene.trace.operands(event.node, event) if isinstance(event.node, ast.Subscript) else []

@@ -50,6 +50,13 @@ def made(scene: Scene, chain: list[Event]) -> Step:
     return step(scene, place_of(scene.trace, origin), "made", name=name, **shape_facts(origin.value))
 
 
+def histories(scene: Scene, *chains: list[Event]) -> list[Step]:
+    """For each trail, where it ends, and where the value that it starts from was made. In the run's order."""
+    ends = {chain[-1]: chain for whole in chains for chain in (whole, scene.trace.lineage(whole[0]))}
+    told = [made(scene, ends[end]) for end in sorted(ends, key=lambda each: each.moment)]
+    return [each for index, each in enumerate(told) if each not in told[:index]]
+
+
 def holds(scene: Scene, event: Event) -> Note:
     return Note("data.holds", {"name": scene.code(event.node), **shape_facts(event.value)})
 

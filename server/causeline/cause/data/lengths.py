@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from causeline.cause.data.edits import Repair, inverting, replacing
-from causeline.cause.data.leads import Lead, Step, lead, made, step, unless_here
+from causeline.cause.data.leads import Lead, histories, lead, made, step, unless_here
 from causeline.cause.data.suspects import undoing
 from causeline.cause.data.trails import data_in, operands_of, place_of, sources, trail
 from causeline.cause.data.values import called, is_sized, is_table, shape_of, words_in
@@ -21,6 +21,7 @@ _ABOUT_LENGTHS = re.compile(
     r"|identically-labeled|same shape|does not match|did not match|inconsistent with|size of the",
     re.IGNORECASE,
 )
+_FILTERS = ("dropna", "drop_duplicates", "drop", "head", "tail", "sample", "query", "unique")
 _APPLYING = ("predict", "predict_proba", "decision_function", "transform")
 
 
@@ -33,33 +34,39 @@ class _Side:
 
 
 def leads(scene: Scene) -> Iterator[Lead]:
-    if not _ABOUT_LENGTHS.search(scene.crash.message):
-        return
     if names := _too_many_names(scene):
         yield names
     if not (sides := _sides(scene)):
         return
-    first, second = sides
-    facts: dict[str, Fact] = {
+    facts, both_ways = _facts(scene, *sides), (sides, sides[::-1])
+    for side, other in both_ways:
+        yield from _mixed_up(scene, side, other, facts)
+    if repairs := [each for side, other in both_ways for each in _swaps(scene, side, other)]:
+        steps = histories(scene, *(side.chain for side in sides))
+        yield lead(scene.blame("lengths-differ", None, "sibling", **facts), steps, repairs)
+    for side, other in sorted(both_ways, key=lambda pair: -pair[0].chain[-1].moment):
+        yield from _resized(scene, side, other, facts)
+
+
+def plain_leads(scene: Scene) -> Iterator[Lead]:
+    """Both lengths, where nothing tells which of them is wrong."""
+    if sides := _sides(scene):
+        steps = histories(scene, *(side.chain for side in sides))
+        yield lead(scene.blame("lengths-differ", **_facts(scene, *sides)), steps)
+
+
+def _facts(scene: Scene, first: _Side, second: _Side) -> dict[str, Fact]:
+    return {
         "first": scene.code(first.chain[0].node),
         "second": scene.code(second.chain[0].node),
         "first_rows": first.rows,
         "second_rows": second.rows,
     }
-    steps = sorted((made(scene, side.chain) for side in sides), key=lambda each: each[0])
-    both_ways = ((first, second), (second, first))
-    for side, other in both_ways:
-        yield from _mixed_up(scene, side, other, facts)
-    repairs = [each for side, other in both_ways for each in _swaps(scene, side, other)]
-    if repairs:
-        yield lead(scene.blame("lengths-differ", None, "sibling", **facts), steps, repairs)
-        return
-    for side, other in sorted(both_ways, key=lambda pair: -pair[0].chain[-1].moment):
-        yield from _resized(scene, side, other, steps, facts)
-    yield lead(scene.blame("lengths-differ", **facts), steps)
 
 
 def _sides(scene: Scene) -> tuple[_Side, _Side] | None:
+    if not _ABOUT_LENGTHS.search(scene.crash.message):
+        return None
     operands = [each for each in _compared(scene) if is_sized(each.value)]
     pairs = [(a, b) for a, b in combinations(operands, 2) if _rows(scene, a) != _rows(scene, b)]
     numbers = set(map(int, re.findall(r"\d+", scene.crash.message)))
@@ -118,6 +125,7 @@ def _siblings(scene: Scene, event: Event, rows: int) -> list[str]:
 
 def _mixed_up(scene: Scene, side: _Side, other: _Side, facts: dict[str, Fact]) -> Iterator[Lead]:
     """An earlier line took one part of the data where its sibling belongs."""
+    misnamed, predicted = [], []
     for event in side.chain:
         statement = scene.scopes.statement_of(event.node)
         if event.role is not Role.READ or not unless_here(scene, event.node):
@@ -125,15 +133,21 @@ def _mixed_up(scene: Scene, side: _Side, other: _Side, facts: dict[str, Fact]) -
         siblings = _siblings(scene, event, other.rows)
         if not siblings or not isinstance(statement, ast.Assign):
             continue
-        used, meant = set(words_in(name_of(event))), set(words_in(siblings[0]))
-        target = set(words_in(scene.code(statement.targets[0])))
-        if target & (used - meant):
-            continue  # The name says that these rows were meant.
-        if target & (meant - used) or _predicts_what_it_learnt(scene, side.chain, event):
-            names = {"used": name_of(event), "meant": siblings[0]}
-            told = step(scene, statement, "computed-from", name=scene.code(statement.targets[0]), **names)
-            mistake = scene.blame("rows-mixed-up", statement, **names, **facts)
-            yield lead(mistake, [told], [replacing(event.node, ast.Name(siblings[0]))])
+        used, meant, result = name_of(event), siblings[0], scene.code(statement.targets[0])
+        told = step(scene, statement, "computed-from", name=result, used=used)
+        mistake = scene.blame("rows-mixed-up", statement, used=used, meant=meant, **facts)
+        found = lead(mistake, [told], [replacing(event.node, ast.Name(meant))])
+        if _sides_with(result, used, meant):
+            break  # The result's name says that these rows were meant.
+        if _sides_with(result, meant, used):
+            misnamed.append(found)
+        elif _predicts_what_it_learnt(scene, side.chain, event):
+            predicted.append(found)
+    yield from (*misnamed, *predicted)
+
+
+def _sides_with(name: str, this: str, that: str) -> bool:
+    return not set(words_in(name)).isdisjoint(set(words_in(this)) - set(words_in(that)))
 
 
 def _predicts_what_it_learnt(scene: Scene, chain: list[Event], event: Event) -> bool:
@@ -162,27 +176,27 @@ def _swaps(scene: Scene, side: _Side, other: _Side) -> Iterator[Repair]:
         yield inverting(head.node)
 
 
-def _resized(
-    scene: Scene, side: _Side, other: _Side, steps: list[Step], facts: dict[str, Fact]
-) -> Iterator[Lead]:
+def _resized(scene: Scene, side: _Side, other: _Side, facts: dict[str, Fact]) -> Iterator[Lead]:
     """One side had as many rows as the other, until a step changed that."""
     origin = side.chain[-1]
-    if origin.role is Role.BOUND:
-        return  # One part of a split, which is meant to be shorter.
-    before = [each.value.length for each in sources(scene.trace, origin) if each.value.shape]
-    other_before = [each.value.length for each in sources(scene.trace, other.chain[-1]) if each.value.shape]
-    if before and before[0] in (other.rows, *other_before[:1]):
-        place = place_of(scene.trace, origin)
-        repairs = list(undoing(place))
-        if isinstance(place, ast.Call) and isinstance(place.func, ast.Attribute) and not repairs:
-            repairs = [replacing(place, place.func.value, is_faithful=False)]
-        told = step(scene, place, "resized", before=before[0] or 0, after=side.rows)
+    place = place_of(scene.trace, origin)
+    repairs, call = list(undoing(place)), place.value if isinstance(place, ast.Expr) else place
+    if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) and called(call) in _FILTERS:
+        repairs = [replacing(call, call.func.value, is_faithful=False)]
+    elif not repairs and not isinstance(place, ast.Subscript):
+        return  # A split or a summary is meant to have other rows.
+    before, other_before = (
+        [each.value.length or 0 for each in sources(scene.trace, end) if each.value.shape][:1]
+        for end in (origin, other.chain[-1])
+    )
+    if before and before[0] in (other.rows, *other_before):
+        told = step(scene, place, "resized", before=before[0], after=side.rows)
         mistake = scene.blame("lengths-differ", unless_here(scene, place), **facts)
         yield lead(mistake, [told], repairs, is_guess=True)
 
 
 def _too_many_names(scene: Scene) -> Lead | None:
-    if not isinstance(scene.node, ast.Attribute) or scene.node.attr != "columns":
+    if getattr(scene.node, "attr", "") != "columns" or "Length mismatch" not in scene.crash.message:
         return None
     table, names = data_in(scene)[0], operands_of(scene)[-1]
     if not is_table(table.value) or not is_sized(names.value):

@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterator
+from itertools import chain
 
 from causeline.cause.data import (
     arguments,
@@ -35,11 +36,9 @@ _MECHANISMS = (
     contents.text_leads,
     suspects.swapped_leads,
     shapes.dimension_leads,
+    shapes.feature_leads,
     lengths.leads,
     arguments.mentioned_leads,
-    suspects.own_line_leads,
-    suspects.earlier_leads,
-    shapes.misfit_leads,
 )
 
 
@@ -60,7 +59,11 @@ def _all_leads(scene: Scene) -> Iterator[Lead]:
     if _is_about_a_library(scene):
         for mechanism in _MECHANISMS:
             yield from mechanism(scene)
-        yield suspects.library_error(scene)
+        plain = next(chain(shapes.misfit_leads(scene), lengths.plain_leads(scene)), None)
+        plain = plain or suspects.library_error(scene)
+        yield suspects.own_line_lead(scene, plain)
+        yield from suspects.earlier_leads(scene)
+        yield plain
     else:
         yield from truth.leads(scene)
         yield from contents.text_leads(scene)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from causeline.cause.data.edits import Repair, skipping
 from causeline.cause.data.leads import Lead
 from causeline.cause.data.mechanisms import leads_in
+from causeline.cause.data.unreached import mixed_parts
 from causeline.cause.scene import Scene, revisit
 from causeline.document import Document
 from causeline.mistake import Certainty, Mistake, Note
@@ -57,7 +58,16 @@ def mend(session: Session, scene: Scene, blame: Blame) -> Mended:
         if is_ours or not (is_faithful or _is_evident(mistake)):
             break
         mistakes.append(_as_hidden(mistake, mistakes[-1], edited))
-    return Mended(mistakes, cleared)
+    reached = cleared | scene.failure.run.outcome.seen.lines | {each.effect.line for each in mistakes}
+    unreached = [
+        each for each in mixed_parts(scene.document, scene.scopes) if each.effect.line not in reached
+    ]
+    return Mended(mistakes + unreached, cleared)
+
+
+def confirm(session: Session, scene: Scene, blame: Blame) -> Mistake:
+    """The best explanation of a crash, with no look beyond it."""
+    return _Trials(session, _MOST_PROOFS, looks_beyond=False).solve(scene, blame)[0]
 
 
 def _is_evident(mistake: Mistake) -> bool:
@@ -78,12 +88,15 @@ def _as_hidden(mistake: Mistake, before: Mistake, edited: set[int]) -> Mistake:
 class _Trials:
     session: Session
     runs_left: int = _MOST_RUNS
+    looks_beyond: bool = True
     deadline: float = field(default_factory=lambda: time.monotonic() + _MOST_SECONDS)
 
     def solve(self, scene: Scene, blame: Blame) -> tuple[Mistake, _Progress | None]:
         """The best explanation of the crash, and a run that got past it."""
         spare = self.runs_left - _MOST_PROOFS
         for lead in leads_in(scene):
+            if not (lead.needs_proof or self.looks_beyond):
+                break
             for repair in _repairs(scene, lead):
                 if lead.needs_proof and self.runs_left <= spare:
                     break

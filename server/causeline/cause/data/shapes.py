@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from causeline.cause.data.edits import replacing
-from causeline.cause.data.leads import Lead, lead, made, said, unless_here
+from causeline.cause.data.leads import Lead, histories, lead, made, said, unless_here
 from causeline.cause.data.suspects import undoing
-from causeline.cause.data.trails import operands_of, place_of, trail
+from causeline.cause.data.trails import operands_of, place_of, sources, trail
 from causeline.cause.data.values import called, shape_facts, shape_of
 from causeline.cause.scene import Scene
 from causeline.cause.trace import Event
+from causeline.run.guarded import Snapshot
 
 _NEEDS_TWO = re.compile(r"Expected 2D array|Expected a 2-dimensional|must be 2.dimensional|Must pass 2-d")
 _NEEDS_ONE = re.compile(r"should be a 1d array|must be 1.dimensional|must be 1-?D")
+_OTHER_FEATURES = re.compile(r"features, but \w+ is expecting|feature names should match")
 _MISFIT = re.compile(r"broadcast|not aligned|mismatch in its core|input array dimensions|shape mismatch")
 
 
@@ -52,6 +54,8 @@ def misfit_leads(scene: Scene) -> Iterator[Lead]:
     if not (pair := next(iter(named or (pairs if len(arrays) == 2 else ())), None)):
         return
     first, second = pair
+    if not is_product and len(shape_of(first.value)) == len(shape_of(second.value)) == 1:
+        return  # Better told as two lengths.
     chains = [_shape_trail(scene, each) for each in pair]
     mistake = scene.blame(
         "shapes-differ",
@@ -65,7 +69,36 @@ def misfit_leads(scene: Scene) -> Iterator[Lead]:
         height=shape_of(second.value)[-2:][0],
         said=said(scene),
     )
-    yield lead(mistake, sorted((made(scene, chain) for chain in chains), key=lambda each: each[0]))
+    yield lead(mistake, histories(scene, *chains))
+
+
+def feature_leads(scene: Scene) -> Iterator[Lead]:
+    """A model is given other columns than those that it was fitted on."""
+    given = next((each for each in operands_of(scene) if len(each.value.shape or ()) == 2), None)
+    if not _OTHER_FEATURES.search(scene.crash.message) or given is None:
+        return
+    fits = (
+        each for each in scene.trace.upstream(operands_of(scene)[0]) if called(each.node).startswith("fit")
+    )
+    fitted = (each for fit in fits for each in scene.trace.operands(fit.node, fit) if each.value.shape)
+    if (learnt := next(fitted, None)) is None:
+        return
+    chains = [_column_set_trail(scene, each) for each in (learnt, given)]
+    cause = None
+    for chain, other in zip(chains, (given, learnt), strict=True):
+        if any(_columns(each.value) == _columns(other.value) for each in sources(scene.trace, chain[-1])):
+            cause = unless_here(scene, place_of(scene.trace, chain[-1]))
+    facts = {"value": scene.code(given.node), "fitted": scene.code(learnt.node), "said": said(scene)}
+    mistake = scene.blame("other-features", cause, **facts)
+    yield lead(mistake, histories(scene, *chains), undoing(cause) if cause else (), is_guess=True)
+
+
+def _columns(value: Snapshot) -> object:
+    return (value.shape or ())[1:], value.columns
+
+
+def _column_set_trail(scene: Scene, event: Event) -> list[Event]:
+    return trail(scene.trace, event, lambda value: _columns(value) == _columns(event.value))
 
 
 def _shape_trail(scene: Scene, event: Event) -> list[Event]:

@@ -11,9 +11,11 @@ from causeline.cause.data.loading import option_repairs
 from causeline.cause.data.trails import operands_of
 from causeline.cause.data.values import called, is_loading, option, shape_facts
 from causeline.cause.scene import Scene
+from causeline.cause.trace import name_of
 from causeline.run.guarded import Role
 
 _CONVERSIONS = ("flatten", "ravel", "reshape", "squeeze", "transpose", "astype", "tolist", "to_frame")
+_MOST_SHOWN = 3
 _LAYOUT_OPTIONS = ("as_index", "drop", "drop_first", "keepdims", "sparse_output", "expand", "prefix")
 
 
@@ -37,13 +39,14 @@ def undoing(node: ast.AST) -> Iterator[Repair]:
                     yield replacing(node, with_options(node, [name]))
 
 
-def own_line_leads(scene: Scene) -> Iterator[Lead]:
-    """An edit of the failing call that gets past clears the earlier lines."""
+def own_line_lead(scene: Scene, plain: Lead) -> Lead:
+    """An edit of the failing call that gets past clears the earlier lines, and `plain` then stands."""
     repairs = [repair for node in ast.walk(scene.node) for repair in undoing(node)]
     if isinstance(call := scene.node, ast.Call):
-        repairs += [replacing(call, with_options(call, [each.arg])) for each in call.keywords[-1:]]
+        settings = [each.arg for each in call.keywords if isinstance(each.value, ast.Constant)]
+        repairs += [replacing(call, with_options(call, settings))] * bool(settings)
     guesses = [Repair(each.changes, is_faithful=False) for each in repairs[:2]]
-    yield Lead(library_error(scene).mistake, tuple(guesses), needs_proof=True)
+    return Lead(plain.mistake, tuple(guesses), needs_proof=True)
 
 
 def swapped_leads(scene: Scene) -> Iterator[Lead]:
@@ -69,18 +72,30 @@ def loading_leads(scene: Scene) -> Iterator[Lead]:
 
 def earlier_leads(scene: Scene) -> Iterator[Lead]:
     for event in scene.trace.upstream(*operands_of(scene)):
-        if event.role is Role.READ and event.value.shape is not None and unless_here(scene, event.node):
-            if repairs := list(undoing(event.node)):
-                told = step(scene, event.node, "gives", **shape_facts(event.value))
-                mistake = scene.blame("library-error", event.node, "earlier", **_facts(scene))
-                yield lead(mistake, [told], repairs, needs_proof=True, is_guess=True)
+        is_earlier = event.role is Role.READ and event.value.shape and unless_here(scene, event.node)
+        if is_earlier and (repairs := list(undoing(event.node))):
+            told = step(scene, event.node, "gives", **shape_facts(event.value))
+            mistake = scene.blame("library-error", event.node, "earlier", **_facts(scene))
+            yield lead(mistake, [told], repairs, needs_proof=True, is_guess=True)
 
 
 def library_error(scene: Scene) -> Lead:
     """What can be said of any crash in a library: its own words, and the data that it was given."""
-    data = [each for each in operands_of(scene) if each.value.shape is not None][:3]
+    data = {scene.code(each.node): each for each in operands_of(scene) if each.value.shape is not None}
+    notes = [holds(scene, each) for each in data.values()][:_MOST_SHOWN]
     mistake = scene.blame("library-error", None, "" if said(scene) else "silent", **_facts(scene))
-    return Lead(replace(mistake, notes=(*(holds(scene, each) for each in data), *mistake.notes)))
+    return Lead(replace(mistake, notes=(*notes, *mistake.notes)), tuple(_without_repeats(scene)))
+
+
+def _without_repeats(scene: Scene) -> Iterator[Repair]:
+    """Where one variable is passed twice, the second was likely meant to be its partner from a split."""
+    match scene.node:
+        case ast.Call(args=[ast.Name(first), ast.Name(second) as repeated]) if first == second:
+            rows = [each.value.length for each in scene.trace.history(repeated)][-1:]
+            for event in reversed(scene.trace.events):
+                if event.role is Role.BOUND and name_of(event) != first and [event.value.length] == rows:
+                    yield replacing(repeated, ast.Name(name_of(event)), is_faithful=False)
+                    return
 
 
 def _facts(scene: Scene) -> dict[str, str]:

@@ -17,7 +17,9 @@ _SINGLE_VALUES = ("str", "int", "float", "bool", "module")
 def operands_of(scene: Scene) -> list[Event]:
     """What the failing operation worked on. A store's value counts, and so does what `*` unpacks."""
     is_store = isinstance(getattr(scene.node, "ctx", None), ast.Store)
-    return scene.trace.operands(scene.scopes.statement_of(scene.node) if is_store else scene.node)
+    node = scene.scopes.statement_of(scene.node) if is_store else scene.node
+    # Before Python 3.12, each gap of an f-string has the place of the whole string.
+    return scene.trace.operands(scene.scopes.parent[node] if isinstance(node, ast.FormattedValue) else node)
 
 
 def data_in(scene: Scene) -> list[Event]:
@@ -63,14 +65,18 @@ def column_trail(
         event, focus = chain[-1]
         found = [(each, names) for each in _forerunners(trace, event) if (names := affected(each.value))]
         same = ((each, names & focus) for each, names in found if names & focus)
-        renamed = (pair for pair in found if _may_be_renamed(pair[0], event, focus))
+        renamed = (pair for pair in found if _may_be_renamed(trace, pair[0], event, focus))
         if not (earlier := next(same, None) or next(renamed, None)):
             break
         chain.append(earlier)
     return chain
 
 
-def _may_be_renamed(source: Event, event: Event, focus: set[str]) -> bool:
+def _may_be_renamed(trace: Trace, source: Event, event: Event, focus: set[str]) -> bool:
+    holder = trace.scopes.parent.get(source.node)
+    if isinstance(holder, ast.Dict) and source.node in holder.values:
+        key = holder.keys[holder.values.index(source.node)]
+        return not isinstance(key, ast.Constant) or str(key.value) in focus
     if not is_table(source.value):
         return True
     is_same_table = source.identity == event.identity

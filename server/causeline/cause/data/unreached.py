@@ -1,0 +1,73 @@
+"""Training and test parts that are paired up, read off the code where no run could get to it."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from causeline.cause.data.values import called, option, words_in
+from causeline.document import Document
+from causeline.flow.scopes import Scopes
+from causeline.mistake import Certainty, Mistake
+from causeline.taxonomy import Label
+
+_PAIRING = ("fit", "score", "confusion_matrix", "classification_report", "roc_curve")
+_ROW_BY_ROW = ("predict", "predict_proba", "transform", "fit_transform")
+
+
+@dataclass(frozen=True)
+class _Part:
+    """`doubtful` is a prediction for the training rows whose name doesn't say so."""
+
+    split: ast.Call
+    is_training: bool
+    doubtful: ast.Assign | None = None
+
+
+def mixed_parts(document: Document, scopes: Scopes) -> Iterator[Mistake]:
+    for call in (node for node in scopes.nodes() if isinstance(node, ast.Call)):
+        if called(call) not in _PAIRING and not called(call).endswith(("_score", "_error")):
+            continue
+        parts = {each: part for each in call.args if (part := _part_of(scopes, each))}
+        training = [each for each, part in parts.items() if part.is_training]
+        testing = [each for each, part in parts.items() if not part.is_training]
+        if len(training) == len(testing) == 1 and parts[training[0]].split is parts[testing[0]].split:
+            yield Mistake(
+                rule="split-parts-mixed",
+                label=Label.VALUE_ERROR,
+                certainty=Certainty.LIKELY,
+                cause=document.node_span(parts[training[0]].doubtful or call),
+                effect=document.node_span(call),
+                facts={
+                    "training": document.code(training[0]),
+                    "testing": document.code(testing[0]),
+                    "split_line": parts[training[0]].split.lineno,
+                },
+            )
+
+
+def _part_of(scopes: Scopes, node: ast.expr, followed: frozenset[ast.AST] = frozenset()) -> _Part | None:
+    match node:
+        case ast.Call(ast.Attribute(), [given]) if called(node) in _ROW_BY_ROW:
+            return _part_of(scopes, given, followed)
+        case ast.Attribute(owner, "values") | ast.Subscript(owner, ast.List([ast.Constant(str()), *_])):
+            return _part_of(scopes, owner, followed)
+    variable = scopes.variable.get(node)
+    if not variable or len(variable.bindings) != 1 or (binding := variable.bindings[0]) in followed:
+        return None
+    match scopes.statement_of(binding):
+        case ast.Assign([ast.Tuple(targets)], ast.Call() as split) if binding in targets and _is_uneven(
+            split
+        ):
+            return _Part(split, is_training=[*targets].index(binding) % 2 == 0)
+        case ast.Assign([ast.Name(name)], value) as statement:
+            part = _part_of(scopes, value, followed | {binding})
+            is_doubtful = called(value).startswith("predict") and "train" not in words_in(name)
+            return replace(part, doubtful=statement) if part and is_doubtful else part
+    return None
+
+
+def _is_uneven(call: ast.Call) -> bool:
+    """Two halves have the same length, and mixing them up wouldn't stop the program."""
+    sizes = [each.value for name in ("test_size", "train_size") if (each := option(call, name))]
+    shares = [getattr(size, "value", None) for size in sizes]
+    return called(call) == "train_test_split" and all(type(s) is float and s != 0.5 for s in shares)
