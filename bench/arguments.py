@@ -7,9 +7,10 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from bench.dsdbench.files import REPOSITORY
 from bench.pymeta_files import HUB, OFFICIAL_ROWS
 from causeline import RunLevel, Stage
-from causeline.cli.arguments import add_python_option, add_run_option
+from causeline.cli.arguments import add_python_option
 
 _SPLITS = ("train", "dev", "test")
 
@@ -30,7 +31,10 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
     everything = command("all", "everything that can be had, without and with execution", ("dev", "test"))
     everything.add_argument(
-        "--data", type=_folder, metavar="DIR", help="holds any of pymeta/, pymeta-sample/ and students/"
+        "--data",
+        type=_folder,
+        metavar="DIR",
+        help="holds any of pymeta/, pymeta-sample/, students/ and dsdbench/",
     )
     everything.set_defaults(revision=None, limit=None)
     _add_download_options(everything)
@@ -49,6 +53,19 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     students = command("students", "the student corpus")
     students.add_argument("folder", type=_folder, metavar="DIR", help="holds a folder for each split")
     students.add_argument("--compiling", action="store_true", help="leave out programs with a compile error")
+
+    scripts = command(
+        "dsdbench", "DSDBench's data-science scripts, without and with execution", ("dev", "test")
+    )
+    scripts.set_defaults(run=RunLevel.ALWAYS.value)
+    scripts.add_argument(
+        "--folder", type=_folder, metavar="DIR", help="read the files here or in DIR/SPLIT; download nothing"
+    )
+    _add_cache_option(scripts)
+    for subparser in (everything, scripts):
+        subparser.add_argument(
+            "--repository", default=REPOSITORY, metavar="URL", help="DSDBench's files or a mirror of them"
+        )
 
     suite = command("suite", "the bundled suite of Causeline's own programs", ())
     for subparser in (students, suite):
@@ -69,7 +86,10 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(tests=False)
-    add_run_option(parser)
+    levels = [level.value for level in RunLevel]
+    parser.add_argument(
+        "--run", choices=levels, default="safe", help="which programs to run (default: %(default)s)"
+    )
     add_python_option(parser)
     add = parser.add_argument
     add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")
@@ -83,7 +103,11 @@ def _add_download_options(parser: argparse.ArgumentParser) -> None:
     hub = os.environ.get("HF_ENDPOINT") or HUB
     add("--hub", default=hub, metavar="URL", help="Hugging Face or a mirror of it (default: $HF_ENDPOINT)")
     add("--multi-error", metavar="FILE_OR_URL", help="the multi-error labels (default: PyMETA's repository)")
-    add(
+    _add_cache_option(parser)
+
+
+def _add_cache_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "--cache",
         type=Path,
         default=user_cache_path("causeline") / "bench",

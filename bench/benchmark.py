@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from causeline import Assignment, Label, RunStatus, Stage
 
@@ -11,11 +12,33 @@ Figures = Mapping[str, float | int | None]
 Table = Mapping[str, Figures]
 
 
+@dataclass(frozen=True)
+class Bug:
+    """A known bug: the text of its two lines, and its exception's type and message."""
+
+    cause: str
+    effect: str
+    exception: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """A finding's label, its lines, and the exception that was seen."""
+
+    label: Label
+    cause: int
+    effect: int
+    calls: tuple[int, ...] = ()
+    exception: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Case:
-    """A program and what is known of it. Only `code` and `assignment` reach the pipeline.
+    """A program and what is known of it. Only `code`, `assignment` and `files` reach the pipeline.
 
     `gold` is a label's name, or a class of the data set's own. `gold_set` is every error in the program.
+    With `files`, even none, the program is saved in a folder of its own beside copies of them, by name.
     """
 
     id: str
@@ -26,6 +49,8 @@ class Case:
     cause_lines: tuple[int, ...] = ()
     source: str | None = None
     weight: float = 1.0
+    bugs: tuple[Bug, ...] = ()
+    files: Mapping[str, Path] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +58,8 @@ class Prediction:
     """What scoring needs of a diagnosis.
 
     `reported` are the labels of its findings above `possible`. `rule` and `cause_line` are its first
-    finding's.
+    finding's. `reports` are all its findings. `traceback` is what merely running a case with `bugs` shows,
+    and None if it wasn't run.
     """
 
     label: Label
@@ -44,6 +70,8 @@ class Prediction:
     run: RunStatus | None = None
     stages: tuple[Stage, ...] = ()
     notices: tuple[str, ...] = ()
+    reports: tuple[Report, ...] = ()
+    traceback: tuple[Report, ...] | None = None
 
 
 Outcome = tuple[Case, Prediction]
@@ -62,6 +90,7 @@ class Scores:
     headline: Figures
     tables: Mapping[str, Table]
     confusion: Confusion | None = None
+    baselines: Table = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -66,6 +66,9 @@ def _run(arguments: Namespace) -> int:
 def _rows(benchmark: Benchmark, arguments: Namespace) -> list[tuple[RunLevel, bool]]:
     """The level of each measurement, and whether it gives the tests."""
     level = RunLevel(arguments.run)
+    if any(case.bugs for case in benchmark.cases):
+        # Such scripts all use libraries, so only the level `always` runs them.
+        return [(RunLevel.NEVER, False), *[(level, False)] * (level is RunLevel.ALWAYS)]
     if arguments.command != "all" or level is RunLevel.NEVER:
         return [(level, arguments.tests)]
     rows = [(RunLevel.NEVER, False), (level, False)]

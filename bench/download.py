@@ -33,6 +33,14 @@ def fetch(url: str, cache: Path, parse: Callable[[str, str], Content]) -> Conten
     return content
 
 
+def fetch_file(url: str, cache: Path) -> Path:
+    """Where the file lies in the cache, byte for byte. Raises DataError."""
+    path = _cached_path(url, cache)
+    if not path.is_file():
+        _store(_download(url), path)
+    return path
+
+
 def _cached_path(url: str, cache: Path) -> Path:
     # The whole address is the key, so that no other revision or server can pass for this one.
     return cache / hashlib.sha256(url.encode(errors="replace")).hexdigest()[:16] / PurePosixPath(url).name

@@ -5,10 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import pymeta, pymeta_files, pymeta_sample, students, suite
+from bench import dsdbench, pymeta, pymeta_files, pymeta_sample, students, suite
 from bench.benchmark import Benchmark
+from bench.dsdbench import files as dsdbench_files
+from bench.dsdbench.libraries import version_caveats
 from bench.pymeta_files import MULTI_ERROR_NAME, MULTI_ERROR_URL, Split
 from bench.records import DataError
+from causeline import RunLevel
+
+_DSDBENCH_REMEDY = (
+    "Put its files in a folder, as docs/benchmarks.md describes, and run "
+    "`python -m bench dsdbench --folder DIR`, or name a mirror with --repository."
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,9 @@ def gather(arguments: Namespace) -> Iterator[Benchmark | Missing]:
             yield pymeta_sample.load(arguments.folder, arguments.split)
         case "students":
             yield students.load(arguments.folder, arguments.split, compiling=arguments.compiling)
+        case "dsdbench":
+            caveats = _library_caveats(arguments)
+            yield from dsdbench.benchmarks(_dsdbench_files(arguments, arguments.folder), caveats)
         case "suite":
             yield suite.load()
 
@@ -59,7 +70,37 @@ def _everything(arguments: Namespace) -> Iterator[Benchmark | Missing]:
     else:
         remedy = f"Give --data DIR, with problems.jsonl and submissions.jsonl in DIR/students/{split}/."
         yield Missing("The student corpus", absent, remedy)
+    yield from _dsdbench_if_possible(arguments, supplied("dsdbench"))
     yield suite.load()
+
+
+def _dsdbench_if_possible(arguments: Namespace, folder: Path | None) -> Iterator[Benchmark | Missing]:
+    try:
+        files = _dsdbench_files(arguments, folder)
+    except _NotDownloadedError as error:
+        yield Missing("DSDBench", str(error.__cause__), _DSDBENCH_REMEDY)
+        return
+    try:
+        caveats = _library_caveats(arguments)
+    except DataError as error:
+        yield Missing("DSDBench", str(error), "Or give --run never.")
+        return
+    yield from dsdbench.benchmarks(files, caveats)
+    if arguments.run == RunLevel.SAFE:
+        yield Missing("DSDBench with execution", "Its scripts use libraries.", "Give --run always.")
+
+
+def _library_caveats(arguments: Namespace) -> list[str]:
+    return version_caveats(arguments.python) if arguments.run == RunLevel.ALWAYS else []
+
+
+def _dsdbench_files(arguments: Namespace, folder: Path | None) -> dsdbench_files.Files:
+    if folder:
+        return dsdbench_files.read_folder(folder, arguments.split)
+    try:
+        return dsdbench_files.download(arguments.repository, arguments.cache)
+    except DataError as error:
+        raise _NotDownloadedError(f"{error} {_DSDBENCH_REMEDY}") from error
 
 
 def _pymeta(arguments: Namespace, folder: Path | None, nearby: list[Path]) -> Iterator[Benchmark | Missing]:

@@ -1,17 +1,25 @@
 """Asking the pipeline, in one process or several."""
 
 import multiprocessing
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 
 import causeline
-from bench.benchmark import Prediction
-from causeline import Certainty, Document, Label, Settings
+from bench.benchmark import Case, Prediction, Report
+from causeline import Certainty, Document, Finding, Label, RunLevel, Settings
+from causeline.run.guarded import Job, Limits, find_interpreter
+from causeline.run.session import shared_runner
+
+_BASELINE_LIMITS = Limits(seconds=60, memory=2 << 30)
 
 
-def predict(code: str, settings: Settings) -> Prediction:
+def predict(code: str, settings: Settings, path: Path | None = None) -> Prediction:
     try:
-        diagnosis = causeline.diagnose(Document(code), settings)
+        diagnosis = causeline.diagnose(Document(code, path), settings)
     except Exception as error:
         # The program stays in the totals as one on which nothing was found, and the result shows the notice.
         return Prediction(label=Label.NO_ERROR, notices=(f"diagnose raised {type(error).__name__}: {error}",))
@@ -28,17 +36,47 @@ def predict(code: str, settings: Settings) -> Prediction:
         run=diagnosis.run.status if diagnosis.run else None,
         stages=diagnosis.stages,
         notices=diagnosis.notices,
+        reports=tuple(map(_report, diagnosis.findings)),
     )
 
 
-def predict_all(programs: Sequence[str], settings: Sequence[Settings], jobs: int) -> Iterator[Prediction]:
+def _report(finding: Finding) -> Report:
+    calls = tuple(call.line for call in finding.calls)
+    return Report(finding.label, finding.cause.line, finding.effect.line, calls, finding.exception)
+
+
+def _predict_case(case: Case, settings: Settings) -> Prediction:
+    if case.files is None:
+        return predict(case.code, settings)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, original in case.files.items():
+            shutil.copyfile(original, Path(folder, name))
+        path = Path(folder, "script.py")
+        path.write_text(case.code, encoding="utf-8", errors="replace")
+        prediction = predict(case.code, settings, path)
+        if not case.bugs or settings.run is not RunLevel.ALWAYS:
+            return prediction
+        return replace(prediction, traceback=_traceback(case.code, path, settings))
+
+
+def _traceback(code: str, path: Path, settings: Settings) -> tuple[Report, ...]:
+    """The baseline: one run under the same guards, blaming the line that crashes."""
+    runner = shared_runner(find_interpreter(settings.python), libraries=True)
+    crash = runner.run(Job(code, path, limits=_BASELINE_LIMITS), None).crash
+    if not crash or not crash.frames:
+        return ()
+    *calls, line = (frame.line for frame in crash.frames)
+    return (Report(Label.of_exception(crash.exception), line, line, tuple(calls), str(crash)),)
+
+
+def predict_all(cases: Sequence[Case], settings: Sequence[Settings], jobs: int) -> Iterator[Prediction]:
     """A prediction for each program, under its own settings, in order."""
     if jobs == 1:
-        yield from map(predict, programs, settings)
+        yield from map(_predict_case, cases, settings)
         return
     # Not fork: the progress bar has a thread, and so may the model.
     with ProcessPoolExecutor(jobs, mp_context=multiprocessing.get_context("spawn")) as pool:
         try:
-            yield from pool.map(predict, programs, settings, chunksize=8)
+            yield from pool.map(_predict_case, cases, settings, chunksize=8)
         finally:
             pool.shutdown(cancel_futures=True)

@@ -31,14 +31,18 @@ def decode(data: bytes, origin: str) -> str:
 
 def read_jsonl(path: Path, kind: type[Record]) -> Iterator[tuple[int, Record]]:
     """Each record of a JSON Lines file, with its line number."""
+    return parse_jsonl(read_text(path), str(path), kind)
+
+
+def parse_jsonl(text: str, origin: str, kind: type[Record]) -> Iterator[tuple[int, Record]]:
     # Not splitlines(): a JSON string may hold U+2028 as it is.
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
+    for number, line in enumerate(text.split("\n"), start=1):
         if not line.strip():
             continue
         try:
             yield number, kind.model_validate_json(line)
         except ValidationError as error:
-            raise DataError(f"{path}, line {number}: {first_complaint(error)}.") from error
+            raise DataError(f"{origin}, line {number}: {first_complaint(error)}.") from error
 
 
 def first_complaint(error: ValidationError) -> str:

@@ -59,11 +59,11 @@ class Result:
 
 
 def measure(benchmark: Benchmark, settings: Settings, jobs: int = 1, *, with_tests: bool = False) -> Result:
-    stages = settings.stages - {Stage.RUN} if settings.run is RunLevel.NEVER else settings.stages
+    stages = settings.stages & _STAGES_THAT_ONLY_READ if settings.run is RunLevel.NEVER else settings.stages
     each_settings = [_settings_for(case, settings, with_tests) for case in benchmark.cases]
     console = Console(stderr=True)
     predictions = track(
-        predict_all([case.code for case in benchmark.cases], each_settings, jobs),
+        predict_all(benchmark.cases, each_settings, jobs),
         description=benchmark.name,
         total=len(benchmark.cases),
         console=console,

@@ -50,6 +50,11 @@ def _program(case: Case, prediction: Prediction) -> dict[str, object]:
         "probability": prediction.probability,
         "rule": prediction.rule,
         "cause_line": prediction.cause_line,
+        **(
+            {"bugs": [*map(asdict, case.bugs)], "findings": [*map(asdict, prediction.reports)]}
+            if case.bugs
+            else {}
+        ),
         "run": prediction.run,
         "notices": prediction.notices,
     }

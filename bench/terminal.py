@@ -26,8 +26,9 @@ def show(results: Sequence[Result], console: Console) -> None:
     console.print()
     console.print(plain(benchmark.data, "bold underline"))
     ours = {f"Causeline, {result.description.conditions}": result.scores.headline for result in results}
+    baselines = {name: row for result in results for name, row in result.scores.baselines.items()}
     published = {f"{name} (published)": figures for name, figures in benchmark.published.items()}
-    console.print(_table("", ours | published))
+    console.print(_table("", ours | baselines | published))
     if benchmark.not_comparable:
         reasons = " ".join(benchmark.not_comparable)
         console.print(plain(f"Not comparable with the published figures. {reasons}", "bold yellow"))

@@ -62,6 +62,7 @@ def hub(monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("HF_ENDPOINT", server.url)
         monkeypatch.setattr("bench.gather.MULTI_ERROR_URL", f"{server.url}/multi.csv")
+        monkeypatch.setattr("bench.arguments.REPOSITORY", f"{server.url}/dsdbench")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
