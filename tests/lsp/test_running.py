@@ -58,7 +58,7 @@ async def test_libraries_run_only_at_always_and_on_save_or_command(workspace):
         assert await status(client, uri) == "needs-library"
         assert (await run_command(client, uri))["label"] == "IndexError"
 
-        assert client.offer.execute_command_provider.commands == ("causeline.run",)
+        assert "causeline.run" in client.offer.execute_command_provider.commands
         assert await run_command(client, "file:///not-open.py") is None
         with pytest.raises(JsonRpcInvalidParams, match="takes one argument"):
             await run_command(client, 3)

@@ -4,14 +4,16 @@ from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
 
-from causeline import Diagnosis, RunSummary
-from causeline.presentation import finding_json
+from causeline import Diagnosis, Finding, RunSummary, Words
+from causeline.presentation import cause_role, finding_json
 
 CLASSIFICATION = "causeline/classification"
 CLASSIFY = "causeline/classify"
 
 
-def classification(uri: str, version: int, diagnosis: Diagnosis) -> dict[str, object]:
+def classification(
+    uri: str, version: int, diagnosis: Diagnosis, has_next_hint: bool = False
+) -> dict[str, object]:
     return {
         "uri": uri,
         "version": version,
@@ -19,9 +21,27 @@ def classification(uri: str, version: int, diagnosis: Diagnosis) -> dict[str, ob
         "category": diagnosis.label.category.value,
         "probability": diagnosis.probability,
         "probabilities": {label.value: share for label, share in diagnosis.probabilities.items()},
-        "findings": [finding_json(finding) for finding in diagnosis.findings],
+        "findings": [finding_json(each) | {"explanation": _explanation(each)} for each in diagnosis.findings],
         "run": _run(diagnosis.run) if diagnosis.run else None,
+        "hasNextHint": has_next_hint,
     }
+
+
+def _explanation(finding: Finding) -> dict[str, object]:
+    """The message in parts, for an editor that lays it out itself."""
+    explanation, steps = finding.explanation, [step.words for step in finding.steps]
+    return {
+        "headline": _pieces(explanation.headline),
+        "steps": list(map(_pieces, steps)),
+        "story": [_pieces(words) for words in explanation.story if words not in steps],
+        "nextStep": _pieces(explanation.next_step) if explanation.next_step else None,
+        "meaning": _pieces(explanation.meaning),
+        "isCauseAGuess": cause_role(finding) == "guess",
+    }
+
+
+def _pieces(words: Words) -> list[dict[str, object]]:
+    return [{"text": piece.text, "isCode": piece.is_code} for piece in words.pieces]
 
 
 def _run(run: RunSummary) -> dict[str, object]:

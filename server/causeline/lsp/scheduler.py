@@ -11,13 +11,16 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import unquote
 
-from causeline import Cancel, Diagnosis, Document, Finding, RunLevel, RunStatus, Settings
+from causeline import Cancel, Depth, Diagnosis, Document, Finding, RunLevel, RunStatus, Settings
+from causeline.cancel import CancelledError
 from causeline.lsp.typing_pause import PAUSE_SECONDS, Typing
 from causeline.reading import DocumentError, refuse_if_too_large
 
 Analyse = Callable[[Document, Settings, Cancel], Iterator[Diagnosis]]
+_Result = TypeVar("_Result")
 
 # These threads mostly wait for a child process.
 _MOST_FILES_AT_ONCE = 8
@@ -42,13 +45,15 @@ class _Job:
     """The work on one version of a file. Its tasks are the analysis and, after typing, the pause.
 
     `settings` are the file's own, but level `always` applies only `on_request`: libraries are too slow to run
-    at every keystroke.
+    at every keystroke. `depth` and `with_libraries` are what the student asked for, for this text alone.
     """
 
     view: View
     typing: Typing
     settings: Settings
     on_request: bool = False
+    depth: Depth | None = None
+    with_libraries: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
     latest: Diagnosis | None = None
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
@@ -56,6 +61,13 @@ class _Job:
     @property
     def is_held_at_safe(self) -> bool:
         return self.settings.run is RunLevel.ALWAYS and not self.on_request
+
+    @property
+    def settings_in_force(self) -> Settings:
+        run = RunLevel.SAFE if self.is_held_at_safe else self.settings.run
+        if self.with_libraries and run is not RunLevel.NEVER:
+            run = RunLevel.ALWAYS
+        return self.settings.model_copy(update={"run": run, "depth": self.depth or self.settings.depth})
 
     def stop(self) -> None:
         self.cancel.set()
@@ -88,10 +100,34 @@ class Scheduler:
             typing = old.typing.after_edit(old.view.document, document)
         self._start(_Job(View(uri, version, document), typing, self._settings_for(document)))
 
-    def run(self, uri: str) -> None:
-        """Analyse a file again, at the whole level that its settings allow."""
+    def run(self, uri: str, *, with_libraries: bool = False) -> None:
+        """Analyse a file again, at the whole level that its settings allow, or this once at `always`."""
         if job := self._jobs.get(_key(uri)):
-            self._repeat(job, on_request=True)
+            self._repeat(job, on_request=True, with_libraries=with_libraries or job.with_libraries)
+
+    def deepen(self, uri: str, depth: Depth) -> None:
+        """Explain the same findings at another depth, until the text or the settings change."""
+        if job := self._jobs.get(_key(uri)):
+            job.depth = depth
+            self._repeat(job, on_request=job.on_request, with_libraries=job.with_libraries)
+
+    def settings(self, uri: str) -> Settings | None:
+        """Those that the file's latest analysis was started with."""
+        job = self._jobs.get(_key(uri))
+        return job.settings_in_force if job else None
+
+    async def aside(
+        self, uri: str, work: Callable[[Document, Settings, Cancel], _Result], *, with_libraries: bool
+    ) -> tuple[View, _Result] | None:
+        """Does other work on a file's text, and shows nothing. None if an edit or a closing cuts it short."""
+        if not (job := self._jobs.get(_key(uri))):
+            return None
+        asked = replace(job, on_request=True, with_libraries=with_libraries or job.with_libraries)
+        task = self._later_steps.submit(work, job.view.document, asked.settings_in_force, job.cancel)
+        try:
+            return asked.view, await asyncio.wrap_future(task)
+        except CancelledError:
+            return None
 
     def saved(self, uri: str) -> None:
         job = self._jobs.get(_key(uri))
@@ -138,9 +174,11 @@ class Scheduler:
             await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
         return None
 
-    def _repeat(self, old: _Job, *, on_request: bool) -> None:
+    def _repeat(self, old: _Job, *, on_request: bool, with_libraries: bool = False) -> None:
         settings = self._settings_for(old.view.document)
-        self._start(_Job(old.view, old.typing, settings, on_request, latest=old.latest))
+        depth = old.depth if settings == old.settings else None
+        job = _Job(old.view, old.typing, settings, on_request, depth, with_libraries, latest=old.latest)
+        self._start(job)
 
     def _start(self, job: _Job) -> None:
         if old := self._jobs.get(_key(job.view.uri)):
@@ -173,10 +211,7 @@ class Scheduler:
             self._give_up(job, "Checking failed, through no fault of yours. The log has the details.")
 
     async def _diagnoses(self, job: _Job) -> AsyncIterator[Diagnosis]:
-        settings = job.settings
-        if job.is_held_at_safe:
-            settings = settings.model_copy(update={"run": RunLevel.SAFE})
-        steps = self._analyse(job.view.document, settings, job.cancel)
+        steps = self._analyse(job.view.document, job.settings_in_force, job.cancel)
         lane = self._first_steps
         while diagnosis := await asyncio.wrap_future(lane.submit(lambda: next(steps, None))):
             yield diagnosis

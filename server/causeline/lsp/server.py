@@ -1,6 +1,7 @@
 """Connects the protocol's messages to the scheduler."""
 
 import logging
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -9,13 +10,15 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from causeline import Document, Language, RunLevel, Settings, analyse
+from causeline import Depth, Document, Language, RunLevel, Settings, analyse
 from causeline.course import COURSE_FILE
 from causeline.lsp.classification import CLASSIFICATION, CLASSIFY, classification, requested_uri
 from causeline.lsp.diagnostics import diagnostics
 from causeline.lsp.folders import folder_holding, is_course_file, may_depend_on, path_of
+from causeline.lsp.hints import next_depth
 from causeline.lsp.hover import hover, hover_format
 from causeline.lsp.options import SECTION, Options, OptionsError, stated_trust
+from causeline.lsp.own_input import try_input
 from causeline.lsp.positions import Positions
 from causeline.lsp.quick_fixes import quick_fixes
 from causeline.lsp.scheduler import Analyse, Scheduler, View
@@ -25,6 +28,9 @@ from causeline.run.warming import warm_libraries
 from causeline.words import printable
 
 RUN_COMMAND = "causeline.run"
+LIBRARIES_COMMAND = "causeline.runWithLibraries"
+HINT_COMMAND = "causeline.nextHint"
+INPUT_COMMAND = "causeline.tryInput"
 
 
 class Server(LanguageServer):
@@ -63,6 +69,15 @@ class Server(LanguageServer):
     def positions(self, document: Document) -> Positions:
         return Positions(document, self.workspace.position_encoding or types.PositionEncodingKind.Utf16)
 
+    def next_hint(self, view: View) -> Depth | None:
+        settings = self.scheduler.settings(view.uri)
+        return next_depth(view.document, settings) if settings and view.findings else None
+
+    def classify(self, view: View) -> dict[str, object] | None:
+        if not view.diagnosis:
+            return None
+        return classification(view.uri, view.version, view.diagnosis, self.next_hint(view) is not None)
+
     def report_server_error(self, error: Exception, source: object) -> None:
         """pygls would show this to the student, who can do nothing about it."""
         logging.getLogger(__name__).error("Could not handle a message", exc_info=error)
@@ -73,7 +88,7 @@ class Server(LanguageServer):
             types.PublishDiagnosticsParams(uri=view.uri, version=view.version, diagnostics=marks)
         )
         if view.diagnosis:
-            self.protocol.notify(CLASSIFICATION, classification(view.uri, view.version, view.diagnosis))
+            self.protocol.notify(CLASSIFICATION, self.classify(view))
 
     def _settings_for(self, document: Document) -> Settings:
         is_trusted = self.trust.allows(self._folder_to_trust(document))
@@ -102,6 +117,9 @@ def serve(from_editor: BinaryIO, to_editor: BinaryIO) -> int:
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(_code_actions)
     server.feature(CLASSIFY)(_classify)
     server.command(RUN_COMMAND)(_run)
+    server.command(LIBRARIES_COMMAND)(_run_with_libraries)
+    server.command(HINT_COMMAND)(_next_hint)
+    server.command(INPUT_COMMAND)(_try_input)
     try:
         server.start_io(from_editor, to_editor)
     finally:
@@ -210,13 +228,49 @@ async def _classify(server: Server, params: Any) -> dict[str, object] | None:
 
 
 async def _run(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(RUN_COMMAND, arguments)
+    server.scheduler.run(uri)
+    return await _final_classification(server, uri)
+
+
+async def _run_with_libraries(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(LIBRARIES_COMMAND, arguments)
+    server.scheduler.run(uri, with_libraries=True)
+    return await _final_classification(server, uri)
+
+
+async def _next_hint(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(HINT_COMMAND, arguments)
+    if (view := server.scheduler.view(uri)) and (depth := server.next_hint(view)):
+        server.scheduler.deepen(uri, depth)
+    return await _final_classification(server, uri)
+
+
+async def _try_input(server: Server, *arguments: object) -> dict[str, object] | None:
+    match arguments:
+        case [str(uri), str(typed), bool(with_libraries)]:
+            work = partial(try_input, typed)
+            if not (done := await server.scheduler.aside(uri, work, with_libraries=with_libraries)):
+                return None
+            view, tried = done
+            extra = {
+                "output": tried.output,
+                "isOutputCut": tried.is_output_cut,
+                "finished": tried.has_finished,
+            }
+            return classification(view.uri, view.version, tried.diagnosis) | extra
+    raise JsonRpcInvalidParams(
+        f"{INPUT_COMMAND} takes the uri of an open file, the input, and whether libraries may run."
+    )
+
+
+def _only_uri(command: str, arguments: tuple[object, ...]) -> str:
     match arguments:
         case [str(uri)]:
-            server.scheduler.run(uri)
-            return await _final_classification(server, uri)
-    raise JsonRpcInvalidParams(f"{RUN_COMMAND} takes one argument: the uri of an open file.")
+            return uri
+    raise JsonRpcInvalidParams(f"{command} takes one argument: the uri of an open file.")
 
 
 async def _final_classification(server: Server, uri: str) -> dict[str, object] | None:
     view = await server.scheduler.final_view(uri)
-    return classification(view.uri, view.version, view.diagnosis) if view and view.diagnosis else None
+    return server.classify(view) if view else None
