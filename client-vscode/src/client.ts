@@ -1,0 +1,69 @@
+/** One run of the server, as a language client. */
+import * as vscode from "vscode";
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  MessageType,
+  ShowMessageNotification,
+} from "vscode-languageclient/node";
+
+import type { Launch } from "./install/launch";
+import { cleanEnvironment, thisSystem } from "./install/system";
+import { forNotification } from "./plainText";
+
+/** Other schemes, such as the old side of a Git comparison, are not the student's work in progress. */
+export const PYTHON_DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({
+  language: "python",
+  scheme,
+}));
+
+/** The library would add technical notifications of its own to the one that we show. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+interface Plan {
+  launch: Launch;
+  /** The working directory. In the workspace, a student's `random.py` could be imported. */
+  folder: string;
+  settings: object;
+  log: vscode.LogOutputChannel;
+  onClosed: () => void;
+}
+
+export function createClient({ launch, folder, settings, log, onClosed }: Plan): LanguageClient {
+  const options = { cwd: folder, env: cleanEnvironment(thisSystem()), windowsHide: true };
+  const client = new QuietClient(
+    "causeline",
+    "Causeline",
+    { command: launch.program, args: launch.args, options },
+    {
+      documentSelector: PYTHON_DOCUMENTS,
+      diagnosticCollectionName: "causeline",
+      outputChannel: log,
+      initializationOptions: { ...settings, trusted: vscode.workspace.isTrusted },
+      initializationFailedHandler: () => false,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => {
+          onClosed();
+          return { action: CloseAction.DoNotRestart, handled: true };
+        },
+      },
+      middleware: {
+        // A server that asked for its settings would be given the workspace's, unfiltered.
+        workspace: { configuration: ({ items }) => items.map(() => null) },
+      },
+    },
+  );
+  client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
+    const text = forNotification(message);
+    if (type === MessageType.Error) void vscode.window.showErrorMessage(text);
+    else if (type === MessageType.Warning) void vscode.window.showWarningMessage(text);
+    else void vscode.window.showInformationMessage(text);
+  });
+  return client;
+}

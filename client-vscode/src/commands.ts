@@ -1,0 +1,72 @@
+/** What the command palette, the status bar and the panel's buttons do. */
+import * as vscode from "vscode";
+
+import type { Environment } from "./install/environment";
+import type { Commands } from "./protocol";
+import type { Results } from "./results";
+import type { Server } from "./server";
+import { words } from "./settings";
+import { goTo } from "./views/goTo";
+import type { Panel } from "./views/panel";
+
+interface Parts {
+  server: Server;
+  results: Results;
+  panel: Panel;
+  environment: Environment;
+  log: vscode.LogOutputChannel;
+  example: vscode.Uri;
+}
+
+const tell = (text: string) => void vscode.window.showInformationMessage(text);
+
+export function registerCommands({ server, results, panel, environment, log, example }: Parts) {
+  const onFile = (work: (document: vscode.TextDocument) => unknown) => () => {
+    if (!results.document) return tell(words().openPythonFile);
+    if (server.client) return work(results.document);
+    if (server.state === "declined" || server.state === "failed") return server.restart();
+    return tell(words().notReady);
+  };
+  const send = (command: keyof Commands) =>
+    onFile(async (document) => {
+      panel.open();
+      const progress = { location: vscode.ProgressLocation.Window, title: words().states.running };
+      const answer = await vscode.window.withProgress(progress, () => server.command(command, document));
+      if (answer) vscode.window.setStatusBarMessage(words().checked, 4000);
+      else if (!document.isClosed) tell(words().couldNotCheck);
+    });
+
+  const commands: Record<string, () => unknown> = {
+    explain: () => panel.open(),
+    runChecks: send("causeline.run"),
+    tryOwnInput: onFile(() => panel.open({ focusInput: true })),
+    showNextHint: onFile((document) =>
+      results.latest(document)?.hasNextHint ? send("causeline.nextHint")() : tell(words().noMoreHints),
+    ),
+    goToCause: onFile((document) => {
+      const findings = results.latest(document)?.findings ?? [];
+      const line = (vscode.window.activeTextEditor?.selection.active.line ?? -1) + 1;
+      const finding =
+        findings.find(({ effect }) => effect.line <= line && line <= effect.end_line) ?? findings[0];
+      return finding ? goTo(document, finding.cause) : tell(words().noCause);
+    }),
+    restart: () => server.restart(),
+    reinstall: async () => {
+      await server.stop();
+      await environment.forget();
+      await server.restart();
+    },
+    showLog: () => log.show(),
+    openExample: async () => {
+      const content = Buffer.from(await vscode.workspace.fs.readFile(example)).toString();
+      const document = await vscode.workspace.openTextDocument({ language: "python", content });
+      await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
+    },
+    "offer.run": send("causeline.runWithLibraries"),
+    "offer.trust": () => vscode.commands.executeCommand("workbench.trust.manage"),
+    "offer.settings": () => vscode.commands.executeCommand("workbench.action.openSettings", "causeline.run"),
+  };
+  return Object.entries(commands).map(([name, work]) =>
+    vscode.commands.registerCommand(`causeline.${name}`, work),
+  );
+}

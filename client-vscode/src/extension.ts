@@ -1,0 +1,65 @@
+/** Puts the parts together. */
+import { mkdir } from "node:fs/promises";
+
+import * as vscode from "vscode";
+
+import { registerCommands } from "./commands";
+import { Environment } from "./install/environment";
+import { runner } from "./install/run";
+import { Setup } from "./install/setup";
+import { thisSystem } from "./install/system";
+import { Interpreter } from "./interpreter";
+import { documentInFront, Results } from "./results";
+import { Server } from "./server";
+import { serverSettings } from "./settings";
+import { CauseMarks } from "./views/causeMarks";
+import { Panel } from "./views/panel";
+import { StatusBar } from "./views/statusBar";
+
+let stop: (() => Promise<void>) | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const log = vscode.window.createOutputChannel("Causeline", { log: true });
+  const storage = context.globalStorageUri.fsPath;
+  await mkdir(storage, { recursive: true });
+
+  const system = thisSystem();
+  const run = runner(system, storage, (line) => log.info(line));
+  const interpreter = new Interpreter(system, run, log);
+  const python = (): Promise<string | undefined> => interpreter.current(results.document?.uri);
+  const environment = new Environment(storage, context.asAbsolutePath("bundled"), system, run);
+  const setup = new Setup(environment, system, run, python);
+  const server = new Server(setup, storage, async () => serverSettings(await python()), log);
+  stop = () => server.stop();
+
+  const results = new Results(server);
+  const panel = new Panel(context.extensionUri, server, results);
+  const views = [panel, new StatusBar(server, results, () => panel.isInFront), new CauseMarks(results)];
+  const refresh = () => views.forEach((view) => view.refresh());
+  const example = vscode.Uri.joinPath(context.extensionUri, "bundled", "example.py");
+
+  context.subscriptions.push(
+    log,
+    interpreter,
+    results,
+    ...views,
+    ...registerCommands({ server, results, panel, environment, log, example }),
+    results.onDidChange(refresh),
+    panel.onDidChangeFocus(refresh),
+    interpreter.onDidChange(() => server.sendSettings()),
+    // Each folder of a workspace may have an interpreter of its own.
+    vscode.window.onDidChangeActiveTextEditor(() => documentInFront() && server.sendSettings()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.followTrust()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (!change.affectsConfiguration("causeline")) return;
+      const mayMendInstall = change.affectsConfiguration("causeline.wheels") && server.state === "failed";
+      void (change.affectsConfiguration("causeline.server") || mayMendInstall
+        ? server.restart()
+        : server.sendSettings());
+      refresh();
+    }),
+  );
+  void server.restart();
+}
+
+export const deactivate = () => stop?.();

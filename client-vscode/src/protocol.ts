@@ -1,0 +1,64 @@
+/** What the server adds to LSP. docs/language-server.md describes each field. */
+
+export type ServerState = "starting" | "installing" | "declined" | "failed" | "running";
+
+/** Lines and columns count from 1, and columns count code points. */
+export interface Place {
+  line: number;
+  column: number;
+  end_line: number;
+  end_column: number;
+}
+
+export type Sentence = { text: string; isCode: boolean }[];
+
+export interface Finding {
+  label: string;
+  certainty: "proven" | "likely" | "possible";
+  cause: Place;
+  effect: Place;
+  calls: Place[];
+  steps: { place: Place }[];
+  exception: string | null;
+  explanation: {
+    headline: Sentence;
+    steps: Sentence[];
+    story: Sentence[];
+    nextStep: Sentence | null;
+    meaning: Sentence;
+    isCauseAGuess: boolean;
+  };
+}
+
+export interface RunSummary {
+  status: string;
+  message: string;
+  subject: string | null;
+  testsPassed: number;
+  testsTotal: number;
+}
+
+export interface Classification {
+  uri: string;
+  version: number;
+  label: string;
+  findings: Finding[];
+  run: RunSummary | null;
+  hasNextHint: boolean;
+}
+
+/** `output` is null if the program wasn't run. */
+export interface InputResult extends Classification {
+  output: string | null;
+  isOutputCut: boolean;
+  finished: boolean;
+}
+
+export const CLASSIFICATION = "causeline/classification";
+
+export interface Commands {
+  "causeline.run": Classification;
+  "causeline.runWithLibraries": Classification;
+  "causeline.nextHint": Classification;
+  "causeline.tryInput": InputResult;
+}

@@ -1,0 +1,41 @@
+/** Reads the settings. The server can't tell who chose a value, so the workspace is held back here. */
+import * as vscode from "vscode";
+
+import { thisSystem, typedPath } from "./install/system";
+import { type RunLevel, runLevel } from "./runLevel";
+import type { Circumstances } from "./views/summary";
+import { type Language, languageOf, WORDS, type Words } from "./words";
+
+const section = () => vscode.workspace.getConfiguration("causeline");
+
+/** A setting that names a program or a folder. Only the user's own value counts. */
+export function ownSetting(name: "python" | "server" | "wheels" | "model"): string {
+  const value = section().inspect(name)?.globalValue;
+  return typeof value === "string" ? value.trim() : "";
+}
+
+export function level(): RunLevel {
+  const run = section().inspect("run");
+  return vscode.workspace.isTrusted ? runLevel(run?.globalValue, run?.workspaceValue) : "never";
+}
+
+export const language = (): Language => languageOf(section().get("language"), vscode.env.language);
+export const words = (): Words => WORDS[language()];
+export const marksCause = () => section().get("markCause") !== false;
+
+export function serverSettings(python: string | undefined) {
+  return {
+    run: level(),
+    python: python ?? null,
+    model: typedPath(ownSetting("model"), thisSystem()),
+    language: language(),
+    depth: section().get("depth"),
+    trialSeconds: section().get("trialSeconds"),
+  };
+}
+
+export const circumstances = (document: vscode.TextDocument): Circumstances => ({
+  isTrusted: vscode.workspace.isTrusted,
+  level: level(),
+  isNotebook: document.uri.scheme === "vscode-notebook-cell",
+});

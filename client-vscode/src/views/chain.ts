@@ -1,0 +1,43 @@
+/** The lines that lead from a finding's cause to its effect. */
+import type { Finding, Place, Sentence } from "../protocol";
+import type { Words } from "../words";
+
+export interface Link {
+  role: keyof Words["roles"];
+  place: Place;
+  sentences: Sentence[];
+}
+
+export function chain({ cause, effect, calls, steps, explanation }: Finding): Link[] {
+  const step = (place: Place, sentence?: Sentence): Link => ({
+    role: "step",
+    place,
+    sentences: sentence ? [sentence] : [],
+  });
+  const told = steps.map(({ place }, index) => step(place, explanation.steps[index]));
+  const middle = told.length ? told : calls.map((call) => step(call));
+  const isCauseTold = cause.line === effect.line || middle.some(({ place }) => place.line === cause.line);
+
+  const links: Link[] = [];
+  for (const link of [...(isCauseTold ? [] : [step(cause)]), ...middle, step(effect)]) {
+    const last = links.at(-1);
+    if (last?.place.line === link.place.line) last.sentences.push(...link.sentences);
+    else links.push(link);
+  }
+
+  const atEffect = { role: cause.line === effect.line ? "both" : "effect", place: effect } as const;
+  const atCause = { role: explanation.isCauseAGuess ? "guess" : "cause", place: cause } as const;
+  const causeIndex =
+    cause.line === effect.line ? -1 : links.findIndex(({ place }) => place.line === cause.line);
+  return links.map((link, index) => ({
+    ...link,
+    ...(index === causeIndex && atCause),
+    ...(index === links.length - 1 && atEffect),
+  }));
+}
+
+/** VS Code counts UTF-16 units from 0. */
+export const characterOf = (line: string, column: number) =>
+  Array.from(line)
+    .slice(0, column - 1)
+    .join("").length;

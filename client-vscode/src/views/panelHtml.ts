@@ -1,0 +1,114 @@
+/** The panel's markup. Every value goes through `safe`, which escapes it. */
+import { forHtml } from "../plainText";
+import type { Classification, Finding, InputResult, Sentence } from "../protocol";
+import type { Words } from "../words";
+import { chain, type Link } from "./chain";
+import { findingTitle, type Obstacle, verdict } from "./summary";
+
+class Markup {
+  constructor(readonly text: string) {}
+}
+
+type Part = Markup | Part[] | string | number | false | null | undefined;
+
+function spell(part: Part): string {
+  if (Array.isArray(part)) return part.map(spell).join("");
+  if (part instanceof Markup) return part.text;
+  return part || part === 0 ? forHtml(String(part)) : "";
+}
+
+// Not called `html`, since a formatter would then add white space inside the elements.
+const safe = (fixed: TemplateStringsArray, ...parts: Part[]) =>
+  new Markup(fixed.map((text, index) => text + spell(parts[index])).join(""));
+
+/** An answer, with the lines of the text that it describes. */
+export interface Shown<Answer> {
+  answer: Answer;
+  lines: string[];
+  obstacle?: Obstacle;
+}
+
+const sentence = (pieces: Sentence) =>
+  pieces.map(({ text, isCode }) => (isCode ? safe`<code>${text}</code>` : text));
+const paragraph = (pieces: Sentence) => safe`<p>${sentence(pieces)}</p>`;
+const button = (action: string, label: string, kind = "") =>
+  safe`<button type="button" class="${kind}" data-action="${action}">${label}</button>`;
+
+function link({ role, place, sentences }: Link, lines: string[], words: Words): Markup {
+  return safe`<li class="${role}">
+    <button type="button" data-action="goTo" data-line="${place.line}" data-column="${place.column}">
+      <span class="where"><b>${words.roles[role]}</b> ${words.line(place.line)}</span>
+      <span class="source">${lines[place.line - 1]?.trim()}</span>
+    </button>${sentences.map(paragraph)}</li>`;
+}
+
+function finding(found: Finding, lines: string[], words: Words): Markup {
+  const { headline, story, nextStep, meaning } = found.explanation;
+  return safe`<article>
+    <p class="kind">${findingTitle(found, words)}</p>
+    <h2>${sentence(headline)}</h2>
+    <ol class="chain">${chain(found).map((each) => link(each, lines, words))}</ol>
+    ${story.map(paragraph)}
+    ${nextStep && safe`<p class="next">${sentence(nextStep)}</p>`}
+    <details><summary>${words.meaning}</summary>${paragraph(meaning)}
+      ${found.exception && safe`<p>${words.pythonSays}</p><pre>${found.exception}</pre>`}
+    </details></article>`;
+}
+
+const notice = ({ long, offer }: Obstacle, words: Words, action = `offer.${offer ?? ""}`) =>
+  safe`<div class="notice"><p>${long}</p>${offer && button(action, words.offers[offer])}</div>`;
+
+export function answerHtml(
+  name: string,
+  { answer, lines, obstacle }: Shown<Classification>,
+  words: Words,
+): string {
+  const isUntested = !answer.findings.length && !obstacle && !answer.run?.testsTotal;
+  return spell(safe`<h1>${name} <span>${verdict(answer, words)}</span></h1>
+    ${answer.findings.map((each) => finding(each, lines, words))}
+    ${isUntested && safe`<p>${words.noErrorDetail}</p>`}
+    ${obstacle && notice(obstacle, words)}
+    <p class="actions">${answer.hasNextHint && button("showNextHint", words.nextHint)}
+      ${!obstacle && button("runChecks", words.runChecks, "secondary")}</p>`);
+}
+
+export function inputResultHtml({ answer, lines, obstacle }: Shown<InputResult>, words: Words): string {
+  if (obstacle) {
+    return spell(notice(obstacle, words, obstacle.offer === "run" ? "tryWithLibraries" : undefined));
+  }
+  if (answer.output === null) return messageHtml(words.mendSyntaxFirst);
+  const printed = answer.output
+    ? safe`<h3>${words.printed}</h3><pre tabindex="0">${answer.output}</pre>`
+    : safe`<p>${words.printedNothing}</p>`;
+  const [first] = answer.findings;
+  const ending = answer.finished
+    ? safe`<p>${words.finished}</p>`
+    : first && [safe`<p class="quiet">${words.asTest}</p>`, finding(first, lines, words)];
+  return spell([printed, answer.isOutputCut && safe`<p class="quiet">${words.outputCut}</p>`, ending]);
+}
+
+export const messageHtml = (text: string) => spell(safe`<p>${text}</p>`);
+
+export interface Frame {
+  language: string;
+  /** The only origin that the page may load anything from. */
+  origin: string;
+  style: string;
+  script: string;
+}
+
+/** The page is set once. Answers are put into it, so that what the student typed there stays. */
+export function pageHtml({ language, origin, style, script }: Frame, words: Words): string {
+  return spell(safe`<!DOCTYPE html><html lang="${language}"><head><meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; style-src ${origin}; script-src ${origin}; base-uri 'none'; form-action 'none'">
+    <title>Causeline</title><link rel="stylesheet" href="${style}"></head><body>
+    <main id="answer" tabindex="-1"></main>
+    <section id="own" hidden>
+      <h2><label for="stdin">${words.ownInput}</label></h2>
+      <p id="help" class="quiet">${words.ownInputHelp}</p>
+      <textarea id="stdin" rows="2" spellcheck="false" aria-describedby="help"></textarea>
+      <p class="actions">${button("tryInput", words.runOwnInput, "secondary")}</p>
+      <div id="result" aria-live="polite"></div>
+    </section><script src="${script}"></script></body></html>`);
+}

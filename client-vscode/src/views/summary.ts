@@ -1,0 +1,51 @@
+/** A file's answer in a few words, for the status bar and the top of the panel. */
+import type { Classification, Finding, RunSummary } from "../protocol";
+import type { RunLevel } from "../runLevel";
+import type { Words } from "../words";
+
+export type Offer = keyof Words["offers"];
+
+export interface Circumstances {
+  isTrusted: boolean;
+  level: RunLevel;
+  isNotebook: boolean;
+}
+
+/** Why a program wasn't run, and what the student can do about it. */
+export interface Obstacle {
+  short: string;
+  long: string;
+  offer?: Offer;
+}
+
+export function findingTitle({ label, certainty }: Finding, words: Words): string {
+  return certainty === "proven" ? words.label(label) : words[certainty](words.label(label));
+}
+
+export function verdict({ label, findings, run }: Classification, words: Words): string {
+  const kind = label === "NoError" || !findings[0] ? words.noError : findingTitle(findings[0], words);
+  return run?.testsTotal && run.status === "ran"
+    ? `${kind} · ${words.tests(run.testsPassed, run.testsTotal)}`
+    : kind;
+}
+
+export function obstacle(run: RunSummary | null, around: Circumstances, words: Words): Obstacle | undefined {
+  if (!run || run.status === "ran") return undefined;
+  const { notRun } = words;
+  const subject = run.subject ?? "";
+  if (!around.isTrusted) return { short: notRun.untrusted, long: words.untrusted, offer: "trust" };
+  if (around.level === "never") return { short: notRun.off, long: words.switchedOff, offer: "settings" };
+  if (run.status === "needs-library") {
+    return { short: notRun.uses(subject), long: words.usesLibrary(subject), offer: "run" };
+  }
+  const short = {
+    "library-missing": notRun.missing(subject),
+    "opens-window": notRun.window,
+    "stopped-by-guard": notRun.stopped,
+    "not-written": notRun.unwritten(subject),
+    unavailable: notRun.other,
+  }[run.status];
+  const long = run.message.replaceAll("`", "");
+  if (!short && around.isNotebook) return { short: notRun.notebook, long: words.notebookWaits, offer: "run" };
+  return { short: short ?? notRun.other, long };
+}

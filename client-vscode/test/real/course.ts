@@ -1,0 +1,104 @@
+/** The student's folder, and what else is on their computer. */
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { write } from "./codeServer";
+
+const NOTEBOOK = {
+  nbformat: 4,
+  nbformat_minor: 2,
+  metadata: { language_info: { name: "python" } },
+  cells: [
+    { cell_type: "code", source: ["print(1 + '1')"], metadata: {}, outputs: [], execution_count: null },
+  ],
+};
+
+const FILES = {
+  "shopping.py": [
+    "def total(prices):",
+    "    result = 0",
+    "    for price in prices:",
+    "        result += price",
+    "    return result",
+    "",
+    "",
+    "basket = input().split()",
+    'print("To pay:", total(basket))\n',
+  ].join("\n"),
+  "next_year.py": 'age = input("Age? ")\nprint("Next year:", age + 1)\n',
+  // Only a run can find these three.
+  "lookup.py": "import json\nprint(json.loads('{}')['<img src=x>'])\n",
+  "table.py": "import numpy\nprint(numpy.ones(2)[5])\n",
+  "double.py": "def double(n):\n    return n + 2\n",
+  "notes.ipynb": JSON.stringify(NOTEBOOK),
+  "causeline.toml": `version = 1
+depth = "fix"
+[[assignment]]
+name = "Double"
+files = ["double.py"]
+test = [{ call = "double(2)", returns = "4" }, { call = "double(3)", returns = "6" }]
+`,
+};
+
+/** Stands in for the Python extension, which isn't free to download. Its command selects another Python. */
+const pythonExtension = (first: string, second: string) => `
+const vscode = require("vscode");
+exports.activate = () => {
+  let path = ${JSON.stringify(first)};
+  const changed = new vscode.EventEmitter();
+  vscode.commands.registerCommand("python.other", () => changed.fire((path = ${JSON.stringify(second)})));
+  return { environments: {
+    getActiveEnvironmentPath: () => ({ id: path, path }),
+    resolveEnvironment: async ({ path }) => ({ executable: { uri: vscode.Uri.file(path) } }),
+    onDidChangeActiveEnvironmentPath: changed.event,
+  } };
+};`;
+
+export class Course {
+  readonly folder: string;
+  private readonly traces: string;
+
+  constructor(private readonly root: string) {
+    this.folder = join(root, "第1周 homework");
+    this.traces = join(root, "traces");
+    for (const [name, text] of Object.entries(FILES)) write(join(this.folder, name), text);
+
+    const planted = this.program(join(this.folder, "tools", "python"), "planted", "exit 1");
+    const settings = { "causeline.server": planted, "causeline.python": planted, "causeline.run": "always" };
+    write(join(this.folder, ".vscode", "settings.json"), JSON.stringify(settings));
+    for (const module of ["pygls.py", "venv.py", "pip.py", "causeline/__init__.py"]) {
+      write(join(this.folder, module), `open(${JSON.stringify(this.traces)}, "a").write("planted\\n")\n`);
+    }
+  }
+
+  /** The names of the watched programs that have been started. */
+  get started(): string[] {
+    const lines = existsSync(this.traces) ? readFileSync(this.traces, "utf8").trim().split("\n") : [];
+    return [...new Set(lines)];
+  }
+
+  /** Returns its .vsix. The first Python has no libraries, and the second is `withNumpy`. */
+  packPythonExtension(withNumpy: string): string {
+    const bare = join(this.root, "bare");
+    execFileSync("python3", ["-m", "venv", "--without-pip", bare]);
+    const first = this.program(join(this.root, "first"), "selected", `exec "${bare}/bin/python" "$@"`);
+    const folder = join(this.root, "python-extension");
+    const manifest = {
+      ...{ name: "python", publisher: "ms-python", version: "0.0.1", engines: { vscode: "^1.91.0" } },
+      ...{ main: "main.js", activationEvents: ["onLanguage:python"], files: ["main.js"] },
+      capabilities: { untrustedWorkspaces: { supported: true } },
+      contributes: { commands: [{ command: "python.other", title: "Select the Other Interpreter" }] },
+    };
+    write(join(folder, "package.json"), JSON.stringify(manifest));
+    write(join(folder, "main.js"), pythonExtension(first, withNumpy));
+    const flags = "package --no-dependencies --allow-missing-repository --skip-license --out python.vsix";
+    execFileSync(join(process.cwd(), "node_modules/.bin/vsce"), flags.split(" "), { cwd: folder });
+    return join(folder, "python.vsix");
+  }
+
+  private program(file: string, name: string, rest: string): string {
+    write(file, `#!/bin/sh\necho ${name} >> "${this.traces}"\n${rest}\n`, 0o755);
+    return file;
+  }
+}

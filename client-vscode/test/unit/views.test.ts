@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { forLabel, forNotification } from "../../src/plainText";
+import type { Finding, InputResult, RunSummary } from "../../src/protocol";
+import { chain, characterOf } from "../../src/views/chain";
+import { answerHtml, inputResultHtml } from "../../src/views/panelHtml";
+import { type Circumstances, obstacle, verdict } from "../../src/views/summary";
+import { WORDS } from "../../src/words";
+
+const { en } = WORDS;
+const at = (line: number) => ({ line, column: 1, end_line: line, end_column: 2 });
+
+function finding(cause: number, steps: number[], effect: number, text = "x"): Finding {
+  const said = [true, false].map((isCode) => ({ text, isCode }));
+  const explanation = { headline: said, story: [said], nextStep: said, meaning: said, isCauseAGuess: false };
+  return {
+    label: "TypeError",
+    certainty: "proven",
+    cause: at(cause),
+    effect: at(effect),
+    calls: [],
+    steps: steps.map((line) => ({ place: at(line) })),
+    exception: text,
+    explanation: { ...explanation, steps: steps.map(() => said) },
+  };
+}
+
+const run = (status: string, changes: Partial<RunSummary> = {}): RunSummary => ({
+  ...{ status, message: "", subject: null, testsPassed: 0, testsTotal: 0 },
+  ...changes,
+});
+
+const answer = (findings: Finding[], summary = run("ran"), output = ""): InputResult => ({
+  ...{
+    uri: "",
+    version: 1,
+    label: findings[0]?.label ?? "NoError",
+    findings,
+    run: summary,
+    hasNextHint: false,
+  },
+  ...{ output, isOutputCut: false, finished: false },
+});
+
+test("the chain runs from the cause to the effect, with each line once in a row", () => {
+  const shape = (found: Finding) =>
+    chain(found).map(({ role, place, sentences }) => `${role} ${place.line} (${sentences.length})`);
+  assert.deepEqual(shape(finding(6, [6, 7, 7, 4], 4)), ["cause 6 (1)", "step 7 (2)", "effect 4 (1)"]);
+  assert.deepEqual(shape(finding(1, [], 2)), ["cause 1 (0)", "effect 2 (0)"]);
+  assert.deepEqual(shape(finding(3, [1], 3)), ["step 1 (1)", "both 3 (0)"]);
+  assert.deepEqual(shape({ ...finding(1, [], 2), calls: [at(5)] }), [
+    "cause 1 (0)",
+    "step 5 (0)",
+    "effect 2 (0)",
+  ]);
+});
+
+test("columns count an emoji once, and VS Code counts it twice", () => {
+  assert.equal(characterOf("'年🎂' + 1", 6), 6);
+});
+
+test("a student's text is never markup in the panel", () => {
+  const text = `"><img src=x>`;
+  const shown = {
+    answer: answer([finding(1, [1], 2, text)], run("ran"), text),
+    lines: [text, text],
+  };
+  const blocked = { ...shown, obstacle: { short: text, long: text } };
+  for (const markup of [
+    answerHtml(text, blocked, en),
+    inputResultHtml(shown, en),
+    inputResultHtml(blocked, en),
+  ]) {
+    assert.ok(markup.includes("&quot;&gt;&lt;img src=x&gt;"));
+    assert.ok(!markup.includes("<img"));
+  }
+});
+
+test("nor a link in a notification, nor an icon in the status bar", () => {
+  assert.doesNotMatch(forNotification("[a](command:b).py"), /\]\(/);
+  assert.doesNotMatch(forLabel("$(bug)"), /\$\(/);
+});
+
+test("the verdict has the label, any doubt, and the tests if they ran", () => {
+  const tests = { testsPassed: 1, testsTotal: 2 };
+  const wrong = { ...finding(1, [], 1), label: "LogicError" };
+  assert.equal(verdict(answer([wrong], run("ran", tests)), en), "Logic error · 1/2 tests passed");
+  assert.equal(verdict(answer([{ ...wrong, certainty: "likely" }]), en), "Logic error (likely)");
+  assert.equal(verdict(answer([], run("not-allowed", tests)), WORDS["zh-cn"]), "没有发现错误");
+});
+
+test("a run is offered only where it is trusted and allowed", () => {
+  const usual: Circumstances = { isTrusted: true, level: "safe", isNotebook: false };
+  const offer = (status: string, changes: Partial<Circumstances> = {}) =>
+    obstacle(run(status), { ...usual, ...changes }, en)?.offer;
+  assert.equal(
+    obstacle(run("needs-library", { subject: "pandas" }), usual, en)?.short,
+    "Not run: uses pandas",
+  );
+  assert.equal(obstacle(run("ran"), usual, en), undefined);
+  assert.equal(offer("needs-library"), "run");
+  assert.equal(offer("opens-window"), undefined);
+  assert.equal(offer("not-allowed", { isNotebook: true }), "run");
+  assert.equal(offer("not-allowed", { isTrusted: false, isNotebook: true }), "trust");
+  assert.equal(offer("not-allowed", { level: "never" }), "settings");
+});
