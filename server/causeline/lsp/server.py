@@ -1,6 +1,7 @@
 """Connects the protocol's messages to the scheduler."""
 
 import logging
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -9,14 +10,17 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from causeline import Document, RunLevel, Settings, analyse
+from causeline import Depth, Document, Language, RunLevel, Settings, analyse
 from causeline.course import COURSE_FILE
 from causeline.lsp.classification import CLASSIFICATION, CLASSIFY, classification, requested_uri
-from causeline.lsp.diagnostics import diagnostic
+from causeline.lsp.diagnostics import diagnostics
 from causeline.lsp.folders import folder_holding, is_course_file, may_depend_on, path_of
+from causeline.lsp.hints import next_depth
 from causeline.lsp.hover import hover, hover_format
 from causeline.lsp.options import SECTION, Options, OptionsError, stated_trust
+from causeline.lsp.own_input import try_input
 from causeline.lsp.positions import Positions
+from causeline.lsp.quick_fixes import quick_fixes
 from causeline.lsp.scheduler import Analyse, Scheduler, View
 from causeline.lsp.trust import Trust
 from causeline.lsp.trust_store import users_trust_store
@@ -24,6 +28,9 @@ from causeline.run.warming import warm_libraries
 from causeline.words import printable
 
 RUN_COMMAND = "causeline.run"
+LIBRARIES_COMMAND = "causeline.runWithLibraries"
+HINT_COMMAND = "causeline.nextHint"
+INPUT_COMMAND = "causeline.tryInput"
 
 
 class Server(LanguageServer):
@@ -36,7 +43,12 @@ class Server(LanguageServer):
         )
         self.options = Options()
         self.folders: list[Path] = []
+        self.locale: str | None = None
         self.was_shut_down = False
+
+    @property
+    def language(self) -> Language:
+        return self.options.language or Language.of_locale(self.locale)
 
     def configure(self, sent: object) -> None:
         self.options, complaints = self.options.updated(sent, next(iter(self.folders), None))
@@ -48,7 +60,7 @@ class Server(LanguageServer):
         """Call this when the settings, the folders or the open files have changed."""
         if self.options.run is not RunLevel.NEVER:
             for document in self.scheduler.documents():
-                self.trust.ask_if_unknown(self._folder_to_trust(document))
+                self.trust.ask_if_unknown(self._folder_to_trust(document), self.language)
         self.scheduler.reconfigure()
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
@@ -57,22 +69,31 @@ class Server(LanguageServer):
     def positions(self, document: Document) -> Positions:
         return Positions(document, self.workspace.position_encoding or types.PositionEncodingKind.Utf16)
 
+    def next_hint(self, view: View) -> Depth | None:
+        settings = self.scheduler.settings(view.uri)
+        return next_depth(view.document, settings) if settings and view.findings else None
+
+    def classify(self, view: View) -> dict[str, object] | None:
+        if not view.diagnosis:
+            return None
+        return classification(view.uri, view.version, view.diagnosis, self.next_hint(view) is not None)
+
     def report_server_error(self, error: Exception, source: object) -> None:
         """pygls would show this to the student, who can do nothing about it."""
         logging.getLogger(__name__).error("Could not handle a message", exc_info=error)
 
     def _show(self, view: View) -> None:
-        positions = self.positions(view.document)
-        diagnostics = [diagnostic(finding, view.uri, positions) for finding in view.findings]
+        marks = diagnostics(view.findings, view.uri, self.positions(view.document), self.language)
         self.text_document_publish_diagnostics(
-            types.PublishDiagnosticsParams(uri=view.uri, version=view.version, diagnostics=diagnostics)
+            types.PublishDiagnosticsParams(uri=view.uri, version=view.version, diagnostics=marks)
         )
         if view.diagnosis:
-            self.protocol.notify(CLASSIFICATION, classification(view.uri, view.version, view.diagnosis))
+            self.protocol.notify(CLASSIFICATION, self.classify(view))
 
     def _settings_for(self, document: Document) -> Settings:
         is_trusted = self.trust.allows(self._folder_to_trust(document))
-        return self.options.settings(folder_holding(document.path, self.folders), is_trusted=is_trusted)
+        root = folder_holding(document.path, self.folders)
+        return self.options.settings(root, self.language, is_trusted=is_trusted)
 
     def _folder_to_trust(self, document: Document) -> Path | None:
         return document.path and (folder_holding(document.path, self.folders) or document.path.parent)
@@ -92,8 +113,13 @@ def serve(from_editor: BinaryIO, to_editor: BinaryIO) -> int:
     server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_did_save)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_did_close)
     server.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
+    kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix])
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(_code_actions)
     server.feature(CLASSIFY)(_classify)
     server.command(RUN_COMMAND)(_run)
+    server.command(LIBRARIES_COMMAND)(_run_with_libraries)
+    server.command(HINT_COMMAND)(_next_hint)
+    server.command(INPUT_COMMAND)(_try_input)
     try:
         server.start_io(from_editor, to_editor)
     finally:
@@ -104,6 +130,7 @@ def serve(from_editor: BinaryIO, to_editor: BinaryIO) -> int:
 def _initialize(server: Server, params: types.InitializeParams) -> None:
     uris = [folder.uri for folder in params.workspace_folders or ()] or [server.workspace.root_uri or ""]
     server.folders = list(filter(None, map(path_of, uris)))
+    server.locale = params.locale
     try:
         server.trust.stated = stated_trust(params.initialization_options)
     except OptionsError as error:
@@ -186,7 +213,14 @@ def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
     if not (view := server.scheduler.view(params.text_document.uri)):
         return None
     kind = hover_format(server.client_capabilities)
-    return hover(view.findings, params.position, server.positions(view.document), kind)
+    return hover(view.findings, params.position, server.positions(view.document), kind, server.language)
+
+
+def _code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    if not (view := server.scheduler.view(params.text_document.uri)):
+        return []
+    positions = server.positions(view.document)
+    return quick_fixes(view, params, positions, server.language, server.client_capabilities)
 
 
 async def _classify(server: Server, params: Any) -> dict[str, object] | None:
@@ -194,13 +228,49 @@ async def _classify(server: Server, params: Any) -> dict[str, object] | None:
 
 
 async def _run(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(RUN_COMMAND, arguments)
+    server.scheduler.run(uri)
+    return await _final_classification(server, uri)
+
+
+async def _run_with_libraries(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(LIBRARIES_COMMAND, arguments)
+    server.scheduler.run(uri, with_libraries=True)
+    return await _final_classification(server, uri)
+
+
+async def _next_hint(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(HINT_COMMAND, arguments)
+    if (view := server.scheduler.view(uri)) and (depth := server.next_hint(view)):
+        server.scheduler.deepen(uri, depth)
+    return await _final_classification(server, uri)
+
+
+async def _try_input(server: Server, *arguments: object) -> dict[str, object] | None:
+    match arguments:
+        case [str(uri), str(typed), bool(with_libraries)]:
+            work = partial(try_input, typed)
+            if not (done := await server.scheduler.aside(uri, work, with_libraries=with_libraries)):
+                return None
+            view, tried = done
+            extra = {
+                "output": tried.output,
+                "isOutputCut": tried.is_output_cut,
+                "finished": tried.has_finished,
+            }
+            return classification(view.uri, view.version, tried.diagnosis) | extra
+    raise JsonRpcInvalidParams(
+        f"{INPUT_COMMAND} takes the uri of an open file, the input, and whether libraries may run."
+    )
+
+
+def _only_uri(command: str, arguments: tuple[object, ...]) -> str:
     match arguments:
         case [str(uri)]:
-            server.scheduler.run(uri)
-            return await _final_classification(server, uri)
-    raise JsonRpcInvalidParams(f"{RUN_COMMAND} takes one argument: the uri of an open file.")
+            return uri
+    raise JsonRpcInvalidParams(f"{command} takes one argument: the uri of an open file.")
 
 
 async def _final_classification(server: Server, uri: str) -> dict[str, object] | None:
     view = await server.scheduler.final_view(uri)
-    return classification(view.uri, view.version, view.diagnosis) if view and view.diagnosis else None
+    return server.classify(view) if view else None
