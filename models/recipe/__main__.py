@@ -10,20 +10,28 @@ from bench.records import DataError
 from causeline.errors import UnavailableError
 
 _MODELS = Path(__file__).parents[1]
-_AFRESH: dict[str, Any] = {"mutants": 20_000, "epochs": 2.0, "out": _MODELS / "shipped"}
+_AFRESH: dict[str, Any] = {"mutants": 14_000, "epochs": 2.5, "out": _MODELS / "shipped"}
 _FROM_A_BUNDLE: dict[str, Any] = {"mutants": 1_000, "epochs": 2.0}
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m models.recipe", description="Train Causeline's model.")
     add = parser.add_argument
-    add("corpus", type=Path, help="a corpus, with or without train/ and dev/, or a folder with PyMETA's train.csv")
+    add(
+        "corpus",
+        type=Path,
+        help="a corpus, with or without train/ and dev/, or a folder with PyMETA's train.csv",
+    )
     add("--from", dest="start", type=Path, metavar="BUNDLE", help="finetune this one, such as models/shipped")
     add("--out", type=Path, help="where the bundle goes (models/shipped; required with --from)")
     add("--work", type=Path, default=_MODELS / "work", help="samples and checkpoints (models/work)")
     add("--encoder", default="sentence-transformers/all-MiniLM-L6-v2", help="a name or folder (%(default)s)")
     add("--layers", type=int, default=3, help="how many of its layers to keep (%(default)s)")
-    add("--mutants", type=int, help=f"how many to make ({_AFRESH['mutants']}; with --from {_FROM_A_BUNDLE['mutants']})")
+    add(
+        "--mutants",
+        type=int,
+        help=f"how many to make ({_AFRESH['mutants']}; with --from {_FROM_A_BUNDLE['mutants']})",
+    )
     add("--epochs", type=float, help=f"passes over the samples ({_AFRESH['epochs']})")
     add("--exclude", action="append", default=[], metavar="SOURCE", help="leave out one source of the corpus")
     add("--seed", type=int, default=0)

@@ -59,9 +59,14 @@ def calibrate(held_out: HeldOut) -> Calibration:
 
 
 def _threshold(probabilities: Scores, labels: NDArray[np.int64]) -> float | None:
-    """The lowest probability from which a suspected crash is mostly right, and correct programs are left alone."""
+    """The lowest probability from which a suspected crash is mostly right, and correct programs are left
+    alone.
+    """
     columns = np.array([_LABELS.index(label) for label in CRASHES])
-    suspected, confidence = columns[probabilities[:, columns].argmax(axis=1)], probabilities[:, columns].max(axis=1)
+    suspected, confidence = (
+        columns[probabilities[:, columns].argmax(axis=1)],
+        probabilities[:, columns].max(axis=1),
+    )
     is_correct = labels == _LABELS.index(Label.NO_ERROR)
     for percent in range(50, 100):
         shown = confidence >= percent / 100

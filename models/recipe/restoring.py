@@ -26,7 +26,8 @@ def restore_network(folder: Path) -> tuple[Any, Tokenizer]:
         steps = stored[f"{name}_quantized"].astype(np.float32) - stored[f"{name}_zero_point"]
         return steps * stored[f"{name}_scale"]
 
-    # A linear layer's matrix loses its name in the export, but the node that multiplies by it is named after it.
+    # A linear layer's matrix loses its name in the export, but the node that multiplies by it is named
+    # after it.
     matrices = {
         ".".join([*node.name.strip("/").split("/")[:-1], "weight"]): node.input[1].removesuffix("_quantized")
         for node in graph.node
@@ -34,7 +35,10 @@ def restore_network(folder: Path) -> tuple[Any, Tokenizer]:
     }
     network = AutoModelForTokenClassification.from_config(AutoConfig.from_pretrained(folder))
     try:
-        weights = {name: weight(matrices[name]).T if name in matrices else weight(name) for name in network.state_dict()}
+        weights = {
+            name: weight(matrices[name]).T if name in matrices else weight(name)
+            for name in network.state_dict()
+        }
     except KeyError as error:
         raise ModelError(folder, f"training can't go on from it, as its network lacks {error}") from error
     network.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})

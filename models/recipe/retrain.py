@@ -20,7 +20,15 @@ from causeline.model.bundle import Manifest, read_manifest
 from causeline.model.classifier import load_classifier
 from causeline.model.marking import MARKING_VERSION
 from models.recipe.calibration import HeldOut, calibrate
-from models.recipe.examples import Evidence, Example, Shown, draw_evidence, make_examples, show_all, vocabulary_of
+from models.recipe.examples import (
+    Evidence,
+    Example,
+    Shown,
+    draw_evidence,
+    make_examples,
+    show_all,
+    vocabulary_of,
+)
 from models.recipe.export import export_bundles, write_manifest
 from models.recipe.network import build_network, word_tokenizer
 from models.recipe.restoring import restore_network
@@ -63,7 +71,9 @@ def retrain(plan: Plan) -> None:
     """Each slow step leaves its result in the work folder, under a name that tells what it was made from."""
     console = Console(stderr=True, markup=False, highlight=False)
     started_from = read_manifest(plan.start) if plan.start else None
-    manifest = Manifest(encoder=started_from.encoder if started_from else plan.encoder, window=_WINDOW, sha256={})
+    manifest = Manifest(
+        encoder=started_from.encoder if started_from else plan.encoder, window=_WINDOW, sha256={}
+    )
     plan.work.mkdir(parents=True, exist_ok=True)
     samples, held_out = _samples(plan)
     random = Random(plan.seed)

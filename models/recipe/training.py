@@ -87,7 +87,9 @@ def _loss(network: Any, tokenizer: Tokenizer, batch: Sequence[Example], device: 
     ids = pad_sequence(encoded, batch_first=True, padding_value=padding).to(device)
     scores = network(input_ids=ids, attention_mask=ids != padding).logits
     labels = torch.tensor([list(Label).index(example.label) for example in batch], device=device)
-    kinds = torch.tensor([[float(kind in example.kinds) for kind in ERROR_KINDS] for example in batch], device=device)
+    kinds = torch.tensor(
+        [[float(kind in example.kinds) for kind in ERROR_KINDS] for example in batch], device=device
+    )
     loss = cross_entropy(scores[:, 0, LABEL_SCORES], labels)
     loss = loss + _KIND_WEIGHT * binary_cross_entropy_with_logits(scores[:, 0, KIND_SCORES], kinds)
     for index, example in enumerate(batch):

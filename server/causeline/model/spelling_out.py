@@ -7,6 +7,7 @@ tree, operator first, which needs no brackets and is the same under every versio
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from types import ModuleType
 
 from causeline.flow import Flow
 from causeline.flow.scopes import BUILTIN_NAMES, Function, Variable, bound_name, walk_frame
@@ -42,9 +43,7 @@ class Speller:
             case ast.Constant():
                 yield _constant_word(node.value)
             case ast.Attribute():
-                is_own = node.attr in self.flow.scopes.assigned_attributes
-                is_known = node.attr in _METHODS or (self.flow.outside.libraries and not is_own)
-                yield f"dot {node.attr}" if is_known else "dot"
+                yield self._attribute_word(node)
             case ast.keyword():
                 yield f"keyword {node.arg}"
             case ast.Call() | ast.List() | ast.Tuple():
@@ -63,6 +62,14 @@ class Speller:
                 yield self._role(node)
             case _ if not isinstance(node, _UNSPOKEN):
                 yield type(node).__name__.lstrip("_")
+
+    def _attribute_word(self, node: ast.Attribute) -> str:
+        scopes = self.flow.scopes
+        classes = (scope for opener, scope in scopes.opened_by.items() if isinstance(opener, ast.ClassDef))
+        if node.attr in scopes.assigned_attributes or any(node.attr in scope.variables for scope in classes):
+            return "dot own"
+        is_imported = self.flow.outside.libraries or self.flow.value_of(node.value).kind is ModuleType
+        return f"dot {node.attr}" if node.attr in _METHODS or is_imported else "dot unknown"
 
     def _text_word(self, text: str) -> str:
         """Whether a key or a column's name was written before says more than the name itself."""
