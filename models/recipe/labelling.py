@@ -1,52 +1,47 @@
-"""Labels a program by running it on its tests, by PyMETA's rule.
-
-The limits here stop accidents, not attacks: give it only programs that you trust. It needs `os.fork`.
-"""
+"""Labels a program by running it on its tests, with the product's own runner and rule."""
 
 import ast
-import contextlib
-import importlib
-import json
-import os
 import re
-import resource
-import signal
-import sys
-import tempfile
-import traceback
-import types
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-from causeline.taxonomy import Label
+from causeline import Document, Label, Settings, diagnose
+from causeline.course import Assignment, CourseTest
+from causeline.diagnosis import Stage
+from causeline.flow.outside import imported_modules
+from causeline.run.course_tests import Attempt, failures_in, run_test
+from causeline.run.guarded import Ending, Job, Limits, Watch, find_interpreter
+from causeline.run.session import Session, shared_runner
 
 Test = Mapping[str, str]
 
-SECONDS = 0.3
-_MEMORY_BYTES = 256 << 20
-_OUTPUT_BYTES = 1 << 18
-_STUDENT_FILE = "<student>"
+# Enough lines for a recursion to reach Python's limit. An endless loop uses them up in milliseconds.
+_WATCH = Watch(steps=15_000)
+_LIMITS = Limits(seconds=0.3, memory=256 << 20, output=1 << 18)
+_LIBRARY_LIMITS = Limits(seconds=10)
 _IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 _PLAIN_MODULES = (
-    *("array", "bisect", "cmath", "collections", "copy", "decimal", "fractions", "functools", "heapq"),
-    *("itertools", "math", "operator", "queue", "re", "statistics", "string", "sys", "typing"),
+    *("array", "ast", "bisect", "cmath", "collections", "copy", "decimal", "fractions", "functools"),
+    *("heapq", "itertools", "math", "operator", "queue", "re", "statistics", "string", "sys", "typing"),
 )
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`line` is the student's line that fails. `outputs` has what each finished test printed or returned."""
+    """`line` is the student's line that fails. `outputs` has what each finished test printed or returned.
 
-    label: Label
+    `label` is None when a guard stopped the program, which shows nothing about it.
+    """
+
+    label: Label | None
     line: int | None = None
     outputs: tuple[str, ...] = ()
+    is_endless: bool = False
 
 
 def imports_only_plain_modules(code: str) -> bool:
-    """Whether all its imports are standard modules that only compute, so that a mutant can do no harm."""
+    """Whether all its imports are standard modules that only compute, so that its runs repeat exactly."""
     return all(
         re.split(r"[. \t]", name.strip())[0] in _PLAIN_MODULES
         for package, names in _IMPORT.findall(code)
@@ -54,106 +49,41 @@ def imports_only_plain_modules(code: str) -> bool:
     )
 
 
-def label_program(code: str, tests: Sequence[Test], prelude: str = "", seconds: float = SECONDS) -> Verdict:
-    """The first error met. All tests share `seconds` of CPU time; one that expects nothing can't fail."""
+def label_program(code: str, tests: Sequence[Test], prelude: str = "", libraries: bool = False) -> Verdict:
+    """The first error met. A test that expects nothing can fail only by a crash or an endless run."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            program = compile(code, _STUDENT_FILE, "exec", dont_inherit=True)
+            compile(code, "<student>", "exec", dont_inherit=True)
     except SyntaxError as error:
         return Verdict(Label.of_exception(type(error).__name__), error.lineno)
-    # Loaded before the fork, so that no program spends its time limit on an import.
-    for name in _PLAIN_MODULES:
-        importlib.import_module(name)
-    with tempfile.TemporaryDirectory(prefix="causeline-") as scratch:
-        reading, writing = os.pipe()
-        child = os.fork()
-        if child == 0:
-            try:
-                os.chdir(scratch)
-                _limit_resources(seconds)
-                verdict = _run_tests(program, tests, prelude)
-                with os.fdopen(writing, "w") as pipe:
-                    json.dump([verdict.label, verdict.line, verdict.outputs], pipe)
-            finally:
-                os._exit(0)
-        os.close(writing)
-        with os.fdopen(reading) as pipe:
-            report = pipe.read()
-        _, status = os.waitpid(child, 0)
-    if status != 0 or not report:
-        return Verdict(Label.LOGIC_ERROR)
-    label, line, outputs = json.loads(report)
-    return Verdict(Label(label), line, tuple(outputs))
+    session = _session(code, prelude, libraries)
+    attempts, outputs = [], []
+    for number, fields in enumerate(tests, 1):
+        test = CourseTest.model_construct(None, **fields)
+        attempts.append(Attempt(number, test, run_test(session, test)))
+        outcome = attempts[-1].run.outcome
+        if outcome.ending in (Ending.BLOCKED, Ending.LOST):
+            return Verdict(None)
+        if outcome.ending is not Ending.FINISHED:
+            break  # No later test can change the label.
+        outputs.append((outcome.returned or "") if test.call else outcome.stdout)
+    if not (failures := failures_in(attempts)):
+        return Verdict(Label.NO_ERROR, None, tuple(outputs))
+    label, run = failures[0].label, failures[0].run
+    is_endless = run.outcome.ending not in (Ending.FINISHED, Ending.CRASHED)
+    return Verdict(label, run.line if run.outcome.crash else None, tuple(outputs), is_endless)
 
 
-def _limit_resources(seconds: float) -> None:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (_OUTPUT_BYTES, _OUTPUT_BYTES))
-    with contextlib.suppress(FileNotFoundError):  # Only Linux has this file, or enforces this limit.
-        inherited = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (inherited + _MEMORY_BYTES,) * 2)
-    # These signals kill outright, so that a bare `except` can't swallow them.
-    for number in (signal.SIGPROF, signal.SIGALRM, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    signal.setitimer(signal.ITIMER_REAL, 5 + 10 * seconds)
+def foreseen_label(code: str, prelude: str = "") -> Label:
+    """The label that the compiler and the rules give, with nothing run."""
+    assignment = Assignment(name="training", files=("*",), prelude=prelude) if prelude else None
+    settings = Settings(stages=frozenset({Stage.SYNTAX, Stage.RULES}), assignment=assignment)
+    return diagnose(Document(code), settings).label
 
 
-def _run_tests(program: types.CodeType, tests: Sequence[Test], prelude: str) -> Verdict:
-    outputs, label = [], Label.NO_ERROR
-    for test in tests:
-        try:
-            output, passed = _run_test(program, test, prelude)
-        except MemoryError:
-            return Verdict(Label.LOGIC_ERROR)
-        except Exception as error:
-            frames = traceback.walk_tb(error.__traceback__)
-            lines = [line for frame, line in frames if frame.f_code.co_filename == _STUDENT_FILE]
-            return Verdict(Label.of_exception(type(error).__name__), lines[-1] if lines else None)
-        outputs.append(output)
-        if not passed:
-            label = Label.LOGIC_ERROR
-    return Verdict(label, None, tuple(outputs))
-
-
-def _run_test(program: types.CodeType, test: Test, prelude: str) -> tuple[str, bool]:
-    Path("stdin").write_text(test.get("stdin", ""), encoding="utf-8")
-    sys.stdin = _redirect(0, "stdin", "r")
-    sys.stdout = stdout = _redirect(1, "stdout", "w")
-    sys.stderr = _redirect(2, os.devnull, "w")
-    sys.setrecursionlimit(1000)
-    main = sys.modules["__main__"] = types.ModuleType("__main__")
-    value = None
-    with contextlib.suppress(SystemExit):
-        exec(prelude, vars(main))
-        exec(program, vars(main))
-    with contextlib.suppress(SystemExit):
-        exec(test.get("code", ""), vars(main))
-        value = eval(test.get("call", "None"), vars(main))
-    if not stdout.closed:
-        stdout.flush()
-    printed = Path("stdout").read_text(encoding="utf-8", errors="replace")
-    passed = "stdout" not in test or _trimmed(printed) == _trimmed(test["stdout"])
-    if "returns" in test:
-        passed = passed and bool(value == ast.literal_eval(test["returns"]))
-    return (_shown(value) if "call" in test else printed), passed
-
-
-def _redirect(descriptor: int, path: str, mode: str) -> Any:
-    """Real descriptors, since programs also read through `open(0)` and `sys.stdin.buffer`."""
-    opened = os.open(path, os.O_RDONLY if mode == "r" else os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
-    if opened != descriptor:
-        os.dup2(opened, descriptor)
-        os.close(opened)
-    return os.fdopen(descriptor, mode, encoding="utf-8", closefd=False)
-
-
-def _shown(value: object) -> str:
-    try:
-        return repr(value)
-    except (ValueError, RecursionError):  # Too big to show, which is no crash of the student's.
-        return "..."
-
-
-def _trimmed(text: str) -> list[str]:
-    return [line.rstrip() for line in text.rstrip().split("\n")]
+def _session(code: str, prelude: str, libraries: bool) -> Session:
+    runner = shared_runner(find_interpreter(), libraries=libraries)
+    if not libraries:
+        return Session(runner, Job(code, prelude=prelude, watch=_WATCH, limits=_LIMITS), None)
+    runner.warm(module for node in ast.parse(code).body for module in imported_modules(node))
+    return Session(runner, Job(code, prelude=prelude, limits=_LIBRARY_LIMITS), None)

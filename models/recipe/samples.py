@@ -1,13 +1,14 @@
 """The classifier's training data: real submissions, our own exercises, and mutants of both."""
 
 import json
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import chain
 from multiprocessing import get_context
-from multiprocessing.pool import Pool
 from pathlib import Path
 from random import Random
 
@@ -15,64 +16,113 @@ from pydantic import TypeAdapter, ValidationError
 from rich.console import Console
 from rich.progress import track
 
-from bench.corpus import Problem, Submission, read_corpus
+from bench.corpus import Problem, Submission
 from bench.records import DataError, first_complaint, read_text
 from causeline import Document, Label
-from models.recipe.exercises import load_exercises
-from models.recipe.labelling import SECONDS, Verdict, imports_only_plain_modules, label_program
-from models.recipe.mutations.breeding import Specimen, breed
+from models.recipe.duplicates import skeleton
+from models.recipe.exercises import Exercise, load_data_science, load_exercises, missing_libraries
+from models.recipe.labelling import Test, imports_only_plain_modules
+from models.recipe.mutations.breeding import breed
+from models.recipe.mutations.mixes import DATA_SCIENCE, FIRST_COURSE
+from models.recipe.mutations.specimen import Bred, Judge, Specimen, label_specimen
+from models.recipe.sources import read_submissions
 
 _PARENT_LINES = 30
 _PARENTS_PER_PROBLEM = 40
-# Far below a mutant's limit, so that a mutant out of time is endless, not just slow like its parent.
-_PARENT_SECONDS = SECONDS / 10
+_TESTS_PER_PROBLEM = 3
+_DATA_SCIENCE_SHARE = 0.07
+# Fewer are not worth the seconds that it takes to import the libraries.
+_FEWEST_DATA_SCIENCE_MUTANTS = 25
 
 
 @dataclass(frozen=True)
 class Sample:
-    """A labelled program. `origin` is its corpus source, `exercise`, or `mutation:<name>`."""
+    """A labelled program. `origin` is its corpus source, `exercise`, or `mutation:<name>[+<name>...]`.
+
+    `kinds` are all the kinds of error known to be in it, `label` first, and none for a correct program.
+    A combined mutant has one of the `cause_lines` for each kind, in the same order.
+    """
 
     problem: str
     origin: str
     code: str
     prelude: str
     label: Label
-    cause_line: int | None
+    cause_lines: tuple[int, ...]
     effect_line: int | None
+    kinds: tuple[Label, ...]
 
 
-def build_samples(corpus_folder: Path | None, mutants: int, seed: int, jobs: int) -> list[Sample]:
-    """The corpus's submissions, the exercises and up to `mutants` mutants, each program once per problem.
+def build_samples(
+    corpus_folder: Path | None,
+    mutants: int,
+    seed: int,
+    jobs: int,
+    *,
+    exclude: Collection[str] = (),
+    held_out: Iterable[str] = (),
+) -> list[Sample]:
+    """The folder's submissions, the exercises and up to `mutants` mutants, each program once per problem.
 
-    This runs the corpus's programs. Its workers are spawned, so a calling script needs a `__main__` guard.
+    The folder is a corpus or has PyMETA's `train.csv`. Sources in `exclude` are left out. A near-duplicate
+    of a program in `held_out` is neither kept nor mutated. Raises DataError.
+
+    This runs the corpus's programs. With several `jobs`, a calling script needs a `__main__` guard.
     """
-    random = Random(seed)
-    corpus = read_corpus(corpus_folder) if corpus_folder else []
-    exercises = [
-        Specimen(exercise.id, solution, exercise.tests, is_exercise=True)
-        for exercise in load_exercises()
-        for solution in exercise.solutions
-    ]
+    random, console = Random(seed), Console(stderr=True)
+    barred = set(map(skeleton, held_out))
+
+    def is_allowed(code: str) -> bool:
+        return not barred or skeleton(code) not in barred
+
+    corpus = read_submissions(corpus_folder, exclude) if corpus_folder else []
+    corpus = [pair for pair in corpus if is_allowed(pair[0].code)]
+    exercises = [each for each in _solutions(load_exercises()) if is_allowed(each.code)]
+    science_count = round(mutants * _DATA_SCIENCE_SHARE)
+    scripts = [each for each in _solutions(_data_science(science_count, console)) if is_allowed(each.code)]
+    science_count = science_count if scripts else 0
+
     samples = [_real_sample(submission, problem) for submission, problem in corpus]
     samples += [
-        Sample(each.problem, "exercise", each.code, "", Label.NO_ERROR, None, None) for each in exercises
+        Sample(each.problem, "exercise", each.code, each.prelude, Label.NO_ERROR, (), None, ())
+        for each in exercises + scripts
     ]
     samples = list({(sample.problem, sample.code): sample for sample in samples}.values())
     if mutants <= 0:
         return samples
 
-    with _workers(jobs) as pool:
+    known = {sample.code for sample in samples}
+    parents = exercises + _short_correct_programs(corpus, random)
+    with _judge(jobs) as judge:
+        bred = chain(
+            breed(scripts, DATA_SCIENCE, science_count, known, judge, random),
+            breed(parents, FIRST_COURSE, mutants - science_count, known, judge, random),
+        )
+        progress = track(bred, "Labelling mutants", total=mutants, console=console)
+        return samples + [_mutant_sample(each) for each in progress if is_allowed(each.specimen.code)]
 
-        def judge(specimens: Sequence[Specimen], seconds: float = SECONDS) -> list[Verdict]:
-            runs = [(each.code, each.tests, each.prelude, seconds) for each in specimens]
-            return pool.starmap(label_program, runs, chunksize=8)
 
-        candidates = _short_correct_programs(corpus, random)
-        verdicts = zip(candidates, judge(candidates, _PARENT_SECONDS), strict=True)
-        parents = exercises + [each for each, verdict in verdicts if verdict.label is Label.NO_ERROR]
-        bred = breed(parents, mutants, {sample.code for sample in samples}, judge, random)
-        progress = track(bred, "Labelling mutants", total=mutants, console=Console(stderr=True))
-        return samples + [_mutant_sample(specimen, verdict) for specimen, verdict in progress]
+def without_near_duplicates(samples: Iterable[Sample], held_out: Iterable[str]) -> list[Sample]:
+    """The samples that differ from every held-out program by more than names, comments and spacing."""
+    barred = set(map(skeleton, held_out))
+    return [sample for sample in samples if skeleton(sample.code) not in barred]
+
+
+def split_by_problem(samples: Sequence[Sample], share: float, seed: int) -> tuple[list[Sample], list[Sample]]:
+    """Samples to train on, and those of `share` of the problems to hold out. Raises DataError.
+
+    A program with a near-duplicate among the held-out ones is dropped from the first half.
+    """
+    if not 0 < share < 1:
+        raise DataError(f"The share of problems to hold out must be between 0 and 1, not {share}.")
+    problems = sorted({sample.problem for sample in samples})
+    if len(problems) < 2:
+        raise DataError(f"Splitting by problem takes at least 2 problems, not {len(problems)}.")
+    count = min(max(round(share * len(problems)), 1), len(problems) - 1)
+    chosen = set(Random(seed).sample(problems, count))
+    held_out = [sample for sample in samples if sample.problem in chosen]
+    rest = (sample for sample in samples if sample.problem not in chosen)
+    return without_near_duplicates(rest, (sample.code for sample in held_out)), held_out
 
 
 def write_samples(samples: Iterable[Sample], path: Path) -> None:
@@ -96,32 +146,52 @@ def read_samples(path: Path) -> list[Sample]:
     return samples
 
 
+def _data_science(mutants: int, console: Console) -> list[Exercise]:
+    if mutants < _FEWEST_DATA_SCIENCE_MUTANTS:
+        return []
+    if missing := missing_libraries():
+        console.print(f"Skipping the data-science scripts. To train on them, install {', '.join(missing)}.")
+        return []
+    return load_data_science()
+
+
+def _solutions(exercises: Iterable[Exercise]) -> list[Specimen]:
+    return [
+        Specimen(each.id, solution, each.tests, each.prelude, each.libraries, is_exercise=True)
+        for each in exercises
+        for solution in each.solutions
+    ]
+
+
 def _tidy(code: str) -> str:
     """One kind of line end and one at the end, as every mutant has: else they would tell real from made."""
     return Document(code).source.rstrip() + "\n"
 
 
 def _real_sample(submission: Submission, problem: Problem) -> Sample:
+    is_error = submission.label.is_error
     return Sample(
         problem=problem.id,
         origin=submission.source,
         code=_tidy(submission.code),
         prelude=problem.prelude,
         label=submission.label,
-        cause_line=submission.cause_lines[0] if len(submission.cause_lines) == 1 else None,
+        cause_lines=submission.cause_lines if is_error else (),
         effect_line=submission.effect_line,
+        kinds=(submission.label,) if is_error else (),
     )
 
 
-def _mutant_sample(specimen: Specimen, verdict: Verdict) -> Sample:
+def _mutant_sample(bred: Bred) -> Sample:
     return Sample(
-        problem=specimen.problem,
-        origin=f"mutation:{specimen.history}",
-        code=specimen.code,
-        prelude=specimen.prelude,
-        label=verdict.label,
-        cause_line=specimen.line if verdict.label.is_error else None,
-        effect_line=verdict.line,
+        problem=bred.specimen.problem,
+        origin=f"mutation:{bred.specimen.history}",
+        code=bred.specimen.code,
+        prelude=bred.specimen.prelude,
+        label=bred.label,
+        cause_lines=bred.specimen.lines if bred.kinds else (),
+        effect_line=bred.effect_line,
+        kinds=bred.kinds,
     )
 
 
@@ -131,7 +201,7 @@ def _short_correct_programs(corpus: Sequence[tuple[Submission, Problem]], random
         code = _tidy(submission.code)
         is_fit = code.count("\n") <= _PARENT_LINES and imports_only_plain_modules(code)
         if submission.label is Label.NO_ERROR and problem.tests and is_fit:
-            by_problem[problem.id][code] = Specimen(problem.id, code, tuple(problem.tests), problem.prelude)
+            by_problem[problem.id][code] = Specimen(problem.id, code, _few(problem.tests), problem.prelude)
     return [
         specimen
         for programs in by_problem.values()
@@ -139,16 +209,17 @@ def _short_correct_programs(corpus: Sequence[tuple[Submission, Problem]], random
     ]
 
 
+def _few(tests: Sequence[Test]) -> tuple[Test, ...]:
+    """The first test and the shortest others, which are quick and tend to be the edge cases."""
+    others = sorted(tests[1:], key=lambda test: sum(map(len, test.values())))
+    return (tests[0], *others[: _TESTS_PER_PROBLEM - 1])
+
+
 @contextmanager
-def _workers(jobs: int) -> Iterator[Pool]:
-    """Fresh processes, which are cheap to fork, with the order of sets fixed so that labels repeat."""
-    before = os.environ.get("PYTHONHASHSEED")
-    os.environ["PYTHONHASHSEED"] = "0"
-    try:
-        with get_context("spawn").Pool(jobs) as pool:
-            yield pool
-    finally:
-        if before is None:
-            del os.environ["PYTHONHASHSEED"]
-        else:
-            os.environ["PYTHONHASHSEED"] = before
+def _judge(jobs: int) -> Iterator[Judge]:
+    """A process runs one program at a time, so each further job takes a process of its own."""
+    if jobs <= 1:
+        yield partial(map, label_specimen)
+        return
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        yield partial(pool.map, label_specimen, chunksize=4)

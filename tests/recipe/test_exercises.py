@@ -5,15 +5,14 @@ from models.recipe.exercises import load_exercises
 from models.recipe.labelling import label_program
 
 
-def test_the_solutions_of_each_exercise_agree():
-    exercises = load_exercises()
+def test_the_solutions_of_each_exercise_agree(exercises):
     failing = [
         exercise.id
         for exercise in exercises
         for solution in exercise.solutions[1:]
-        if label_program(solution, exercise.tests, seconds=2).label is not Label.NO_ERROR
+        if label_program(solution, exercise.tests).label is not Label.NO_ERROR
     ]
-    assert len(exercises) >= 150
+    assert len(exercises) >= 250
     assert failing == []
 
 
@@ -25,6 +24,14 @@ def test_expectations_come_from_the_first_solution(tmp_path):
     echo, text = load_exercises(tmp_path)
     assert (echo.id, echo.tests) == ("exercise/mine/echo", ({"stdin": "a\n", "stdout": "aa\n"},))
     assert text.tests == ({"call": "f(1)", "returns": "'1'"},)
+
+
+def test_tables_are_written_by_the_prelude(tmp_path):
+    (tmp_path / "marks.csv").write_text("name\nO'Neil\n")
+    (tmp_path / "mine.toml").write_text(
+        '[show]\nstdin = [""]\ntables = ["marks.csv"]\nsolutions = ["print(open(\'marks.csv\').read())"]\n'
+    )
+    assert load_exercises(tmp_path)[0].tests[0]["stdout"] == "name\nO'Neil\n\n"
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from causeline import Label
-from models.recipe.labelling import imports_only_plain_modules, label_program
+from models.recipe.labelling import foreseen_label, imports_only_plain_modules, label_program
 
 DOUBLE = [{"stdin": "2\n", "stdout": "4\n"}, {"stdin": "0\n", "stdout": "0\n"}]
 
@@ -43,6 +43,21 @@ def test_each_test_starts_afresh_after_the_prelude():
 def test_a_call_that_does_not_fit_has_no_line():
     verdict = label_program("def f():\n    pass", [{"call": "f(1)", "returns": "1"}])
     assert (verdict.label, verdict.line) == (Label.TYPE_ERROR, None)
+
+
+def test_an_endless_run_is_told_from_a_wrong_answer():
+    assert label_program("while True:\n    pass", DOUBLE).is_endless
+    assert not label_program("print(1)", DOUBLE).is_endless
+
+
+def test_a_program_stopped_by_a_guard_has_no_label():
+    assert label_program("import pytest", DOUBLE).label is None
+
+
+def test_the_rules_foresee_only_what_can_be_read():
+    assert foreseen_label("print(twice(1))") is Label.NAME_ERROR
+    assert foreseen_label("print(twice(1))", prelude="twice = abs") is Label.NO_ERROR
+    assert foreseen_label("print(eval(input())[input()])") is Label.NO_ERROR
 
 
 def test_files_go_to_a_scratch_folder(tmp_path, monkeypatch):

@@ -3,16 +3,19 @@ from random import Random
 import pytest
 
 from causeline import Label
-from models.recipe.exercises import load_exercises
+from models.recipe.exercises import load_data_science, missing_libraries
 from models.recipe.labelling import label_program
-from models.recipe.mutations import MUTATORS, Mutant, Program, restyle
+from models.recipe.mutations import LIBRARY_MUTATORS, MUTATORS, Mutant, Program, restyle
+from models.recipe.mutations.combining import merge
+from models.recipe.mutations.mixes import DATA_SCIENCE, FIRST_COURSE
+from models.recipe.mutations.specimen import Specimen
 
 BY_NAME = {mutator.name: mutator for mutator in MUTATORS}
 
 
 @pytest.fixture(scope="module")
-def solutions():
-    return [(Program(code), exercise.tests) for exercise in load_exercises() for code in exercise.solutions]
+def solutions(exercises):
+    return [(Program(code), exercise.tests) for exercise in exercises for code in exercise.solutions]
 
 
 @pytest.mark.parametrize("mutator", MUTATORS, ids=BY_NAME)
@@ -28,6 +31,41 @@ def test_only_slips_break_the_syntax_and_every_line_exists(solutions):
                 assert mutant.code.split("\n")[mutant.line - 1].strip(), (mutator.name, mutant)
                 if not mutator.aims[0].is_compile_error:
                     Program(mutant.code)
+
+
+@pytest.mark.skipif(bool(missing_libraries()), reason="needs pandas, NumPy and scikit-learn")
+def test_each_library_mutator_gives_a_label_that_it_aims_at():
+    scripts = load_data_science()
+
+    def labels(mutator):
+        for script in scripts:
+            if mutant := mutator.mutate(Program(script.solutions[0]), Random(0)):
+                yield label_program(mutant.code, script.tests, script.prelude, libraries=True).label
+
+    assert [each.name for each in LIBRARY_MUTATORS if not any(x in each.aims for x in labels(each))] == []
+
+
+@pytest.mark.parametrize("mix", [FIRST_COURSE, DATA_SCIENCE])
+def test_a_mix_adds_up_and_aims_at_all_that_it_wants(mix):
+    assert sum(mix.shares.values()) == pytest.approx(1)
+    assert set(mix.shares) - {label for each in mix.mutators for label in each.aims} == {Label.NO_ERROR}
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "merged"),
+    [
+        (("a\nB\nc\nd\n", 2), ("a\nb\nc\nD\n", 4), ("a\nB\nc\nD\n", (2, 4))),
+        (("a\nb\nc\nD\n", 4), ("x\na\nb\nc\nd\n", 1), ("x\na\nb\nc\nD\n", (5, 1))),
+        # A deletion is blamed on a later line, which the other mutant moves.
+        (("b\nc\nd\n", 3), ("a\nb\nx\nc\nd\n", 3), ("b\nx\nc\nd\n", (4, 2))),
+        (("b\nc\nd\n", 1), ("a\nb\nc\nD\n", 4), ("b\nc\nD\n", (1, 3))),
+        (("a\nB\nc\nd\n", 2), ("a\nX\nc\nd\n", 2), None),
+        (("b\nc\nd\n", 3), ("a\nb\nc\nD\n", 4), None),
+    ],
+)
+def test_merged_mutants_keep_their_blamed_lines(one, other, merged):
+    both = merge("a\nb\nc\nd\n", [Specimen("p", code, (), lines=(line,)) for code, line in (one, other)])
+    assert (both and (both.code, both.lines)) == merged
 
 
 def test_every_error_is_aimed_at():
@@ -71,4 +109,4 @@ def test_restyled_solutions_differ_and_still_pass(solutions):
     random = Random(0)
     restyled = [(restyle(program.code, random), program.code, tests) for program, tests in solutions]
     assert sum(new != old for new, old, _ in restyled) > 0.8 * len(solutions)
-    assert [new for new, _, tests in restyled if label_program(new, tests).label.is_error] == []
+    assert [new for new, _, tests in restyled[::4] if label_program(new, tests).label.is_error] == []

@@ -1,14 +1,32 @@
 """Beginners' mistakes, made on purpose in correct programs. Equal seeds give equal mutants."""
 
-from models.recipe.mutations import containers, control, functions, names, reading, slips, values
+from types import ModuleType
+
+from models.recipe.mutations import (
+    bounds,
+    containers,
+    control,
+    data_science,
+    functions,
+    guards,
+    names,
+    paths,
+    reading,
+    recursion,
+    slips,
+    values,
+)
 from models.recipe.mutations.program import Mutant, Mutator, Program
 from models.recipe.mutations.rewrites import restyle
 
-MUTATORS = tuple(
-    member
-    for theme in (names, values, reading, functions, containers, control, slips)
-    for member in vars(theme).values()
-    if isinstance(member, Mutator)
-)
 
-__all__ = ["MUTATORS", "Mutant", "Mutator", "Program", "restyle"]
+def _mutators_in(*themes: ModuleType) -> tuple[Mutator, ...]:
+    return tuple(member for theme in themes for member in vars(theme).values() if isinstance(member, Mutator))
+
+
+MUTATORS = _mutators_in(
+    names, values, reading, functions, recursion, containers, bounds, guards, control, paths, slips
+)
+LIBRARY_MUTATORS = _mutators_in(data_science)
+
+__all__ = ["LIBRARY_MUTATORS", "MUTATORS", "Mutant", "Mutator", "Program", "restyle"]
