@@ -71,6 +71,15 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     for subparser in (students, suite):
         subparser.add_argument("--tests", action="store_true", help="give the pipeline each program's tests")
 
+    for subparser in (pymeta, sample, students, suite):
+        subparser.add_argument(
+            "--ablation", action="store_true", help="also without each stage, and each alone"
+        )
+
+    model = command("model", "the model's calibration, own findings, lines, speed and size")
+    model.add_argument("folder", type=_folder, metavar="DIR", help="the student corpus")
+    model.set_defaults(run=RunLevel.NEVER.value)
+
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help")):
         argv = ["all", *argv]
     arguments, extra = parser.parse_known_args(argv)
@@ -85,7 +94,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(tests=False)
+    parser.set_defaults(tests=False, ablation=False)
     levels = [level.value for level in RunLevel]
     parser.add_argument(
         "--run", choices=levels, default="safe", help="which programs to run (default: %(default)s)"

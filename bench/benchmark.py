@@ -57,7 +57,7 @@ class Case:
 class Prediction:
     """What scoring needs of a diagnosis.
 
-    `reported` are the labels of its findings above `possible`. `rule` and `cause_line` are its first
+    `reported` are its kinds of error. `rule` and `cause_line` are its first
     finding's. `reports` are all its findings. `traceback` is what merely running a case with `bugs` shows,
     and None if it wasn't run.
     """

@@ -6,14 +6,17 @@ from concurrent.futures.process import BrokenProcessPool
 
 from rich.console import Console
 
+from bench.ablation import ablate
 from bench.arguments import parse_arguments
 from bench.benchmark import Benchmark
 from bench.gather import Missing, gather
+from bench.model_report import report
 from bench.records import DataError
-from bench.result import measure
+from bench.result import Result, measure
 from bench.save import save
-from bench.terminal import plain, show
+from bench.terminal import plain, show, show_figures
 from causeline import RunLevel, Settings
+from causeline.model.bundle import ModelError
 from causeline.run.guarded import InterpreterError, find_interpreter
 
 
@@ -22,7 +25,7 @@ def main(argv: Sequence[str]) -> int:
     arguments = parse_arguments(argv)
     try:
         return _run(arguments)
-    except DataError as error:
+    except (DataError, ModelError) as error:
         problem = str(error)
     except InterpreterError as error:
         problem = f"Can't use --python: {error}"
@@ -39,19 +42,15 @@ def main(argv: Sequence[str]) -> int:
 def _run(arguments: Namespace) -> int:
     console = Console()
     find_interpreter(arguments.python)
+    if arguments.command == "model":
+        return _report_on_model(arguments, console)
     # Read everything first, so that a mistake in the last file doesn't wait for the first to be scored.
     with Console(stderr=True).status("Getting the data"):
         gathered = list(gather(arguments))
     arguments.out.mkdir(parents=True, exist_ok=True)
     failed = False
     for benchmark in (item for item in gathered if not isinstance(item, Missing)):
-        results = []
-        for level, with_tests in _rows(benchmark, arguments):
-            settings = Settings(
-                run=level, python=arguments.python, stages=arguments.stages, model=arguments.model
-            )
-            results.append(measure(benchmark, settings, arguments.jobs, with_tests=with_tests))
-        show(results, console)
+        results = _score(benchmark, arguments, console)
         for result in results:
             for path in save(result, arguments.out):
                 console.print(plain(f"Wrote {path}"), soft_wrap=True)
@@ -61,6 +60,46 @@ def _run(arguments: Namespace) -> int:
         console.print(plain(f"Not scored: {missing.name}", "bold yellow"))
         console.print(plain(f"{missing.reason} {missing.remedy}"), soft_wrap=True)
     return 1 if failed else 0
+
+
+def _settings(arguments: Namespace, level: RunLevel) -> Settings:
+    return Settings(run=level, python=arguments.python, stages=arguments.stages, model=arguments.model)
+
+
+def _score(benchmark: Benchmark, arguments: Namespace, console: Console) -> list[Result]:
+    if not arguments.ablation:
+        results = [
+            measure(benchmark, _settings(arguments, level), arguments.jobs, with_tests=with_tests)
+            for level, with_tests in _rows(benchmark, arguments)
+        ]
+        show(results, console)
+        return results
+    named = ablate(benchmark, _settings(arguments, arguments.run), arguments.jobs, with_tests=arguments.tests)
+    show(
+        [
+            named["all stages"],
+            *(each for name, each in named.items() if each.failures and name != "all stages"),
+        ],
+        console,
+    )
+    rows = {
+        f"{name} ({'code was run' if result.description.code_was_run else 'nothing run'})": result.scores.headline
+        for name, result in named.items()
+    }
+    show_figures(f"Ablation: {benchmark.data}", rows, console)
+    return list(named.values())
+
+
+def _report_on_model(arguments: Namespace, console: Console) -> int:
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    with Console(stderr=True).status("Asking the model"):
+        caption, figures, paths = report(
+            arguments.folder, arguments.split, _settings(arguments, arguments.run), arguments.out
+        )
+    show_figures(caption, {"Causeline": figures}, console)
+    for path in paths:
+        console.print(plain(f"Wrote {path}"), soft_wrap=True)
+    return 0
 
 
 def _rows(benchmark: Benchmark, arguments: Namespace) -> list[tuple[RunLevel, bool]]:

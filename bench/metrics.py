@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
@@ -104,3 +106,23 @@ def _class_figures(precision: float, recall: float, f1: float, programs: int, pr
         "programs": int(programs),
         "predicted": int(predicted),
     }
+
+
+def calibration_bins(
+    confidence: NDArray[np.float64], hits: NDArray[np.bool_]
+) -> list[tuple[float, float, int]]:
+    """For each tenth of probability that occurs: the mean probability, the share that is right, and the
+    count.
+    """
+    tenths = np.minimum((confidence * 10).astype(int), 9)
+    groups = (tenths == tenth for tenth in np.unique(tenths))
+    return [
+        (float(confidence[group].mean()), float(hits[group].mean()), int(group.sum())) for group in groups
+    ]
+
+
+def calibration_error(confidence: NDArray[np.float64], hits: NDArray[np.bool_]) -> float:
+    """The mean gap between the top label's probability and how often it is right."""
+    return sum(abs(said - right) * count for said, right, count in calibration_bins(confidence, hits)) / len(
+        hits
+    )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import causeline
 from bench.benchmark import Case, Prediction, Report
-from causeline import Certainty, Document, Finding, Label, RunLevel, Settings
+from causeline import Document, Finding, Label, RunLevel, Settings
 from causeline.run.guarded import Job, Limits, find_interpreter
 from causeline.run.session import shared_runner
 
@@ -23,13 +23,10 @@ def predict(code: str, settings: Settings, path: Path | None = None) -> Predicti
     except Exception as error:
         # The program stays in the totals as one on which nothing was found, and the result shows the notice.
         return Prediction(label=Label.NO_ERROR, notices=(f"diagnose raised {type(error).__name__}: {error}",))
-    reported = [
-        finding.label for finding in diagnosis.findings if finding.certainty is not Certainty.POSSIBLE
-    ]
     first = diagnosis.findings[0] if diagnosis.findings else None
     return Prediction(
         label=diagnosis.label,
-        reported=tuple(dict.fromkeys(reported)),
+        reported=diagnosis.kinds,
         rule=first.rule if first else None,
         cause_line=first.cause.line if first else None,
         probability=diagnosis.probability,

@@ -89,7 +89,8 @@ def measure(benchmark: Benchmark, settings: Settings, jobs: int = 1, *, with_tes
         *(
             f"The {stage} stage answered on no program."
             for stage in description.stages
-            if stage not in answered
+            # The cause stage has nothing to answer where no run fails.
+            if stage not in answered and stage is not Stage.CAUSE
         ),
         *(f"On {count:,} of {len(outcomes):,} programs: {notice}" for notice, count in notices.most_common()),
     ]

@@ -43,6 +43,12 @@ def show(results: Sequence[Result], console: Console) -> None:
             console.print(_failure_panel(result))
 
 
+def show_figures(caption: str, rows: Table, console: Console) -> None:
+    console.print()
+    console.print(plain(caption, "bold underline"))
+    console.print(_table("", rows))
+
+
 def _table(heading: str, rows: Table) -> RichTable:
     columns = list(dict.fromkeys(column for figures in rows.values() for column in figures))
     table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)

@@ -1,12 +1,12 @@
 """Making a network's probabilities honest on programs that it wasn't trained on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from bench.metrics import calibration_error
 from causeline import Label
 from causeline.model.classifier import Scores, softmax
 from causeline.model.opinion import CRASHES
@@ -53,8 +53,8 @@ def calibrate(held_out: HeldOut) -> Calibration:
         temperature=round(float(np.exp(fitted[0])), 4),
         offsets={label: round(float(offset), 4) for label, offset in zip(Label, fitted[1:], strict=True)},
         threshold=_threshold(probabilities[held_out.is_open], held_out.labels[held_out.is_open]),
-        error_before=calibration_error(softmax(held_out.logits), held_out.labels),
-        error_after=calibration_error(probabilities, held_out.labels),
+        error_before=_error(softmax(held_out.logits), held_out.labels),
+        error_after=_error(probabilities, held_out.labels),
     )
 
 
@@ -78,11 +78,5 @@ def _threshold(probabilities: Scores, labels: NDArray[np.int64]) -> float | None
     return None
 
 
-def calibration_error(
-    probabilities: Scores, labels: Sequence[int] | NDArray[np.int64], bins: int = 10
-) -> float:
-    """The mean gap, over bins, between the top label's probability and how often it is right."""
-    confidence = probabilities.max(axis=1)
-    gaps = confidence - (probabilities.argmax(axis=1) == np.asarray(labels))
-    places = np.minimum((confidence * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(places, weights=gaps, minlength=bins)).sum() / len(confidence))
+def _error(probabilities: Scores, labels: NDArray[np.int64]) -> float:
+    return calibration_error(probabilities.max(axis=1), probabilities.argmax(axis=1) == labels)

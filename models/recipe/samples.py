@@ -82,7 +82,7 @@ def build_samples(
     scripts = [each for each in _solutions(_data_science(science_count, console)) if is_allowed(each.code)]
     science_count = science_count if scripts else 0
 
-    samples = [_real_sample(submission, problem) for submission, problem in corpus]
+    samples = [real_sample(submission, problem) for submission, problem in corpus]
     samples += [
         Sample(each.problem, "exercise", each.code, each.prelude, Label.NO_ERROR, (), None, ())
         for each in exercises + scripts
@@ -168,7 +168,7 @@ def _tidy(code: str) -> str:
     return Document(code).source.rstrip() + "\n"
 
 
-def _real_sample(submission: Submission, problem: Problem) -> Sample:
+def real_sample(submission: Submission, problem: Problem) -> Sample:
     is_error = submission.label.is_error
     return Sample(
         problem=problem.id,

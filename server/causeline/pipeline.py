@@ -153,7 +153,9 @@ class _Analysis:
     def _try_edits(self) -> None:
         first, *rest = self.evidence.later
         failure, seconds = self.observed.failures[0], self.settings.trial_seconds
-        self.evidence.later = [try_edits(self.session, self.observed, failure, first, seconds), *rest]
+        lines = self.evidence.opinion.lines if self.evidence.opinion else None
+        tried = try_edits(self.session, self.observed, failure, first, seconds, line_scores=lines)
+        self.evidence.later = [tried, *rest]
 
     def marked(self) -> Marked:
         return mark(self.parsed, self.flow, self.rule_mistakes, self.observed)

@@ -18,6 +18,7 @@ from causeline.run.skipping import without
 from causeline.run.summary import obstacle_in
 
 _MOST_FAILURES = 5
+_NAMING_WHAT_IS_MISSING = ("NameError", "AttributeError", "KeyError", "FileNotFoundError")
 
 
 @dataclass
@@ -95,42 +96,42 @@ def _note_obstacle(observed: Observations, session: Session, flow: Flow) -> None
         observed.status, observed.subject = RunStatus.NOT_WRITTEN, stub.name
 
 
-def _add(observed: Observations, failure: Failure) -> bool:
-    """Whether it is new. Two failures in one function most often have one cause."""
+def _add(observed: Observations, failure: Failure) -> None:
+    if len(observed.failures) < _MOST_FAILURES and not any(
+        _is_echo(failure, each) for each in observed.failures
+    ):
+        observed.failures.append(failure)
 
-    def place(each: Failure) -> object:
-        frames = each.run.outcome.frames
-        return frames and (frames[-1].line if frames[-1].function == "<module>" else frames[-1].function)
 
-    is_known = any(
-        each.run.line == failure.run.line
-        or (each.run.job.source == failure.run.job.source and place(each) == place(failure))
-        for each in observed.failures
+def _is_echo(failure: Failure, earlier: Failure) -> bool:
+    """The same missing thing again, or a second failure in one function, which most often has the same
+    cause.
+    """
+    run, other = failure.run, earlier.run
+    crash = run.outcome.crash
+    is_same_want = (
+        crash and crash.exception in _NAMING_WHAT_IS_MISSING and str(crash) == str(other.outcome.crash)
     )
-    if is_known or len(observed.failures) >= _MOST_FAILURES:
-        return False
-    observed.failures.append(failure)
-    return True
+    functions = {each.outcome.frames[-1].function if each.outcome.frames else None for each in (run, other)}
+    is_same_function = (
+        len(functions) == 1 and "<module>" not in functions and run.job.source == other.job.source
+    )
+    return bool(is_same_want) or is_same_function or run.line == other.line
 
 
 def _carry_on(session: Session, flow: Flow, observed: Observations) -> None:
     """Looks past the latest crash, again and again, for one that doesn't depend on it."""
-    last = observed.failures[0]
-    while (crash := last.run.outcome.crash) and crash.phase is Phase.PROGRAM:
-        lines = [frame.line for frame in crash.frames]
-        source = without(last.run.job.source, lines)
-        if source is None:
+    last: Failure | None = observed.failures[0]
+    for _ in range(_MOST_FAILURES):
+        if not last or not (crash := last.run.outcome.crash) or crash.phase is not Phase.PROGRAM:
+            return
+        if (source := without(last.run.job.source, [frame.line for frame in crash.frames])) is None:
             return
         rest = replace(session, job=replace(session.job, source=source))
         if last.test:
             found = [replace(last, run=run_test(rest, last.test))]
         else:
             found = rehearse(rest, flow, with_calls=False).failures
-        usable = (
-            each
-            for each in found
-            if _is_in_program(each.run) and not obstacle_in(each.run.outcome, has_libraries=True)
-        )
-        if not (following := next(usable, None)) or not _add(observed, following):
-            return
-        last = following
+        usable = (each for each in found if not obstacle_in(each.run.outcome, has_libraries=True))
+        if last := next((each for each in usable if _is_in_program(each.run)), None):
+            _add(observed, last)

@@ -33,6 +33,7 @@ _FOR_MORE_LINES = (
 _SHORT = Style(size=2, numbers=(1, 2), choice=1, stride=0)
 _FOR_ACQUITTAL = (
     _SHORT,
+    Style(size=2, numbers=(1, 2), surplus=40),
     Style(size=3, numbers=(0, 1, 2), kinds=(list, list, int)),
     Style(size=6, numbers=(6, 5, 4, 3, 2, 1), choice=2, kinds=(str,)),
     Style(size=2, numbers=(2,), stride=0, kinds=(dict, int)),

@@ -10,7 +10,7 @@ from causeline.run.guarded import Author
 from causeline.run.rehearsal.case import Case, Fault, Guessed
 from causeline.run.rehearsal.lookups import fault_for_index, fault_for_key, looks_up_a_guess
 from causeline.run.rehearsal.shape import Use
-from causeline.run.rehearsal.unset import fault_for_unset
+from causeline.run.rehearsal.unset import fault_for_unset, missed_a_case
 from causeline.run.session import Run
 
 _NOT_A_NUMBER = re.compile(r"(?:invalid literal|could not convert).*?: b?'(.*)'$")
@@ -64,9 +64,9 @@ def _fault_with_guess(case: Case) -> Fault:
         if not case.are_kinds_guessed or (is_no_plain_attribute and not case.run.job.call):
             return Fault.IF_ALWAYS
         return Fault.GUESS if case.run.job.call or is_opaque else Fault.IF_OFTEN
-    if case.is_a("NameError") and (fault := fault_for_unset(case)):
-        return fault
-    if is_opaque or (is_about_none and looks_up_a_guess(case)):
+    if case.is_a("NameError"):
+        return fault_for_unset(case)
+    if is_opaque or (is_about_none and (looks_up_a_guess(case) or missed_a_case(case))):
         return Fault.GUESS
     is_on_a_guess = any(part in case.guessed.touched for part in case.parts())
     is_refused = case.crash.raised_in is not Author.PROGRAM or case.is_a("OSError")

@@ -1,7 +1,7 @@
 """Calls to try for the functions that a program defines and never calls."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from causeline.flow.calls import is_unwritten
@@ -18,7 +18,7 @@ class Uncalled:
     node: ast.FunctionDef
     shapes: list[Shape]
     """Of its parameters without a default."""
-    touched: frozenset[ast.AST]
+    touched: Mapping[ast.AST, Shape]
 
     def all_shapes(self) -> list[Shape]:
         return [member for shape in self.shapes for member in shape.family()]
@@ -53,7 +53,7 @@ def _inferable(scopes: Scopes) -> Iterator[Uncalled]:
             part.uses & {Use.OPAQUE, Use.AS_OBJECT} for shape in shapes for part in shape.family()
         )
         if not is_opaque and (not shapes or any(kind_of(shape) for shape in shapes)):
-            yield Uncalled(function, shapes, frozenset(follower.touched))
+            yield Uncalled(function, shapes, follower.touched)
 
 
 def _uses_shared_state(scopes: Scopes, function: ast.FunctionDef) -> bool:

@@ -1,7 +1,7 @@
 """A crash on guessed input, with all that is needed to tell whose fault it is."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -32,7 +32,7 @@ class Guessed:
     """
 
     flow: Flow
-    touched: frozenset[ast.AST]
+    touched: Mapping[ast.AST, Shape]
     shapes: list[Shape]
 
     def has(self, *uses: Use) -> bool:

@@ -28,6 +28,8 @@ class Style:
     stride: int = 1
     """How far `choice` moves on from one guess to the next."""
     kinds: Sequence[type] = (int,)
+    surplus: int = 0
+    """How much longer than the counts the lists are."""
     has_new_words: bool = False
     """Whether every word differs, where otherwise each list of words is the same."""
 
@@ -67,7 +69,13 @@ class Guesser:
         if shape.uses & {Use.WHOLE_NUMBER, Use.DECIMAL_NUMBER}:
             # A word beside numbers ends the input, so it comes after some of them.
             is_time_to_stop = words and words != ["3"] and place % 3 == 2
-            return words[place // 3 % len(words)] if is_time_to_stop else str(self._number(shape))
+            if is_time_to_stop:
+                return words[place // 3 % len(words)]
+            # As in `30C` or `$5`.
+            before = self._choose(shape.parts[0].compared) if 0 in shape.parts else None
+            units = [*(shape.parts[-1].compared if -1 in shape.parts else ()), *shape.endings]
+            after = self._choose(units)
+            return f"{before or ''}{self._number(shape)}{after or ''}"
         if (chosen := self._choose(shape.compared)) is not None:
             return str(chosen)
         return self._letters(shape, place)
@@ -99,7 +107,7 @@ class Guesser:
             if shape.length or self.style.choice
             else word.ljust(len(parts), "s")
         )
-        marks = [str(member) for member in shape.tested_members]
+        marks = [str(member) for member in (*shape.tested_members, *shape.endings)]
         return text if not marks or self.style.choice is None else marks[0] + text + marks[-1]
 
     def value(self, shape: Shape, place: int = 0, depth: int = 0) -> object:
@@ -135,9 +143,11 @@ class Guesser:
         return list(dict.fromkeys(keys or made_up))
 
     def _length(self, shape: Shape) -> int:
+        # Lists inside lists would multiply the surplus.
+        is_long = all(kind_of(part) is not list and not part.separator for part in shape.family()[1:])
         positions = [place for place in shape.parts if isinstance(place, int)]
         needed = max((place + 1 if place >= 0 else -place for place in positions), default=0)
-        return min(shape.length or max(needed, self.style.size), _LONGEST)
+        return min(shape.length or max(needed, self.style.size + self.style.surplus * is_long), _LONGEST)
 
     def _number(self, shape: Shape) -> int | float:
         if Use.COUNT in shape.uses:

@@ -24,7 +24,12 @@ def fault_for_index(case: Case) -> Fault:
         loops = (outer for outer in case.scopes.ancestors(case.node) if isinstance(outer, ast.For))
         if any((ast.unparse(loop.target), ast.unparse(loop.iter)) == wanted for loop in loops):
             return Fault.LIKELY
-    return Fault.IF_OFTEN
+    # A position that is typed in is the typist's to get right. A count is the program's to use rightly.
+    lookups = [case.node] if isinstance(case.node, ast.Subscript) else case.parts()
+    indexes = (part.slice for part in lookups if isinstance(part, ast.Subscript))
+    shapes = (case.guessed.touched.get(part) for index in indexes for part in ast.walk(index))
+    is_typed = any(shape and shape.uses.isdisjoint({Use.COUNT, Use.MEASURED}) for shape in shapes)
+    return Fault.GUESS if is_typed else Fault.IF_OFTEN
 
 
 def fault_for_key(case: Case) -> Fault:

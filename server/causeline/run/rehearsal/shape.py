@@ -41,6 +41,7 @@ class Shape:
     """The values that the program tells apart."""
     bounds: list[float] = field(default_factory=list)
     tested_members: list[Literal] = field(default_factory=list)
+    endings: list[Literal] = field(default_factory=list)
     parts: dict[Literal, "Shape"] = field(default_factory=dict)
     """Those read at a fixed position or key."""
     any_part: "Shape | None" = None
@@ -84,6 +85,7 @@ def combined(shapes: list[Shape]) -> Shape:
         compared=[value for shape in shapes for value in shape.compared],
         bounds=[bound for shape in shapes for bound in shape.bounds],
         tested_members=[member for shape in shapes for member in shape.tested_members],
+        endings=[ending for shape in shapes for ending in shape.endings],
         parts={place: combined([s.parts[place] for s in shapes if place in s.parts]) for place in places},
         any_part=combined(items) if items else None,
     )

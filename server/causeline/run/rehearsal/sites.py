@@ -15,7 +15,7 @@ from causeline.run.rehearsal.uses import Follower
 class Sites:
     shapes: Mapping[int, list[Shape]]
     """By line, from left to right. A small function that only reads counts at the lines that call it."""
-    touched: frozenset[ast.AST]
+    touched: Mapping[ast.AST, Shape]
 
     def all_shapes(self) -> list[Shape]:
         return [member for line in self.shapes.values() for shape in line for member in shape.family()]
@@ -23,7 +23,7 @@ class Sites:
 
 def find_sites(scopes: Scopes) -> Sites:
     shapes: dict[int, list[Shape]] = defaultdict(list)
-    touched: set[ast.AST] = set()
+    touched: dict[ast.AST, Shape] = {}
     for node in scopes.nodes():
         if not (isinstance(node, ast.expr) and (reading := _reading(scopes, node))):
             continue
@@ -35,7 +35,7 @@ def find_sites(scopes: Scopes) -> Sites:
                 shape.separator = "\n"
             shapes[(call or node).lineno].append(shape)
             touched |= follower.touched
-    return Sites(dict(shapes), frozenset(touched))
+    return Sites(dict(shapes), touched)
 
 
 def _reading(scopes: Scopes, node: ast.expr) -> str | None:

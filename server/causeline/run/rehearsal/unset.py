@@ -1,4 +1,4 @@
-"""Whose fault it is when a guess leaves a variable without a value."""
+"""Whose fault it is when a guess leaves a variable without a value, or with None."""
 
 import ast
 
@@ -7,8 +7,7 @@ from causeline.run.rehearsal.case import Case, Fault
 _FEWEST_PIECES = 2
 
 
-def fault_for_unset(case: Case) -> Fault | None:
-    """None where a guess may simply have matched none of the cases that the program expects."""
+def fault_for_unset(case: Case) -> Fault:
     names = (
         part for part in case.parts() if isinstance(part, ast.Name) and repr(part.id) in case.crash.message
     )
@@ -21,16 +20,43 @@ def fault_for_unset(case: Case) -> Fault | None:
             return Fault.LIKELY
         if not loops and _took_a_branch_beside(case, around):
             return Fault.PROGRAM
-    return None
+    # The guess may simply have matched none of the cases that the program expects.
+    earlier = (node for node in (variable.bindings if variable else ()) if _comes_first(case, node))
+    return Fault.GUESS if any(earlier) else Fault.IF_OFTEN
+
+
+def _comes_first(case: Case, binding: ast.AST) -> bool:
+    is_elsewhere = case.scopes.scope_of[binding] is not case.scopes.scope_of[case.node]
+    return is_elsewhere or getattr(binding, "lineno", 0) < getattr(case.node, "lineno", 0)
+
+
+def missed_a_case(case: Case) -> bool:
+    """Whether the None could be for want of a `return` or an assignment that the guess didn't reach."""
+    scopes = case.scopes
+    for node in scopes.nodes():
+        match node:
+            case ast.Return(value) if value and not _has_own_run(case, node):
+                function = scopes.scope_of[node].node
+                if any(case.has_run(statement) for statement in getattr(function, "body", ())):
+                    return True
+            case ast.Assign([target], ast.Constant(None)) if target in scopes.variable and case.has_run(node):
+                others = (scopes.statement_of(binding) for binding in scopes.variable[target].bindings)
+                if not all(_has_own_run(case, other) for other in others):
+                    return True
+    return False
+
+
+def _has_own_run(case: Case, statement: ast.AST) -> bool:
+    """On the line of its test, a branch looks as if it ran whenever the test did."""
+    has_own_line = getattr(statement, "lineno", 0) > getattr(case.scopes.parent[statement], "lineno", 0)
+    return has_own_line and case.has_run(statement)
 
 
 def _took_a_branch_beside(case: Case, around: list[ast.AST]) -> bool:
     """The program had a branch for this very case, beside the one that sets the variable."""
     for choice in (outer for outer in around if isinstance(outer, ast.If)):
         for first, *rest in _branches(choice):
-            # On the line of its test, a branch looks as if it ran whenever the test did.
-            has_own_line = first.lineno > getattr(case.scopes.parent[first], "lineno", 0)
-            if has_own_line and case.has_run(first) and {first, *rest}.isdisjoint(around):
+            if _has_own_run(case, first) and {first, *rest}.isdisjoint(around):
                 return True
     return False
 

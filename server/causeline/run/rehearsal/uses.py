@@ -36,7 +36,7 @@ class Follower:
     scopes: Scopes
     only_call: ast.Call | None = None
     """Of the calls of the function that it belongs to, the one through which values return."""
-    touched: set[ast.AST] = field(default_factory=set)
+    touched: dict[ast.AST, Shape] = field(default_factory=dict)
     """Every expression that has held a guessed value, over all that were followed."""
     _pending: deque[tuple[ast.AST, Shape]] = field(default_factory=deque)
 
@@ -53,7 +53,7 @@ class Follower:
             # A recursion would otherwise nest shapes without end.
             if current not in visits.setdefault(node, []) and len(visits[node]) < 2:
                 visits[node].append(current)
-                self.touched.add(node)
+                self.touched[node] = current
                 self._step(node, current)
         return shape
 
@@ -112,7 +112,7 @@ class Follower:
                 for read in reads_reached(self.scopes, target):
                     self._flow(read, shape)
             case ast.Tuple(elements) | ast.List(elements):
-                self.touched.add(target)
+                self.touched[target] = shape
                 has_rest = any(isinstance(element, ast.Starred) for element in elements)
                 shape.length = shape.length or (None if has_rest else len(elements))
                 for position, element in enumerate(elements):
@@ -220,7 +220,9 @@ class Follower:
             self._flow(call, shape.part(given[0]) if given and name == "get" else shape.item())
         elif name in ("values", "items"):
             self._flow(call, (shape.item() if name == "values" else Shape(parts={1: shape.item()})).wrapped())
-        elif name in ("startswith", "endswith", "index", "find"):
+        elif name == "endswith":
+            shape.endings += given
+        elif name in ("startswith", "index", "find"):
             shape.tested_members += given
         elif name in ("isdigit", "isnumeric", "isdecimal"):
             shape.compared.append("3")
