@@ -82,9 +82,9 @@ def _score(benchmark: Benchmark, arguments: Namespace, console: Console) -> list
         ],
         console,
     )
+    ran = {True: "code was run", False: "nothing run"}
     rows = {
-        f"{name} ({'code was run' if result.description.code_was_run else 'nothing run'})": result.scores.headline
-        for name, result in named.items()
+        f"{name} ({ran[each.description.code_was_run]})": each.scores.headline for name, each in named.items()
     }
     show_figures(f"Ablation: {benchmark.data}", rows, console)
     return list(named.values())

@@ -8,6 +8,8 @@ from causeline.flow import follow
 from causeline.model.bundle import MANIFEST, NETWORK, TOKENIZER, checksum, shipped_folder
 from causeline.model.marking import mark
 from causeline.model.windows import windows
+from causeline.pipeline import model_input
+from causeline.run.observing import Observations
 from causeline.syntax import parse
 
 ALONE = Settings(stages={Stage.MODEL})
@@ -17,7 +19,7 @@ TYPO = "total = 10\nprint(totl)\n"
 
 def marked(text):
     parsed = parse(Document(text))
-    return mark(parsed, follow(parsed), None)
+    return mark(parsed, follow(parsed), None, Observations())
 
 
 @pytest.fixture
@@ -54,8 +56,8 @@ def test_the_model_alone_names_the_error_and_its_line(text, label, line):
 
 def test_a_suspicion_is_shown_only_past_its_threshold(bundle, tmp_path):
     timid = shutil.copytree(bundle, tmp_path / "timid")
-    change_manifest(bundle, thresholds={"NameError": 0.5})
-    change_manifest(timid, thresholds={})
+    change_manifest(bundle, threshold=0.5)
+    change_manifest(timid, threshold=None)
     stages = {Stage.SYNTAX, Stage.MODEL}
 
     [finding] = diagnose(Document(TYPO), Settings(model=bundle, stages=stages)).findings
@@ -72,6 +74,17 @@ def test_the_marking_shows_kinds_and_failures():
     assert marked("a = input()\na + 1\n").rows[1].words == (
         *("depth 0", "fails TypeError", "Add", "variable 0", "is str", "1"),
     )
+
+
+def test_the_marking_shows_what_the_rules_and_the_rehearsal_saw():
+    text = "n = int(input())\nif n > 10**9:\n    print(totl)\nprint([1, 2][n - n + len(str(n)) + 1])\n"
+    rehearsed, _ = model_input(Document(text), Settings(stages=READING | {Stage.RUN}))
+    unrun, _ = model_input(Document(text), Settings(stages=READING))
+
+    assert unrun.header == ("compiles", "rules NameError", "not run")
+    assert rehearsed.header[2] == "rehearsed"
+    assert rehearsed.rows[2].words[1:3] == ("likely undefined-name", "not reached")
+    assert rehearsed.rows[3].words[1:3] == ("guess IndexError", "always")
 
 
 def test_windows_hold_every_row_once():

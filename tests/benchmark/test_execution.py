@@ -93,3 +93,26 @@ def test_a_bad_python_is_explained(bench):
     run = bench("suite", "--python", "./gone")
     assert (run.status, run.files) == (2, {})
     assert "Can't use --python" in run.err
+
+
+def test_the_ablation_has_each_stage_removed_and_alone(bench, corpus):
+    run = bench("students", corpus, "--ablation", stages=STAGES)
+    last_labels = {
+        name.split(".")[1]: result["programs"][-1]["predicted"] for name, result in run.files.items()
+    }
+
+    assert last_labels == {
+        **dict.fromkeys(("syntax+rules+run", "rules+run", "syntax+run", "run"), "KeyError"),
+        **dict.fromkeys(("syntax+rules", "syntax", "rules"), "NoError"),
+    }
+    assert "without run (nothing run)" in run.out
+    assert "run alone (code was run)" in run.out
+
+
+def test_the_models_own_report(bench, corpus):
+    run = bench("model", corpus, stages="syntax,rules,model", pictures=True)
+    figures = run.files["model-test.run-never"]
+
+    assert (run.status, figures["programs"], figures["top line right"]) == (0, 3, None)
+    assert 0 <= figures["calibration error"] <= 100
+    assert (run.folder / "model-test.run-never.png").exists()

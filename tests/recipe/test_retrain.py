@@ -1,22 +1,28 @@
 """Needs the `train` extra, and is skipped without it."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-pytest.importorskip("torch")
+torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
 from causeline import Document, Label, Settings, Stage, diagnose  # noqa: E402
-from causeline.model.classifier import softmax  # noqa: E402
+from causeline.model.bundle import shipped_folder  # noqa: E402
+from causeline.model.classifier import load_classifier, softmax  # noqa: E402
+from causeline.model.windows import windows  # noqa: E402
+from causeline.pipeline import model_input  # noqa: E402
 from models.recipe import training  # noqa: E402
 from models.recipe.calibration import HeldOut, calibrate  # noqa: E402
+from models.recipe.restoring import restore_network  # noqa: E402
 from models.recipe.retrain import Plan, retrain  # noqa: E402
 
 
 @pytest.fixture
-def plan(tmp_path):
+def plan(tmp_path, monkeypatch):
+    monkeypatch.setattr("models.recipe.samples.load_exercises", list)
     encoder = tmp_path / "encoder"
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "call", "variable", "undefined"]
     config = transformers.BertConfig(
@@ -29,7 +35,7 @@ def plan(tmp_path):
     transformers.BertModel(config).save_pretrained(encoder)
     (encoder / "vocab.txt").write_text("\n".join(words))
     transformers.BertTokenizerFast(str(encoder / "vocab.txt")).save_pretrained(encoder)
-    for split in ("train", "dev"):
+    for split, first in (("train", 0), ("dev", 100)):
         folder = tmp_path / "corpus" / split
         folder.mkdir(parents=True)
         (folder / "problems.jsonl").write_text(json.dumps({"id": "p", "source": "ours", "tests": []}))
@@ -41,11 +47,12 @@ def plan(tmp_path):
                 "code": f"x = {n}\nprint({name})",
                 "label": label,
             }
-            for n in range(40)
+            for n in range(first, first + 60)
             for name, label in (("x", "NoError"), ("y", "NameError"))
         ]
         (folder / "submissions.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    return Plan(tmp_path / "corpus", tmp_path / "bundle", tmp_path / "work", str(encoder), 1, 0, 30, 0, 1)
+    folders = {name: tmp_path / name for name in ("corpus", "out", "work")}
+    return Plan(**folders, encoder=str(encoder), layers=1, mutants=0, epochs=12)
 
 
 def test_a_tiny_model_is_trained_exported_and_loaded_and_a_second_run_resumes(plan, monkeypatch):
@@ -63,6 +70,25 @@ def test_a_tiny_model_is_trained_exported_and_loaded_and_a_second_run_resumes(pl
     assert (plan.out / "model.onnx").read_bytes() == weights
 
 
+def test_the_shipped_network_is_restored_for_training():
+    network, tokenizer = restore_network(shipped_folder())
+    marked, _ = model_input(Document("a = 7\nprint(b)"), Settings(stages={Stage.SYNTAX}))
+    [window] = windows(marked, 64)
+    scores = network.eval()(torch.tensor([tokenizer.encode(window.words, is_pretokenized=True).ids])).logits
+
+    expected = load_classifier(shipped_folder()).read(marked).labels
+    assert scores[0, 0, : len(Label)].tolist() == pytest.approx(expected, abs=0.5)
+
+
+def test_a_course_finetunes_the_shipped_model_on_its_own_labels(plan):
+    submissions = plan.corpus / "train" / "submissions.jsonl"
+    submissions.write_text(submissions.read_text().replace("NoError", "LogicError"))
+    retrain(replace(plan, corpus=submissions.parent, start=shipped_folder(), epochs=3))
+
+    settings = Settings(model=plan.out, stages={Stage.MODEL})
+    assert diagnose(Document("x = 1000\nprint(x)"), settings).label is Label.LOGIC_ERROR
+
+
 def test_calibration_tempers_an_overconfident_model():
     random = np.random.default_rng(0)
     honest = random.normal(size=(4000, len(Label))) * 2
@@ -71,4 +97,4 @@ def test_calibration_tempers_an_overconfident_model():
 
     assert fitted.temperature == pytest.approx(3, rel=0.1)
     assert fitted.error_after < 0.03 < fitted.error_before
-    assert Label.LOGIC_ERROR not in fitted.thresholds
+    assert 0.5 <= fitted.threshold < 1

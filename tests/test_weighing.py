@@ -1,0 +1,43 @@
+from causeline import Certainty, Document, Label, Span
+from causeline.mistake import Mistake
+from causeline.model.opinion import Opinion
+from causeline.model.weighing import weigh
+
+DOCUMENT = Document("a\nb\nc\n")
+
+
+def mistake(label, certainty=Certainty.LIKELY):
+    place = Span(1, 0, 1, 1)
+    return Mistake(rule="some-rule", label=label, certainty=certainty, cause=place, effect=place)
+
+
+def opinion(label, probability):
+    rest = (1 - probability) / (len(Label) - 1)
+    return Opinion(dict.fromkeys(Label, rest) | {label: probability}, {}, {1: 0.2, 3: 0.8}, threshold=0.8)
+
+
+def test_the_model_orders_likely_crashes_but_never_outranks_proof():
+    name, index = mistake(Label.NAME_ERROR), mistake(Label.INDEX_ERROR)
+    proven = mistake(Label.NAME_ERROR, Certainty.PROVEN)
+    sure = opinion(Label.INDEX_ERROR, 0.9)
+
+    assert weigh([name, index], [], sure, DOCUMENT) == [index, name]
+    assert weigh([proven, index], [], sure, DOCUMENT) == [proven, index]
+
+
+def test_a_suspicion_needs_the_threshold_and_stands_on_the_likeliest_line():
+    [suspicion] = weigh([], [], opinion(Label.KEY_ERROR, 0.85), DOCUMENT)
+
+    assert (suspicion.rule, suspicion.label, suspicion.cause.line) == ("model-suspicion", Label.KEY_ERROR, 3)
+    assert weigh([], [], opinion(Label.KEY_ERROR, 0.75), DOCUMENT) == []
+
+
+def test_a_wrong_answer_is_never_suspected():
+    assert weigh([], [], opinion(Label.LOGIC_ERROR, 0.99), DOCUMENT) == []
+
+
+def test_a_doubted_crash_is_shown_when_the_model_believes_it():
+    doubt = mistake(Label.INDEX_ERROR, Certainty.POSSIBLE)
+    [shown] = weigh([], [doubt], opinion(Label.INDEX_ERROR, 0.9), DOCUMENT)
+
+    assert (shown.rule, shown.certainty) == ("some-rule", Certainty.LIKELY)
