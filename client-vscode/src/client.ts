@@ -25,6 +25,13 @@ class QuietClient extends LanguageClient {
   }
 }
 
+/** VS Code puts a diagnostic and all its links above the hover, which tells the same story better. */
+function shortened(diagnostic: vscode.Diagnostic): vscode.Diagnostic {
+  diagnostic.message = diagnostic.message.split("\n", 1).join();
+  diagnostic.relatedInformation = diagnostic.relatedInformation?.slice(0, 1);
+  return diagnostic;
+}
+
 interface Plan {
   launch: Launch;
   /** The working directory. In the workspace, a student's `random.py` could be imported. */
@@ -54,6 +61,7 @@ export function createClient({ launch, folder, settings, log, onClosed }: Plan):
         },
       },
       middleware: {
+        handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(shortened)),
         // A server that asked for its settings would be given the workspace's, unfiltered.
         workspace: { configuration: ({ items }) => items.map(() => null) },
       },

@@ -24,22 +24,25 @@ export function registerCommands({ server, results, panel, environment, log, exa
   const onFile = (work: (document: vscode.TextDocument) => unknown) => () => {
     if (!results.document) return tell(words().openPythonFile);
     if (server.client) return work(results.document);
-    if (server.state === "declined" || server.state === "failed") return server.restart();
+    if (server.isIdle) return server.restart();
     return tell(words().notReady);
   };
   const send = (command: keyof Commands) =>
     onFile(async (document) => {
-      panel.open();
+      panel.open("editor");
+      const before = JSON.stringify(results.latest(document)?.findings);
       const progress = { location: vscode.ProgressLocation.Window, title: words().states.running };
       const answer = await vscode.window.withProgress(progress, () => server.command(command, document));
-      if (answer) vscode.window.setStatusBarMessage(words().checked, 4000);
-      else if (!document.isClosed) tell(words().couldNotCheck);
+      if (!answer) return document.isClosed ? undefined : tell(words().couldNotCheck);
+      const isOldNews = command === "causeline.nextHint" && JSON.stringify(answer.findings) === before;
+      if (isOldNews && !answer.hasNextHint) tell(words().noMoreHints);
+      else vscode.window.setStatusBarMessage(words().checked, 6000);
     });
 
   const commands: Record<string, () => unknown> = {
-    explain: () => panel.open(),
+    explain: () => panel.open("panel"),
     runChecks: send("causeline.run"),
-    tryOwnInput: onFile(() => panel.open({ focusInput: true })),
+    tryOwnInput: onFile(() => panel.open("input")),
     showNextHint: onFile((document) =>
       results.latest(document)?.hasNextHint ? send("causeline.nextHint")() : tell(words().noMoreHints),
     ),

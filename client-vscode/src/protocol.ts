@@ -1,6 +1,6 @@
 /** What the server adds to LSP. docs/language-server.md describes each field. */
 
-export type ServerState = "starting" | "installing" | "declined" | "failed" | "running";
+export type ServerState = "starting" | "installing" | "absent" | "failed" | "running";
 
 /** Lines and columns count from 1, and columns count code points. */
 export interface Place {

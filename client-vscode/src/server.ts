@@ -41,6 +41,11 @@ export class Server {
     return this.state === "running" ? this.current : undefined;
   }
 
+  /** Whether nothing will happen until the student asks. */
+  get isIdle(): boolean {
+    return this.state === "absent" || this.state === "failed";
+  }
+
   restart(): Promise<void> {
     void this.stop();
     const { signal } = (this.attempt = new AbortController());
@@ -48,9 +53,9 @@ export class Server {
       try {
         if (signal.aborted) return;
         this.enter("starting");
-        const launch = await this.setup.launch(signal, () => this.enter("installing"));
+        const launch = await this.setup.launch(signal, (state) => this.enter(state));
         if (launch) await this.start(launch, signal);
-        else this.enter("declined");
+        else this.enter("absent");
       } catch (error) {
         this.fail(error);
       }

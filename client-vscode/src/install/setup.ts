@@ -1,6 +1,7 @@
 /** The first start: asks for consent, and shows the progress of the install. */
 import * as vscode from "vscode";
 
+import type { ServerState } from "../protocol";
 import { ownSetting, words } from "../settings";
 import type { Environment, Order } from "./environment";
 import { Failure } from "./failure";
@@ -18,17 +19,18 @@ export class Setup {
   ) {}
 
   /** Undefined if the student declines or cancels, or `signal` ends the attempt. Throws a Failure. */
-  async launch(signal: AbortSignal, onInstall: () => void): Promise<Launch | undefined> {
+  async launch(signal: AbortSignal, enter: (state: ServerState) => void): Promise<Launch | undefined> {
     if (ownSetting("server")) return launchOfSetting(ownSetting("server"), this.system);
     const state = await this.environment.state();
     let isReady = state === "ready";
     if (state === "outdated") {
-      onInstall();
+      enter("installing");
       isReady = await this.showProgress(words().updating, signal, (order) => this.environment.update(order));
     } else if (state === "missing") {
       const pythons = await this.pythons();
+      enter("absent");
       if (!(await consents(signal))) return undefined;
-      onInstall();
+      enter("installing");
       isReady = await this.showProgress(words().installing, signal, (order) =>
         this.environment.install(pythons, order),
       );

@@ -8,11 +8,11 @@ import type { Results } from "../results";
 import type { Server } from "../server";
 import { circumstances, language, words } from "../settings";
 import { goTo } from "./goTo";
-import { answerHtml, inputResultHtml, messageHtml, pageHtml, type Shown } from "./panelHtml";
+import { answerHtml, inputResultHtml, messageHtml, pageHtml, type Shown, stoppedHtml } from "./panelHtml";
 import type { FromPanel, ToPanel } from "./panelScript";
 import { obstacle } from "./summary";
 
-const COMMANDS = ["showNextHint", "runChecks", "offer.trust", "offer.settings", "offer.run"];
+const COMMANDS = ["restart", "showNextHint", "runChecks", "offer.trust", "offer.settings", "offer.run"];
 
 export class Panel implements vscode.Disposable {
   private readonly moved = new vscode.EventEmitter<void>();
@@ -33,10 +33,11 @@ export class Panel implements vscode.Disposable {
     return this.view?.active ?? false;
   }
 
-  open({ focusInput = false } = {}): void {
-    this.wantsInputFocus = focusInput;
-    if (this.view) this.view.reveal();
-    else this.view = this.create();
+  /** `focus` is where the keyboard goes; "editor" leaves it where it is. */
+  open(focus: "editor" | "panel" | "input"): void {
+    this.wantsInputFocus = focus === "input";
+    if (this.view) this.view.reveal(undefined, focus === "editor");
+    else this.view = this.create(focus === "editor");
     this.refresh();
   }
 
@@ -52,6 +53,7 @@ export class Panel implements vscode.Disposable {
       answer: this.answerMarkup(document),
       result: (isTriedFresh ? this.tried?.markup : undefined) ?? "",
       canTry,
+      file: document?.uri.toString() ?? "",
       focusInput: this.wantsInputFocus,
     };
     this.wantsInputFocus = false;
@@ -63,8 +65,13 @@ export class Panel implements vscode.Disposable {
     this.moved.dispose();
   }
 
-  private create(): vscode.WebviewPanel {
-    const view = vscode.window.createWebviewPanel("causeline", "Causeline", vscode.ViewColumn.Beside, {
+  private create(preserveFocus: boolean): vscode.WebviewPanel {
+    // Beside the file, which is not always beside whatever has the focus.
+    const column = vscode.window.visibleTextEditors.find(
+      (editor) => editor.document === this.results.document,
+    )?.viewColumn;
+    const where = { viewColumn: column ? column + 1 : vscode.ViewColumn.Beside, preserveFocus };
+    const view = vscode.window.createWebviewPanel("causeline", "Causeline", where, {
       enableScripts: true,
       enableForms: false,
       retainContextWhenHidden: true,
@@ -87,6 +94,7 @@ export class Panel implements vscode.Disposable {
 
   private answerMarkup(document?: vscode.TextDocument): string {
     if (!document) return messageHtml(words().openPythonFile);
+    if (this.server.isIdle) return stoppedHtml(words().states[this.server.state], words());
     if (!this.server.client) return messageHtml(words().states[this.server.state]);
     const answer = this.results.fresh(document);
     if (answer) {

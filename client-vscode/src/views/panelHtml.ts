@@ -3,7 +3,7 @@ import { forHtml } from "../plainText";
 import type { Classification, Finding, InputResult, Sentence } from "../protocol";
 import type { Words } from "../words";
 import { chain, type Link } from "./chain";
-import { findingTitle, type Obstacle, verdict } from "./summary";
+import { findingTitle, type Obstacle, testCount, verdict } from "./summary";
 
 class Markup {
   constructor(readonly text: string) {}
@@ -64,7 +64,9 @@ export function answerHtml(
   words: Words,
 ): string {
   const isUntested = !answer.findings.length && !obstacle && !answer.run?.testsTotal;
-  return spell(safe`<h1>${name} <span>${verdict(answer, words)}</span></h1>
+  // Each finding names its own kind.
+  const title = answer.findings.length ? testCount(answer.run, words) : verdict(answer, words);
+  return spell(safe`<h1>${name} <span>${title}</span></h1>
     ${answer.findings.map((each) => finding(each, lines, words))}
     ${isUntested && safe`<p>${words.noErrorDetail}</p>`}
     ${obstacle && notice(obstacle, words)}
@@ -88,6 +90,9 @@ export function inputResultHtml({ answer, lines, obstacle }: Shown<InputResult>,
 }
 
 export const messageHtml = (text: string) => spell(safe`<p>${text}</p>`);
+
+export const stoppedHtml = (text: string, words: Words) =>
+  messageHtml(text) + spell(button("restart", words.start));
 
 export interface Frame {
   language: string;

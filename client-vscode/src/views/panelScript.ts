@@ -4,6 +4,7 @@ export interface ToPanel {
   answer: string;
   result: string;
   canTry: boolean;
+  file: string;
   focusInput: boolean;
 }
 
@@ -19,6 +20,8 @@ declare function acquireVsCodeApi(): { postMessage(message: Partial<FromPanel>):
 const host = acquireVsCodeApi();
 const byId = (id: string) => document.getElementById(id) as HTMLElement;
 const stdin = byId("stdin") as HTMLTextAreaElement;
+const typedFor = new Map<string, string>();
+let file = "";
 const filled = new Map<HTMLElement, string>();
 
 /** Keeps a keyboard user's place. */
@@ -33,6 +36,11 @@ function fill(box: HTMLElement, markup: string): boolean {
 }
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
+  if (data.file !== file) {
+    typedFor.set(file, stdin.value);
+    file = data.file;
+    stdin.value = typedFor.get(file) ?? "";
+  }
   fill(byId("answer"), data.answer);
   byId("own").hidden = !data.canTry;
   if (fill(byId("result"), data.result) && data.result) byId("result").scrollIntoView({ block: "nearest" });

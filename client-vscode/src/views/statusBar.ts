@@ -12,7 +12,7 @@ const ICONS: Record<ServerState, string> = {
   starting: "loading~spin",
   installing: "loading~spin",
   running: "loading~spin",
-  declined: "cloud-download",
+  absent: "cloud-download",
   failed: "warning",
 };
 
@@ -61,10 +61,9 @@ export class StatusBar implements vscode.Disposable {
 
   private showState(): void {
     const { state } = this.server;
-    const [tooltip, command] =
-      state === "declined" || state === "failed"
-        ? [words().clickToStart, "causeline.restart"]
-        : [words().buttons.showLog, "causeline.showLog"];
+    const [tooltip, command] = this.server.isIdle
+      ? [words().clickToStart, "causeline.restart"]
+      : [words().buttons.showLog, "causeline.showLog"];
     show(this.label, ICONS[state], words().states[state], tooltip, command);
   }
 }

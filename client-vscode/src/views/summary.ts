@@ -24,9 +24,11 @@ export function findingTitle({ label, certainty }: Finding, words: Words): strin
 
 export function verdict({ label, findings, run }: Classification, words: Words): string {
   const kind = label === "NoError" || !findings[0] ? words.noError : findingTitle(findings[0], words);
-  return run?.testsTotal && run.status === "ran"
-    ? `${kind} · ${words.tests(run.testsPassed, run.testsTotal)}`
-    : kind;
+  return [kind, testCount(run, words)].filter(Boolean).join(" · ");
+}
+
+export function testCount(run: RunSummary | null, words: Words): string {
+  return run?.testsTotal && run.status === "ran" ? words.tests(run.testsPassed, run.testsTotal) : "";
 }
 
 export function obstacle(run: RunSummary | null, around: Circumstances, words: Words): Obstacle | undefined {

@@ -46,10 +46,11 @@ export const en = {
   states: {
     starting: "Causeline: starting",
     installing: "Causeline: setting up",
-    declined: "Set up Causeline",
-    failed: "Causeline has stopped",
+    absent: "Causeline isn't set up",
+    failed: "Causeline isn't running",
     running: "Causeline: checking",
   },
+  start: "Start Causeline",
   clickToStart: "Click to start Causeline.",
   clickToExplain: "Click for the explanation.",
   noError: "No errors found",
@@ -106,7 +107,7 @@ export const en = {
   printed: "Your program printed",
   printedNothing: "Your program printed nothing.",
   outputCut: "The rest of the output is left out.",
-  asTest: "Your input is called test 1 here.",
+  asTest: 'Below, "test 1" means your input.',
   finished: "It ran to the end without an error.",
   mendSyntaxFirst: "Python can't read the program yet, so it wasn't run. Fix the error above first.",
 };

@@ -41,10 +41,11 @@ export const zhCn: typeof en = {
   states: {
     starting: "Causeline：正在启动",
     installing: "Causeline：正在安装",
-    declined: "安装 Causeline",
-    failed: "Causeline 已停止",
+    absent: "Causeline 还没安装",
+    failed: "Causeline 没有运行",
     running: "Causeline：正在检查",
   },
+  start: "启动 Causeline",
   clickToStart: "点击启动 Causeline。",
   clickToExplain: "点击查看解释。",
   noError: "没有发现错误",

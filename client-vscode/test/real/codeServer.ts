@@ -16,6 +16,8 @@ const QUIET_EDITOR = {
   "git.enabled": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
+  "editor.occurrencesHighlight": "off",
+  "editor.scrollBeyondLastLine": false,
   "editor.fontSize": 13,
   "extensions.ignoreRecommendations": true,
   "extensions.autoCheckUpdates": false,

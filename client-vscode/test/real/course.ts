@@ -41,7 +41,7 @@ test = [{ call = "double(2)", returns = "4" }, { call = "double(3)", returns = "
 `,
 };
 
-/** Stands in for the Python extension, which isn't free to download. Its command selects another Python. */
+/** Stands in for the Python extension, which the test can't download. Its command selects another Python. */
 const pythonExtension = (first: string, second: string) => `
 const vscode = require("vscode");
 exports.activate = () => {

@@ -35,6 +35,12 @@ export class Student {
     return this.page.locator(".editor-instance .squiggly-error");
   }
 
+  get errorMessages() {
+    return this.page.locator(".notification-list-item:visible:has(.codicon-error)", {
+      hasText: /causeline/i,
+    });
+  }
+
   status(text: string | RegExp) {
     return this.page.locator(".statusbar-item", { hasText: text }).first();
   }

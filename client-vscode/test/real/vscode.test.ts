@@ -1,6 +1,6 @@
 /** A student's first day with the packaged extension, in real VS Code. Each step builds on those before. */
 import assert from "node:assert/strict";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
@@ -38,7 +38,7 @@ test("the packaged extension in real VS Code", async (t) => {
   cleanUps.push(stop);
   const browser = await openBrowser();
   cleanUps.push(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1100, height: 720 } });
+  const page = await browser.newPage({ viewport: { width: 1100, height: 800 } });
   const student = new Student(page);
   const { panel } = student;
 
@@ -59,15 +59,15 @@ test("the packaged extension in real VS Code", async (t) => {
     await student.notification("Set it up now?");
     await student.screenshot("consent");
     await student.answer("Set it up now?", "Not now");
-    await student.status("Set up Causeline").waitFor();
+    await student.status("Causeline isn't set up").waitFor();
     assert.ok(!existsSync(environment));
   });
 
   await step("a failed install gets one message, and the next try installs", async () => {
-    await student.status("Set up Causeline").click();
+    await student.status("Causeline isn't set up").click();
     await student.answer("Set it up now?", "Set up");
     await student.notification("can't find the folder");
-    assert.equal(await page.locator(".notification-list-item:visible .codicon-error").count(), 1);
+    assert.equal(await student.errorMessages.count(), 1);
     await student.screenshot("failed-install");
     vscode.configure({ "causeline.wheels": "" });
     await student.answer("It downloads", "Set up");
@@ -157,6 +157,7 @@ test("the packaged extension in real VS Code", async (t) => {
   await step("the next hint says what to change, and the fix clears the squiggle", async () => {
     await student.openFirst("next_year.py");
     await panel.locator("h1", { hasText: "next_year.py" }).waitFor();
+    await panel.locator(".chain").getByText("Line 1 stored").waitFor();
     await panel.getByRole("button", { name: "Show the next hint" }).click();
     await panel.locator(".next", { hasText: "int(" }).waitFor();
     await student.squiggles.first().waitFor();
@@ -218,17 +219,24 @@ test("the packaged extension in real VS Code", async (t) => {
     await student.status("TypeError").waitFor();
   });
 
-  await step("a server that crashes gets one message", async () => {
+  await step("a server that can't start gets one message, and one that dies is started again", async () => {
     const broken = join(root, "broken server");
     write(broken, "#!/bin/sh\nexit 3\n", 0o755);
     vscode.configure({ "causeline.server": broken });
     await student.notification("has stopped working");
-    await student.status("Causeline has stopped").waitFor();
-    assert.equal(await page.locator(".notification-list-item:visible").count(), 1);
+    await student.status("Causeline isn't running").waitFor();
+    assert.equal(await student.errorMessages.count(), 1);
     await student.screenshot("crash");
-    renameSync(join(environment, "bin", "causeline"), broken);
+    const note = join(root, "process");
+    const processId = () => Number(readFileSync(note, "utf8"));
+    write(broken, `#!/bin/sh\necho $$ > "${note}"\nexec "${environment}/bin/causeline" "$@"\n`, 0o755);
     await student.answer("has stopped working", "Try again");
     await student.status("TypeError").waitFor();
+    const first = processId();
+    process.kill(first, "SIGKILL");
+    await until("it is started again", () => ![0, first].includes(processId()));
+    await student.status("TypeError").waitFor();
+    assert.equal(await student.errorMessages.count(), 0);
   });
 
   await step("a notebook's cells are checked, and its toolbar offers a run", async () => {
@@ -236,7 +244,8 @@ test("the packaged extension in real VS Code", async (t) => {
     await student.open("notes.ipynb");
     await page.locator(".notebookOverlay .squiggly-error").first().waitFor();
     await page.locator(".notebookOverlay").getByRole("button", { name: "Run the Checks" }).first().click();
-    await panel.locator("h1", { hasText: /notes\.ipynb.*TypeError/ }).waitFor();
+    await panel.locator("h1", { hasText: "notes.ipynb" }).waitFor();
+    await panel.locator(".kind", { hasText: "TypeError" }).waitFor();
     await student.screenshot("notebook");
   });
 
