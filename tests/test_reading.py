@@ -71,8 +71,7 @@ def test_size_limit(tmp_path):
 
 
 def test_a_notebook_is_not_read_as_a_program(tmp_path):
-    with pytest.raises(DocumentError, match="notebook"):
-        read(tmp_path, b'{"cells": [], "metadata": null}', "a.ipynb")
+    assert read(tmp_path, b'{"cells": [], "metadata": null}', "a.ipynb").cells == ()
 
 
 def test_missing_file_and_folder(tmp_path):

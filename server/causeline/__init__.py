@@ -10,10 +10,10 @@ if sys.argv[:1] == ["-m"] and "causeline" in sys.orig_argv[:4] and not sys.flags
 from causeline.cancel import Cancel, CancelledError
 from causeline.course import Assignment, CourseTest
 from causeline.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage, Step
-from causeline.document import Document, Span
+from causeline.document import Cell, Document, Span
 from causeline.explain.voice import Depth, Language
 from causeline.mistake import Certainty, Edit
-from causeline.pipeline import analyse, diagnose
+from causeline.notebook.analysis import analyse, diagnose
 from causeline.settings import RunLevel, Settings
 from causeline.taxonomy import Category, Label
 from causeline.words import Words
@@ -23,6 +23,7 @@ __all__ = [
     "Cancel",
     "CancelledError",
     "Category",
+    "Cell",
     "Certainty",
     "CourseTest",
     "Depth",

@@ -2,6 +2,8 @@
 
 import ast
 import re
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,11 +23,71 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Cell:
+    """The lines of a document that are one code cell. `number` counts from 1, over cells of every kind."""
+
+    number: int
+    first_line: int
+    last_line: int
+
+    @property
+    def rows(self) -> slice:
+        """Its part of the document's `lines`."""
+        return slice(self.first_line - 1, self.last_line)
+
+    def in_document(self, span: Span) -> Span:
+        """For a span whose lines count from the top of the cell."""
+        above = self.first_line - 1
+        return Span(span.line + above, span.column, span.end_line + above, span.end_column)
+
+
+@dataclass(frozen=True)
 class Document:
-    """A program's text, and the path that it has or would have on disk."""
+    """A program's text, and the path that it has or would have on disk.
+
+    A notebook's text is its code cells, each below an empty line. Spans count the lines of that text, and
+    `locate` turns one into what a student sees.
+    """
 
     text: str
     path: Path | None = None
+    cells: tuple[Cell, ...] | None = None
+
+    @classmethod
+    def from_cells(cls, cells: Iterable[str | None], path: Path | None = None) -> "Document":
+        """A notebook. None stands for a cell that isn't Python, which only counts in the numbering."""
+        lines: list[str] = []
+        placed = []
+        for number, text in enumerate(cells, 1):
+            if text is not None:
+                first_line = len(lines) + 2
+                lines += ["", *cls(text).lines]
+                placed.append(Cell(number, first_line, len(lines)))
+        return cls("\n".join(lines), path, tuple(placed))
+
+    @property
+    def is_notebook(self) -> bool:
+        return self.cells is not None
+
+    def cell_at(self, line: int) -> Cell | None:
+        """The empty line above a cell counts as that cell's. None in a plain file."""
+        if not self.cells:
+            return None
+        index = bisect_left(self.cells, line, key=lambda cell: cell.last_line)
+        return self.cells[min(index, len(self.cells) - 1)]
+
+    def locate(self, span: Span) -> tuple[Cell | None, Span]:
+        """The cell where a span starts, and the span within that cell. In a plain file, the span itself."""
+        if not (cell := self.cell_at(span.line)):
+            return None, span
+        alone = Document("\n".join(self.lines[cell.rows]))
+        above = cell.first_line - 1
+        return cell, alone.clamp(Span(span.line - above, span.column, span.end_line - above, span.end_column))
+
+    def line_in_cell(self, line: int) -> tuple[int | None, int]:
+        """The number of a line's cell, and its own number there."""
+        cell, span = self.locate(Span(line, 0, line, 0))
+        return cell.number if cell else None, span.line
 
     @cached_property
     def lines(self) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What the terminal and the editor say of a finding in the same way."""
 
 from causeline.diagnosis import Finding
-from causeline.document import Span
+from causeline.document import Document, Span
 from causeline.explain.catalogue import phrase
 from causeline.explain.voice import Language
 
@@ -16,23 +16,25 @@ def cause_role(finding: Finding) -> str:
     return "guess" if finding.is_cause_a_guess else "cause"
 
 
-def finding_json(finding: Finding) -> dict[str, object]:
+def finding_json(finding: Finding, document: Document) -> dict[str, object]:
     return {
         "label": finding.label.value,
         "rule": finding.rule,
         "certainty": finding.certainty.value,
         "message": finding.message,
-        "cause": _place(finding.cause),
-        "effect": _place(finding.effect),
-        "calls": [_place(call) for call in finding.calls],
-        "steps": [{"place": _place(step.place), "text": str(step.words)} for step in finding.steps],
+        "cause": _place(finding.cause, document),
+        "effect": _place(finding.effect, document),
+        "calls": [_place(call, document) for call in finding.calls],
+        "steps": [{"place": _place(step.place, document), "text": str(step.words)} for step in finding.steps],
         "exception": finding.exception,
     }
 
 
-def _place(span: Span) -> dict[str, int]:
+def _place(span: Span, document: Document) -> dict[str, int]:
     """Columns count from 1 here, like the lines, and like an editor's status bar."""
+    cell, span = document.locate(span)
     return {
+        **({"cell": cell.number} if cell else {}),
         "line": span.line,
         "column": span.column + 1,
         "end_line": span.end_line,

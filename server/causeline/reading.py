@@ -6,9 +6,12 @@ import tokenize
 from pathlib import Path
 
 from causeline.document import Document
+from causeline.notebook.ipynb import NotebookError, OtherLanguageError, read_cells
 
 LARGEST_MEGABYTES = 2
 _LARGEST_BYTES = LARGEST_MEGABYTES * 1024 * 1024
+# Most of a notebook is its outputs, such as pictures.
+_LARGEST_NOTEBOOK_MEGABYTES = 100
 _SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
 _BINARY = "This is not a text file, so it can't be a Python program."
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
@@ -21,19 +24,51 @@ class DocumentError(Exception):
 
 
 def read_document(path: Path) -> Document:
+    if is_notebook(path):
+        return _read_notebook(path)
+    data = _read(path, _LARGEST_BYTES + 1)
+    refuse_if_too_large(len(data))
+    return Document(_decode(data), path)
+
+
+def is_notebook(path: Path) -> bool:
+    return path.suffix.lower() == ".ipynb"
+
+
+def is_notebook_in_another_language(path: Path) -> bool:
+    try:
+        if is_notebook(path):
+            _read_notebook(path)
+    except DocumentError as error:
+        return isinstance(error.__cause__, OtherLanguageError)
+    return False
+
+
+def _read_notebook(path: Path) -> Document:
+    limit = _LARGEST_NOTEBOOK_MEGABYTES * 1024 * 1024
+    if len(data := _read(path, limit + 1)) > limit:
+        raise DocumentError(
+            f"This notebook is too large to check: the limit is {_LARGEST_NOTEBOOK_MEGABYTES} MB. "
+            "Clear its outputs."
+        )
+    try:
+        document = Document.from_cells(read_cells(data), path)
+    except NotebookError as error:
+        raise DocumentError(str(error)) from error
+    refuse_if_too_large(len(document.text))
+    return document
+
+
+def _read(path: Path, most_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(_LARGEST_BYTES + 1)
+            return file.read(most_bytes)
     except (FileNotFoundError, NotADirectoryError) as error:
         raise DocumentError("There is no file or folder with this name.") from error
     except OSError as error:
         # Windows refuses to open a folder with a PermissionError.
         reason = "it is a folder" if _is_folder(path) else (error.strerror or str(error)).lower()
         raise DocumentError(f"This file can't be read: {reason}.") from error
-    if path.suffix.lower() == ".ipynb":
-        raise DocumentError("This is a notebook. Export it as a Python script (.py) to check it.")
-    refuse_if_too_large(len(data))
-    return Document(_decode(data), path)
 
 
 def refuse_if_too_large(size: int) -> None:

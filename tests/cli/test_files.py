@@ -36,7 +36,7 @@ def test_the_root_is_the_outermost_given_folder_that_holds_the_file():
 
 
 def test_a_folder_without_programs_is_refused(tmp_path):
-    assert find_files([tmp_path]) == [Refused(tmp_path, "This folder has no Python (.py) file in it.")]
+    assert find_files([tmp_path]) == [Refused(tmp_path, "This folder has no Python file or notebook in it.")]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs pipes and links")

@@ -22,13 +22,13 @@ from causeline.cli.outcome import Checked, Outcome, Refused, Tally, check_file
 from causeline.run.guarded import InterpreterError, find_interpreter
 from causeline.words import printable
 
-SUMMARY = "Check Python files, and explain their errors."
+SUMMARY = "Check Python files and notebooks, and explain their errors."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exits with 0 if there are no errors, 1 if there are, and 2 if a file can't be checked."
     parser.add_argument(
-        "paths", nargs="+", type=given_path, metavar="PATH", help="a Python file, or a folder"
+        "paths", nargs="+", type=given_path, metavar="PATH", help="a Python file, a notebook, or a folder"
     )
     add_run_option(parser)
     add_python_option(parser)

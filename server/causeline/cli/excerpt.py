@@ -37,14 +37,19 @@ def excerpt(
 ) -> Iterator[Text]:
     marks = _marks(document, finding, style, encoding, language)
     numbers = sorted({mark.span.line for mark in marks})
-    digits = len(str(numbers[-1])) + 2
+    digits = len(str(max(document.line_in_cell(number)[1] for number in numbers))) + 2
     room = max(width - digits - 3, _NARROWEST)
 
-    def row(number: int | str, content: Text) -> Text:
+    def row(line: int | None, content: Text) -> Text:
+        number = document.line_in_cell(line)[1] if line else ""
         return Text.assemble((f"{number:>{digits}} |", _GUTTER_STYLE), " " if content else "", content)
 
     for previous, number in zip([numbers[0], *numbers], numbers, strict=False):
-        if number - previous == 2:
+        cell = document.cell_at(number)
+        if cell and (number == numbers[0] or cell != document.cell_at(previous)):
+            title = showable(phrase("notebook.cell", language, cell=cell.number), encoding)
+            yield Text(f"  {title}", _GUTTER_STYLE)
+        elif number - previous == 2:
             glyphs = _glyphs(document.lines[number - 2], encoding)
             yield row(number - 1, Text("".join(_window(glyphs, 0, room))))
         elif number - previous > 2:
@@ -57,7 +62,7 @@ def excerpt(
                 yield row(number, Text("".join(window)))
                 shown = window
             for line in _underline(window, mark, room):
-                yield row("", line)
+                yield row(None, line)
 
 
 def _marks(
@@ -70,7 +75,7 @@ def _marks(
     marks = [
         _Mark(document.clamp(call), "-", caption("call"), _GUTTER_STYLE)
         for call in dict.fromkeys(finding.calls)
-        if call not in (cause, effect)
+        if call != cause and call.line != effect.line
     ]
     if cause == effect:
         return [*marks, _Mark(effect, "^", "", style)]

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from causeline.cli.outcome import Refused
+from causeline.reading import is_notebook_in_another_language
 
-_SUFFIXES = frozenset({".py", ".pyw"})
+_SUFFIXES = frozenset({".py", ".pyw", ".ipynb"})
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages"})
 _SIGNS_OF_AN_ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
 
@@ -17,7 +18,9 @@ def find_files(paths: Iterable[Path]) -> list[Path | Refused]:
     for path in paths:
         targets: list[Path | Refused] = [path]
         if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises where it may not look.
-            targets = list(_walk(path)) or [Refused(path, "This folder has no Python (.py) file in it.")]
+            targets = list(_walk(path)) or [
+                Refused(path, "This folder has no Python file or notebook in it.")
+            ]
         for target in targets:
             found.setdefault(os.path.realpath(target.path if isinstance(target, Refused) else target), target)
     return list(found.values())
@@ -47,6 +50,6 @@ def _is_program(path: Path) -> bool:
         return False
     try:
         # Reading a pipe would wait for ever. A broken link is kept, to be reported.
-        return path.is_file() or not path.exists()
+        return not is_notebook_in_another_language(path) if path.is_file() else not path.exists()
     except OSError:
         return True

@@ -25,7 +25,7 @@ def as_json(outcome: Outcome) -> dict[str, object]:
         "category": diagnosis.label.category,
         "probability": diagnosis.probability,
         "probabilities": dict(diagnosis.probabilities),
-        "findings": [finding_json(finding) for finding in diagnosis.findings],
+        "findings": [finding_json(finding, outcome.document) for finding in diagnosis.findings],
         "run": _run(diagnosis.run) if diagnosis.run else None,
         "notices": list(diagnosis.notices),
     }

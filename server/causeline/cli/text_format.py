@@ -38,11 +38,12 @@ class TextReport:
     def show(self, outcome: Outcome) -> None:
         if not isinstance(outcome, Checked):
             return
-        explained: set[Label] = set()
+        explained: set[Words] = set()
         for finding in sorted(outcome.diagnosis.findings, key=_reading_order):
-            lines = self._finding(outcome, finding, with_meaning=finding.label not in explained)
+            meaning = finding.explanation.meaning
+            lines = self._finding(outcome, finding, with_meaning=meaning not in explained)
             self._console.print(Text("\n").join(lines), end="\n\n")
-            explained.add(finding.label)
+            explained.add(meaning)
         if remark := _about_the_run(outcome.diagnosis, self._language):
             line = Text(showable(f"{outcome.path}: {remark}", self._encoding))
             self._console.print(line, end="\n\n" if outcome.diagnosis.findings else "\n")
@@ -56,7 +57,11 @@ class TextReport:
 
     def _finding(self, checked: Checked, finding: Finding, *, with_meaning: bool) -> Iterator[Text]:
         style, language = _style(finding), self._language
-        place = phrase("excerpt.place", language, place=f"{checked.path}:{finding.effect.line}")
+        cell, line = checked.document.line_in_cell(finding.effect.line)
+        where = f"{checked.path}:{line}"
+        if cell:
+            where = phrase("notebook.place", language, path=str(checked.path), cell=cell, line=line)
+        place = phrase("excerpt.place", language, place=where)
         kind = kind_title(finding, language)
         yield Text.assemble((showable(kind, self._encoding), style), showable(place, self._encoding))
         yield from self._paragraph(finding.explanation.headline, "bold")

@@ -13,7 +13,7 @@ A rule's `about` and `example...` keys are for the manual: see docs/generate_rul
 
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -33,6 +33,14 @@ class Message:
 
 
 @dataclass(frozen=True)
+class Sentence(Words):
+    """Words that remember what they were made from, so that a notebook can name their lines its own way."""
+
+    template: str = field(compare=False, repr=False)
+    facts: Mapping[str, Fact] = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
 class Catalogue:
     messages: Mapping[tuple[str, str], Message]
     terms: Mapping[str, str]
@@ -44,7 +52,8 @@ class Catalogue:
         # Split first: a backtick or a brace in the student's text must not count as ours.
         values = {name: self._spell(fact) for name, fact in facts.items()}
         parts = enumerate(template.split("`"))
-        return Words(tuple(Piece(part.format_map(values), index % 2 == 1) for index, part in parts if part))
+        pieces = tuple(Piece(part.format_map(values), index % 2 == 1) for index, part in parts if part)
+        return Sentence(pieces, template, facts)
 
     def _spell(self, fact: Fact) -> str:
         if isinstance(fact, Term):

@@ -5,23 +5,27 @@ from typing import Any
 from pygls.exceptions import JsonRpcInvalidParams
 
 from causeline import Diagnosis, Finding, RunSummary, Words
+from causeline.lsp.scheduler import View
 from causeline.presentation import cause_role, finding_json
 
 CLASSIFICATION = "causeline/classification"
 CLASSIFY = "causeline/classify"
 
 
-def classification(
-    uri: str, version: int, diagnosis: Diagnosis, has_next_hint: bool = False
-) -> dict[str, object]:
+def classification(view: View, diagnosis: Diagnosis, has_next_hint: bool = False) -> dict[str, object]:
+    cells = [{"cell": n, "uri": file.uri, "version": file.version} for n, file in view.cell_files.items()]
     return {
-        "uri": uri,
-        "version": version,
+        "uri": view.uri,
+        "version": view.version,
+        **({"cells": cells} if view.document.is_notebook else {}),
         "label": diagnosis.label.value,
         "category": diagnosis.label.category.value,
         "probability": diagnosis.probability,
         "probabilities": {label.value: share for label, share in diagnosis.probabilities.items()},
-        "findings": [finding_json(each) | {"explanation": _explanation(each)} for each in diagnosis.findings],
+        "findings": [
+            finding_json(each, view.document) | {"explanation": _explanation(each)}
+            for each in diagnosis.findings
+        ],
         "run": _run(diagnosis.run) if diagnosis.run else None,
         "hasNextHint": has_next_hint,
     }

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from lsprotocol import types
 
-from causeline import Certainty, Finding, Label, Language, Span
-from causeline.explain.catalogue import phrase
+from causeline import Certainty, Document, Finding, Label, Language, Span
+from causeline.explain.catalogue import load_catalogue, phrase
+from causeline.explain.cells import reworded
 from causeline.lsp.positions import Positions
 from causeline.presentation import cause_role
 
@@ -16,14 +17,26 @@ def diagnostics(
     """The effects come first, in the findings' order."""
     elsewhere = [finding for finding in findings if finding.cause.line != finding.effect.line]
     return [
-        *(at_effect(finding, uri, positions, language) for finding in findings),
-        *(_at_cause(finding, uri, positions, language) for finding in elsewhere),
+        *(
+            at_effect(finding, uri, positions, language)
+            for finding in findings
+            if positions.holds(finding.effect)
+        ),
+        *(
+            _at_cause(finding, uri, positions, language)
+            for finding in elsewhere
+            if positions.holds(finding.cause)
+        ),
     ]
 
 
 def at_effect(finding: Finding, uri: str, positions: Positions, language: Language) -> types.Diagnostic:
     cause = [(finding.cause, phrase(f"related.{cause_role(finding)}", language))]
-    calls = [(call, phrase("related.call", language)) for call in finding.calls if call != finding.cause]
+    calls = [
+        (call, phrase("related.call", language))
+        for call in finding.calls
+        if call != finding.cause and call.line != finding.effect.line
+    ]
     related = [(span, text) for span, text in (*cause, *_steps(finding), *calls) if span != finding.effect]
     return types.Diagnostic(
         range=positions.range(finding.effect),
@@ -36,10 +49,13 @@ def at_effect(finding: Finding, uri: str, positions: Positions, language: Langua
     )
 
 
-def cause_title(finding: Finding, language: Language) -> str:
+def cause_title(finding: Finding, document: Document, language: Language) -> str:
     """Says which line the cause breaks."""
     key = "guess" if cause_role(finding) == "guess" else finding.certainty
-    return phrase(f"causes.{key}", language, label=finding.label, line=finding.effect.line)
+    catalogue, line = load_catalogue(language), finding.effect.line
+    title = catalogue.fill(catalogue.terms[f"interface.causes.{key}"], {"label": finding.label, "line": line})
+    is_elsewhere = document.cell_at(line) != document.cell_at(finding.cause.line)
+    return str(reworded(title, document, language, with_cells=is_elsewhere))
 
 
 def _at_cause(finding: Finding, uri: str, positions: Positions, language: Language) -> types.Diagnostic:
@@ -47,7 +63,7 @@ def _at_cause(finding: Finding, uri: str, positions: Positions, language: Langua
     is_possible = finding.certainty is Certainty.POSSIBLE
     return types.Diagnostic(
         range=positions.range(finding.cause),
-        message=phrase("causes.sentence", language, title=cause_title(finding, language)),
+        message=phrase("causes.sentence", language, title=cause_title(finding, positions.document, language)),
         severity=types.DiagnosticSeverity.Hint if is_possible else types.DiagnosticSeverity.Information,
         code=finding.label.value,
         source="causeline",
@@ -64,7 +80,7 @@ def _links(
     related: Iterable[tuple[Span, str]], uri: str, positions: Positions
 ) -> list[types.DiagnosticRelatedInformation] | None:
     return [
-        types.DiagnosticRelatedInformation(types.Location(uri, positions.range(span)), text)
+        types.DiagnosticRelatedInformation(positions.location(span, uri), text)
         for span, text in dict.fromkeys(related)
     ] or None
 

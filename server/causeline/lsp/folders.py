@@ -4,13 +4,20 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import unquote
 
 from pygls.uris import to_fs_path
 
 from causeline import Document
 from causeline.course import COURSE_FILE
 
+_DRIVE = re.compile(r"^[\w+.-]+:/+[A-Za-z]:")
 _AFTER_IMPORT = re.compile(r"\b(?:from|import)\b(.*)")
+
+
+def uri_key(uri: str) -> str:
+    """Editors differ in what they escape and in a drive letter's case, even from one message to the next."""
+    return _DRIVE.sub(lambda match: match[0].lower(), unquote(uri))
 
 
 def path_of(uri: str) -> Path | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from causeline import Finding, Language, Span, Words
+from causeline import Document, Finding, Language, Span, Words
 from causeline.explain.catalogue import phrase
 from causeline.lsp.diagnostics import cause_title
 from causeline.lsp.positions import Positions
@@ -30,7 +30,7 @@ def hover(
     if not hits:
         return None
     is_markdown = kind is types.MarkupKind.Markdown
-    sections = [_section(finding, span, is_markdown, language) for finding, span in hits]
+    sections = [_section(finding, span, positions.document, is_markdown, language) for finding, span in hits]
     text = ("\n\n---\n\n" if is_markdown else "\n\n\n").join(sections)
     return types.Hover(types.MarkupContent(kind, text), positions.range(hits[0][1]))
 
@@ -43,7 +43,7 @@ def _span_at(finding: Finding, place: tuple[int, int]) -> Span | None:
     return None
 
 
-def _section(finding: Finding, span: Span, is_markdown: bool, language: Language) -> str:
+def _section(finding: Finding, span: Span, document: Document, is_markdown: bool, language: Language) -> str:
     def spell(words: Words) -> str:
         return words.markdown() if is_markdown else str(words)
 
@@ -51,7 +51,8 @@ def _section(finding: Finding, span: Span, is_markdown: bool, language: Language
         return f"**{text}**" if is_markdown else text
 
     explanation = finding.explanation
-    title = (kind_title if span.line == finding.effect.line else cause_title)(finding, language)
+    is_effect = span.line == finding.effect.line
+    title = kind_title(finding, language) if is_effect else cause_title(finding, document, language)
     paragraphs = [
         phrase("hover.title", language, title=title) + bold(spell(explanation.headline)),
         f"{bold(phrase('hover.meaning', language))} {spell(explanation.meaning)}",

@@ -1,10 +1,11 @@
 """Between our spans, which count code points, and the editor's positions, which count units of its choice."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from lsprotocol import types
 
-from causeline import Document, Span
+from causeline import Cell, Document, Span
 
 # For each position encoding: a codec without a byte order mark, and the bytes in one unit.
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -12,18 +13,38 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 @dataclass(frozen=True)
 class Positions:
+    """For a plain file, or for one `cell` of a notebook. `cell_uris` has all its cells, by number."""
+
     document: Document
     encoding: str
+    cell: Cell | None = None
+    cell_uris: Mapping[int, str] = field(default_factory=dict)
+
+    def holds(self, span: Span) -> bool:
+        return self.document.cell_at(span.line) == self.cell
 
     def range(self, span: Span) -> types.Range:
-        span = self.document.clamp(span)
+        """Within the cell that holds the span, if there are cells."""
+        cell, span = self.document.locate(self.document.clamp(span))
+        text = replace(self, document=Document("\n".join(self.document.lines[cell.rows]))) if cell else self
         return types.Range(
-            start=self._position(span.line, span.column), end=self._position(span.end_line, span.end_column)
+            start=text._position(span.line, span.column), end=text._position(span.end_line, span.end_column)
         )
+
+    def location(self, span: Span, uri: str) -> types.Location:
+        """`uri` is the plain file's."""
+        cell = self.document.cell_at(span.line)
+        return types.Location(self.cell_uris[cell.number] if cell else uri, self.range(span))
+
+    def line(self, position: types.Position) -> int:
+        """Our number for its line. Below a cell's end there is no other cell."""
+        if not self.cell:
+            return position.line + 1
+        return min(self.cell.first_line + position.line, self.cell.last_line)
 
     def place(self, position: types.Position) -> tuple[int, int]:
         """Our line and column. Inside a character means at its start, and past a line's end, at its end."""
-        line = position.line + 1
+        line = self.line(position)
         if line > len(self.document.lines):
             return line, 0
         text = self.document.lines[line - 1]

@@ -20,7 +20,7 @@ def quick_fixes(
     only = params.context.only
     if only and not any(kind in (types.CodeActionKind.Empty, types.CodeActionKind.QuickFix) for kind in only):
         return []
-    lines = range(params.range.start.line + 1, params.range.end.line + 2)
+    lines = range(positions.line(params.range.start), positions.line(params.range.end) + 1)
     return [
         types.CodeAction(
             title=_title(finding, view.document, language),
@@ -57,9 +57,12 @@ def _edit(
     finding: Finding, view: View, positions: Positions, capabilities: types.ClientCapabilities
 ) -> types.WorkspaceEdit:
     edits = [types.TextEdit(positions.range(edit.span), edit.text) for edit in finding.edits]
+    # A finding's edits all lie in one cell.
+    cell = view.document.cell_at(finding.edits[0].span.line)
+    edited = view.cell_files[cell.number] if cell else view
     offered = capabilities.workspace.workspace_edit if capabilities.workspace else None
     if not (offered and offered.document_changes):
-        return types.WorkspaceEdit(changes={view.uri: edits})
+        return types.WorkspaceEdit(changes={edited.uri: edits})
     # With the version, an editor refuses the fix if the text has changed since it was offered.
-    file = types.OptionalVersionedTextDocumentIdentifier(view.uri, view.version)
+    file = types.OptionalVersionedTextDocumentIdentifier(edited.uri, edited.version)
     return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(file, edits)])

@@ -7,15 +7,15 @@ task of the version before it, so nothing can be shown for a text that has since
 import asyncio
 import logging
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import unquote
 
 from causeline import Cancel, Depth, Diagnosis, Document, Finding, RunLevel, RunStatus, Settings
 from causeline.cancel import CancelledError
+from causeline.lsp.folders import uri_key
 from causeline.lsp.typing_pause import PAUSE_SECONDS, Typing
 from causeline.reading import DocumentError, refuse_if_too_large
 
@@ -27,10 +27,19 @@ _MOST_FILES_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
+class CellFile:
+    """To an editor, each cell of a notebook is a file of its own."""
+
+    uri: str
+    version: int
+
+
+@dataclass(frozen=True)
 class View:
     """What the student is shown of one version of a file.
 
     `diagnosis` is None while some of it is held back, and when the file could not be analysed.
+    `cell_files` are a notebook's Python cells, by number.
     """
 
     uri: str
@@ -38,6 +47,7 @@ class View:
     document: Document
     findings: tuple[Finding, ...] = ()
     diagnosis: Diagnosis | None = None
+    cell_files: Mapping[int, CellFile] = field(default_factory=dict)
 
 
 @dataclass
@@ -45,7 +55,8 @@ class _Job:
     """The work on one version of a file. Its tasks are the analysis and, after typing, the pause.
 
     `settings` are the file's own, but level `always` applies only `on_request`: libraries are too slow to run
-    at every keystroke. `depth` and `with_libraries` are what the student asked for, for this text alone.
+    at every keystroke. A notebook runs only `on_request` at any level. `depth` and `with_libraries` are what
+    the student asked for, for this text alone.
     """
 
     view: View
@@ -67,6 +78,8 @@ class _Job:
         run = RunLevel.SAFE if self.is_held_at_safe else self.settings.run
         if self.with_libraries and run is not RunLevel.NEVER:
             run = RunLevel.ALWAYS
+        if self.view.document.is_notebook and not self.on_request:
+            run = RunLevel.NEVER
         return self.settings.model_copy(update={"run": run, "depth": self.depth or self.settings.depth})
 
     def stop(self) -> None:
@@ -93,34 +106,37 @@ class Scheduler:
         self._first_steps = ThreadPoolExecutor(1, "causeline-first")
         self._later_steps = ThreadPoolExecutor(_MOST_FILES_AT_ONCE, "causeline-later")
 
-    def update(self, uri: str, version: int, document: Document) -> None:
-        """A file was opened or edited."""
+    def update(
+        self, uri: str, version: int, document: Document, cell_files: Mapping[int, CellFile] | None = None
+    ) -> None:
+        """A file was opened or edited. Its uri stays spelt as when it was opened."""
         typing = Typing()
-        if old := self._jobs.get(_key(uri)):
-            typing = old.typing.after_edit(old.view.document, document)
-        self._start(_Job(View(uri, version, document), typing, self._settings_for(document)))
+        if old := self._jobs.get(uri_key(uri)):
+            uri, typing = old.view.uri, old.typing.after_edit(old.view.document, document)
+        view = View(uri, version, document, cell_files=cell_files or {})
+        self._start(_Job(view, typing, self._settings_for(document)))
 
     def run(self, uri: str, *, with_libraries: bool = False) -> None:
         """Analyse a file again, at the whole level that its settings allow, or this once at `always`."""
-        if job := self._jobs.get(_key(uri)):
+        if job := self._jobs.get(uri_key(uri)):
             self._repeat(job, on_request=True, with_libraries=with_libraries or job.with_libraries)
 
     def deepen(self, uri: str, depth: Depth) -> None:
         """Explain the same findings at another depth, until the text or the settings change."""
-        if job := self._jobs.get(_key(uri)):
+        if job := self._jobs.get(uri_key(uri)):
             job.depth = depth
             self._repeat(job, on_request=job.on_request, with_libraries=job.with_libraries)
 
     def settings(self, uri: str) -> Settings | None:
         """Those that the file's latest analysis was started with."""
-        job = self._jobs.get(_key(uri))
+        job = self._jobs.get(uri_key(uri))
         return job.settings_in_force if job else None
 
     async def aside(
         self, uri: str, work: Callable[[Document, Settings, Cancel], _Result], *, with_libraries: bool
     ) -> tuple[View, _Result] | None:
         """Does other work on a file's text, and shows nothing. None if an edit or a closing cuts it short."""
-        if not (job := self._jobs.get(_key(uri))):
+        if not (job := self._jobs.get(uri_key(uri))):
             return None
         asked = replace(job, on_request=True, with_libraries=with_libraries or job.with_libraries)
         task = self._later_steps.submit(work, job.view.document, asked.settings_in_force, job.cancel)
@@ -130,18 +146,18 @@ class Scheduler:
             return None
 
     def saved(self, uri: str) -> None:
-        job = self._jobs.get(_key(uri))
-        if job and job.settings.run is RunLevel.ALWAYS:
+        job = self._jobs.get(uri_key(uri))
+        if job and job.settings.run is RunLevel.ALWAYS and not job.view.document.is_notebook:
             self._repeat(job, on_request=True)
 
     def repeat_where(self, is_outdated: Callable[[Document], bool]) -> None:
-        """Analyse files again, each at the level that it last had."""
+        """Analyse files again, each at the level that it last had. A notebook is not run again."""
         for job in list(self._jobs.values()):
             if is_outdated(job.view.document):
-                self._repeat(job, on_request=job.on_request)
+                self._repeat(job, on_request=job.on_request and not job.view.document.is_notebook)
 
     def close(self, uri: str) -> None:
-        if job := self._jobs.pop(_key(uri), None):
+        if job := self._jobs.pop(uri_key(uri), None):
             job.stop()
 
     def reconfigure(self) -> None:
@@ -162,12 +178,12 @@ class Scheduler:
 
     def view(self, uri: str) -> View | None:
         """What is on show for the file's present text: nothing, until its first answer."""
-        job = self._jobs.get(_key(uri))
+        job = self._jobs.get(uri_key(uri))
         return job.view if job else None
 
     async def final_view(self, uri: str) -> View | None:
         """The view once the analysis is complete. If the file is edited meanwhile, that of the new text."""
-        while job := self._jobs.get(_key(uri)):
+        while job := self._jobs.get(uri_key(uri)):
             pending = [task for task in job.tasks if not task.done()]
             if not pending or (job.tasks[0].done() and job.view.diagnosis):
                 return job.view
@@ -181,9 +197,9 @@ class Scheduler:
         self._start(job)
 
     def _start(self, job: _Job) -> None:
-        if old := self._jobs.get(_key(job.view.uri)):
+        if old := self._jobs.get(uri_key(job.view.uri)):
             old.stop()
-        self._jobs[_key(job.view.uri)] = job
+        self._jobs[uri_key(job.view.uri)] = job
         job.tasks.append(asyncio.create_task(self._follow_analysis(job)))
         if job.typing.edited:
             job.tasks.append(asyncio.create_task(self._release_after_pause(job)))
@@ -245,8 +261,3 @@ class Scheduler:
         if notice not in self._told:
             self._told.add(notice)
             self._tell(notice)
-
-
-def _key(uri: str) -> str:
-    """Editors differ in what they escape, even from one message to the next."""
-    return unquote(uri)

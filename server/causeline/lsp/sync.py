@@ -1,0 +1,45 @@
+"""Following an editor's changes to a text.
+
+pygls can't: it ends lines at form feeds too, takes a change to part of a cell for the cell's whole text,
+and fails on a uri whose drive letter has changed case.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from lsprotocol import types
+from pygls.protocol import LanguageServerProtocol, lsp_method
+
+from causeline import Document
+from causeline.lsp.positions import Positions
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class OwnSyncProtocol(LanguageServerProtocol):
+    """Hands changes straight to the server's handlers."""
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: Any) -> Iterator[Any]:
+        yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+
+    @lsp_method(types.NOTEBOOK_DOCUMENT_DID_CHANGE)
+    def lsp_notebook_document__did_change(self, params: Any) -> Iterator[Any]:
+        yield self.fm.features[types.NOTEBOOK_DOCUMENT_DID_CHANGE], (params,), None
+
+
+def changed(text: str, changes: Iterable[types.TextDocumentContentChangeEvent], encoding: str) -> str:
+    for change in changes:
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            start, end = (_offset(text, place, encoding) for place in (change.range.start, change.range.end))
+            text = text[:start] + change.text + text[end:]
+        else:
+            text = change.text
+    return text
+
+
+def _offset(text: str, position: types.Position, encoding: str) -> int:
+    line, column = Positions(Document(text), encoding).place(position)
+    starts = [int(text.startswith("\ufeff")), *(match.end() for match in _LINE_END.finditer(text))]
+    return starts[line - 1] + column if line <= len(starts) else len(text)

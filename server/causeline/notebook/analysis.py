@@ -1,0 +1,89 @@
+"""The pipeline's two entry points, for a document that may be a notebook."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from causeline import pipeline
+from causeline.cancel import Cancel, raise_if_cancelled
+from causeline.diagnosis import Diagnosis, Finding, RunStatus, RunSummary, Stage
+from causeline.document import Document
+from causeline.evidence import Evidence
+from causeline.explain import say
+from causeline.explain.voice import Language, Voice
+from causeline.mistake import Note
+from causeline.notebook.findings import as_written, in_cells, moved
+from causeline.notebook.magics import STOP_PREFIX
+from causeline.notebook.program import Program, program_of, with_values_shown
+from causeline.settings import Settings
+from causeline.surroundings import survey
+from causeline.syntax import MOST_MISTAKES
+
+
+def analyse(
+    document: Document, settings: Settings | None = None, cancel: Cancel | None = None
+) -> Iterator[Diagnosis]:
+    """Yield ever better diagnoses, each complete in itself. Once `cancel` is set, yield no more."""
+    if not document.is_notebook:
+        return pipeline.analyse(document, settings, cancel)
+    return _analyse_notebook(document, settings or Settings(), cancel)
+
+
+def diagnose(document: Document, settings: Settings | None = None, cancel: Cancel | None = None) -> Diagnosis:
+    """The last diagnosis of `analyse`. Raises CancelledError if `cancel` is set before that."""
+    if not document.is_notebook:
+        return pipeline.diagnose(document, settings, cancel)
+    diagnoses = list(analyse(document, settings, cancel))
+    raise_if_cancelled(cancel)
+    return diagnoses[-1]
+
+
+def _analyse_notebook(notebook: Document, settings: Settings, cancel: Cancel | None) -> Iterator[Diagnosis]:
+    surroundings = survey(notebook, settings)
+    program = program_of(notebook, surroundings.compiler())
+    errors = _syntax_errors(program, notebook, surroundings.voice) if Stage.SYNTAX in settings.stages else []
+    if errors:
+        # The model would judge a program with cells missing.
+        settings = settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}})
+
+    diagnoses = pipeline.analyse(program.document, settings, cancel)
+    if not (first := next(diagnoses, None)):
+        return
+    shown = with_values_shown(program, first.findings)
+    if shown.document == program.document:
+        diagnoses = chain([first], diagnoses)
+    else:
+        diagnoses = pipeline.analyse(shown.document, settings, cancel)
+
+    for diagnosis in diagnoses:
+        written = (as_written(finding, shown.document, notebook) for finding in diagnosis.findings)
+        findings = (*errors, *(in_cells(finding, notebook, settings.language) for finding in written))
+        run = diagnosis.run and _run_summary(diagnosis.run, program, notebook, settings.language)
+        answer = replace(diagnosis, findings=findings, run=run)
+        yield replace(answer, label=errors[0].label, probability=1.0) if errors else answer
+
+
+def _syntax_errors(program: Program, notebook: Document, voice: Voice) -> list[Finding]:
+    """Each is worded for its cell alone, so even Python's own words count lines from the cell's top."""
+    errors: list[Finding] = []
+    for cell, parsed in program.cells.items():
+        if parsed.mistakes:
+            alone = Document("\n".join(program.translated.lines[cell.rows]))
+            for finding in Evidence(alone, voice, syntax_errors=list(parsed.mistakes)).diagnosis().findings:
+                errors.append(as_written(moved(finding, cell.in_document), program.translated, notebook))
+    return errors[:MOST_MISTAKES]
+
+
+def _run_summary(run: RunSummary, program: Program, notebook: Document, language: Language) -> RunSummary:
+    """Says what a stand-in stood for, if one ended the run."""
+    number = run.subject.removeprefix(STOP_PREFIX)
+    if number == run.subject or not number.isdecimal() or not (cell := notebook.cell_at(int(number))):
+        return run
+    if int(number) >= cell.first_line:
+        key, subject = "jupyter-only", notebook.text_at(notebook.line_span(int(number)))
+    elif program.cells[cell].mistakes:
+        key, subject = "unreadable-cell", ""
+    else:
+        key, subject = "jupyter-only", program.needs.get(cell, "")
+    words = say(Note(f"notebook.{key}", {"cell": cell.number, "subject": subject}), language)
+    return replace(run, status=RunStatus.STOPPED_BY_GUARD, subject=subject, words=words)
