@@ -39,7 +39,7 @@ def test_the_shipped_model_is_small():
     [
         (TYPO, Label.NAME_ERROR, 2),
         ("n = int(input())\nprint(n)\nprint('n is ' + n)\n", Label.TYPE_ERROR, 3),
-        ("def down(n):\n    print(n)\n    return down(n - 1)\n", Label.RECURSION_ERROR, 3),
+        ("def down(n):\n    return n * down(n - 1)\n", Label.RECURSION_ERROR, 2),
         ("x = 1\n" * 300 + TYPO, Label.NAME_ERROR, 302),
     ],
     ids=["name", "type", "recursion", "long file"],
