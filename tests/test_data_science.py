@@ -139,6 +139,11 @@ CASES = {
         "stored `'middle'`",
         f'{READ}way = "middle"  # cause\npets.sort_values("age", na_position=way)  # effect',
     ),
+    "rejected list": (
+        "rejected-argument",
+        "labels=names",
+        f'{READ}names = ["young"]  # cause\npd.cut(pets.age, [0, 4, 9], labels=names)  # effect',
+    ),
     "gaps in the file": ("missing-values", "`'weight'`, 1", f'{READ}pets["weight"].astype(int)  # cause'),
     "cleaning discarded": (
         "missing-values",
@@ -164,7 +169,7 @@ CASES = {
         "text-in-data",
         "'age'",
         f'{READ}pets["age"] = pets["age"].astype(str)  # cause\nfirst = pets.iloc[0]\n'
-        "print(f\"{first['age']:.1f} {first['kind']}\")  # effect",
+        "print(f\"{first['age']:.1f}\")  # effect",
     ),
     "emptied": (
         "empty-data",
@@ -180,7 +185,7 @@ CASES = {
         "library-error",
         "`(4, 1)`",
         f"{SPLIT}model = LinearRegression().fit(X_train, y_train.values.reshape(-1, 1))  # cause\n"
-        "pd.Series(model.coef_, index=X_train.columns)  # effect",
+        'pd.Series(model.coef_, index=["age", "kind"])  # effect',
     ),
     "three mistakes in a row": (
         "lost-column",
@@ -245,6 +250,8 @@ def test_a_correct_script_gives_nothing(check):
         (0.2, "train_guess = model.predict(X_train)\nmean_squared_error(y_test, train_guess)", [9]),
         (0.2, "guess = model.predict(X_test)\nmean_squared_error(y_test, guess)", []),
         (0.2, "model.fit(X_train, y_train, eval_set=[(X_test, y_test)])", []),
+        (0.2, "g = model.predict(X_train)\ng = model.predict(X_test)\nmean_squared_error(y_test, g)", []),
+        (0.2, "g = model.predict(X_test)\ng = model.predict(X_train)\nmean_squared_error(y_test, g)", [9]),
         (0.5, "model.fit(X_test, y_train)", []),
     ],
 )
@@ -254,6 +261,11 @@ def test_lines_that_no_run_reaches_are_read(check, size, rest, causes):
     findings = check(f"{start}model = LinearRegression().fit(X_train, y_train)\n{rest}")
 
     assert [finding.cause.line for finding in findings] == [5, *causes]
+
+
+def test_a_forgotten_import_is_one_finding(check):
+    findings = check("import numpy as np\nprint(pd.NA)\nprint(pd.NaT)\nprint(np.e)")
+    assert [finding.cause.line for finding in findings] == [2]
 
 
 def test_a_mistake_behind_another_says_so_and_keeps_the_repair_hidden(check):

@@ -11,6 +11,7 @@ from causeline.cause.scene import Scene, revisit
 from causeline.mistake import Mistake
 from causeline.run.failure import Failure
 from causeline.run.session import Session
+from causeline.taxonomy import Label
 
 _log = logging.getLogger(__name__)
 
@@ -25,9 +26,11 @@ def trace_causes(session: Session, failures: Sequence[Failure], plain: Sequence[
     for failure, scene, mistake in list(zip(failures, scenes, plain, strict=True))[bool(mistakes) :]:
         if failure.test != failures[0].test or mistake.effect.line not in settled:
             mistakes.append(_confirm(session, scene) if scene else mistake)
-    by_cause: dict[int, Mistake] = {}
+    by_cause: dict[object, Mistake] = {}
     for mistake in mistakes:
-        by_cause.setdefault(mistake.cause.line, mistake)
+        # One unknown name is one mistake, however many lines use it.
+        is_name = mistake.label is Label.NAME_ERROR and mistake.exception
+        by_cause.setdefault(mistake.exception if is_name else mistake.cause.line, mistake)
     return list(by_cause.values())
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from causeline.cause.data.edits import replacing, with_options
 from causeline.cause.data.leads import Lead, lead, said, step, unless_here
 from causeline.cause.data.trails import operands_of
-from causeline.cause.data.values import called
+from causeline.cause.data.values import called, is_sized
 from causeline.cause.scene import Scene
 from causeline.cause.trace import Event
 from causeline.run.guarded import Role
@@ -26,15 +26,15 @@ def named_leads(scene: Scene) -> Iterator[Lead]:
         yield _rejected(scene, *next(owners, options[0]), is_unknown=bool(unknown))
 
 
-def mentioned_leads(scene: Scene) -> Iterator[Lead]:
-    """The library's message holds an argument's name or its value."""
+def mentioned_leads(scene: Scene, *, with_lists: bool = False) -> Iterator[Lead]:
+    """The library's message holds an argument's name or its value. A list may just not fit the data."""
     message = said(scene)
     for call, at in _calls(scene):
         arguments: list[ast.keyword | ast.expr] = [*call.keywords, *call.args]
         for argument in arguments:
             name = argument.arg if isinstance(argument, ast.keyword) else None
             given = scene.trace.value_of(_value_node(argument), at)
-            if given is None or given.value.shape is not None:
+            if given is None or given.value.shape is not None or (is_sized(given.value) and not with_lists):
                 continue
             is_named = name and len(name) > 1 and re.search(rf"\b{name}\b", message)
             text = re.escape(given.value.text[1:-1])
@@ -79,12 +79,13 @@ def _rejected(
         cause = scene.scopes.statement_of(binding.node)
         steps.insert(0, step(scene, cause, "stored", name=scene.code(binding.node), value=given.value.text))
     variant = "unknown" if is_unknown else "later" if at and unless_here(scene, call) else ""
-    return lead(scene.blame("rejected-argument", cause, variant, said=said(scene), **facts), steps, repairs)
+    mistake = scene.blame("rejected-argument", cause, variant, said=said(scene), **facts)
+    return lead(mistake, steps, repairs, is_guess=bool(given and is_sized(given.value)))
 
 
 def _written_at(scene: Scene, given: Event) -> Event | None:
     """The assignment in which the student wrote out this very value."""
     *passed, origin = scene.trace.lineage(given)
     bindings = (each for each in reversed(passed) if each.role is Role.BOUND)
-    first = next(bindings, None) if isinstance(origin.node, ast.Constant | ast.UnaryOp) else None
+    first = next(bindings, None) if isinstance(origin.node, ast.Constant | ast.UnaryOp | ast.List) else None
     return first if first and isinstance(first.node, ast.Name) else None

@@ -59,8 +59,9 @@ def _all_leads(scene: Scene) -> Iterator[Lead]:
     if _is_about_a_library(scene):
         for mechanism in _MECHANISMS:
             yield from mechanism(scene)
-        plain = next(chain(shapes.misfit_leads(scene), lengths.plain_leads(scene)), None)
-        plain = plain or suspects.library_error(scene)
+        mentions = arguments.mentioned_leads(scene, with_lists=True)
+        described = chain(shapes.misfit_leads(scene), lengths.plain_leads(scene), mentions)
+        plain = next(described, None) or suspects.library_error(scene)
         yield suspects.own_line_lead(scene, plain)
         yield from suspects.earlier_leads(scene)
         yield plain

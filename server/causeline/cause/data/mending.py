@@ -18,7 +18,7 @@ from causeline.run.summary import obstacle_in
 
 _MOST_RUNS = 10
 _MOST_PROOFS = 5
-_MOST_SECONDS = 20
+_MOST_SECONDS = 40
 # Mistakes that stay mistakes whatever a rough repair has done to the data.
 _EVIDENT = ("rejected-argument", "column-as-condition", "column-as-row", "rows-mixed-up", "undefined-name")
 

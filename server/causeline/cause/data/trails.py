@@ -11,6 +11,7 @@ from causeline.run.guarded import Role, Snapshot
 
 _MOST_LOOKED_AT = 60
 _LONGEST_TRAIL = 300
+_PIECES = (ast.JoinedStr, ast.FormattedValue, ast.Constant)
 _SINGLE_VALUES = ("str", "int", "float", "bool", "module")
 
 
@@ -18,8 +19,10 @@ def operands_of(scene: Scene) -> list[Event]:
     """What the failing operation worked on. A store's value counts, and so does what `*` unpacks."""
     is_store = isinstance(getattr(scene.node, "ctx", None), ast.Store)
     node = scene.scopes.statement_of(scene.node) if is_store else scene.node
-    # Before Python 3.12, each gap of an f-string has the place of the whole string.
-    return scene.trace.operands(scene.scopes.parent[node] if isinstance(node, ast.FormattedValue) else node)
+    # Before Python 3.12, each piece of an f-string has the place of the whole string.
+    while isinstance(node, _PIECES) and isinstance(scene.scopes.parent[node], _PIECES):
+        node = scene.scopes.parent[node]
+    return scene.trace.operands(node)
 
 
 def data_in(scene: Scene) -> list[Event]:
@@ -42,7 +45,8 @@ def sources(trace: Trace, event: Event) -> Iterator[Event]:
 
 
 def _is_wrapper(value: Snapshot) -> bool:
-    return value.shape is None and value.dtype is None and value.kind not in _SINGLE_VALUES
+    is_drawing = value.library == "matplotlib"
+    return value.shape is None and value.dtype is None and value.kind not in _SINGLE_VALUES and not is_drawing
 
 
 def trail(trace: Trace, event: Event, has: Callable[[Snapshot], object]) -> list[Event]:

@@ -45,14 +45,13 @@ def mixed_parts(document: Document, scopes: Scopes) -> Iterator[Mistake]:
             )
 
 
-def _part_of(scopes: Scopes, node: ast.expr, followed: frozenset[ast.AST] = frozenset()) -> _Part | None:
+def _part_of(scopes: Scopes, node: ast.expr) -> _Part | None:
     match node:
         case ast.Call(ast.Attribute(), [given]) if called(node) in _ROW_BY_ROW:
-            return _part_of(scopes, given, followed)
-        case ast.Attribute(owner, "values") | ast.Subscript(owner, ast.List([ast.Constant(str()), *_])):
-            return _part_of(scopes, owner, followed)
-    variable = scopes.variable.get(node)
-    if not variable or len(variable.bindings) != 1 or (binding := variable.bindings[0]) in followed:
+            return _part_of(scopes, given)
+        case ast.Attribute(owner, "values") | ast.Subscript(owner, ast.List() | ast.Name()):
+            return _part_of(scopes, owner)
+    if not (binding := _binding_of(scopes, node)):
         return None
     match scopes.statement_of(binding):
         case ast.Assign([ast.Tuple(targets)], ast.Call() as split) if binding in targets and _is_uneven(
@@ -60,10 +59,24 @@ def _part_of(scopes: Scopes, node: ast.expr, followed: frozenset[ast.AST] = froz
         ):
             return _Part(split, is_training=[*targets].index(binding) % 2 == 0)
         case ast.Assign([ast.Name(name)], value) as statement:
-            part = _part_of(scopes, value, followed | {binding})
+            part = _part_of(scopes, value)
             is_doubtful = called(value).startswith("predict") and "train" not in words_in(name)
             return replace(part, doubtful=statement) if part and is_doubtful else part
     return None
+
+
+def _binding_of(scopes: Scopes, read: ast.expr) -> ast.AST | None:
+    """The assignment that gave a name its value, if that is so on every way to it."""
+    variable, line = scopes.variable.get(read), getattr(scopes.statement_of(read), "lineno", 0)
+    if not variable or variable.scope is not scopes.scope_of[read] or variable.is_set_from_inside:
+        return None
+    earlier = [each for each in variable.bindings if getattr(each, "lineno", line) < line]
+    if not earlier:
+        return None
+    statement, around = scopes.statement_of(earlier[-1]), [read, *scopes.ancestors(read)]
+    block = getattr(scopes.parent[statement], "body", ())
+    is_on_the_way = statement in block and any(outer in block for outer in around)
+    return earlier[-1] if is_on_the_way else None
 
 
 def _is_uneven(call: ast.Call) -> bool:
