@@ -9,6 +9,7 @@ import pytest
 
 from causeline import Certainty, Document, Label
 from causeline.explain import explain
+from causeline.explain.voice import Voice
 from causeline.syntax import MOST_MISTAKES, compiler, parse
 
 CORRECT = '''\
@@ -81,7 +82,7 @@ def checked(text):
     assert len(parsed.repaired.lines) == len(document.lines)
     for mistake in parsed.mistakes:
         assert document.clamp(mistake.cause) == mistake.cause, text
-        assert explain(mistake).message
+        assert explain(mistake, Voice()).message
     return parsed
 
 

@@ -101,6 +101,12 @@ def test_gaps_calls_and_a_cause_below_its_effect():
     ]
 
 
+def test_a_call_on_the_failing_line_is_not_marked():
+    found = finding(Span(1, 0, 1, 8), calls=(Span(1, 4, 1, 8),))
+
+    assert rows("n * f(n)", found) == ["  1 | n * f(n)", "    | ^^^^^^^^"]
+
+
 def test_a_long_line_is_cut_around_its_mark():
     source, marks = rows("a" * 500 + "X" + "b" * 500, finding(Span(1, 500, 1, 501)))
 

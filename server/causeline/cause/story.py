@@ -43,7 +43,17 @@ def told(scene: Scene, mistake: Mistake, path: Sequence[Event]) -> Mistake:
     kept = list(steps.values())
     if len(kept) > 2 * _STEPS_AT_EACH_END:
         kept = kept[:_STEPS_AT_EACH_END] + kept[-_STEPS_AT_EACH_END:]
-    return replace(mistake, steps=tuple(kept), facts={**mistake.facts, "tried": tried(scene)})
+    notes = tuple(note for note in mistake.notes if not _repeats(note, [step for _, step in kept]))
+    return replace(mistake, steps=tuple(kept), notes=notes, facts={**mistake.facts, "tried": tried(scene)})
+
+
+def _repeats(note: Note, steps: Sequence[Note]) -> bool:
+    """Whether it only names a guessed input that the steps already show."""
+    if note.key != "run.guessed-input":
+        return False
+    values = [str(step.facts["value"]) for step in steps]
+    answers = str(note.facts["input"]).split(" ⏎ ")
+    return all(any(answer == value or repr(answer) in value for value in values) for answer in answers)
 
 
 def _step(scene: Scene, event: Event, earlier: Event | None) -> tuple[Span, Note] | None:

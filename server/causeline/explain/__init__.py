@@ -1,15 +1,18 @@
 """The explain stage: puts a mistake into words from the catalogue."""
 
 from causeline.diagnosis import Explanation, Finding, Step
-from causeline.explain.catalogue import load_catalogue
+from causeline.explain.catalogue import Catalogue, load_catalogue
 from causeline.explain.voice import Depth, Language, Voice
 from causeline.mistake import Mistake, Note
+from causeline.taxonomy import Label
 from causeline.words import Words
 
 
 def say(note: Note, language: Language) -> Words:
     catalogue = load_catalogue(language)
-    return catalogue.fill(catalogue.terms[note.key], note.facts)
+    words = catalogue.fill(catalogue.terms[note.key], note.facts)
+    # A line in these is one of the output, which a notebook must not renumber.
+    return Words(words.pieces) if note.key.startswith("run.") else words
 
 
 def explain(mistake: Mistake, voice: Voice) -> Finding:
@@ -56,5 +59,14 @@ def _explanation(mistake: Mistake, voice: Voice) -> Explanation:
         headline=catalogue.fill(message.headline, facts),
         story=tuple(story),
         next_step=say(mistake.fix, voice.language) if mistake.fix and voice.depth is Depth.FIX else next_step,
-        meaning=catalogue.fill(catalogue.terms[f"meaning.{mistake.label}"], facts),
+        meaning=_meaning(mistake, catalogue),
     )
+
+
+def _meaning(mistake: Mistake, catalogue: Catalogue) -> Words:
+    """No traceback says OtherError, so that label is explained by the exception that was seen or foreseen."""
+    name = (mistake.exception or "").partition(":")[0] or mistake.facts.get("exception")
+    if mistake.label is not Label.OTHER_ERROR or not name:
+        return catalogue.fill(catalogue.terms[f"meaning.{mistake.label}"], {})
+    template = catalogue.terms.get(f"meaning.other.{name}", catalogue.terms["meaning.named"])
+    return catalogue.fill(template, {"exception": name})

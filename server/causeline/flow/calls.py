@@ -6,6 +6,7 @@ from dataclasses import replace
 from types import FunctionType
 
 from causeline.flow.builtin_calls import IN_PLACE_METHODS, call_builtin, call_method
+from causeline.flow.library_calls import kind_given_by
 from causeline.flow.scopes import Function, Scopes, walk_frame
 from causeline.flow.signatures import ArgumentError, match_arguments, parameters_of
 from causeline.flow.trials import Result, is_uncallable
@@ -20,6 +21,8 @@ def call(
 ) -> Result:
     if is_uncallable(callee):
         return Result(error=TypeError())
+    if kind := kind_given_by(walk.scopes, node.func):
+        return Result(Value(kind, node))
     is_unpacked = any(isinstance(a, ast.Starred) for a in node.args) or len(keywords) < len(node.keywords)
     result = None
     if not is_unpacked:

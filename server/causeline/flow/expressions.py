@@ -83,7 +83,10 @@ def _evaluate_parts(walk: Walk, node: ast.AST) -> list[Value]:
 def read(walk: Walk, node: ast.Name) -> Value:
     result = _look_up(walk, node, walk.scopes.variable.get(node))
     walk.record(node, (), result)
-    return replace(result.value, may_be_unset=False) if result.value.may_be_unset else result.value
+    value = result.value
+    if value.kind is FunctionType and value.source is value.definition:
+        value = replace(value, source=node)  # The place where a call's brackets could be missing.
+    return replace(value, may_be_unset=False) if value.may_be_unset else value
 
 
 def _look_up(walk: Walk, node: ast.Name, variable: Variable | None) -> Result:

@@ -60,6 +60,15 @@ def is_in_try(scopes: Scopes, node: ast.AST) -> bool:
     return any(isinstance(outer, ast.Try | ast.TryStar) for outer in scopes.ancestors(node))
 
 
+def is_never_changed(scopes: Scopes, node: ast.AST) -> bool:
+    """Whether it is a variable that only one line sets, and to a value that is written out."""
+    variable = scopes.variable.get(node)
+    match [scopes.parent[binding] for binding in variable.bindings] if variable else []:
+        case [ast.Assign(value=ast.Constant())]:
+            return True
+    return False
+
+
 def is_name(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Name) and node.id == name
 

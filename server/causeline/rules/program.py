@@ -55,6 +55,8 @@ class Program:
         self, rule: str, visit: Visit, cause: ast.AST | None = None, variant: str = "", /, **facts: Fact
     ) -> Mistake:
         mistake = self.mistake(rule, visit.label, visit.node, cause, variant, **facts)
+        if visit.label is Label.OTHER_ERROR:
+            mistake = replace(mistake, facts={**mistake.facts, "exception": type(visit.error).__name__})
         return replace(mistake, calls=tuple(map(self.document.node_span, visit.context.calls)))
 
     def mistake(

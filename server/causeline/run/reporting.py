@@ -8,6 +8,7 @@ from causeline.mistake import Fact, Mistake, Note
 from causeline.run.course_tests import output_lines
 from causeline.run.failure import ENDLESS, Failure
 from causeline.run.guarded import Crash, Frame, Outcome
+from causeline.run.misfits import misfit
 
 _MOST_ANSWERS_SHOWN = 8
 
@@ -25,7 +26,7 @@ def describe(failure: Failure, document: Document) -> Mistake:
         assert failure.test
         rule, variant, facts = "wrong-answer", "", {"number": failure.number}
         notes += _differences(failure.test, outcome)
-    return Mistake(
+    mistake = Mistake(
         rule=rule,
         variant=variant,
         label=failure.label,
@@ -37,6 +38,8 @@ def describe(failure: Failure, document: Document) -> Mistake:
         calls=tuple(places[:-1]),
         exception=str(outcome.crash) if outcome.crash else None,
     )
+    is_outside = rule == "wrong-answer" or variant == "in-test"
+    return (is_outside and misfit(mistake, outcome.crash, document)) or mistake
 
 
 def frame_span(frame: Frame, document: Document) -> Span:
@@ -51,7 +54,9 @@ def frame_span(frame: Frame, document: Document) -> Span:
 
 
 def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
-    facts: dict[str, Fact] = {"exception": crash.exception, "said": crash.message.partition("\n")[0]}
+    # The sentence that quotes it has its own full stop.
+    said = crash.message.partition("\n")[0].rstrip(". ")
+    facts: dict[str, Fact] = {"exception": crash.exception, "said": said}
     if crash.exception == "EOFError" and failure.test:
         return "no-more-input", facts | {"count": len(failure.test.stdin.splitlines())}
     if crash.exception == "NotImplementedError" and crash.frames:

@@ -30,6 +30,7 @@ def mend_statements(
     known_names = _variables(statements)
     mended = []
     unexplained_until = -1
+    invalid_names: list[str] = []
     for index, statement in enumerate(statements):
         if not statement.is_broken:
             mended.append(statement)
@@ -39,6 +40,10 @@ def mend_statements(
             continue
         following = statements[index + 1 : index + 2] or cut_short
         has_block = bool(following) and _depth(following[0]) > _depth(statement)
+        if _is_only_echo(statement, invalid_names):
+            report.lose(statement.text)
+            mended.append(stand_in(statement, has_block=has_block))
+            continue
         result = mend(Fragment(statement.text, has_block=has_block, known_names=known_names))
         first = result.slips[0]
         # Unreadable lines in a row are most likely one thing, such as pasted text.
@@ -49,6 +54,8 @@ def mend_statements(
             slips = result.slips
         for slip in slips:
             report.add_slip(slip, statement)
+            if slip.rule == "invalid-name":
+                invalid_names.append(str(slip.facts["name"]))
         if result.text is None:
             report.lose(statement.text)
             new = stand_in(statement, has_block=has_block)
@@ -60,6 +67,14 @@ def mend_statements(
         report.lose(statement.text)
         mended.append(replace(stand_in(statement, has_block=False), is_broken=True, is_guess=True))
     return mended
+
+
+def _is_only_echo(statement: Statement, invalid_names: Sequence[str]) -> bool:
+    """Whether all that is wrong with it is that it uses names which were already reported."""
+    text = statement.text
+    for name in invalid_names:
+        text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "_", text)
+    return text != statement.text and not Fragment(text).verdict
 
 
 def _depth(statement: Statement) -> int:

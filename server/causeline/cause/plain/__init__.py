@@ -1,27 +1,28 @@
 """Causes of crashes on Python's own values. Each module explains some exceptions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
-from causeline.cause.plain import contents, kinds, lookups, names, outside, recursion
+from causeline.cause.plain import contents, files, items, kinds, lookups, names, objects, outside, recursion
 from causeline.cause.scene import Scene
 from causeline.mistake import Mistake
 
-_BY_EXCEPTION: Mapping[str, Callable[[Scene], Mistake | None]] = {
-    "TypeError": kinds.blame,
-    "AttributeError": kinds.blame,
-    "IndexError": lookups.blame_index,
-    "KeyError": lookups.blame_key,
-    "ValueError": contents.blame_content,
-    "ZeroDivisionError": contents.blame_zero,
-    "AssertionError": contents.blame_assertion,
-    "NameError": names.blame,
-    "UnboundLocalError": names.blame,
-    "RecursionError": recursion.blame,
-    "FileNotFoundError": outside.blame_file,
-    "ModuleNotFoundError": outside.blame_module,
+# The first that has an answer wins.
+_BY_EXCEPTION: Mapping[str, Sequence[Callable[[Scene], Mistake | None]]] = {
+    "TypeError": [items.blame_keys, items.blame_items, objects.blame_call, files.blame_written, kinds.blame],
+    "AttributeError": [kinds.blame],
+    "IndexError": [lookups.blame_index],
+    "KeyError": [lookups.blame_key],
+    "ValueError": [items.blame_keys, files.blame_closed, contents.blame_content],
+    "ZeroDivisionError": [contents.blame_zero],
+    "AssertionError": [contents.blame_assertion],
+    "NameError": [names.blame],
+    "UnboundLocalError": [names.blame],
+    "RecursionError": [recursion.blame],
+    "FileNotFoundError": [outside.blame_file],
+    "ModuleNotFoundError": [outside.blame_module],
 }
 
 
 def blame_plain(scene: Scene) -> Mistake | None:
-    blame = _BY_EXCEPTION.get(scene.crash.exception)
-    return blame(scene) if blame else None
+    answers = (blame(scene) for blame in _BY_EXCEPTION.get(scene.crash.exception, ()))
+    return next(filter(None, answers), None)

@@ -9,6 +9,7 @@ from causeline.cause.scene import Scene
 from causeline.cause.story import told, tried
 from causeline.cause.trace import Event
 from causeline.mistake import Mistake
+from causeline.rules.paths import is_never_changed
 
 _NOT_A_NUMBER = re.compile(
     r"(?:invalid literal for int\(\) with base 10|could not convert string to float): (.*)"
@@ -98,9 +99,12 @@ def blame_zero(scene: Scene) -> Mistake | None:
             )
     # A zero that was typed in or passed by a test is nobody's slip: the division has to expect it.
     is_made_here = not isinstance(maker.node, ast.Call | ast.arg)
+    variant = "stays-zero" if is_never_changed(scene.scopes, divisor.node) else ""
     return told(
         scene,
-        scene.blame("divides-by-zero", maker.node if is_made_here else None, given=scene.code(divisor.node)),
+        scene.blame(
+            "divides-by-zero", maker.node if is_made_here else None, variant, given=scene.code(divisor.node)
+        ),
         history,
     )
 

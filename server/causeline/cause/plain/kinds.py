@@ -6,9 +6,10 @@ import ast
 from dataclasses import replace
 from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
 
+from causeline.cause.plain.objects import blame_member
 from causeline.cause.plain.texts import way_to_file, way_to_input
 from causeline.cause.scene import Scene
-from causeline.cause.story import told
+from causeline.cause.story import path_to, told
 from causeline.cause.trace import Event
 from causeline.flow import Flow
 from causeline.flow.builtin_calls import IN_PLACE_METHODS
@@ -18,6 +19,9 @@ from causeline.flow.values import UNKNOWN, Method, Story, Value
 from causeline.flow.visits import Context, Visit
 from causeline.mistake import Mistake
 from causeline.rules.checks import (
+    comma_in_number,
+    divided_position,
+    function_as_value,
     none_as_value,
     shadowed_builtin,
     text_as_number,
@@ -26,7 +30,6 @@ from causeline.rules.checks import (
 )
 from causeline.rules.program import Program, operand_nodes
 from causeline.run.guarded import Author, Role
-from causeline.spelling import near_word
 
 _KINDS: dict[str, type] = {
     str(kind.__name__): kind
@@ -47,8 +50,17 @@ _KINDS: dict[str, type] = {
         BuiltinFunctionType,
         ModuleType,
     )
-}
-_RULES = (text_as_number, none_as_value, shadowed_builtin, wrong_kind, unknown_attribute)
+} | {"method": Method}
+_RULES = (
+    text_as_number,
+    none_as_value,
+    shadowed_builtin,
+    function_as_value,
+    divided_position,
+    comma_in_number,
+    wrong_kind,
+    unknown_attribute,
+)
 
 
 def blame(scene: Scene) -> Mistake | None:
@@ -61,7 +73,7 @@ def blame(scene: Scene) -> Mistake | None:
             return _none_from_elsewhere(scene, nothing, lineage)
     if scene.crash.exception == "AttributeError" and isinstance(node, ast.Attribute) and events[0]:
         if events[0].value.kind in ("module", "type") or events[0].value.kind not in _KINDS:
-            return _no_such_member(scene, node, events[0])
+            return blame_member(scene, node, events[0])
         error: Exception = AttributeError(*events[0].value.members)
     elif scene.crash.exception == "TypeError" and scene.crash.raised_in is Author.PROGRAM:
         error = TypeError(scene.crash.message)
@@ -104,6 +116,9 @@ def _operand_nodes(visit: Visit) -> list[ast.AST]:
 
 def _operand(scene: Scene, node: ast.AST) -> Event | None:
     parent = scene.scopes.parent[node]
+    if isinstance(node, ast.Slice):
+        bounds = scene.trace.operands(node)
+        return next((bound for bound in bounds if bound.value.kind not in ("int", "NoneType")), None)
     if isinstance(getattr(node, "ctx", None), ast.Store):
         if isinstance(parent, ast.Assign):
             return scene.trace.value_of(parent.value)
@@ -120,10 +135,23 @@ def _value(scene: Scene, event: Event | None) -> tuple[Value, list[Event]]:
         return Value(kind, lineage[-1].node, _story_of_none(lineage[-1]), constant=None), lineage
     if kind is str and (path := way_to_input(scene.trace, event)):
         return Value(str, path[-1].node, Story.TYPED_IN), path
+    if kind is float and (path := _way_to_division(scene, event)):
+        return Value(float, path[-1].node), path
     is_builtin = isinstance(event.node, ast.Name) and event.node not in scene.scopes.variable
     return Value(
-        kind, builtin=event.node.id if is_builtin and isinstance(event.node, ast.Name) else None
+        kind,
+        lineage[-1].node if kind is not float else None,
+        builtin=event.node.id if is_builtin and isinstance(event.node, ast.Name) else None,
     ), lineage
+
+
+def _way_to_division(scene: Scene, event: Event) -> list[Event]:
+    return path_to(
+        scene.trace,
+        event,
+        lambda each: divided_position.is_division(each.node),
+        lambda each: each.value.kind == "float",
+    )
 
 
 def _story_of_none(maker: Event) -> Story:
@@ -163,9 +191,20 @@ def _ask_the_rules(scene: Scene, visit: Visit, paths: tuple[list[Event], ...]) -
     stories = [
         path for path, value in zip(paths, visit.operands, strict=True) if value.story is not Story.PLAIN
     ]
-    if found.rule == "wrong-kind" and found.variant.startswith("call") and len(paths[0]) > 1:
+    if (
+        found.rule == "wrong-kind"
+        and found.variant.startswith("call")
+        and _has_replaced_a_function(scene, paths[0])
+    ):
         return told(scene, replace(mistake, cause=scene.document.node_span(paths[0][1].node)), paths[0])
     return told(scene, mistake, next(iter(stories or (leading if found.cause != found.effect else [])), []))
+
+
+def _has_replaced_a_function(scene: Scene, lineage: list[Event]) -> bool:
+    """Otherwise the assignment is right, and the slip is in the line that calls its value."""
+    variable = scene.scopes.variable.get(lineage[0].node) if len(lineage) > 1 else None
+    bindings = variable.bindings if variable else []
+    return any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias) for node in bindings)
 
 
 def _text_from_file(scene: Scene, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
@@ -192,13 +231,4 @@ def _none_from_elsewhere(scene: Scene, event: Event, lineage: list[Event]) -> Mi
         scene,
         scene.blame("still-none", maker, variant, value=scene.code(event.node), maker=scene.code(maker)),
         lineage,
-    )
-
-
-def _no_such_member(scene: Scene, node: ast.Attribute, owner: Event) -> Mistake:
-    near = near_word(node.attr, owner.value.members)
-    is_own = owner.value.library == "__main__"
-    variant = "near" if near else "unset" if is_own and node.attr in scene.scopes.assigned_attributes else ""
-    return scene.blame(
-        "no-such-member", None, variant, owner=scene.code(node.value), name=node.attr, near=near or ""
     )

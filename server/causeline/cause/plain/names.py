@@ -4,36 +4,23 @@ import ast
 
 from causeline.cause.scene import Scene
 from causeline.mistake import Mistake
+from causeline.rules.name_slips import turning_away
 
 
 def blame(scene: Scene) -> Mistake | None:
-    scopes = scene.scopes
     reads = (
         node
         for node in ast.walk(scene.node)
         if isinstance(node, ast.Name) and repr(node.id) in scene.crash.message
     )
-    variable = scopes.variable.get(next(reads, scene.node))
-    if variable is None:
+    use = next(reads, scene.node)
+    variable = scene.scopes.variable.get(use)
+    found = variable and turning_away(
+        scene.scopes, variable, use, lambda test: bool(scene.trace.value_of(test))
+    )
+    if not variable or not found:
         return None
-    line, around = scene.plain.effect.line, set(scopes.ancestors(scene.node))
-    for binding in reversed([node for node in variable.bindings if getattr(node, "lineno", line) < line]):
-        deciding = [
-            n
-            for n in scopes.ancestors(binding)
-            if isinstance(n, ast.If | ast.For | ast.While) and n not in around
-        ]
-        # Of nested tests, the innermost that was reached is the one that turned away.
-        headers = (node.iter if isinstance(node, ast.For) else node.test for node in deciding)
-        if header := next((node for node in headers if scene.trace.value_of(node)), None):
-            variant = "" if isinstance(scopes.parent[header], ast.If) else "loop"
-            assigned_line = getattr(binding, "lineno", line)
-            return scene.blame(
-                "assignment-skipped",
-                header,
-                variant,
-                name=variable.name,
-                assigned_line=assigned_line,
-                test=scene.code(header),
-            )
-    return None
+    header, variant, line = found
+    return scene.blame(
+        "assignment-skipped", header, variant, name=variable.name, assigned_line=line, test=scene.code(header)
+    )

@@ -22,7 +22,13 @@ def check(program: Program) -> Iterator[Mistake]:
                 continue
             if kind in (dict, set):
                 yield program.mistake(
-                    "changed-while-looping", Label.OTHER_ERROR, loop.iter, node, "keys", owner=owner
+                    "changed-while-looping",
+                    Label.OTHER_ERROR,
+                    loop.iter,
+                    node,
+                    "keys",
+                    owner=owner,
+                    exception="RuntimeError",
                 )
             elif kind is list or (kind is None and isinstance(node, ast.Call)):
                 yield program.mistake(

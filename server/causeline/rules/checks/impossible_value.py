@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from causeline.mistake import Mistake
+from causeline.rules.paths import is_never_changed
 from causeline.rules.program import Program, operands_of
 
 
@@ -13,7 +14,7 @@ def check(program: Program) -> Iterator[Mistake]:
         if visit.context.is_conditional and value.source is not node:
             continue
         if isinstance(visit.error, ZeroDivisionError):
-            variant = "zero"
+            variant = "stays-zero" if is_never_changed(program.scopes, node) else "zero"
         else:
             variant = "empty-separator" if visit.operands[0].receiver else ""
         yield program.crash(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from causeline.flow.scopes import BUILTIN_NAMES
 from causeline.mistake import Mistake
+from causeline.rules.name_slips import slip_behind
 from causeline.rules.program import Program
 
 
@@ -19,6 +20,9 @@ def check(program: Program) -> Iterator[Mistake]:
             variant = "hides-function"
         elif outer and not isinstance(outer.bindings[0], ast.FunctionDef):
             variant = "hides-outer"
+        elif slip := slip_behind(program, visit):
+            yield slip
+            continue
         else:
             variant, cause = (
                 ("no-start" if assignment is program.scopes.statement_of(visit.node) else ""),

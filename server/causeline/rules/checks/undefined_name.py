@@ -10,6 +10,7 @@ from causeline.flow.outside import PLAIN_MODULES, public_names
 from causeline.flow.scopes import BUILTIN_NAMES, Function
 from causeline.flow.visits import Visit
 from causeline.mistake import Certainty, Edit, Fact, Mistake
+from causeline.rules.name_slips import slip_behind
 from causeline.rules.paths import is_in_try
 from causeline.rules.program import Program
 from causeline.spelling import near_word
@@ -40,7 +41,7 @@ def check(program: Program) -> Iterator[Mistake]:
         node = visit.node
         if isinstance(node, ast.Name) and _is_never_set(program, node) and node.id not in reported:
             reported.add(node.id)
-            yield _explain(program, node, visit)
+            yield slip_behind(program, visit) or _explain(program, node, visit)
     for node in program.nodes(ast.Name):
         if node.id not in reported and _is_undefined_off_the_path(program, node):
             reported.add(node.id)
@@ -98,12 +99,30 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
     for module in PLAIN_MODULES[:2]:
         if name in public_names(module) and len(name) > 1 and (is_called or name == "pi"):
             return "in-a-module", {"module": module}
+    if _stands_for_text(program, node) and name.title() not in ("True", "False", "None"):
+        return "needs-quotes", {}
     if near := near_word(
         name, _EVERYDAY_BUILTINS if not is_called else [*_EVERYDAY_BUILTINS, *sorted(BUILTIN_NAMES)]
     ):
         return "misspelt", {"near": near}
     looks_like_text = not name.isascii() or name.istitle()
     return ("needs-quotes" if is_call_of(parent, "print", "input") and looks_like_text else ""), {}
+
+
+def _stands_for_text(program: Program, node: ast.Name) -> bool:
+    """Whether it is compared with text, or looked up in a dictionary that has it as a key."""
+    parent = program.scopes.parent[node]
+    user = program.scopes.parent[parent] if isinstance(parent, ast.List | ast.Tuple) else parent
+    operands = [value for visit in program.flow.visits_of.get(user, ()) for value in visit.operands]
+    match user:
+        case ast.Compare(ops=[ast.Eq() | ast.NotEq()]):
+            return any(value.kind is str for value in operands)
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]) if user is not parent:
+            return any(value.kind is str for value in operands)
+        case ast.Subscript() if operands and operands[0].contents:
+            keys = getattr(operands[0].contents.literal, "keys", ())
+            return any(isinstance(key, ast.Constant) and key.value == node.id for key in keys)
+    return False
 
 
 def _members(program: Program) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from causeline.flow.scopes import Function
 from causeline.mistake import Mistake
+from causeline.rules.name_slips import slip_behind
 from causeline.rules.program import Program
 
 
@@ -17,6 +18,9 @@ def check(program: Program) -> Iterator[Mistake]:
         if variable in reported:
             continue
         reported.add(variable)
+        if slip := slip_behind(program, visit):
+            yield slip
+            continue
         first = variable.bindings[0]
         defining = program.scopes.statement_of(first)
         line = getattr(defining, "lineno", 1)
