@@ -53,6 +53,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     students = command("students", "the student corpus")
     students.add_argument("folder", type=_folder, metavar="DIR", help="holds a folder for each split")
     students.add_argument("--compiling", action="store_true", help="leave out programs with a compile error")
+    students.add_argument("--causes", action="store_true", help="only wrong answers with known cause lines")
 
     scripts = command(
         "dsdbench", "DSDBench's data-science scripts, without and with execution", ("dev", "test")

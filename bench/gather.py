@@ -42,7 +42,9 @@ def gather(arguments: Namespace) -> Iterator[Benchmark | Missing]:
         case "pymeta-sample":
             yield pymeta_sample.load(arguments.folder, arguments.split)
         case "students":
-            yield students.load(arguments.folder, arguments.split, compiling=arguments.compiling)
+            yield students.load(
+                arguments.folder, arguments.split, compiling=arguments.compiling, with_causes=arguments.causes
+            )
         case "dsdbench":
             caveats = _library_caveats(arguments)
             yield from dsdbench.benchmarks(_dsdbench_files(arguments, arguments.folder), caveats)

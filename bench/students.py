@@ -19,8 +19,10 @@ SCORING_NOTE = (
 )
 
 
-def load(folder: Path, split: str, *, compiling: bool = False) -> Benchmark:
-    """With `compiling`, only the programs whose label is not a compile error."""
+def load(folder: Path, split: str, *, compiling: bool = False, with_causes: bool = False) -> Benchmark:
+    """With `compiling`, only the programs whose label is not a compile error. With `with_causes`, only the
+    wrong answers whose cause lines are known.
+    """
     corpus = read_corpus(folder / split)
     problems = {problem.id: problem for _, problem in corpus}
     assignments = {
@@ -38,12 +40,20 @@ def load(folder: Path, split: str, *, compiling: bool = False) -> Benchmark:
         )
         for submission, problem in corpus
         if not (compiling and submission.label.is_compile_error)
+        and (not with_causes or (submission.cause_lines and submission.label is Label.LOGIC_ERROR))
     ]
+    suffix, subset = "", ""
+    if with_causes or compiling:
+        suffix, subset = (
+            ("-causes", "wrong answers with known causes")
+            if with_causes
+            else ("-compiling", "programs that compile")
+        )
     if not cases:
-        raise DataError(f"{folder / split} has no programs{' that compile' if compiling else ''}.")
+        raise DataError(f"{folder / split} has no {subset or 'programs'}.")
     return Benchmark(
-        name=f"students-{split}" + ("-compiling" if compiling else ""),
-        data=f"The student corpus, {split} split" + (", programs that compile" if compiling else ""),
+        name=f"students-{split}{suffix}",
+        data=f"The student corpus, {split} split" + (subset and f", {subset}"),
         origin=str(folder / split),
         cases=cases,
         score=score,

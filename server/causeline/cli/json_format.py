@@ -27,7 +27,7 @@ def as_json(outcome: Outcome) -> dict[str, object]:
         "probability": diagnosis.probability,
         "probabilities": dict(diagnosis.probabilities),
         "kinds": list(diagnosis.kinds),
-        "findings": [finding_json(finding) for finding in diagnosis.findings],
+        "findings": [finding_json(finding, outcome.document) for finding in diagnosis.findings],
         "run": _run(diagnosis.run) if diagnosis.run else None,
         "notices": list(diagnosis.notices),
     }

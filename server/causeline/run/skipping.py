@@ -4,24 +4,10 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from causeline.document import Document
-from causeline.flow.expressions import is_call_of, is_exit
+from causeline.flow.expressions import is_exit
 from causeline.flow.scopes import Function, Scopes, bound_name, walk_frame
 from causeline.syntax.compiler import tree_of
 
-_READING_CALLS = (
-    "print",
-    "len",
-    "str",
-    "int",
-    "float",
-    "round",
-    "sum",
-    "min",
-    "max",
-    "sorted",
-    "range",
-    "abs",
-)
 _INPUT = "input"
 
 
@@ -135,17 +121,17 @@ def _changed(scopes: Scopes, nodes: Sequence[ast.AST]) -> set[str]:
                 altered = [owner]
             case ast.Call(ast.Attribute(owner, "pop" | "popleft" | "fit" | "fit_transform" | "setdefault")):
                 altered = [owner]
-            case ast.Call(callee, arguments) if callee in scopes.variable and not is_call_of(
-                node, *_READING_CALLS
-            ):
+            case ast.Call(callee, arguments) if callee in scopes.variable:
                 is_own = isinstance(scopes.variable[callee].bindings[0], Function)
                 altered = arguments if is_own else []
             case _:
                 continue
-        roots = (part for value in altered for part in ast.walk(value) if isinstance(part, ast.Name))
+        roots = (part for value in altered for part in ast.walk(value) if part in scopes.variable)
+        variables = (scopes.variable[root] for root in roots)
+        # A module is left as it was, unless a call is made for its effect alone, as in `plt.plot(x)`.
         changed |= {
-            r.id
-            for r in roots
-            if r in scopes.variable and not isinstance(scopes.variable[r].bindings[0], ast.alias)
+            variable.name
+            for variable in variables
+            if isinstance(node, ast.Expr) or not isinstance(variable.bindings[0], ast.alias)
         }
     return changed
