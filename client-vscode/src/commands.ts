@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 
 import type { Environment } from "./install/environment";
+import { documentAt } from "./notebooks";
 import type { Commands } from "./protocol";
 import type { Results } from "./results";
 import type { Server } from "./server";
@@ -50,7 +51,10 @@ export function registerCommands({ server, results, panel, environment, log, exa
       const findings = results.latest(document)?.findings ?? [];
       const line = (vscode.window.activeTextEditor?.selection.active.line ?? -1) + 1;
       const finding =
-        findings.find(({ effect }) => effect.line <= line && line <= effect.end_line) ?? findings[0];
+        findings.find(
+          ({ effect }) =>
+            documentAt(document, effect.cell) === document && effect.line <= line && line <= effect.end_line,
+        ) ?? findings[0];
       return finding ? goTo(document, finding.cause) : tell(words().noCause);
     }),
     restart: () => server.restart(),

@@ -9,6 +9,7 @@ import { runner } from "./install/run";
 import { Setup } from "./install/setup";
 import { thisSystem } from "./install/system";
 import { Interpreter } from "./interpreter";
+import { fileOf } from "./notebooks";
 import { documentInFront, Results } from "./results";
 import { Server } from "./server";
 import { serverSettings } from "./settings";
@@ -26,7 +27,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const system = thisSystem();
   const run = runner(system, storage, (line) => log.info(line));
   const interpreter = new Interpreter(system, run, log);
-  const python = (): Promise<string | undefined> => interpreter.current(results.document?.uri);
+  const python = (): Promise<string | undefined> =>
+    interpreter.current(results.document && fileOf(results.document));
   const environment = new Environment(storage, context.asAbsolutePath("bundled"), system, run);
   const setup = new Setup(environment, system, run, python);
   const server = new Server(setup, storage, async () => serverSettings(await python()), log);

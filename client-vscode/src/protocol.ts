@@ -4,6 +4,8 @@ export type ServerState = "starting" | "installing" | "absent" | "failed" | "run
 
 /** Lines and columns count from 1, and columns count code points. */
 export interface Place {
+  /** In a notebook, whose lines count from the top of each cell. */
+  cell?: number;
   line: number;
   column: number;
   end_line: number;
@@ -41,6 +43,7 @@ export interface RunSummary {
 export interface Classification {
   uri: string;
   version: number;
+  cells?: { cell: number; uri: string; version: number }[];
   label: string;
   findings: Finding[];
   run: RunSummary | null;

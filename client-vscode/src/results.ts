@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 
 import { PYTHON_DOCUMENTS } from "./client";
+import { fileOf, isUpToDate } from "./notebooks";
 import { CLASSIFICATION, type Classification } from "./protocol";
 import type { Server } from "./server";
 
@@ -29,6 +30,10 @@ export class Results implements vscode.Disposable {
       this.document = documentInFront() ?? (this.document?.isClosed ? undefined : this.document);
       this.changed.fire();
     };
+    const forget = ({ uri }: { uri: vscode.Uri }) => {
+      this.answers.delete(uri.toString());
+      follow();
+    };
     this.subscriptions = vscode.Disposable.from(
       this.changed,
       server.onDidCreateClient((client) =>
@@ -48,22 +53,20 @@ export class Results implements vscode.Disposable {
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
         if (isPython(document)) this.changed.fire();
       }),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
-        this.answers.delete(uri.toString());
-        follow();
-      }),
+      vscode.workspace.onDidCloseTextDocument(forget),
+      vscode.workspace.onDidCloseNotebookDocument(forget),
     );
   }
 
   /** It may be for an earlier text. Showing that for a moment is calmer than a blank at each keystroke. */
   latest(document: vscode.TextDocument): Classification | undefined {
-    return this.answers.get(document.uri.toString());
+    return this.answers.get(fileOf(document).toString());
   }
 
   /** Only this one's lines and columns can be relied on. */
   fresh(document: vscode.TextDocument): Classification | undefined {
     const answer = this.latest(document);
-    return answer?.version === document.version ? answer : undefined;
+    return answer && isUpToDate(answer, document) ? answer : undefined;
   }
 
   dispose(): void {

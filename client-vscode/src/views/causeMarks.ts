@@ -1,8 +1,10 @@
 /** Tints the line that causes an error elsewhere, so that it can't be taken for a second error. */
 import * as vscode from "vscode";
 
+import { documentAt } from "../notebooks";
 import type { Results } from "../results";
 import { marksCause, words } from "../settings";
+import { isSameLine } from "./chain";
 
 export class CauseMarks implements vscode.Disposable {
   private readonly type = vscode.window.createTextEditorDecorationType({
@@ -30,9 +32,12 @@ export class CauseMarks implements vscode.Disposable {
   private marks(document: vscode.TextDocument): vscode.DecorationOptions[] {
     const notes = new Map<number, string>();
     for (const { cause, effect, certainty, explanation } of this.results.fresh(document)?.findings ?? []) {
-      if (cause.line === effect.line || certainty === "possible" || notes.has(cause.line)) continue;
+      if (documentAt(document, cause.cell) !== document || notes.has(cause.line)) continue;
+      if (isSameLine(cause, effect) || certainty === "possible") continue;
       const isSure = certainty === "proven" && !explanation.isCauseAGuess;
-      notes.set(cause.line, words()[isSure ? "causeMark" : "guessMark"](effect.line));
+      const where =
+        effect.cell && effect.cell !== cause.cell ? words().inCell(effect.cell) : words().onLine(effect.line);
+      notes.set(cause.line, words()[isSure ? "causeMark" : "guessMark"](where));
     }
     return [...notes].map(([line, contentText]) => ({
       range: new vscode.Range(line - 1, 0, line - 1, 0),

@@ -8,6 +8,8 @@ export interface Link {
   sentences: Sentence[];
 }
 
+export const isSameLine = (one: Place, other: Place) => one.cell === other.cell && one.line === other.line;
+
 export function chain({ cause, effect, calls, steps, explanation }: Finding): Link[] {
   const step = (place: Place, sentence?: Sentence): Link => ({
     role: "step",
@@ -16,19 +18,20 @@ export function chain({ cause, effect, calls, steps, explanation }: Finding): Li
   });
   const told = steps.map(({ place }, index) => step(place, explanation.steps[index]));
   const middle = told.length ? told : calls.map((call) => step(call));
-  const isCauseTold = cause.line === effect.line || middle.some(({ place }) => place.line === cause.line);
+  const isCauseTold = isSameLine(cause, effect) || middle.some(({ place }) => isSameLine(place, cause));
 
   const links: Link[] = [];
   for (const link of [...(isCauseTold ? [] : [step(cause)]), ...middle, step(effect)]) {
     const last = links.at(-1);
-    if (last?.place.line === link.place.line) last.sentences.push(...link.sentences);
+    if (last && isSameLine(last.place, link.place)) last.sentences.push(...link.sentences);
     else links.push(link);
   }
 
-  const atEffect = { role: cause.line === effect.line ? "both" : "effect", place: effect } as const;
+  const atEffect = { role: isSameLine(cause, effect) ? "both" : "effect", place: effect } as const;
   const atCause = { role: explanation.isCauseAGuess ? "guess" : "cause", place: cause } as const;
-  const causeIndex =
-    cause.line === effect.line ? -1 : links.findIndex(({ place }) => place.line === cause.line);
+  const causeIndex = isSameLine(cause, effect)
+    ? -1
+    : links.findIndex(({ place }) => isSameLine(place, cause));
   return links.map((link, index) => ({
     ...link,
     ...(index === causeIndex && atCause),

@@ -3,7 +3,8 @@ import { posix } from "node:path";
 
 import * as vscode from "vscode";
 
-import type { Classification, InputResult } from "../protocol";
+import { columnOf, documentAt } from "../notebooks";
+import type { Classification, InputResult, Place } from "../protocol";
 import type { Results } from "../results";
 import type { Server } from "../server";
 import { circumstances, language, words } from "../settings";
@@ -67,9 +68,7 @@ export class Panel implements vscode.Disposable {
 
   private create(preserveFocus: boolean): vscode.WebviewPanel {
     // Beside the file, which is not always beside whatever has the focus.
-    const column = vscode.window.visibleTextEditors.find(
-      (editor) => editor.document === this.results.document,
-    )?.viewColumn;
+    const column = columnOf(this.results.document);
     const where = { viewColumn: column ? column + 1 : vscode.ViewColumn.Beside, preserveFocus };
     const view = vscode.window.createWebviewPanel("causeline", "Causeline", where, {
       enableScripts: true,
@@ -104,7 +103,7 @@ export class Panel implements vscode.Disposable {
     return this.answer.document === document ? this.answer.markup : messageHtml(words().checking);
   }
 
-  private async hear({ action, line, column, stdin }: FromPanel): Promise<void> {
+  private async hear({ action, cell, line, column, stdin }: FromPanel): Promise<void> {
     const { document } = this.results;
     if (action === "ready") {
       this.isLoaded = true;
@@ -112,7 +111,7 @@ export class Panel implements vscode.Disposable {
     } else if (COMMANDS.includes(action)) {
       await vscode.commands.executeCommand(`causeline.${action}`);
     } else if (document && action === "goTo") {
-      await goTo(document, { line, column });
+      await goTo(document, { cell, line, column });
     } else if (document && (action === "tryInput" || action === "tryWithLibraries")) {
       await this.tryInput(document, stdin, action === "tryWithLibraries");
     }
@@ -135,6 +134,7 @@ export class Panel implements vscode.Disposable {
 }
 
 function shown<Answer extends Classification>(document: vscode.TextDocument, answer: Answer): Shown<Answer> {
-  const lines = document.getText().split(/\r?\n/);
-  return { answer, lines, obstacle: obstacle(answer.run, circumstances(document), words()) };
+  const source = ({ cell, line }: Place) =>
+    documentAt(document, cell)?.getText().split(/\r?\n/)[line - 1] ?? "";
+  return { answer, source, obstacle: obstacle(answer.run, circumstances(document), words()) };
 }

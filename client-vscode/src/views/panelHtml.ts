@@ -1,6 +1,6 @@
 /** The panel's markup. Every value goes through `safe`, which escapes it. */
 import { forHtml } from "../plainText";
-import type { Classification, Finding, InputResult, Sentence } from "../protocol";
+import type { Classification, Finding, InputResult, Place, Sentence } from "../protocol";
 import type { Words } from "../words";
 import { chain, type Link } from "./chain";
 import { findingTitle, type Obstacle, testCount, verdict } from "./summary";
@@ -21,10 +21,12 @@ function spell(part: Part): string {
 const safe = (fixed: TemplateStringsArray, ...parts: Part[]) =>
   new Markup(fixed.map((text, index) => text + spell(parts[index])).join(""));
 
+type Source = (place: Place) => string;
+
 /** An answer, with the lines of the text that it describes. */
 export interface Shown<Answer> {
   answer: Answer;
-  lines: string[];
+  source: Source;
   obstacle?: Obstacle;
 }
 
@@ -34,20 +36,20 @@ const paragraph = (pieces: Sentence) => safe`<p>${sentence(pieces)}</p>`;
 const button = (action: string, label: string, kind = "") =>
   safe`<button type="button" class="${kind}" data-action="${action}">${label}</button>`;
 
-function link({ role, place, sentences }: Link, lines: string[], words: Words): Markup {
+function link({ role, place, sentences }: Link, source: Source, words: Words): Markup {
   return safe`<li class="${role}">
-    <button type="button" data-action="goTo" data-line="${place.line}" data-column="${place.column}">
-      <span class="where"><b>${words.roles[role]}</b> ${words.line(place.line)}</span>
-      <span class="source">${lines[place.line - 1]?.trim()}</span>
+    <button type="button" data-action="goTo" data-cell="${place.cell}" data-line="${place.line}" data-column="${place.column}">
+      <span class="where"><b>${words.roles[role]}</b> ${words.line(place.line, place.cell)}</span>
+      <span class="source">${source(place).trim()}</span>
     </button>${sentences.map(paragraph)}</li>`;
 }
 
-function finding(found: Finding, lines: string[], words: Words): Markup {
+function finding(found: Finding, source: Source, words: Words): Markup {
   const { headline, story, nextStep, meaning } = found.explanation;
   return safe`<article>
     <p class="kind">${findingTitle(found, words)}</p>
     <h2>${sentence(headline)}</h2>
-    <ol class="chain">${chain(found).map((each) => link(each, lines, words))}</ol>
+    <ol class="chain">${chain(found).map((each) => link(each, source, words))}</ol>
     ${story.map(paragraph)}
     ${nextStep && safe`<p class="next">${sentence(nextStep)}</p>`}
     <details><summary>${words.meaning}</summary>${paragraph(meaning)}
@@ -60,21 +62,21 @@ const notice = ({ long, offer }: Obstacle, words: Words, action = `offer.${offer
 
 export function answerHtml(
   name: string,
-  { answer, lines, obstacle }: Shown<Classification>,
+  { answer, source, obstacle }: Shown<Classification>,
   words: Words,
 ): string {
   const isUntested = !answer.findings.length && !obstacle && !answer.run?.testsTotal;
   // Each finding names its own kind.
   const title = answer.findings.length ? testCount(answer.run, words) : verdict(answer, words);
   return spell(safe`<h1>${name} <span>${title}</span></h1>
-    ${answer.findings.map((each) => finding(each, lines, words))}
+    ${answer.findings.map((each) => finding(each, source, words))}
     ${isUntested && safe`<p>${words.noErrorDetail}</p>`}
     ${obstacle && notice(obstacle, words)}
     <p class="actions">${answer.hasNextHint && button("showNextHint", words.nextHint)}
       ${!obstacle && button("runChecks", words.runChecks, "secondary")}</p>`);
 }
 
-export function inputResultHtml({ answer, lines, obstacle }: Shown<InputResult>, words: Words): string {
+export function inputResultHtml({ answer, source, obstacle }: Shown<InputResult>, words: Words): string {
   if (obstacle) {
     return spell(notice(obstacle, words, obstacle.offer === "run" ? "tryWithLibraries" : undefined));
   }
@@ -85,7 +87,7 @@ export function inputResultHtml({ answer, lines, obstacle }: Shown<InputResult>,
   const [first] = answer.findings;
   const ending = answer.finished
     ? safe`<p>${words.finished}</p>`
-    : first && [safe`<p class="quiet">${words.asTest}</p>`, finding(first, lines, words)];
+    : first && [safe`<p class="quiet">${words.asTest}</p>`, finding(first, source, words)];
   return spell([printed, answer.isOutputCut && safe`<p class="quiet">${words.outputCut}</p>`, ending]);
 }
 

@@ -10,6 +10,7 @@ export interface ToPanel {
 
 export interface FromPanel {
   action: string;
+  cell?: number;
   line: number;
   column: number;
   stdin: string;
@@ -48,8 +49,15 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  const { action, line, column } = (target as HTMLElement).closest("button")?.dataset ?? {};
-  if (action) host.postMessage({ action, line: Number(line), column: Number(column), stdin: stdin.value });
+  const { action, cell, line, column } = (target as HTMLElement).closest("button")?.dataset ?? {};
+  if (action)
+    host.postMessage({
+      action,
+      cell: cell ? Number(cell) : undefined,
+      line: Number(line),
+      column: Number(column),
+      stdin: stdin.value,
+    });
 });
 
 host.postMessage({ action: "ready" });

@@ -48,6 +48,7 @@ export function obstacle(run: RunSummary | null, around: Circumstances, words: W
     unavailable: notRun.other,
   }[run.status];
   const long = run.message.replaceAll("`", "");
-  if (!short && around.isNotebook) return { short: notRun.notebook, long: words.notebookWaits, offer: "run" };
+  if (run.status === "not-allowed" && around.isNotebook)
+    return { short: notRun.notebook, long: words.notebookWaits, offer: "run" };
   return { short: short ?? notRun.other, long };
 }

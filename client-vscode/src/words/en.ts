@@ -85,9 +85,11 @@ export const en = {
   noCause: "Causeline has found no error in this file, so there is no cause to go to.",
   noMoreHints: "There are no more hints for this file.",
 
-  causeMark: (line: number) => `← causes the error on line ${line}`,
-  guessMark: (line: number) => `← may cause the error on line ${line}`,
-  line: (line: number) => `Line ${line}`,
+  causeMark: (where: string) => `← causes the error ${where}`,
+  guessMark: (where: string) => `← may cause the error ${where}`,
+  onLine: (line: number) => `on line ${line}`,
+  inCell: (cell: number) => `in cell ${cell}`,
+  line: (line: number, cell?: number) => (cell ? `Cell ${cell}, line ${line}` : `Line ${line}`),
   roles: {
     cause: "Cause",
     guess: "Possible cause",

@@ -10,7 +10,14 @@ const NOTEBOOK = {
   nbformat_minor: 2,
   metadata: { language_info: { name: "python" } },
   cells: [
-    { cell_type: "code", source: ["print(1 + '1')"], metadata: {}, outputs: [], execution_count: null },
+    { cell_type: "markdown", source: ["Prices"], metadata: {} },
+    ...["import json\nprices = json.loads('{}')", "print(prices['tea'])"].map((source) => ({
+      cell_type: "code",
+      source,
+      metadata: {},
+      outputs: [],
+      execution_count: null,
+    })),
   ],
 };
 

@@ -38,7 +38,7 @@ test("the packaged extension in real VS Code", async (t) => {
   cleanUps.push(stop);
   const browser = await openBrowser();
   cleanUps.push(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1100, height: 800 } });
+  const page = await browser.newPage({ viewport: { width: 1100, height: 780 } });
   const student = new Student(page);
   const { panel } = student;
 
@@ -239,13 +239,15 @@ test("the packaged extension in real VS Code", async (t) => {
     assert.equal(await student.errorMessages.count(), 0);
   });
 
-  await step("a notebook's cells are checked, and its toolbar offers a run", async () => {
+  await step("a notebook runs on request, and its panel leads to a cell", async () => {
     await student.command("View: Close All Editors");
     await student.open("notes.ipynb");
-    await page.locator(".notebookOverlay .squiggly-error").first().waitFor();
+    await student.status("Not run yet").waitFor();
     await page.locator(".notebookOverlay").getByRole("button", { name: "Run the Checks" }).first().click();
-    await panel.locator("h1", { hasText: "notes.ipynb" }).waitFor();
-    await panel.locator(".kind", { hasText: "TypeError" }).waitFor();
+    await page.locator(".notebookOverlay .squiggly-error").first().waitFor();
+    await student.status("KeyError").waitFor();
+    await panel.getByRole("button", { name: /Cell 3, line 1 print\(prices/ }).click();
+    await student.status(/Cell 3 of 3/).waitFor();
     await student.screenshot("notebook");
   });
 

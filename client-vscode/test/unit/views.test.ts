@@ -56,6 +56,14 @@ test("the chain runs from the cause to the effect, with each line once in a row"
   ]);
 });
 
+test("the same line number in two cells is two lines", () => {
+  const found = { ...finding(1, [], 1), cause: { ...at(1), cell: 2 }, effect: { ...at(1), cell: 3 } };
+  assert.deepEqual(
+    chain(found).map(({ role }) => role),
+    ["cause", "effect"],
+  );
+});
+
 test("columns count an emoji once, and VS Code counts it twice", () => {
   assert.equal(characterOf("'年🎂' + 1", 6), 6);
 });
@@ -64,7 +72,7 @@ test("a student's text is never markup in the panel", () => {
   const text = `"><img src=x>`;
   const shown = {
     answer: answer([finding(1, [1], 2, text)], run("ran"), text),
-    lines: [text, text],
+    source: () => text,
   };
   const blocked = { ...shown, obstacle: { short: text, long: text } };
   for (const markup of [
