@@ -1,5 +1,5 @@
 """The language server. No other part of the package knows pygls or lsprotocol."""
 
-from causeline.lsp.server import serve
+from causeline.lsp.lifecycle import serve
 
 __all__ = ["serve"]

@@ -1,0 +1,96 @@
+"""Following the files and notebooks that the editor opens, changes, saves and closes."""
+
+from lsprotocol import types
+
+from causeline import Document
+from causeline.lsp.folders import is_course_file, may_depend_on, path_of
+from causeline.lsp.notebooks import CELL_SCHEME, Notebook
+from causeline.lsp.server import Server
+from causeline.lsp.sync import changed
+
+
+def follow_documents(server: Server) -> None:
+    server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(_did_change_watched_files)
+    server.feature(types.TEXT_DOCUMENT_DID_OPEN)(_did_open)
+    server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(_did_change)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_did_save)
+    server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_did_close)
+    server.feature(types.NOTEBOOK_DOCUMENT_DID_OPEN)(_did_open_notebook)
+    server.feature(types.NOTEBOOK_DOCUMENT_DID_CHANGE)(_did_change_notebook)
+    server.feature(types.NOTEBOOK_DOCUMENT_DID_CLOSE)(_did_close_notebook)
+
+
+def _did_change_watched_files(server: Server, params: types.DidChangeWatchedFilesParams) -> None:
+    _follow_changes(server, [change.uri for change in params.changes])
+
+
+def _follow_changes(server: Server, uris: list[str]) -> None:
+    paths = list(filter(None, map(path_of, uris)))
+    server.scheduler.repeat_where(lambda document: any(may_depend_on(document, path) for path in paths))
+
+
+def _did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
+    file = params.text_document
+    _update(server, file.uri, file.version, file.text)
+    server.reconsider()
+
+
+def _did_change(server: Server, params: types.DidChangeTextDocumentParams) -> None:
+    file = params.text_document
+    if view := server.scheduler.view(file.uri):
+        text = changed(view.document.text, params.content_changes, server.encoding)
+        _update(server, file.uri, file.version, text)
+
+
+def _update(server: Server, uri: str, version: int, text: str) -> None:
+    path = path_of(uri)
+    # An editor may open the course file with us so that we hear of its saves, but it is no program.
+    # Nor is a cell without its notebook.
+    if not is_course_file(path) and not uri.startswith(CELL_SCHEME):
+        server.scheduler.update(uri, version, Document(text, path))
+
+
+def _did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
+    server.scheduler.saved(params.text_document.uri)
+    _follow_changes(server, [params.text_document.uri])
+
+
+def _did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
+    view = server.scheduler.view(params.text_document.uri)
+    server.scheduler.close(params.text_document.uri)
+    server.clear([view.uri if view else params.text_document.uri])
+
+
+def _did_open_notebook(server: Server, params: types.DidOpenNotebookDocumentParams) -> None:
+    _update_notebook(server, server.notebooks.open(params))
+
+
+def _did_change_notebook(server: Server, params: types.DidChangeNotebookDocumentParams) -> None:
+    if notebook := server.notebooks.change(params, server.encoding):
+        _update_notebook(server, notebook)
+
+
+def _update_notebook(server: Server, notebook: Notebook) -> None:
+    document, files = notebook.document(), notebook.cell_files()
+    old = server.scheduler.view(notebook.uri)
+    # Jupyter's running a cell is a change too, and must not take away what our own run found.
+    if old and (old.document, old.cell_files) == (document, files):
+        return
+    if old:
+        kept = {file.uri for file in files.values()}
+        server.clear(file.uri for file in old.cell_files.values() if file.uri not in kept)
+    if not files:
+        server.scheduler.close(notebook.uri)
+        return
+    server.scheduler.update(notebook.uri, notebook.version, document, files)
+    if not old:
+        server.reconsider()
+
+
+def _did_close_notebook(server: Server, params: types.DidCloseNotebookDocumentParams) -> None:
+    uri = params.notebook_document.uri
+    # The editor's own list of the cells may be empty by now.
+    if view := server.scheduler.view(uri):
+        server.clear(file.uri for file in view.cell_files.values())
+    server.scheduler.close(uri)
+    server.notebooks.close(uri)

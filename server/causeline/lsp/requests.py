@@ -1,0 +1,100 @@
+"""Answering the editor's requests and commands."""
+
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from causeline.lsp.classification import CLASSIFY, classification, requested_uri
+from causeline.lsp.hover import hover, hover_format
+from causeline.lsp.own_input import try_input
+from causeline.lsp.quick_fixes import quick_fixes
+from causeline.lsp.server import Server
+
+RUN_COMMAND = "causeline.run"
+LIBRARIES_COMMAND = "causeline.runWithLibraries"
+HINT_COMMAND = "causeline.nextHint"
+INPUT_COMMAND = "causeline.tryInput"
+
+
+def answer_requests(server: Server) -> None:
+    server.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
+    kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix])
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(_code_actions)
+    server.feature(CLASSIFY)(_classify)
+    server.command(RUN_COMMAND)(_run)
+    server.command(LIBRARIES_COMMAND)(_run_with_libraries)
+    server.command(HINT_COMMAND)(_next_hint)
+    server.command(INPUT_COMMAND)(_try_input)
+
+
+def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
+    view = server.scheduler.view(server.notebooks.file_of(params.text_document.uri))
+    if not view or not (positions := server.positions(view, params.text_document.uri)):
+        return None
+    kind = hover_format(server.client_capabilities)
+    return hover(view.findings, params.position, positions, kind, server.language)
+
+
+def _code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    view = server.scheduler.view(server.notebooks.file_of(params.text_document.uri))
+    if not view or not (positions := server.positions(view, params.text_document.uri)):
+        return []
+    return quick_fixes(view, params, positions, server.language, server.client_capabilities)
+
+
+async def _classify(server: Server, params: Any) -> dict[str, object] | None:
+    return await _final_classification(server, server.notebooks.file_of(requested_uri(params)))
+
+
+async def _run(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(server, RUN_COMMAND, arguments)
+    server.scheduler.run(uri)
+    return await _final_classification(server, uri)
+
+
+async def _run_with_libraries(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(server, LIBRARIES_COMMAND, arguments)
+    server.scheduler.run(uri, with_libraries=True)
+    return await _final_classification(server, uri)
+
+
+async def _next_hint(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(server, HINT_COMMAND, arguments)
+    if (view := server.scheduler.view(uri)) and (depth := server.next_hint(view)):
+        server.scheduler.deepen(uri, depth)
+    return await _final_classification(server, uri)
+
+
+async def _try_input(server: Server, *arguments: object) -> dict[str, object] | None:
+    match arguments:
+        case [str(uri), str(typed), bool(with_libraries)]:
+            asked = server.scheduler.view(server.notebooks.file_of(uri))
+            if asked and asked.document.is_notebook:
+                raise JsonRpcInvalidParams(f"{INPUT_COMMAND} is not for notebooks.")
+            work = partial(try_input, typed)
+            if not (done := await server.scheduler.aside(uri, work, with_libraries=with_libraries)):
+                return None
+            view, tried = done
+            extra = {
+                "output": tried.output,
+                "isOutputCut": tried.is_output_cut,
+                "finished": tried.has_finished,
+            }
+            return classification(view, tried.diagnosis) | extra
+    raise JsonRpcInvalidParams(
+        f"{INPUT_COMMAND} takes the uri of an open file, the input, and whether libraries may run."
+    )
+
+
+def _only_uri(server: Server, command: str, arguments: tuple[object, ...]) -> str:
+    match arguments:
+        case [str(uri)]:
+            return server.notebooks.file_of(uri)
+    raise JsonRpcInvalidParams(f"{command} takes one argument: the uri of an open file.")
+
+
+async def _final_classification(server: Server, uri: str) -> dict[str, object] | None:
+    view = await server.scheduler.final_view(uri)
+    return server.classify(view) if view else None
