@@ -56,8 +56,8 @@ def test_the_model_alone_names_the_error_and_its_line(text, label, line):
 
 def test_a_suspicion_is_shown_only_past_its_threshold(bundle, tmp_path):
     timid = shutil.copytree(bundle, tmp_path / "timid")
-    change_manifest(bundle, threshold=0.5)
-    change_manifest(timid, threshold=None)
+    change_manifest(bundle, thresholds={"not run": 0.5})
+    change_manifest(timid, thresholds={"rehearsed": 0.5})
     stages = {Stage.SYNTAX, Stage.MODEL}
 
     [finding] = diagnose(Document(TYPO), Settings(model=bundle, stages=stages)).findings

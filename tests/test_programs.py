@@ -63,3 +63,10 @@ def test_program(block, settings):
     for finding, (_, phrases) in zip(findings, expected, strict=True):
         for phrase in phrases:
             assert phrase in finding.message
+
+
+@pytest.mark.parametrize(
+    "block", [pytest.param(p.values[0], id=p.id) for p in programs() if "rehearsal/correct" in p.id]
+)
+def test_the_whole_pipeline_is_quiet_on_programs_that_fool_a_rehearsal(block):
+    assert diagnose(Document(block)).findings == ()

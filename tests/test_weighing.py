@@ -16,13 +16,10 @@ def opinion(label, probability):
     return Opinion(dict.fromkeys(Label, rest) | {label: probability}, {}, {1: 0.2, 3: 0.8}, threshold=0.8)
 
 
-def test_the_model_orders_likely_crashes_but_never_outranks_proof():
-    name, index = mistake(Label.NAME_ERROR), mistake(Label.INDEX_ERROR)
-    proven = mistake(Label.NAME_ERROR, Certainty.PROVEN)
-    sure = opinion(Label.INDEX_ERROR, 0.9)
+def test_the_model_never_overrules_another_stage():
+    found = [mistake(Label.NAME_ERROR), mistake(Label.INDEX_ERROR)]
 
-    assert weigh([name, index], [], sure, DOCUMENT) == [index, name]
-    assert weigh([proven, index], [], sure, DOCUMENT) == [proven, index]
+    assert weigh(found, [], opinion(Label.INDEX_ERROR, 0.99), DOCUMENT) == found
 
 
 def test_a_suspicion_needs_the_threshold_and_stands_on_the_likeliest_line():

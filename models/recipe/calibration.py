@@ -1,5 +1,6 @@
 """Making a network's probabilities honest on programs that it wasn't trained on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.optimize import minimize
 from bench.metrics import calibration_error
 from causeline import Label
 from causeline.model.classifier import Scores, softmax
+from causeline.model.marking import Setting
 from causeline.model.opinion import CRASHES
 
 _LABELS = list(Label)
@@ -25,14 +27,14 @@ class HeldOut:
 
     logits: Scores
     labels: NDArray[np.int64]
-    is_open: NDArray[np.bool_]
+    is_open: Mapping[Setting, NDArray[np.bool_]]
 
 
 @dataclass(frozen=True)
 class Calibration:
     temperature: float
     offsets: dict[Label, float]
-    threshold: float | None
+    thresholds: dict[Setting, float]
     error_before: float
     error_after: float
 
@@ -49,10 +51,14 @@ def calibrate(held_out: HeldOut) -> Calibration:
 
     fitted = minimize(cost, np.zeros(len(Label) + 1), method="L-BFGS-B").x
     probabilities = probabilities_for(fitted)
+    limits = {
+        setting: _threshold(probabilities[is_open], held_out.labels[is_open])
+        for setting, is_open in held_out.is_open.items()
+    }
     return Calibration(
         temperature=round(float(np.exp(fitted[0])), 4),
         offsets={label: round(float(offset), 4) for label, offset in zip(Label, fitted[1:], strict=True)},
-        threshold=_threshold(probabilities[held_out.is_open], held_out.labels[held_out.is_open]),
+        thresholds={setting: limit for setting, limit in limits.items() if limit},
         error_before=_error(softmax(held_out.logits), held_out.labels),
         error_after=_error(probabilities, held_out.labels),
     )

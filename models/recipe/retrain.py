@@ -18,7 +18,7 @@ from bench.records import DataError
 from causeline import Label
 from causeline.model.bundle import Manifest, read_manifest
 from causeline.model.classifier import load_classifier
-from causeline.model.marking import MARKING_VERSION
+from causeline.model.marking import MARKING_VERSION, Setting
 from models.recipe.calibration import HeldOut, calibrate
 from models.recipe.examples import (
     Evidence,
@@ -89,7 +89,7 @@ def retrain(plan: Plan) -> None:
     export_bundles(network, tokenizer, manifest, fp32=plan.work / "fp32", int8=plan.out)
     every_way = [evidence for evidence in Evidence for _ in held_out]
     fitted = calibrate(_score(plan.out, _shown(plan, held_out * len(Evidence), every_way)))
-    fields = {"temperature": fitted.temperature, "offsets": fitted.offsets, "threshold": fitted.threshold}
+    fields = {"temperature": fitted.temperature, "offsets": fitted.offsets, "thresholds": fitted.thresholds}
     for folder in (plan.out, plan.work / "fp32"):
         write_manifest(manifest.model_copy(update=fields), folder)
     load_classifier.cache_clear()
@@ -148,8 +148,12 @@ def _fingerprint(*ingredients: object) -> str:
 
 def _score(folder: Path, shown: Sequence[Shown]) -> HeldOut:
     classifier = load_classifier(folder)
+    settings: dict[Setting, Evidence] = {"not run": Evidence.RULES, "rehearsed": Evidence.REHEARSAL}
     return HeldOut(
         logits=np.array([classifier.read(each.marked).labels for each in shown]),
         labels=np.array([list(Label).index(each.sample.label) for each in shown]),
-        is_open=np.array([each.evidence is not Evidence.CODE and not each.found.is_error for each in shown]),
+        is_open={
+            setting: np.array([each.evidence is evidence and not each.found.is_error for each in shown])
+            for setting, evidence in settings.items()
+        },
     )

@@ -93,8 +93,8 @@ def test_calibration_tempers_an_overconfident_model():
     random = np.random.default_rng(0)
     honest = random.normal(size=(4000, len(Label))) * 2
     labels = np.array([random.choice(len(Label), p=row) for row in softmax(honest)])
-    fitted = calibrate(HeldOut(honest * 3, labels, np.ones(len(labels), dtype=bool)))
+    fitted = calibrate(HeldOut(honest * 3, labels, {"not run": np.ones(len(labels), dtype=bool)}))
 
     assert fitted.temperature == pytest.approx(3, rel=0.1)
     assert fitted.error_after < 0.03 < fitted.error_before
-    assert 0.5 <= fitted.threshold < 1
+    assert 0.5 <= fitted.thresholds["not run"] < 1

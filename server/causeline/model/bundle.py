@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from causeline.errors import UnavailableError
-from causeline.model.marking import MARKING_VERSION
+from causeline.model.marking import MARKING_VERSION, Setting
 from causeline.taxonomy import Label
 
 FORMAT_VERSION = 1
@@ -28,7 +28,7 @@ class ModelError(UnavailableError):
 class Manifest(BaseModel):
     """Calibrated scores are `logits / temperature + offsets`.
 
-    A crash is reported on the model's word from a probability of `threshold`, and never if there is none.
+    A crash is reported on the model's word from the probability in `thresholds`, and never without one.
     """
 
     format_version: int = FORMAT_VERSION
@@ -37,7 +37,7 @@ class Manifest(BaseModel):
     window: int = Field(ge=16)
     temperature: float = Field(default=1.0, gt=0, allow_inf_nan=False)
     offsets: dict[Label, float] = {}
-    threshold: float | None = Field(default=None, gt=0, le=1)
+    thresholds: dict[Setting, float] = {}
     sha256: dict[str, str]
 
 

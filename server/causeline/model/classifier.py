@@ -44,7 +44,7 @@ class Classifier:
             probabilities=dict(zip(Label, map(float, probabilities), strict=True)),
             kinds=dict(zip(ERROR_KINDS, map(float, 1 / (1 + np.exp(-reading.kinds))), strict=True)),
             lines=reading.lines,
-            threshold=float("inf") if manifest.threshold is None else manifest.threshold,
+            threshold=manifest.thresholds.get(marked.setting, float("inf")),
         )
 
     def read(self, marked: Marked, cancel: Cancel | None = None) -> Reading:

@@ -8,6 +8,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from causeline.flow import Flow
 from causeline.mistake import Mistake
@@ -18,6 +19,8 @@ from causeline.run.observing import Observations
 
 MARKING_VERSION = 2
 """A model understands only the marking that it was trained on."""
+
+Setting = Literal["rehearsed", "not run"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Marked:
 
     header: tuple[str, ...]
     rows: tuple[Row, ...]
+
+    @property
+    def setting(self) -> Setting:
+        return "not run" if "not run" in self.header else "rehearsed"
 
 
 def mark(
