@@ -40,7 +40,7 @@ def test_the_shipped_model_is_small():
     ("text", "label", "line"),
     [
         (TYPO, Label.NAME_ERROR, 2),
-        ("n = int(input())\nprint(n)\nprint('n is ' + n)\n", Label.TYPE_ERROR, 3),
+        ("print('sum')\nprint('n is ' + 3)\n", Label.TYPE_ERROR, 2),
         ("def down(n):\n    return n * down(n - 1)\n", Label.RECURSION_ERROR, 2),
         ("x = 1\n" * 300 + TYPO, Label.NAME_ERROR, 302),
     ],

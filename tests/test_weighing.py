@@ -23,14 +23,15 @@ def test_the_model_never_overrules_another_stage():
 
 
 def test_a_suspicion_needs_the_threshold_and_stands_on_the_likeliest_line():
-    [suspicion] = weigh([], [], opinion(Label.KEY_ERROR, 0.85), DOCUMENT)
+    [suspicion] = weigh([], [], opinion(Label.VALUE_ERROR, 0.85), DOCUMENT)
 
-    assert (suspicion.rule, suspicion.label, suspicion.cause.line) == ("model-suspicion", Label.KEY_ERROR, 3)
-    assert weigh([], [], opinion(Label.KEY_ERROR, 0.75), DOCUMENT) == []
+    assert (suspicion.rule, suspicion.label, suspicion.cause.line) == ("model-suspicion", Label.VALUE_ERROR, 3)
+    assert weigh([], [], opinion(Label.VALUE_ERROR, 0.75), DOCUMENT) == []
 
 
-def test_a_wrong_answer_is_never_suspected():
-    assert weigh([], [], opinion(Label.LOGIC_ERROR, 0.99), DOCUMENT) == []
+def test_what_only_the_task_could_tell_is_never_suspected():
+    for label in (Label.LOGIC_ERROR, Label.RECURSION_ERROR, Label.KEY_ERROR, Label.EOF_ERROR):
+        assert weigh([], [], opinion(label, 0.99), DOCUMENT) == []
 
 
 def test_a_doubted_crash_is_shown_when_the_model_believes_it():

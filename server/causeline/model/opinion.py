@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from causeline.taxonomy import Category, Label
+from causeline.taxonomy import Label
 
-CRASHES = tuple(
-    label for label in Label if label.category is Category.EXPLICIT_ERROR and not label.is_compile_error
-)
-"""The labels that the model may suspect. Whether an answer is wrong can't be told without the task."""
+CRASHES = (Label.NAME_ERROR, Label.TYPE_ERROR, Label.INDEX_ERROR, Label.VALUE_ERROR, Label.OTHER_ERROR)
+"""The labels that the model may suspect. For the others, such as a recursion that ends only for some values,
+it takes the task to tell a mistake from a fair assumption about the input."""
 
 
 @dataclass(frozen=True)
