@@ -77,6 +77,9 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
             "--ablation", action="store_true", help="also without each stage, and each alone"
         )
 
+    for subparser in (everything, pymeta, sample, students, scripts, suite):
+        _add_llm_options(subparser)
+
     model = command("model", "the model's calibration, own findings, lines, speed and size")
     model.add_argument("folder", type=_folder, metavar="DIR", help="the student corpus")
     model.set_defaults(run=RunLevel.NEVER.value)
@@ -87,6 +90,10 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     if extra:
         advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
+    if arguments.llm_judge and not arguments.llm:
+        parser.error("--llm-judge needs --llm")
+    if arguments.llm and arguments.ablation:
+        parser.error("--llm can't be combined with --ablation")
     if Stage.RUN not in arguments.stages:
         arguments.run = RunLevel.NEVER
     if arguments.tests and arguments.run == RunLevel.NEVER:
@@ -95,7 +102,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(tests=False, ablation=False)
+    parser.set_defaults(tests=False, ablation=False, llm=False, llm_judge=False)
     levels = [level.value for level in RunLevel]
     parser.add_argument(
         "--run", choices=levels, default="safe", help="which programs to run (default: %(default)s)"
@@ -106,6 +113,14 @@ def _add_common_options(parser: argparse.ArgumentParser) -> None:
     add("--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one")
     add("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
     add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="default: bench-results")
+
+
+def _add_llm_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--llm", action="store_true", help="also with escalation to $CAUSELINE_LLM_URL, and that LLM alone")
+    add("--llm-jobs", type=_count, default=4, metavar="N", help="questions at once (default: 4)")
+    add("--llm-judge", action="store_true", help="have the LLM judge DSDBench's messages too")
+    add("--yes", action="store_true", help="agree to sending the programs to the LLM")
 
 
 def _add_download_options(parser: argparse.ArgumentParser) -> None:

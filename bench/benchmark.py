@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from causeline import Assignment, Label, RunStatus, Stage
+from causeline import Assignment, Diagnosis, Label, RunStatus, Stage
 
 Figures = Mapping[str, float | int | None]
 """Figures by name. Scores are percentages, an int is a count, and None is undefined on this data."""
@@ -72,6 +72,8 @@ class Prediction:
     notices: tuple[str, ...] = ()
     reports: tuple[Report, ...] = ()
     traceback: tuple[Report, ...] | None = None
+    diagnosis: Diagnosis | None = field(default=None, compare=False, repr=False)
+    """The evidence for an LLM."""
 
 
 Outcome = tuple[Case, Prediction]

@@ -10,12 +10,17 @@ from bench.ablation import ablate
 from bench.arguments import parse_arguments
 from bench.benchmark import Benchmark
 from bench.gather import Missing, gather
+from bench.llm import Llm, with_llm
 from bench.model_report import report
 from bench.records import DataError
 from bench.result import Result, measure
 from bench.save import save
 from bench.terminal import plain, show, show_figures
-from causeline import RunLevel, Settings
+from causeline import Language, RunLevel, Settings
+from causeline.cli.explain import is_agreed_on_terminal
+from causeline.llm.endpoint import find_endpoint
+from causeline.llm.failure import LlmError
+from causeline.llm.store import Replies
 from causeline.model.bundle import ModelError
 from causeline.run.guarded import InterpreterError, find_interpreter
 
@@ -25,7 +30,7 @@ def main(argv: Sequence[str]) -> int:
     arguments = parse_arguments(argv)
     try:
         return _run(arguments)
-    except (DataError, ModelError) as error:
+    except (DataError, ModelError, LlmError) as error:
         problem = str(error)
     except InterpreterError as error:
         problem = f"Can't use --python: {error}"
@@ -47,19 +52,56 @@ def _run(arguments: Namespace) -> int:
     # Read everything first, so that a mistake in the last file doesn't wait for the first to be scored.
     with Console(stderr=True).status("Getting the data"):
         gathered = list(gather(arguments))
+    llm = _agreed_llm(arguments, gathered) if arguments.llm else None
     arguments.out.mkdir(parents=True, exist_ok=True)
     failed = False
     for benchmark in (item for item in gathered if not isinstance(item, Missing)):
         results = _score(benchmark, arguments, console)
-        for result in results:
-            for path in save(result, arguments.out):
-                console.print(plain(f"Wrote {path}"), soft_wrap=True)
-            failed |= bool(result.failures)
+        failed |= _save(results, arguments, console)
+        if llm:
+            failed |= _save(_score_with_llm(results, llm, console), arguments, console)
     for missing in (item for item in gathered if isinstance(item, Missing)):
         console.print()
         console.print(plain(f"Not scored: {missing.name}", "bold yellow"))
         console.print(plain(f"{missing.reason} {missing.remedy}"), soft_wrap=True)
     return 1 if failed else 0
+
+
+def _save(results: Sequence[Result], arguments: Namespace, console: Console) -> bool:
+    """Returns whether any has failures."""
+    for result in results:
+        for path in save(result, arguments.out):
+            console.print(plain(f"Wrote {path}"), soft_wrap=True)
+    return any(result.failures for result in results)
+
+
+def _agreed_llm(arguments: Namespace, gathered: Sequence[Benchmark | Missing]) -> Llm:
+    endpoint = find_endpoint()
+    programs = sum(len(item.cases) for item in gathered if not isinstance(item, Missing))
+    question = (
+        f"Send {programs:,} programs and Causeline's findings to {endpoint.host}, for {endpoint.model} to read? "
+        "Each may go once for every row of the results, and the daily allowance doesn't apply."
+    )
+    if not arguments.yes and not is_agreed_on_terminal(question, Language.ENGLISH):
+        raise LlmError("declined")
+    return Llm(endpoint, Replies(arguments.out / "llm-replies"), arguments.llm_jobs, arguments.llm_judge)
+
+
+def _score_with_llm(results: Sequence[Result], llm: Llm, console: Console) -> list[Result]:
+    with Console(stderr=True).status("Asking the LLM"):
+        named = with_llm(results, llm)
+    caption = f"{results[0].benchmark.data}, with {llm.endpoint.model}"
+    show_figures(caption, {name: each.scores.headline for name, each in named.items()}, console)
+    costs = {
+        f"{name}: {part}": cost
+        for name, each in named.items()
+        for part, cost in each.scores.tables["LLM"].items()
+    }
+    show_figures("Tokens and latency", costs, console)
+    for name, each in named.items():
+        for failure in each.failures:
+            console.print(plain(f"{name} is not sound. {failure}", "bold red"))
+    return list(named.values())
 
 
 def _settings(arguments: Namespace, level: RunLevel) -> Settings:

@@ -34,6 +34,7 @@ def predict(code: str, settings: Settings, path: Path | None = None) -> Predicti
         stages=diagnosis.stages,
         notices=diagnosis.notices,
         reports=tuple(map(_report, diagnosis.findings)),
+        diagnosis=diagnosis,
     )
 
 

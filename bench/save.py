@@ -17,7 +17,7 @@ def save(result: Result, folder: Path) -> list[Path]:
     parts = [result.benchmark.name, "+".join(description.stages), f"run-{description.run}", tests]
     if description.model:
         parts.append(re.sub(r"[^\w-]", "_", description.model.resolve().name))
-    stem = ".".join(parts)
+    stem = ".".join(filter(None, parts))
     json_path, picture_path = folder / f"{stem}.json", folder / f"{stem}.png"
     json_path.write_text(json.dumps(_as_json(result), indent=1, default=str) + "\n", encoding="utf-8")
     if not confusion:

@@ -37,12 +37,14 @@ interface Plan {
   /** The working directory. In the workspace, a student's `random.py` could be imported. */
   folder: string;
   settings: object;
+  /** Secrets go this way, since the protocol's messages can be traced into the log. */
+  secrets: NodeJS.ProcessEnv;
   log: vscode.LogOutputChannel;
   onClosed: () => void;
 }
 
-export function createClient({ launch, folder, settings, log, onClosed }: Plan): LanguageClient {
-  const options = { cwd: folder, env: cleanEnvironment(thisSystem()), windowsHide: true };
+export function createClient({ launch, folder, settings, secrets, log, onClosed }: Plan): LanguageClient {
+  const options = { cwd: folder, env: { ...cleanEnvironment(thisSystem()), ...secrets }, windowsHide: true };
   const client = new QuietClient(
     "causeline",
     "Causeline",

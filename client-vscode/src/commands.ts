@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 
 import type { Environment } from "./install/environment";
+import { askForKey } from "./llmKey";
 import { documentAt } from "./notebooks";
 import type { Commands } from "./protocol";
 import type { Results } from "./results";
@@ -17,11 +18,12 @@ interface Parts {
   environment: Environment;
   log: vscode.LogOutputChannel;
   example: vscode.Uri;
+  secrets: vscode.SecretStorage;
 }
 
 const tell = (text: string) => void vscode.window.showInformationMessage(text);
 
-export function registerCommands({ server, results, panel, environment, log, example }: Parts) {
+export function registerCommands({ server, results, panel, environment, log, example, secrets }: Parts) {
   const onFile = (work: (document: vscode.TextDocument) => unknown) => () => {
     if (!results.document) return tell(words().openPythonFile);
     if (server.client) return work(results.document);
@@ -57,6 +59,12 @@ export function registerCommands({ server, results, panel, environment, log, exa
         ) ?? findings[0];
       return finding ? goTo(document, finding.cause) : tell(words().noCause);
     }),
+    askAi: onFile((document) => {
+      panel.open("editor");
+      return server.command("causeline.askLlm", document);
+    }),
+    cancelAi: onFile((document) => server.command("causeline.cancelLlm", document)),
+    setAiKey: () => askForKey(secrets),
     restart: () => server.restart(),
     reinstall: async () => {
       await server.stop();

@@ -9,6 +9,7 @@ import { runner } from "./install/run";
 import { Setup } from "./install/setup";
 import { thisSystem } from "./install/system";
 import { Interpreter } from "./interpreter";
+import { keyVariables } from "./llmKey";
 import { fileOf } from "./notebooks";
 import { documentInFront, Results } from "./results";
 import { Server } from "./server";
@@ -31,7 +32,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     interpreter.current(results.document && fileOf(results.document));
   const environment = new Environment(storage, context.asAbsolutePath("bundled"), system, run);
   const setup = new Setup(environment, system, run, python);
-  const server = new Server(setup, storage, async () => serverSettings(await python()), log);
+  const settings = async () => serverSettings(await python());
+  const server = new Server(setup, storage, settings, () => keyVariables(context.secrets), log);
   stop = () => server.stop();
 
   const results = new Results(server);
@@ -45,7 +47,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     interpreter,
     results,
     ...views,
-    ...registerCommands({ server, results, panel, environment, log, example }),
+    ...registerCommands({ server, results, panel, environment, log, example, secrets: context.secrets }),
+    context.secrets.onDidChange(() => server.restart()),
     results.onDidChange(refresh),
     panel.onDidChangeFocus(refresh),
     interpreter.onDidChange(() => server.sendSettings()),

@@ -40,6 +40,13 @@ export interface RunSummary {
   testsTotal: number;
 }
 
+/** All of its text is the server's, and an error's explanation is an LLM's. */
+export interface SecondOpinion {
+  state: "idle" | "asking" | "answered" | "failed";
+  remarks: string[];
+  errors: { title: string; cause: Place; effect: Place; explanation: Sentence }[];
+}
+
 export interface Classification {
   uri: string;
   version: number;
@@ -48,6 +55,8 @@ export interface Classification {
   findings: Finding[];
   run: RunSummary | null;
   hasNextHint: boolean;
+  /** Null unless an LLM is set up, and the course allows it. */
+  llm?: SecondOpinion | null;
 }
 
 /** `output` is null if the program wasn't run. */
@@ -63,5 +72,7 @@ export interface Commands {
   "causeline.run": Classification;
   "causeline.runWithLibraries": Classification;
   "causeline.nextHint": Classification;
+  "causeline.askLlm": Classification;
+  "causeline.cancelLlm": Classification;
   "causeline.tryInput": InputResult;
 }

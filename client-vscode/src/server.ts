@@ -34,6 +34,7 @@ export class Server {
     private readonly setup: Setup,
     private readonly folder: string,
     private readonly settings: () => Promise<object>,
+    private readonly secrets: () => Promise<NodeJS.ProcessEnv>,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
@@ -102,10 +103,11 @@ export class Server {
   private async start(launch: Launch, signal: AbortSignal): Promise<void> {
     const settings = await this.settings();
     this.sent = JSON.stringify(settings);
+    const secrets = await this.secrets();
     const onClosed = () => {
       if (this.client === client && !signal.aborted) this.recover();
     };
-    const client = createClient({ launch, folder: this.folder, settings, log: this.log, onClosed });
+    const client = createClient({ launch, folder: this.folder, settings, secrets, log: this.log, onClosed });
     this.current = client;
     this.created.fire(client);
     // A program that never answers must not hold up the next attempt.

@@ -8,8 +8,8 @@ import { type Language, languageOf, WORDS, type Words } from "./words";
 
 const section = () => vscode.workspace.getConfiguration("causeline");
 
-/** A setting that names a program or a folder. Only the user's own value counts. */
-export function ownSetting(name: "python" | "server" | "wheels" | "model"): string {
+/** A setting that names a program, a folder or a host. Only the user's own value counts. */
+export function ownSetting(name: "python" | "server" | "wheels" | "model" | "llmUrl" | "llmModel"): string {
   const value = section().inspect(name)?.globalValue;
   return typeof value === "string" ? value.trim() : "";
 }
@@ -31,6 +31,9 @@ export function serverSettings(python: string | undefined) {
     language: language(),
     depth: section().get("depth"),
     trialSeconds: section().get("trialSeconds"),
+    llmUrl: ownSetting("llmUrl"),
+    llmModel: ownSetting("llmModel"),
+    llmDailyLimit: section().inspect("llmDailyLimit")?.globalValue ?? null,
   };
 }
 

@@ -22,15 +22,17 @@ def finding_json(finding: Finding, document: Document) -> dict[str, object]:
         "rule": finding.rule,
         "certainty": finding.certainty.value,
         "message": finding.message,
-        "cause": _place(finding.cause, document),
-        "effect": _place(finding.effect, document),
-        "calls": [_place(call, document) for call in finding.calls],
-        "steps": [{"place": _place(step.place, document), "text": str(step.words)} for step in finding.steps],
+        "cause": place_json(finding.cause, document),
+        "effect": place_json(finding.effect, document),
+        "calls": [place_json(call, document) for call in finding.calls],
+        "steps": [
+            {"place": place_json(step.place, document), "text": str(step.words)} for step in finding.steps
+        ],
         "exception": finding.exception,
     }
 
 
-def _place(span: Span, document: Document) -> dict[str, int]:
+def place_json(span: Span, document: Document) -> dict[str, int]:
     """Columns count from 1 here, like the lines, and like an editor's status bar."""
     cell, span = document.locate(span)
     return {

@@ -13,7 +13,16 @@ import { answerHtml, inputResultHtml, messageHtml, pageHtml, type Shown, stopped
 import type { FromPanel, ToPanel } from "./panelScript";
 import { obstacle } from "./summary";
 
-const COMMANDS = ["restart", "showNextHint", "runChecks", "offer.trust", "offer.settings", "offer.run"];
+const COMMANDS = [
+  "restart",
+  "showNextHint",
+  "runChecks",
+  "askAi",
+  "cancelAi",
+  "offer.trust",
+  "offer.settings",
+  "offer.run",
+];
 
 export class Panel implements vscode.Disposable {
   private readonly moved = new vscode.EventEmitter<void>();

@@ -1,6 +1,6 @@
 /** The panel's markup. Every value goes through `safe`, which escapes it. */
 import { forHtml } from "../plainText";
-import type { Classification, Finding, InputResult, Place, Sentence } from "../protocol";
+import type { Classification, Finding, InputResult, Place, SecondOpinion, Sentence } from "../protocol";
 import type { Words } from "../words";
 import { chain, type Link } from "./chain";
 import { findingTitle, type Obstacle, testCount, verdict } from "./summary";
@@ -57,6 +57,21 @@ function finding(found: Finding, source: Source, words: Words): Markup {
     </details></article>`;
 }
 
+function secondOpinion({ state, remarks, errors }: SecondOpinion, source: Source, words: Words): Markup {
+  const suggestions = errors.map(({ title, cause, effect, explanation }) => {
+    const isOneLine = cause.line === effect.line && cause.cell === effect.cell;
+    const links: Link[] = [{ role: isOneLine ? "both" : "effect", place: effect, sentences: [] }];
+    if (!isOneLine) links.unshift({ role: "guess", place: cause, sentences: [] });
+    return safe`<h3>${title}</h3>${paragraph(explanation)}
+      <ol class="chain">${links.map((each) => link(each, source, words))}</ol>`;
+  });
+  return safe`<section id="ai"><h2>${words.ai.title}</h2>${suggestions}
+    ${state === "asking" && safe`<p>${words.ai.asking}</p>`}
+    ${remarks.map((remark) => safe`<p class="quiet">${remark}</p>`)}
+    <p class="actions">${state === "asking" && button("cancelAi", words.ai.cancel, "secondary")}
+      ${(state === "idle" || state === "failed") && button("askAi", words.ai.ask, "secondary")}</p></section>`;
+}
+
 const notice = ({ long, offer }: Obstacle, words: Words, action = `offer.${offer ?? ""}`) =>
   safe`<div class="notice"><p>${long}</p>${offer && button(action, words.offers[offer])}</div>`;
 
@@ -73,7 +88,8 @@ export function answerHtml(
     ${isUntested && safe`<p>${words.noErrorDetail}</p>`}
     ${obstacle && notice(obstacle, words)}
     <p class="actions">${answer.hasNextHint && button("showNextHint", words.nextHint)}
-      ${!obstacle && button("runChecks", words.runChecks, "secondary")}</p>`);
+      ${!obstacle && button("runChecks", words.runChecks, "secondary")}</p>
+    ${answer.llm && secondOpinion(answer.llm, source, words)}`);
 }
 
 export function inputResultHtml({ answer, source, obstacle }: Shown<InputResult>, words: Words): string {

@@ -103,6 +103,16 @@ export const en = {
   runChecks: "Run the checks",
   checking: "Checking…",
   noErrorDetail: "That doesn't prove the program right, so try it with some inputs.",
+  ai: {
+    title: "Second opinion from an AI",
+    ask: "Ask the AI",
+    asking: "Waiting for the AI…",
+    cancel: "Cancel",
+    key: (host: string) =>
+      `Your key for ${host}. It is sent nowhere else. Leave this empty to delete the saved key.`,
+    addressFirst:
+      "First put the AI's address in the setting causeline.llmUrl. A key is saved for one address.",
+  },
   ownInput: "Try an input of your own",
   ownInputHelp: "Write one line for each input() in your program.",
   runOwnInput: "Run with this input",

@@ -50,7 +50,12 @@ export class CodeServer {
       ...["--config", join(profile, "config.yaml"), "--user-data-dir", profile],
       ...["--extensions-dir", join(profile, "extensions")],
     ];
-    this.env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: join(profile, "data") };
+    this.env = {
+      ...process.env,
+      EXTENSIONS_GALLERY: "{}",
+      XDG_DATA_HOME: join(profile, "data"),
+      CAUSELINE_LLM_STORE: join(profile, "llm"),
+    };
     write(join(profile, "User", "settings.json"), JSON.stringify(QUIET_EDITOR));
     this.configure({});
   }

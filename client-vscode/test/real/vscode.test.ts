@@ -7,6 +7,7 @@ import { test } from "node:test";
 
 import { CodeServer, write } from "./codeServer";
 import { Course } from "./course";
+import { askForSecondOpinion, standIn } from "./secondOpinion";
 import { openBrowser, Student, until } from "./student";
 
 function printLog(root: string): void {
@@ -209,6 +210,12 @@ test("the packaged extension in real VS Code", async (t) => {
     await student.screenshot("chinese");
     vscode.configure({ "causeline.language": "auto" });
     await panel.getByRole("button", { name: /^Cause Line 8/ }).waitFor();
+  });
+
+  await step("an LLM is asked only after consent, with its key, and its text stays text", async () => {
+    const llm = await standIn();
+    cleanUps.push(llm.stop);
+    await askForSecondOpinion(student, vscode, llm);
   });
 
   await step("another wheel is installed without a question", async () => {

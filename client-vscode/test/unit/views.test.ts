@@ -56,6 +56,20 @@ test("the chain runs from the cause to the effect, with each line once in a row"
   ]);
 });
 
+test("an LLM's words stay text, and its buttons follow the state", () => {
+  const text = "<img src=x>";
+  const errors = [{ title: text, cause: at(1), effect: at(2), explanation: [{ text, isCode: false }] }];
+  const markup = (llm: InputResult["llm"]) =>
+    answerHtml("a.py", { answer: { ...answer([]), llm }, source: () => "" }, en);
+  const buttons = (llm: InputResult["llm"]) => markup(llm).match(/\w+Ai(?=")/g);
+  const answered = markup({ state: "answered", remarks: [text], errors });
+  assert.equal(answered.split("&lt;img src=x&gt;").length, 4);
+  assert.ok(!answered.includes("<img"));
+  assert.equal(buttons(null), null);
+  assert.deepEqual(buttons({ state: "idle", remarks: [], errors: [] }), ["askAi"]);
+  assert.deepEqual(buttons({ state: "asking", remarks: [], errors: [] }), ["cancelAi"]);
+});
+
 test("the same line number in two cells is two lines", () => {
   const found = { ...finding(1, [], 1), cause: { ...at(1), cell: 2 }, effect: { ...at(1), cell: 3 } };
   assert.deepEqual(

@@ -55,6 +55,12 @@ class TextReport:
         if sentences:
             self._console.print(Text(phrase("summary.between", self._language)).join(sentences))
 
+    def aside(self, heading: str, words: Words | None = None) -> None:
+        """Something that is no finding of ours."""
+        style = "bold magenta" if words else "dim"
+        lines = [Text(showable(line, self._encoding), style) for line in heading.split("\n")]
+        self._console.print(Text("\n").join([Text(), *lines, *(self._paragraph(words) if words else ())]))
+
     def _finding(self, checked: Checked, finding: Finding, *, with_meaning: bool) -> Iterator[Text]:
         style, language = _style(finding), self._language
         cell, line = checked.document.line_in_cell(finding.effect.line)

@@ -2,9 +2,19 @@
 
 import ast
 import warnings
+from enum import StrEnum
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StrictInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    model_validator,
+)
 
 from causeline.explain.voice import Depth
 
@@ -40,6 +50,20 @@ def _known_version(version: int) -> int:
     return version
 
 
+class LlmUse(StrEnum):
+    """When an LLM that the student has set up is asked."""
+
+    NEVER = "never"
+    ON_REQUEST = "on-request"
+    ON_SAVE = "on-save"
+
+
+def _known_use(use: object) -> object:
+    if use not in list(LlmUse):
+        raise ValueError('must be "never", "on-request" or "on-save"')
+    return use
+
+
 Code = Annotated[str, _python("exec", "Python code")]
 Call = Annotated[str, _python("eval", 'one Python expression, such as "mean([1, 2])"')]
 Returned = Annotated[str, _python("literal", """a Python literal, such as "1.5", or "'yes'" for text""")]
@@ -73,6 +97,8 @@ class Assignment(_Table):
     name: str
     files: tuple[str, ...] = Field(min_length=1)
     """Globs, relative to the course file."""
+    statement: str = ""
+    """The task as the student was given it. Only an LLM reads it."""
     prelude: Code = ""
     prompts: StrictBool = True
     """Whether the prompts of `input()` count as output."""
@@ -83,4 +109,5 @@ class Course(_Table):
     version: Annotated[StrictInt, AfterValidator(_known_version)]
     depth: Depth = Depth.EXPLAIN
     """The most that an explanation may give away."""
+    llm: Annotated[LlmUse, BeforeValidator(_known_use)] = LlmUse.ON_REQUEST
     assignments: tuple[Assignment, ...] = Field(default=(), alias="assignment")

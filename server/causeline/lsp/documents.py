@@ -13,6 +13,7 @@ def follow_documents(server: Server) -> None:
     server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(_did_change_watched_files)
     server.feature(types.TEXT_DOCUMENT_DID_OPEN)(_did_open)
     server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(_did_change)
+    server.feature(types.TEXT_DOCUMENT_WILL_SAVE)(_will_save)
     server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_did_save)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_did_close)
     server.feature(types.NOTEBOOK_DOCUMENT_DID_OPEN)(_did_open_notebook)
@@ -47,16 +48,23 @@ def _update(server: Server, uri: str, version: int, text: str) -> None:
     # An editor may open the course file with us so that we hear of its saves, but it is no program.
     # Nor is a cell without its notebook.
     if not is_course_file(path) and not uri.startswith(CELL_SCHEME):
+        server.second_opinions.forget(uri)
         server.scheduler.update(uri, version, Document(text, path))
+
+
+def _will_save(server: Server, params: types.WillSaveTextDocumentParams) -> None:
+    server.second_opinions.will_save(params.text_document.uri, params.reason)
 
 
 def _did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
     server.scheduler.saved(params.text_document.uri)
     _follow_changes(server, [params.text_document.uri])
+    server.second_opinions.saved(params.text_document.uri)
 
 
 def _did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
     view = server.scheduler.view(params.text_document.uri)
+    server.second_opinions.forget(params.text_document.uri)
     server.scheduler.close(params.text_document.uri)
     server.clear([view.uri if view else params.text_document.uri])
 
@@ -76,6 +84,7 @@ def _update_notebook(server: Server, notebook: Notebook) -> None:
     # Jupyter's running a cell is a change too, and must not take away what our own run found.
     if old and (old.document, old.cell_files) == (document, files):
         return
+    server.second_opinions.forget(notebook.uri)
     if old:
         kept = {file.uri for file in files.values()}
         server.clear(file.uri for file in old.cell_files.values() if file.uri not in kept)
@@ -92,5 +101,6 @@ def _did_close_notebook(server: Server, params: types.DidCloseNotebookDocumentPa
     # The editor's own list of the cells may be empty by now.
     if view := server.scheduler.view(uri):
         server.clear(file.uri for file in view.cell_files.values())
+    server.second_opinions.forget(uri)
     server.scheduler.close(uri)
     server.notebooks.close(uri)

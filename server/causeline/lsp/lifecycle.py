@@ -54,6 +54,7 @@ def _initialized(server: Server, _: types.InitializedParams) -> None:
 
 def _shutdown(server: Server, _: None) -> None:
     server.was_shut_down = True
+    server.second_opinions.forget_all()
     server.scheduler.stop()
 
 

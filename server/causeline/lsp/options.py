@@ -28,6 +28,9 @@ class Options(BaseModel):
     """None follows the editor's own."""
     depth: Depth | None = None
     trial_seconds: float = Field(default=_TRIAL_SECONDS, alias="trialSeconds")
+    llm_url: str = Field(default="", alias="llmUrl")
+    llm_model: str = Field(default="", alias="llmModel")
+    llm_daily_limit: int | None = Field(default=None, alias="llmDailyLimit")
 
     @field_validator("run", mode="before")
     @classmethod
@@ -91,6 +94,26 @@ class Options(BaseModel):
         ):
             raise PydanticCustomError("seconds", "it must be a number of seconds, 0 or more, without quotes")
         return value
+
+    @field_validator("llm_url", "llm_model", mode="before")
+    @classmethod
+    def _text(cls, value: object) -> str:
+        if value is not None and not isinstance(value, str):
+            raise PydanticCustomError("text", "it must be text, in quotes")
+        return (value or "").strip()
+
+    @field_validator("llm_daily_limit", mode="before")
+    @classmethod
+    def _limit(cls, value: object) -> object:
+        if value is None or value == "":
+            return None
+        if isinstance(value, bool) or not isinstance(value, int) or value < 0:
+            raise PydanticCustomError("limit", "it must be a whole number, 0 or more, without quotes")
+        return value
+
+    @property
+    def llm(self) -> tuple[str, str, int | None]:
+        return self.llm_url, self.llm_model, self.llm_daily_limit
 
     def updated(self, sent: object, root: Path | None) -> tuple["Options", list[str]]:
         """With the settings that were sent, bare or in our section, and a complaint for each wrong one.

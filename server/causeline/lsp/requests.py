@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from causeline.lsp.classification import CLASSIFY, classification, requested_uri
 from causeline.lsp.hover import hover, hover_format
+from causeline.lsp.llm_display import ASK_COMMAND, CANCEL_COMMAND, ask_action, with_suggestions
 from causeline.lsp.own_input import try_input
 from causeline.lsp.quick_fixes import quick_fixes
 from causeline.lsp.server import Server
@@ -27,6 +28,8 @@ def answer_requests(server: Server) -> None:
     server.command(LIBRARIES_COMMAND)(_run_with_libraries)
     server.command(HINT_COMMAND)(_next_hint)
     server.command(INPUT_COMMAND)(_try_input)
+    server.command(ASK_COMMAND)(_ask_llm)
+    server.command(CANCEL_COMMAND)(_cancel_llm)
 
 
 def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
@@ -34,14 +37,17 @@ def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
     if not view or not (positions := server.positions(view, params.text_document.uri)):
         return None
     kind = hover_format(server.client_capabilities)
-    return hover(view.findings, params.position, positions, kind, server.language)
+    own = hover(view.findings, params.position, positions, kind, server.language)
+    suggestions = server.second_opinions.suggestions(view)
+    return with_suggestions(own, suggestions, params.position, positions, kind, server.language)
 
 
 def _code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     view = server.scheduler.view(server.notebooks.file_of(params.text_document.uri))
     if not view or not (positions := server.positions(view, params.text_document.uri)):
         return []
-    return quick_fixes(view, params, positions, server.language, server.client_capabilities)
+    fixes = quick_fixes(view, params, positions, server.language, server.client_capabilities)
+    return fixes + (ask_action(params, server.language) if server.second_opinions.is_offered(view) else [])
 
 
 async def _classify(server: Server, params: Any) -> dict[str, object] | None:
@@ -64,6 +70,19 @@ async def _next_hint(server: Server, *arguments: object) -> dict[str, object] | 
     uri = _only_uri(server, HINT_COMMAND, arguments)
     if (view := server.scheduler.view(uri)) and (depth := server.next_hint(view)):
         server.scheduler.deepen(uri, depth)
+    return await _final_classification(server, uri)
+
+
+async def _ask_llm(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(server, ASK_COMMAND, arguments)
+    await server.second_opinions.ask(uri)
+    return await _final_classification(server, uri)
+
+
+async def _cancel_llm(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(server, CANCEL_COMMAND, arguments)
+    server.second_opinions.forget(uri)
+    server.show_again(uri)
     return await _final_classification(server, uri)
 
 

@@ -176,6 +176,9 @@ class Scheduler:
     def documents(self) -> list[Document]:
         return [job.view.document for job in self._jobs.values()]
 
+    def uris(self) -> list[str]:
+        return [job.view.uri for job in self._jobs.values()]
+
     def view(self, uri: str) -> View | None:
         """What is on show for the file's present text: nothing, until its first answer."""
         job = self._jobs.get(uri_key(uri))

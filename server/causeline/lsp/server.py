@@ -15,10 +15,12 @@ from causeline.lsp.classification import CLASSIFICATION, classification
 from causeline.lsp.diagnostics import diagnostics
 from causeline.lsp.folders import folder_holding, uri_key
 from causeline.lsp.hints import next_depth
+from causeline.lsp.llm_display import suggestion_marks
 from causeline.lsp.notebooks import SYNC_OPTIONS, Notebooks
 from causeline.lsp.options import Options
 from causeline.lsp.positions import Positions
 from causeline.lsp.scheduler import Analyse, Scheduler, View
+from causeline.lsp.second_opinions import SecondOpinions
 from causeline.lsp.sync import OwnSyncProtocol
 from causeline.lsp.trust import Trust
 from causeline.lsp.trust_store import users_trust_store
@@ -37,10 +39,11 @@ class Server(LanguageServer):
             protocol_cls=OwnSyncProtocol,
         )
         self.notebooks = Notebooks()
-        self.scheduler = Scheduler(analyse, warm_libraries, self._settings_for, self._show, self.tell)
+        self.scheduler = Scheduler(analyse, warm_libraries, self.settings_for, self._show, self.tell)
         self.trust = Trust(
             users_trust_store(), self.window_show_message_request, self.tell, self.scheduler.reconfigure
         )
+        self.second_opinions = SecondOpinions(self)
         self.options = Options()
         self.folders: list[Path] = []
         self.locale: str | None = None
@@ -51,7 +54,12 @@ class Server(LanguageServer):
         return self.options.language or Language.of_locale(self.locale)
 
     def configure(self, sent: object) -> None:
+        llm = self.options.llm
         self.options, complaints = self.options.updated(sent, next(iter(self.folders), None))
+        if self.options.llm != llm:
+            self.second_opinions.forget_all()
+            for uri in self.scheduler.uris():
+                self.show_again(uri)
         if complaints:
             self.tell(" ".join(complaints), types.MessageType.Error)
         self.reconsider()
@@ -89,11 +97,16 @@ class Server(LanguageServer):
     def classify(self, view: View) -> dict[str, object] | None:
         if not (diagnosis := view.diagnosis):
             return None
-        run, may_run = diagnosis.run, self._settings_for(view.document).run is not RunLevel.NEVER
+        run, may_run = diagnosis.run, self.settings_for(view.document).run is not RunLevel.NEVER
         if view.document.is_notebook and may_run and run and run.status is RunStatus.NOT_ALLOWED:
             waiting = say(Note("notebook.waiting"), self.language)
             diagnosis = replace(diagnosis, run=replace(run, words=waiting))
-        return classification(view, diagnosis, self.next_hint(view) is not None)
+        answer = classification(view, diagnosis, self.next_hint(view) is not None)
+        return answer | {"llm": self.second_opinions.as_json(view)}
+
+    def show_again(self, uri: str) -> None:
+        if (view := self.scheduler.view(uri)) and view.diagnosis:
+            self._show(view)
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """pygls would show this to the student, who can do nothing about it."""
@@ -101,20 +114,24 @@ class Server(LanguageServer):
 
     def _show(self, view: View) -> None:
         uris = {number: file.uri for number, file in view.cell_files.items()}
+        suggestions = self.second_opinions.suggestions(view)
         for cell in view.document.cells or [None]:
             file = view.cell_files[cell.number] if cell else view
             positions = Positions(view.document, self.encoding, cell, uris)
             marks = diagnostics(view.findings, file.uri, positions, self.language)
+            marks += suggestion_marks(suggestions, file.uri, positions, self.language)
             self.text_document_publish_diagnostics(
                 types.PublishDiagnosticsParams(uri=file.uri, version=file.version, diagnostics=marks)
             )
         if view.diagnosis:
             self.protocol.notify(CLASSIFICATION, self.classify(view))
 
-    def _settings_for(self, document: Document) -> Settings:
-        is_trusted = self.trust.allows(self._folder_to_trust(document))
+    def settings_for(self, document: Document) -> Settings:
         root = folder_holding(document.path, self.folders)
-        return self.options.settings(root, self.language, is_trusted=is_trusted)
+        return self.options.settings(root, self.language, is_trusted=self.is_trusted(document))
+
+    def is_trusted(self, document: Document) -> bool:
+        return self.trust.allows(self._folder_to_trust(document))
 
     def _folder_to_trust(self, document: Document) -> Path | None:
         return document.path and (folder_holding(document.path, self.folders) or document.path.parent)

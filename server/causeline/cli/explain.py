@@ -1,0 +1,117 @@
+"""`causeline explain`: diagnoses one file, and then asks an LLM for a second opinion."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from causeline import Language, Settings
+from causeline.cli.arguments import add_explanation_options, add_python_option, add_run_option, given_path
+from causeline.cli.exit_code import ExitCode
+from causeline.cli.language import system_language
+from causeline.cli.outcome import Checked, Refused, Tally, check_file
+from causeline.explain.catalogue import phrase
+from causeline.run.guarded import InterpreterError, find_interpreter
+from causeline.words import printable
+
+if TYPE_CHECKING:
+    from causeline.cli.text_format import TextReport
+
+SUMMARY = "Check one file, and ask the LLM that you have set up for a second opinion."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "The LLM is set by CAUSELINE_LLM_URL, CAUSELINE_LLM_MODEL and, if it needs one, CAUSELINE_LLM_KEY. "
+        "Exits as `check` does, and with 2 if the LLM gave no answer."
+    )
+    parser.add_argument("path", type=given_path, metavar="FILE", help="a Python file or a notebook")
+    parser.add_argument("--yes", action="store_true", help="agree, this once, to sending the program")
+    add_run_option(parser)
+    add_python_option(parser)
+    add_explanation_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from causeline.cli.text_format import TextReport
+
+    try:
+        if arguments.python:
+            find_interpreter(arguments.python)
+    except InterpreterError as error:
+        _note(f"Can't use --python: {error}")
+        return ExitCode.COULD_NOT_CHECK
+    settings = Settings(
+        run=arguments.run,
+        python=arguments.python,
+        language=arguments.language or system_language(sys.stdout.encoding or "utf-8"),
+        depth=arguments.depth,
+        trial_seconds=arguments.trial_seconds,
+    )
+    outcome = check_file(arguments.path, settings)
+    if isinstance(outcome, Refused):
+        _note(f"Can't check {outcome.path}: {outcome.reason}")
+        return ExitCode.COULD_NOT_CHECK
+    for notice in outcome.diagnosis.notices:
+        _note(f"Note: {notice}")
+    report = TextReport(settings.language)
+    report.show(outcome)
+    report.summarise(Tally().adding(outcome))
+    if not _show_second_opinion(outcome, settings, report, has_agreed=arguments.yes):
+        return ExitCode.COULD_NOT_CHECK
+    return ExitCode.ERRORS if outcome.diagnosis.label.is_error else ExitCode.CLEAN
+
+
+def _show_second_opinion(
+    checked: Checked, settings: Settings, report: "TextReport", has_agreed: bool
+) -> bool:
+    import asyncio
+
+    from causeline.llm import wording
+    from causeline.llm.endpoint import find_endpoint
+    from causeline.llm.escalation import escalate, terms_for
+    from causeline.llm.failure import LlmError
+    from causeline.llm.store import users_store
+
+    document, language, store = checked.document, settings.language, users_store()
+
+    async def agrees() -> bool:
+        if has_agreed:
+            _note(phrase("llm.asking", language, host=endpoint.host))
+        elif is_agreed_on_terminal(wording.consent_question(endpoint, language), language):
+            store.keep_consent(endpoint.host)
+        else:
+            return False
+        return True
+
+    # Not asyncio.run, whose handling of Ctrl-C can't interrupt the question on the terminal.
+    loop = asyncio.new_event_loop()
+    try:
+        endpoint, terms = find_endpoint(), terms_for(document, settings)
+        opinion = loop.run_until_complete(
+            escalate(document, checked.diagnosis, terms, endpoint, store, agrees)
+        )
+    except LlmError as error:
+        _note(error.say(language))
+        return False
+    finally:
+        loop.close()
+    for suggestion in opinion.suggestions:
+        report.aside(wording.title(suggestion, document, language), wording.explanation(suggestion, language))
+    report.aside(
+        "\n".join([*wording.remarks(opinion, language), wording.allowance(endpoint, store, language)])
+    )
+    return True
+
+
+def is_agreed_on_terminal(question: str, language: Language) -> bool:
+    """A pipe can't agree: its text was not written as an answer to this."""
+    _note(question)
+    if not sys.stdin or not sys.stdin.isatty():
+        _note("There is no terminal to answer on. To agree, add --yes.")
+        return False
+    print(phrase("llm.prompt", language), end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _note(text: str) -> None:
+    print(printable(text), file=sys.stderr)

@@ -1,0 +1,81 @@
+"""Which LLM to ask, and whether a key may go there."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from causeline.llm.failure import LlmError
+
+_DAILY_LIMIT = 20
+_SECONDS = 90
+_USUAL_PORTS = {"http": 80, "https": 443}
+_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    model: str
+    key: str | None = field(default=None, repr=False)
+    daily_limit: int = _DAILY_LIMIT
+    seconds: float = _SECONDS
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
+
+
+def host_of(url: str) -> str:
+    """The scheme, name and port, to which consent and keys are bound. Raises LlmError."""
+    try:
+        parts = urlsplit(url)
+        name, port = parts.hostname or "", parts.port
+    except ValueError:
+        raise LlmError("address") from None
+    # Only plain addresses, so that no other parser can read another host out of one.
+    is_plain = re.fullmatch(r"[!-~]+", url) and not re.search(r"[@\\?#]", url)
+    if not is_plain or parts.scheme not in _USUAL_PORTS or not re.fullmatch(r"[\w.:-]+", name):
+        raise LlmError("address")
+    name = f"[{name}]" if ":" in name else name
+    return f"{parts.scheme}://{name}" + ("" if port in (None, _USUAL_PORTS[parts.scheme]) else f":{port}")
+
+
+def is_switched_on(url: str = "") -> bool:
+    return bool(url or _variable("URL"))
+
+
+def find_endpoint(url: str = "", model: str = "", daily_limit: int | None = None) -> Endpoint:
+    """From an editor's settings and, for what they leave empty, the environment. Raises LlmError."""
+    url, model = url or _variable("URL"), model or _variable("MODEL")
+    if not url:
+        raise LlmError("off")
+    key = _key_for(url)
+    if not model:
+        raise LlmError("no-model")
+    if daily_limit is None:
+        daily_limit = _number("DAILY_LIMIT", _DAILY_LIMIT)
+    return Endpoint(url, model, key, daily_limit, _number("SECONDS", _SECONDS))
+
+
+def _key_for(url: str) -> str | None:
+    """A setting may come from a workspace, so only the environment says where its key belongs."""
+    host, key, owner = host_of(url), _variable("KEY"), _variable("KEY_HOST") or _variable("URL")
+    if not key or not owner or host_of(owner) != host:
+        return None
+    if not re.fullmatch(r"[!-~]+", key):
+        raise LlmError("odd-key")
+    if host.startswith("http:") and urlsplit(url).hostname not in _THIS_COMPUTER:
+        raise LlmError("unencrypted", host=host)
+    return key
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(f"CAUSELINE_LLM_{name}", "").strip()
+
+
+def _number(name: str, default: int) -> int:
+    text = _variable(name) or str(default)
+    if not re.fullmatch(r"[0-9]{1,9}", text):
+        raise LlmError("number", name=f"CAUSELINE_LLM_{name}")
+    return int(text)

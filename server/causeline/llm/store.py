@@ -1,0 +1,97 @@
+"""What is kept between runs, outside every workspace: consent, the day's count, and the replies."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import date
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_state_path
+from pydantic import BaseModel, ValidationError
+
+from causeline.llm.endpoint import Endpoint
+from causeline.llm.failure import LlmError
+from causeline.llm.question import Question
+
+
+class Answer(BaseModel):
+    """A reply's text, and what it cost."""
+
+    text: str
+    tokens_in: int
+    tokens_out: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Replies:
+    place: Path
+
+    def find(self, endpoint: Endpoint, question: Question) -> Answer | None:
+        try:
+            return Answer.model_validate_json(self._file(endpoint, question).read_bytes())
+        except (OSError, ValidationError):
+            return None
+
+    def keep(self, endpoint: Endpoint, question: Question, answer: Answer) -> None:
+        # A reply that can't be kept is still worth showing.
+        with suppress(OSError):
+            _made(self._file(endpoint, question)).write_text(answer.model_dump_json(), "utf-8")
+
+    def _file(self, endpoint: Endpoint, question: Question) -> Path:
+        return self.place / f"{_digest(json.dumps([endpoint.url, endpoint.model, asdict(question)]))}.json"
+
+
+@dataclass(frozen=True)
+class Store:
+    place: Path
+    replies: Replies
+
+    def has_consent(self, host: str) -> bool:
+        return os.path.isfile(self._consent(host))  # noqa: PTH113 - Path.is_file raises where it may not look.
+
+    def keep_consent(self, host: str) -> None:
+        """If it can't be kept, the user is asked again."""
+        with suppress(OSError):
+            _made(self._consent(host)).write_text(f"{host}\n", "utf-8")
+
+    def left_today(self, endpoint: Endpoint) -> int:
+        try:
+            return max(endpoint.daily_limit - self._tally().stat().st_size, 0)
+        except OSError:
+            return endpoint.daily_limit
+
+    def spend(self) -> None:
+        """A question is one appended byte, so that two editors can't lose each other's count."""
+        try:
+            with _made(self._tally()).open("ab") as tally:
+                tally.write(b".")
+        except OSError as error:
+            raise LlmError("store", place=str(self.place), reason=str(error.strerror)) from None
+
+    def _consent(self, host: str) -> Path:
+        return self.place / "consent" / _digest(host)
+
+    def _tally(self) -> Path:
+        return self.place / "asked" / date.today().isoformat()
+
+
+def users_store() -> Store:
+    chosen = Path(os.environ.get("CAUSELINE_LLM_STORE", ""))
+    # A relative path would start at the working directory, which is often the workspace.
+    if chosen.is_absolute():
+        return Store(chosen, Replies(chosen / "replies"))
+    return Store(
+        user_state_path("causeline", False) / "llm", Replies(user_cache_path("causeline", False) / "llm")
+    )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _made(file: Path) -> Path:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return file

@@ -1,0 +1,183 @@
+"""Asking an LLM about open files: on request, or on saving where a course wants it. Never on an edit."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lsprotocol import types
+
+from causeline import Document
+from causeline.course.schema import LlmUse
+from causeline.explain.catalogue import phrase
+from causeline.llm import wording
+from causeline.llm.checking import Suggestion
+from causeline.llm.endpoint import Endpoint, find_endpoint, is_switched_on
+from causeline.llm.escalation import SecondOpinion, Terms, escalate, is_in_doubt, terms_for
+from causeline.llm.failure import LlmError
+from causeline.llm.store import users_store
+from causeline.lsp.folders import uri_key
+from causeline.lsp.llm_display import suggestion_json
+from causeline.lsp.scheduler import View
+
+if TYPE_CHECKING:
+    from causeline.lsp.server import Server
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Inquiry:
+    """About one text of a file."""
+
+    document: Document
+    terms: Terms
+    task: asyncio.Task[None] | None = None
+    is_asking: bool = False
+    opinion: SecondOpinion | None = None
+    failure: LlmError | None = None
+
+
+class SecondOpinions:
+    def __init__(self, server: "Server") -> None:
+        self._server, self._store = server, users_store()
+        self._inquiries: dict[str, _Inquiry] = {}
+        self._asked_hosts: set[str] = set()
+        self._saving_by_timer: set[str] = set()
+
+    def is_offered(self, view: View) -> bool:
+        return is_switched_on(self._server.options.llm_url) and self._terms(view).use is not LlmUse.NEVER
+
+    async def ask(self, uri: str) -> None:
+        """Returns when there is an answer or a failure, or when the question is cancelled."""
+        if not (view := self._server.scheduler.view(uri)):
+            return
+        inquiry = self._inquiry(view)
+        task = inquiry.task if inquiry and inquiry.is_asking else None
+        task = task or self._start(view, is_requested=True)
+        try:
+            await asyncio.wait([task])
+        finally:
+            task.cancel()
+
+    def will_save(self, uri: str, reason: types.TextDocumentSaveReason) -> None:
+        """Saving on a timer follows the keystrokes."""
+        if reason == types.TextDocumentSaveReason.AfterDelay:
+            self._saving_by_timer.add(uri_key(uri))
+        else:
+            self._saving_by_timer.discard(uri_key(uri))
+
+    def saved(self, uri: str) -> None:
+        view = self._server.scheduler.view(uri)
+        if not view or uri_key(uri) in self._saving_by_timer or not self.is_offered(view):
+            return
+        inquiry = self._inquiry(view)
+        is_new = not inquiry or not inquiry.task or (inquiry.task.done() and not inquiry.opinion)
+        if is_new and self._terms(view).use is LlmUse.ON_SAVE and self._server.is_trusted(view.document):
+            self._start(view, is_requested=False)
+
+    def forget(self, uri: str) -> None:
+        """Cancels any question about the file, and takes back its answer."""
+        if (inquiry := self._inquiries.pop(uri_key(uri), None)) and inquiry.task:
+            inquiry.task.cancel()
+
+    def forget_all(self) -> None:
+        for inquiry in self._inquiries.values():
+            if inquiry.task:
+                inquiry.task.cancel()
+        self._inquiries.clear()
+
+    def suggestions(self, view: View) -> tuple[Suggestion, ...]:
+        inquiry = self._inquiry(view)
+        return inquiry.opinion.suggestions if inquiry and inquiry.opinion else ()
+
+    def as_json(self, view: View) -> dict[str, object] | None:
+        if not self.is_offered(view):
+            return None
+        inquiry, language = self._inquiry(view), self._server.language
+        state, remarks = "idle", []
+        if inquiry and inquiry.is_asking:
+            state = "asking"
+        elif inquiry and inquiry.opinion:
+            state, remarks = "answered", list(wording.remarks(inquiry.opinion, language))
+        elif inquiry and inquiry.failure:
+            state, remarks = "failed", [inquiry.failure.say(language)]
+        try:
+            remarks.append(wording.allowance(self._endpoint(), self._store, language))
+        except LlmError as error:
+            state, remarks = "failed", [error.say(language)]
+        errors = [suggestion_json(each, view.document, language) for each in self.suggestions(view)]
+        return {"state": state, "remarks": remarks, "errors": errors}
+
+    def _endpoint(self) -> Endpoint:
+        return find_endpoint(*self._server.options.llm)
+
+    def _terms(self, view: View) -> Terms:
+        settings = self._server.scheduler.settings(view.uri) or self._server.settings_for(view.document)
+        return terms_for(view.document, settings)
+
+    def _inquiry(self, view: View) -> _Inquiry | None:
+        """None once the text or the depth has changed."""
+        inquiry = self._inquiries.get(uri_key(view.uri))
+        is_current = inquiry and (inquiry.document, inquiry.terms) == (view.document, self._terms(view))
+        return inquiry if is_current else None
+
+    def _start(self, view: View, *, is_requested: bool) -> asyncio.Task[None]:
+        self.forget(view.uri)
+        inquiry = _Inquiry(view.document, self._terms(view), is_asking=is_requested)
+        self._inquiries[uri_key(view.uri)] = inquiry
+        inquiry.task = asyncio.create_task(self._inquire(view.uri, inquiry, is_requested))
+        return inquiry.task
+
+    async def _inquire(self, uri: str, inquiry: _Inquiry, is_requested: bool) -> None:
+        server = self._server
+        try:
+            view = await server.scheduler.final_view(uri)
+            if not view or not view.diagnosis or self._inquiry(view) is not inquiry:
+                return
+            if not is_requested and not is_in_doubt(view.diagnosis):
+                return
+            endpoint, inquiry.is_asking = self._endpoint(), True
+            server.show_again(uri)
+            inquiry.opinion = await escalate(
+                view.document,
+                view.diagnosis,
+                inquiry.terms,
+                endpoint,
+                self._store,
+                lambda: self._agrees(endpoint, is_requested),
+            )
+            if is_requested and not inquiry.opinion.suggestions:
+                server.tell(
+                    " ".join(wording.remarks(inquiry.opinion, server.language)), types.MessageType.Info
+                )
+        except LlmError as error:
+            inquiry.failure = error
+            if is_requested and error.reason != "declined":
+                server.tell(error.say(server.language))
+        except Exception:
+            _log.exception("Could not get a second opinion")
+            inquiry.failure = LlmError("fault")
+        finally:
+            was_asking, inquiry.is_asking = inquiry.is_asking, False
+            if was_asking:
+                server.show_again(uri)
+
+    async def _agrees(self, endpoint: Endpoint, is_requested: bool) -> bool:
+        # Who said no is not asked again at every save.
+        if not is_requested and endpoint.host in self._asked_hosts:
+            return False
+        self._asked_hosts.add(endpoint.host)
+        language = self._server.language
+        yes, no = (types.MessageActionItem(phrase(f"llm.{key}", language)) for key in ("yes", "no"))
+        question = types.ShowMessageRequestParams(
+            types.MessageType.Info, wording.consent_question(endpoint, language), [yes, no]
+        )
+        reply = asyncio.wrap_future(self._server.window_show_message_request(question))
+        # Unlike `await`, this leaves the editor's question answerable if we are cancelled.
+        await asyncio.wait([reply])
+        choice = None if reply.cancelled() or reply.exception() else reply.result()
+        if choice is None or choice.title != yes.title:
+            return False
+        self._store.keep_consent(endpoint.host)
+        return True
