@@ -79,7 +79,7 @@ def _agreed_llm(arguments: Namespace, gathered: Sequence[Benchmark | Missing]) -
     endpoint = find_endpoint()
     programs = sum(len(item.cases) for item in gathered if not isinstance(item, Missing))
     question = (
-        f"Send {programs:,} programs and Causeline's findings to {endpoint.host}, for {endpoint.model} to read? "
+        f"Send {programs:,} programs and Causeline's findings to {endpoint.model} at {endpoint.host}? "
         "Each may go once for every row of the results, and the daily allowance doesn't apply."
     )
     if not arguments.yes and not is_agreed_on_terminal(question, Language.ENGLISH):

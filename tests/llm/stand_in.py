@@ -33,12 +33,13 @@ class Handler(BaseHTTPRequestHandler):
         server.headers.append({name.lower(): value for name, value in self.headers.items()})
         server.requests.append(body)
         answer = server.answers.pop(0) if len(server.answers) > 1 else server.answers[0]
+        answer = answer(body) if callable(answer) else answer
         if answer is SILENCE:
             with suppress(OSError):
                 self.rfile.read(1)
             server.hung_up.set()
             return
-        status, headers, content = answer(body) if callable(answer) else answer
+        status, headers, content = answer
         data = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)
         for name, value in {
