@@ -25,7 +25,11 @@ def test_the_model_never_overrules_another_stage():
 def test_a_suspicion_needs_the_threshold_and_stands_on_the_likeliest_line():
     [suspicion] = weigh([], [], opinion(Label.VALUE_ERROR, 0.85), DOCUMENT)
 
-    assert (suspicion.rule, suspicion.label, suspicion.cause.line) == ("model-suspicion", Label.VALUE_ERROR, 3)
+    assert (suspicion.rule, suspicion.label, suspicion.cause.line) == (
+        "model-suspicion",
+        Label.VALUE_ERROR,
+        3,
+    )
     assert weigh([], [], opinion(Label.VALUE_ERROR, 0.75), DOCUMENT) == []
 
 

@@ -65,8 +65,7 @@ def revisit(session: Session, failure: Failure, plain: Mistake) -> Scene | None:
 
 
 def _failing_part(trace: Trace, statement: ast.stmt, crash: Crash) -> ast.AST:
-    """Before 3.11, Python tells only the line. What failed is what the last value worked out there was for.
-    """
+    """Before 3.11, Python tells only the line. What failed is the user of the last value worked out."""
     scopes, last = trace.scopes, trace.events[-1] if trace.events else None
     if (
         not last
