@@ -105,8 +105,7 @@ def test_the_ablation_has_each_stage_removed_and_alone(bench, corpus):
         **dict.fromkeys(("syntax+rules+run", "rules+run", "syntax+run", "run"), "KeyError"),
         **dict.fromkeys(("syntax+rules", "syntax", "rules"), "NoError"),
     }
-    assert "without run (nothing run)" in run.out
-    assert "run alone (code was run)" in run.out
+    assert all(words in run.out for words in ("Ablation:", "without run", "run alone"))
 
 
 def test_the_models_own_report(bench, corpus):
