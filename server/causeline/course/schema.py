@@ -58,6 +58,15 @@ class LlmUse(StrEnum):
     ON_SAVE = "on-save"
 
 
+class Comparison(StrEnum):
+    """How a program's output is compared with a test's `stdout`."""
+
+    EXACT = "exact"
+    LOOSE = "loose"
+    NUMBERS = "numbers"
+    REGEX = "regex"
+
+
 def _known_use(use: object) -> object:
     if use not in list(LlmUse):
         raise ValueError('must be "never", "on-request" or "on-save"')
@@ -81,6 +90,11 @@ class CourseTest(_Table):
     call: Call | None = None
     returns: Returned | None = None
     code: Code | None = None
+    compare: Comparison | None = None
+    """By default the assignment's."""
+    tolerance: float | None = None
+    hint: str = ""
+    """The instructor's own words for a student who fails this test."""
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
@@ -102,6 +116,14 @@ class Assignment(_Table):
     prelude: Code = ""
     prompts: StrictBool = True
     """Whether the prompts of `input()` count as output."""
+    time_limit: float | None = None
+    """Seconds of CPU time for each test."""
+    compare: Comparison = Comparison.EXACT
+    tolerance: float | None = None
+    require: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
+    hints: dict[str, str] = {}
+    """The instructor's own words, by the name of a rule."""
     tests: tuple[CourseTest, ...] = Field(default=(), alias="test")
 
 
