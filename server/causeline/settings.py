@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -29,8 +30,11 @@ class Settings(BaseModel):
     root: Path | None = None
     """The project whose files a program may read. By default the course file's folder, or the program's."""
 
+    course_file: Literal["nearest"] | Path | None = "nearest"
+    """With a path, wherever the document lies, or with None for no course, none is looked for."""
+
     assignment: Assignment | None = None
-    """Used instead of looking for a course file above the document."""
+    """Used instead of the course's. With it, no course file is looked for, but one that is given holds."""
 
     model: Path | None = None
     """The folder of a model bundle to use instead of the shipped one."""

@@ -1,5 +1,6 @@
 """What lies around a document: its assignment, its project, and the Python that is to run it."""
 
+import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,16 +70,27 @@ def survey(document: Document, settings: Settings) -> Surroundings:
     assignment, root, problem = settings.assignment, settings.root, None
     depth = settings.depth or Depth.EXPLAIN
     try:
-        if assignment is None and document.path and (course_file := find_course_file(document.path)):
+        if course_file := _course_file(document, settings):
             root, depth = _wider(root, course_file.parent), depth.at_most(Depth.EXPLAIN)
             allowed = load_course(course_file).depth
             depth = (settings.depth or allowed).at_most(allowed)
-            assignment = find_assignment(document.path, course_file)
+            if not assignment and document.path and course_file.parent in _absolute(document.path).parents:
+                assignment = find_assignment(document.path, course_file)
         if settings.python:
             find_interpreter(settings.python)
     except (CourseError, InterpreterError) as error:
         problem = str(error)
     return Surroundings(document, settings, assignment, root, problem, Voice(settings.language, depth))
+
+
+def _course_file(document: Document, settings: Settings) -> Path | None:
+    if settings.course_file != "nearest":
+        return _absolute(settings.course_file) if settings.course_file else None
+    return find_course_file(document.path) if document.path and not settings.assignment else None
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - Path.absolute keeps `..`.
 
 
 def _wider(root: Path | None, course_folder: Path) -> Path:

@@ -8,7 +8,6 @@ from typing import Annotated, Self
 from pydantic import (
     AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     StrictBool,
@@ -16,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from causeline.explain.voice import Depth
+from causeline.course.policy import Policy
 
 FORMAT_VERSION = 1
 
@@ -50,14 +49,6 @@ def _known_version(version: int) -> int:
     return version
 
 
-class LlmUse(StrEnum):
-    """When an LLM that the student has set up is asked."""
-
-    NEVER = "never"
-    ON_REQUEST = "on-request"
-    ON_SAVE = "on-save"
-
-
 class Comparison(StrEnum):
     """How a program's output is compared with a test's `stdout`."""
 
@@ -65,12 +56,6 @@ class Comparison(StrEnum):
     LOOSE = "loose"
     NUMBERS = "numbers"
     REGEX = "regex"
-
-
-def _known_use(use: object) -> object:
-    if use not in list(LlmUse):
-        raise ValueError('must be "never", "on-request" or "on-save"')
-    return use
 
 
 Code = Annotated[str, _python("exec", "Python code")]
@@ -127,9 +112,6 @@ class Assignment(_Table):
     tests: tuple[CourseTest, ...] = Field(default=(), alias="test")
 
 
-class Course(_Table):
+class Course(Policy):
     version: Annotated[StrictInt, AfterValidator(_known_version)]
-    depth: Depth = Depth.EXPLAIN
-    """The most that an explanation may give away."""
-    llm: Annotated[LlmUse, BeforeValidator(_known_use)] = LlmUse.ON_REQUEST
     assignments: tuple[Assignment, ...] = Field(default=(), alias="assignment")

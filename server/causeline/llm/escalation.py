@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from causeline.course import CourseError, find_course_file, load_course
-from causeline.course.schema import LlmUse
+from causeline.course.policy import LlmUse
 from causeline.diagnosis import Diagnosis
 from causeline.document import Document
 from causeline.explain.voice import Voice

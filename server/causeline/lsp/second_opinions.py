@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from lsprotocol import types
 
 from causeline import Document
-from causeline.course.schema import LlmUse
+from causeline.course.policy import LlmUse
 from causeline.explain.catalogue import phrase
 from causeline.llm import wording
 from causeline.llm.checking import Suggestion
