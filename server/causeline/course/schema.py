@@ -98,6 +98,10 @@ class Assignment(_Table):
     """Globs, relative to the course file."""
     statement: str = ""
     """The task as the student was given it. Only an LLM reads it."""
+    reference: str | None = None
+    """The path of the instructor's solution, relative to the course file. Students' copies don't need it."""
+    starter: str | None = None
+    """The path of the code that students start from, relative to the course file."""
     prelude: Code = ""
     prompts: StrictBool = True
     """Whether the prompts of `input()` count as output."""

@@ -1,0 +1,37 @@
+"""`causeline course`: an instructor's commands. Each is a module with `add_arguments` and `run`."""
+
+import argparse
+import sys
+from types import ModuleType
+
+from causeline.cli.exit_code import ExitCode
+from causeline.errors import UnavailableError
+from causeline.words import printable
+
+SUMMARY = "Set up a course: write, check, import and hand out its assignments."
+
+_COMMANDS: dict[str, ModuleType] = {}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(dest="course_command", required=True, title="commands")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
+        module.add_arguments(command)
+        # Without SUPPRESS, this default would undo a --verbose that came before the subcommand.
+        command.add_argument(
+            "--verbose",
+            action="store_true",
+            default=argparse.SUPPRESS,
+            help="show Causeline's own log on stderr",
+        )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """A subcommand that can't go on raises an UnavailableError, such as CourseError, that says why."""
+    try:
+        code: int = _COMMANDS[arguments.course_command].run(arguments)
+    except UnavailableError as error:
+        print(printable(str(error)), file=sys.stderr)
+        return ExitCode.COULD_NOT_CHECK
+    return code
