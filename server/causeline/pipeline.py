@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from causeline.cancel import Cancel, CancelledError, raise_if_cancelled
@@ -11,6 +11,7 @@ from causeline.cause import trace_causes
 from causeline.cause.trials import try_edits
 from causeline.diagnosis import Diagnosis, RunStatus, Stage
 from causeline.document import Document
+from causeline.errors import UnavailableError
 from causeline.evidence import Evidence
 from causeline.flow import Flow, follow
 from causeline.flow.outside import imported_modules, names_defined_by
@@ -52,6 +53,15 @@ def model_input(document: Document, settings: Settings) -> tuple[Marked, Diagnos
     )
     *_, last = analysis.diagnoses()
     return analysis.marked(), last
+
+
+def session_for(document: Document, settings: Settings, cancel: Cancel | None = None) -> Session:
+    """What `analyse` would run the document in, as it is written. Raises UnavailableError if it wouldn't."""
+    analysis = _Analysis(document, settings, cancel)
+    if analysis.surroundings.problem or analysis.surroundings.settings.run is RunLevel.NEVER:
+        raise UnavailableError(analysis.surroundings.problem or "Running programs is switched off.")
+    analysis.parsed = parse(document, analysis.surroundings.compiler())
+    return replace(analysis.session, job=replace(analysis.session.job, source=document.source))
 
 
 @dataclass

@@ -1,11 +1,13 @@
 """The course file, `causeline.toml`."""
 
+from causeline.course.comparison import Comparison
 from causeline.course.loading import COURSE_FILE, CourseError, find_assignment, find_course_file, load_course
 from causeline.course.schema import Assignment, Course, CourseTest
 
 __all__ = [
     "COURSE_FILE",
     "Assignment",
+    "Comparison",
     "Course",
     "CourseError",
     "CourseTest",

@@ -2,7 +2,6 @@
 
 import ast
 import warnings
-from enum import StrEnum
 from typing import Annotated, Self
 
 from pydantic import (
@@ -12,12 +11,17 @@ from pydantic import (
     Field,
     StrictBool,
     StrictInt,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
+from causeline.course.comparison import DEFAULT_TOLERANCE, Comparison
+from causeline.course.patterns import check_pattern
 from causeline.course.policy import Policy
 
 FORMAT_VERSION = 1
+_HANDED_DOWN = ("compare", "tolerance", "time_limit")
 
 
 def _python(mode: str, what: str) -> AfterValidator:
@@ -49,18 +53,11 @@ def _known_version(version: int) -> int:
     return version
 
 
-class Comparison(StrEnum):
-    """How a program's output is compared with a test's `stdout`."""
-
-    EXACT = "exact"
-    LOOSE = "loose"
-    NUMBERS = "numbers"
-    REGEX = "regex"
-
-
 Code = Annotated[str, _python("exec", "Python code")]
 Call = Annotated[str, _python("eval", 'one Python expression, such as "mean([1, 2])"')]
 Returned = Annotated[str, _python("literal", """a Python literal, such as "1.5", or "'yes'" for text""")]
+Tolerance = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
+Seconds = Annotated[float, Field(strict=True, ge=0.1, le=120)]
 
 
 class _Table(BaseModel):
@@ -77,7 +74,8 @@ class CourseTest(_Table):
     code: Code | None = None
     compare: Comparison | None = None
     """By default the assignment's."""
-    tolerance: float | None = None
+    tolerance: Tolerance | None = None
+    time_limit: Seconds | None = None
     hint: str = ""
     """The instructor's own words for a student who fails this test."""
 
@@ -89,7 +87,23 @@ class CourseTest(_Table):
             raise ValueError("has `returns` but no `call`; add the call that should return it")
         if self.stdout is None and self.returns is None and self.code is None:
             raise ValueError(f"expects nothing; add `{'stdout' if self.call is None else 'returns'}`")
+        if self.compare is Comparison.REGEX and self.stdout is not None:
+            try:
+                check_pattern(self.stdout)
+            except ValueError as error:
+                raise ValueError(f"has a `stdout` that {error}") from error
         return self
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.compare or (Comparison.EXACT if self.tolerance is None else Comparison.NUMBERS)
+
+    @property
+    def margin(self) -> float:
+        """How far a number may be from the expected one."""
+        if self.tolerance is None:
+            return DEFAULT_TOLERANCE if self.compare is Comparison.NUMBERS else 0
+        return self.tolerance
 
 
 class Assignment(_Table):
@@ -105,15 +119,27 @@ class Assignment(_Table):
     prelude: Code = ""
     prompts: StrictBool = True
     """Whether the prompts of `input()` count as output."""
-    time_limit: float | None = None
+    time_limit: Seconds | None = None
     """Seconds of CPU time for each test."""
-    compare: Comparison = Comparison.EXACT
-    tolerance: float | None = None
+    compare: Comparison | None = None
+    tolerance: Tolerance | None = None
     require: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
     hints: dict[str, str] = {}
     """The instructor's own words, by the name of a rule."""
     tests: tuple[CourseTest, ...] = Field(default=(), alias="test")
+
+    @field_validator("tests", mode="before")
+    @classmethod
+    def _hand_down(cls, tests: object, info: ValidationInfo) -> object:
+        """Each test gets what it leaves to its assignment, and can then be run and judged on its own."""
+        shared = {key: info.data[key] for key in _HANDED_DOWN if info.data.get(key) is not None}
+        if not shared or not isinstance(tests, list | tuple):
+            return tests
+        tables = (
+            each.model_dump(exclude_defaults=True) if isinstance(each, CourseTest) else each for each in tests
+        )
+        return [shared | table if isinstance(table, dict) else table for table in tables]
 
 
 class Course(Policy):

@@ -4,10 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from causeline.course import CourseTest
+from causeline.course.comparison import Comparison, Mismatch, first_mismatch, output_lines
+from causeline.course.patterns import is_found
 from causeline.mistake import Certainty
 from causeline.run.failure import ENDLESS, Failure
 from causeline.run.guarded import Ending, Job, Outcome, Watch
 from causeline.run.session import Run, Session
+
+__all__ = [
+    "Attempt",
+    "failures_in",
+    "mismatch_in",
+    "output_lines",
+    "passes",
+    "run_test",
+    "run_tests",
+    "watched",
+]
 
 
 @dataclass(frozen=True)
@@ -21,20 +34,35 @@ class Attempt:
         return passes(self.test, self.run.outcome)
 
 
-def output_lines(text: str) -> list[str]:
-    """Output as it is compared: without white space at line ends, or blank lines at the end."""
-    return [line.rstrip() for line in text.rstrip().split("\n")] if text.strip() else []
-
-
 def passes(test: CourseTest, outcome: Outcome) -> bool:
-    is_output_right = test.stdout is None or output_lines(outcome.stdout) == output_lines(test.stdout)
+    """`outcome` comes from `run_test`. Raises SlowPatternError if the test's pattern can't be judged."""
     is_value_right = test.returns is None or bool(outcome.returned_matches)
-    return outcome.ending is Ending.FINISHED and is_output_right and is_value_right
+    return outcome.ending is Ending.FINISHED and is_value_right and _is_output_right(test, outcome)
+
+
+def _is_output_right(test: CourseTest, outcome: Outcome) -> bool:
+    if test.stdout is not None and test.comparison is Comparison.REGEX:
+        return is_found(test.stdout, outcome.stdout)
+    return mismatch_in(test, outcome) is None
+
+
+def mismatch_in(test: CourseTest, outcome: Outcome) -> Mismatch | None:
+    """Where the output first goes wrong. None also for a pattern, which fails as a whole."""
+    if test.stdout is None or test.comparison is Comparison.REGEX:
+        return None
+    return first_mismatch(test.stdout, outcome.stdout, test.comparison, test.margin)
 
 
 def run_test(session: Session, test: CourseTest, like: Job | None = None, /, **changes: object) -> Run:
+    limits = (like or session.job).limits
     return session.run(
-        like, stdin=test.stdin, call=test.call, returns=test.returns, code=test.code, **changes
+        like,
+        stdin=test.stdin,
+        call=test.call,
+        returns=test.returns,
+        tolerance=test.margin,
+        code=test.code,
+        **{"limits": replace(limits, seconds=test.time_limit or limits.seconds), **changes},
     )
 
 

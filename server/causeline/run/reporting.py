@@ -1,13 +1,11 @@
 """Turning a failed run into a mistake, from what can be seen without tracing it."""
 
-from itertools import zip_longest
-
-from causeline.course import CourseTest
 from causeline.document import Document, Span
 from causeline.mistake import Fact, Mistake, Note
-from causeline.run.course_tests import output_lines
+from causeline.run.course_tests import mismatch_in
+from causeline.run.differences import differences
 from causeline.run.failure import ENDLESS, Failure
-from causeline.run.guarded import Crash, Frame, Outcome
+from causeline.run.guarded import Crash, Ending, Frame
 from causeline.run.misfits import misfit
 
 _MOST_ANSWERS_SHOWN = 8
@@ -22,10 +20,12 @@ def describe(failure: Failure, document: Document) -> Mistake:
         rule, (variant, facts) = "crash", _crash_facts(failure, outcome.crash)
     elif outcome.ending in ENDLESS:
         rule, variant, facts = "endless-run", outcome.ending.value, {}
+        if outcome.ending is Ending.OUT_OF_TIME and failure.test and failure.test.time_limit:
+            variant, facts = "over-limit", {"seconds": f"{failure.test.time_limit:g}"}
     else:
         assert failure.test
         rule, variant, facts = "wrong-answer", "", {"number": failure.number}
-        notes += _differences(failure.test, outcome)
+        notes += differences(failure.test, outcome)
     mistake = Mistake(
         rule=rule,
         variant=variant,
@@ -72,7 +72,8 @@ def _answering_line(failure: Failure, document: Document) -> int:
     if test and test.returns is not None and not outcome.returned_matches and outcome.seen.returned_from:
         return outcome.seen.returned_from
     if test and test.stdout is not None and outcome.seen.printed:
-        index = first_difference(output_lines(test.stdout), output_lines(outcome.stdout))
+        mismatch = mismatch_in(test, outcome)
+        index = mismatch.index if mismatch else outcome.stdout.rstrip().count("\n")
         start = sum(len(line) + 1 for line in outcome.stdout.split("\n")[:index])
         lines = [line for line, length in outcome.seen.printed if line and length > start]
         if line := next(iter(lines), 0) or outcome.seen.printed[-1][0]:
@@ -84,11 +85,6 @@ def _answering_line(failure: Failure, document: Document) -> int:
         outcome.seen.lines, default=max((number for number, text in numbered if text.strip()), default=1)
     )
     return next(definitions, last)
-
-
-def first_difference(expected: list[str], given: list[str]) -> int:
-    pairs = enumerate(zip_longest(expected, given))
-    return next((index for index, (wanted, got) in pairs if wanted != got), len(expected))
 
 
 def _circumstances(failure: Failure) -> list[Note]:
@@ -109,53 +105,3 @@ def _circumstances(failure: Failure) -> list[Note]:
 
 def _listed(lines: list[str]) -> str:
     return " ⏎ ".join(lines[:_MOST_ANSWERS_SHOWN]) + (" ⏎ …" if len(lines) > _MOST_ANSWERS_SHOWN else "")
-
-
-def _differences(test: CourseTest, outcome: Outcome) -> list[Note]:
-    if test.returns is not None and not outcome.returned_matches:
-        facts: dict[str, Fact] = {"expected": test.returns.strip(), "got": outcome.returned or "None"}
-        is_printed = facts["got"] == "None" and outcome.stdout.strip()
-        return [Note("run.wrong-value", facts), *([Note("run.printed-not-returned")] if is_printed else [])]
-    expected, given = output_lines(test.stdout or ""), output_lines(outcome.stdout)
-    index = first_difference(expected, given)
-    facts = {"line": index + 1}
-    if index >= len(given):
-        return [
-            Note(
-                "run.output-ends" if given else "run.no-output",
-                facts | {"expected": _visible(expected[index])},
-            )
-        ]
-    if index >= len(expected):
-        return [Note("run.extra-output", facts | {"got": _visible(given[index])})]
-    wanted, got = expected[index], given[index]
-    position = first_difference(list(wanted), list(got))
-    # A long line is shown from just before the difference.
-    start = max(position - 30, 0) if max(len(wanted), len(got)) > 70 else 0
-    shown = {
-        name: "…" * bool(start) + _visible(text[start:])
-        for name, text in (("expected", wanted), ("got", got))
-    }
-    key = "run.wrong-output" if max(len(expected), len(given)) == 1 else "run.wrong-output-line"
-    return [Note(key, facts | shown), _nature_of_difference(wanted, got, position)]
-
-
-def _nature_of_difference(wanted: str, got: str, position: int) -> Note:
-    facts: dict[str, Fact] = {"position": position + 1}
-    if "".join(wanted.split()) == "".join(got.split()):
-        return Note(
-            "run.spaces-differ",
-            facts | {"expected": _visible(wanted, spaces=True), "got": _visible(got, spaces=True)},
-        )
-    if wanted.casefold() == got.casefold():
-        return Note("run.case-differs", facts)
-    characters = wanted[position : position + 1], got[position : position + 1]
-    if all(characters) and characters[0].isascii() != characters[1].isascii():
-        codes = (f"{_visible(character)} (U+{ord(character):04X})" for character in characters)
-        return Note("run.lookalike-differs", facts | dict(zip(("expected", "got"), codes, strict=True)))
-    return Note("run.first-difference", facts)
-
-
-def _visible(text: str, *, spaces: bool = False) -> str:
-    spelt = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    return (spelt.replace(" ", "·") if spaces else spelt) or "⏎"

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from causeline.course import CourseTest
+from causeline.course import Comparison, CourseTest
+from causeline.course.patterns import SlowPatternError
 from causeline.run.course_tests import passes
 from causeline.run.failure import ENDLESS, Failure
 from causeline.run.guarded import Ending, Job, Outcome, Watch
@@ -51,7 +52,10 @@ class Check:
     before: Outcome
 
     def accepts(self, outcome: Outcome) -> bool:
-        return passes(self.test, outcome) if self.test else outcome.ending is Ending.FINISHED
+        try:
+            return passes(self.test, outcome) if self.test else outcome.ending is Ending.FINISHED
+        except SlowPatternError:
+            raise NoVerdictError from None
 
     @property
     def has_passed(self) -> bool:
@@ -118,6 +122,8 @@ class Judge:
                 break
         seconds = _LEAST_SECONDS if is_endless else _HEADROOM * (time.monotonic() - started)
         expected = len((test.stdout or "").encode()) if test else 0
+        if test and not is_endless and test.comparison is not Comparison.EXACT:
+            expected = max(expected, len(before.stdout.encode()))  # A right answer may be far longer.
         limits = replace(
             job.limits,
             seconds=min(max(seconds, _LEAST_SECONDS), job.limits.seconds),

@@ -9,8 +9,9 @@ from causeline.cause.trials.change import Program, called_name
 from causeline.cause.trials.judging import Check
 from causeline.cause.trials.slicing import distances
 from causeline.cause.trials.text_changes import Difference
-from causeline.run.course_tests import output_lines
-from causeline.run.reporting import first_difference
+from causeline.course.comparison import Comparison, output_lines
+from causeline.run.course_tests import mismatch_in
+from causeline.run.differences import first_difference
 
 _MOST_ANSWERS = 40
 
@@ -22,11 +23,11 @@ def difference_in(checks: Sequence[Check]) -> Difference:
     expected, given = _answers(checks[0])
     index = first_difference(expected, given)
     answers = dict.fromkeys(line for check in checks for line in _answers(check)[0][:_MOST_ANSWERS])
-    return Difference(
-        "".join(expected[index : index + 1]),
-        "".join(given[index : index + 1]),
-        tuple(answers)[:_MOST_ANSWERS],
-    )
+    wanted, got = "".join(expected[index : index + 1]), "".join(given[index : index + 1])
+    test, outcome = checks[0].test, checks[0].before
+    if test and (test.returns is None or outcome.returned_matches) and (found := mismatch_in(test, outcome)):
+        wanted, got = found.wanted or "", found.got or ""
+    return Difference(wanted, got, tuple(answers)[:_MOST_ANSWERS])
 
 
 def _answers(check: Check) -> tuple[list[str], list[str]]:
@@ -34,7 +35,9 @@ def _answers(check: Check) -> tuple[list[str], list[str]]:
     test, outcome = check.test, check.before
     if test and test.returns is not None and not (outcome.returned_matches and test.stdout is not None):
         return [test.returns.strip().strip("'\"")], [(outcome.returned or "").strip("'\"")]
-    return (output_lines(test.stdout), output_lines(outcome.stdout)) if test and test.stdout else ([], [])
+    if not test or not test.stdout or test.comparison is Comparison.REGEX:
+        return [], []
+    return output_lines(test.stdout), output_lines(outcome.stdout)
 
 
 def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dict[int, Clues]:

@@ -68,10 +68,28 @@ def _record_result(value: object, job: Job, report: Report) -> None:
     report.facts["returned"] = bounded_repr(value)
     if job.returns is not None:
         try:
-            matches = bool(value == literal_eval(job.returns.strip()))
+            matches = _matches(value, literal_eval(job.returns.strip()), job.tolerance)
         except Exception:
             matches = False  # an array's ==, for one, has no truth value
         report.facts["returned_matches"] = matches
+
+
+def _matches(value: Any, expected: Any, tolerance: float) -> bool:
+    if not tolerance:
+        return bool(value == expected)
+    if isinstance(expected, (list, tuple)) and isinstance(value, type(expected)):
+        pairs = zip(value, expected)
+        return len(value) == len(expected) and all(_matches(*pair, tolerance) for pair in pairs)
+    if isinstance(expected, dict) and isinstance(value, dict):
+        has_keys = value.keys() == expected.keys()
+        return has_keys and all(_matches(value[key], expected[key], tolerance) for key in expected)
+    if value == expected:
+        return True
+    is_inexact = isinstance(value, (float, complex)) or isinstance(expected, (float, complex))
+    if not is_inexact or isinstance(value, bool) or isinstance(expected, bool):
+        return False
+    # The subtraction rounds too: 0.31 - 0.3 is a little over 0.01.
+    return bool(abs(value - expected) <= tolerance + 4 * sys.float_info.epsilon * abs(expected))
 
 
 def _wait_for_end(namespace: dict[str, Any]) -> None:

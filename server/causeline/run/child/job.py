@@ -10,6 +10,7 @@ class Job(NamedTuple):
     prelude: str
     call: str | None
     returns: str | None
+    tolerance: float
     code: str | None
     echo_prompts: bool
     seed: int

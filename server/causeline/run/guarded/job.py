@@ -47,3 +47,4 @@ class Job:
     seed: int = 0
     watch: Watch | None = None
     limits: Limits = Limits()
+    tolerance: float = 0  # how far a float in the value of `call` may be from that in `returns`

@@ -36,6 +36,7 @@ class JobFolder:
             "prelude": job.prelude,
             "call": job.call,
             "returns": job.returns,
+            "tolerance": job.tolerance,
             "code": job.code,
             "echo_prompts": job.echo_prompts,
             "seed": job.seed,
