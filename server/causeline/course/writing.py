@@ -20,7 +20,7 @@ def course_text(course: Course, comments: Sequence[str] = ()) -> str:
     document = tomlkit.document()
     for comment in comments:
         document.add(tomlkit.comment(printable(comment)))
-    for key, value in _plain_first(values):
+    for key, value in _plain_first({"version": course.version, **values}):
         document.add(key, _item(value))
     return tomlkit.dumps(document)
 
