@@ -2,17 +2,19 @@
 
 import ast
 import warnings
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
+    SerializerFunctionWrapHandler,
     StrictBool,
     StrictInt,
     ValidationInfo,
     field_validator,
+    model_serializer,
     model_validator,
 )
 
@@ -140,6 +142,16 @@ class Assignment(_Table):
             each.model_dump(exclude_defaults=True) if isinstance(each, CourseTest) else each for each in tests
         )
         return [shared | table if isinstance(table, dict) else table for table in tables]
+
+    @model_serializer(mode="wrap")
+    def _take_back(self, dump: SerializerFunctionWrapHandler) -> Any:
+        """A course that is written out again says such things once."""
+        table = dump(self)
+        for test in table.get("test") or table.get("tests") or ():
+            for key in _HANDED_DOWN:
+                if key in test and test[key] == table.get(key):
+                    del test[key]
+        return table
 
 
 class Course(Policy):
