@@ -4,6 +4,7 @@ Run it as `python docs/generate_rules.py`. A rule's table in the catalogue gives
 where the example needs them:
 
 - `example_tests`: a list of course tests
+- `example_require`, `example_forbid`: the assignment's keys of those names
 - `example_files`: a list of `{ name, text }` to lie beside it
 - `example_stages`: the only stages that may answer
 - `example_python`: the version of Python that must check it
@@ -52,7 +53,7 @@ THEMES = (
     Theme("statements", "Statements", "Lines that Python can't read", ("syntax",)),
     Theme("signs", "Signs and layout", "Characters, quotes, brackets and indentation", ("syntax_*",)),
     Theme("values", "Names and values", "Crashes that can be read off the code", ("names", "values")),
-    Theme("logic", "Logic", "Code that runs, but not as it was meant to", ("logic",)),
+    Theme("logic", "Logic", "Code that runs, but not as it was meant to", ("logic", "requirements")),
     Theme(
         "runs", "Runs and tests", "What a run shows, and the model", ("runs", "causes*", "trials*", "model")
     ),
@@ -71,6 +72,8 @@ class Rule(BaseModel):
     about: str = ""
     example: str = ""
     example_tests: tuple[CourseTest, ...] = ()
+    example_require: tuple[str, ...] = ()
+    example_forbid: tuple[str, ...] = ()
     example_files: tuple[ExampleFile, ...] = ()
     example_stages: frozenset[Stage] = frozenset(Stage)
     example_python: str | None = None
@@ -99,10 +102,11 @@ def read_rules() -> list[Rule]:
 
 
 def run_example(rule: Rule, python: Path | None = None) -> Finding:
-    tests = rule.example_tests
+    tests, require, forbid = rule.example_tests, rule.example_require, rule.example_forbid
+    assignment = Assignment(name="Example", files=("*.py",), test=tests, require=require, forbid=forbid)
     settings = Settings(
         python=python,
-        assignment=Assignment(name="Example", files=("*.py",), test=tests) if tests else None,
+        assignment=assignment if tests or require or forbid else None,
         stages=rule.example_stages,
         trial_seconds=_TRIAL_SECONDS if tests else 0,
     )
@@ -152,6 +156,9 @@ def _section(rule: Rule, finding: Finding | None) -> list[str]:
         fields = test.model_dump(exclude_defaults=True).items()
         spelt = (Piece(f"{key} = {value!r}", is_code=True).markdown() for key, value in fields)
         parts.append(f"Course test: {', '.join(spelt)}")
+    for key, entries in (("require", rule.example_require), ("forbid", rule.example_forbid)):
+        if entries:
+            parts.append(f"Its assignment has `{key} = {list(entries)}`.")
     if rule.example_python:
         parts.append(f"Python {rule.example_python} refuses this.")
     if Stage.RUN not in rule.example_stages and finding:

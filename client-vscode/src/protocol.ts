@@ -22,6 +22,8 @@ export interface Finding {
   calls: Place[];
   steps: { place: Place }[];
   exception: string | null;
+  /** Plain text, which may have several lines. */
+  instructor_hint?: string | null;
   explanation: {
     headline: Sentence;
     steps: Sentence[];

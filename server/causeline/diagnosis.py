@@ -55,11 +55,15 @@ class Explanation:
     story: tuple[Words, ...]
     next_step: Words | None
     meaning: Words
+    hint: tuple[str, ...] = ()
+    """The lines of the instructor's own hint, as printable plain text."""
+    marked_hint: tuple[Words, ...] = ()
+    """The same lines, of which the first says whose they are."""
 
     @property
     def details(self) -> tuple[Words, ...]:
         """The lines that follow the headline."""
-        return (*self.story, self.next_step) if self.next_step else self.story
+        return (*self.story, *filter(None, [self.next_step]), *self.marked_hint)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ class Evidence:
     syntax_errors: list[Mistake] = field(default_factory=list)
     later: list[Mistake] = field(default_factory=list)
     """The other mistakes, in the order that the program would meet them. Each stage may revise these."""
+    breaches: list[Mistake] = field(default_factory=list)
+    """Of what the assignment requires or forbids. No run can refute these."""
     run: RunSummary | None = None
     opinion: Opinion | None = None
     stages: list[Stage] = field(default_factory=list)
@@ -71,7 +73,7 @@ class Evidence:
 
     @property
     def mistakes(self) -> list[Mistake]:
-        return self.syntax_errors + self.later
+        return self.syntax_errors + self.later + self.breaches
 
     @property
     def verdict(self) -> Mistake | None:

@@ -63,3 +63,5 @@ class Mistake:
     calls: tuple[Span, ...] = ()
     exception: str | None = None
     edits: tuple[Edit, ...] = ()
+    hint: str = ""
+    """The instructor's, for the test that shows it."""

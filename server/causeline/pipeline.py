@@ -20,6 +20,7 @@ from causeline.model import judge
 from causeline.model.marking import Marked, mark
 from causeline.model.weighing import suspicion, weigh
 from causeline.parsed import Parsed
+from causeline.requirements import breaches
 from causeline.rules import apply_rules
 from causeline.run.course_tests import watched
 from causeline.run.failure import Failure
@@ -141,6 +142,13 @@ class _Analysis:
 
     def _apply_rules(self) -> None:
         self.evidence.later = self.rule_mistakes = apply_rules(self.parsed, self.flow)
+        self._find_breaches(has_passed=False)
+
+    def _find_breaches(self, *, has_passed: bool) -> None:
+        if assignment := self.surroundings.assignment:
+            self.evidence.breaches = breaches(
+                assignment, self.parsed, self.flow.scopes, has_passed=has_passed
+            )
 
     def _may_run(self) -> bool:
         if self.surroundings.problem or self.settings.run is RunLevel.NEVER:
@@ -155,6 +163,9 @@ class _Analysis:
         self.seen = [describe(watched(self.session, each), self.document) for each in self.observed.failures]
         self.evidence.later = merge(self.rule_mistakes or (), self.seen, self.observed)
         self.evidence.note_run(self.observed, assignment)
+        attempts = self.observed.attempts
+        if Stage.RULES in self.evidence.stages and attempts and all(each.has_passed for each in attempts):
+            self._find_breaches(has_passed=True)
 
     def _trace_causes(self) -> None:
         traced = trace_causes(self.session, self.observed.failures, self.seen)
@@ -164,7 +175,15 @@ class _Analysis:
         first, *rest = self.evidence.later
         failure, seconds = self.observed.failures[0], self.settings.trial_seconds
         lines = self.evidence.opinion.lines if self.evidence.opinion else None
-        tried = try_edits(self.session, self.observed, failure, first, seconds, line_scores=lines)
+        tried = try_edits(
+            self.session,
+            self.observed,
+            failure,
+            first,
+            seconds,
+            line_scores=lines,
+            assignment=self.surroundings.assignment,
+        )
         self.evidence.later = [tried, *rest]
 
     def marked(self) -> Marked:

@@ -29,6 +29,7 @@ def finding_json(finding: Finding, document: Document) -> dict[str, object]:
             {"place": place_json(step.place, document), "text": str(step.words)} for step in finding.steps
         ],
         "exception": finding.exception,
+        "instructor_hint": "\n".join(finding.explanation.hint) or None,
     }
 
 

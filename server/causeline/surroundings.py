@@ -69,10 +69,12 @@ class Surroundings:
 def survey(document: Document, settings: Settings) -> Surroundings:
     assignment, root, problem = settings.assignment, settings.root, None
     depth = settings.depth or Depth.EXPLAIN
+    hints: dict[str, str] = {}
     try:
         if course_file := _course_file(document, settings):
             root, depth = _wider(root, course_file.parent), depth.at_most(Depth.EXPLAIN)
-            allowed = load_course(course_file).depth
+            course = load_course(course_file)
+            allowed, hints = course.depth, course.hints
             depth = (settings.depth or allowed).at_most(allowed)
             if not assignment and document.path and course_file.parent in _absolute(document.path).parents:
                 assignment = find_assignment(document.path, course_file)
@@ -80,7 +82,8 @@ def survey(document: Document, settings: Settings) -> Surroundings:
             find_interpreter(settings.python)
     except (CourseError, InterpreterError) as error:
         problem = str(error)
-    return Surroundings(document, settings, assignment, root, problem, Voice(settings.language, depth))
+    voice = Voice(settings.language, depth, hints | (assignment.hints if assignment else {}))
+    return Surroundings(document, settings, assignment, root, problem, voice)
 
 
 def _course_file(document: Document, settings: Settings) -> Path | None:

@@ -61,6 +61,7 @@ def test_a_possible_finding_is_listed_and_exits_with_0(capsys, monkeypatch):
             "calls": [{"line": 2, "column": 1, "end_line": 2, "end_column": 6}],
             "steps": [],
             "exception": None,
+            "instructor_hint": None,
         }
     ]
 

@@ -52,6 +52,7 @@ function finding(found: Finding, source: Source, words: Words): Markup {
     <ol class="chain">${chain(found).map((each) => link(each, source, words))}</ol>
     ${story.map(paragraph)}
     ${nextStep && safe`<p class="next">${sentence(nextStep)}</p>`}
+    ${found.instructor_hint && safe`<p class="hint"><b>${words.instructorHint}</b>${found.instructor_hint}</p>`}
     <details><summary>${words.meaning}</summary>${paragraph(meaning)}
       ${found.exception && safe`<p>${words.pythonSays}</p><pre>${found.exception}</pre>`}
     </details></article>`;

@@ -99,6 +99,7 @@ export const en = {
   },
   meaning: "What this kind of error means",
   pythonSays: "Python's own message",
+  instructorHint: "Your instructor's hint",
   nextHint: "Show the next hint",
   runChecks: "Run the checks",
   checking: "Checking…",

@@ -87,6 +87,7 @@ export const zhCn: typeof en = {
   roles: { cause: "起因", guess: "可能的起因", step: "接着", effect: "在这里出错", both: "看这里" },
   meaning: "这类错误是什么意思",
   pythonSays: "Python 的原始报错",
+  instructorHint: "老师的提示",
   nextHint: "显示下一条提示",
   runChecks: "运行检查",
   checking: "正在检查…",

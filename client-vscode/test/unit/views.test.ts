@@ -56,6 +56,14 @@ test("the chain runs from the cause to the effect, with each line once in a row"
   ]);
 });
 
+test("an instructor's hint is marked as theirs, and stays text", () => {
+  const html = (found: Finding) => answerHtml("a.py", { answer: answer([found]), source: () => "" }, en);
+  const hinted = html({ ...finding(1, [], 2), instructor_hint: "Is <img src=x> empty?" });
+  assert.match(hinted, /class="hint"><b>Your instructor.*img src=x.* empty\?/);
+  assert.doesNotMatch(hinted, /<img/);
+  assert.doesNotMatch(html(finding(1, [], 2)), /instructor/);
+});
+
 test("an LLM's words stay text, and its buttons follow the state", () => {
   const text = "<img src=x>";
   const errors = [{ title: text, cause: at(1), effect: at(2), explanation: [{ text, isCode: false }] }];

@@ -19,8 +19,10 @@ from pydantic import (
 )
 
 from causeline.course.comparison import DEFAULT_TOLERANCE, Comparison
+from causeline.course.constructs import known_construct
 from causeline.course.patterns import check_pattern
 from causeline.course.policy import Policy
+from causeline.course.rule_names import known_rule
 
 FORMAT_VERSION = 1
 _HANDED_DOWN = ("compare", "tolerance", "time_limit")
@@ -58,6 +60,8 @@ def _known_version(version: int) -> int:
 Code = Annotated[str, _python("exec", "Python code")]
 Call = Annotated[str, _python("eval", 'one Python expression, such as "mean([1, 2])"')]
 Returned = Annotated[str, _python("literal", """a Python literal, such as "1.5", or "'yes'" for text""")]
+Construct = Annotated[str, AfterValidator(known_construct)]
+RuleName = Annotated[str, AfterValidator(known_rule)]
 Tolerance = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
 Seconds = Annotated[float, Field(strict=True, ge=0.1, le=120)]
 
@@ -125,11 +129,20 @@ class Assignment(_Table):
     """Seconds of CPU time for each test."""
     compare: Comparison | None = None
     tolerance: Tolerance | None = None
-    require: tuple[str, ...] = ()
-    forbid: tuple[str, ...] = ()
-    hints: dict[str, str] = {}
+    require: tuple[Construct, ...] = ()
+    forbid: tuple[Construct, ...] = ()
+    hints: dict[RuleName, str] = {}
     """The instructor's own words, by the name of a rule."""
     tests: tuple[CourseTest, ...] = Field(default=(), alias="test")
+
+    @field_validator("forbid")
+    @classmethod
+    def _can_be_met(cls, forbid: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        barred = {*forbid, *(("for", "while") if "loop" in forbid else ())}
+        barred |= {"loop"} if {"for", "while"} <= barred else set()
+        if clash := next((entry for entry in info.data.get("require", ()) if entry in barred), None):
+            raise ValueError(f"rules out `{clash}`, which `require` asks for; keep one of the two")
+        return forbid
 
     @field_validator("tests", mode="before")
     @classmethod
@@ -156,4 +169,6 @@ class Assignment(_Table):
 
 class Course(Policy):
     version: Annotated[StrictInt, AfterValidator(_known_version)]
+    hints: dict[RuleName, str] = Field(default={})
+    """Your own words for a student, by the name of a rule. An assignment's hint for the same rule wins."""
     assignments: tuple[Assignment, ...] = Field(default=(), alias="assignment")

@@ -27,7 +27,10 @@ def course_text(course: Course, comments: Sequence[str] = ()) -> str:
 
 def _plain_first(values: Mapping[str, Any]) -> list[tuple[str, Any]]:
     """In TOML, a key that follows a table's heading belongs to that table."""
-    return sorted(values.items(), key=lambda entry: (_is_tables(entry[1]), isinstance(entry[1], dict)))
+    return sorted(
+        values.items(),
+        key=lambda entry: (_is_tables(entry[1]), isinstance(entry[1], dict), entry[0] != "version"),
+    )
 
 
 def _is_tables(value: object) -> bool:

@@ -1,11 +1,13 @@
 """The explain stage: puts a mistake into words from the catalogue."""
 
+from textwrap import dedent
+
 from causeline.diagnosis import Explanation, Finding, Step
-from causeline.explain.catalogue import Catalogue, load_catalogue
+from causeline.explain.catalogue import Catalogue, load_catalogue, phrase
 from causeline.explain.voice import Depth, Language, Voice
 from causeline.mistake import Mistake, Note
 from causeline.taxonomy import Label
-from causeline.words import Words
+from causeline.words import Piece, Words, printable
 
 
 def say(note: Note, language: Language) -> Words:
@@ -55,12 +57,21 @@ def _explanation(mistake: Mistake, voice: Voice) -> Explanation:
     ]
     closing = (voice.depth is Depth.FIX and message.fix) or message.question
     next_step = catalogue.fill(closing, facts) if closing else None
+    hint = _hint_lines(mistake.hint, voice.hints.get(mistake.rule, ""))
+    marked = [phrase("instructor.hint", voice.language, text=hint[0]), *hint[1:]] if hint else []
     return Explanation(
         headline=catalogue.fill(message.headline, facts),
         story=tuple(story),
         next_step=say(mistake.fix, voice.language) if mistake.fix and voice.depth is Depth.FIX else next_step,
         meaning=_meaning(mistake, catalogue),
+        hint=hint,
+        marked_hint=tuple(Words((Piece(line),)) for line in marked),
     )
+
+
+def _hint_lines(*hints: str) -> tuple[str, ...]:
+    texts = dict.fromkeys(dedent(hint.expandtabs(4)).strip() for hint in hints)
+    return tuple(printable(line.rstrip()) for text in texts for line in text.split("\n") if line.strip())
 
 
 def _meaning(mistake: Mistake, catalogue: Catalogue) -> Words:

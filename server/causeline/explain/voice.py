@@ -1,6 +1,7 @@
 """How much an explanation gives away, and in which language."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -29,3 +30,5 @@ class Language(StrEnum):
 class Voice:
     language: Language = Language.ENGLISH
     depth: Depth = Depth.EXPLAIN
+    hints: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The instructor's own words, by rule."""

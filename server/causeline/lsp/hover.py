@@ -1,6 +1,8 @@
 """The explanation shown over a finding's effect, and over its cause."""
 
+import re
 from collections.abc import Iterable
+from string import punctuation
 
 from lsprotocol import types
 
@@ -61,4 +63,14 @@ def _section(finding: Finding, span: Span, document: Document, is_markdown: bool
         paragraphs.append(" ".join([bold(phrase("hover.story", language)), *map(spell, explanation.story)]))
     if explanation.next_step:
         paragraphs.append(spell(explanation.next_step))
+    if explanation.hint:
+        lines = map(_plain_line, explanation.hint) if is_markdown else explanation.hint
+        title = bold(phrase("instructor.hint-title", language))
+        paragraphs.append(("  \n" if is_markdown else "\n").join([title, *lines]))
     return "\n\n".join(paragraphs)
+
+
+def _plain_line(line: str) -> str:
+    """Markdown that shows a line as it was written: no list, heading or link, and its indent kept."""
+    text = line.lstrip(" ")
+    return "&nbsp;" * (len(line) - len(text)) + re.sub(f"[{re.escape(punctuation)}]", r"\\\g<0>", text)

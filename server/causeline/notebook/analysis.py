@@ -15,6 +15,7 @@ from causeline.mistake import Note
 from causeline.notebook.findings import as_written, in_cells, moved
 from causeline.notebook.magics import STOP_PREFIX
 from causeline.notebook.program import Program, program_of, with_values_shown
+from causeline.requirements import FORBIDDEN, REQUIRED
 from causeline.settings import Settings
 from causeline.surroundings import survey
 from causeline.syntax import MOST_MISTAKES
@@ -56,12 +57,20 @@ def _analyse_notebook(notebook: Document, settings: Settings, cancel: Cancel | N
         diagnoses = pipeline.analyse(shown.document, settings, cancel)
 
     for diagnosis in diagnoses:
-        written = (as_written(finding, shown.document, notebook) for finding in diagnosis.findings)
+        kept = (each for each in diagnosis.findings if _stands(each, shown.document, notebook, bool(errors)))
+        written = (as_written(finding, shown.document, notebook) for finding in kept)
         findings = (*errors, *(in_cells(finding, notebook, settings.language) for finding in written))
         run = diagnosis.run and _run_summary(diagnosis.run, program, notebook, settings.language)
         answer = replace(diagnosis, findings=findings, run=run)
         kinds = tuple(dict.fromkeys((*(error.label for error in errors), *answer.kinds)))
         yield replace(answer, label=errors[0].label, probability=1.0, kinds=kinds) if errors else answer
+
+
+def _stands(finding: Finding, read: Document, notebook: Document, has_unread_cells: bool) -> bool:
+    """What is required may be in an unread cell, and what is forbidden may be a stand-in of ours."""
+    if finding.rule == FORBIDDEN:
+        return read.text_at(finding.effect).rstrip(",") in notebook.lines[finding.effect.line - 1]
+    return not (finding.rule == REQUIRED and has_unread_cells)
 
 
 def _syntax_errors(program: Program, notebook: Document, voice: Voice) -> list[Finding]:

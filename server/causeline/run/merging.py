@@ -41,7 +41,14 @@ def _confirmed(rule: Mistake, seen: Mistake) -> Mistake:
     if is_traced and rule.label not in _READ_OFF_THE_CODE:
         return replace(seen, certainty=Certainty.PROVEN)
     calls = seen.calls or rule.calls
-    return replace(rule, certainty=Certainty.PROVEN, notes=seen.notes, calls=calls, exception=seen.exception)
+    return replace(
+        rule,
+        certainty=Certainty.PROVEN,
+        notes=seen.notes,
+        calls=calls,
+        exception=seen.exception,
+        hint=seen.hint,
+    )
 
 
 def _weighed(rule: Mistake, observed: Observations) -> Mistake:

@@ -11,6 +11,7 @@ from causeline.cause.trials.judging import Judge, NoVerdictError, Verdict
 from causeline.cause.trials.search import Trial, best_trial, likeliest_line, search
 from causeline.cause.trials.suspects import clues_by_line
 from causeline.cause.trials.wording import evidence_note, fix_note
+from causeline.course import Assignment
 from causeline.diagnosis import RunStatus
 from causeline.flow.outside import imported_modules
 from causeline.mistake import Mistake, Note
@@ -33,12 +34,14 @@ def try_edits(
     seconds: float,
     *,
     line_scores: Mapping[int, float] | None = None,
+    assignment: Assignment | None = None,
 ) -> Mistake:
     """The mistake with the best cause that `seconds` of trials can find.
 
-    `line_scores` are a model's probabilities that each line is the cause.
+    `line_scores` are a model's probabilities that each line is the cause. No edit counts that the
+    `assignment` forbids.
     """
-    judge, source = Judge(session, seconds), failure.run.job.source
+    judge, source = Judge(session, seconds, assignment), failure.run.job.source
     tree = tree_of(source)
     if not tree or not tree.body or observed.status is not RunStatus.RAN:
         return mistake

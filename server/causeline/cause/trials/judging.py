@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from causeline.course import Comparison, CourseTest
+from causeline.course import Assignment, Comparison, CourseTest
 from causeline.course.patterns import SlowPatternError
+from causeline.requirements import adds_forbidden
 from causeline.run.course_tests import passes
 from causeline.run.failure import ENDLESS, Failure
 from causeline.run.guarded import Ending, Job, Outcome, Watch
@@ -65,7 +66,8 @@ class Check:
 class Judge:
     """Bounds the jobs as well as the time, so that a program gets the same answer on any fast machine."""
 
-    def __init__(self, session: Session, seconds: float) -> None:
+    def __init__(self, session: Session, seconds: float, assignment: Assignment | None = None) -> None:
+        self._assignment = assignment
         self._session = session
         self._deadline = time.monotonic() + seconds
         self._jobs_left = _MOST_JOBS
@@ -90,6 +92,8 @@ class Judge:
         is_right = failing.test is not None and failing.accepts(outcome)
         is_running = work is not None and outcome.ending is Ending.FINISHED and work <= outcome.seen.lines
         if not is_right and not is_running:
+            return Result(Verdict.NOTHING)
+        if self._assignment and adds_forbidden(self._assignment, failing.job.source, source):
             return Result(Verdict.NOTHING)
         lines = outcome.seen.lines
         for check in (each for each in others if is_right or each.has_passed):
