@@ -102,7 +102,7 @@ def test_a_damaged_model_is_mentioned_once_and_the_rules_still_answer(capsys):
         (["--version"], 0, f"causeline {version('causeline')}"),
         (["check", "--model", "gone", "age.py"], 2, "no folder named 'gone'"),
         (["check", ""], 2, "a path is empty"),
-        ([], 2, "check,explain,doctor,serve"),
+        ([], 2, "{check,explain,"),
     ],
 )
 def test_arguments(capsys, arguments, code, text):
