@@ -2,15 +2,15 @@
 
 import argparse
 import sys
-from types import ModuleType
 
+from causeline.cli.course import check, import_, init
 from causeline.cli.exit_code import ExitCode
 from causeline.errors import UnavailableError
 from causeline.words import printable
 
 SUMMARY = "Set up a course: write, check, import and hand out its assignments."
 
-_COMMANDS: dict[str, ModuleType] = {}
+_COMMANDS = {"init": init, "check": check, "import": import_}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,0 +1,127 @@
+"""What is wrong with a course's assignments, or looks like a slip."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from causeline import Assignment, Document, Settings
+from causeline.authoring.places import named_file, sample_path
+from causeline.authoring.trying import failure_report, try_program
+from causeline.course import Course, find_assignment
+from causeline.reading import DocumentError, read_document
+
+# Where two globs both list their samples with each of these, one most likely covers the other.
+_FILLERS = ("", "q", "Zy_7")
+
+
+class Weight(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    UNCHECKED = "not run"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Remark:
+    weight: Weight
+    text: str
+    details: tuple[str, ...] = ()
+
+
+def review(course: Course, index: int, course_file: Path, settings: Settings) -> Iterator[Remark]:
+    """The remarks on one assignment. `course_file` is absolute."""
+    assignment = course.assignments[index]
+    yield from _on_reference(course, assignment, course_file, settings)
+    yield from _on_starter(assignment, course_file.parent, settings)
+    yield from _on_tests(assignment)
+    yield from _on_globs(assignment, course_file)
+    if any(each.name == assignment.name for each in course.assignments[:index]):
+        yield Remark(
+            Weight.WARNING, "An earlier assignment has this name, so a report can't tell them apart."
+        )
+
+
+def _read(key: str, name: str, folder: Path) -> Document | Remark:
+    try:
+        return read_document(named_file(name, folder))
+    except DocumentError as error:
+        return Remark(Weight.ERROR, f"The {key} {name} can't be used. {error}")
+
+
+def _on_reference(
+    course: Course, assignment: Assignment, course_file: Path, settings: Settings
+) -> Iterator[Remark]:
+    if not (name := assignment.reference):
+        yield Remark(Weight.WARNING, "It has no `reference`, so nothing shows that its tests can be passed.")
+        return
+    if isinstance(document := _read("reference", name, course_file.parent), Remark):
+        yield document
+        return
+    trial = try_program(document, assignment, course_file.parent, settings)
+    if trial.has_failed:
+        yield Remark(Weight.ERROR, f"The reference {name} fails.", tuple(failure_report(trial)))
+    elif trial.obstacle is not None:
+        yield Remark(Weight.UNCHECKED, f"The reference {name} can't be checked.", (trial.obstacle,))
+    else:
+        yield Remark(Weight.OK, f"The reference {name} {_what_it_passes(assignment)}.")
+    if trial.library and getattr(course, "run", None) != "always":
+        yield Remark(
+            Weight.WARNING,
+            f"It uses `{trial.library}`, so students' programs are tested only at the level `always`.",
+            ('To ask them for that level, put run = "always" at the top of the course file.',),
+        )
+
+
+def _what_it_passes(assignment: Assignment) -> str:
+    count = len(assignment.tests)
+    tests = {0: "runs on guessed input", 1: "passes its test", 2: "passes both tests"}.get(
+        count, f"passes all {count} tests"
+    )
+    keys = [f"`{key}`" for key in ("require", "forbid") if getattr(assignment, key)]
+    return f"{tests}, and keeps to {' and '.join(keys)}" if keys else tests
+
+
+def _on_starter(assignment: Assignment, folder: Path, settings: Settings) -> Iterator[Remark]:
+    if not (name := assignment.starter):
+        return
+    if isinstance(document := _read("starter", name, folder), Remark):
+        yield document
+    elif assignment.tests and try_program(document, assignment, folder, settings).has_passed:
+        yield Remark(
+            Weight.WARNING,
+            f"The starter {name} already passes every test.",
+            ("Either it holds the solution, or the tests ask too little.",),
+        )
+
+
+def _on_tests(assignment: Assignment) -> Iterator[Remark]:
+    if not assignment.tests:
+        yield Remark(Weight.WARNING, "It has no tests, so Causeline finds crashes but no wrong answers.")
+    for number, test in enumerate(assignment.tests, 1):
+        if (first := assignment.tests.index(test) + 1) < number:
+            yield Remark(Weight.WARNING, f"Test {number} is the same as test {first}.")
+
+
+def _on_globs(assignment: Assignment, course_file: Path) -> Iterator[Remark]:
+    for glob in assignment.files:
+        if (
+            PureWindowsPath(glob).anchor
+            or ".." in PureWindowsPath(glob).parts
+            or not PurePosixPath(glob).parts
+        ):
+            yield Remark(
+                Weight.ERROR, f'"{glob}" lists no file: `files` are inside the course file\'s folder.'
+            )
+            continue
+        samples = [sample_path(glob, filler) for filler in _FILLERS]
+        owners = [find_assignment(course_file.parent / each, course_file) for each in samples]
+        earlier = [(path, by) for path, by in zip(samples, owners, strict=True) if by and by != assignment]
+        if earlier:
+            path, owner = earlier[0]
+            files = f'Every file of "{glob}"' if len(earlier) == len(samples) else f"A file named {path}"
+            yield Remark(
+                Weight.WARNING,
+                f"{files} is tested as the earlier assignment '{owner.name}'.",
+                ("The first to list a file gets it. Narrow that one's `files`, or change the order.",),
+            )

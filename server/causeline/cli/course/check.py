@@ -1,0 +1,75 @@
+"""`causeline course check`: runs the reference solutions against the tests, and looks for slips."""
+
+import argparse
+import os
+from collections import Counter
+from pathlib import Path
+
+from causeline import RunLevel, Settings
+from causeline.authoring.review import Remark, Weight, review
+from causeline.cli.arguments import add_python_option, add_run_option, given_path
+from causeline.cli.course.showing import counted, say
+from causeline.cli.exit_code import ExitCode
+from causeline.course import COURSE_FILE, CourseError, find_course_file, load_course
+from causeline.run.guarded import find_interpreter
+
+SUMMARY = "Run your reference solutions against the tests, and point out likely slips."
+_WIDTH = max(map(len, Weight)) + 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exits with 0 if there is no error, 1 if there is, and 2 if something can't be checked."
+    parser.add_argument(
+        "path",
+        nargs="?",
+        type=given_path,
+        default=Path(),
+        metavar="PATH",
+        help="a course file, or a folder under one (default: the current folder)",
+    )
+    add_run_option(parser)
+    add_python_option(parser)
+    parser.add_argument("--strict", action="store_true", help="exit with 1 for a warning too")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    course_file = _course_file(arguments.path)
+    course = load_course(course_file)
+    find_interpreter(arguments.python)
+    settings = Settings(run=arguments.run or RunLevel.SAFE, python=arguments.python)
+    tally: Counter[Weight] = Counter()
+    for index, assignment in enumerate(course.assignments):
+        say(assignment.name)
+        for remark in review(course, index, course_file, settings):
+            _show(remark)
+            tally[remark.weight] += 1
+    if not course.assignments:
+        _show(Remark(Weight.WARNING, f"{course_file} has no [[assignment]]."))
+        tally[Weight.WARNING] += 1
+    say("", _summary(len(course.assignments), tally))
+    if tally[Weight.UNCHECKED]:
+        return ExitCode.COULD_NOT_CHECK
+    has_faults = tally[Weight.ERROR] or (arguments.strict and tally[Weight.WARNING])
+    return ExitCode.ERRORS if has_faults else ExitCode.CLEAN
+
+
+def _course_file(given: Path) -> Path:
+    path = Path(os.path.abspath(given))  # noqa: PTH100 - Path.absolute keeps `..`.
+    if not path.exists():
+        raise CourseError(f"There is no file or folder named '{given}'.")
+    if path.suffix.lower() == ".toml" and not path.is_dir():
+        return path
+    if found := find_course_file(path / COURSE_FILE if path.is_dir() else path):
+        return found
+    raise CourseError(f"There is no {COURSE_FILE} in {path} or above it. `causeline course init` writes one.")
+
+
+def _show(remark: Remark) -> None:
+    say(f"  {remark.weight:<{_WIDTH}}{remark.text}", *(f"  {'':<{_WIDTH}}{line}" for line in remark.details))
+
+
+def _summary(assignments: int, tally: Counter[Weight]) -> str:
+    faults = [counted(tally[weight], weight) for weight in (Weight.ERROR, Weight.WARNING) if tally[weight]]
+    if tally[Weight.UNCHECKED]:
+        faults.append(f"{counted(tally[Weight.UNCHECKED], 'reference')} not run")
+    return f"Checked {counted(assignments, 'assignment')}: {', '.join(faults) or 'nothing is wrong'}."

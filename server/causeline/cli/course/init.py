@@ -1,0 +1,43 @@
+"""`causeline course init`: writes a working course to start from."""
+
+import argparse
+from pathlib import Path
+
+from causeline.authoring.example import example_files
+from causeline.authoring.new_files import write_new_files
+from causeline.cli.arguments import given_path
+from causeline.cli.course.showing import as_argument, say
+from causeline.cli.exit_code import ExitCode
+from causeline.course import COURSE_FILE
+
+SUMMARY = "Write a small working course, with comments, to start from."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "No file is ever replaced."
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=given_path,
+        default=Path(),
+        metavar="DIR",
+        help="default: the current folder",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    folder = arguments.folder
+    write_new_files(folder, example_files())
+    is_here = folder == Path()
+    say(
+        f"Wrote a course with two assignments in {'this folder' if is_here else folder}:",
+        f"  {COURSE_FILE}           the assignments and their tests",
+        "  average.py, largest.py   what students start from",
+        "  solutions/               your solutions, which students don't get",
+        "",
+        "Next:" if is_here else f"Next, after `cd {as_argument(folder)}`:",
+        "  causeline check average.py   shows what a student sees",
+        f"  edit {COURSE_FILE}          to put in your own assignments",
+        "  causeline course check       runs your solutions against the tests",
+    )
+    return ExitCode.CLEAN

@@ -1,0 +1,1 @@
+"""Turning a Moodle XML export of CodeRunner questions into a course folder."""

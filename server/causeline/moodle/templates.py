@@ -1,0 +1,81 @@
+"""What a CodeRunner template does around the student's code, where that can be told without Twig."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+# This replaces the built-in. A prelude that defined the name would keep the rules from knowing input().
+ECHOING_INPUT = """\
+# As in CodeRunner, what is typed shows in the output.
+def _echoing_input(prompt="", _read=input):
+    line = _read(prompt)
+    print(line)
+    return line
+__import__("builtins").input = _echoing_input
+"""
+SOURCE_NAME = "__student_answer__"
+
+_TWIG = re.compile(r"\{[{%]")
+_TWIG_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
+_ANSWER = re.compile(r"^\{\{\s*STUDENT_ANSWER\s*\}\}[ \t]*$", re.MULTILINE)
+_SLOT = re.compile(r"^\{\{\s*TEST\.(testcode|extra)\s*\}\};?[ \t]*$", re.MULTILINE)
+# What the built-in templates need to run all of a question's tests in one go.
+_MACHINERY = re.compile(
+    rf"""^{SOURCE_NAME}\s*=.*$
+    | ^SEPARATOR\s*=.*$
+    | \{{%\s*if\ not\ loop\.last\s*%\}}\s*print\(SEPARATOR\)\s*\{{%\s*endif\s*%\}}
+    | \{{%\s*(for\ TEST\ in\ TESTCASES|endfor)\s*%\}}""",
+    re.MULTILINE | re.VERBOSE,
+)
+_STOCK_ECHO = re.compile(
+    r"""__saved_input__\ =\ input\s+def\ input\(prompt=(''|"")\):\s+
+    s\ =\ __saved_input__\(prompt\)\s+print\(s\)\s+return\ s\b""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Template:
+    """`before` and `after` the student's code. `after` has a line for each part of a test that it runs."""
+
+    before: str = ""
+    after: str = "{{ TEST.testcode }}"
+    echoes_input: bool = False
+
+    @property
+    def prelude(self) -> str:
+        return (ECHOING_INPUT if self.echoes_input else "") + (f"{self.before}\n" if self.before else "")
+
+    @property
+    def has_private_code(self) -> bool:
+        """Whether it runs more than imports that students never see in Moodle."""
+        own = f"{self.before}\n{_SLOT.sub('', self.after)}"
+        is_harmless = all(isinstance(each, ast.Import | ast.ImportFrom) for each in ast.parse(own).body)
+        return not is_harmless or "extra" in _SLOT.findall(self.after)
+
+    def test_code(self, code: str, extra: str) -> str:
+        return _SLOT.sub(lambda slot: code if slot[1] == "testcode" else extra, self.after).strip("\n")
+
+
+BUILT_IN = {"python3": Template(), "python3_w_input": Template(echoes_input=True)}
+
+
+def has_twig(text: str) -> bool:
+    return bool(_TWIG.search(text))
+
+
+def read_template(text: str) -> Template | None:
+    """None unless it is plain Python around the student's code and the test's."""
+    text, echoes = _STOCK_ECHO.subn("", _MACHINERY.sub("", _TWIG_COMMENT.sub("", text)))
+    parts = _ANSWER.split(text)
+    if len(parts) != 2:
+        return None
+    before, after = (part.strip("\n").rstrip() for part in parts)
+    own = f"{before}\n{_SLOT.sub('', after)}"
+    if has_twig(own) or SOURCE_NAME in own:
+        return None
+    try:
+        ast.parse(own)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    return Template(before, after, bool(echoes))
