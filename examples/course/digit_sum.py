@@ -1,0 +1,2 @@
+def digit_sum(n):
+    """Return the sum of the digits of n. Use recursion, and no loop."""

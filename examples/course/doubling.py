@@ -1,0 +1,2 @@
+# Count the years until savings have doubled.
+rate = input("Percent a year: ")

@@ -1,0 +1,2 @@
+# Print the price of a ticket, as in "Price: 12".
+age = input("Age: ")

@@ -1,0 +1,2 @@
+values = [int(word) for word in input().split()]
+print(round(sum(values) / len(values), 2))

@@ -1,0 +1,10 @@
+def count_words(text):
+    counts = {}
+    for word in text.split():
+        counts[word] = counts.get(word, 0) + 1
+    return counts
+
+
+def show(counts):
+    for word in sorted(counts):
+        print(f"{word}: {counts[word]}")
