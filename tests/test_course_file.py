@@ -1,8 +1,12 @@
 import codecs
+from pathlib import Path
 
 import pytest
 
+from causeline.cli import main
 from causeline.course import CourseError, find_assignment, find_course_file, load_course
+from causeline.course.checking import check_text
+from causeline.course.json_schema import SCHEMA_FILE, course_schema, schema_text
 
 COURSE = """version = 1
 
@@ -87,8 +91,35 @@ def test_the_nearest_course_file_governs(tmp_path):
         (TEST + 'call = "f()"\nreturns = "yes"', "must be a Python literal"),
         (TEST + 'returns = "1"', "has `returns` but no `call`"),
         (TEST + 'call = "f()"\ncode = "f()"', "has both `call` and `code`"),
+        (HEAD + 'compare = "near"', 'must be "exact", "loose", "numbers" or "regex"'),
+        (HEAD + "tolerance = -1", "`tolerance` of assignment 1 must be at least 0"),
+        (HEAD + "tolerance = nan", "`tolerance` of assignment 1 must be"),
+        (HEAD + 'time_limit = "2s"', "must be a number, without quotes or a unit"),
+        (HEAD + "time_limit = 2000", "must be at most 120"),
+        (HEAD + 'depth = "fix"', "it belongs at the top, above the first heading"),
+        (TEST + 'forbid = ["for"]', "it belongs under the heading [[assignment]]"),
+        (HEAD + 'hints = "Look."', "must be a table; start it with the heading [assignment.hints]"),
+        (HEAD + 'hints.wrong_answer = "a"', "is not the name of a rule; write `wrong-answer`"),
+        ('version = 1\n[hints]\nundefind-name = "a"', "write `undefined-name`"),
+        (HEAD + 'forbid = "sorted"', 'must be a list; write it as forbid = ["sorted", ".sort"]'),
+        (HEAD + 'forbid = ["for", "sort"]', "item 2 of `forbid` of assignment 1 is `sort`"),
+        (HEAD + 'forbid = ["sort"]', "write `.sort`, or `sort()` if"),
+        (HEAD + 'require = ["recursoin"]', "write `recursion`"),
+        (HEAD + 'require = ["while loop"]', "write `while`"),
+        (HEAD + 'require = [""]', "one of recursion, loop"),
+        (HEAD + 'require = ["for"]\nforbid = ["loop"]', "rules out `for`, which `require` asks for"),
+        (
+            TEST + 'compare = "regex"\nstdout = "(a"',
+            "line 7, `stdout` of test 1 of assignment 1 is not a reg",
+        ),
+        (TEST + 'compare = "regex"\nstdout = "((a{999}){999}){999}"', "too large a regular expression"),
+        (TEST + 'compare = "regex"\nstdout = "\\ba"', "where it is a backspace"),
+        (TEST + 'stdout = "\\d"', "has a backslash in 'single quotes'"),
+        (TEST + 'stdout = """a\nb\nc\n', "line 6, this is not valid TOML (Unterminated string)"),
+        ("a = " + "[" * 5000, "not valid TOML"),
         (TEST + 'answer = "1"', "the keys there are stdin, stdout, call, returns, code"),
     ],
+    ids=lambda text: text[-30:],
 )
 def test_a_mistake_names_its_file_key_and_remedy(tmp_path, text, complaint):
     (tmp_path / "causeline.toml").write_text(text)
@@ -101,5 +132,82 @@ def test_a_mistake_names_its_file_key_and_remedy(tmp_path, text, complaint):
 
 def test_another_encoding_is_named(tmp_path):
     (tmp_path / "causeline.toml").write_bytes(COURSE.encode("gbk"))
-    with pytest.raises(CourseError, match=r"not UTF-8 text \(line 4\)"):
+    with pytest.raises(CourseError, match="line 4, this is not UTF-8 text"):
         load_course(tmp_path / "causeline.toml")
+
+
+MANY = """version = 1
+[[assignment]]
+name = "A"  # [[assignment]]
+file = ["a.py"]
+statement = '''
+[[assignment.test]]
+time_limit = 0
+'''
+time_limit = 0.0  # here
+forbid = [
+    "for", # ]
+    "recurse",
+]
+[[assignment.test]]
+stdout = "1"
+[[assignment]]
+files = ["b.py"]
+compare = "regex"
+test = [{ stdout = "}" }, { stdin = "a,b", stdout = "[" }]
+[assignment.hints]
+"no rule" = "a"
+[[ assignment ]]
+name = "平均"
+files = [1]
+[[assignment.test]]
+stdout = "1"
+[[assignment.test]]
+stdin = "1"
+"""
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_every_mistake_is_told_once_at_its_own_place(line_end):
+    places = [mistake.place for mistake in check_text(MANY.replace("\n", line_end))]
+    marked = [(at.line, MANY.split("\n")[at.line - 1][at.column : at.end_column]) for at in places]
+
+    assert marked == [
+        (4, "file"),
+        (9, "time_limit = 0.0"),
+        (12, '"recurse"'),
+        (16, "assignment"),
+        (19, 'stdout = "["'),
+        (21, '"no rule" = "a"'),
+        (24, "1"),
+        (27, "assignment.test"),
+    ]
+
+
+def test_a_half_typed_file_has_mistakes_within_its_text():
+    for length in range(len(MANY)):
+        checked = check_text(MANY[:length])
+        lines = [mistake.place.line for mistake in checked] if isinstance(checked, list) else []
+        assert all(1 <= line <= MANY.count("\n", 0, length) + 1 for line in lines)
+
+
+def test_the_schema_is_current():
+    saved = (Path(__file__).parents[1] / "docs" / SCHEMA_FILE).read_text(encoding="utf-8")
+
+    assert saved == schema_text(), "Renew it with `python docs/generate_schema.py`."
+
+
+def test_the_schema_describes_a_tests_keys_as_toml_has_them():
+    keys = course_schema()["properties"]["assignment"]["items"]["properties"]["test"]["items"]["properties"]
+
+    assert keys["compare"]["enum"] == ["exact", "loose", "numbers", "regex"]
+    assert keys["stdout"].keys() == {"type", "description"}
+    assert all(key["description"] for key in keys.values())
+
+
+def test_the_schema_command_replaces_no_file_unasked(tmp_path):
+    (tmp_path / SCHEMA_FILE).write_text("mine")
+    assert (main(["course", "schema", str(tmp_path)]), (tmp_path / SCHEMA_FILE).read_text()) == (2, "mine")
+
+    assert main(["course", "schema", str(tmp_path), "--force"]) == 0
+    assert (tmp_path / SCHEMA_FILE).read_text(encoding="utf-8") == schema_text()

@@ -18,6 +18,9 @@ export const PYTHON_DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map
   scheme,
 }));
 
+/** By name, since VS Code knows no TOML language of its own. */
+const COURSE_FILES = { scheme: "file", pattern: "**/causeline.toml" };
+
 /** The library would add technical notifications of its own to the one that we show. */
 class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
@@ -50,7 +53,7 @@ export function createClient({ launch, folder, settings, secrets, log, onClosed 
     "Causeline",
     { command: launch.program, args: launch.args, options },
     {
-      documentSelector: PYTHON_DOCUMENTS,
+      documentSelector: [...PYTHON_DOCUMENTS, COURSE_FILES],
       diagnosticCollectionName: "causeline",
       outputChannel: log,
       initializationOptions: { ...settings, trusted: vscode.workspace.isTrusted },

@@ -20,6 +20,8 @@ def check_pattern(pattern: str) -> None:
     """Raises ValueError, which completes a sentence about the key that holds the pattern."""
     import regex
 
+    if "\b" in pattern:
+        raise ValueError("has \\b in double quotes, where it is a backspace; use 'single quotes'")
     try:
         with warnings.catch_warnings(action="ignore"):
             re.compile(pattern.rstrip())

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from causeline.course.comparison import DEFAULT_TOLERANCE, Comparison
+from causeline.course.complaints import KeyedError
 from causeline.course.constructs import known_construct
 from causeline.course.patterns import check_pattern
 from causeline.course.policy import Policy
@@ -74,16 +75,23 @@ class CourseTest(_Table):
     """The program gets `stdin`; then `call` is evaluated, or `code` is run."""
 
     stdin: str = ""
+    """What is typed."""
     stdout: str | None = None
+    """What must be printed. White space at line ends and blank lines at the end never count."""
     call: Call | None = None
+    """An expression that is evaluated after the program, such as "mean([1, 2])"."""
     returns: Returned | None = None
+    """A Python literal, in quotes, that `call` must equal. Text needs its own quotes too: "'yes'"."""
     code: Code | None = None
+    """Statements that run after the program. Without `stdout`, the test passes if they raise nothing."""
     compare: Comparison | None = None
-    """By default the assignment's."""
+    """How the output is compared: exact, loose, numbers or regex. By default as the assignment says."""
     tolerance: Tolerance | None = None
+    """How far a number may be off. By default as the assignment says."""
     time_limit: Seconds | None = None
+    """Seconds of CPU time. By default as the assignment says."""
     hint: str = ""
-    """The instructor's own words for a student who fails this test."""
+    """Your own words for a student who fails this test."""
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
@@ -97,7 +105,7 @@ class CourseTest(_Table):
             try:
                 check_pattern(self.stdout)
             except ValueError as error:
-                raise ValueError(f"has a `stdout` that {error}") from error
+                raise KeyedError("stdout", str(error)) from error
         return self
 
     @property
@@ -113,9 +121,10 @@ class CourseTest(_Table):
 
 
 class Assignment(_Table):
-    name: str
-    files: tuple[str, ...] = Field(min_length=1)
-    """Globs, relative to the course file."""
+    name: str = Field(examples=["Average"])
+    """What students see beside the count of tests passed."""
+    files: tuple[str, ...] = Field(min_length=1, examples=[["average*.py"]])
+    """The students' files: globs, relative to the course file."""
     statement: str = ""
     """The task as the student was given it. Only an LLM reads it."""
     reference: str | None = None
@@ -123,17 +132,25 @@ class Assignment(_Table):
     starter: str | None = None
     """The path of the code that students start from, relative to the course file."""
     prelude: Code = ""
+    """Code that runs before the student's. The names that it defines are not reported as undefined."""
     prompts: StrictBool = True
     """Whether the prompts of `input()` count as output."""
     time_limit: Seconds | None = None
-    """Seconds of CPU time for each test."""
+    """Seconds of CPU time for each test. The default is 2, or 20 for a program that uses a library."""
     compare: Comparison | None = None
+    """How output is compared: exact (the default), loose (ignoring case and extra spacing), numbers (within
+    `tolerance`) or regex (`stdout` is a pattern to search for).
+    """
     tolerance: Tolerance | None = None
-    require: tuple[Construct, ...] = ()
-    forbid: tuple[Construct, ...] = ()
+    """How far a printed number or a returned float may be off. Without `compare`, it means "numbers"."""
+    require: tuple[Construct, ...] = Field(default=(), examples=[["recursion"]])
+    """Constructs, such as "recursion", and names, such as "math.sqrt", that the program must use."""
+    forbid: tuple[Construct, ...] = Field(default=(), examples=[["sorted", ".sort"]])
+    """Constructs, such as "while", and names, such as "sorted" or ".sort", that the program must not use."""
     hints: dict[RuleName, str] = {}
-    """The instructor's own words, by the name of a rule."""
+    """Your own words for a student, by the name of a rule."""
     tests: tuple[CourseTest, ...] = Field(default=(), alias="test")
+    """One run of the student's program, and what must come of it."""
 
     @field_validator("forbid")
     @classmethod
@@ -168,7 +185,9 @@ class Assignment(_Table):
 
 
 class Course(Policy):
-    version: Annotated[StrictInt, AfterValidator(_known_version)]
+    version: Annotated[StrictInt, AfterValidator(_known_version)] = Field(examples=[FORMAT_VERSION])
+    """The version of this format."""
     hints: dict[RuleName, str] = Field(default={})
     """Your own words for a student, by the name of a rule. An assignment's hint for the same rule wins."""
     assignments: tuple[Assignment, ...] = Field(default=(), alias="assignment")
+    """A task. A file is tested as the first assignment that lists it."""

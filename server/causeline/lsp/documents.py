@@ -26,6 +26,8 @@ def _did_change_watched_files(server: Server, params: types.DidChangeWatchedFile
 
 
 def _follow_changes(server: Server, uris: list[str]) -> None:
+    for uri in uris:
+        server.course_files.follow_disk(uri)
     paths = list(filter(None, map(path_of, uris)))
     server.scheduler.repeat_where(lambda document: any(may_depend_on(document, path) for path in paths))
 
@@ -33,6 +35,7 @@ def _follow_changes(server: Server, uris: list[str]) -> None:
 def _did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
     file = params.text_document
     _update(server, file.uri, file.version, file.text)
+    server.course_files.follow_course_of(path_of(file.uri))
     server.reconsider()
 
 
@@ -41,13 +44,15 @@ def _did_change(server: Server, params: types.DidChangeTextDocumentParams) -> No
     if view := server.scheduler.view(file.uri):
         text = changed(view.document.text, params.content_changes, server.encoding)
         _update(server, file.uri, file.version, text)
+    elif (old := server.course_files.text(file.uri)) is not None:
+        _update(server, file.uri, file.version, changed(old, params.content_changes, server.encoding))
 
 
 def _update(server: Server, uri: str, version: int, text: str) -> None:
     path = path_of(uri)
-    # An editor may open the course file with us so that we hear of its saves, but it is no program.
-    # Nor is a cell without its notebook.
-    if not is_course_file(path) and not uri.startswith(CELL_SCHEME):
+    if is_course_file(path):
+        server.course_files.update(uri, version, text)
+    elif not uri.startswith(CELL_SCHEME):  # A cell without its notebook is no program.
         server.second_opinions.forget(uri)
         server.scheduler.update(uri, version, Document(text, path))
 
@@ -67,6 +72,7 @@ def _did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None
     server.second_opinions.forget(params.text_document.uri)
     server.scheduler.close(params.text_document.uri)
     server.clear([view.uri if view else params.text_document.uri])
+    server.course_files.close(params.text_document.uri)
 
 
 def _did_open_notebook(server: Server, params: types.DidOpenNotebookDocumentParams) -> None:

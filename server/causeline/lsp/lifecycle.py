@@ -9,7 +9,7 @@ from causeline.course import COURSE_FILE
 from causeline.lsp.documents import follow_documents
 from causeline.lsp.folders import path_of
 from causeline.lsp.options import SECTION, OptionsError, stated_trust
-from causeline.lsp.requests import answer_requests
+from causeline.lsp.requests import answer_requests, offer_completion
 from causeline.lsp.server import Server
 
 
@@ -44,6 +44,7 @@ def _initialize(server: Server, params: types.InitializeParams) -> None:
 
 def _initialized(server: Server, _: types.InitializedParams) -> None:
     """An editor reports the saving of Python files only, so ask it to watch the course files."""
+    offer_completion(server)
     workspace = server.client_capabilities.workspace
     watching = workspace.did_change_watched_files if workspace else None
     if watching and watching.dynamic_registration:

@@ -6,7 +6,9 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from causeline.course import COURSE_FILE
 from causeline.lsp.classification import CLASSIFY, classification, requested_uri
+from causeline.lsp.course_completion import completions, key_hover
 from causeline.lsp.hover import hover, hover_format
 from causeline.lsp.llm_display import ASK_COMMAND, CANCEL_COMMAND, ask_action, with_suggestions
 from causeline.lsp.own_input import try_input
@@ -32,7 +34,24 @@ def answer_requests(server: Server) -> None:
     server.command(CANCEL_COMMAND)(_cancel_llm)
 
 
+def offer_completion(server: Server) -> None:
+    """Only where it can be offered for course files alone, so as not to displace that for Python."""
+    texts = server.client_capabilities.text_document
+    if texts and texts.completion and texts.completion.dynamic_registration:
+        server.feature(types.TEXT_DOCUMENT_COMPLETION)(_complete)
+        options = {"documentSelector": [{"pattern": f"**/{COURSE_FILE}"}], "triggerCharacters": ['"', "["]}
+        registration = types.Registration("course-keys", types.TEXT_DOCUMENT_COMPLETION, options)
+        server.client_register_capability(types.RegistrationParams([registration]))
+
+
+def _complete(server: Server, params: types.CompletionParams) -> list[types.CompletionItem]:
+    course = server.course_files.text(params.text_document.uri)
+    return [] if course is None else completions(course, params.position, server.encoding)
+
+
 def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
+    if (course := server.course_files.text(params.text_document.uri)) is not None:
+        return key_hover(course, params.position, server.encoding)
     view = server.scheduler.view(server.notebooks.file_of(params.text_document.uri))
     if not view or not (positions := server.positions(view, params.text_document.uri)):
         return None

@@ -12,6 +12,7 @@ from pygls.lsp.server import LanguageServer
 from causeline import Depth, Document, Language, RunLevel, RunStatus, Settings
 from causeline.explain import say
 from causeline.lsp.classification import CLASSIFICATION, classification
+from causeline.lsp.course_files import CourseFiles
 from causeline.lsp.diagnostics import diagnostics
 from causeline.lsp.folders import folder_holding, uri_key
 from causeline.lsp.hints import next_depth
@@ -39,6 +40,7 @@ class Server(LanguageServer):
             protocol_cls=OwnSyncProtocol,
         )
         self.notebooks = Notebooks()
+        self.course_files = CourseFiles(self.text_document_publish_diagnostics, lambda: self.encoding)
         self.scheduler = Scheduler(analyse, warm_libraries, self.settings_for, self._show, self.tell)
         self.trust = Trust(
             users_trust_store(), self.window_show_message_request, self.tell, self.scheduler.reconfigure
