@@ -31,6 +31,12 @@ class RunStatus(StrEnum):
     OPENS_WINDOW = "opens-window"
     STOPPED_BY_GUARD = "stopped-by-guard"
     NOT_WRITTEN = "not-written"
+    PREDEFINED = "predefined"
+    """It uses a name that only its library's own launcher defines."""
+    RESTRICTED = "restricted"
+    """The course or a lab's policy doesn't allow it, so no setting of the student's would help."""
+    EXAM = "exam"
+    """Only the syntax was checked."""
     UNAVAILABLE = "unavailable"
     """The interpreter or the course file can't be used, and a notice says why."""
 

@@ -15,6 +15,7 @@ from causeline.errors import UnavailableError
 from causeline.evidence import Evidence
 from causeline.flow import Flow, follow
 from causeline.flow.outside import imported_modules, names_defined_by
+from causeline.hindrance import hindrance
 from causeline.mistake import Certainty, Mistake
 from causeline.model import judge
 from causeline.model.marking import Marked, mark
@@ -24,7 +25,7 @@ from causeline.requirements import breaches
 from causeline.rules import apply_rules
 from causeline.run.course_tests import watched
 from causeline.run.failure import Failure
-from causeline.run.merging import merge
+from causeline.run.merging import merge, without_rules
 from causeline.run.observing import Observations, observe
 from causeline.run.reporting import describe
 from causeline.run.session import Session
@@ -73,13 +74,18 @@ class _Analysis:
     evidence: Evidence = field(init=False)
     parsed: Parsed = field(init=False)
     rule_mistakes: list[Mistake] | None = None
+    silenced: list[Mistake] = field(default_factory=list)
+    """What the rules that are off have found."""
     observed: Observations = field(default_factory=Observations)
     seen: list[Mistake] = field(default_factory=list)
     """The mistake that each of the observed failures shows."""
 
     def diagnoses(self) -> Iterator[Diagnosis]:
+        self.settings = self.surroundings.settings
         self.evidence = Evidence(self.document, self.surroundings.voice)
         self._parse()
+        if self.settings.exam:
+            self.evidence.note_run(Observations(RunStatus.EXAM), None)
         self._take(Stage.RULES, self._apply_rules)
         yield self._diagnosis()
 
@@ -113,7 +119,10 @@ class _Analysis:
 
     @cached_property
     def flow(self) -> Flow:
-        return follow(self.parsed, names_defined_by(self.surroundings.prelude))
+        return follow(
+            self.parsed,
+            names_defined_by(self.surroundings.prelude).union(self.surroundings.settings.predefined),
+        )
 
     @cached_property
     def session(self) -> Session:
@@ -141,7 +150,9 @@ class _Analysis:
             self.evidence.stages.remove(Stage.SYNTAX)
 
     def _apply_rules(self) -> None:
-        self.evidence.later = self.rule_mistakes = apply_rules(self.parsed, self.flow)
+        found = apply_rules(self.parsed, self.flow)
+        self.silenced = [mistake for mistake in found if mistake.rule in self.settings.rules_off]
+        self.evidence.later = self.rule_mistakes = without_rules(found, self.settings.rules_off)
         self._find_breaches(has_passed=False)
 
     def _find_breaches(self, *, has_passed: bool) -> None:
@@ -151,15 +162,15 @@ class _Analysis:
             )
 
     def _may_run(self) -> bool:
-        if self.surroundings.problem or self.settings.run is RunLevel.NEVER:
-            status = RunStatus.UNAVAILABLE if self.surroundings.problem else RunStatus.NOT_ALLOWED
-            self.evidence.note_run(Observations(status), self.surroundings.assignment)
-            return False
-        return True
+        if reason := hindrance(self.surroundings, self.parsed):
+            self.evidence.note_run(reason, self.surroundings.assignment)
+        return not reason
 
     def _run(self) -> None:
         assignment = self.surroundings.assignment
         self.observed = observe(self.session, self.parsed, self.flow, assignment.tests if assignment else ())
+        if self.observed.status is RunStatus.NEEDS_LIBRARY and self.settings.run_limit is RunLevel.SAFE:
+            self.observed.status = RunStatus.RESTRICTED
         self.seen = [describe(watched(self.session, each), self.document) for each in self.observed.failures]
         self.evidence.later = merge(self.rule_mistakes or (), self.seen, self.observed)
         self.evidence.note_run(self.observed, assignment)
@@ -169,6 +180,7 @@ class _Analysis:
 
     def _trace_causes(self) -> None:
         traced = trace_causes(self.session, self.observed.failures, self.seen)
+        traced = without_rules(traced, self.settings.rules_off, self.seen)
         self.evidence.later = merge(self.rule_mistakes or (), traced, self.observed)
 
     def _try_edits(self) -> None:
@@ -200,4 +212,6 @@ class _Analysis:
             doubts = [
                 describe(Failure(run, Certainty.POSSIBLE), self.document) for run in self.observed.doubts
             ]
-            evidence.later = weigh(evidence.later, doubts, opinion, self.document)
+            # The model is shown what was silenced, or it would bring that up again as a suspicion.
+            weighed = weigh([*evidence.later, *self.silenced], doubts, opinion, self.document)
+            evidence.later = without_rules(weighed, self.settings.rules_off)

@@ -1,6 +1,5 @@
 """What a caller can choose about an analysis."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
@@ -9,14 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from causeline.course import Assignment
 from causeline.diagnosis import Stage
 from causeline.explain.voice import Depth, Language
+from causeline.levels import LlmUse, RunLevel
 
-
-class RunLevel(StrEnum):
-    """Which programs may be run: none, those that need only the standard library, or all."""
-
-    NEVER = "never"
-    SAFE = "safe"
-    ALWAYS = "always"
+__all__ = ["RunLevel", "Settings"]
 
 
 class Settings(BaseModel):
@@ -40,6 +34,7 @@ class Settings(BaseModel):
     """The folder of a model bundle to use instead of the shipped one."""
 
     language: Language = Language.ENGLISH
+    """If it isn't given, the course's."""
 
     depth: Depth | None = None
     """By default the course's, else `explain`. It never goes beyond what a course allows."""
@@ -49,3 +44,20 @@ class Settings(BaseModel):
 
     stages: frozenset[Stage] = frozenset(Stage)
     """The stages that may answer. Leaving some out is for measuring the others."""
+
+    llm: LlmUse = LlmUse.ON_REQUEST
+
+    rules_off: tuple[str, ...] = ()
+    predefined: tuple[str, ...] = ()
+    exam: bool = False
+    """These three mean what they do in a course file, which can only add to them."""
+
+    run_limit: RunLevel = RunLevel.ALWAYS
+    depth_limit: Depth = Depth.FIX
+    """What a lock leaves open to a single request, such as for one run with libraries, or the next hint."""
+
+    for_instructor: bool = False
+    """The course's `exam` and its limit on `run` bind students only, so that an exam can be marked."""
+
+    problem: str | None = None
+    """Why a settings file can't be used. Nothing is run then."""

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from causeline.cancel import Cancel
-from causeline.course import Assignment, CourseError, find_assignment, find_course_file, load_course
+from causeline.course import Assignment, Course, CourseError, find_assignment, find_course_file
 from causeline.document import Document
 from causeline.explain.voice import Depth, Voice
+from causeline.layers.limits import read_policy, under_policy
 from causeline.run.guarded import InterpreterError, Job, Limits, find_interpreter
 from causeline.run.session import Session, shared_runner
 from causeline.settings import RunLevel, Settings
@@ -24,10 +25,12 @@ class Surroundings:
 
     document: Document
     settings: Settings
+    """As the course and any lock leave them."""
     assignment: Assignment | None
     root: Path | None
     problem: str | None
     voice: Voice
+    course_file: Path | None = None
 
     @property
     def prelude(self) -> str:
@@ -67,23 +70,26 @@ class Surroundings:
 
 
 def survey(document: Document, settings: Settings) -> Surroundings:
-    assignment, root, problem = settings.assignment, settings.root, None
-    depth = settings.depth or Depth.EXPLAIN
-    hints: dict[str, str] = {}
+    assignment, root = settings.assignment, settings.root
+    course_file = _course_file(document, settings)
+    policy, problem = read_policy(course_file)
+    settings = under_policy(settings, policy)
     try:
-        if course_file := _course_file(document, settings):
-            root, depth = _wider(root, course_file.parent), depth.at_most(Depth.EXPLAIN)
-            course = load_course(course_file)
-            allowed, hints = course.depth, course.hints
-            depth = (settings.depth or allowed).at_most(allowed)
-            if not assignment and document.path and course_file.parent in _absolute(document.path).parents:
+        if course_file:
+            root = _wider(root, course_file.parent)
+            is_inside = document.path and course_file.parent in _absolute(document.path).parents
+            if not assignment and not problem and document.path and is_inside:
                 assignment = find_assignment(document.path, course_file)
         if settings.python:
             find_interpreter(settings.python)
     except (CourseError, InterpreterError) as error:
-        problem = str(error)
-    voice = Voice(settings.language, depth, hints | (assignment.hints if assignment else {}))
-    return Surroundings(document, settings, assignment, root, problem, voice)
+        problem = problem or str(error)
+    problem = " ".join(filter(None, (settings.problem, problem))) or None
+    # An assignment's hints and required constructs are help too.
+    assignment = None if settings.exam else assignment
+    hints = (policy.hints if isinstance(policy, Course) else {}) | (assignment.hints if assignment else {})
+    voice = Voice(settings.language, settings.depth or Depth.EXPLAIN, hints, settings.exam)
+    return Surroundings(document, settings, assignment, root, problem, voice, course_file)
 
 
 def _course_file(document: Document, settings: Settings) -> Path | None:

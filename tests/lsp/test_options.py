@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from causeline import Language, RunLevel, Settings
+from causeline import RunLevel
+from causeline.layers.resolver import resolve
 from causeline.lsp.options import Options, OptionsError, stated_trust
 
 
@@ -57,11 +58,20 @@ def test_a_mistake_is_named_and_changes_nothing(tmp_path, sent, message):
     assert message in complaint
 
 
+def settings(options, *, is_trusted=True):
+    return resolve(options.asker(None, is_trusted=is_trusted), None).settings
+
+
 def test_depth_and_trial_seconds_reach_the_pipeline():
-    settings = updated({"depth": "nudge", "trialSeconds": 0}).settings(
-        None, Language.ENGLISH, is_trusted=True
-    )
-    assert settings == Settings(depth="nudge", trial_seconds=0)
+    chosen = settings(updated({"depth": "nudge", "trialSeconds": 0}))
+    assert (chosen.depth, chosen.trial_seconds, chosen.run) == ("nudge", 0, "safe")
+
+
+def test_what_an_editor_only_found_gives_way_to_the_settings_file(machine):
+    options = updated({"defaultPython": "found", "workspaceRun": "always"})
+    assert (settings(options).python, settings(options).run) == (Path("found"), "safe")
+    machine.settings.write_text('version = 1\npython = "mine"\nrun = "never"')
+    assert (settings(options).python, settings(options).run) == (Path("mine"), "never")
 
 
 def test_a_wrong_setting_does_not_undo_never(tmp_path):
@@ -71,10 +81,9 @@ def test_a_wrong_setting_does_not_undo_never(tmp_path):
 
 def test_without_trust_there_is_neither_a_level_nor_a_python():
     options = Options(run="always", python="python3")
-    assert options.settings(None, Language.ENGLISH, is_trusted=False) == Settings(run="never")
-    assert options.settings(None, Language.ENGLISH, is_trusted=True) == Settings(
-        run="always", python="python3"
-    )
+    untrusted, trusted = settings(options, is_trusted=False), settings(options)
+    assert (untrusted.run, untrusted.python) == ("never", None)
+    assert (trusted.run, trusted.python) == ("always", Path("python3"))
 
 
 @pytest.mark.parametrize(

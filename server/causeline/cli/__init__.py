@@ -8,11 +8,18 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from causeline.cli import check, course, doctor, explain, serve
+from causeline.cli import check, course, doctor, explain, requests, serve
 from causeline.cli.exit_code import ExitCode
 from causeline.words import printable
 
-_COMMANDS = {"check": check, "explain": explain, "course": course, "doctor": doctor, "serve": serve}
+_COMMANDS = {
+    "check": check,
+    "explain": explain,
+    "course": course,
+    "requests": requests,
+    "doctor": doctor,
+    "serve": serve,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,7 +5,7 @@ import math
 import os
 from pathlib import Path
 
-from causeline import Depth, Language, RunLevel, Settings
+from causeline import Depth, Language, RunLevel
 from causeline.words import printable
 
 
@@ -13,7 +13,6 @@ def add_run_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--run",
         choices=[level.value for level in RunLevel],
-        default=RunLevel.SAFE.value,
         help="which programs to run: none, those that need only the standard library (the default), or all",
     )
 
@@ -27,13 +26,17 @@ def add_python_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_explanation_options(parser: argparse.ArgumentParser) -> None:
+def add_language_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--language",
         type=str.lower,
         choices=[language.value for language in Language],
-        help="the language of the explanations (default: the system's)",
+        help="the language of the explanations (default: the course's, else the system's)",
     )
+
+
+def add_explanation_options(parser: argparse.ArgumentParser) -> None:
+    add_language_option(parser)
     parser.add_argument(
         "--depth",
         choices=[depth.value for depth in Depth],
@@ -42,9 +45,8 @@ def add_explanation_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--trial-seconds",
         type=_seconds,
-        default=Settings().trial_seconds,
         metavar="N",
-        help="how long to try small edits in search of a cause; 0 tries none (default: %(default)g)",
+        help="how long to try small edits in search of a cause; 0 tries none (default: 2)",
     )
 
 

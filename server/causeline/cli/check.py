@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from causeline import Language, Settings
 from causeline.cli.arguments import (
     add_explanation_options,
     add_python_option,
@@ -14,11 +13,12 @@ from causeline.cli.arguments import (
     existing_folder,
     given_path,
 )
+from causeline.cli.choices import course_file_of, remarks_on, resolve_for
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.files import find_files, root_of
 from causeline.cli.json_format import as_json
-from causeline.cli.language import system_language
 from causeline.cli.outcome import Checked, Outcome, Refused, Tally, check_file
+from causeline.course import find_course_file
 from causeline.run.guarded import InterpreterError, find_interpreter
 from causeline.words import printable
 
@@ -43,28 +43,22 @@ def run(arguments: argparse.Namespace) -> int:
     from causeline.cli.progress import ProgressBar
     from causeline.cli.text_format import TextReport
 
+    is_text = arguments.format == "text"
+    encoding = (is_text and sys.stdout.encoding) or "utf-8"
+    first = resolve_for(arguments, course_file_of(arguments.paths[0]), encoding=encoding)
+    language = first.settings.language
     try:
-        if arguments.python:
+        if arguments.python and first.settings.python == arguments.python:
             find_interpreter(arguments.python)
     except InterpreterError as error:
         print(printable(f"Can't use --python: {error}"), file=sys.stderr)
         return ExitCode.COULD_NOT_CHECK
 
-    is_text = arguments.format == "text"
-    encoding = (is_text and sys.stdout.encoding) or "utf-8"
-    language = Language(arguments.language or system_language(encoding))
-
-    def check(path: Path) -> Outcome:
-        settings = Settings(
-            run=arguments.run,
-            python=arguments.python,
-            root=root_of(path, arguments.paths),
-            model=arguments.model,
-            language=language,
-            depth=arguments.depth,
-            trial_seconds=arguments.trial_seconds,
-        )
-        return check_file(path, settings)
+    def check(path: Path) -> tuple[Outcome, list[str]]:
+        resolved = resolve_for(arguments, find_course_file(path), root_of(path, arguments.paths), encoding)
+        # A report for a person has one language: that of its first path.
+        settings = resolved.settings.model_copy(update={"language": language} if is_text else {})
+        return check_file(path, settings), list(remarks_on(arguments, resolved))
 
     report = TextReport(language) if is_text else None
     show: Callable[[Outcome], None] = report.show if report else _show_json
@@ -73,10 +67,10 @@ def run(arguments: argparse.Namespace) -> int:
     said: set[str] = set()
     with ProgressBar(len(targets), language) as bar:
         for target in targets:
-            outcome = target if isinstance(target, Refused) else check(target)
+            outcome, remarks = (target, []) if isinstance(target, Refused) else check(target)
             tally = tally.adding(outcome)
             with bar.out_of_the_way():
-                for remark in _remarks(outcome):
+                for remark in (*remarks, *_remarks(outcome)):
                     if remark not in said:
                         said.add(remark)
                         print(printable(remark), file=sys.stderr)

@@ -6,15 +6,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from causeline import Assignment
-from causeline.cli.arguments import add_python_option, given_path
+from causeline import Assignment, Language
+from causeline.cli.arguments import add_explanation_options, add_python_option, add_run_option, given_path
+from causeline.cli.choices import course_file_of, resolve_for
 from causeline.cli.exit_code import ExitCode
-from causeline.course import COURSE_FILE, CourseError, find_assignment, find_course_file, load_course
+from causeline.course import COURSE_FILE, CourseError, find_assignment, load_course
+from causeline.layers.files import SettingsFile
+from causeline.layers.resolver import Resolved
+from causeline.llm.endpoint import host_of
+from causeline.llm.failure import LlmError
 from causeline.model.bundle import ModelError, shipped_folder
 from causeline.run.guarded import Guards, Interpreter, InterpreterError, Runner, find_interpreter
 from causeline.words import printable
 
-SUMMARY = "Show the Python, model, course file and guards that Causeline uses here."
+SUMMARY = "Show the Python, model, course file, settings and guards that Causeline uses here."
+_WIDEST_COLUMN = 32
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "path", nargs="?", type=given_path, default=Path(), metavar="PATH", help="a Python file, or a folder"
     )
+    add_run_option(parser)
     add_python_option(parser)
+    add_explanation_options(parser)
     parser.add_argument("--model", type=given_path, metavar="DIR", help="try the model in this folder")
 
 
@@ -50,17 +58,53 @@ def _parts(arguments: argparse.Namespace) -> Iterator[_Part]:
     from importlib.metadata import version
 
     yield _Part("Causeline", version("causeline"))
+    resolved = resolve_for(arguments, course_file_of(arguments.path))
     try:
-        interpreter = find_interpreter(arguments.python)
+        interpreter = find_interpreter(resolved.settings.python)
     except InterpreterError as error:
         yield _unusable("Python", error)
         yield _Part("Guards", "unknown, without a Python to try them on")
     else:
         yield _Part("Python", f"{'.'.join(map(str, interpreter.version))}, at {interpreter.executable}")
         yield _guards(interpreter)
-    yield _model(arguments.model)
+    yield _model(resolved.settings.model)
     yield _course(arguments.path)
+    yield _file("Policy file", resolved.policy_file)
+    yield _file("Settings file", resolved.user_file)
+    yield _settings(resolved)
+    if request := resolved.request:
+        state = {True: "you allowed them", False: "you refused them", None: "not answered, so not in force"}
+        change = f'To answer, or change your answer: causeline requests "{request.course_file.parent}"'
+        yield _Part(
+            "The course's requests", state[resolved.answer], (*request.lines(Language.ENGLISH), change)
+        )
     yield _trust(arguments.path)
+
+
+def _file(name: str, file: SettingsFile) -> _Part:
+    if file.problem:
+        return _unusable(name, file.problem)
+    return _Part(name, str(file.path) if file.exists else f"none, at {file.path}")
+
+
+def _settings(resolved: Resolved) -> _Part:
+    rows = [(key, _shown(key, value), source) for key, (value, source) in resolved.chosen.items()]
+    width = min(max(len(value) for _, value, _ in rows), _WIDEST_COLUMN)
+    lines = tuple(f"{key:<16} {value:<{width}}  {source}" for key, value, source in rows)
+    return _Part("Settings", "each with where it came from. An editor adds its own", lines)
+
+
+def _shown(key: str, value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if key == "llm_url" and value:
+        try:
+            host_of(str(value))
+        except LlmError:
+            # It may hold a password, and people paste this output into questions.
+            return "(not a usable address)"
+    text = ", ".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
+    return text or {"python": "(Causeline's own)", "model": "(the shipped one)"}.get(key, "(none)")
 
 
 def _unusable(name: str, reason: object) -> _Part:
@@ -116,7 +160,7 @@ def _course(path: Path) -> _Part:
     name = "Course file"
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises where it may not look.
         return _Part(name, "unknown", (f"There is no file or folder named '{path}'.",), is_usable=False)
-    course_file = find_course_file(path / COURSE_FILE if path.is_dir() else path)
+    course_file = course_file_of(path)
     if not course_file:
         return _Part(name, "none", (f"Without a {COURSE_FILE}, programs are tried on guessed input.",))
     try:

@@ -4,12 +4,14 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from causeline import Language, Settings
+from causeline import Language
 from causeline.cli.arguments import add_explanation_options, add_python_option, add_run_option, given_path
+from causeline.cli.choices import remarks_on, resolve_for
 from causeline.cli.exit_code import ExitCode
-from causeline.cli.language import system_language
 from causeline.cli.outcome import Checked, Refused, Tally, check_file
+from causeline.course import find_course_file
 from causeline.explain.catalogue import phrase
+from causeline.layers.resolver import Resolved
 from causeline.run.guarded import InterpreterError, find_interpreter
 from causeline.words import printable
 
@@ -34,19 +36,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from causeline.cli.text_format import TextReport
 
+    course_file, encoding = find_course_file(arguments.path), sys.stdout.encoding or "utf-8"
+    resolved = resolve_for(arguments, course_file, encoding=encoding)
+    settings = resolved.settings
     try:
-        if arguments.python:
+        if arguments.python and settings.python == arguments.python:
             find_interpreter(arguments.python)
     except InterpreterError as error:
         _note(f"Can't use --python: {error}")
         return ExitCode.COULD_NOT_CHECK
-    settings = Settings(
-        run=arguments.run,
-        python=arguments.python,
-        language=arguments.language or system_language(sys.stdout.encoding or "utf-8"),
-        depth=arguments.depth,
-        trial_seconds=arguments.trial_seconds,
-    )
+    for remark in remarks_on(arguments, resolved):
+        _note(remark)
     outcome = check_file(arguments.path, settings)
     if isinstance(outcome, Refused):
         _note(f"Can't check {outcome.path}: {outcome.reason}")
@@ -56,22 +56,22 @@ def run(arguments: argparse.Namespace) -> int:
     report = TextReport(settings.language)
     report.show(outcome)
     report.summarise(Tally().adding(outcome))
-    if not _show_second_opinion(outcome, settings, report, has_agreed=arguments.yes):
+    if not _show_second_opinion(outcome, resolved, report, has_agreed=arguments.yes):
         return ExitCode.COULD_NOT_CHECK
     return ExitCode.ERRORS if outcome.diagnosis.label.is_error else ExitCode.CLEAN
 
 
 def _show_second_opinion(
-    checked: Checked, settings: Settings, report: "TextReport", has_agreed: bool
+    checked: Checked, resolved: Resolved, report: "TextReport", has_agreed: bool
 ) -> bool:
     import asyncio
 
     from causeline.llm import wording
-    from causeline.llm.endpoint import find_endpoint
     from causeline.llm.escalation import escalate, terms_for
     from causeline.llm.failure import LlmError
     from causeline.llm.store import users_store
 
+    settings = resolved.settings
     document, language, store = checked.document, settings.language, users_store()
 
     async def agrees() -> bool:
@@ -86,7 +86,7 @@ def _show_second_opinion(
     # Not asyncio.run, whose handling of Ctrl-C can't interrupt the question on the terminal.
     loop = asyncio.new_event_loop()
     try:
-        endpoint, terms = find_endpoint(), terms_for(document, settings)
+        endpoint, terms = resolved.endpoint(), terms_for(document, settings)
         opinion = loop.run_until_complete(
             escalate(document, checked.diagnosis, terms, endpoint, store, agrees)
         )

@@ -12,7 +12,11 @@ from causeline.explain.catalogue import phrase
 def system_language(encoding: str) -> Language:
     """English where the output's encoding would turn the system's language into escapes."""
     named = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    language = Language.of_locale(next(filter(None, named), None) or _windows_locale())
+    locale_name = next(filter(None, named), None) or _windows_locale()
+    return printable_language(Language.of_locale(locale_name), encoding)
+
+
+def printable_language(language: Language, encoding: str) -> Language:
     try:
         phrase("excerpt.cause", language).encode(encoding)
     except UnicodeEncodeError:

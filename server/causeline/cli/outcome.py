@@ -46,6 +46,8 @@ class Tally:
     refused: int = 0
     partly_checked: int = 0
     """Those of `checked` whose course file or interpreter can't be used."""
+    in_exam: int = 0
+    """Those of `checked` of which only the syntax was checked."""
     files_with_errors: int = 0
     errors: int = 0
     possible: int = 0
@@ -55,10 +57,14 @@ class Tally:
             return replace(self, refused=self.refused + 1)
         findings, run = outcome.diagnosis.findings, outcome.diagnosis.run
         possible = sum(finding.certainty is Certainty.POSSIBLE for finding in findings)
+        status = run.status if run else None
+        is_exam = status is RunStatus.EXAM
+        is_partial = status is RunStatus.UNAVAILABLE or (is_exam and bool(outcome.diagnosis.notices))
         return replace(
             self,
             checked=self.checked + 1,
-            partly_checked=self.partly_checked + (run is not None and run.status is RunStatus.UNAVAILABLE),
+            partly_checked=self.partly_checked + is_partial,
+            in_exam=self.in_exam + is_exam,
             files_with_errors=self.files_with_errors + outcome.diagnosis.label.is_error,
             errors=self.errors + len(findings) - possible,
             possible=self.possible + possible,

@@ -105,8 +105,11 @@ def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
         errors = _count(tally.errors, "error", language)
         yield phrase(key, language, errors=errors, some=tally.files_with_errors, files=files), "bold"
     elif tally.checked:
-        style = "bold" if tally.partly_checked else "bold green"
-        yield phrase("summary.found-none", language, files=files), style
+        style = "bold" if tally.partly_checked or tally.in_exam else "bold green"
+        yield (
+            phrase(f"summary.found-{'no-syntax' if tally.in_exam else 'none'}", language, files=files),
+            style,
+        )
     if tally.possible:
         yield _count(tally.possible, "possible", language), ""
     if tally.partly_checked:
@@ -119,7 +122,7 @@ def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
 def _about_the_run(diagnosis: Diagnosis, language: Language) -> str | None:
     """Nothing where there is no news: the user chose the level, or a note or a syntax error is the reason."""
     run = diagnosis.run
-    if not run or diagnosis.label.is_compile_error:
+    if not run or (diagnosis.label.is_compile_error and run.status is not RunStatus.EXAM):
         return None
     match run.status:
         case RunStatus.RAN if run.tests_total:

@@ -1,30 +1,151 @@
 """The keys at the top of a course file, which say what Causeline does for the course's students."""
 
+import keyword
+import pkgutil
+import re
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    ValidationInfo,
+    field_validator,
+)
 
-from causeline.explain.voice import Depth
+from causeline.explain.voice import Depth, Language
+from causeline.levels import LlmUse, RunLevel
+from causeline.llm.endpoint import host_of
+from causeline.llm.failure import LlmError
+from causeline.spelling import near_word
+
+_LONGEST_NAME = 200
 
 
-class LlmUse(StrEnum):
-    """When an LLM that the student has set up is asked."""
+def _one_of(choices: type[StrEnum]) -> BeforeValidator:
+    def check(value: object) -> object:
+        chosen = value.strip().lower().replace("_", "-") if isinstance(value, str) else value
+        if chosen is not None and chosen not in list(choices):
+            *others, last = (f'"{choice}"' for choice in choices)
+            raise ValueError(f"must be {', '.join(others)} or {last}")
+        return chosen
 
-    NEVER = "never"
-    ON_REQUEST = "on-request"
-    ON_SAVE = "on-save"
-
-
-def _known_use(use: object) -> object:
-    if use not in list(LlmUse):
-        raise ValueError('must be "never", "on-request" or "on-save"')
-    return use
+    return BeforeValidator(check)
 
 
-class Policy(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
+def _list_such_as(example: str) -> BeforeValidator:
+    def check(value: object) -> object:
+        if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
+            raise ValueError(f"must be a list of names in quotes, such as {example}")
+        return [each.strip() for each in value]
 
-    depth: Depth = Depth.EXPLAIN
+    return BeforeValidator(check)
+
+
+def rules_that_can_be_off() -> list[str]:
+    """Those that judge a program without seeing it fail. They are only listed here, not loaded."""
+    checks = pkgutil.iter_modules([str(Path(__file__).parents[1] / "rules" / "checks")])
+    return sorted([*(module.name.replace("_", "-") for module in checks), "model-suspicion"])
+
+
+def _switchable(names: tuple[str, ...]) -> tuple[str, ...]:
+    from causeline.explain.catalogue import load_catalogue
+
+    known = rules_that_can_be_off()
+    for name in names:
+        if name in known:
+            continue
+        if (name, "") in load_catalogue("en").messages:
+            raise ValueError(f"has `{name}`, which explains a proven error and can't be off; take it out")
+        near = near_word(name, known)
+        remedy = f"write `{near}`" if near else f"the rules are {', '.join(known)}"
+        raise ValueError(f"has `{name}`, which is not a rule; {remedy}")
+    return names
+
+
+def _python_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    for name in names:
+        if not name.isidentifier() or keyword.iskeyword(name):
+            raise ValueError(f'has `{name}`, which is not a name; list each alone, as in ["screen", "Actor"]')
+    return names
+
+
+def _address(url: str) -> str:
+    try:
+        host_of(url.strip())
+    except LlmError:
+        raise ValueError('must look like "https://example.org/v1", with no password, ? or # in it') from None
+    return url.strip()
+
+
+def _model_name(name: str) -> str:
+    # It is quoted in the question that a student answers, so it must not be able to hold a sentence.
+    if not re.fullmatch(rf"[!-~]{{1,{_LONGEST_NAME}}}", name.strip()):
+        raise ValueError('must be the name of a model on the server, without spaces, such as "tutor"')
+    return name.strip()
+
+
+def _path(text: object) -> object:
+    if not isinstance(text, str) or not text.strip():
+        raise ValueError("must be a path, in quotes")
+    if re.search(r"[\x00-\x1f]", text):
+        raise ValueError("has a control character in it; write the path with / in place of \\")
+    return text.strip()
+
+
+def _count(value: object) -> object:
+    if isinstance(value, bool) or not isinstance(value, int) or value < 0:
+        raise ValueError("must be a whole number, 0 or more, without quotes")
+    return value
+
+
+PathText = Annotated[str, BeforeValidator(_path)]
+
+
+class Keys(BaseModel):
+    """What a course file, a user's settings file and a lab's policy file can all set."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", populate_by_name=True, use_attribute_docstrings=True
+    )
+
+    language: Annotated[Language | None, _one_of(Language)] = None
+    """The language of explanations, for students who haven't chosen one."""
+    depth: Annotated[Depth, _one_of(Depth)] = Depth.EXPLAIN
     """The most that an explanation may give away."""
-    llm: Annotated[LlmUse, BeforeValidator(_known_use)] = LlmUse.ON_REQUEST
+    rules_off: Annotated[
+        tuple[str, ...], _list_such_as('["shadowed-builtin"]'), AfterValidator(_switchable)
+    ] = Field(default=(), json_schema_extra={"items": {"enum": [*rules_that_can_be_off()]}})
+    """Rules that report nothing. A crash that a run shows is still reported, in general words."""
+    predefined: Annotated[
+        tuple[str, ...], _list_such_as('["screen", "Actor"]'), AfterValidator(_python_names)
+    ] = ()
+    """Names that a library such as Pygame Zero defines. A program that uses one is read, but not run."""
+    run: Annotated[RunLevel | None, _one_of(RunLevel)] = None
+    """`never` and `safe` limit which programs are run. `always` asks the student to allow libraries."""
+    model: PathText | None = None
+    """The folder of a model bundle, relative to this file. The student is asked first."""
+    llm: Annotated[LlmUse, _one_of(LlmUse)] = LlmUse.ON_REQUEST
+    """When an LLM may be asked for a second opinion."""
+    llm_model: Annotated[str, AfterValidator(_model_name)] | None = None
+    """The LLM's name on its server. The student is asked first."""
+    llm_url: Annotated[str, AfterValidator(_address)] | None = None
+    """The address of the course's LLM server. It needs `llm_model`, and the student is asked first."""
+    llm_daily_limit: Annotated[int, Field(ge=0), BeforeValidator(_count)] | None = None
+    """Questions to the LLM a day. The student is asked first if it is more than their own limit."""
+    exam: StrictBool = False
+    """Show syntax errors only: no rules, run, model, LLM, fixes or hints."""
+
+
+class Policy(Keys):
+    @field_validator("llm_url")
+    @classmethod
+    def _has_model(cls, url: str | None, info: ValidationInfo) -> str | None:
+        if url and info.data.get("llm_model", "mistaken") is None:
+            raise ValueError('needs `llm_model` too; add a line such as llm_model = "tutor"')
+        return url

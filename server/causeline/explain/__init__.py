@@ -1,5 +1,6 @@
 """The explain stage: puts a mistake into words from the catalogue."""
 
+from dataclasses import replace
 from textwrap import dedent
 
 from causeline.diagnosis import Explanation, Finding, Step
@@ -18,6 +19,9 @@ def say(note: Note, language: Language) -> Words:
 
 
 def explain(mistake: Mistake, voice: Voice) -> Finding:
+    if voice.is_exam:
+        finding = explain(replace(mistake, edits=(), notes=()), Voice(voice.language, Depth.NUDGE))
+        return replace(finding, explanation=replace(finding.explanation, next_step=None))
     steps = () if voice.depth is Depth.NUDGE else mistake.steps
     return Finding(
         label=mistake.label,

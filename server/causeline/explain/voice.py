@@ -32,3 +32,5 @@ class Voice:
     depth: Depth = Depth.EXPLAIN
     hints: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The instructor's own words, by rule."""
+    is_exam: bool = False
+    """Only what is wrong is said: no remedy, question or fix."""

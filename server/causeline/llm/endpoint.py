@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from causeline.llm.failure import LlmError
 
-_DAILY_LIMIT = 20
+DAILY_LIMIT = 20
 _SECONDS = 90
 _USUAL_PORTS = {"http": 80, "https": 443}
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
@@ -18,7 +18,7 @@ class Endpoint:
     url: str
     model: str
     key: str | None = field(default=None, repr=False)
-    daily_limit: int = _DAILY_LIMIT
+    daily_limit: int = DAILY_LIMIT
     seconds: float = _SECONDS
 
     @property
@@ -41,12 +41,8 @@ def host_of(url: str) -> str:
     return f"{parts.scheme}://{name}" + ("" if port in (None, _USUAL_PORTS[parts.scheme]) else f":{port}")
 
 
-def is_switched_on(url: str = "") -> bool:
-    return bool(url or _variable("URL"))
-
-
 def find_endpoint(url: str = "", model: str = "", daily_limit: int | None = None) -> Endpoint:
-    """From an editor's settings and, for what they leave empty, the environment. Raises LlmError."""
+    """From the settings and, for what they leave empty, the environment. Raises LlmError."""
     url, model = url or _variable("URL"), model or _variable("MODEL")
     if not url:
         raise LlmError("off")
@@ -54,7 +50,7 @@ def find_endpoint(url: str = "", model: str = "", daily_limit: int | None = None
     if not model:
         raise LlmError("no-model")
     if daily_limit is None:
-        daily_limit = _number("DAILY_LIMIT", _DAILY_LIMIT)
+        daily_limit = _number("DAILY_LIMIT", DAILY_LIMIT)
     return Endpoint(url, model, key, daily_limit, _number("SECONDS", _SECONDS))
 
 

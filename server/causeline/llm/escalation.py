@@ -5,11 +5,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from importlib import import_module
 
-from causeline.course import CourseError, find_course_file, load_course
-from causeline.course.policy import LlmUse
 from causeline.diagnosis import Diagnosis
 from causeline.document import Document
 from causeline.explain.voice import Voice
+from causeline.levels import LlmUse
 from causeline.llm.checking import Suggestion, check
 from causeline.llm.endpoint import Endpoint
 from causeline.llm.failure import LlmError
@@ -41,15 +40,8 @@ class SecondOpinion:
 
 def terms_for(document: Document, settings: Settings) -> Terms:
     surroundings = survey(document, settings.model_copy(update={"python": None}))
-    course_file = find_course_file(document.path) if document.path else None
-    try:
-        use = load_course(course_file).llm if course_file else LlmUse.ON_REQUEST
-    except CourseError:
-        # It may well have said so.
-        use = LlmUse.NEVER
-    return Terms(
-        use, surroundings.voice, surroundings.assignment.statement if surroundings.assignment else ""
-    )
+    statement = surroundings.assignment.statement if surroundings.assignment else ""
+    return Terms(surroundings.settings.llm, surroundings.voice, statement)
 
 
 def is_in_doubt(diagnosis: Diagnosis) -> bool:

@@ -8,10 +8,10 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
 
-from causeline import Depth, Language, RunLevel, Settings
+from causeline import Depth, Language, RunLevel
+from causeline.layers.resolver import Asker, Source
 
 SECTION = "causeline"
-_TRIAL_SECONDS = Settings().trial_seconds
 
 
 class OptionsError(Exception):
@@ -19,29 +19,32 @@ class OptionsError(Exception):
 
 
 class Options(BaseModel):
+    """What is None or empty is left to the other layers."""
+
     model_config = ConfigDict(frozen=True)
 
-    run: RunLevel = RunLevel.SAFE
+    run: RunLevel | None = None
+    workspace_run: RunLevel | None = Field(default=None, alias="workspaceRun")
     python: Path | None = None
+    default_python: Path | None = Field(default=None, alias="defaultPython")
     model: Path | None = None
     language: Language | None = None
-    """None follows the editor's own."""
     depth: Depth | None = None
-    trial_seconds: float = Field(default=_TRIAL_SECONDS, alias="trialSeconds")
+    trial_seconds: float | None = Field(default=None, alias="trialSeconds")
     llm_url: str = Field(default="", alias="llmUrl")
     llm_model: str = Field(default="", alias="llmModel")
     llm_daily_limit: int | None = Field(default=None, alias="llmDailyLimit")
 
-    @field_validator("run", mode="before")
+    @field_validator("run", "workspace_run", mode="before")
     @classmethod
     def _level(cls, value: object) -> object:
         if value is None or value == "":
-            return RunLevel.SAFE
+            return None
         if value not in list(RunLevel):
             raise PydanticCustomError("level", 'it must be "never", "safe" or "always"')
         return value
 
-    @field_validator("python", mode="before")
+    @field_validator("python", "default_python", mode="before")
     @classmethod
     def _program(cls, value: object, info: ValidationInfo) -> Path | None:
         """It isn't tried here, since that would run it before the folder is trusted."""
@@ -86,7 +89,7 @@ class Options(BaseModel):
     @classmethod
     def _seconds(cls, value: object) -> object:
         if value is None or value == "":
-            return _TRIAL_SECONDS
+            return None
         if (
             isinstance(value, bool)
             or not isinstance(value, int | float)
@@ -110,10 +113,6 @@ class Options(BaseModel):
         if isinstance(value, bool) or not isinstance(value, int) or value < 0:
             raise PydanticCustomError("limit", "it must be a whole number, 0 or more, without quotes")
         return value
-
-    @property
-    def llm(self) -> tuple[str, str, int | None]:
-        return self.llm_url, self.llm_model, self.llm_daily_limit
 
     def updated(self, sent: object, root: Path | None) -> tuple["Options", list[str]]:
         """With the settings that were sent, bare or in our section, and a complaint for each wrong one.
@@ -143,17 +142,11 @@ class Options(BaseModel):
                 complaints.append(f"There is no setting '{name}'. Did you mean '{near[0]}'?")
         return self.model_copy(update=changes), complaints
 
-    def settings(self, root: Path | None, language: Language, *, is_trusted: bool) -> Settings:
-        """An interpreter is a program too, and the workspace may have chosen it."""
-        return Settings(
-            run=self.run if is_trusted else RunLevel.NEVER,
-            python=self.python if is_trusted else None,
-            root=root,
-            model=self.model,
-            language=language,
-            depth=self.depth,
-            trial_seconds=self.trial_seconds,
-        )
+    def asker(self, locale: str | None, *, is_trusted: bool) -> Asker:
+        choices = {key: value for key, value in self if value not in (None, "")}
+        defaults = {"language": Language.of_locale(locale), "python": choices.pop("default_python", None)}
+        choices.pop("workspace_run", None)
+        return Asker(Source.EDITOR, choices, defaults, is_trusted, self.workspace_run)
 
 
 def stated_trust(initialization_options: object) -> bool | None:

@@ -25,17 +25,14 @@ class Tried:
 def try_input(typed: str, document: Document, settings: Settings, cancel: Cancel) -> Tried:
     """Raises CancelledError."""
     usual = survey(document, settings)
-    if usual.problem or settings.run is RunLevel.NEVER:
+    if usual.problem or usual.settings.run is RunLevel.NEVER:
         return Tried(diagnose(document, settings, cancel))
 
     # The last line counts without an Enter too, and an empty box is one empty line.
     stdin = typed if typed.endswith("\n") else f"{typed}\n"
     test = CourseTest(stdin=stdin, code="")
     assignment = Assignment(name="", files=("*",), prelude=usual.prelude, test=(test,))
-    # With an assignment given, the course file isn't read, so its limit on the depth is passed on.
-    own = settings.model_copy(
-        update={"assignment": assignment, "depth": usual.voice.depth, "root": usual.root}
-    )
+    own = settings.model_copy(update={"assignment": assignment, "course_file": usual.course_file})
     diagnosis = diagnose(document, own, cancel)
     statuses = (RunStatus.RAN, RunStatus.NOT_WRITTEN, RunStatus.STOPPED_BY_GUARD)
     if diagnosis.label.is_compile_error or not diagnosis.run or diagnosis.run.status not in statuses:

@@ -7,6 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from causeline.course import COURSE_FILE
+from causeline.explain.catalogue import phrase
 from causeline.lsp.classification import CLASSIFY, classification, requested_uri
 from causeline.lsp.course_completion import completions, key_hover
 from causeline.lsp.hover import hover, hover_format
@@ -18,6 +19,7 @@ from causeline.lsp.server import Server
 RUN_COMMAND = "causeline.run"
 LIBRARIES_COMMAND = "causeline.runWithLibraries"
 HINT_COMMAND = "causeline.nextHint"
+REQUESTS_COMMAND = "causeline.answerRequests"
 INPUT_COMMAND = "causeline.tryInput"
 
 
@@ -30,6 +32,7 @@ def answer_requests(server: Server) -> None:
     server.command(LIBRARIES_COMMAND)(_run_with_libraries)
     server.command(HINT_COMMAND)(_next_hint)
     server.command(INPUT_COMMAND)(_try_input)
+    server.command(REQUESTS_COMMAND)(_answer_requests)
     server.command(ASK_COMMAND)(_ask_llm)
     server.command(CANCEL_COMMAND)(_cancel_llm)
 
@@ -56,17 +59,19 @@ def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
     if not view or not (positions := server.positions(view, params.text_document.uri)):
         return None
     kind = hover_format(server.client_capabilities)
-    own = hover(view.findings, params.position, positions, kind, server.language)
+    own = hover(view.findings, params.position, positions, kind, server.language(view))
     suggestions = server.second_opinions.suggestions(view)
-    return with_suggestions(own, suggestions, params.position, positions, kind, server.language)
+    return with_suggestions(own, suggestions, params.position, positions, kind, server.language(view))
 
 
 def _code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     view = server.scheduler.view(server.notebooks.file_of(params.text_document.uri))
     if not view or not (positions := server.positions(view, params.text_document.uri)):
         return []
-    fixes = quick_fixes(view, params, positions, server.language, server.client_capabilities)
-    return fixes + (ask_action(params, server.language) if server.second_opinions.is_offered(view) else [])
+    fixes = quick_fixes(view, params, positions, server.language(view), server.client_capabilities)
+    return fixes + (
+        ask_action(params, server.language(view)) if server.second_opinions.is_offered(view) else []
+    )
 
 
 async def _classify(server: Server, params: Any) -> dict[str, object] | None:
@@ -89,6 +94,17 @@ async def _next_hint(server: Server, *arguments: object) -> dict[str, object] | 
     uri = _only_uri(server, HINT_COMMAND, arguments)
     if (view := server.scheduler.view(uri)) and (depth := server.next_hint(view)):
         server.scheduler.deepen(uri, depth)
+    return await _final_classification(server, uri)
+
+
+async def _answer_requests(server: Server, *arguments: object) -> dict[str, object] | None:
+    uri = _only_uri(server, REQUESTS_COMMAND, arguments)
+    if view := server.scheduler.view(uri):
+        if request := server.resolved(view.document).request:
+            await server.course_requests.ask_again(request, server.language(view))
+        else:
+            key = "nothing" if server.is_trusted(view.document) else "untrusted"
+            server.tell(phrase(f"request.{key}", server.language(view)), types.MessageType.Info)
     return await _final_classification(server, uri)
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
-from causeline import Document
-from causeline.course.policy import LlmUse
+from causeline import Document, Language
 from causeline.explain.catalogue import phrase
+from causeline.levels import LlmUse
 from causeline.llm import wording
 from causeline.llm.checking import Suggestion
-from causeline.llm.endpoint import Endpoint, find_endpoint, is_switched_on
+from causeline.llm.endpoint import Endpoint
 from causeline.llm.escalation import SecondOpinion, Terms, escalate, is_in_doubt, terms_for
 from causeline.llm.failure import LlmError
 from causeline.llm.store import users_store
@@ -32,6 +32,7 @@ class _Inquiry:
 
     document: Document
     terms: Terms
+    llm: tuple[object, ...]
     task: asyncio.Task[None] | None = None
     is_asking: bool = False
     opinion: SecondOpinion | None = None
@@ -42,11 +43,17 @@ class SecondOpinions:
     def __init__(self, server: "Server") -> None:
         self._server, self._store = server, users_store()
         self._inquiries: dict[str, _Inquiry] = {}
+        self._shown_llms: dict[str, tuple[object, ...]] = {}
         self._asked_hosts: set[str] = set()
         self._saving_by_timer: set[str] = set()
 
     def is_offered(self, view: View) -> bool:
-        return is_switched_on(self._server.options.llm_url) and self._terms(view).use is not LlmUse.NEVER
+        return self._server.resolved(view.document).has_llm
+
+    def has_other_llm(self, view: View) -> bool:
+        """Than when the file was last classified."""
+        llm = self._server.resolved(view.document).llm
+        return self._shown_llms.get(uri_key(view.uri), llm) != llm
 
     async def ask(self, uri: str) -> None:
         """Returns when there is an answer or a failure, or when the question is cancelled."""
@@ -92,9 +99,11 @@ class SecondOpinions:
         return inquiry.opinion.suggestions if inquiry and inquiry.opinion else ()
 
     def as_json(self, view: View) -> dict[str, object] | None:
-        if not self.is_offered(view):
+        resolved = self._server.resolved(view.document)
+        self._shown_llms[uri_key(view.uri)] = resolved.llm
+        if not resolved.has_llm:
             return None
-        inquiry, language = self._inquiry(view), self._server.language
+        inquiry, language = self._inquiry(view), self._server.language(view)
         state, remarks = "idle", []
         if inquiry and inquiry.is_asking:
             state = "asking"
@@ -103,41 +112,40 @@ class SecondOpinions:
         elif inquiry and inquiry.failure:
             state, remarks = "failed", [inquiry.failure.say(language)]
         try:
-            remarks.append(wording.allowance(self._endpoint(), self._store, language))
+            remarks.append(wording.allowance(resolved.endpoint(), self._store, language))
         except LlmError as error:
             state, remarks = "failed", [error.say(language)]
         errors = [suggestion_json(each, view.document, language) for each in self.suggestions(view)]
-        return {"state": state, "remarks": remarks, "errors": errors}
-
-    def _endpoint(self) -> Endpoint:
-        return find_endpoint(*self._server.options.llm)
+        return {"state": state, "url": resolved.chosen["llm_url"].value, "remarks": remarks, "errors": errors}
 
     def _terms(self, view: View) -> Terms:
         settings = self._server.scheduler.settings(view.uri) or self._server.settings_for(view.document)
         return terms_for(view.document, settings)
 
     def _inquiry(self, view: View) -> _Inquiry | None:
-        """None once the text or the depth has changed."""
-        inquiry = self._inquiries.get(uri_key(view.uri))
-        is_current = inquiry and (inquiry.document, inquiry.terms) == (view.document, self._terms(view))
-        return inquiry if is_current else None
+        """None once the text, the depth or the LLM has changed."""
+        if not (inquiry := self._inquiries.get(uri_key(view.uri))):
+            return None
+        present = (view.document, self._terms(view), self._server.resolved(view.document).llm)
+        return inquiry if (inquiry.document, inquiry.terms, inquiry.llm) == present else None
 
     def _start(self, view: View, *, is_requested: bool) -> asyncio.Task[None]:
         self.forget(view.uri)
-        inquiry = _Inquiry(view.document, self._terms(view), is_asking=is_requested)
+        llm = self._server.resolved(view.document).llm
+        inquiry = _Inquiry(view.document, self._terms(view), llm, is_asking=is_requested)
         self._inquiries[uri_key(view.uri)] = inquiry
         inquiry.task = asyncio.create_task(self._inquire(view.uri, inquiry, is_requested))
         return inquiry.task
 
     async def _inquire(self, uri: str, inquiry: _Inquiry, is_requested: bool) -> None:
-        server = self._server
+        server, language = self._server, inquiry.terms.voice.language
         try:
             view = await server.scheduler.final_view(uri)
             if not view or not view.diagnosis or self._inquiry(view) is not inquiry:
                 return
             if not is_requested and not is_in_doubt(view.diagnosis):
                 return
-            endpoint, inquiry.is_asking = self._endpoint(), True
+            endpoint, inquiry.is_asking = server.resolved(view.document).endpoint(), True
             server.show_again(uri)
             inquiry.opinion = await escalate(
                 view.document,
@@ -145,16 +153,14 @@ class SecondOpinions:
                 inquiry.terms,
                 endpoint,
                 self._store,
-                lambda: self._agrees(endpoint, is_requested),
+                lambda: self._agrees(endpoint, is_requested, language),
             )
             if is_requested and not inquiry.opinion.suggestions:
-                server.tell(
-                    " ".join(wording.remarks(inquiry.opinion, server.language)), types.MessageType.Info
-                )
+                server.tell(" ".join(wording.remarks(inquiry.opinion, language)), types.MessageType.Info)
         except LlmError as error:
             inquiry.failure = error
             if is_requested and error.reason != "declined":
-                server.tell(error.say(server.language))
+                server.tell(error.say(language))
         except Exception:
             _log.exception("Could not get a second opinion")
             inquiry.failure = LlmError("fault")
@@ -163,12 +169,11 @@ class SecondOpinions:
             if was_asking:
                 server.show_again(uri)
 
-    async def _agrees(self, endpoint: Endpoint, is_requested: bool) -> bool:
+    async def _agrees(self, endpoint: Endpoint, is_requested: bool, language: Language) -> bool:
         # Who said no is not asked again at every save.
         if not is_requested and endpoint.host in self._asked_hosts:
             return False
         self._asked_hosts.add(endpoint.host)
-        language = self._server.language
         yes, no = (types.MessageActionItem(phrase(f"llm.{key}", language)) for key in ("yes", "no"))
         question = types.ShowMessageRequestParams(
             types.MessageType.Info, wording.consent_question(endpoint, language), [yes, no]

@@ -10,9 +10,12 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from causeline import Depth, Document, Language, RunLevel, RunStatus, Settings
+from causeline.course import find_course_file
 from causeline.explain import say
+from causeline.layers.resolver import Resolved, resolve
 from causeline.lsp.classification import CLASSIFICATION, classification
 from causeline.lsp.course_files import CourseFiles
+from causeline.lsp.course_requests import CourseRequests
 from causeline.lsp.diagnostics import diagnostics
 from causeline.lsp.folders import folder_holding, uri_key
 from causeline.lsp.hints import next_depth
@@ -43,7 +46,10 @@ class Server(LanguageServer):
         self.course_files = CourseFiles(self.text_document_publish_diagnostics, lambda: self.encoding)
         self.scheduler = Scheduler(analyse, warm_libraries, self.settings_for, self._show, self.tell)
         self.trust = Trust(
-            users_trust_store(), self.window_show_message_request, self.tell, self.scheduler.reconfigure
+            users_trust_store(), self.window_show_message_request, self.tell, self._follow_answer
+        )
+        self.course_requests = CourseRequests(
+            self.window_show_message_request, self.tell, self._follow_answer
         )
         self.second_opinions = SecondOpinions(self)
         self.options = Options()
@@ -51,27 +57,34 @@ class Server(LanguageServer):
         self.locale: str | None = None
         self.was_shut_down = False
 
-    @property
-    def language(self) -> Language:
-        return self.options.language or Language.of_locale(self.locale)
+    def language(self, view: View) -> Language:
+        return (self.scheduler.settings(view.uri) or self.settings_for(view.document)).language
 
     def configure(self, sent: object) -> None:
-        llm = self.options.llm
         self.options, complaints = self.options.updated(sent, next(iter(self.folders), None))
-        if self.options.llm != llm:
-            self.second_opinions.forget_all()
-            for uri in self.scheduler.uris():
-                self.show_again(uri)
         if complaints:
             self.tell(" ".join(complaints), types.MessageType.Error)
         self.reconsider()
+        self._follow_llm_settings()
 
     def reconsider(self) -> None:
         """Call this when the settings, the folders or the open files have changed."""
-        if self.options.run is not RunLevel.NEVER:
-            for document in self.scheduler.documents():
-                self.trust.ask_if_unknown(self._folder_to_trust(document), self.language)
+        for document in self.scheduler.documents():
+            if_trusted = self._resolve(document, is_trusted=True).settings
+            if if_trusted.run is not RunLevel.NEVER:
+                self.trust.ask_if_unknown(self._folder_to_trust(document), if_trusted.language)
         self.scheduler.reconfigure()
+
+    def _follow_answer(self) -> None:
+        self.scheduler.reconfigure()
+        self._follow_llm_settings()
+
+    def _follow_llm_settings(self) -> None:
+        """They are no part of an analysis, so a change to them alone starts none."""
+        for uri in self.scheduler.uris():
+            if (view := self.scheduler.view(uri)) and self.second_opinions.has_other_llm(view):
+                self.second_opinions.forget(uri)
+                self.show_again(uri)
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
         self.window_show_message(types.ShowMessageParams(kind, f"Causeline: {printable(message)}"))
@@ -101,7 +114,7 @@ class Server(LanguageServer):
             return None
         run, may_run = diagnosis.run, self.settings_for(view.document).run is not RunLevel.NEVER
         if view.document.is_notebook and may_run and run and run.status is RunStatus.NOT_ALLOWED:
-            waiting = say(Note("notebook.waiting"), self.language)
+            waiting = say(Note("notebook.waiting"), self.language(view))
             diagnosis = replace(diagnosis, run=replace(run, words=waiting))
         answer = classification(view, diagnosis, self.next_hint(view) is not None)
         return answer | {"llm": self.second_opinions.as_json(view)}
@@ -120,17 +133,27 @@ class Server(LanguageServer):
         for cell in view.document.cells or [None]:
             file = view.cell_files[cell.number] if cell else view
             positions = Positions(view.document, self.encoding, cell, uris)
-            marks = diagnostics(view.findings, file.uri, positions, self.language)
-            marks += suggestion_marks(suggestions, file.uri, positions, self.language)
+            marks = diagnostics(view.findings, file.uri, positions, self.language(view))
+            marks += suggestion_marks(suggestions, file.uri, positions, self.language(view))
             self.text_document_publish_diagnostics(
                 types.PublishDiagnosticsParams(uri=file.uri, version=file.version, diagnostics=marks)
             )
         if view.diagnosis:
             self.protocol.notify(CLASSIFICATION, self.classify(view))
+            resolved = self.resolved(view.document)
+            if resolved.request and resolved.answer is None:
+                self.course_requests.ask_if_new(resolved.request, resolved.settings.language)
 
     def settings_for(self, document: Document) -> Settings:
-        root = folder_holding(document.path, self.folders)
-        return self.options.settings(root, self.language, is_trusted=self.is_trusted(document))
+        return self.resolved(document).settings
+
+    def resolved(self, document: Document) -> Resolved:
+        return self._resolve(document, is_trusted=self.is_trusted(document))
+
+    def _resolve(self, document: Document, *, is_trusted: bool) -> Resolved:
+        course_file = find_course_file(document.path) if document.path else None
+        asker = self.options.asker(self.locale, is_trusted=is_trusted)
+        return resolve(asker, course_file, folder_holding(document.path, self.folders))
 
     def is_trusted(self, document: Document) -> bool:
         return self.trust.allows(self._folder_to_trust(document))

@@ -41,6 +41,7 @@ def diagnose(document: Document, settings: Settings | None = None, cancel: Cance
 
 def _analyse_notebook(notebook: Document, settings: Settings, cancel: Cancel | None) -> Iterator[Diagnosis]:
     surroundings = survey(notebook, settings)
+    settings = surroundings.settings
     program = program_of(notebook, surroundings.compiler())
     errors = _syntax_errors(program, notebook, surroundings.voice) if Stage.SYNTAX in settings.stages else []
     if errors:

@@ -25,6 +25,15 @@ def merge(read: Sequence[Mistake], seen: Sequence[Mistake], observed: Observatio
     return merged + rest
 
 
+def without_rules(
+    mistakes: Sequence[Mistake], rules_off: Sequence[str], plain: Sequence[Mistake] = ()
+) -> list[Mistake]:
+    """A failure that really happened stays, as the `plain` mistake on its line."""
+    on_line = {mistake.effect.line: mistake for mistake in reversed(plain)}
+    kept = (on_line.get(each.effect.line) if each.rule in rules_off else each for each in mistakes)
+    return list(filter(None, kept))
+
+
 def _foresees(rule: Mistake, seen: Mistake) -> bool:
     if rule.label is not seen.label:
         return False

@@ -1,0 +1,38 @@
+"""Why a program is not to be run at all."""
+
+import ast
+
+from causeline.diagnosis import RunStatus
+from causeline.flow.outside import names_defined_by
+from causeline.flow.scopes import BUILTIN_NAMES, Scopes
+from causeline.levels import RunLevel
+from causeline.parsed import Parsed
+from causeline.run.observing import Observations
+from causeline.surroundings import Surroundings
+
+
+def hindrance(surroundings: Surroundings, parsed: Parsed) -> Observations | None:
+    settings = surroundings.settings
+    if surroundings.problem:
+        return Observations(RunStatus.UNAVAILABLE)
+    if settings.run_limit is RunLevel.NEVER:
+        return Observations(RunStatus.RESTRICTED)
+    if settings.run is RunLevel.NEVER:
+        return Observations(RunStatus.NOT_ALLOWED)
+    # A run would show a NameError that the student never meets, and stand-ins would show other false errors.
+    missing = set(settings.predefined) - BUILTIN_NAMES - names_defined_by(surroundings.prelude)
+    if missing and (name := _first_used(parsed.tree, missing)):
+        return Observations(RunStatus.PREDEFINED, name)
+    return None
+
+
+def _first_used(tree: ast.Module, names: set[str]) -> str | None:
+    """The first of the names that the program uses without defining it."""
+    uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in names]
+    try:
+        variables = Scopes(tree).variable
+    except RecursionError:
+        variables = {}
+    free = (node for node in uses if node not in variables)
+    first = min(free, key=lambda node: (node.lineno, node.col_offset), default=None)
+    return first.id if first else None

@@ -1,0 +1,171 @@
+"""The two files outside every workspace: the user's settings, and a lab's policy for the whole machine."""
+
+import codecs
+import os
+import sys
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from platformdirs import site_config_dir, user_config_path
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from causeline.course.policy import Keys, PathText
+from causeline.spelling import near_word
+
+FORMAT_VERSION = 1
+Values = Mapping[str, Any]
+_REMEDIES = {
+    "string_type": "must be text; put it in quotes",
+    "bool_type": "must be true or false, without quotes",
+    "model_type": "must be a table; start it with a heading in single brackets",
+    "missing": f"is missing; add the line version = {FORMAT_VERSION} at the top",
+}
+# platformdirs follows variables that a desktop or a student may set, and Homebrew's prefix.
+_FIXED_FOLDERS = {"linux": "/etc/xdg/causeline", "darwin": "/Library/Application Support/causeline"}
+
+
+def _known_version(version: object) -> object:
+    if type(version) is not int:
+        raise ValueError(f"must be {FORMAT_VERSION}, without quotes")
+    if version != FORMAT_VERSION:
+        raise ValueError(
+            f"is {version}, but this Causeline reads version {FORMAT_VERSION}; "
+            "update Causeline if the file is newer"
+        )
+    return version
+
+
+_Version = Annotated[int, BeforeValidator(_known_version)]
+
+
+class Choices(Keys):
+    python: PathText | None = None
+    trial_seconds: float = Field(default=2.0, ge=0, allow_inf_nan=False, strict=True)
+
+
+class _UserFile(Choices):
+    version: _Version
+
+
+class _PolicyFile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    version: _Version
+    defaults: Choices = Choices()
+    locked: Choices = Choices()
+
+
+_Form = TypeVar("_Form", _UserFile, _PolicyFile)
+
+
+class _UnusableError(Exception):
+    """The message goes on from the file's name."""
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    """With a `problem`, the values are the strictest that the file could have meant."""
+
+    path: Path
+    exists: bool = True
+    values: Values = field(default_factory=dict)
+    locked: Values = field(default_factory=dict)
+    problem: str | None = None
+
+
+def user_file() -> SettingsFile:
+    path = _named_by("CAUSELINE_SETTINGS") or user_config_path("causeline", False) / "settings.toml"
+    try:
+        read = _read(path, _UserFile)
+    except _UnusableError as error:
+        problem = f"Your settings file {path} {error}. Until then, no program is run and no LLM is asked."
+        return SettingsFile(path, problem=problem)
+    return SettingsFile(path, values=_values(read, path)) if read else SettingsFile(path, exists=False)
+
+
+def policy_places() -> list[Path]:
+    """The first file that exists holds. No variable can put another before the system's own."""
+    folders = [_FIXED_FOLDERS.get(sys.platform, "")]
+    folders += site_config_dir("causeline", False, multipath=True).split(os.pathsep)
+    places = [Path(folder, "policy.toml") for folder in folders if Path(folder).is_absolute()]
+    return list(dict.fromkeys(filter(None, [*places, _named_by("CAUSELINE_POLICY")])))
+
+
+def policy_file() -> SettingsFile:
+    places = policy_places()
+    for path in places:
+        try:
+            read = _read(path, _PolicyFile)
+        except _UnusableError as error:
+            problem = (
+                f"This computer's policy file {path} {error}. "
+                "Until its administrator has done that, Causeline stays in exam mode."
+            )
+            return SettingsFile(path, locked={"exam": True}, problem=problem)
+        if read:
+            return SettingsFile(path, values=_values(read.defaults, path), locked=_values(read.locked, path))
+    return SettingsFile(places[0], exists=False)
+
+
+def _named_by(variable: str) -> Path | None:
+    # A relative path would start at the working directory, which is often the workspace.
+    path = Path(os.environ.get(variable, ""))
+    return path if path.is_absolute() else None
+
+
+def _values(choices: Choices, file: Path) -> Values:
+    values = {key: getattr(choices, key) for key in choices.model_fields_set - {"version"}}
+    for key in values.keys() & {"python", "model"}:
+        text = os.path.expanduser(values[key])  # noqa: PTH111 - Path.expanduser raises for an unknown user.
+        is_on_path = key == "python" and not os.path.dirname(text)  # noqa: PTH120 - Path drops "./".
+        values[key] = Path(text) if is_on_path else file.parent / text
+    return values
+
+
+def _read(path: Path, form: type[_Form]) -> _Form | None:
+    try:
+        return form.model_validate(_tables(path.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise _UnusableError(f"can't be read: {error.strerror}. Make it a file that can be") from error
+    except ValidationError as error:
+        # A misspelt key may be a missing one too, and a newer version explains any other complaint.
+        first = min(error.errors(), key=lambda each: (each["type"] == "missing", each["loc"] != ("version",)))
+        raise _UnusableError(f"has a mistake: {_complaint(first, form)}") from error
+
+
+@lru_cache(maxsize=4)
+def _tables(content: bytes) -> Values:
+    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise _UnusableError(f"is not UTF-8 text (line {line}). Save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        is_escape = "'\\'" in str(error) or "hex" in str(error)
+        remedy = "Write paths with / in place of \\" if is_escape else "Mend that line"
+        raise _UnusableError(f"is not valid TOML: {error}. {remedy}") from error
+
+
+def _complaint(problem: ErrorDetails, form: type[BaseModel]) -> str:
+    *table, key = map(str, problem["loc"])
+    subject = f"`{key}` in [{table[0]}]" if table else f"`{key}`"
+    if problem["type"] == "extra_forbidden":
+        keys = list((Choices if table else form).model_fields)
+        if key in Choices.model_fields:
+            return f"{subject} stands outside a table; move it below [defaults] or [locked]"
+        if key == "version":
+            return f"{subject} belongs at the top of the file; move it there"
+        near = near_word(key, keys)
+        return f"{subject} is not a known key; " + (f"write `{near}`" if near else f"use {', '.join(keys)}")
+    if key == "trial_seconds":
+        return f"{subject} must be a number of seconds, 0 or more, without quotes"
+    return f"{subject} {_REMEDIES.get(problem['type']) or problem['msg'].removeprefix('Value error, ')}"

@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def machine(tmp_path_factory, monkeypatch):
+    """No test may read the real user's or machine's settings. These files stand in, once written."""
+    folder = tmp_path_factory.mktemp("machine")
+    files = SimpleNamespace(policy=folder / "policy.toml", settings=folder / "settings.toml")
+    for name in [name for name in os.environ if name.startswith("CAUSELINE_LLM_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("CAUSELINE_SETTINGS", str(files.settings))
+    monkeypatch.setenv("CAUSELINE_POLICY", str(files.policy))
+    monkeypatch.setenv("CAUSELINE_TRUST_STORE", str(folder / "answers"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "isolation"), prepend=os.pathsep)
+    monkeypatch.setattr("causeline.layers.files.policy_places", lambda: [files.policy])
+    return files
