@@ -106,6 +106,23 @@ def test_a_reference_that_needs_a_library(check):
     code, out = check(assignment(), mine=mine, flags=["--run", "always"])
     assert code == 0 and "passes its test" in out and "only at the level `always`" in out
 
+    assert (
+        check(assignment(), mine=mine, policy='run = "always"', flags=["--strict", "--run", "always"])[0] == 0
+    )
+
+
+@pytest.mark.parametrize("policy", ["exam = true", 'run = "never"', 'depth = "nudge"\nlanguage = "zh-cn"'])
+def test_the_limits_for_students_do_not_hide_a_failure(check, policy):
+    code, out = check(assignment(), mine="print(6)", policy=policy)
+
+    assert code == 1 and "the program prints `6`" in out
+
+
+def test_predefined_names_are_no_error(check):
+    code, out = check(assignment(tests=""), mine="screen.clear()", policy='predefined = ["screen"]')
+
+    assert code == 2 and "1 reference not run" in out and "error" not in out
+
 
 def test_a_reference_that_was_not_run_never_passes(check):
     code, out = check(assignment(), flags=["--run", "never"])

@@ -23,7 +23,7 @@ LABELS = {
 
 
 def test_the_course_passes_its_check(causeline):
-    code, out = causeline("course", "check", "--run", "always", COURSE)
+    code, out = causeline("course", "check", "--strict", "--run", "always", COURSE)
 
     assert code == 0, out
     assert out.count("  ok  ") == len(LABELS)

@@ -193,6 +193,7 @@ def test_the_flag_that_a_refusal_names_works(imported, fields, flags):
         (question("Bad", attachmentsrequired="1"), "attach files"),
         (question("Bad", case("print(square({{ n }}))"), twigall="1"), "Twig"),
         (question("Bad", template="lint('''{{ STUDENT_ANSWER | e('py') }}''')"), "its own template"),
+        (question("Bad", template="lint('''\n{{ STUDENT_ANSWER }}\n''')"), "does more than run"),
         (question("Bad", '<file name="a.txt">?</file>'), "is damaged"),
         (question("Bad", file("A.txt"), file("a.TXT")), "one file on Windows"),
         (question("Bad", file("Causeline.toml")), "course file's place"),

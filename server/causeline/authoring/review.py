@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from causeline import Assignment, Document, Settings
+from causeline import Assignment, Document, RunLevel, Settings
 from causeline.authoring.places import named_file, sample_path
 from causeline.authoring.trying import failure_report, try_program
 from causeline.course import Course, find_assignment
@@ -32,6 +32,7 @@ class Remark:
 def review(course: Course, index: int, course_file: Path, settings: Settings) -> Iterator[Remark]:
     """The remarks on one assignment. `course_file` is absolute."""
     assignment = course.assignments[index]
+    settings = settings.model_copy(update={"predefined": course.predefined, "rules_off": course.rules_off})
     yield from _on_reference(course, assignment, course_file, settings)
     yield from _on_starter(assignment, course_file.parent, settings)
     yield from _on_tests(assignment)
@@ -65,7 +66,7 @@ def _on_reference(
         yield Remark(Weight.UNCHECKED, f"The reference {name} can't be checked.", (trial.obstacle,))
     else:
         yield Remark(Weight.OK, f"The reference {name} {_what_it_passes(assignment)}.")
-    if trial.library and getattr(course, "run", None) != "always":
+    if trial.library and course.run is not RunLevel.ALWAYS:
         yield Remark(
             Weight.WARNING,
             f"It uses `{trial.library}`, so students' programs are tested only at the level `always`.",

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from dataclasses import dataclass
 
 # This replaces the built-in. A prelude that defined the name would keep the rules from knowing input().
@@ -71,11 +72,14 @@ def read_template(text: str) -> Template | None:
     if len(parts) != 2:
         return None
     before, after = (part.strip("\n").rstrip() for part in parts)
-    own = f"{before}\n{_SLOT.sub('', after)}"
-    if has_twig(own) or SOURCE_NAME in own:
-        return None
+    is_plain = _is_plain_python(before) and _is_plain_python(_SLOT.sub("", after))
+    return Template(before, after, bool(echoes)) if is_plain else None
+
+
+def _is_plain_python(code: str) -> bool:
     try:
-        ast.parse(own)
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    return Template(before, after, bool(echoes))
+        return False
+    return not has_twig(code) and SOURCE_NAME not in code

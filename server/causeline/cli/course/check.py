@@ -5,13 +5,12 @@ import os
 from collections import Counter
 from pathlib import Path
 
-from causeline import RunLevel, Settings
 from causeline.authoring.review import Remark, Weight, review
 from causeline.cli.arguments import add_python_option, add_run_option, given_path
+from causeline.cli.course.running import instructors_settings
 from causeline.cli.course.showing import counted, say
 from causeline.cli.exit_code import ExitCode
 from causeline.course import COURSE_FILE, CourseError, find_course_file, load_course
-from causeline.run.guarded import find_interpreter
 
 SUMMARY = "Run your reference solutions against the tests, and point out likely slips."
 _WIDTH = max(map(len, Weight)) + 2
@@ -35,8 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     course_file = _course_file(arguments.path)
     course = load_course(course_file)
-    find_interpreter(arguments.python)
-    settings = Settings(run=arguments.run or RunLevel.SAFE, python=arguments.python)
+    settings = instructors_settings(arguments)
     tally: Counter[Weight] = Counter()
     for index, assignment in enumerate(course.assignments):
         say(assignment.name)

@@ -8,10 +8,10 @@ from causeline import Document, RunLevel, Settings
 from causeline.authoring.new_files import write_new_files
 from causeline.authoring.trying import failure_report, try_program
 from causeline.cli.arguments import add_python_option, add_run_option, given_path
+from causeline.cli.course.running import instructors_settings
 from causeline.cli.course.showing import counted, say
 from causeline.cli.exit_code import ExitCode
 from causeline.errors import UnavailableError
-from causeline.run.guarded import find_interpreter
 
 if TYPE_CHECKING:
     from causeline.moodle.conversion import Converted
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     from causeline.moodle.export import read_questions
     from causeline.moodle.importing import import_questions
 
-    find_interpreter(arguments.python)
+    settings = instructors_settings(arguments)
     choices = Choices(
         answers=arguments.with_answers,
         hidden_tests=arguments.with_hidden_tests,
@@ -62,7 +62,6 @@ def run(arguments: argparse.Namespace) -> int:
         raise UnavailableError(f"Nothing was written: {arguments.export} has no question that can be used.")
     write_new_files(arguments.out, result.files())
 
-    settings = Settings(run=arguments.run or RunLevel.SAFE, python=arguments.python)
     failures = sum(not _describe(each, arguments.out, settings) for each in result.converted)
     total = counted(len(result.converted) + len(left_out), "question")
     say(*(["", *left_out] if left_out else ()), "")
