@@ -92,6 +92,7 @@ def test_what_is_forbidden_is_found_on_its_line(entry, code, line):
         ("recursion", "def depth(t):\n    return 1 + max(map(lambda c: depth(c), t), default=0)"),
         ("recursion", "class T:\n    def size(self):\n        return 1 + sum(c.size() for c in self.kids)"),
         ("recursion", "class L:\n    def __len__(self):\n        return 1 + len(self.rest)"),
+        ("loop", "print([n for n in range(3)])"),
         ("dict", "print({'a': 1})"),
         ("list", "print(input().split())"),
         ("helper()", "def helper(n):\n    return n + 1"),

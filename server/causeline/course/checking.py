@@ -3,6 +3,7 @@
 import codecs
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 
 from pydantic import ValidationError
@@ -12,7 +13,7 @@ from causeline.course.outline import Outline
 from causeline.course.schema import FORMAT_VERSION, Course
 from causeline.document import Document, Span
 
-_TOML_PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
+_TOML_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 _TOML_REMEDIES = {
     "Unescaped '\\'": "put text that has a backslash in 'single quotes'",
     "Invalid hex value": "put text that has a backslash in 'single quotes'",
@@ -86,6 +87,13 @@ def _toml_mistake(error: Exception, document: Document) -> CourseMistake:
         is_open = said.startswith(("Unterminated", "Unclosed", "Expected \"'"))
         line = source.count("\n", 0, start if is_open else len(source.rstrip())) + 1
     remedy = next((f"; {text}" for start, text in _TOML_REMEDIES.items() if said.startswith(start)), "")
+    column = int(found[2]) - 1 if found and found[2] else 0
+    rest = document.lines[line - 1][column:]
+    if rest.startswith("```"):
+        remedy = "; take out the lines of backticks"
+    elif rest and not rest[0].isascii() and not rest[0].isalnum():
+        name = unicodedata.name(rest[0], "odd character").lower()
+        remedy = f"; retype the {name} (U+{ord(rest[0]):04X}) in column {column + 1} as a plain one"
     return CourseMistake(
         document.line_span(line), f"this is not valid TOML ({_TOML_PLACE.sub('', said)}){remedy}"
     )

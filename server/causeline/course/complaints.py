@@ -109,7 +109,7 @@ def _remedy(problem: ErrorDetails, path: KeyPath, model: type[BaseModel]) -> str
             form = f"[[{heading}]]" if path and isinstance(path[-1], int) else f"[{heading}]"
             return f"must be a table; start it with the heading {form}"
         case "enum" | "literal_error":
-            return "must be " + facts["expected"].replace("'", '"')
+            return "must be " + str(facts["expected"]).replace("'", '"')
         case _ if kind in _REMEDIES:
             return _REMEDIES[kind].format_map({name: f"{fact:g}" for name, fact in _numbers(facts)})
     return problem["msg"].removeprefix("Value error, ").replace("Input should", "must").rstrip(".")
@@ -150,7 +150,7 @@ def _table_at(path: KeyPath, model: type[BaseModel]) -> type[BaseModel] | None:
         if is_name_next or isinstance(step, int):
             is_name_next = False
             continue
-        field = table and (_keys(table).get(step) or table.model_fields.get(step))
+        field = (table.model_fields | _keys(table)).get(step) if table else None
         table = _model_in(field.annotation) if field else None
         is_name_next = bool(field and get_args(field.annotation)[:1] == (str,))  # tables by name
     return table

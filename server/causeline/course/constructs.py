@@ -38,7 +38,7 @@ def known_construct(entry: str) -> str:
         words = (
             word for word in (name, *name.lower().split()) for word in (word, near_word(word, CONSTRUCTS))
         )
-        near = next((word for word in words if word in CONSTRUCTS), None)
+        near: str | None = next((word for word in words if word in CONSTRUCTS), None)
         choices = f"a name such as `sorted`, `.sort` or `math.sqrt`, or one of {', '.join(CONSTRUCTS)}"
         raise ValueError(f"is `{entry}`, which is not a construct; write {f'`{near}`' if near else choices}")
     if entry.isidentifier() and entry not in BUILTIN_NAMES and entry not in sys.stdlib_module_names:

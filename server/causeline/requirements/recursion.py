@@ -45,7 +45,7 @@ def _sure_callees(node: ast.AST, scopes: Scopes) -> list[ast.AST]:
         return found if len(found := _definitions(node, scopes)) == 1 else []
     owners = _definitions(node.value, scopes)
     if isinstance(node.value, ast.Name) and node.value.id in ("self", "cls"):
-        owners = [outer for outer in scopes.ancestors(node) if isinstance(outer, ast.ClassDef)][:1]
+        owners = [next((c for c in scopes.ancestors(node) if isinstance(c, ast.ClassDef)), node)]
     return _methods(node.attr, owners, scopes)
 
 

@@ -50,12 +50,13 @@ def uses(entry: str, scopes: Scopes, *, surely: bool) -> Iterator[ast.AST]:
         yield from recursive_calls(scopes, surely=surely)
         return
     name = entry.removesuffix("()")
-    names = (name,) if entry in _MAKERS or entry not in _NODES else ()
+    kinds = _NODES.get(entry, ())
+    if entry in ("loop", "for") and not surely:
+        kinds += _NODES["comprehension"]
+    names: tuple[str, ...] = (name,) if entry in _MAKERS or entry not in _NODES else ()
     names += () if surely else _MAKERS.get(entry, ())
     for node in scopes.nodes():
-        is_use = isinstance(node, _NODES.get(entry, ())) or any(
-            _names(node, n, scopes, surely) for n in names
-        )
+        is_use = isinstance(node, kinds) or any(_names(node, n, scopes, surely) for n in names)
         if is_use and not _is_incidental(node, scopes):
             yield node
         elif entry == "if" and isinstance(node, ast.comprehension):
