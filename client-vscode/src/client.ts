@@ -6,6 +6,7 @@ import {
   LanguageClient,
   MessageType,
   ShowMessageNotification,
+  ShowMessageRequest,
 } from "vscode-languageclient/node";
 
 import type { Launch } from "./install/launch";
@@ -20,6 +21,8 @@ export const PYTHON_DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map
 
 /** By name, since VS Code knows no TOML language of its own. */
 const COURSE_FILES = { scheme: "file", pattern: "**/causeline.toml" };
+
+const LONGEST_NOTIFICATION = 1000;
 
 /** The library would add technical notifications of its own to the one that we show. */
 class QuietClient extends LanguageClient {
@@ -77,6 +80,12 @@ export function createClient({ launch, folder, settings, secrets, log, onClosed 
     if (type === MessageType.Error) void vscode.window.showErrorMessage(text);
     else if (type === MessageType.Warning) void vscode.window.showWarningMessage(text);
     else void vscode.window.showInformationMessage(text);
+  });
+  client.onRequest(ShowMessageRequest.type, async ({ message, actions = [] }) => {
+    // A question quotes a course's own words. None may become a link, and none may be cut off.
+    const text = forNotification(message);
+    const modal = text.length > LONGEST_NOTIFICATION;
+    return (await vscode.window.showInformationMessage(text, { modal }, ...actions)) ?? null;
   });
   return client;
 }

@@ -64,7 +64,8 @@ export function registerCommands({ server, results, panel, environment, log, exa
       return server.command("causeline.askLlm", document);
     }),
     cancelAi: onFile((document) => server.command("causeline.cancelLlm", document)),
-    setAiKey: () => askForKey(secrets),
+    setAiKey: () => askForKey(secrets, results.document && results.latest(results.document)?.llm?.url),
+    reviewRequests: onFile((document) => server.command("causeline.answerRequests", document)),
     restart: () => server.restart(),
     reinstall: async () => {
       await server.stop();

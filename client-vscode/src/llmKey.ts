@@ -18,8 +18,9 @@ export async function keyVariables(secrets: vscode.SecretStorage): Promise<NodeJ
   }
 }
 
-export async function askForKey(secrets: vscode.SecretStorage): Promise<void> {
-  const url = ownSetting("llmUrl") || (process.env.CAUSELINE_LLM_URL ?? "");
+/** `inUse` is the address for the file in front, which a course or a lab may have named. The prompt shows it. */
+export async function askForKey(secrets: vscode.SecretStorage, inUse?: string): Promise<void> {
+  const url = inUse ?? (ownSetting("llmUrl") || (process.env.CAUSELINE_LLM_URL ?? ""));
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
     void vscode.window.showInformationMessage(words().ai.addressFirst);
     return;

@@ -45,6 +45,7 @@ export interface RunSummary {
 /** All of its text is the server's, and an error's explanation is an LLM's. */
 export interface SecondOpinion {
   state: "idle" | "asking" | "answered" | "failed";
+  url?: string;
   remarks: string[];
   errors: { title: string; cause: Place; effect: Place; explanation: Sentence }[];
 }
@@ -74,6 +75,7 @@ export interface Commands {
   "causeline.run": Classification;
   "causeline.runWithLibraries": Classification;
   "causeline.nextHint": Classification;
+  "causeline.answerRequests": Classification;
   "causeline.askLlm": Classification;
   "causeline.cancelLlm": Classification;
   "causeline.tryInput": InputResult;

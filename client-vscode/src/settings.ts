@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 
 import { thisSystem, typedPath } from "./install/system";
-import { type RunLevel, runLevel } from "./runLevel";
+import { type RunLevel, runLevel, workspaceLimit } from "./runLevel";
 import type { Circumstances } from "./views/summary";
 import { type Language, languageOf, WORDS, type Words } from "./words";
 
@@ -23,14 +23,19 @@ export const language = (): Language => languageOf(section().get("language"), vs
 export const words = (): Words => WORDS[language()];
 export const marksCause = () => section().get("markCause") !== false;
 
+/** What the user hasn't set is null or "auto", which leaves it to their settings file, course and lab. */
 export function serverSettings(python: string | undefined) {
+  const run = section().inspect("run");
+  const seconds = section().inspect("trialSeconds");
   return {
-    run: level(),
-    python: python ?? null,
+    run: run?.globalValue === undefined ? null : runLevel(run.globalValue),
+    workspaceRun: workspaceLimit(run?.workspaceValue),
+    python: (ownSetting("python") && python) ?? null,
+    defaultPython: python ?? null,
     model: typedPath(ownSetting("model"), thisSystem()),
-    language: language(),
+    language: section().get("language"),
     depth: section().get("depth"),
-    trialSeconds: section().get("trialSeconds"),
+    trialSeconds: seconds?.workspaceValue ?? seconds?.globalValue ?? null,
     llmUrl: ownSetting("llmUrl"),
     llmModel: ownSetting("llmModel"),
     llmDailyLimit: section().inspect("llmDailyLimit")?.globalValue ?? null,

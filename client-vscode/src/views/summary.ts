@@ -23,7 +23,8 @@ export function findingTitle({ label, certainty }: Finding, words: Words): strin
 }
 
 export function verdict({ label, findings, run }: Classification, words: Words): string {
-  const kind = label === "NoError" || !findings[0] ? words.noError : findingTitle(findings[0], words);
+  const nothing = run?.status === "exam" ? words.noSyntaxError : words.noError;
+  const kind = label === "NoError" || !findings[0] ? nothing : findingTitle(findings[0], words);
   return [kind, testCount(run, words)].filter(Boolean).join(" · ");
 }
 
@@ -35,6 +36,10 @@ export function obstacle(run: RunSummary | null, around: Circumstances, words: W
   if (!run || run.status === "ran") return undefined;
   const { notRun } = words;
   const subject = run.subject ?? "";
+  const long = run.message.replaceAll("`", "");
+  // Neither trust nor a setting would help with these.
+  if (run.status === "exam") return { short: notRun.exam, long };
+  if (run.status === "restricted") return { short: notRun.restricted, long };
   if (!around.isTrusted) return { short: notRun.untrusted, long: words.untrusted, offer: "trust" };
   if (around.level === "never") return { short: notRun.off, long: words.switchedOff, offer: "settings" };
   if (run.status === "needs-library") {
@@ -45,9 +50,9 @@ export function obstacle(run: RunSummary | null, around: Circumstances, words: W
     "opens-window": notRun.window,
     "stopped-by-guard": notRun.stopped,
     "not-written": notRun.unwritten(subject),
+    predefined: notRun.uses(subject),
     unavailable: notRun.other,
   }[run.status];
-  const long = run.message.replaceAll("`", "");
   if (run.status === "not-allowed" && around.isNotebook)
     return { short: notRun.notebook, long: words.notebookWaits, offer: "run" };
   return { short: short ?? notRun.other, long };

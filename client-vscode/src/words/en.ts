@@ -54,6 +54,7 @@ export const en = {
   clickToStart: "Click to start Causeline.",
   clickToExplain: "Click for the explanation.",
   noError: "No errors found",
+  noSyntaxError: "No syntax errors",
   label: (label: string) => ({ LogicError: "Logic error", OtherError: "Error" })[label] ?? label,
   likely: (label: string) => `${label} (likely)`,
   possible: (label: string) => `${label} (possible)`,
@@ -61,6 +62,8 @@ export const en = {
   notRun: {
     untrusted: "Not run: Restricted Mode",
     off: "Not run: switched off",
+    exam: "Exam mode: syntax only",
+    restricted: "Not run: not allowed here",
     notebook: "Not run yet",
     uses: (library: string) => `Not run: uses ${library}`,
     missing: (library: string) => `Not run: ${library} isn't installed`,

@@ -28,6 +28,8 @@ test("the packaged extension in real VS Code", async (t) => {
     for (const cleanUp of cleanUps.reverse()) await cleanUp();
   });
 
+  process.env.CAUSELINE_SETTINGS = join(root, "settings.toml");
+  process.env.CAUSELINE_TRUST_STORE = join(root, "answers");
   const course = new Course(root);
   const vscode = new CodeServer(process.env.EDITORS, join(root, "profile"));
   const environment = join(vscode.storage, "env");
@@ -200,6 +202,30 @@ test("the packaged extension in real VS Code", async (t) => {
     await student.screenshot("library");
     await student.status("Not run: uses numpy").click();
     await student.status("IndexError").waitFor();
+  });
+
+  await step("only the student can allow a course's request, and an exam says what it is", async () => {
+    const file = join(course.folder, "causeline.toml");
+    const usual = readFileSync(file, "utf8");
+    // The workspace's settings say `always` too, and that is no answer.
+    write(file, `run = "always"\n${usual}`);
+    await student.notification("asks for the following");
+    await student.status("Not run: uses numpy").waitFor();
+    await student.screenshot("request");
+    await student.answer("asks for the following", "Allow");
+    await until("the answer is kept", () => existsSync(join(root, "answers", "requests")));
+    await student.command("Causeline: Run the Checks");
+    await student.status("IndexError").waitFor();
+    await student.command("Causeline: Review What the Course Asks For");
+    await student.answer("asks for the following", "Don't allow");
+    await student.status("Not run: uses numpy").waitFor();
+
+    write(file, `exam = true\n${usual}`);
+    await student.status("Exam mode: syntax only").waitFor();
+    await student.status("No syntax errors").waitFor();
+    await student.screenshot("exam");
+    write(file, usual);
+    await student.status("Not run: uses numpy").waitFor();
   });
 
   await step("a setting applies without a restart", async () => {

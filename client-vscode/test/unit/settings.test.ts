@@ -5,7 +5,7 @@ import { test } from "node:test";
 import manifest from "../../package.json";
 import english from "../../package.nls.json";
 import chinese from "../../package.nls.zh-cn.json";
-import { runLevel } from "../../src/runLevel";
+import { runLevel, workspaceLimit } from "../../src/runLevel";
 import { languageOf } from "../../src/words";
 
 test("a workspace can lower the run level but not raise it", () => {
@@ -15,6 +15,10 @@ test("a workspace can lower the run level but not raise it", () => {
   assert.equal(runLevel("always", undefined), "always");
   assert.equal(runLevel("always", "never"), "never");
   assert.equal(runLevel("Never", undefined), "never");
+});
+
+test("a workspace's level reaches the server only as a limit", () => {
+  assert.deepEqual([undefined, "safe", "Always"].map(workspaceLimit), [null, "safe", "never"]);
 });
 
 test("no setting that names a path can come from a workspace", () => {

@@ -43,6 +43,13 @@ const answer = (findings: Finding[], summary = run("ran"), output = ""): InputRe
   ...{ output, isOutputCut: false, finished: false },
 });
 
+test("an exam never says that there are no errors, and offers no way round", () => {
+  const around: Circumstances = { isTrusted: false, level: "never", isNotebook: true };
+  assert.equal(verdict(answer([], run("exam")), en), "No syntax errors");
+  assert.deepEqual(obstacle(run("exam"), around, en), { short: "Exam mode: syntax only", long: "" });
+  assert.equal(obstacle(run("restricted"), around, en)?.offer, undefined);
+});
+
 test("the chain runs from the cause to the effect, with each line once in a row", () => {
   const shape = (found: Finding) =>
     chain(found).map(({ role, place, sentences }) => `${role} ${place.line} (${sentences.length})`);

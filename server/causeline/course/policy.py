@@ -24,7 +24,8 @@ from causeline.llm.endpoint import host_of
 from causeline.llm.failure import LlmError
 from causeline.spelling import near_word
 
-_LONGEST_NAME = 200
+# Such values are quoted in the question that a student answers, which must stay readable.
+_LONGEST = 200
 
 
 def _one_of(choices: type[StrEnum]) -> BeforeValidator:
@@ -75,17 +76,23 @@ def _python_names(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
+def _short(text: str) -> str:
+    if len(text) > _LONGEST:
+        raise ValueError(f"is too long; keep it to {_LONGEST} characters")
+    return text.strip()
+
+
 def _address(url: str) -> str:
     try:
         host_of(url.strip())
     except LlmError:
         raise ValueError('must look like "https://example.org/v1", with no password, ? or # in it') from None
-    return url.strip()
+    return _short(url)
 
 
 def _model_name(name: str) -> str:
-    # It is quoted in the question that a student answers, so it must not be able to hold a sentence.
-    if not re.fullmatch(rf"[!-~]{{1,{_LONGEST_NAME}}}", name.strip()):
+    # Without spaces it can't pass for a sentence of the student's question.
+    if not re.fullmatch(rf"[!-~]{{1,{_LONGEST}}}", name.strip()):
         raise ValueError('must be the name of a model on the server, without spaces, such as "tutor"')
     return name.strip()
 
@@ -95,7 +102,7 @@ def _path(text: object) -> object:
         raise ValueError("must be a path, in quotes")
     if re.search(r"[\x00-\x1f]", text):
         raise ValueError("has a control character in it; write the path with / in place of \\")
-    return text.strip()
+    return _short(text)
 
 
 def _count(value: object) -> object:
