@@ -1,7 +1,8 @@
 """Rehearsal: running a program that has no tests, on guessed input.
 
-A few guesses are tried, and more while they reach new lines. A crash that the guess might explain then faces
-a wider search, and is dropped as soon as any guess gets past its line.
+A few guesses are tried, and more while they reach new lines, and then the edge cases that the code invites. A
+crash that the guess might explain then faces a wider search, and is dropped as soon as any guess gets past
+its line.
 """
 
 import ast
@@ -13,6 +14,7 @@ from causeline.flow import Flow
 from causeline.mistake import Certainty
 from causeline.run.failure import ENDLESS, Failure, label_of
 from causeline.run.guarded import Ending, Limits, Watch
+from causeline.run.rehearsal import styles
 from causeline.run.rehearsal.blame import fault_in
 from causeline.run.rehearsal.calls import Uncalled, uncalled_functions
 from causeline.run.rehearsal.case import Fault, Guessed
@@ -22,28 +24,6 @@ from causeline.run.rehearsal.sites import Sites, find_sites
 from causeline.run.session import Run, Session
 from causeline.taxonomy import Label
 
-_FIRST_STYLES = (
-    Style(),
-    Style(size=4, numbers=(4, 1, 3, 2), choice=1, has_new_words=True, kinds=(list, str)),
-)
-_FOR_MORE_LINES = (
-    Style(size=5, numbers=(2, 2, 5, 2, 1), choice=None, kinds=(str,)),
-    *(Style(choice=choice, numbers=(3, 1, 2)) for choice in range(2, 8)),
-)
-_SHORT = Style(size=2, numbers=(1, 2), choice=1, stride=0)
-_FOR_ACQUITTAL = (
-    _SHORT,
-    Style(size=2, numbers=(1, 2), surplus=40),
-    Style(size=3, numbers=(0, 1, 2), kinds=(list, list, int)),
-    Style(size=6, numbers=(6, 5, 4, 3, 2, 1), choice=2, kinds=(str,)),
-    Style(size=2, numbers=(2,), stride=0, kinds=(dict, int)),
-    Style(size=4, numbers=(1, 2, 3, 4), choice=3, stride=-1),
-    Style(size=10, numbers=(10, 20, 30, 15), choice=None),
-    Style(size=3, numbers=(100, 7, 64), choice=4, stride=2),
-)
-# Nearly anything gets past with a single 1, so this clears only errors that a broken constraint could
-# explain.
-_SMALLEST = Style(size=1, numbers=(1,))
 _NEED_NO_CONSTRAINT = ("RecursionError", "TypeError", "AttributeError")
 _SETTLED = {
     Fault.PROGRAM: Certainty.PROVEN,
@@ -78,11 +58,12 @@ def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehear
         return session.run(watch=Watch(answers, steps), stdin=stdin, limits=limits)
 
     lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
-    _search(run_program, Guessed(flow, sites.touched, sites.all_shapes()), lines, rehearsal)
+    pieces = sum(map(len, sites.shapes.values()))
+    _search(run_program, Guessed(flow, sites.touched, sites.all_shapes(), pieces), lines, rehearsal)
     finished = next((run for run in rehearsal.runs if run.outcome.ending is Ending.FINISHED), None)
     if finished and with_calls:
         for function in uncalled_functions(flow.scopes):
-            guessed = Guessed(flow, function.touched, function.all_shapes())
+            guessed = Guessed(flow, function.touched, function.all_shapes(), len(function.shapes))
             lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
             _search(partial(_call, session, finished, function), guessed, lines, rehearsal)
     return rehearsal
@@ -110,8 +91,8 @@ def _search(
     runs: list[Run] = []
     faults: list[Fault] = []
 
-    def tried(styles: Sequence[Style]) -> Iterator[Run]:
-        for style in styles:
+    def tried(ways: Sequence[Style]) -> Iterator[Run]:
+        for style in ways:
             endings = [run.outcome.ending for run in runs]
             is_settled = bool(runs) and not (runs[0].outcome.seen.typed or runs[0].job.call)
             if (
@@ -125,21 +106,25 @@ def _search(
             yield runs[-1]
 
     unreached, fruitless = set(lines), 0
-    for run in tried((*_FIRST_STYLES, *_FOR_MORE_LINES)):
+    for run in tried((*styles.FIRST, *styles.FOR_MORE_LINES)):
         fruitless = 0 if unreached & run.outcome.seen.lines else fruitless + 1
         unreached -= run.outcome.seen.lines
-        if len(runs) >= len(_FIRST_STYLES) and (not unreached or fruitless > 2):
+        if len(runs) >= len(styles.FIRST) and (not unreached or fruitless > 2):
             break
-    if any(visit.value.may_be_unset for visit in guessed.flow.visits):
-        list(tried([_SHORT]))
+    if not any(fault in _SETTLED for fault in faults):
+        list(tried(styles.edge_cases(guessed)))
+        # One count may have to be the greater, but they can't both have to be.
+        uneven = [run.line for run in tried(styles.uneven_counts(guessed)) if faults[-1] is Fault.IF_OFTEN]
+        if len(uneven) == 2 and uneven[0] == uneven[1] and label_of(runs[-1]) is Label.INDEX_ERROR:
+            faults[-1] = Fault.LIKELY
     if _has_open_case(runs, faults):
         may_break_constraint = any(
             run.outcome.crash and run.outcome.crash.exception not in _NEED_NO_CONSTRAINT for run in runs
         )
         for _ in tried(
-            (_SMALLEST, *_FOR_ACQUITTAL)
+            (styles.SMALLEST, *styles.FOR_ACQUITTAL)
             if may_break_constraint and guessed.has(Use.COUNT)
-            else _FOR_ACQUITTAL
+            else styles.FOR_ACQUITTAL
         ):
             if not _has_open_case(runs, faults):
                 break

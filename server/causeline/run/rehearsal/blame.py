@@ -1,19 +1,19 @@
 """Whose fault a crash on guessed input is."""
 
 import ast
-import re
 
 from causeline.flow.calls import is_unwritten
-from causeline.flow.expressions import is_call_of
 from causeline.run.failure import node_at
 from causeline.run.guarded import Author
 from causeline.run.rehearsal.case import Case, Fault, Guessed
-from causeline.run.rehearsal.lookups import fault_for_index, fault_for_key, looks_up_a_guess
+from causeline.run.rehearsal.contents import fault_for_content, has_a_broken_template
+from causeline.run.rehearsal.keys import fault_for_key, looks_up_a_guess
+from causeline.run.rehearsal.positions import fault_for_index
 from causeline.run.rehearsal.shape import Use
-from causeline.run.rehearsal.unset import fault_for_unset, missed_a_case
+from causeline.run.rehearsal.unset import fault_for_unset, missed_a_case, stored_no_result
 from causeline.run.session import Run
 
-_NOT_A_NUMBER = re.compile(r"(?:invalid literal|could not convert).*?: b?'(.*)'$")
+_UNCALLED_METHOD = "builtin_function_or_method"
 _PLAIN_ATTRIBUTES = frozenset(name for kind in (str, list, dict, set, int, float) for name in dir(kind))
 
 
@@ -30,7 +30,7 @@ def fault_in(run: Run, guessed: Guessed) -> Fault:
     is_guessed = is_blind or run.outcome.seen.typed or run.job.call
     if isinstance(scopes.statement_of(node), ast.Raise) and crash.exception != "NameError":
         return Fault.GUESS if is_guessed else Fault.ON_PURPOSE
-    if not is_guessed or _was_foreseen(case):
+    if not is_guessed or _was_foreseen(case) or has_a_broken_template(case) or stored_no_result(case):
         return Fault.PROGRAM
     return Fault.GUESS if is_blind else _fault_with_guess(case)
 
@@ -53,41 +53,41 @@ def _was_foreseen(case: Case) -> bool:
 
 
 def _fault_with_guess(case: Case) -> Fault:
-    is_opaque = case.guessed.has(Use.OPAQUE)
     is_about_none = "NoneType" in case.crash.message
     if _evaluates_text(case) or case.is_a("AssertionError"):
         return Fault.GUESS
     if case.is_a("TypeError", "AttributeError") and not is_about_none:
-        is_no_plain_attribute = (
-            isinstance(case.node, ast.Attribute) and case.node.attr not in _PLAIN_ATTRIBUTES
-        )
-        if not case.are_kinds_guessed or (is_no_plain_attribute and not case.run.job.call):
-            return Fault.IF_ALWAYS
-        return Fault.GUESS if case.run.job.call or is_opaque else Fault.IF_OFTEN
+        return _fault_for_kind(case)
     if case.is_a("NameError"):
         return fault_for_unset(case)
-    if is_opaque or (is_about_none and (looks_up_a_guess(case) or missed_a_case(case))):
+    if case.guessed.has(Use.OPAQUE) or (is_about_none and (looks_up_a_guess(case) or missed_a_case(case))):
         return Fault.GUESS
-    is_on_a_guess = any(part in case.guessed.touched for part in case.parts())
     is_refused = case.crash.raised_in is not Author.PROGRAM or case.is_a("OSError")
-    if is_refused and is_on_a_guess and not case.is_a("RecursionError"):
+    if is_refused and case.is_on_a_guess and not case.is_a("RecursionError"):
         return Fault.GUESS
     if case.is_a("KeyError"):
         return fault_for_key(case)
     if case.is_a("IndexError"):
         return fault_for_index(case)
-    return (
-        _fault_for_content(case, is_on_a_guess=is_on_a_guess) if case.is_a("ValueError") else Fault.IF_OFTEN
+    return fault_for_content(case) if case.is_a("ValueError") else Fault.IF_OFTEN
+
+
+def _fault_for_kind(case: Case) -> Fault:
+    is_no_plain_attribute = isinstance(case.node, ast.Attribute) and case.node.attr not in _PLAIN_ATTRIBUTES
+    if not case.are_kinds_guessed and _mixes_text_and_numbers(case):
+        return Fault.LIKELY
+    is_of_any_kind = _UNCALLED_METHOD in case.crash.message or (
+        is_no_plain_attribute and not case.run.job.call
     )
+    if not case.are_kinds_guessed or is_of_any_kind:
+        return Fault.IF_ALWAYS
+    return Fault.GUESS if case.run.job.call or case.guessed.has(Use.OPAQUE) else Fault.IF_OFTEN
 
 
-def _fault_for_content(case: Case, *, is_on_a_guess: bool) -> Fault:
-    if found := _NOT_A_NUMBER.match(case.crash.message):
-        if any(shape.separator == found[1] for shape in case.guessed.shapes):
-            return Fault.LIKELY  # It converts the very sign that it splits at.
-        given = "".join([case.run.job.call or "", *(text for _, text in case.run.outcome.seen.typed)])
-        return Fault.GUESS if set(found[1].casefold()) <= {*given.casefold(), "\\", "n"} else Fault.IF_OFTEN
-    return Fault.GUESS if is_on_a_guess and not is_call_of(case.node, "range") else Fault.IF_OFTEN
+def _mixes_text_and_numbers(case: Case) -> bool:
+    """Adding the two is never meant, even if some input happens to get past."""
+    operator = getattr(case.node, "op", None)
+    return isinstance(operator, ast.Add) and "str" in case.crash.message and "int" in case.crash.message
 
 
 def _evaluates_text(case: Case) -> bool:

@@ -28,18 +28,20 @@ class Fault(Enum):
 @dataclass(frozen=True)
 class Guessed:
     """`touched` are the expressions that have held a guess, and `shapes` those of all guesses and their
-    parts.
+    parts. `pieces` is how many places read, or how many parameters there are.
     """
 
     flow: Flow
     touched: Mapping[ast.AST, Shape]
     shapes: list[Shape]
+    pieces: int
 
     def has(self, *uses: Use) -> bool:
         return any(not shape.uses.isdisjoint(uses) for shape in self.shapes)
 
-    def touches(self, node: ast.AST) -> bool:
-        return any(part in self.touched for part in ast.walk(node))
+    def touches(self, node: ast.AST, *, but: str | None = None) -> bool:
+        """`but` is a variable that doesn't count."""
+        return any(part in self.touched and getattr(part, "id", "") != but for part in ast.walk(node))
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,21 @@ class Case:
     def are_kinds_guessed(self) -> bool:
         return bool(self.run.job.call) or self.guessed.has(Use.PYTHON_LITERAL, Use.JSON)
 
+    @property
+    def is_on_a_guess(self) -> bool:
+        return any(part in self.guessed.touched for part in self.parts())
+
+    @property
+    def given(self) -> str:
+        """The guess, as it was typed or passed."""
+        return "\n".join([self.run.job.call or "", *(text for _, text in self.run.outcome.seen.typed)])
+
     def is_a(self, *exceptions: str) -> bool:
         return not {self.crash.exception, *self.crash.bases}.isdisjoint(exceptions)
+
+    def is_a_typed_table(self, node: ast.expr) -> bool:
+        shape = self.guessed.touched.get(node) if isinstance(node, ast.Name) else None
+        return shape is not None and shape.is_guessed and bool(shape.uses & {Use.AS_DICT, Use.LIKE_A_DICT})
 
     def has_run(self, node: ast.AST) -> bool:
         return getattr(node, "lineno", 0) in self.run.outcome.seen.lines

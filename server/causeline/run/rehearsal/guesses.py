@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from causeline.run.rehearsal.shape import Literal, Shape, Use
@@ -32,6 +32,14 @@ class Style:
     """How much longer than the counts the lists are."""
     has_new_words: bool = False
     """Whether every word differs, where otherwise each list of words is the same."""
+    is_uniform: bool = False
+    """Whether all words are one word, of one letter over and over."""
+    has_plain_end: bool = False
+    """Whether a text of the marks that the program looks for ends in an ordinary letter."""
+    counts: Sequence[int] = ()
+    """Counts that take turns, in place of `size`."""
+    tested_keys: slice = field(default_factory=lambda: slice(None))
+    """Which of the keys that the program tests for are in a dictionary."""
 
 
 @dataclass
@@ -39,6 +47,7 @@ class Guesser:
     style: Style
     numbers_given: int = 0
     words_given: int = 0
+    counts_given: int = 0
 
     def line(self, shape: Shape, turn: int) -> str:
         """The answer for the `turn`-th time that one place reads."""
@@ -49,6 +58,7 @@ class Guesser:
         )
         text = guesser._text(shape, turn, 0)
         self.numbers_given, self.words_given = guesser.numbers_given, guesser.words_given
+        self.counts_given = guesser.counts_given
         return text
 
     def _with_choice(self, choice: int) -> "Guesser":
@@ -99,7 +109,8 @@ class Guesser:
             if isinstance(value, str)
         ]
         if letters and self.style.choice is not None:
-            return "".join(letters[(self.style.choice + index) % len(letters)] for index in range(len(parts)))
+            marks = [letters[(self.style.choice + index) % len(letters)] for index in range(len(parts))]
+            return "".join([*marks[:-1], "z"] if self.style.has_plain_end else marks)
         word = self._word(place)
         # Where a count comes first, the text must be that long.
         text = (
@@ -134,13 +145,14 @@ class Guesser:
     def _keys(self, shape: Shape) -> list[Literal]:
         """The keys that the code reads. Where it tests for `1` and reads `'1'`, the test is believed."""
         tested = {str(key): key for key in shape.tested_members}
-        keys = [tested.get(str(key), key) for key in (*shape.parts, *shape.tested_members)]
+        left_out = set(tested.values()).difference(list(tested.values())[self.style.tested_keys])
+        looked_for = shape.key.compared if shape.key else []
+        keys = [tested.get(str(key), key) for key in (*shape.parts, *shape.tested_members, *looked_for)]
+        keys = [key for key in keys if key not in left_out]
+        has_numbers = dict in self.style.kinds or (shape.key and kind_of(shape.key) is int)
         # Not 1, 2, 3, with which a dictionary would pass for a list that is counted from 1.
-        made_up = (
-            2 * index + 2 if dict in self.style.kinds else self._word(index)
-            for index in range(self.style.size)
-        )
-        return list(dict.fromkeys(keys or made_up))
+        made_up = (3 * index + 2 if has_numbers else self._word(index) for index in range(self.style.size))
+        return list(dict.fromkeys([*keys, *made_up] if looked_for else keys or made_up))
 
     def _length(self, shape: Shape) -> int:
         # Lists inside lists would multiply the surplus.
@@ -151,7 +163,9 @@ class Guesser:
 
     def _number(self, shape: Shape) -> int | float:
         if Use.COUNT in shape.uses:
-            return self.style.size
+            self.counts_given += 1
+            counts = self.style.counts or (self.style.size,)
+            return counts[(self.counts_given - 1) % len(counts)]
         landmarks: list[Literal] = [value for value in shape.compared if not isinstance(value, str)]
         landmarks += [bound + side for bound in shape.bounds if abs(bound) < 10**4 for side in (1, -1)]
         # The first way of guessing keeps to ordinary numbers, which suit most programs.
@@ -170,6 +184,8 @@ class Guesser:
         )
 
     def _word(self, place: int) -> str:
+        if self.style.is_uniform:
+            return "a" * self.style.size
         self.words_given += 1
         return _WORDS[(self.words_given - 1 if self.style.has_new_words else place) % len(_WORDS)]
 
@@ -185,6 +201,8 @@ def kind_of(shape: Shape) -> type | None:
     is_compared_with_text = any(isinstance(value, str) for value in shape.compared)
     if Use.AS_TEXT in shape.uses or (is_compared_with_text and Use.ARITHMETIC not in shape.uses):
         return str
+    if Use.LIKE_A_DICT in shape.uses and not shape.length and 0 not in shape.parts:
+        return dict
     if Use.MEASURED in shape.uses or shape.length:
         return list
     return int if shape.uses & {Use.ARITHMETIC, Use.WHOLE_NUMBER} or shape.bounds or shape.compared else None

@@ -17,6 +17,8 @@ class Use(Enum):
     AS_TEXT = auto()
     AS_LIST = auto()
     AS_DICT = auto()
+    LIKE_A_DICT = auto()
+    """By its name, or as it is looked up with what is in it. A list might do too."""
     AS_OBJECT = auto()
     """It has an attribute that no plain value has."""
     MEASURED = auto()
@@ -45,6 +47,8 @@ class Shape:
     parts: dict[Literal, "Shape"] = field(default_factory=dict)
     """Those read at a fixed position or key."""
     any_part: "Shape | None" = None
+    key: "Shape | None" = None
+    """What a loop over it gives, if it is a dictionary."""
     is_guessed: bool = True
     """False for a container that the program builds around guessed pieces."""
 
@@ -87,5 +91,6 @@ def combined(shapes: list[Shape]) -> Shape:
         tested_members=[member for shape in shapes for member in shape.tested_members],
         endings=[ending for shape in shapes for ending in shape.endings],
         parts={place: combined([s.parts[place] for s in shapes if place in s.parts]) for place in places},
+        key=next((shape.key for shape in shapes if shape.key), None),
         any_part=combined(items) if items else None,
     )

@@ -3,8 +3,10 @@
 import ast
 
 from causeline.run.rehearsal.case import Case, Fault
+from causeline.run.rehearsal.shape import Use
 
 _FEWEST_PIECES = 2
+_GIVING_NOTHING = ("append", "extend", "insert", "remove", "sort", "reverse")
 
 
 def fault_for_unset(case: Case) -> Fault:
@@ -18,6 +20,8 @@ def fault_for_unset(case: Case) -> Fault:
         loops = [outer for outer in around if isinstance(outer, ast.For | ast.While)]
         if loops and _made_no_pass_on_real_input(case, loops[-1]):
             return Fault.LIKELY
+        if loops and _waits_for_an_order(case, around):
+            return Fault.LIKELY
         if not loops and _took_a_branch_beside(case, around):
             return Fault.PROGRAM
     # The guess may simply have matched none of the cases that the program expects.
@@ -28,6 +32,33 @@ def fault_for_unset(case: Case) -> Fault:
 def _comes_first(case: Case, binding: ast.AST) -> bool:
     is_elsewhere = case.scopes.scope_of[binding] is not case.scopes.scope_of[case.node]
     return is_elsewhere or getattr(binding, "lineno", 0) < getattr(case.node, "lineno", 0)
+
+
+def _waits_for_an_order(case: Case, around: list[ast.AST]) -> bool:
+    """Whether it is set only once one item is bigger than another, which no list can promise."""
+    tests = [outer.test for outer in around if isinstance(outer, ast.If)]
+    is_the_only_input = case.guessed.pieces == 1 and not case.guessed.has(Use.COUNT)
+    return is_the_only_input and bool(tests) and all(_ranks_items(case, t) and case.has_run(t) for t in tests)
+
+
+def _ranks_items(case: Case, test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
+            return case.guessed.touches(left) and case.guessed.touches(right)
+    return False
+
+
+def stored_no_result(case: Case) -> bool:
+    """Whether the None is in a variable that was just given the result of a method such as `append`."""
+    if "NoneType" not in case.crash.message:
+        return False
+    variables = filter(None, map(case.scopes.variable.get, case.parts()))
+    for binding in (binding for variable in variables for binding in variable.bindings):
+        match case.scopes.parent[binding]:
+            case ast.Assign(value=ast.Call(ast.Attribute(attr=method))) if method in _GIVING_NOTHING:
+                if _has_own_run(case, case.scopes.parent[binding]):
+                    return True
+    return False
 
 
 def missed_a_case(case: Case) -> bool:

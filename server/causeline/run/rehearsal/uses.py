@@ -2,14 +2,17 @@
 
 import ast
 import math
+import re
 from collections import deque
 from dataclasses import dataclass, field
 
 from causeline.flow.reach import calls_of, literals_of, only_value, reads_reached
 from causeline.flow.scopes import Scopes
+from causeline.run.rehearsal.lookups import is_by_own_item, is_tested_first, quotes_its_key
 from causeline.run.rehearsal.shape import Shape, Use
 
 _MOST_STEPS = 600
+_DICT_NAME = re.compile(r"(^|_|my)dic(t|tionary)?\d*$", re.IGNORECASE)
 _CONVERSIONS = {
     "int": Use.WHOLE_NUMBER,
     **dict.fromkeys(("float", "Decimal", "Fraction"), Use.DECIMAL_NUMBER),
@@ -106,9 +109,19 @@ class Follower:
     def _literals(self, node: ast.AST) -> list[str | int | float]:
         return literals_of(self.scopes, node)
 
+    def _loop_of(self, node: ast.AST) -> ast.For | None:
+        variable = self.scopes.variable.get(node)
+        loop = self.scopes.parent[variable.bindings[0]] if variable else None
+        return loop if isinstance(loop, ast.For) else None
+
+    def _looped_over(self, node: ast.AST) -> list[str | int | float]:
+        return self._literals(loop.iter) if (loop := self._loop_of(node)) else []
+
     def _bind(self, target: ast.AST, shape: Shape) -> None:
         match target:
-            case ast.Name() | ast.arg():
+            case ast.Name(id=name) | ast.arg(arg=name):
+                if _DICT_NAME.search(name):
+                    shape.uses.add(Use.LIKE_A_DICT)
                 for read in reads_reached(self.scopes, target):
                     self._flow(read, shape)
             case ast.Tuple(elements) | ast.List(elements):
@@ -141,6 +154,7 @@ class Follower:
     def _loop(self, loop: ast.For | ast.comprehension, shape: Shape) -> None:
         shape.uses.add(Use.MEASURED)
         self._bind(loop.target, shape.item())
+        shape.key = shape.key or shape.item()
         # What is made of each item in turn has as many items, so unpacking it tells the length.
         match self.scopes.parent.get(self.scopes.parent[loop]):
             case ast.Assign([ast.Tuple() | ast.List() as names]) if isinstance(loop, ast.comprehension):
@@ -218,8 +232,10 @@ class Follower:
             self._flow(call, shape)
         elif name in ("pop", "popleft", "get"):
             self._flow(call, shape.part(given[0]) if given and name == "get" else shape.item())
-        elif name in ("values", "items"):
-            self._flow(call, (shape.item() if name == "values" else Shape(parts={1: shape.item()})).wrapped())
+        elif name in ("keys", "values", "items"):
+            shape.key = shape.key or Shape()
+            pair = Shape(parts={0: shape.key, 1: shape.item()})
+            self._flow(call, {"keys": shape.key, "values": shape.item(), "items": pair}[name].wrapped())
         elif name == "endswith":
             shape.endings += given
         elif name in ("startswith", "index", "find"):
@@ -237,13 +253,12 @@ class Follower:
         if isinstance(subscript.slice, ast.Slice):
             self._flow(subscript, shape)
             return
-        loop = (
-            self.scopes.parent[variable.bindings[0]]
-            if (variable := self.scopes.variable.get(subscript.slice))
-            else None
-        )
-        places = self._literals(loop.iter if isinstance(loop, ast.For) else subscript.slice)
-        match loop:
+        if is_by_own_item(self.scopes, subscript) or is_tested_first(self.scopes, subscript):
+            shape.uses.add(Use.LIKE_A_DICT)
+        if quotes_its_key(self.scopes, subscript):
+            return
+        places = self._looped_over(subscript.slice) or self._literals(subscript.slice)
+        match self._loop_of(subscript.slice):
             case ast.For(iter=ast.Call(ast.Name(id="range"), [end] | [_, end])):
                 for count in self._literals(end):
                     shape.part(count - 1 if isinstance(count, int) and count else 0)
@@ -259,7 +274,7 @@ class Follower:
             values = self._literals(other)
             if isinstance(op, ast.In | ast.NotIn) and node is right:
                 shape.uses.add(Use.MEASURED)
-                shape.tested_members += values
+                shape.tested_members += values or self._looped_over(other)
             elif isinstance(op, ast.In | ast.NotIn):
                 is_letters = len(values) == 1 and isinstance(
                     only_value(self.scopes, other) or other, ast.Constant
