@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from causeline.cli import check, course, doctor, explain, requests, serve
+from causeline.cli import check, course, doctor, explain, report, requests, serve
 from causeline.cli.exit_code import ExitCode
 from causeline.words import printable
 
@@ -16,6 +16,7 @@ _COMMANDS = {
     "check": check,
     "explain": explain,
     "course": course,
+    "report": report,
     "requests": requests,
     "doctor": doctor,
     "serve": serve,

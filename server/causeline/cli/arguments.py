@@ -42,6 +42,10 @@ def add_explanation_options(parser: argparse.ArgumentParser) -> None:
         choices=[depth.value for depth in Depth],
         help="how much to give away, up to what the course allows (default: the course's, else explain)",
     )
+    add_trial_option(parser)
+
+
+def add_trial_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--trial-seconds",
         type=_seconds,

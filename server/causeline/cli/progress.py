@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Self
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from causeline import Language
 from causeline.explain.catalogue import phrase
@@ -15,11 +15,13 @@ _MANY_FILES = 10
 
 
 class ProgressBar:
-    def __init__(self, total: int, language: Language) -> None:
+    def __init__(self, total: int, language: Language, *, is_awaited: bool = False) -> None:
+        """`is_awaited` where nothing else is printed until the end, so that even a few files get a bar."""
         self._progress = Progress(
             phrase("summary.checking", language),
             BarColumn(),
             MofNCompleteColumn(),
+            *([TimeRemainingColumn(compact=True)] if is_awaited else []),
             console=Console(stderr=True),
             auto_refresh=False,
             transient=True,
@@ -28,9 +30,8 @@ class ProgressBar:
             redirect_stderr=False,
         )
         self._task = self._progress.add_task("", total=total)
-        self._is_shown = (
-            total >= _MANY_FILES and sys.stderr.isatty() and self._progress.console.is_interactive
-        )
+        is_watched = sys.stderr.isatty() and self._progress.console.is_interactive
+        self._is_shown = is_watched and (is_awaited or total >= _MANY_FILES)
 
     def __enter__(self) -> Self:
         if self._is_shown:

@@ -1,0 +1,87 @@
+"""`causeline report`: what a whole class gets wrong, as a web page and a spreadsheet."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from causeline import RunLevel
+from causeline.cli.arguments import add_language_option, add_python_option, add_trial_option, given_path
+from causeline.cli.exit_code import ExitCode
+from causeline.errors import UnavailableError
+from causeline.words import printable
+
+SUMMARY = "Check a class's submissions, and write a report of what it gets wrong."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exits with 0 if the report was written, whatever it found, and 2 if not."
+    parser.add_argument(
+        "submissions",
+        type=given_path,
+        metavar="SUBMISSIONS",
+        help="a zip or a folder, as Moodle or Canvas downloads it, or with a folder for each student",
+    )
+    parser.add_argument(
+        "--out", type=given_path, required=True, metavar="DIR", help="where report.html and report.csv go"
+    )
+    parser.add_argument(
+        "--course",
+        type=given_path,
+        metavar="FILE",
+        help="the course file with the tests (default: none, so programs are tried on guessed input)",
+    )
+    parser.add_argument(
+        "--assignment",
+        metavar="NAME",
+        help="the assignment that everyone handed in, under whatever file name",
+    )
+    parser.add_argument(
+        "--data",
+        type=_existing,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a file or folder that programs may read, instead of those beside the course file; repeatable",
+    )
+    parser.add_argument(
+        "--hide-names", action="store_true", help="number the students, and leave out comments"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace a report that is already in DIR")
+    parser.add_argument(
+        "--run",
+        choices=[level.value for level in RunLevel],
+        help="which programs to run: none, those that need only the standard library, or all "
+        "(default: all, if the system confines them)",
+    )
+    parser.add_argument(
+        "--run-unconfined",
+        action="store_true",
+        help="run the programs even if this system can't confine them; one written to do harm then can",
+    )
+    parser.add_argument("--jobs", type=_count, metavar="N", help="how many cores to use (default: all)")
+    add_python_option(parser)
+    add_language_option(parser)
+    add_trial_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from causeline.cli.reporting import make_report
+
+    try:
+        make_report(arguments)
+    except UnavailableError as error:
+        print(printable(f"No report was made. {error}"), file=sys.stderr)
+        return ExitCode.COULD_NOT_CHECK
+    return ExitCode.CLEAN
+
+
+def _existing(text: str) -> Path:
+    if not (path := given_path(text)).exists():
+        raise argparse.ArgumentTypeError(f"there is no file or folder named '{printable(text)}'")
+    return path
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 60:
+        raise argparse.ArgumentTypeError(f"'{printable(text)}' is not a whole number from 1 to 60")
+    return int(text)

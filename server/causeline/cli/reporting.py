@@ -1,0 +1,147 @@
+"""The steps of `causeline report`, from the download to the two files."""
+
+import argparse
+import datetime
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from causeline import RunLevel, Settings
+from causeline.cli.outcome import Refused, check_file
+from causeline.cli.parallel import in_order
+from causeline.cli.progress import ProgressBar
+from causeline.cli.report_setup import Setup, set_up
+from causeline.report import saving
+from causeline.report.course_data import CourseData, references
+from causeline.report.figures import in_reading_order, verdicts
+from causeline.report.hand_ins import HandIn, sort_out
+from causeline.report.hiding import filled_in_without_comments, without_names
+from causeline.report.markup import counted
+from causeline.report.page import Circumstances, page
+from causeline.report.planning import Task, plan
+from causeline.report.results import Result, filled_in
+from causeline.report.rooms import room
+from causeline.report.spreadsheet import spreadsheet
+from causeline.report.unpacking import SubmissionsError, unpack
+from causeline.run.guarded.premises import Premises
+from causeline.words import printable
+
+_MOST_NAMED = 20
+
+
+def make_report(arguments: argparse.Namespace) -> None:
+    """Raises UnavailableError."""
+    setup = set_up(arguments)
+    saving.refuse_if_unusable(arguments.out, may_overwrite=arguments.overwrite)
+    _note(setup.warnings)
+    with _scratch() as scratch:
+        hand_ins, data = _take_in(arguments, setup, scratch)
+        planned = [item for each in hand_ins for item in plan(each, setup.assignments, setup.chosen, data)]
+        tasks = [each for each in planned if isinstance(each, Task)]
+        work = partial(_check, settings=setup.settings, scratch=scratch, hides_names=arguments.hide_names)
+        with (
+            ProgressBar(len(tasks), setup.settings.language, is_awaited=True) as bar,
+            closing(in_order(work, tasks, _lost, jobs=arguments.jobs, on_each=bar.advance)) as checked,
+        ):
+            results = in_reading_order([*checked, *(each for each in planned if isinstance(each, Result))])
+    if arguments.hide_names:
+        results = in_reading_order(without_names(results, hand_ins))
+
+    gaps = tuple(_gaps(results, setup))
+    about = Circumstances(
+        source=None if arguments.hide_names else arguments.submissions.resolve().name,
+        date=datetime.date.today().isoformat(),
+        method=" ".join(_method(setup, data.names, hides_names=arguments.hide_names)),
+        warnings=(*setup.warnings, *gaps),
+        assignments=tuple(dict.fromkeys(each.name for each in setup.assignments)),
+        language=setup.settings.language,
+    )
+    written = saving.save(arguments.out, page(results, about), spreadsheet(results))
+    _note(gaps)
+    students = {each.student for each in results}
+    print(f"{counted(len(results), 'file')} from {counted(len(students), 'student')}:")
+    for verdict, count in verdicts(results).items():
+        print(f"{count:>7,}  {verdict.value}")
+    print(printable(f"Wrote {' and '.join(map(str, written))}."))
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """The students' files don't outlast the command, even if it is killed."""
+    premises = Premises()
+    try:
+        yield premises.folder
+    finally:
+        shutil.rmtree(premises.folder, ignore_errors=True)
+        premises.close()
+
+
+def _take_in(arguments: argparse.Namespace, setup: Setup, scratch: Path) -> tuple[list[HandIn], CourseData]:
+    source, out = arguments.submissions, arguments.out.resolve()
+    ours = frozenset({scratch, out, *(out / name for name in saving.NAMES)})
+    private = ours | {source.resolve()}
+    data = CourseData(setup.course, setup.course_file, scratch / "course", private, arguments.data)
+    solutions = references(setup.course, setup.course_file)
+    hand_ins = sort_out(unpack(source, scratch / "files", ours | solutions), source.resolve().name)
+    if not hand_ins:
+        raise SubmissionsError(f"There is no Python file or notebook in {source}.")
+    return hand_ins, data
+
+
+def _check(task: Task, *, settings: Settings, scratch: Path, hides_names: bool) -> Result:
+    """Runs in a worker."""
+    try:
+        with room(task.furniture, scratch) as place:
+            own = {"root": place.root, "assignment": task.assignment, "course_file": None}
+            outcome = check_file(place.program, settings.model_copy(update=own))
+    except OSError as error:
+        return _lost(task, f"This file can't be unpacked here: {str(error.strerror).lower()}.")
+    if isinstance(outcome, Refused):
+        result = _lost(task, outcome.reason)
+    else:
+        fill = filled_in_without_comments if hides_names else filled_in
+        result = fill(task.blank, outcome.document, outcome.diagnosis)
+    folder = str(place.program.parent)
+    return result.rewritten(lambda piece: piece.text.replace(folder, ".").replace(str(place.root), "…"))
+
+
+def _lost(task: Task, reason: str) -> Result:
+    return task.blank.remarking(reason)
+
+
+def _gaps(results: Sequence[Result], setup: Setup) -> Iterator[str]:
+    """What would otherwise make the class look better than it is."""
+    checked = [each for each in results if each.label]
+    if strays := sum(each.is_stray for each in checked):
+        remedy = (
+            "" if setup.chosen else " If everyone handed in the same assignment, name it with --assignment."
+        )
+        yield f"{counted(strays, 'file')} could not be matched to an assignment, and got no tests.{remedy}"
+    if setup.settings.run is not RunLevel.NEVER and (stopped := sum(not each.was_run for each in checked)):
+        yield (
+            f"{counted(stopped, 'file')} could not be run to the end. "
+            "The report says why, under 'Not fully checked'."
+        )
+
+
+def _method(setup: Setup, data: Sequence[str], *, hides_names: bool) -> Iterator[str]:
+    if setup.settings.run is RunLevel.NEVER:
+        yield "The programs were read, but not run."
+    else:
+        how = "on the course's tests, or without any on guessed input" if setup.course else "on guessed input"
+        guard = "confined by the system" if setup.is_confined else "unconfined"
+        yield f"The programs were run {how}, {guard}."
+        if data and not hides_names:
+            rest = f", and {len(data) - _MOST_NAMED} more" if len(data) > _MOST_NAMED else ""
+            yield f"Besides their authors' files, they could read {', '.join(data[:_MOST_NAMED])}{rest}."
+    yield "“No error found” doesn't mean that the answer is right: only tests can show that."
+    if hides_names:
+        yield "Names are hidden and comments left out, but code can still give its author away."
+
+
+def _note(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        print(printable(f"Note: {warning}"), file=sys.stderr)

@@ -1,0 +1,138 @@
+"""Which of the files beside a course file a student's program gets. Solutions and others' work stay out."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from causeline.course import Assignment, Course
+from causeline.report.file_names import Parts, is_clutter, is_environment, is_program
+from causeline.report.hand_ins import is_named_by_a_platform
+from causeline.report.matching import Match, imported_names, match_path
+from causeline.report.unpacking import File, SubmissionsError
+
+MOST_FILES = 2000
+_MOST_MEGABYTES = 1024
+_DATA = re.compile(
+    r".*\.(csv|tsv|txt|dat|data|in|json|jsonl|xlsx?|parquet|npy|npz|db|sqlite3?|png|jpe?g)", re.I
+)
+_SECRET = re.compile(r"solution|reference|answer|submission|^sol[_.-]|答案|参考|解答", re.I)
+
+
+def references(course: Course | None, course_file: Path | None) -> frozenset[Path]:
+    if not course or not course_file:
+        return frozenset()
+    named = (each.reference.replace("\\", "/") for each in course.assignments if each.reference)
+    return frozenset((course_file.parent / name).resolve() for name in named)
+
+
+@dataclass
+class CourseData:
+    """`chosen` are files and folders to give instead of those found. `private` are resolved paths."""
+
+    course: Course | None
+    course_file: Path | None
+    store: Path
+    private: frozenset[Path]
+    chosen: Sequence[Path] = ()
+    _found: dict[tuple[str | None, Parts], tuple[File, ...]] = field(default_factory=dict)
+    _stored: dict[Path, Path] = field(default_factory=dict)
+    _bytes: int = 0
+
+    def given_to(self, match: Match) -> tuple[File, ...]:
+        """With `parts` from the course's folder."""
+        key = (match.assignment.name if match.assignment else None, match.folder)
+        if key not in self._found:
+            paths = self._named(match)
+            if self.course and self._top and not self.chosen:
+                paths = self._usual(match, self.course, self._top)
+            self._found[key] = tuple(File(parts, self._store(path)) for parts, path in paths)
+        return self._found[key]
+
+    @property
+    def names(self) -> list[str]:
+        """Of the files given so far."""
+        return sorted({"/".join(file.parts) for files in self._found.values() for file in files})
+
+    @property
+    def _top(self) -> Path | None:
+        return self.course_file.parent.resolve() if self.course_file else None
+
+    def _named(self, match: Match) -> Iterator[tuple[Parts, Path]]:
+        secret = references(self.course, self.course_file)
+        for given in map(Path.resolve, self.chosen):
+            place = (*match.folder, given.name)
+            if self._top and given.is_relative_to(self._top):
+                place = given.relative_to(self._top).parts
+            for path in _files_in(given, self.private) if given.is_dir() else [given]:
+                if path.resolve() not in secret:
+                    yield (*place, *path.relative_to(given).parts), path
+
+    def _usual(self, match: Match, course: Course, top: Path) -> Iterator[tuple[Parts, Path]]:
+        secret = references(self.course, self.course_file)
+        mentions = _what_it_says(match.assignment, top) if match.assignment else ""
+        imported = imported_names(mentions)
+        home = top.joinpath(*match.folder)
+        paths = list(_files_in(top, self.private))
+        # A folder with programs of its own holds somebody's work, or another assignment.
+        packages = {
+            path.parent for path in paths if path.name == "__init__.py" and path.parent.name in imported
+        }
+        foreign = {path.parent for path in paths if is_program(path.name)} - {home, *home.parents, *packages}
+        for path in paths:
+            parts = path.relative_to(top).parts
+            if path.resolve() in secret or not foreign.isdisjoint(path.parents):
+                continue
+            is_mentioned = path.name in mentions
+            is_suspect = any(_SECRET.search(part) for part in parts if part not in match.folder)
+            if not is_program(path.name):
+                is_given = is_mentioned or (bool(_DATA.fullmatch(path.name)) and not is_suspect)
+            elif path.parent != home:
+                is_given = path.parent in packages
+            else:
+                is_work = top in self.private or match_path(parts, course.assignments) != Match()
+                is_given = path.suffix == ".py" and (path.stem in imported or not (is_work or is_suspect))
+            if is_given:
+                yield parts, path
+
+    def _store(self, path: Path) -> Path:
+        if path not in self._stored:
+            self._bytes += path.stat().st_size
+            if len(self._stored) >= MOST_FILES or self._bytes > _MOST_MEGABYTES << 20:
+                raise SubmissionsError(
+                    f"The course's data come to over {MOST_FILES} files or {_MOST_MEGABYTES} MB. "
+                    "Name just those that the programs need, with --data."
+                )
+            self.store.mkdir(exist_ok=True)
+            self._stored[path] = shutil.copyfile(path, self.store / str(len(self._stored)))
+        return self._stored[path]
+
+
+def _files_in(top: Path, private: frozenset[Path]) -> Iterator[Path]:
+    for name, folders, files in os.walk(top):
+        folder = Path(name)
+        if folder != top and (
+            is_environment([*folders, *files]) or {"report.html", "report.csv"} <= {*files}
+        ):
+            folders.clear()
+            continue
+        for names in (folders, files):
+            names[:] = sorted(
+                each
+                for each in names
+                if not (is_clutter(each) or is_named_by_a_platform(each) or folder / each in private)
+            )
+        yield from (folder / each for each in files if os.path.isfile(folder / each))  # noqa: PTH113
+
+
+def _what_it_says(assignment: Assignment, top: Path) -> str:
+    """All of the instructor's own text that may name a file or a module."""
+    texts = [assignment.statement, assignment.prelude]
+    texts += (text for test in assignment.tests for text in (test.stdin, test.call, test.code) if text)
+    for name in filter(None, (assignment.starter, assignment.reference)):
+        with suppress(OSError):
+            texts.append((top / name.replace("\\", "/")).read_text(encoding="utf-8", errors="replace"))
+    return "\n".join(texts)
