@@ -35,10 +35,8 @@ def known_construct(entry: str) -> str:
     parts = name.removeprefix(".").split(".")
     is_name = all(part.isidentifier() and not keyword.iskeyword(part) for part in parts)
     if not is_name or (name.startswith(".") and len(parts) > 1):
-        words = (
-            word for word in (name, *name.lower().split()) for word in (word, near_word(word, CONSTRUCTS))
-        )
-        near: str | None = next((word for word in words if word in CONSTRUCTS), None)
+        words = (near_word(word, CONSTRUCTS) or word for word in (name, *name.lower().split()))
+        near = next((word for word in words if word in CONSTRUCTS), None)
         choices = f"a name such as `sorted`, `.sort` or `math.sqrt`, or one of {', '.join(CONSTRUCTS)}"
         raise ValueError(f"is `{entry}`, which is not a construct; write {f'`{near}`' if near else choices}")
     if entry.isidentifier() and entry not in BUILTIN_NAMES and entry not in sys.stdlib_module_names:
