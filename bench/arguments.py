@@ -84,6 +84,10 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     model.add_argument("folder", type=_folder, metavar="DIR", help="the student corpus")
     model.set_defaults(run=RunLevel.NEVER.value)
 
+    generated = command("generated", "the tests that are generated from a reference and one example")
+    generated.add_argument("folder", type=_folder, metavar="DIR", help="the student corpus")
+    generated.add_argument("--limit", type=_count, metavar="N", help="at most N programs of each problem")
+
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help")):
         argv = ["all", *argv]
     arguments, extra = parser.parse_known_args(argv)
@@ -96,6 +100,8 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         parser.error("--llm can't be combined with --ablation")
     if Stage.RUN not in arguments.stages:
         arguments.run = RunLevel.NEVER
+    if arguments.command == "generated" and arguments.run == RunLevel.NEVER:
+        parser.error("generated needs the run stage, at --run safe or --run always")
     if arguments.tests and arguments.run == RunLevel.NEVER:
         parser.error("--tests needs the run stage, at --run safe or --run always")
     return arguments

@@ -51,6 +51,9 @@ class Case:
     weight: float = 1.0
     bugs: tuple[Bug, ...] = ()
     files: Mapping[str, Path] | None = None
+    question: str = ""
+    reference: str = ""
+    """With `question`, it may be turned into an assignment, but doesn't itself reach the pipeline."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ from concurrent.futures.process import BrokenProcessPool
 
 from rich.console import Console
 
+from bench import generated
 from bench.ablation import ablate
 from bench.arguments import parse_arguments
 from bench.benchmark import Benchmark
@@ -13,6 +14,7 @@ from bench.gather import Missing, gather
 from bench.llm import Llm, with_llm
 from bench.model_report import report
 from bench.records import DataError
+from bench.references import with_generated_tests
 from bench.result import Result, measure
 from bench.save import save
 from bench.terminal import plain, show, show_figures
@@ -49,6 +51,8 @@ def _run(arguments: Namespace) -> int:
     find_interpreter(arguments.python)
     if arguments.command == "model":
         return _report_on_model(arguments, console)
+    if arguments.command == "generated":
+        return _report_on_generated(arguments, console)
     # Read everything first, so that a mistake in the last file doesn't wait for the first to be scored.
     with Console(stderr=True).status("Getting the data"):
         gathered = list(gather(arguments))
@@ -110,6 +114,9 @@ def _settings(arguments: Namespace, level: RunLevel) -> Settings:
 
 def _score(benchmark: Benchmark, arguments: Namespace, console: Console) -> list[Result]:
     if not arguments.ablation:
+        if arguments.run != RunLevel.NEVER:
+            with Console(stderr=True).status("Generating tests from the references"):
+                benchmark = with_generated_tests(benchmark, _settings(arguments, arguments.run))
         results = [
             measure(benchmark, _settings(arguments, level), arguments.jobs, with_tests=with_tests)
             for level, with_tests in _rows(benchmark, arguments)
@@ -144,12 +151,33 @@ def _report_on_model(arguments: Namespace, console: Console) -> int:
     return 0
 
 
+def _report_on_generated(arguments: Namespace, console: Console) -> int:
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    settings, split, limit = _settings(arguments, arguments.run), arguments.split, arguments.limit
+    scored = []
+    with Console(stderr=True).status("Generating tests") as status:
+        for each in generated.measure(arguments.folder, split, settings, arguments.jobs, limit):
+            scored.append(each)
+            status.update(f"Generating tests: {len(scored):,} problems done")
+    sample = f", at most {limit:,} programs a problem" if limit else ""
+    show_figures(
+        f"Generated tests: the student corpus, {split} split{sample}", generated.table(scored), console
+    )
+    console.print(plain(generated.NOTE))
+    path = arguments.out / f"generated-{split}{f'-{limit}' if limit else ''}.json"
+    generated.save(scored, path)
+    console.print(plain(f"Wrote {path}"), soft_wrap=True)
+    return 0
+
+
 def _rows(benchmark: Benchmark, arguments: Namespace) -> list[tuple[RunLevel, bool]]:
     """The level of each measurement, and whether it gives the tests."""
     level = RunLevel(arguments.run)
     if any(case.bugs for case in benchmark.cases):
         # Such scripts all use libraries, so only the level `always` runs them.
         return [(RunLevel.NEVER, False), *[(level, False)] * (level is RunLevel.ALWAYS)]
+    if arguments.command == "pymeta" and benchmark.has_tests:
+        return [(level, False), (level, True)]
     if arguments.command != "all" or level is RunLevel.NEVER:
         return [(level, arguments.tests)]
     rows = [(RunLevel.NEVER, False), (level, False)]

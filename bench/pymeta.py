@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from bench.benchmark import Benchmark, Case, Outcome, Scores, Table
 from bench.metrics import Classified, overprediction, set_scores
@@ -25,7 +26,7 @@ _PUBLISHED_MULTI_ERROR: Table = {
 }
 _OTHER_INPUT = (
     "The published models ran nothing, but saw the question and the reference answer too. "
-    "Causeline sees only the student's code."
+    "With no tests, Causeline sees only the student's code."
 )
 
 
@@ -41,9 +42,7 @@ def single_error(split: Split, split_name: str, limit: int | None = None) -> Ben
         name=f"pymeta-{split.revision}-{split_name}" + (f"-{len(rows)}" if sampled else ""),
         data=f"PyMETA {split.revision}, {split_name} split" + (", a random sample" if sampled else ""),
         origin=split.origin,
-        cases=[
-            Case(id=str(row), code=split.answers[row].code, gold=split.answers[row].label) for row in rows
-        ],
+        cases=[_case(split, row) for row in rows],
         score=score_labels,
         published=_PUBLISHED,
         not_comparable=not_comparable,
@@ -64,10 +63,7 @@ def multi_error(split: Split, annotations: Sequence[Annotation]) -> Benchmark:
                 f"{annotation.place}: there is no row {annotation.row} in {split.origin}, "
                 f"which has {len(split.answers):,} rows."
             )
-        answer = split.answers[annotation.row]
-        cases.append(
-            Case(id=str(annotation.row), code=answer.code, gold=answer.label, gold_set=annotation.labels)
-        )
+        cases.append(replace(_case(split, annotation.row), gold_set=annotation.labels))
     not_comparable = list(_departures(split, PUBLISHED_SPLIT))
     if len(cases) != _MULTI_ERROR_PROGRAMS:
         not_comparable.append(f"The official subset has {_MULTI_ERROR_PROGRAMS} programs, not {len(cases)}.")
@@ -87,6 +83,13 @@ def multi_error(split: Split, annotations: Sequence[Annotation]) -> Benchmark:
         published=_PUBLISHED_MULTI_ERROR,
         not_comparable=not_comparable,
         notes=[_OTHER_INPUT, "Naming every label would score 100 on 'contains': read it with the set size."],
+    )
+
+
+def _case(split: Split, row: int) -> Case:
+    answer = split.answers[row]
+    return Case(
+        id=str(row), code=answer.code, gold=answer.label, question=answer.question, reference=answer.reference
     )
 
 

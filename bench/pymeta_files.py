@@ -1,4 +1,4 @@
-"""PyMETA's official files. Of each row only the student's code and the label are kept."""
+"""PyMETA's official files. Of a row, only the label and what the paper's models saw are kept."""
 
 import re
 from collections.abc import Mapping
@@ -21,6 +21,7 @@ OFFICIAL_ROWS: Mapping[str, Mapping[str, int]] = {
 _GIT_REFERENCES = {"v1.0": "v1.0", "v2.0": "main"}
 
 _CODE, _LABEL, _ONLY_IN_V2 = "studentAnswer", "all_errortype2", "answer_preload"
+_QUESTION, _REFERENCE = "question", "exceptedAnswer"
 _INDEX, _LABELS = "Sample_Index", "True Label"
 _NUMBERED_NAME = re.compile(r"\s*([A-Za-z][\w. ]*?)\s*(?:\(#\d+\))?\s*")
 
@@ -32,6 +33,8 @@ class Answer:
     code: str
     label: Label
     label_name: str
+    question: str = ""
+    reference: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,13 @@ def get_annotations(file_or_address: str, cache: Path) -> list[Annotation]:
 
 
 def _parse_split(text: str, origin: str) -> Split:
-    rows = read_rows(text, origin, (_CODE, _LABEL), optional=(_ONLY_IN_V2,))
+    rows = read_rows(text, origin, (_CODE, _LABEL), optional=(_ONLY_IN_V2, _QUESTION, _REFERENCE))
     answers = []
     for row in rows:
         if not (name := row.fields[_LABEL].strip()):
             raise DataError(f"{row.place}: the label in column {_LABEL} is empty.")
-        answers.append(Answer(row.fields[_CODE], _label_named(name), name))
+        question, reference = (row.fields.get(column, "") for column in (_QUESTION, _REFERENCE))
+        answers.append(Answer(row.fields[_CODE], _label_named(name), name, question, reference))
     return Split(origin, "v2.0" if _ONLY_IN_V2 in rows[0].fields else "v1.0", tuple(answers))
 
 

@@ -21,6 +21,7 @@ from pydantic import (
 from causeline.course.comparison import DEFAULT_TOLERANCE, Comparison
 from causeline.course.complaints import KeyedError
 from causeline.course.constructs import known_construct
+from causeline.course.generating import Generating
 from causeline.course.patterns import check_pattern
 from causeline.course.policy import Policy
 from causeline.course.rule_names import known_rule
@@ -149,6 +150,8 @@ class Assignment(_Table):
     """Constructs, such as "while", and names, such as "sorted" or ".sort", that the program must not use."""
     hints: dict[RuleName, str] = {}
     """Your own words for a student, by the name of a rule."""
+    generate: Generating = Generating()
+    """Limits for the tests that `causeline course build` generates."""
     tests: tuple[CourseTest, ...] = Field(default=(), alias="test")
     """One run of the student's program, and what must come of it."""
 

@@ -3,14 +3,14 @@
 import argparse
 import sys
 
-from causeline.cli.course import check, import_, init, schema
+from causeline.cli.course import build, check, import_, init, schema
 from causeline.cli.exit_code import ExitCode
 from causeline.errors import UnavailableError
 from causeline.words import printable
 
 SUMMARY = "Set up a course: write, check, import and hand out its assignments."
 
-_COMMANDS = {"init": init, "check": check, "import": import_, "schema": schema}
+_COMMANDS = {"init": init, "check": check, "build": build, "import": import_, "schema": schema}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,16 +1,15 @@
 """`causeline course check`: runs the reference solutions against the tests, and looks for slips."""
 
 import argparse
-import os
 from collections import Counter
-from pathlib import Path
 
 from causeline.authoring.review import Remark, Weight, review
-from causeline.cli.arguments import add_python_option, add_run_option, given_path
+from causeline.cli.arguments import add_python_option, add_run_option
+from causeline.cli.course.finding import add_course_argument, course_file_for
 from causeline.cli.course.running import instructors_settings
 from causeline.cli.course.showing import counted, say
 from causeline.cli.exit_code import ExitCode
-from causeline.course import COURSE_FILE, CourseError, find_course_file, load_course
+from causeline.course import load_course
 
 SUMMARY = "Run your reference solutions against the tests, and point out likely slips."
 _WIDTH = max(map(len, Weight)) + 2
@@ -18,21 +17,14 @@ _WIDTH = max(map(len, Weight)) + 2
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exits with 0 if there is no error, 1 if there is, and 2 if something can't be checked."
-    parser.add_argument(
-        "path",
-        nargs="?",
-        type=given_path,
-        default=Path(),
-        metavar="PATH",
-        help="a course file, or a folder under one (default: the current folder)",
-    )
+    add_course_argument(parser)
     add_run_option(parser)
     add_python_option(parser)
     parser.add_argument("--strict", action="store_true", help="exit with 1 for a warning too")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    course_file = _course_file(arguments.path)
+    course_file = course_file_for(arguments.path)
     course = load_course(course_file)
     settings = instructors_settings(arguments)
     tally: Counter[Weight] = Counter()
@@ -49,17 +41,6 @@ def run(arguments: argparse.Namespace) -> int:
         return ExitCode.COULD_NOT_CHECK
     has_faults = tally[Weight.ERROR] or (arguments.strict and tally[Weight.WARNING])
     return ExitCode.ERRORS if has_faults else ExitCode.CLEAN
-
-
-def _course_file(given: Path) -> Path:
-    path = Path(os.path.abspath(given))  # noqa: PTH100 - Path.absolute keeps `..`.
-    if not path.exists():
-        raise CourseError(f"There is no file or folder named '{given}'.")
-    if path.suffix.lower() == ".toml" and not path.is_dir():
-        return path
-    if found := find_course_file(path / COURSE_FILE if path.is_dir() else path):
-        return found
-    raise CourseError(f"There is no {COURSE_FILE} in {path} or above it. `causeline course init` writes one.")
 
 
 def _show(remark: Remark) -> None:

@@ -1,0 +1,159 @@
+"""`causeline course build`: generates tests from the references, and writes the students' pack."""
+
+import argparse
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from causeline import Assignment, Document, Settings
+from causeline.authoring.new_files import write_new_files
+from causeline.authoring.places import named_file, students_place
+from causeline.authoring.trying import Trial, failure_report, try_program
+from causeline.cli.arguments import add_python_option, add_run_option, given_path
+from causeline.cli.course.approval import Proposal, approved, listed_values, numbers, show
+from causeline.cli.course.finding import add_course_argument, course_file_for
+from causeline.cli.course.running import instructors_settings
+from causeline.cli.course.showing import counted, say
+from causeline.cli.exit_code import ExitCode
+from causeline.course import COURSE_FILE, Course, CourseError, load_course
+from causeline.generation import Generation, generate
+from causeline.pack import gather, read_program, students_course_file
+from causeline.pack.secrecy import Secrets
+from causeline.pipeline import session_for
+
+SUMMARY = "Generate more tests from your solutions, and write the folder that students get."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exits with 0 if the pack is written, 1 if you decline it, and 2 if it can't be built."
+    add_course_argument(parser)
+    add = parser.add_argument
+    add("--out", type=given_path, required=True, metavar="DIR", help="a new or empty folder for the pack")
+    add("--yes", action="store_true", help="accept the generated tests without being asked")
+    add("--drop", type=numbers, default=frozenset(), metavar="N,N", help="leave out these generated tests")
+    add(
+        "--include",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="more files for students, relative to the course file; may be repeated",
+    )
+    add_run_option(parser)
+    add_python_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        return _build(arguments)
+    except OSError as error:
+        raise CourseError(
+            f"Nothing was written: {error.filename} can't be used: {error.strerror}."
+        ) from error
+
+
+def _build(arguments: argparse.Namespace) -> int:
+    course_file, out = course_file_for(arguments.path), arguments.out
+    course, folder = load_course(course_file), course_file.parent
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise CourseError(
+            f"Nothing was written: {out} is not an empty folder, and students would get what is in it. "
+            "Name a new folder."
+        )
+    settings = instructors_settings(arguments)
+    references = {
+        each.reference: read_program("reference", each.reference, folder)
+        for each in course.assignments
+        if each.reference
+    }
+    secrets = Secrets(
+        folder,
+        {named_file(name, folder): document.source for name, document in references.items()},
+        frozenset(students_place(each, folder).parent for each in course.assignments),
+    )
+    # Whatever can stop the build comes before the instructor is asked to read anything.
+    contents = gather(course, course_file, secrets, arguments.include)
+    students_course_file(course, secrets)
+    proposals = _propose(course, folder, references, contents.files, settings)
+    kept = approved(proposals, arguments.drop, is_agreed=arguments.yes)
+    if kept is None:
+        say("Nothing was written.")
+        return ExitCode.ERRORS
+    built = course.model_copy(update={"assignments": kept})
+    files = {**contents.files, COURSE_FILE: students_course_file(built, secrets)}
+    write_new_files(out, files)
+    tests, own = (sum(len(each.tests) for each in one.assignments) for one in (built, course))
+    say("", f"Wrote the students' pack to {out}, with {counted(tests, 'test')} ({tests - own} generated):")
+    say(*(f"  {name}" for name in sorted(files)))
+    say(*(f"Left out {name}: it {why}." for name, why in contents.left_out.items()))
+    return ExitCode.CLEAN
+
+
+def _propose(
+    course: Course,
+    folder: Path,
+    references: Mapping[str, Document],
+    files: Mapping[str, bytes],
+    settings: Settings,
+) -> list[Proposal]:
+    """The references run among the pack's files alone, so no test needs a file that students lack."""
+    proposals: list[Proposal] = []
+    with tempfile.TemporaryDirectory() as name:
+        pack = Path(name).resolve()
+        write_new_files(pack, files)
+        for assignment in course.assignments:
+            generation = Generation(obstacle="It has no `reference`.")
+            if assignment.reference:
+                place = students_place(assignment, pack)
+                reference = replace(references[assignment.reference], path=place)
+                if place.resolve().is_relative_to(pack):
+                    place.parent.mkdir(parents=True, exist_ok=True)
+                _check_reference(reference, assignment, folder, pack, settings)
+                chosen = {"assignment": assignment, "course_file": None, "root": pack}
+                generation = generate(session_for(reference, settings.model_copy(update=chosen)), assignment)
+                _check_positions(assignment, generation)
+            first = 1 + sum(len(each.generation.tests) for each in proposals)
+            proposals.append(Proposal(assignment, generation, first))
+            _check_starter(proposals[-1].without(()), folder, pack, settings)
+            show(proposals[-1])
+    return proposals
+
+
+def _check_reference(
+    reference: Document, assignment: Assignment, folder: Path, pack: Path, settings: Settings
+) -> None:
+    trial = try_program(reference, assignment, pack, settings)
+    if trial.has_passed:
+        return
+    subject = f"Nothing was written: the reference {assignment.reference}"
+    at_home = try_program(reference, assignment, folder, settings)
+    if at_home.has_passed:
+        raise CourseError(
+            f"{subject} needs a file that is not in the pack. If students may have it, add --include NAME. "
+            f"{_why(trial)}"
+        )
+    raise CourseError(f"{subject} {'fails' if at_home.has_failed else 'was not checked'}. {_why(at_home)}")
+
+
+def _why(trial: Trial) -> str:
+    return " ".join(failure_report(trial)) if trial.has_failed else trial.obstacle or ""
+
+
+def _check_positions(assignment: Assignment, generation: Generation) -> None:
+    for position in assignment.generate.values:
+        kind = generation.values[position - 1] if position <= len(generation.values) else ""
+        if generation.values and "number" not in kind and "count" not in kind:
+            raise CourseError(
+                f"Nothing was written: `values` of '{assignment.name}' has a range for value {position}, "
+                f"which is no number. The values are: {listed_values(generation)}."
+            )
+
+
+def _check_starter(assignment: Assignment, folder: Path, pack: Path, settings: Settings) -> None:
+    if assignment.starter and assignment.tests:
+        starter = read_program("starter", assignment.starter, folder)
+        if try_program(starter, assignment, pack, settings).has_passed:
+            raise CourseError(
+                f"Nothing was written: the starter {assignment.starter} passes every test, so it seems to "
+                "hold a solution. Take the solution out, or add a test that it fails."
+            )

@@ -1,0 +1,72 @@
+"""Generated tests in the benchmark, on made-up problems."""
+
+import json
+
+import pytest
+
+from bench.cli import main
+from bench.references import samples
+from causeline import Document, Settings
+from causeline.pipeline import session_for
+
+LARGER = "a, b = map(int, input().split())\r\nif a > b:\r\n    print(a)\r\nelse:\r\n    print(b)\r\n"
+RIGHT = "print(max(map(int, input().split())))"
+ALWAYS_LAST = "print(input().split()[1])"
+
+
+def test_the_corpus_is_scored_beside_the_first_test_alone(tmp_path, write_jsonl, capsys):
+    tests = [{"stdin": "3 8\n", "stdout": "8"}, {"stdin": "this one is never shown\n", "stdout": ""}]
+    write_jsonl(
+        tmp_path / "dev/problems.jsonl",
+        {"id": "larger", "source": "made", "tests": tests, "reference": LARGER},
+        {"id": "bare", "source": "made", "tests": tests},
+    )
+    programs = [(LARGER, "NoError"), (RIGHT, "NoError"), (ALWAYS_LAST, "LogicError"), ("(", "SyntaxError")]
+    write_jsonl(
+        tmp_path / "dev/submissions.jsonl",
+        *(
+            {"id": f"{problem}{n}", "problem": problem, "source": "made", "code": code, "label": label}
+            for problem in ("larger", "bare")
+            for n, (code, label) in enumerate(programs)
+        ),
+    )
+    assert main(["generated", str(tmp_path), "--split", "dev", "--out", str(tmp_path)]) == 0
+    figures = json.loads((tmp_path / "generated-dev.json").read_text())["figures"]
+    assert figures["stdin: all"] == figures["stdin: made"]
+    wanted = {
+        "problems": 1,
+        "wrong": 2,
+        "exposed, first": 50,
+        "exposed, all": 100,
+        "correct": 1,
+        "failed, all": 0,
+    }
+    assert wanted.items() <= figures["stdin: all"].items()
+    assert "100.0" in capsys.readouterr().out
+
+
+def test_pymeta_gets_a_row_with_tests_from_the_question_and_the_reference(bench, official_csv, tmp_path):
+    rows = [(RIGHT, "No error"), (ALWAYS_LAST, "LogicError"), ("print(max(input(), input()))", "EOFError")]
+    question = "<p>输出较大的数。</p><p>输入样例：</p><pre>3 8</pre><p>输出样例：</p><pre>8</pre>"
+    (tmp_path / "dev.csv").write_bytes(official_csv(rows, question=question, exceptedAnswer=LARGER))
+    run = bench("pymeta", "--folder", tmp_path, "--split", "dev", stages="syntax,run")
+    accuracy = {
+        each["description"]["tests_given"]: each["headline"]["accuracy"] for each in run.files.values()
+    }
+    assert accuracy == {False: pytest.approx(100 / 3), True: 100}
+    assert "3 of 3 programs got tests" in run.out
+
+
+@pytest.mark.parametrize(
+    ("question", "inputs"),
+    [
+        (
+            "输入：两个整数\n输出：较大的\n【样例输入】\n3 8\n【样例输出】\n8\n输入：9 1\n输出：9",
+            ["3 8\n", "9 1\n"],
+        ),
+        ("Sample Input 1\r\n4&nbsp;2\r\nSample Output 1\r\n4\r\n", ["4 2\n"]),
+        ("Input: 4 2\nOutput: 2", []),
+    ],
+)
+def test_a_questions_sample_counts_if_the_reference_agrees_with_it(question, inputs):
+    assert [test.stdin for test in samples(question, session_for(Document(LARGER), Settings()))] == inputs
