@@ -83,7 +83,7 @@ def user_file() -> SettingsFile:
     try:
         read = _read(path, _UserFile)
     except _UnusableError as error:
-        problem = f"Your settings file {path} {error}. Until then, no program is run and no LLM is asked."
+        problem = f"Your settings file {path} {error}. Until it is mended, nothing is run or sent."
         return SettingsFile(path, problem=problem)
     return SettingsFile(path, values=_values(read, path)) if read else SettingsFile(path, exists=False)
 
@@ -104,7 +104,7 @@ def policy_file() -> SettingsFile:
         except _UnusableError as error:
             problem = (
                 f"This computer's policy file {path} {error}. "
-                "Until its administrator has done that, Causeline stays in exam mode."
+                "Until an administrator mends it, Causeline stays in exam mode."
             )
             return SettingsFile(path, locked={"exam": True}, problem=problem)
         if read:
