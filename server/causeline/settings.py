@@ -56,8 +56,5 @@ class Settings(BaseModel):
     depth_limit: Depth = Depth.FIX
     """What a lock leaves open to a single request, such as for one run with libraries, or the next hint."""
 
-    for_instructor: bool = False
-    """The course's `exam` and its limit on `run` bind students only, so that an exam can be marked."""
-
     problem: str | None = None
     """Why a settings file can't be used. Nothing is run then."""

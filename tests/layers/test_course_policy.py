@@ -74,11 +74,6 @@ def test_a_broken_exam_file_stays_an_exam(course, check):
     assert "`dept`" in diagnosis.notices[0]
 
 
-def test_an_instructor_can_mark_an_exam(course, check):
-    course("exam = true", 'run = "never"')
-    assert check(CRASH, for_instructor=True).label == "KeyError"
-
-
 def test_the_terminal_never_says_no_errors_in_an_exam(course, causeline):
     course("exam = true")
     code, out, _ = causeline("check", program=AGE)

@@ -30,8 +30,6 @@ def read_policy(course_file: Path | None) -> tuple[Policy | None, str | None]:
 
 def under_policy(settings: Settings, policy: Policy | None) -> Settings:
     """The settings within their own limits and the course's. Doing this twice changes nothing."""
-    if policy and settings.for_instructor:
-        policy = policy.model_copy(update={"exam": False, "run": None})
     if policy:
         chosen = settings.model_fields_set
         settings = settings.model_copy(
