@@ -46,4 +46,6 @@ def fault_in(file_name: str) -> str | None:
 def _is_portable(name: str) -> bool:
     # Windows reserves `con` and the like before any number of extensions.
     parts = (name, folded(name.partition(".")[0]).rstrip() or name)
-    return name.isprintable() and all(is_valid_filename(part, platform="universal") for part in parts)
+    return name.isprintable() and all(
+        is_valid_filename(part, platform="universal", fs_encoding="utf-8") for part in parts
+    )
