@@ -90,7 +90,7 @@ def test_a_spreadsheet_shows_each_text_as_it_is(student, cell):
     assert (row["student"], row["label"], row["cause_line"]) == (cell, "NameError", "2")
 
 
-CLASS = [HandIn("Zoë Mark", "314159"), HandIn("王秀英"), HandIn("smithbob"), HandIn("Max Li")]
+CLASS = [HandIn("Zoë Mark", "314159"), HandIn("王秀英"), HandIn("smithbob"), HandIn("Max Li"), HandIn("student-07")]
 
 
 @pytest.mark.parametrize(
@@ -101,6 +101,7 @@ CLASS = [HandIn("Zoë Mark", "314159"), HandIn("王秀英"), HandIn("smithbob"),
         (0, "print('我是王秀英，秀英')", "print('我是[name]，[name]')"),
         (0, "print('Bob Smith', 'z.m@uni.example')", "print('[name]', '[name]')"),
         (0, "open('C:\\\\Users\\\\zm99\\\\a.txt')", "open('C:[name]\\\\a.txt')"),
+        (4, "student = student07", "student = [name]"),
         (2, "print('Hi Bob')", "print('Hi [name]')"),
         (3, "mark = max(line), 'Max', 'Mark'", "mark = max(line), '[name]', '[name]'"),
     ],

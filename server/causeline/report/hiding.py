@@ -31,6 +31,7 @@ _HAN = "\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W\d_{_HAN}](?:(?<![a-zß-ÿ])[A-Z]|[^\W\dA-Z_{_HAN}])*|\d+|[{_HAN}]+")
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:/home/|/Users/|\\+Users\\+)[^/\\'\"]+", re.I)
 _PYTHONS_OWN = frozenset({*keyword.kwlist, *dir(builtins)})
+_NOBODYS = frozenset({"anonymous", "group", "participant", "student", "team", "user"})
 _SHORTEST_NUMBER = 5
 _LONGEST_NAME = 4
 
@@ -53,7 +54,7 @@ class Names:
         fused: set[str] = set()
         for hand_in in hand_ins:
             own = [_plain(word) for word in _WORD.findall(hand_in.student)]
-            letters = [word for word in own if not word.isdecimal()]
+            letters = [word for word in own if not word.isdecimal() and word not in _NOBODYS]
             orders = permutations(letters) if len(letters) <= _LONGEST_NAME else [tuple(letters)]
             whole.update(map("".join, (own, *orders, *permutations(letters, 2))))
             words.update(word for word in letters if len(word) > 1)
