@@ -1,11 +1,15 @@
 """The model stage: probabilities for the labels, the kinds of error in a file, and the lines as its cause."""
 
+import os
 from pathlib import Path
 
 from causeline.cancel import Cancel
 from causeline.model.bundle import shipped_folder
 from causeline.model.marking import Marked
 from causeline.model.opinion import Opinion
+
+# Unless this is set before it is imported, onnxruntime keeps a device ID and reports its use to its makers.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def judge(marked: Marked, folder: Path | None, cancel: Cancel | None) -> Opinion:
