@@ -90,7 +90,13 @@ def test_a_spreadsheet_shows_each_text_as_it_is(student, cell):
     assert (row["student"], row["label"], row["cause_line"]) == (cell, "NameError", "2")
 
 
-CLASS = [HandIn("Zoë Mark", "314159"), HandIn("王秀英"), HandIn("smithbob"), HandIn("Max Li"), HandIn("student-07")]
+CLASS = [
+    HandIn("Zoë Mark", "314159"),
+    HandIn("王秀英"),
+    HandIn("smithbob"),
+    HandIn("Max Li"),
+    HandIn("student-07"),
+]
 
 
 @pytest.mark.parametrize(
