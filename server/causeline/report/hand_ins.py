@@ -43,8 +43,10 @@ def sort_out(found: Sequence[File | LeftOut], download: str) -> list[HandIn]:
 
     contents: dict[HandIn, list[File | LeftOut]] = defaultdict(list)
     for each in found:
-        if each.parts in owners and not is_clutter((owner := owners[each.parts])[1][-1]):
-            contents[owner[0]].append(replace(each, parts=owner[1]))
+        if each.parts in owners:
+            owner, inside = owners[each.parts]
+            if not is_clutter(inside[-1]):
+                contents[owner].append(replace(each, parts=inside))
     hand_ins = [
         replace(
             hand_in,

@@ -4,6 +4,7 @@ Each is stored under a number, so no name in a zip has a say in where anything i
 """
 
 import errno
+import io
 import os
 import re
 import shutil
@@ -208,7 +209,7 @@ def _in_folder(top: Path, ignored: frozenset[Path]) -> Iterator[_Entry | LeftOut
             elif stat.S_ISDIR(status.st_mode):
                 waiting.append((path, (*above, name)))
             elif stat.S_ISREG(status.st_mode):
-                yield _Entry((*above, name), status.st_size, partial(path.open, "rb"))
+                yield _Entry((*above, name), status.st_size, partial(io.FileIO, path))
 
 
 def _is_link(status: os.stat_result) -> bool:
