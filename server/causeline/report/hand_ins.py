@@ -44,9 +44,9 @@ def sort_out(found: Sequence[File | LeftOut], download: str) -> list[HandIn]:
     contents: dict[HandIn, list[File | LeftOut]] = defaultdict(list)
     for each in found:
         if each.parts in owners:
-            owner, inside = owners[each.parts]
+            hand_in, inside = owners[each.parts]
             if not is_clutter(inside[-1]):
-                contents[owner].append(replace(each, parts=inside))
+                contents[hand_in].append(replace(each, parts=inside))
     hand_ins = [
         replace(
             hand_in,
