@@ -41,6 +41,7 @@ class AuditHook:
         self._access = access
         self._refuse = refuse
         self._exemptions = exemptions
+        self.was_needed = False
         self._checks: dict[str, Callable[[str, tuple[Any, ...]], None]] = {
             "open": self._open,
             "os.listdir": self._list,
@@ -60,6 +61,7 @@ class AuditHook:
 
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
             if event in checks:
+                self.was_needed = True
                 checks[event](event, arguments)
 
         sys.addaudithook(hook)

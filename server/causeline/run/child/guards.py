@@ -38,8 +38,8 @@ class Guards:
     def authors(self, job: Job) -> Authors:
         return Authors(job, self._installation)
 
-    def enforce(self, job: Job, report: Report) -> None:
-        """There is no way back: the process serves this job only."""
+    def enforce(self, job: Job, report: Report) -> AuditHook:
+        """There is no way back: the process serves only this job and its sequels."""
         access = Access(job, self._installation)
         report.facts["kernel"] = self._kernel.confine(job, access, report) if self._kernel else {}
 
@@ -55,4 +55,6 @@ class Guards:
         ImportGuard(self._installation, report.authors, refuse_job, adapters, job.libraries).install()
         forget_shadowed_modules(job.folder, self._startup_modules)
         self._file_calls.overlay = overlay
-        AuditHook(access, refuse_job, self._exemptions, job.libraries).install()
+        hook = AuditHook(access, refuse_job, self._exemptions, job.libraries)
+        hook.install()
+        return hook

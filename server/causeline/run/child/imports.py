@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
+from itertools import islice
 from types import ModuleType
 from typing import Any, Callable
 
@@ -15,6 +16,8 @@ from .refusal import Refuse
 from .report import RefusedError
 
 Adapter = Callable[[ModuleType], None]
+
+_MOST_LISTED = 300
 
 # Windows, sound, and control of the keyboard, mouse and clipboard.
 _WINDOWS = """_curses _tkinter appJar arcade curses customtkinter dearpygui easygui FreeSimpleGUI gi glfw
@@ -99,8 +102,13 @@ class _AdaptingLoader:
 
 def forget_shadowed_modules(folder: str, startup_modules: frozenset[str]) -> None:
     """Lets a student's `random.py` win over the one that the worker has loaded, as in real Python."""
+    with os.scandir(folder) as listing:
+        entries = [entry.name for entry in islice(listing, _MOST_LISTED)]
+    if len(entries) == _MOST_LISTED:  # asking for each module is then quicker than reading on
+        wanted = (name + ending for name in sys.modules if "." not in name for ending in (".py", ""))
+        entries = [entry for entry in wanted if os.access(os.path.join(folder, entry), os.F_OK)]
     shadowed = set()
-    for entry in os.listdir(folder):
+    for entry in entries:
         name = entry.removesuffix(".py")
         if name not in sys.modules or name in startup_modules:
             continue

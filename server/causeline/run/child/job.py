@@ -25,6 +25,7 @@ class Job(NamedTuple):
     stdin_file: str
     stdout_file: str
     report_file: str
+    sequel_file: str | None  # where the next job is put, if this process may take more
     scratch: str
     worker_folder: str  # caches that warm libraries have built, such as Matplotlib's list of fonts
 

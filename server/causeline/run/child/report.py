@@ -17,6 +17,7 @@ from .job import Job
 from .streams import BINARY
 
 _LONGEST_TEXT = 2000
+_SPARE_BYTES = 8 << 20
 
 
 class RefusedError(PermissionError):
@@ -28,6 +29,10 @@ class RefusedError(PermissionError):
         self.subject = subject
 
 
+class SentError(BaseException):
+    """The job is over, and its process may take another."""
+
+
 class Report:
     def __init__(self, job: Job, authors: Authors) -> None:
         self.facts: dict[str, Any] = {}
@@ -37,12 +42,22 @@ class Report:
         self.authors = authors
         # Libraries that met a refusal while being imported, which is forgiven if the import succeeded.
         self.refused_imports: dict[str, RefusedError] = {}
+        self.may_go_on: Callable[[], bool] = lambda: False
         self._filename = job.filename
         self._descriptor = os.open(job.report_file, os.O_WRONLY | BINARY)
         self._sending = _thread.RLock()
         self._is_sent = False
         # Never touched, so it costs nothing; let go to leave room for reporting a MemoryError.
-        self._spare_memory = mmap.mmap(-1, 8 << 20)
+        self._spare_memory = mmap.mmap(-1, _SPARE_BYTES)
+
+    def start_afresh(self) -> None:
+        self.facts = {"kernel": self.facts["kernel"]}
+        self.last_words.clear()
+        os.lseek(self._descriptor, 0, os.SEEK_SET)
+        if self._spare_memory.closed:
+            self._spare_memory = mmap.mmap(-1, _SPARE_BYTES)
+        self._is_sent = False
+        self._sending.release()
 
     def finish(self) -> NoReturn:
         self._send("finished", [])
@@ -97,6 +112,7 @@ class Report:
     def _send(self, ending: str, steps: list[Step], error: BaseException | None = None) -> NoReturn:
         self._sending.acquire()
         self._is_sent = True
+        goes_on = False
         try:
             if ending in ("finished", "crashed"):
                 for module, refusal in self.refused_imports.items():
@@ -111,8 +127,12 @@ class Report:
                 with suppress(Exception):
                     stream.flush()  # type: ignore[union-attr]
             os.write(self._descriptor, json.dumps(report).encode())
+            # Only these two are sent with none of the program's frames left to catch anything.
+            goes_on = ending in ("finished", "crashed") and self.may_go_on()
         finally:
-            os._exit(0)
+            if not goes_on:
+                os._exit(0)
+        raise SentError
 
 
 def bounded_repr(value: object) -> str:

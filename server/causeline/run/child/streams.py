@@ -16,6 +16,19 @@ def connect(job: Job) -> None:
         descriptor = os.open(path, flags | BINARY)
         os.dup2(descriptor, target)
         os.close(descriptor)
+    _open_streams()
+    if not job.echo_prompts:
+        _silence_prompts()
+
+
+def rewind() -> None:
+    """For a sequel, whose files the parent has written anew."""
+    for descriptor in (0, 1):
+        os.lseek(descriptor, 0, os.SEEK_SET)
+    _open_streams()
+
+
+def _open_streams() -> None:
     streams = {
         "stdin": os.fdopen(0, "r", encoding="utf-8", errors="replace", closefd=False),
         # Line by line, as on a terminal, so that the output survives a program that has to be killed.
@@ -25,8 +38,6 @@ def connect(job: Job) -> None:
     for name, stream in streams.items():
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
-    if not job.echo_prompts:
-        _silence_prompts()
 
 
 def _silence_prompts() -> None:

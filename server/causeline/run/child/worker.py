@@ -1,4 +1,4 @@
-"""The worker's loop: forks for every job, or, without fork, becomes its one job."""
+"""The worker's loop: forks for a job and its sequels, or, without fork, becomes its one job."""
 
 from __future__ import annotations
 
@@ -16,7 +16,8 @@ from .channel import Channel
 from .execute import execute
 from .guards import Guards
 from .job import Job
-from .report import Report
+from .report import Report, SentError
+from .sequels import Sequels
 
 # Importing one of these anew would cost more than all the rest of a small job.
 _COMMON_MODULES = ("bisect", "copy", "datetime", "heapq", "math", "random", "string", "threading")
@@ -28,12 +29,18 @@ def serve(forks: bool, startup_modules: frozenset[str]) -> None:
     guards = Guards(startup_modules, use_kernel=forks)
     _warm(_COMMON_MODULES if forks else ())
     channel.send(ready=os.getpid())
+    waiting = None  # a process that has stopped for a sequel
     while request := channel.receive():
         if "warm" in request:
             _warm(tuple(request["warm"]))
             channel.send(ready=os.getpid())
+        elif "sequel" in request and waiting:
+            os.kill(waiting, signal.SIGCONT)
+            waiting = _see_through(waiting, channel, may_wait=True)
         elif forks:
-            _fork(Job(**request["job"]), guards, channel)
+            _dismiss(waiting)
+            job = Job(**request["job"])
+            waiting = _see_through(_fork(job, guards, channel), channel, may_wait=bool(job.sequel_file))
         else:
             _become(Job(**request["job"]), guards, channel)
 
@@ -46,20 +53,34 @@ def _warm(modules: tuple[str, ...]) -> None:
     gc.freeze()
 
 
-def _fork(job: Job, guards: Guards, channel: Channel) -> None:
-    if sys.platform != "win32":
-        pid = os.fork()
-        if pid == 0:
-            try:
-                channel.close()
-                report = Report(job, guards.authors(job))
-                signal.signal(signal.SIGUSR2, lambda _, frame: report.stop(frame))
-                _run(job, guards, report)
-            finally:
-                os._exit(1)
-        channel.send(started=pid)
+def _fork(job: Job, guards: Guards, channel: Channel) -> int:
+    assert sys.platform == "linux"
+    pid = os.fork()
+    if pid == 0:
+        try:
+            channel.close()
+            report = Report(job, guards.authors(job))
+            signal.signal(signal.SIGUSR2, lambda _, frame: report.stop(frame))
+            _run(job, guards, report)
+        finally:
+            os._exit(1)
+    return pid
+
+
+def _see_through(pid: int, channel: Channel, may_wait: bool) -> int | None:
+    """The process, if it is then waiting for a sequel."""
+    assert sys.platform == "linux"
+    channel.send(started=pid)
+    _, status = os.waitpid(pid, os.WUNTRACED if may_wait else 0)
+    channel.send(ended=pid, waits=os.WIFSTOPPED(status))
+    return pid if os.WIFSTOPPED(status) else None
+
+
+def _dismiss(pid: int | None) -> None:
+    assert sys.platform == "linux"
+    if pid:
+        os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
-        channel.send(ended=pid)
 
 
 def _become(job: Job, guards: Guards, channel: Channel) -> NoReturn:
@@ -81,6 +102,17 @@ def _become(job: Job, guards: Guards, channel: Channel) -> NoReturn:
 def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
     streams.connect(job)
     os.chdir(job.folder)
-    guards.enforce(job, report)
-    execute(job, report)
-    report.finish()
+    sequels = Sequels(job.sequel_file) if job.sequel_file else None
+    hook = guards.enforce(job, report)
+    if sequels:
+        sequels.note_state()
+        report.may_go_on = lambda: not hook.was_needed and sequels.is_state_unchanged()
+    while True:
+        hook.was_needed = False
+        with suppress(SentError):
+            execute(job, report)
+            report.finish()
+        assert sequels
+        job = sequels.wait(job)
+        streams.rewind()
+        report.start_afresh()

@@ -1,5 +1,6 @@
 """A job's files: its input, its output, its report, and the scratch folder behind its overlay."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -21,26 +22,31 @@ class JobFolder:
         self._stdin, self._stdout, self._report, self._scratch = (
             self._folder / name for name in ("stdin", "stdout", "report", "scratch")
         )
-        self._stdin.write_bytes(job.stdin.encode(errors="replace"))
-        self._stdout.write_bytes(b"")
-        self._report.write_bytes(b"")
+        self._sequel, self._sequels = self._folder / "sequel", 0
+        self._fill()
         self._scratch.mkdir()
 
-    def request(self, libraries: bool) -> dict[str, Any]:
+    def hold_sequel(self, job: Job) -> None:
+        """The waiting process has these files open, and can open no others."""
+        self._job = job
+        self._sequels += 1
+        self._fill()
+        _write(self._sequel, json.dumps({"number": self._sequels, "task": _task(job)}).encode())
+
+    def _fill(self) -> None:
+        _write(self._stdin, self._job.stdin.encode(errors="replace"))
+        _write(self._stdout, b"")
+        _write(self._report, b"")
+
+    def request(self, libraries: bool, *, has_sequels: bool) -> dict[str, Any]:
         """The job as `child.job.Job` wants it."""
         job = self._job
+        if has_sequels:
+            _write(self._sequel, b"")
         program = self._program()
         projects, shallow_folders = _readable_folders(program.parent, job.root)
         return {
-            "source": job.source,
-            "prelude": job.prelude,
-            "call": job.call,
-            "returns": job.returns,
-            "tolerance": job.tolerance,
-            "code": job.code,
-            "echo_prompts": job.echo_prompts,
-            "seed": job.seed,
-            "watch": job.watch and vars(job.watch),
+            **_task(job),
             "filename": str(program),
             "folder": str(program.parent),
             "projects": [str(folder) for folder in projects],
@@ -49,6 +55,7 @@ class JobFolder:
             "stdin_file": str(self._stdin),
             "stdout_file": str(self._stdout),
             "report_file": str(self._report),
+            "sequel_file": str(self._sequel) if has_sequels else None,
             "scratch": str(self._scratch),
             "worker_folder": str(self._worker_folder),
             "seconds": job.limits.seconds,
@@ -84,6 +91,27 @@ class JobFolder:
         empty = self._folder / "program"
         empty.mkdir()
         return empty / ("main.py" if path is None else path.name)
+
+
+def _task(job: Job) -> dict[str, Any]:
+    return {
+        "source": job.source,
+        "prelude": job.prelude,
+        "call": job.call,
+        "returns": job.returns,
+        "tolerance": job.tolerance,
+        "code": job.code,
+        "echo_prompts": job.echo_prompts,
+        "seed": job.seed,
+        "watch": job.watch and vars(job.watch),
+    }
+
+
+def _write(path: Path, data: bytes) -> None:
+    # Emptying a file as it is opened makes ext4 write it to disk when it is closed.
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600), "wb") as file:
+        file.write(data)
+        file.truncate()
 
 
 def _read(path: Path, most: int) -> bytes:

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Self
+from typing import Any, Self
 
 from causeline.cancel import Cancel, CancelledError
 from causeline.run.guarded.interpreter import Interpreter, InterpreterError
@@ -15,6 +15,7 @@ from causeline.run.guarded.job_folder import JobFolder
 from causeline.run.guarded.outcome import CompileError, Guards, Outcome
 from causeline.run.guarded.premises import Premises
 from causeline.run.guarded.report import Report, conclude, parse_report
+from causeline.run.guarded.sequels import Process, is_plain
 from causeline.run.guarded.supervision import supervise_fork, supervise_whole_process
 from causeline.run.guarded.worker import TICK, Checkpoint, Mode, Worker, WorkerGoneError
 
@@ -40,6 +41,7 @@ class Runner:
         self._state_lock = threading.RLock()
         self._premises: Premises | None = None
         self._workers: dict[Mode, Worker] = {}
+        self._waiting: Process | None = None
         self._heavy_modules: frozenset[str] = frozenset()
         self._is_closed = False
 
@@ -110,16 +112,33 @@ class Runner:
             del self._workers["once"]
             self._worker("once").warm(self._heavy_modules)  # the spare starts while this job runs
         supervise = supervise_fork if self._forks else supervise_whole_process
-        folder = JobFolder(job, self._open_premises())
+        process, request = self._process_for(job, worker)
+        folder = process.folder
         try:
-            verdict = supervise(worker, folder.request(self.libraries), job.limits, folder, checkpoint)
+            verdict, waits = supervise(worker, request, job.limits, folder, checkpoint)
             report = parse_report(folder.report())
-            return conclude(report, verdict, folder.stdout(), job.source), report, True
+            self._waiting = process if waits and report else None
+            # A process may be killed while it waits.
+            has_started = "job" in request or bool(report or verdict)
+            return conclude(report, verdict, folder.stdout(), job.source), report, has_started
         except WorkerGoneError:
             worker.kill()
             return conclude(None, None, "", job.source), None, False
         finally:
-            folder.remove()
+            if self._waiting is None:
+                folder.remove()
+
+    def _process_for(self, job: Job, worker: Worker) -> tuple[Process, dict[str, Any]]:
+        """The waiting one if it will do, else one to be made; and what to ask of the worker."""
+        may_share = self._forks and is_plain(job)
+        waiting, self._waiting = self._waiting, None
+        if waiting and may_share and waiting.can_take(job, worker):
+            waiting.folder.hold_sequel(job)
+            return waiting, {"sequel": True}
+        if waiting:
+            waiting.folder.remove()
+        folder = JobFolder(job, self._open_premises())
+        return Process(worker, folder, job), {"job": folder.request(self.libraries, has_sequels=may_share)}
 
     def _ready_worker(self, mode: Mode, checkpoint: Checkpoint) -> Worker:
         # The last try is made cold, in case it is a library's import that kills the worker.

@@ -16,15 +16,19 @@ _SECONDS_TO_REPLY = 30
 
 def supervise_fork(
     worker: Worker, request: dict[str, Any], limits: Limits, folder: JobFolder, checkpoint: Checkpoint
-) -> Ending | None:
-    """The limit that the job exceeded, if any. Raises WorkerGoneError only if the job never started."""
-    worker.send({"job": request})
-    watchdog = Watchdog(limits, folder, Usage(0.0, usage_of(worker.pid).memory))
+) -> tuple[Ending | None, bool]:
+    """The limit that the job exceeded, if any, and whether its process waits for a sequel.
+
+    Raises WorkerGoneError only if the job never started.
+    """
+    worker.send(request)
     pid = worker.expect("started", _SECONDS_TO_REPLY)
-    has_ended = False
+    has_ended, ending, watchdog = False, None, None
     try:
-        while not (has_ended := worker.poll() is not None):
+        while not (has_ended := (ending := worker.poll()) is not None):
             checkpoint()
+            # Most jobs end within the first tick, and are not worth measuring.
+            watchdog = watchdog or Watchdog(limits, folder, _before(worker, pid, request))
             if watchdog.verdict is None:
                 if watchdog.should_stop(pid):
                     _signal(pid, "SIGUSR2")
@@ -36,16 +40,22 @@ def supervise_fork(
     finally:
         if not has_ended:
             _kill_fork(worker, pid)
+    watchdog = watchdog or Watchdog(limits, folder, Usage())
     watchdog.check_files()
-    return watchdog.verdict
+    return watchdog.verdict, bool(ending and ending.get("waits")) and watchdog.verdict is None
+
+
+def _before(worker: Worker, pid: int, request: dict[str, Any]) -> Usage:
+    """A sequel is not charged for the time of the jobs before it."""
+    return Usage(usage_of(pid).seconds if "sequel" in request else 0.0, usage_of(worker.pid).memory)
 
 
 def supervise_whole_process(
     worker: Worker, request: dict[str, Any], limits: Limits, folder: JobFolder, checkpoint: Checkpoint
-) -> Ending | None:
+) -> tuple[Ending | None, bool]:
     """The same for a worker that becomes its job, and whose pipe closes when that ends."""
     watchdog = Watchdog(limits, folder, usage_of(worker.pid))
-    worker.send({"job": request})
+    worker.send(request)
     try:
         worker.expect("started", _SECONDS_TO_REPLY)
         with suppress(WorkerGoneError):
@@ -59,7 +69,7 @@ def supervise_whole_process(
     finally:
         worker.kill()
     watchdog.check_files()
-    return watchdog.verdict
+    return watchdog.verdict, False
 
 
 def _kill_fork(worker: Worker, pid: int) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from causeline.run.rehearsal.shape import Literal, Shape, Use
@@ -48,21 +48,16 @@ class Guesser:
     numbers_given: int = 0
     words_given: int = 0
     counts_given: int = 0
+    turn: int = 0
 
     def line(self, shape: Shape, turn: int) -> str:
         """The answer for the `turn`-th time that one place reads."""
-        guesser = (
-            self
-            if self.style.choice is None
-            else self._with_choice(self.style.choice + turn * self.style.stride)
-        )
-        text = guesser._text(shape, turn, 0)
-        self.numbers_given, self.words_given = guesser.numbers_given, guesser.words_given
-        self.counts_given = guesser.counts_given
-        return text
+        self.turn = turn
+        return self._text(shape, turn, 0)
 
-    def _with_choice(self, choice: int) -> "Guesser":
-        return replace(self, style=replace(self.style, choice=choice))
+    @property
+    def choice(self) -> int | None:
+        return None if self.style.choice is None else self.style.choice + self.turn * self.style.stride
 
     def _text(self, shape: Shape, place: int, depth: int) -> str:
         if Use.PYTHON_LITERAL in shape.uses or Use.JSON in shape.uses:
@@ -108,18 +103,14 @@ class Guesser:
             for value in part.compared
             if isinstance(value, str)
         ]
-        if letters and self.style.choice is not None:
-            marks = [letters[(self.style.choice + index) % len(letters)] for index in range(len(parts))]
+        if letters and self.choice is not None:
+            marks = [letters[(self.choice + index) % len(letters)] for index in range(len(parts))]
             return "".join([*marks[:-1], "z"] if self.style.has_plain_end else marks)
         word = self._word(place)
         # Where a count comes first, the text must be that long.
-        text = (
-            (word * _LONGEST)[: len(parts)]
-            if shape.length or self.style.choice
-            else word.ljust(len(parts), "s")
-        )
+        text = (word * _LONGEST)[: len(parts)] if shape.length or self.choice else word.ljust(len(parts), "s")
         marks = [str(member) for member in (*shape.tested_members, *shape.endings)]
-        return text if not marks or self.style.choice is None else marks[0] + text + marks[-1]
+        return text if not marks or self.choice is None else marks[0] + text + marks[-1]
 
     def value(self, shape: Shape, place: int = 0, depth: int = 0) -> object:
         kind = kind_of(shape) or self.style.kinds[min(depth, len(self.style.kinds) - 1)]
@@ -169,19 +160,15 @@ class Guesser:
         landmarks: list[Literal] = [value for value in shape.compared if not isinstance(value, str)]
         landmarks += [bound + side for bound in shape.bounds if abs(bound) < 10**4 for side in (1, -1)]
         # The first way of guessing keeps to ordinary numbers, which suit most programs.
-        chosen = self._choose([0, *landmarks]) if landmarks and self.style.choice else None
-        if isinstance(chosen, int | float) and (self.style.choice or 0) % (len(landmarks) + 1):
+        chosen = self._choose([0, *landmarks]) if landmarks and self.choice else None
+        if isinstance(chosen, int | float) and (self.choice or 0) % (len(landmarks) + 1):
             return int(chosen) if Use.WHOLE_NUMBER in shape.uses else chosen
         self.numbers_given += 1
         return self.style.numbers[(self.numbers_given - 1) % len(self.style.numbers)]
 
     def _choose(self, values: Sequence[Literal]) -> Literal | None:
         distinct = list(dict.fromkeys(values))
-        return (
-            distinct[self.style.choice % len(distinct)]
-            if distinct and self.style.choice is not None
-            else None
-        )
+        return distinct[self.choice % len(distinct)] if distinct and self.choice is not None else None
 
     def _word(self, place: int) -> str:
         if self.style.is_uniform:

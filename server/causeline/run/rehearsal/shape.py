@@ -51,6 +51,7 @@ class Shape:
     """What a loop over it gives, if it is a dictionary."""
     is_guessed: bool = True
     """False for a container that the program builds around guessed pieces."""
+    _known: dict[Literal | None, "Shape"] = field(default_factory=dict)
 
     def item(self) -> "Shape":
         if self.any_part is None:
@@ -64,11 +65,12 @@ class Shape:
         return Shape(any_part=self, is_guessed=False)
 
     def at(self, place: Literal | None) -> "Shape":
-        """All that is known of one part."""
-        known = [
-            shape for shape in (self.parts.get(place) if place is not None else None, self.any_part) if shape
-        ]
-        return combined(known)
+        """All that is known of one part. Only for a shape that is complete, as the answer is kept."""
+        place = place if place in self.parts else None
+        if place not in self._known:
+            own = None if place is None else self.parts[place]
+            self._known[place] = combined([shape for shape in (own, self.any_part) if shape])
+        return self._known[place]
 
     def family(self) -> list["Shape"]:
         """This shape and all those inside it."""

@@ -1,0 +1,44 @@
+"""Lets a process that a job has left as it was take the next one, under the guards that it already has."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import sys
+
+from .job import Job
+
+_WATCHED_MODULES = (
+    "ast bisect builtins collections copy functools heapq itertools math operator re string typing"
+)
+
+
+class Sequels:
+    def __init__(self, path: str) -> None:
+        self._descriptor = os.open(path, os.O_RDONLY)
+        self._last_request = b""
+        self._path = list(sys.path)
+        self._state: list[object] = []
+
+    def note_state(self) -> None:
+        self._state = _state()
+
+    def is_state_unchanged(self) -> bool:
+        return _state() == self._state
+
+    def wait(self, job: Job) -> Job:
+        """Stopped, so that nothing runs while no watchdog looks."""
+        assert sys.platform == "linux"
+        os.kill(os.getpid(), signal.SIGSTOP)
+        request = os.pread(self._descriptor, os.fstat(self._descriptor).st_size, 0)
+        if request == self._last_request:  # woken by something other than the worker
+            os._exit(1)
+        self._last_request = request
+        sys.path[:] = self._path
+        return job._replace(**json.loads(request)["task"])
+
+
+def _state() -> list[object]:
+    modules = filter(None, map(sys.modules.get, _WATCHED_MODULES.split()))
+    return [len(sys.modules) - ("__main__" in sys.modules), *(vars(module).copy() for module in modules)]

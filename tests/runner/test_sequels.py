@@ -1,0 +1,115 @@
+"""Plain jobs share a process, and none can tell."""
+
+import os
+import signal
+import sys
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from causeline.run.guarded import Ending, Job, Limits, Runner, Watch, find_interpreter, sequels
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only forked jobs share a process")
+
+
+@pytest.fixture
+def runner(monkeypatch):
+    monkeypatch.setattr(sequels, "_LONGEST_LIFE", 3600)
+    monkeypatch.delenv("CAUSELINE_PORTABLE_RUNNER", raising=False)
+    with Runner(find_interpreter(), libraries=False) as runner:
+        yield runner
+
+
+def waiting():
+    processes = psutil.Process().children(recursive=True)
+    return {process.pid for process in processes if process.status() == psutil.STATUS_STOPPED}
+
+
+def test_plain_jobs_share_a_process_whether_they_finish_or_crash(runner):
+    others = waiting()
+    job = Job("import math\nprint(math.isqrt(int(input())))")
+    assert runner.run(replace(job, stdin="144\n")).stdout == "12\n"
+    [first] = waiting() - others
+
+    assert runner.run(replace(job, stdin="x\n")).crash.exception == "ValueError"
+    last = runner.run(replace(job, stdin="4\n"))
+    assert (last.ending, last.stdout, last.crash) == (Ending.FINISHED, "2\n", None)
+    assert waiting() - others == {first}
+
+
+PROBE = """\
+import math, sys
+def deep(n):
+    return n and deep(n - 1)
+print(math.pi, len("ab"), deep(900), input(), sys.argv[1:], "left" in dir())
+open("note.txt")
+"""
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        "left = 1",
+        "import math\nmath.pi = 3",
+        "import sys\nsys.setrecursionlimit(60)",
+        "import sys\nsys.stdout.close()\nsys.stdin.close()",
+        "import sys\nsys.stdout = None\nsys.argv.append('x')",
+        "print('a long line ' * 50, end='')\nexit()",
+        "input()\ninput()",
+        "open('note.txt', 'w').write('x')",
+        "open(0).read()",
+        "eval('_' + '_builtins_' + '_')['len'] = abs",
+    ],
+)
+@pytest.mark.parametrize("watch", [None, Watch(), Watch(values=True)], ids=["plain", "watched", "logged"])
+def test_a_job_finds_nothing_of_the_one_before(runner, earlier, watch):
+    runner.run(Job(earlier, stdin="old\nolder\n", watch=watch))
+    outcome = runner.run(Job(PROBE, stdin="new\n"))
+
+    assert outcome.stdout == "3.141592653589793 2 0 new [] False\n"
+    assert outcome.crash.exception == "FileNotFoundError"
+    assert (outcome.seen.lines, outcome.log) == (frozenset(), ())
+
+
+def test_a_sequel_is_held_to_its_limits_and_its_guards(runner, project):
+    def after_a_plain_job(source):
+        job = Job("pass", project / "main.py", limits=Limits(seconds=0.2))
+        runner.run(job)
+        return runner.run(replace(job, source=source))
+
+    endless = after_a_plain_job("while True:\n    pass")
+    assert endless.ending is Ending.OUT_OF_TIME and endless.frames
+    assert after_a_plain_job("open('../outside.txt')").ending is Ending.BLOCKED
+    assert after_a_plain_job("while True: print('x' * 9999)").ending is Ending.TOO_MUCH_OUTPUT
+
+
+def test_another_file_gets_a_process_of_its_own(runner, project):
+    runner.run(Job("pass", project / "notes" / "main.py"))
+    assert runner.run(Job("print(open('data.txt').read())", project / "main.py")).stdout == "one\n\n"
+
+
+def test_a_process_that_is_killed_while_it_waits_costs_no_job(runner):
+    others = waiting()
+    runner.run(Job("pass"))
+    [pid] = waiting() - others
+    os.kill(pid, signal.SIGKILL)
+    assert runner.run(Job("print(1)")).stdout == "1\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "is_plain"),
+    [
+        ("import sys, math\nfrom collections import deque\nread = sys.stdin.readline", True),
+        ("class A:\n    def __init__(self): pass\nif __name__ == '__main__': A()", True),
+        ("import random", False),
+        ("import math, os", False),
+        ("import mathematics", False),
+        ("import math; import time", False),
+        ("import sys\nsys.set_int_max_str_digits(0)", False),
+        ("from sys import modules", False),
+        ("class A:\n    def __del__(self): print(1)", False),
+    ],
+)
+def test_which_programs_are_plain(source, is_plain):
+    assert sequels.is_plain(Job(source)) is is_plain
