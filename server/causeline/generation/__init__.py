@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from causeline.course import Assignment, Comparison, CourseTest
 from causeline.course.generating import Generating
-from causeline.generation.choosing import choose
+from causeline.generation.choosing import Amount, choose
 from causeline.generation.risks import LOW, Kind
 from causeline.generation.seeding import guessed_examples
 from causeline.generation.survey import Candidate, survey
@@ -17,6 +17,7 @@ from causeline.run.course_tests import passes, run_test
 from causeline.run.session import Session
 
 _USUAL_TESTS, _MOST_TESTS = 5, 10
+_HIGH_BAR = 4
 _LONG_DECIMAL = re.compile(r"[0-9]\.[0-9]{7}")
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _SHARED_KEYS = {"compare", "tolerance", "time_limit"}
@@ -75,13 +76,15 @@ def generate(session: Session, assignment: Assignment) -> Generation:
     return Generation(tests, mutants, by_examples, tuple(found.values), obstacle)
 
 
-def _amount(assignment: Assignment, examples: list[CourseTest]) -> range:
-    """Tests beyond those that catch mutants are added as far as the input's rules are known."""
+def _amount(assignment: Assignment, examples: list[CourseTest]) -> Amount:
+    """Each test may break a rule that we don't know of, and of typed input one example tells the least."""
     stated = assignment.generate
     if stated.tests is not None:
-        return range(stated.tests, stated.tests + 1)
-    is_known = stated != Generating(seed=stated.seed) or any(test.call or test.code for test in examples)
-    return range(_USUAL_TESTS if is_known else min(len(examples), _USUAL_TESTS), _MOST_TESTS + 1)
+        return Amount(stated.tests, stated.tests)
+    is_typed = not any(test.call or test.code for test in examples)
+    if is_typed and assignment.tests and stated == Generating(seed=stated.seed):
+        return Amount(min(len(examples), _USUAL_TESTS), _MOST_TESTS, 1 if examples[1:] else _HIGH_BAR)
+    return Amount(_USUAL_TESTS, _MOST_TESTS)
 
 
 def _departures(candidate: Candidate) -> tuple[str, ...]:

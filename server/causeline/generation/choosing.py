@@ -13,6 +13,15 @@ _MOST_UNSTEADY = 8
 _HANDY_LENGTH = 50
 
 
+@dataclass(frozen=True)
+class Amount:
+    """A test beyond the `least` must reach a new case or boundary, or catch `bar` new mutants."""
+
+    least: int
+    most: int
+    bar: int = 1
+
+
 @dataclass
 class _Covered:
     caught: set[int] = field(default_factory=set)
@@ -24,14 +33,13 @@ class _Covered:
         self.cases |= candidate.cases
         self.traits |= _traits(candidate)
 
-    def gain(self, candidate: Candidate) -> float:
+    def gain(self, candidate: Candidate, bar: int) -> float:
         is_new_case = not candidate.cases <= self.cases
         is_new_boundary = not candidate.boundaries <= self.caught
         if candidate.risk > (HIGH if is_new_case else FAIR if is_new_boundary else LOW):
             return 0
-        worth = math.sqrt(len(candidate.caught - self.caught)) + _WORTH_OF_A_CASE * (
-            is_new_case or is_new_boundary
-        )
+        catch, is_new = len(candidate.caught - self.caught), is_new_case or is_new_boundary
+        worth = math.sqrt(catch) + _WORTH_OF_A_CASE * is_new if is_new or catch >= bar else 0
         return worth / (1 + _CAUTION * candidate.risk)
 
     def novelty(self, candidate: Candidate) -> float:
@@ -42,26 +50,25 @@ class _Covered:
 def choose(
     examples: Sequence[Candidate],
     candidates: Sequence[Candidate],
-    amount: range,
+    amount: Amount,
     is_steady: Callable[[Candidate], bool],
 ) -> list[Candidate]:
-    """Greedily: while any is a gain, and then for variety, until there are at least `amount.start`."""
+    """Greedily: while any is a gain, and then for variety."""
     covered, left, unsteady = _Covered(), list(candidates), 0
     for example in examples:
         covered.add(example)
     chosen: list[Candidate] = []
-    while left and len(chosen) + 1 < amount.stop and unsteady < _MOST_UNSTEADY:
-        best = max(
-            left,
-            key=lambda each: (
-                covered.gain(each),
-                covered.novelty(each),
-                len(each.caught),
-                -_awkwardness(each),
-            ),
-        )
-        if not covered.gain(best) and not (len(chosen) < amount.start and covered.novelty(best)):
+    while len(chosen) < amount.most and unsteady < _MOST_UNSTEADY:
+        is_short = len(chosen) < amount.least
+        ranks = [
+            (covered.gain(each, 1 if is_short else amount.bar), is_short * covered.novelty(each))
+            for each in left
+        ]
+        if not any(map(any, ranks)):
             break
+        top = max(ranks)
+        ties = (each for each, rank in zip(left, ranks, strict=True) if rank == top)
+        best = max(ties, key=lambda each: (len(each.caught), -_awkwardness(each)))
         left.remove(best)
         if is_steady(best):
             chosen.append(best)

@@ -197,8 +197,8 @@ def _sequence_habits(column: Place, length: int, pick: Callable[[Value], Value])
     if length == _ENOUGH_TO_BE_SORTED - 1 and pick is _itself:
         yield habit(Kind.PAIR_SORTED, lambda items: items == sorted(items))
     if length >= _ENOUGH_TO_BE_SORTED:
-        yield habit(Kind.FIRM, lambda items: set(items) == set(range(len(items))))
-        yield habit(Kind.FIRM, lambda items: set(items) == set(range(1, len(items) + 1)))
+        yield habit(Kind.PERMUTATION, lambda items: set(items) == set(range(len(items))))
+        yield habit(Kind.PERMUTATION, lambda items: set(items) == set(range(1, len(items) + 1)))
         yield habit(Kind.SORTED, lambda items: items == sorted(items))
         yield habit(Kind.SORTED, lambda items: items == sorted(items, reverse=True))
 

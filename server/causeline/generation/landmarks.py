@@ -68,10 +68,15 @@ def _tests_sign(parents: Mapping[ast.AST, ast.AST]) -> bool:
             while isinstance(statement, ast.Tuple):
                 statement = parents[statement]
             is_read = isinstance(statement, ast.Assign) and "input(" in ast.unparse(statement.value)
-            given[node.id] = given.get(node.id, True) and is_read
+            is_item = isinstance(statement, ast.For | ast.comprehension) and isinstance(
+                statement.iter, ast.Name
+            )
+            given[node.id] = given.get(node.id, True) and (is_read or is_item)
     for node in parents:
         match node:
-            case ast.Compare(ast.Name(name), _, [ast.Constant(0)]) if given.get(name):
+            case ast.Compare(
+                ast.Name(name) | ast.Call(ast.Name("int" | "float"), [ast.Name(name)]), _, [ast.Constant(0)]
+            ) if given.get(name):
                 return True
     return False
 

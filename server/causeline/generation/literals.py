@@ -16,7 +16,7 @@ FILLINGS: tuple[tuple[list[Value], list[Value]], ...] = (
 _SENTENCE = re.compile(r"\S+( \S+)+")
 _LARGEST = 1e100
 _LETTERS = "abca"
-_BRACKETS = {"list": "[]", "tuple": "()", "set": "{}", "dict": "{}"}
+_BRACKETS = {"list": ("[", "]"), "tuple": ("(", ")"), "set": ("{", "}"), "dict": ("{", "}")}
 
 
 class NotLiteralError(Exception):

@@ -28,19 +28,20 @@ class Kind(Enum):
     TESTED_SIGN = "a number of another sign", 1.0, 0.5
     ITEM_SIGN = "a negative item", _NEVER, 0.1
     ABOVE_ONE = "a 1", 0.1, 0.0
-    MODEST = "a larger number", 0.05, 0.0
+    MODEST = "a larger number", 0.1, 0.0
     SMALL = "a much larger number", 1.0, 0.15
-    LARGE = "a much smaller number", 0.1, 0.0
+    LARGE = "a much smaller number", 0.3, 0.0
     FEW_VALUES = "a new value in a list of few", 1.0, 0.15
     PARITY = "odd for even, or even for odd", 0.02, 0.0
-    COUNT_PARITY = "an odd count for an even one, or the reverse", 0.1, 0.0
+    COUNT_PARITY = "an odd count for an even one, or the reverse", 0.2, 0.0
     ROUND = "a number that is not round", 1.0, 0.0
     ORDER = "values in another order", 1.0, 0.03
-    FAR_ORDER = "distant values in another order", 0.1, 0.0
+    FAR_ORDER = "distant values in another order", 0.25, 0.0
     EQUAL = "unequal values", 0.02, 0.0
     UNEQUAL = "equal values", 0.3, 0.0
     BOUNDED = "a value beyond an earlier one", 1.0, 0.05
     ROW_ORDER = "a row's values equal or in another order", 1.0, 1.0
+    PERMUTATION = "a list that is no permutation", _NEVER, 1.0
     SORTED = "an unsorted list", 1.0, 1.0
     PAIR_SORTED = "a short list out of order", 0.3, 0.3
     DISTINCT = "a repeated item", 0.3, 0.1
@@ -51,7 +52,7 @@ class Kind(Enum):
     THREE_OR_MORE = "fewer than three items", 1.0, 0.0
     SEVERAL = "a single item", 1.0, 0.05
     NOT_EMPTY = "something empty", _NEVER, 0.3
-    LETTERS = "new letters", 0.1, 0.02
+    LETTERS = "new letters", 0.2, 0.02
     OTHER_LETTERS = "other kinds of character", _NEVER, 1.0
     ALL_LETTERS = "one of their letters missing", 0.1, 0.0
     ANAGRAM = "other amounts of each letter", 0.1, 0.0
@@ -79,6 +80,14 @@ LETTER_KINDS = (
     Kind.ENDS,
     Kind.TESTED_WORDS,
     Kind.WORDS,
+)
+CHANCE_IN_A_GUESS = (
+    Kind.PERMUTATION,
+    Kind.SORTED,
+    Kind.PAIR_SORTED,
+    Kind.FEW_VALUES,
+    Kind.ROW_ORDER,
+    Kind.LARGE,
 )
 
 

@@ -38,6 +38,8 @@ def with_stated(habits: Sequence[Habit], example: Example, seen: Columns, stated
     ranges = stated_ranges(example, stated)
     added = [_within(column, ends) for column, ends in ranges.items()]
     replaced = {(kind, column) for column in ranges for kind in NUMBER_KINDS}
+    if stated.lengths:
+        replaced |= {(kind, column) for column in example.counts for kind in NUMBER_KINDS}
     for column, values in seen.items():
         is_letter = isinstance(values[0], str) and all(len(value) == 1 for value in values)
         if stated.lengths and isinstance(values[0], list | str) and not is_letter:

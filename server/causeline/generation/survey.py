@@ -17,7 +17,7 @@ from causeline.generation.landmarks import Landmarks, find_landmarks
 from causeline.generation.mutants import mutants
 from causeline.generation.oddities import is_literal, is_odd
 from causeline.generation.reading import read_example
-from causeline.generation.risks import HIGH, LOW, Kind, risk_of
+from causeline.generation.risks import CHANCE_IN_A_GUESS, HIGH, LOW, Kind, risk_of
 from causeline.generation.stated import describe, stated_ranges, with_stated
 from causeline.generation.varying import Varier
 from causeline.run.session import Session
@@ -104,6 +104,7 @@ class _Search:
         tables = [own, *(columns_of(each.example.as_given) for each in alike if each is not origin)]
         seen = {column: [value for each in tables for value in each.get(column, ())] for column in own}
         habits = with_stated(find_habits(example, tables, landmarks), example, seen, stated)
+        habits = [each for each in habits if not (self.are_guessed and each.kind in CHANCE_IN_A_GUESS)]
         ranges = stated_ranges(example, stated)
         varier = Varier(example, seen, landmarks, self.random, ranges, stated.letters, stated.lengths)
         is_strict = example.is_typed and not self.are_guessed
