@@ -219,3 +219,10 @@ def test_cancelling_stops_the_search(jobs):
     with pytest.raises(CancelledError):
         diagnose(Document(UNMENDABLE), settings_for(UNMENDABLE_TESTS), AtFirstTrial())
     assert sum(source != UNMENDABLE for source in jobs) == 1
+
+
+def test_a_function_that_the_failing_test_never_enters_is_not_blamed():
+    code = "def twice(n):\n    return n\n\n\ndef show(n):\n    for i in range(n):\n        print(i * 2 + n)\n"
+    settings = settings_for({"twice(2)": "913", "twice(3)": "77"})
+    [attempt] = diagnose(Document(code), settings).findings
+    assert attempt.cause.line <= 2

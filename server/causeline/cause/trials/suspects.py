@@ -47,8 +47,11 @@ def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dic
     failed = [check.before.seen.lines for check in watched if not check.has_passed]
     passed = [check.before.seen.lines for check in watched if check.has_passed]
     symptom = _symptom(failing)
+    idle = _lines_of_idle_functions(program, failing.before.seen.lines)
     found = {}
     for line, nodes in program.nodes_on.items():
+        if line in idle:
+            continue
         clues = dict.fromkeys(_looks(program, nodes), 1.0)
         clues["size"] = log(len(nodes))
         clues["ran in failing tests"] = sum(line in lines for lines in failed) / max(len(failed), 1)
@@ -60,6 +63,13 @@ def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dic
         clues["position"] = line / len(program.document.lines)
         found[line] = clues
     return found
+
+
+def _lines_of_idle_functions(program: Program, ran: frozenset[int]) -> set[int]:
+    """A function that the failing run never entered had no part in it, though a branch that it missed may."""
+    functions = (node for node in program.statements() if isinstance(node, ast.FunctionDef))
+    bodies = (range(each.body[0].lineno, (each.end_lineno or 0) + 1) for each in functions)
+    return {line for body in bodies if ran and ran.isdisjoint(body) for line in body}
 
 
 def _symptom(check: Check) -> str:
