@@ -10,16 +10,27 @@ from causeline.taxonomy import Label
 
 
 def weigh(
-    mistakes: Sequence[Mistake], doubts: Sequence[Mistake], opinion: Opinion, document: Document
+    mistakes: Sequence[Mistake],
+    doubts: Sequence[Mistake],
+    opinion: Opinion,
+    document: Document,
+    tried_lines: frozenset[int] = frozenset(),
 ) -> list[Mistake]:
-    """`doubts` are crashes that a rehearsal saw on some guesses, but did not hold against the student."""
+    """`doubts` are crashes that a rehearsal saw on some guesses, but did not hold against the student.
+
+    `tried_lines` ran in a rehearsal that finished, of a program that reads its own input.
+    """
     label = opinion.likeliest_crash
     # Letting the model overrule or reorder what other stages found was measured to do harm.
     is_settled = any(mistake.certainty is not Certainty.POSSIBLE for mistake in mistakes)
     if is_settled or opinion.probabilities[label] < opinion.threshold:
         return list(mistakes)
     witnessed = (mistake for mistake in (*doubts, *mistakes) if mistake.label is label)
-    chosen = next(witnessed, None) or suspicion(label, opinion, document)
+    chosen = next(witnessed, None)
+    # Other input can bring another position or content, but seldom a value of another kind.
+    if not chosen and label is Label.TYPE_ERROR and opinion.line in tried_lines:
+        return list(mistakes)
+    chosen = chosen or suspicion(label, opinion, document)
     return [replace(chosen, certainty=Certainty.LIKELY), *(each for each in mistakes if each is not chosen)]
 
 
