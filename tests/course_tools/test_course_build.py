@@ -13,7 +13,7 @@ from causeline.course import load_course
 REFERENCE = """\
 age = int(input())
 limit = int(open("limit.txt").read())
-print("adult" if age >= limit else "child")
+print("adult" if age >= limit else "child" if age >= 0 else "无效")
 """
 COURSE = """\
 version = 1
@@ -117,6 +117,7 @@ def test_a_glob_brings_nothing_that_gives_the_solution_away(build, tmp_path_fact
     write("exam.toml", COURSE.format(more=""))
     write("export.xml", "<quiz></quiz>")
     write("all.zip", "PK")
+    Path("copy.txt").write_bytes(REFERENCE.encode("gbk"))
     write(".git/config", "")
     write("earlier/causeline.toml", "version = 1")
     write("earlier/age.py", "")

@@ -67,7 +67,7 @@ class Secrets:
 
     def shown_in(self, text: str) -> str | None:
         """The name of a reference that the text holds, whatever its spacing, and even if commented out."""
-        forms = _bare(text), "".join(text.replace("#", "").split())
+        forms = _bare(text), _bare(text.replace("#", ""))
         for path, source in self.references.items():
             bare = _bare(source)
             if bare and any(
@@ -78,7 +78,8 @@ class Secrets:
 
 
 def _bare(text: str) -> str:
-    return "".join(_COMMENT.sub("", text).split())
+    """ASCII alone, which is the same in a copy that was saved in another encoding."""
+    return "".join(_COMMENT.sub("", text).split()).encode("ascii", errors="ignore").decode()
 
 
 def _text_of(path: Path) -> str:

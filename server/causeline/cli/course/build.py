@@ -83,7 +83,7 @@ def _build(arguments: argparse.Namespace) -> int:
     files = {**contents.files, COURSE_FILE: students_course_file(built, secrets)}
     write_new_files(out, files)
     tests, own = (sum(len(each.tests) for each in one.assignments) for one in (built, course))
-    say("", f"Wrote the students' pack to {out}, with {counted(tests, 'test')} ({tests - own} generated):")
+    say(f"Wrote the students' pack to {out}, with {counted(tests, 'test')} ({tests - own} generated):")
     say(*(f"  {name}" for name in sorted(files)))
     say(*(f"Left out {name}: it {why}." for name, why in contents.left_out.items()))
     return ExitCode.CLEAN
@@ -102,13 +102,12 @@ def _propose(
         pack = Path(name).resolve()
         write_new_files(pack, files)
         for assignment in course.assignments:
+            if assignment.reference:
+                _check_reference(references[assignment.reference], assignment, folder, pack, settings)
+        for assignment in course.assignments:
             generation = Generation(obstacle="It has no `reference`.")
             if assignment.reference:
-                place = students_place(assignment, pack)
-                reference = replace(references[assignment.reference], path=place)
-                if place.resolve().is_relative_to(pack):
-                    place.parent.mkdir(parents=True, exist_ok=True)
-                _check_reference(reference, assignment, folder, pack, settings)
+                reference = replace(references[assignment.reference], path=students_place(assignment, pack))
                 chosen = {"assignment": assignment, "course_file": None, "root": pack}
                 generation = generate(session_for(reference, settings.model_copy(update=chosen)), assignment)
                 _check_positions(assignment, generation)
@@ -122,6 +121,9 @@ def _propose(
 def _check_reference(
     reference: Document, assignment: Assignment, folder: Path, pack: Path, settings: Settings
 ) -> None:
+    home = students_place(assignment, pack).parent
+    if home.resolve().is_relative_to(pack):
+        home.mkdir(parents=True, exist_ok=True)
     trial = try_program(reference, assignment, pack, settings)
     if trial.has_passed:
         return
