@@ -162,3 +162,42 @@ def test_python_dash_m_works_beside_files_named_like_pythons_own(tmp_path):
     command = [sys.executable, "-m", "causeline", "check", "fine.py"]
 
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).returncode == 0
+
+
+def test_workers_give_the_same_report_in_the_same_order(capsys):
+    Path("fine.py").write_text("print(1)\n")
+    Path("empty").mkdir()
+    paths = ("fine.py", "empty", "age.py", "missing.py")
+
+    alone = check_json(capsys, "--no-trials", "--jobs", "1", *paths)
+
+    assert check_json(capsys, "--no-trials", "--jobs", "2", *paths) == alone
+    assert [line["label"] for line in alone[1]] == ["NoError", None, "TypeError", None]
+
+
+@pytest.mark.parametrize(("files", "workers"), [(3, 0), (40, 1)])
+def test_only_many_files_are_worth_starting_workers_for(capsys, monkeypatch, files, workers):
+    started = []
+
+    def in_order(work, items, *_, **__):
+        started.append(items)
+        yield from map(work, items)
+
+    monkeypatch.setattr("causeline.cli.parallel.usable_cores", lambda: 4)
+    monkeypatch.setattr("causeline.cli.parallel.in_order", in_order)
+    answer_with(monkeypatch, lambda *_: diagnosis())
+    for number in range(files - 1):
+        Path(f"{number}.py").touch()
+
+    assert len(check_json(capsys, ".")[1]) == files
+    assert len(started) == workers
+
+
+@pytest.mark.parametrize("option", [["--no-trials"], ["--trial-seconds", "0"]])
+def test_trial_edits_can_be_switched_off(capsys, monkeypatch, option):
+    given = []
+    answer_with(monkeypatch, lambda _, settings: given.append(settings.trial_seconds) or diagnosis())
+
+    check_json(capsys, *option, "age.py")
+
+    assert given == [0]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from causeline.cli.files import find_files, root_of
+from causeline.cli.files import find_files, roots_of
 from causeline.cli.outcome import Refused
 
 
@@ -31,8 +31,7 @@ def test_named_paths_are_kept_in_order_and_checked_once(tmp_path):
 def test_the_root_is_the_outermost_given_folder_that_holds_the_file():
     given = [Path("week"), Path(), Path("../other.py")]
 
-    assert root_of(Path("week/a.py"), given) == Path.cwd()
-    assert root_of(Path("../other.py"), given) is None
+    assert list(roots_of([Path("week/a.py"), Path("../other.py")], given)) == [Path.cwd(), None]
 
 
 def test_a_folder_without_programs_is_refused(tmp_path):

@@ -46,12 +46,24 @@ def add_explanation_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_trial_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument(
         "--trial-seconds",
         type=_seconds,
         metavar="N",
         help="how long to try small edits in search of a cause; 0 tries none (default: 2)",
     )
+    either.add_argument(
+        "--no-trials",
+        action="store_const",
+        const=0.0,
+        dest="trial_seconds",
+        help="try no edits: much quicker on many files, but some cause lines are then only a guess",
+    )
+
+
+def add_jobs_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=_count, metavar="N", help="how many cores to use (default: all)")
 
 
 def given_path(text: str) -> Path:
@@ -81,3 +93,9 @@ def _program(text: str) -> Path:
     path = given_path(text)
     # Path drops a leading "./", and a bare name would be looked for on PATH.
     return path.absolute() if len(path.parts) == 1 and text != path.name else path
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 60:
+        raise argparse.ArgumentTypeError(f"'{printable(text)}' is not a whole number from 1 to 60")
+    return int(text)

@@ -3,19 +3,23 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+from causeline import Language
 from causeline.cli.arguments import (
     add_explanation_options,
+    add_jobs_option,
     add_python_option,
     add_run_option,
     existing_folder,
     given_path,
 )
-from causeline.cli.choices import course_file_of, remarks_on, resolve_for
+from causeline.cli.choices import course_file_of, flags, remarks_on, resolve_for
 from causeline.cli.exit_code import ExitCode
-from causeline.cli.files import find_files, root_of
+from causeline.cli.files import find_files, roots_of
 from causeline.cli.json_format import as_json
 from causeline.cli.outcome import Checked, Outcome, Refused, Tally, check_file
 from causeline.course import find_course_file
@@ -23,6 +27,14 @@ from causeline.run.guarded import InterpreterError, find_interpreter
 from causeline.words import printable
 
 SUMMARY = "Check Python files and notebooks, and explain their errors."
+
+# A worker takes over a second to start, in which this process would check about so many files.
+_WORTH_WORKERS = 30
+
+_Task = tuple[Path, Path | None]
+"""A file, and its project's folder."""
+_Answer = tuple[Outcome, list[str]]
+"""What became of it, and any remarks on its settings."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format", choices=("text", "json"), default="text", help="text to read, or a line of JSON a file"
     )
     parser.add_argument("--model", type=existing_folder, metavar="DIR", help="use the model in this folder")
+    add_jobs_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -54,20 +67,22 @@ def run(arguments: argparse.Namespace) -> int:
         print(printable(f"Can't use --python: {error}"), file=sys.stderr)
         return ExitCode.COULD_NOT_CHECK
 
-    def check(path: Path) -> tuple[Outcome, list[str]]:
-        resolved = resolve_for(arguments, find_course_file(path), root_of(path, arguments.paths), encoding)
-        # A report for a person has one language: that of its first path.
-        settings = resolved.settings.model_copy(update={"language": language} if is_text else {})
-        return check_file(path, settings), list(remarks_on(arguments, resolved))
-
     report = TextReport(language) if is_text else None
     show: Callable[[Outcome], None] = report.show if report else _show_json
     targets = find_files(arguments.paths)
     tally = Tally()
     said: set[str] = set()
-    with ProgressBar(len(targets), language) as bar:
+    files = [target for target in targets if isinstance(target, Path)]
+    options = argparse.Namespace(**flags(arguments))
+    # A report for a person has one language: that of its first path.
+    check = partial(_check, options=options, encoding=encoding, language=language if is_text else None)
+    tasks = list(zip(files, roots_of(files, arguments.paths), strict=True))
+    with (
+        ProgressBar(len(targets), language) as bar,
+        closing(_answers(check, tasks, arguments.jobs)) as answers,
+    ):
         for target in targets:
-            outcome, remarks = (target, []) if isinstance(target, Refused) else check(target)
+            outcome, remarks = (target, []) if isinstance(target, Refused) else next(answers)
             tally = tally.adding(outcome)
             with bar.out_of_the_way():
                 for remark in (*remarks, *_remarks(outcome)):
@@ -81,6 +96,24 @@ def run(arguments: argparse.Namespace) -> int:
     if tally.refused or tally.partly_checked:
         return ExitCode.COULD_NOT_CHECK
     return ExitCode.ERRORS if tally.files_with_errors else ExitCode.CLEAN
+
+
+def _answers(
+    check: Callable[[_Task], _Answer], tasks: Sequence[_Task], jobs: int | None
+) -> Generator[_Answer, None, None]:
+    if jobs or len(tasks) >= _WORTH_WORKERS:
+        from causeline.cli.parallel import in_order, usable_cores
+
+        if min(jobs or usable_cores(), len(tasks)) > 1:
+            return in_order(check, tasks, lambda task, reason: (Refused(task[0], reason), []), jobs=jobs)
+    return (check(task) for task in tasks)
+
+
+def _check(task: _Task, options: argparse.Namespace, encoding: str, language: Language | None) -> _Answer:
+    path, root = task
+    resolved = resolve_for(options, find_course_file(path), root, encoding)
+    settings = resolved.settings.model_copy(update={"language": language} if language else {})
+    return check_file(path, settings), list(remarks_on(options, resolved))
 
 
 def _remarks(outcome: Outcome) -> list[str]:

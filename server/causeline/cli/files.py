@@ -26,11 +26,12 @@ def find_files(paths: Iterable[Path]) -> list[Path | Refused]:
     return list(found.values())
 
 
-def root_of(file: Path, paths: Iterable[Path]) -> Path | None:
-    """The project of a file: the outermost of the given folders that holds it."""
+def roots_of(files: Iterable[Path], paths: Iterable[Path]) -> Iterator[Path | None]:
+    """The project of each file: the outermost of the given folders that holds it."""
     given = set(map(os.path.abspath, paths))
-    folders = reversed(Path(os.path.abspath(file)).parents)  # noqa: PTH100 - Path.absolute keeps `..`.
-    return next((folder for folder in folders if str(folder) in given), None)
+    for file in files:
+        folders = reversed(Path(os.path.abspath(file)).parents)  # noqa: PTH100 - Path.absolute keeps `..`.
+        yield next((folder for folder in folders if str(folder) in given), None)
 
 
 def _walk(top: Path) -> Iterator[Path | Refused]:

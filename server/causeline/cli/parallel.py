@@ -90,12 +90,13 @@ def in_order(
             while turn not in answers:
                 while waiting and len(workers) < jobs:
                     workers.append(_Worker(work))
-                for worker in workers:
-                    if waiting and worker.is_ready and worker.index is None:
-                        worker.give(waiting[0], items[waiting.popleft()])
                 heard = wait([worker.pipe for worker in workers], timeout=0.5)
                 for worker in list(workers):
                     attend(worker, worker.pipe in heard)
+                # Before an answer is passed on, so that no worker is idle while it is shown.
+                for worker in workers:
+                    if waiting and worker.is_ready and worker.index is None:
+                        worker.give(waiting[0], items[waiting.popleft()])
             yield answers.pop(turn)
     finally:
         for worker in workers:

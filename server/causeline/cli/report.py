@@ -5,7 +5,13 @@ import sys
 from pathlib import Path
 
 from causeline import RunLevel
-from causeline.cli.arguments import add_language_option, add_python_option, add_trial_option, given_path
+from causeline.cli.arguments import (
+    add_jobs_option,
+    add_language_option,
+    add_python_option,
+    add_trial_option,
+    given_path,
+)
 from causeline.cli.exit_code import ExitCode
 from causeline.errors import UnavailableError
 from causeline.words import printable
@@ -58,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="run the programs even if this system can't confine them; one written to do harm then can",
     )
-    parser.add_argument("--jobs", type=_count, metavar="N", help="how many cores to use (default: all)")
+    add_jobs_option(parser)
     add_python_option(parser)
     add_language_option(parser)
     add_trial_option(parser)
@@ -79,9 +85,3 @@ def _existing(text: str) -> Path:
     if not (path := given_path(text)).exists():
         raise argparse.ArgumentTypeError(f"there is no file or folder named '{printable(text)}'")
     return path
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or not 0 < int(text) <= 60:
-        raise argparse.ArgumentTypeError(f"'{printable(text)}' is not a whole number from 1 to 60")
-    return int(text)
