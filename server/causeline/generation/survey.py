@@ -12,7 +12,7 @@ from causeline.course.generating import Generating
 from causeline.generation.batch import Expectation, Result, failures, results
 from causeline.generation.example import Example, Input, columns_of, outline
 from causeline.generation.exploring import variations
-from causeline.generation.habits import Habit, find_habits
+from causeline.generation.habits import find_habits
 from causeline.generation.landmarks import Landmarks, find_landmarks
 from causeline.generation.mutants import mutants
 from causeline.generation.oddities import is_literal, is_odd
@@ -169,18 +169,6 @@ def _cases(result: Result, landmarks: Landmarks) -> frozenset[object]:
     return frozenset(
         {*result.lines, *named.intersection(_WORD.findall(f"{result.stdout} {result.returned}"))}
     )
-
-
-def _rules(
-    example: Example, alike: list[Example], landmarks: Landmarks, stated: Generating, random: Random
-) -> tuple[Varier, list[Habit]]:
-    tables = [columns_of(each.value) for each in alike]
-    seen = {
-        column: [v for each in tables for v in each.get(column, ())] for column in columns_of(example.value)
-    }
-    habits = with_stated(find_habits(example, tables, landmarks), example, seen, stated)
-    ranges = stated_ranges(example, stated)
-    return Varier(example, seen, landmarks, random, ranges, stated.letters, stated.lengths), habits
 
 
 def _shortlist(candidates: list[Candidate]) -> list[Candidate]:
