@@ -56,6 +56,8 @@ def mend_statements(
             report.add_slip(slip, statement)
             if slip.rule == "invalid-name":
                 invalid_names.append(str(slip.facts["name"]))
+            elif (slip.rule, slip.variant) == ("raised-digit", "name"):
+                known_names |= {str(slip.facts["wrong"])}
         if result.text is None:
             report.lose(statement.text)
             new = stand_in(statement, has_block=has_block)

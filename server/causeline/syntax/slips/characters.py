@@ -82,11 +82,13 @@ def _invisible(fragment: Fragment, unseen: list[Token]) -> Slip:
 def _powers(fragment: Fragment, powers: list[re.Match[str]]) -> Iterator[Slip]:
     """`x²` is a power, unless it is given a value: then it was meant as a name."""
     digits = [unicodedata.normalize("NFKC", power[0]).replace("−", "-") for power in powers]
-    first = powers[0]
-    base = next(
-        (token.text for token in fragment.tokens if token.end == first.start() and token.is_value), ""
-    )
-    for variant, sign in (("", "**"), ("name", "")):
-        changes = [Change(*power.span(), sign + text) for power, text in zip(powers, digits, strict=True)]
-        facts = {"wrong": base + first[0], "right": base + sign + digits[0]}
-        yield Slip("raised-digit", *first.span(), changes, variant, facts, habit=facts["wrong"])
+    values = {token.end: token.text for token in fragment.tokens if token.is_value}
+    bases = [values.get(power.start(), "") for power in powers]
+    are_names = [base + power[0] in fragment.known_names for base, power in zip(bases, powers, strict=True)]
+    # As earlier lines have it; then also the first, as in `c² = a² + b²`; then all of them.
+    for choice in (are_names, [True, *are_names[1:]], [True] * len(powers)):
+        texts = [text if is_name else f"**{text}" for text, is_name in zip(digits, choice, strict=True)]
+        changes = [Change(*power.span(), text) for power, text in zip(powers, texts, strict=True)]
+        facts = {"wrong": bases[0] + powers[0][0], "right": bases[0] + texts[0]}
+        variant = "name" if choice[0] else ""
+        yield Slip("raised-digit", *powers[0].span(), changes, variant, facts, habit=facts["wrong"])
