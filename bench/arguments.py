@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -88,12 +88,16 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     generated.add_argument("folder", type=_folder, metavar="DIR", help="the student corpus")
     generated.add_argument("--limit", type=_count, metavar="N", help="at most N programs of each problem")
 
+    _add_reliability_commands(commands.add_parser)
+
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help")):
         argv = ["all", *argv]
     arguments, extra = parser.parse_known_args(argv)
     if extra:
         advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
+    if arguments.command in ("sweep", "soak"):
+        return arguments
     if arguments.llm_judge and not arguments.llm:
         parser.error("--llm-judge needs --llm")
     if arguments.llm and arguments.ablation:
@@ -105,6 +109,24 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     if arguments.tests and arguments.run == RunLevel.NEVER:
         parser.error("--tests needs the run stage, at --run safe or --run always")
     return arguments
+
+
+def _add_reliability_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
+    sweep = add_parser("sweep", help="internal errors on every program of the corpora, and on prefixes")
+    sweep.add_argument("folder", type=_folder, metavar="DIR", help="holds students/, pymeta-sample/ or both")
+    sweep.add_argument(
+        "--prefixes",
+        type=_count,
+        default=300,
+        metavar="N",
+        help="type N programs line by line (default: 300)",
+    )
+    add_python_option(sweep)
+
+    soak = add_parser("soak", help="a long sitting in an editor, with workers killed along the way")
+    soak.add_argument("--edits", type=_count, default=10_000, metavar="N", help="default: 10000")
+    soak.add_argument("--files", type=_count, default=20, metavar="N", help="default: 20")
+    soak.set_defaults(python=None)
 
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:

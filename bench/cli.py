@@ -15,6 +15,7 @@ from bench.llm import Llm, with_llm
 from bench.model_report import report
 from bench.records import DataError
 from bench.references import with_generated_tests
+from bench.reliability.commands import run_soak, run_sweep
 from bench.result import Result, measure
 from bench.save import save
 from bench.terminal import plain, show, show_figures
@@ -49,6 +50,10 @@ def main(argv: Sequence[str]) -> int:
 def _run(arguments: Namespace) -> int:
     console = Console()
     find_interpreter(arguments.python)
+    if arguments.command == "sweep":
+        return run_sweep(arguments, console)
+    if arguments.command == "soak":
+        return run_soak(arguments, console)
     if arguments.command == "model":
         return _report_on_model(arguments, console)
     if arguments.command == "generated":

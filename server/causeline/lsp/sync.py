@@ -20,6 +20,12 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 class OwnSyncProtocol(LanguageServerProtocol):
     """Hands changes straight to the server's handlers."""
 
+    def _handle_notification(self, method_name: str, params: Any) -> None:
+        super()._handle_notification(method_name, params)
+        # pygls keeps the future of every notification for good. No answer is due to those that are done.
+        for key in [key for key, future in self._request_futures.items() if future.done()]:
+            del self._request_futures[key]
+
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: Any) -> Iterator[Any]:
         yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from causeline.cancel import Cancel
-from causeline.run.guarded import Interpreter, Job, Outcome, Runner
+from causeline.run.guarded import Ending, Interpreter, Job, Outcome, Runner
 
 _MOST_RUNNERS = 4
+_MOST_TRIES = 3
 _runners: dict[tuple[Interpreter, bool], Runner] = {}
 _runners_lock = threading.Lock()
 
@@ -48,4 +49,8 @@ class Session:
 
     def run(self, like: Job | None = None, /, **changes: Any) -> Run:
         job = replace(like or self.job, **changes)
-        return Run(job, self.runner.run(job, self.cancel))
+        # A process may be killed from outside, as when memory is short. That says nothing of the program.
+        for _ in range(_MOST_TRIES):
+            if (outcome := self.runner.run(job, self.cancel)).ending is not Ending.LOST:
+                break
+        return Run(job, outcome)

@@ -1,0 +1,55 @@
+"""`python -m bench sweep` and `python -m bench soak`. Each exits 1 when it finds a fault."""
+
+from argparse import Namespace
+from collections import Counter, defaultdict
+
+from rich.console import Console
+
+from bench.reliability.footprint import early_and_late
+from bench.reliability.soak import soak
+from bench.reliability.sweep import samples, sweep
+from bench.terminal import plain, show_figures
+from causeline import Settings
+
+_EXAMPLES_SHOWN = 3
+
+
+def run_sweep(arguments: Namespace, console: Console) -> int:
+    chosen = samples(arguments.folder, arguments.prefixes)
+    settings = Settings(python=arguments.python, trial_seconds=0)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    kinds: dict[str, list[str]] = defaultdict(list)
+    with Console(stderr=True).status("Checking") as status:
+        for done, (sample, errors) in enumerate(sweep(chosen, settings), 1):
+            counts[sample.group].update({"programs": 1, "with an internal error": int(bool(errors))})
+            for error in errors:
+                kinds[error].append(f"{sample.group} {sample.id}")
+            status.update(f"Checked {done:,} of {len(chosen):,}. Kinds of internal error: {len(kinds)}")
+    show_figures("Internal errors", counts, console)
+    for error, names in kinds.items():
+        console.print(plain(f"{len(names):,} × {error}", "bold red"), soft_wrap=True)
+        console.print(plain(f"  As in {'; '.join(names[:_EXAMPLES_SHOWN])}"), soft_wrap=True)
+    return 1 if kinds else 0
+
+
+def run_soak(arguments: Namespace, console: Console) -> int:
+    with Console(stderr=True).status("Editing"):
+        soaked = soak(arguments.edits, arguments.files)
+    if soaked.footprints:
+        rows = {
+            name: {part.replace("_", " "): figure for part, figure in vars(most).items()}
+            for name, most in zip(
+                ("first quarter", "the rest"), early_and_late(soaked.footprints), strict=True
+            )
+        }
+        show_figures("The most that the server held at rest", rows, console)
+    kills = ", ".join(f"{count:,} × {role}" for role, count in soaked.kills.most_common()) or "nothing"
+    console.print(
+        f"{soaked.edits:,} edits to {arguments.files:,} files. Checked {soaked.publications:,} sets of "
+        f"diagnostics and {soaked.verdicts:,} final verdicts. Killed {kills}."
+    )
+    for problem in soaked.problems:
+        console.print(plain(problem, "bold red"), soft_wrap=True)
+    if not soaked.problems:
+        console.print("Nothing was stale, grew or was left behind.")
+    return 1 if soaked.problems else 0

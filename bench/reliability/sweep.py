@@ -1,0 +1,68 @@
+"""Every program of the corpora, and some as they look while they are typed, in search of internal errors."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import pymeta_sample, students
+from bench.benchmark import Benchmark
+from bench.records import DataError
+from bench.reliability.faults import internal_errors
+from causeline import Assignment, Document, Language, Settings
+
+_SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class Sample:
+    group: str
+    id: str
+    code: str
+    assignment: Assignment | None = None
+
+
+def samples(data: Path, prefixed: int) -> list[Sample]:
+    """Every program under `data`, after each line-by-line prefix of `prefixed` programs drawn from them."""
+    corpora = list(_corpora(data))
+    if not corpora:
+        raise DataError(f"{data} holds neither students/SPLIT/ nor pymeta-sample/SPLIT.jsonl.")
+    whole = [
+        # Every other one is rehearsed, so that both ways of running are met. A prelude is always needed.
+        Sample(
+            corpus.name, case.id, case.code, _without_tests(case.assignment) if turn % 2 else case.assignment
+        )
+        for corpus in corpora
+        for turn, case in enumerate(corpus.cases)
+    ]
+    drawn = random.Random(0).sample(whole, min(prefixed, len(whole)))
+    return [*(prefix for sample in drawn for prefix in _prefixes(sample)), *whole]
+
+
+def sweep(chosen: Sequence[Sample], settings: Settings) -> Iterator[tuple[Sample, list[str]]]:
+    """Each sample with its internal errors. The languages take turns, two samples each."""
+    languages = list(Language)
+    for turn, sample in enumerate(chosen):
+        changes = {"assignment": sample.assignment, "language": languages[turn // 2 % len(languages)]}
+        yield sample, internal_errors(Document(sample.code), settings.model_copy(update=changes))
+
+
+def _corpora(data: Path) -> Iterator[Benchmark]:
+    for split in _SPLITS:
+        if (data / "pymeta-sample" / f"{split}.jsonl").exists():
+            yield pymeta_sample.load(data / "pymeta-sample", split)
+    for split in _SPLITS:
+        if (data / "students" / split).is_dir():
+            yield students.load(data / "students", split)
+
+
+def _prefixes(sample: Sample) -> Iterator[Sample]:
+    lines = Document(sample.code).lines
+    for count, line in enumerate(lines, 1):
+        if line.strip():
+            name = f"of {sample.group} {sample.id}, to line {count}"
+            yield Sample("prefixes", name, "\n".join(lines[:count]), _without_tests(sample.assignment))
+
+
+def _without_tests(assignment: Assignment | None) -> Assignment | None:
+    return assignment and assignment.model_copy(update={"tests": ()})
