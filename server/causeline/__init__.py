@@ -4,7 +4,7 @@ import sys
 
 # `python -m causeline` puts the working directory first, where a student's token.py would replace Python's.
 # That has to be undone before anything is imported, and this file runs before __main__.py.
-if sys.argv[:1] == ["-m"] and "causeline" in sys.orig_argv[:4] and not sys.flags.safe_path:
+if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)].endswith("causeline") and not sys.flags.safe_path:
     del sys.path[0]
 
 from causeline.cancel import Cancel, CancelledError

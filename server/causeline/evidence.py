@@ -30,6 +30,8 @@ class Evidence:
     """The other mistakes, in the order that the program would meet them. Each stage may revise these."""
     breaches: list[Mistake] = field(default_factory=list)
     """Of what the assignment requires or forbids. No run can refute these."""
+    warning: Mistake | None = None
+    """About the file's name. It gives way to a finding of the same rule, which shows the harm done."""
     run: RunSummary | None = None
     opinion: Opinion | None = None
     stages: list[Stage] = field(default_factory=list)
@@ -73,7 +75,10 @@ class Evidence:
 
     @property
     def mistakes(self) -> list[Mistake]:
-        return self.syntax_errors + self.later + self.breaches
+        found = self.syntax_errors + self.later + self.breaches
+        if self.warning and all(mistake.rule != self.warning.rule for mistake in found):
+            found.append(self.warning)
+        return found
 
     @property
     def verdict(self) -> Mistake | None:

@@ -30,6 +30,7 @@ from causeline.run.observing import Observations, observe
 from causeline.run.reporting import describe
 from causeline.run.session import Session
 from causeline.settings import RunLevel, Settings
+from causeline.shadowing import name_warning
 from causeline.surroundings import Surroundings, survey
 from causeline.syntax import parse
 
@@ -154,6 +155,9 @@ class _Analysis:
         self.silenced = [mistake for mistake in found if mistake.rule in self.settings.rules_off]
         self.evidence.later = self.rule_mistakes = without_rules(found, self.settings.rules_off)
         self._find_breaches(has_passed=False)
+        warning = name_warning(self.document, self.surroundings.assignment)
+        if warning and warning.rule not in self.settings.rules_off:
+            self.evidence.warning = warning
 
     def _find_breaches(self, *, has_passed: bool) -> None:
         if assignment := self.surroundings.assignment:

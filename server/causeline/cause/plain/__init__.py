@@ -9,7 +9,7 @@ from causeline.mistake import Mistake
 # The first that has an answer wins.
 _BY_EXCEPTION: Mapping[str, Sequence[Callable[[Scene], Mistake | None]]] = {
     "TypeError": [items.blame_keys, items.blame_items, objects.blame_call, files.blame_written, kinds.blame],
-    "AttributeError": [kinds.blame],
+    "AttributeError": [outside.blame_shadowing, kinds.blame],
     "IndexError": [lookups.blame_index],
     "KeyError": [lookups.blame_key],
     "ValueError": [items.blame_keys, files.blame_closed, contents.blame_content],
@@ -19,7 +19,8 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[Scene], Mistake | None]]] = {
     "UnboundLocalError": [names.blame],
     "RecursionError": [recursion.blame],
     "FileNotFoundError": [outside.blame_file],
-    "ModuleNotFoundError": [outside.blame_module],
+    "ModuleNotFoundError": [outside.blame_shadowing, outside.blame_module],
+    "ImportError": [outside.blame_shadowing],
 }
 
 

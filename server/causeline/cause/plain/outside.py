@@ -6,11 +6,20 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from causeline.cause.scene import Scene
+from causeline.flow.outside import imported_modules
 from causeline.mistake import Mistake
 from causeline.run.summary import intended_module, missing_module
+from causeline.shadowing import RULE, file_named, is_module_name
 from causeline.spelling import near_word
 
 _MOST_NEIGHBOURS = 500
+_MODULE_LACKS = (
+    re.compile(r"module '(?P<name>\w+)' (?:from '.*' )?has no attribute '(?P<missing>\w+)'"),
+    re.compile(
+        r"cannot import name '(?P<missing>\w+)' from (?:partially initialized module )?'(?P<name>\w+)'"
+    ),
+    re.compile(r"No module named '(?P<name>\w+)\.(?P<missing>\w+)'; '\w+' is not a package"),
+)
 
 
 def blame_file(scene: Scene) -> Mistake | None:
@@ -26,6 +35,18 @@ def blame_module(scene: Scene) -> Mistake | None:
     name = missing_module(scene.failure.run.outcome)
     near = name and intended_module(name)
     return scene.blame("no-such-module", name=name, near=near) if name and near else None
+
+
+def blame_shadowing(scene: Scene) -> Mistake | None:
+    """Also where it is a library that wanted the module, as `fractions` wants `numbers`."""
+    lack = next(filter(None, (pattern.search(scene.crash.message) for pattern in _MODULE_LACKS)), None)
+    path = scene.failure.run.job.path
+    if not lack or not is_module_name(lack["name"]) or not (file := file_named(lack["name"], path)):
+        return None
+    imports = ((node, module) for node in scene.scopes.nodes() for module in imported_modules(node))
+    statement = next((node for node, module in imports if module.partition(".")[0] == lack["name"]), None)
+    variant = "indirect" if not statement else "itself" if path and file.name == path.name else ""
+    return scene.blame(RULE, statement, variant, **lack.groupdict())
 
 
 def _neighbours(path: Path | None) -> list[str]:
