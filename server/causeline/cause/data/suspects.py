@@ -10,6 +10,7 @@ from causeline.cause.data.leads import Lead, holds, lead, said, step, unless_her
 from causeline.cause.data.loading import option_repairs
 from causeline.cause.data.trails import operands_of
 from causeline.cause.data.values import called, is_loading, option, shape_facts
+from causeline.cause.plain.encodings import blame_encoding
 from causeline.cause.scene import Scene
 from causeline.cause.trace import name_of
 from causeline.run.guarded import Role
@@ -83,7 +84,8 @@ def library_error(scene: Scene) -> Lead:
     """What can be said of any crash in a library: its own words, and the data that it was given."""
     data = {scene.code(each.node): each for each in operands_of(scene) if each.value.shape is not None}
     notes = [holds(scene, each) for each in data.values()][:_MOST_SHOWN]
-    mistake = scene.blame("library-error", None, "" if said(scene) else "silent", **_facts(scene))
+    variant = "" if said(scene) else "silent"
+    mistake = blame_encoding(scene) or scene.blame("library-error", None, variant, **_facts(scene))
     return Lead(replace(mistake, notes=(*notes, *mistake.notes)), tuple(_without_repeats(scene)))
 
 

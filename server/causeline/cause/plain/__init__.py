@@ -2,7 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from causeline.cause.plain import contents, files, items, kinds, lookups, names, objects, outside, recursion
+from causeline.cause.plain import (
+    contents,
+    encodings,
+    files,
+    items,
+    kinds,
+    lookups,
+    names,
+    objects,
+    outside,
+    recursion,
+)
 from causeline.cause.scene import Scene
 from causeline.mistake import Mistake
 
@@ -13,6 +24,7 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[Scene], Mistake | None]]] = {
     "IndexError": [lookups.blame_index],
     "KeyError": [lookups.blame_key],
     "ValueError": [items.blame_keys, files.blame_closed, contents.blame_content],
+    "UnicodeDecodeError": [encodings.blame_encoding],
     "ZeroDivisionError": [contents.blame_zero],
     "AssertionError": [contents.blame_assertion],
     "NameError": [names.blame],

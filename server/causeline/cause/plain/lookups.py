@@ -85,6 +85,8 @@ def blame_key(scene: Scene) -> Mistake | None:
     for later, earlier in pairwise(history):
         if later.role is Role.CHANGED and wanted in earlier.value.items and wanted not in later.value.items:
             return told(scene, scene.blame("key-removed", later.node, **facts), [later, earlier])
+    if any(each.replace("\\ufeff", "") == wanted for each in keys):
+        return scene.blame("missing-key", None, "byte-order-mark", **facts)
     near = near_key(wanted, keys)
     if near and near == wanted.strip("'") and (path := way_to_input(scene.trace, key)):
         return told(scene, scene.blame("text-as-key", path[-1].node, **facts, near=near), path)
