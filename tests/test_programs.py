@@ -68,5 +68,6 @@ def test_program(block, settings):
 @pytest.mark.parametrize(
     "block", [pytest.param(p.values[0], id=p.id) for p in programs() if "rehearsal/correct" in p.id]
 )
-def test_the_whole_pipeline_is_quiet_on_programs_that_fool_a_rehearsal(block):
-    assert diagnose(Document(block)).findings == ()
+@pytest.mark.parametrize("run", ["never", "safe"])
+def test_the_whole_pipeline_is_quiet_on_correct_programs(block, run):
+    assert diagnose(Document(block), Settings(run=run)).findings == ()

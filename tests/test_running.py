@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from causeline import Assignment, Certainty, Document, Label, RunLevel, RunStatus, Settings, Stage, diagnose
+from causeline.run.guarded import Ending, Outcome, Runner
 from pythons import other_python
 
 STAGES = {Stage.SYNTAX, Stage.RULES, Stage.RUN}
@@ -168,6 +169,23 @@ def test_an_older_python_decides_what_is_valid():
 
     assert (finding.label, finding.rule, finding.effect.line) == (Label.SYNTAX_ERROR, "needs-newer-python", 2)
     assert (crash.label, crash.effect.line) == (Label.INDEX_ERROR, 2)
+
+
+@pytest.mark.parametrize("version", ["3.9", "3.10", "3.11", "3.12", "3.13"])
+def test_the_same_quote_inside_an_f_string_is_an_error_only_before_3_12(version):
+    settings = Settings(python=other_python(version), stages=STAGES)
+    findings = diagnose(Document('x = {"a": 1}\nprint(f"{x["a"]}")\n'), settings).findings
+    found = [(finding.label, finding.effect.line, "3.12" in finding.message) for finding in findings]
+
+    assert found == ([] if version in ("3.12", "3.13") else [(Label.SYNTAX_ERROR, 2, True)])
+
+
+def test_a_run_that_is_killed_from_outside_is_repeated(monkeypatch):
+    run, losses = Runner.run, [Outcome(Ending.LOST)] * 2
+    monkeypatch.setattr(Runner, "run", lambda *arguments: losses.pop() if losses else run(*arguments))
+
+    assert diagnose(Document("print(eval('{}')[1])\n"), Settings(stages=STAGES)).label is Label.KEY_ERROR
+    assert not losses
 
 
 def test_a_newer_python_decides_what_is_valid():

@@ -109,3 +109,5 @@ async def test_students_modules_in_the_working_directory_are_not_imported(tmp_pa
         (tmp_path / f"{name}.py").write_text("raise SystemExit('imported')\n")
     async with session(folder=tmp_path) as client:
         assert (await classify(client, open_file(client, "print(\n"))).label == "SyntaxError"
+        own = await classify(client, open_file(client, "print(1)\n", (tmp_path / "random.py").as_uri()))
+        assert (own.label, [finding.rule for finding in own.findings]) == ("NoError", ["shadowed-module"])

@@ -1,0 +1,116 @@
+"""For any text the pipeline answers, with no internal error and every range inside the file.
+
+The texts are the programs in tests/programs, damaged by seeded chance. A failure prints its text.
+"""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from bench.reliability.faults import internal_errors
+from causeline import Assignment, Depth, Document, Language, Settings, diagnose
+from causeline.lsp.diagnostics import diagnostics
+from causeline.lsp.positions import Positions
+
+PROGRAMS = [
+    re.sub(r" *#! .*", "", block).replace("⇥", "\t")
+    for page in sorted((Path(__file__).parent / "programs").glob("*/*.md"))
+    for block in re.findall(r"^```python\n(.*?)^```$", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+]
+PIECES = [
+    *"()[]{}'\"`\\#:;,.=*@%!?~ \t\n\r\f\0\x1b\xa0\u2028\u200b\u202e\ufeff\u3000\ud800²（，“小é😀",
+    *("'''", 'f"{', "\r\n", "\\\n", "\n    ", ":=", "->", "...", "**", "1e999", "0x", "09", "9" * 40, "-1"),
+    *("if ", "else", " for ", " in ", "def ", "class ", "return ", "lambda ", "yield ", "await ", "del "),
+    *("global ", "import ", "match ", "case ", "try:", "except", "not ", "None", "[]", "{}", "input()"),
+]
+TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
+TESTS = [{"stdin": "3\n", "stdout": "9\n"}, {"call": "main([1, 2])", "returns": "3"}]
+
+
+def damaged(chance):
+    """Most changes to single tokens break the syntax, and most changes to lines and words don't."""
+    text = chance.choice(PROGRAMS)
+    for _ in range(chance.choice([1, 1, 2, 5])):
+        unit = chance.choice(
+            [TOKEN.findall, TOKEN.findall, list, lambda text: text.splitlines(keepends=True)]
+        )
+        parts = unit(text) or [""]
+        at = chance.randrange(len(parts))
+        words = [index for index, part in enumerate(parts) if part.isalnum()] or [at]
+        match chance.randrange(8):
+            case 0:
+                del parts[at]
+            case 1:
+                del parts[at:]
+            case 2:
+                parts.insert(at, chance.choice(PIECES))
+            case 3:
+                parts[at] = chance.choice(PIECES)
+            case 4:
+                parts.insert(at, chance.choice(unit(chance.choice(PROGRAMS)) or [""]))
+            case 5:
+                parts.insert(chance.randrange(len(parts)), parts.pop(at))
+            case _:
+                parts[chance.choice(words)] = chance.choice(
+                    [parts[chance.choice(words)], "None", "[]", "''", "0"]
+                )
+        text = "".join(parts)
+    return text
+
+
+def noise(chance):
+    return "".join(chance.choices([*PIECES, *["x", "print", " ", "\n"] * 5], k=chance.randrange(30)))
+
+
+def voice(chance, **settings):
+    return Settings(language=chance.choice(list(Language)), depth=chance.choice(list(Depth)), **settings)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_without_a_run(seed):
+    chance = random.Random(seed)
+    for make in [damaged] * 150 + [noise] * 50:
+        text, settings = make(chance), voice(chance, stages={"syntax", "rules"})
+        assert internal_errors(Document(text), settings) == [], repr(text)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_with_every_stage(seed):
+    chance = random.Random(f"run {seed}")
+    for tests in [[]] * 40 + [TESTS] * 10:
+        assignment = Assignment.model_validate({"name": "Any", "files": ["*.py"], "test": tests})
+        text, settings = damaged(chance), voice(chance, assignment=assignment, trial_seconds=0.05)
+        assert internal_errors(Document(text), settings) == [], repr(text)
+
+
+@pytest.mark.parametrize("seed", range(1))
+def test_notebooks(seed):
+    chance = random.Random(f"cells {seed}")
+    for run in ["never"] * 40 + ["safe"] * 10:
+        starts = chance.choices(["", "", "", "%", "%%time\n", "!pip ", "?"], k=chance.randrange(4))
+        cells = [
+            chance.choice([None, "", start + noise(chance), *[start + damaged(chance)] * 3])
+            for start in starts
+        ]
+        settings = voice(chance, run=run, trial_seconds=0)
+        assert internal_errors(Document.from_cells(cells), settings) == [], cells
+
+
+@pytest.mark.parametrize(("encoding", "width"), [("utf-8", 1), ("utf-16", 2), ("utf-32", 4)])
+def test_the_editors_ranges(encoding, width):
+    chance, marks = random.Random(encoding), 0
+    codec = encoding if width == 1 else f"{encoding}-le"
+    for make in [damaged, noise] * 50:
+        text, settings = make(chance), voice(chance, stages={"syntax", "rules"})
+        lengths = [
+            len(line.encode(codec, "surrogatepass")) // width for line in re.split(r"\r\n|\r|\n", text)
+        ]
+        findings = diagnose(document := Document(text), settings).findings
+        for mark in diagnostics(findings, "file:///a.py", Positions(document, encoding), settings.language):
+            marks += 1
+            assert mark.range.start <= mark.range.end, repr(text)
+            for end in (mark.range.start, mark.range.end):
+                assert end.line < len(lengths) and end.character <= lengths[end.line], repr(text)
+    assert marks > 50
