@@ -9,6 +9,7 @@ from platformdirs import user_cache_path
 
 from bench.dsdbench.files import REPOSITORY
 from bench.pymeta_files import HUB, OFFICIAL_ROWS
+from bench.speed import PARTS
 from causeline import RunLevel, Stage
 from causeline.cli.arguments import add_python_option
 
@@ -89,6 +90,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     generated.add_argument("--limit", type=_count, metavar="N", help="at most N programs of each problem")
 
     _add_reliability_commands(commands.add_parser)
+    _add_speed_options(commands.add_parser("speed", help="times and memory, beside other tools'"))
 
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help")):
         argv = ["all", *argv]
@@ -96,7 +98,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     if extra:
         advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
-    if arguments.command in ("sweep", "soak"):
+    if arguments.command in ("sweep", "soak", "speed"):
         return arguments
     if arguments.llm_judge and not arguments.llm:
         parser.error("--llm-judge needs --llm")
@@ -140,6 +142,28 @@ def _add_common_options(parser: argparse.ArgumentParser) -> None:
     add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")
     add("--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one")
     add("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
+    add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="default: bench-results")
+
+
+def _add_speed_options(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Measure times and memory, beside those of basedpyright, ty and pylint."
+    add = parser.add_argument
+    add("--parts", nargs="+", choices=PARTS, default=PARTS, help="default: all")
+    add("--tools", type=_folder, metavar="DIR", help="holds the other tools' programs (default: PATH)")
+    add("--corpus", type=_folder, metavar="DIR", help="the student corpus (default: the bundled suite)")
+    add("--split", choices=_SPLITS, default="test", help="default: test")
+    add(
+        "--limit", type=_count, default=1000, metavar="N", help="check a sample of N programs (default: 1000)"
+    )
+    add("--edits", type=_count, default=20, metavar="N", help="of each program (default: 20)")
+    add(
+        "--sizes",
+        type=_count,
+        nargs="+",
+        default=(100, 1000, 10_000),
+        metavar="N",
+        help="numbers of lines and of files (default: 100 1000 10000)",
+    )
     add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="default: bench-results")
 
 

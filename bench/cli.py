@@ -18,6 +18,8 @@ from bench.references import with_generated_tests
 from bench.reliability.commands import run_soak, run_sweep
 from bench.result import Result, measure
 from bench.save import save
+from bench.speed import report_on_speed
+from bench.speed.tools import ToolError
 from bench.terminal import plain, show, show_figures
 from causeline import Language, RunLevel, Settings
 from causeline.cli.explain import is_agreed_on_terminal
@@ -33,7 +35,7 @@ def main(argv: Sequence[str]) -> int:
     arguments = parse_arguments(argv)
     try:
         return _run(arguments)
-    except (DataError, ModelError, LlmError) as error:
+    except (DataError, ModelError, LlmError, ToolError) as error:
         problem = str(error)
     except InterpreterError as error:
         problem = f"Can't use --python: {error}"
@@ -49,6 +51,8 @@ def main(argv: Sequence[str]) -> int:
 
 def _run(arguments: Namespace) -> int:
     console = Console()
+    if arguments.command == "speed":
+        return report_on_speed(arguments, console)
     find_interpreter(arguments.python)
     if arguments.command == "sweep":
         return run_sweep(arguments, console)

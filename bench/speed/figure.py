@@ -1,0 +1,32 @@
+"""One measured figure, beside its target and the other tools' figures."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: float
+    unit: str
+    at_most: float | None = None
+    at_least: float | None = None
+    others: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def target(self) -> str:
+        if self.at_most is not None:
+            return f"at most {self.at_most:g}"
+        return "" if self.at_least is None else f"at least {self.at_least:g}"
+
+    @property
+    def is_missed(self) -> bool:
+        return (self.at_most is not None and self.value > self.at_most) or (
+            self.at_least is not None and self.value < self.at_least
+        )
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    """By nearest rank, so it is always one of the values."""
+    return sorted(values)[math.ceil(len(values) * percent / 100) - 1]

@@ -1,0 +1,58 @@
+"""The programs that speed is measured on."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from bench.records import read_text
+from causeline import Label
+
+_OPENING = 'bonus = int(input("Bonus: "))\ntotal = 0\nscores = {}\n\n\n\n\n\n'
+_STEP = """\
+def score_{n}(values, limit):
+    kept = [value for value in values if value > limit]
+    return sum(kept) + len(kept)
+
+
+result_{n} = score_{n}([3, {n}, bonus], 4)
+if result_{n} % 2 == 0:
+    scores["step {n}"] = result_{n}
+total += result_{n}
+print(f"Step {n}: {{total}}")
+"""
+
+
+class Program(BaseModel):
+    """It is correct, and crashes with `label` once `right` is replaced by `wrong`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    code: str
+    right: str
+    wrong: str
+    label: Label
+
+    def version(self, number: int) -> tuple[str, Label]:
+        """Odd versions have the slip. No two are the same text, so that no tool can recall an answer."""
+        if number % 2:
+            return self.code.replace(self.right, f"{self.wrong}  # {number}"), self.label
+        return self.code.replace(self.right, f"{self.right}  # {number}"), Label.NO_ERROR
+
+
+def read_programs() -> list[Program]:
+    entries = tomllib.loads(read_text(Path(__file__).with_name("programs.toml")))["program"]
+    return list(map(Program.model_validate, entries))
+
+
+def long_program(lines: int) -> Program:
+    """Every ten lines bring a new function and a new variable. Its slip is on the last line."""
+    steps = "".join(_STEP.format(n=n) for n in range(1, lines // 10))
+    right, wrong = "print(scores['last'])", "print(scores['final'])"
+    code = f"{_OPENING}{steps}scores['last'] = total\n{right}\n"
+    return Program(name=f"long{lines}", code=code, right=right, wrong=wrong, label=Label.KEY_ERROR)
+
+
+def short_program(number: int) -> str:
+    return f"price = {number}\nprint(price * 2)\n"

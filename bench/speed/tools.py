@@ -1,0 +1,99 @@
+"""Causeline and the tools that it is held against: how each is started, and what its processes hold."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+
+
+class ToolError(Exception):
+    """A tool didn't do the work that was to be timed."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`check` is to be followed by a path. A tool without a language server has no `serve`."""
+
+    name: str
+    version: str
+    check: Sequence[str]
+    serve: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Finished:
+    seconds: float
+    megabytes: float
+    exit_code: int
+
+
+def causeline() -> Tool:
+    command = (sys.executable, "-m", "causeline")
+    check = (*command, "check", "--run", "safe", "--no-trials", "--format", "json")
+    return Tool("Causeline", _version(*command), check, (*command, "serve"))
+
+
+def installed_tools(folder: Path | None) -> list[Tool]:
+    """Those in the folder of programs, or else on PATH."""
+
+    def find(name: str) -> str | None:
+        return shutil.which(name, path=folder.absolute() if folder else None)
+
+    tools = []
+    if (program := find("basedpyright")) and (server := find("basedpyright-langserver")):
+        tools.append(Tool("basedpyright", _version(program), (program,), (server, "--stdio")))
+    if program := find("ty"):
+        tools.append(Tool("ty", _version(program), (program, "check"), (program, "server")))
+    if program := find("pylint"):
+        tools.append(Tool("pylint", _version(program), (program, "--errors-only", "--recursive=y")))
+    return tools
+
+
+def start(command: Sequence[str], folder: Path, output: IO[bytes] | int) -> subprocess.Popen[bytes]:
+    # An installed package has its bytecode, so a checkout must be allowed to keep its own.
+    environment = {name: text for name, text in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return subprocess.Popen(
+        command, cwd=folder, env=environment, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL
+    )
+
+
+def run_check(tool: Tool, path: Path, output: IO[bytes] | int = subprocess.DEVNULL) -> Finished:
+    """From the command's start to its exit, with the most memory that was seen."""
+    began, megabytes = time.perf_counter(), 0.0
+    with start([*tool.check, path.name], path.parent, output) as process:
+        while process.returncode is None:
+            megabytes = max(megabytes, megabytes_of(process.pid))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_SECONDS_BETWEEN_LOOKS)
+    return Finished(time.perf_counter() - began, megabytes, process.returncode)
+
+
+def family(pid: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def megabytes_of(pid: int) -> float:
+    """Resident, in the process and all that it has started. Pages that they share count once for each."""
+    total = 0
+    for process in family(pid):
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total / 1e6
+
+
+def _version(*command: str) -> str:
+    said = subprocess.run([*command, "--version"], capture_output=True, text=True, check=False).stdout
+    return said.partition("\n")[0] or f"{Path(command[0]).name} of an unknown version"
