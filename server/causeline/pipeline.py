@@ -213,9 +213,9 @@ class _Analysis:
                 [suspicion(opinion.label, opinion, self.document)] if opinion.label.is_error else []
             )
         elif not self.parsed.mistakes and not self.observed.attempts:
-            doubts = [
+            doubts = (
                 describe(Failure(run, Certainty.POSSIBLE), self.document) for run in self.observed.doubts
-            ]
+            )
             is_a_script = any(run.outcome.seen.typed for run in self.observed.runs)
             tried = self.observed.sound_lines if is_a_script else frozenset()
             # The model is shown what was silenced, or it would bring that up again as a suspicion.

@@ -72,6 +72,20 @@ def test_a_job_finds_nothing_of_the_one_before(runner, earlier, watch):
     assert (outcome.seen.lines, outcome.log) == (frozenset(), ())
 
 
+def test_a_sequel_gets_the_random_numbers_and_the_time_that_a_new_process_would(runner):
+    others = waiting()
+    job = Job(
+        "import random, time\nprint(time.localtime().tm_year)\ntime.sleep(10**8)\n"
+        "print(random.gauss(0, 1), random.Random().random(), random.SystemRandom().random())"
+    )
+    first = runner.run(job)
+    [process] = waiting() - others
+
+    assert first.ending is Ending.FINISHED
+    assert runner.run(job).stdout == first.stdout
+    assert waiting() - others == {process}
+
+
 def test_a_sequel_is_held_to_its_limits_and_its_guards(runner, project):
     def after_a_plain_job(source):
         job = Job("pass", project / "main.py", limits=Limits(seconds=0.2))
@@ -102,7 +116,8 @@ def test_a_process_that_is_killed_while_it_waits_costs_no_job(runner):
     [
         ("import sys, math\nfrom collections import deque\nread = sys.stdin.readline", True),
         ("class A:\n    def __init__(self): pass\nif __name__ == '__main__': A()", True),
-        ("import random", False),
+        ("import random, time", True),
+        ("import socket", False),
         ("import math, os", False),
         ("import mathematics", False),
         ("import math; import time", False),

@@ -6,31 +6,27 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
-from causeline.cli import check, course, doctor, explain, report, requests, serve
+from causeline.cli.collector import collect_less_often
 from causeline.cli.exit_code import ExitCode
 from causeline.words import printable
 
-_COMMANDS = {
-    "check": check,
-    "explain": explain,
-    "course": course,
-    "report": report,
-    "requests": requests,
-    "doctor": doctor,
-    "serve": serve,
-}
+_COMMANDS = ("check", "explain", "course", "report", "requests", "doctor", "serve")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    arguments = _parser().parse_args(argv)
+    collect_less_often()
+    argv = sys.argv[1:] if argv is None else argv
+    # Loading the other commands too would delay an editor's first diagnostics.
+    arguments = _parser(argv[:1] if argv and argv[0] in _COMMANDS else _COMMANDS).parse_args(argv)
     _set_up_log(arguments)
     try:
-        code: int = _COMMANDS[arguments.command].run(arguments)
+        code: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return ExitCode.INTERRUPTED
@@ -46,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return code
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="causeline",
         description="Tells you what kind of error a Python file has, which line causes it, and why.",
@@ -54,7 +50,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, title="commands")
-    for name, module in _COMMANDS.items():
+    for name in names:
+        module = import_module(f"{__name__}.{name}")
         command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
         module.add_arguments(command)
         command.add_argument("--verbose", action="store_true", help="show Causeline's own log on stderr")

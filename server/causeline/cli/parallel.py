@@ -18,6 +18,8 @@ from typing import Any, TypeVar
 
 import psutil
 
+from causeline.cli.collector import collect_less_often
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
@@ -159,6 +161,7 @@ def _serve(work: Callable[[Any], Any], pipe: Connection, is_verbose: bool) -> No
     logging.basicConfig(handlers=[logging.StreamHandler() if is_verbose else logging.NullHandler()])
     logging.getLogger("causeline").setLevel(logging.DEBUG if is_verbose else logging.WARNING)
     logging.captureWarnings(True)
+    collect_less_often()
     with suppress(EOFError, ConnectionError):
         pipe.send(None)
         while True:

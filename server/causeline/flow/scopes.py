@@ -7,9 +7,15 @@ import ast
 import builtins
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+# Named, because a union that is spelt out in a test is built anew for every node.
+_Definition = Function | ast.Lambda | ast.ClassDef
+_Opener = _Definition | Comprehension
+_Declaration = ast.Global | ast.Nonlocal
+_Leaf = ast.Name | ast.Constant
 
 # Besides this Python's own: what `site` adds, a script's globals, and other versions' and systems' names.
 BUILTIN_NAMES = frozenset(dir(builtins)) - {"_"} | {
@@ -83,6 +89,17 @@ class Scopes:
         """Every node, in the order of the text."""
         return iter(self.scope_of)
 
+    @cached_property
+    def placed(self) -> list[ast.expr | ast.stmt]:
+        """The expressions and statements, in the order of the text."""
+        return [node for node in self.scope_of if isinstance(node, (ast.expr, ast.stmt))]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every name and attribute that the program mentions."""
+        names = (node.id for node in self.placed if isinstance(node, ast.Name))
+        return frozenset(names).union(node.attr for node in self.placed if isinstance(node, ast.Attribute))
+
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parent:
             node = self.parent[node]
@@ -101,11 +118,13 @@ class Scopes:
         while pending:
             node, scope = pending.pop()
             scope = self.scope_of[node] = outside.get(node, scope)
-            if isinstance(node, ast.Global | ast.Nonlocal) and scope is not self.module:
+            if isinstance(node, _Leaf):  # Half of all nodes, and they hold no others.
+                continue
+            if isinstance(node, _Declaration) and scope is not self.module:
                 scope.declarations.update(dict.fromkeys(node.names, node))
             elif isinstance(node, ast.NamedExpr):
                 outside[node.target] = scope.frame
-            elif isinstance(node, Function | ast.Lambda | ast.ClassDef | Comprehension):
+            elif isinstance(node, _Opener):
                 outside.update(dict.fromkeys(evaluated_outside(node), scope))
                 scope = self.opened_by[node] = Scope(node, scope)
             # Contexts and operators are shared between nodes, and say nothing of scope.
@@ -151,7 +170,7 @@ def bound_name(node: ast.AST) -> str | None:
     return name if isinstance(name, str) else None
 
 
-def evaluated_outside(node: Function | ast.Lambda | ast.ClassDef | Comprehension) -> list[ast.expr]:
+def evaluated_outside(node: _Opener) -> list[ast.expr]:
     """The parts of a scope's node that run in the scope around it."""
     if isinstance(node, Comprehension):
         return [node.generators[0].iter]
@@ -167,5 +186,5 @@ def walk_frame(*roots: ast.AST) -> Iterator[ast.AST]:
     while pending:
         node = pending.pop()
         yield node
-        if not isinstance(node, Function | ast.Lambda | ast.ClassDef):
+        if not isinstance(node, _Definition):
             pending.extend(reversed(list(ast.iter_child_nodes(node))))

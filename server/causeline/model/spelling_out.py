@@ -17,6 +17,8 @@ _MOST_NUMBERED = 12
 _METHODS = frozenset(
     name for kind in (str, list, dict, set) for name in dir(kind) if not name.startswith("_")
 )
+_ROWS = (ast.stmt, ast.ExceptHandler, ast.match_case)
+_OPERATORS = (ast.operator, ast.unaryop, ast.cmpop)
 _UNSPOKEN = (ast.Expr, ast.arguments, ast.FormattedValue, ast.withitem, ast.BinOp, ast.UnaryOp, ast.Compare)
 
 
@@ -139,7 +141,7 @@ class Speller:
 
 
 def opens_row(node: object) -> bool:
-    return isinstance(node, ast.stmt | ast.ExceptHandler | ast.match_case)
+    return isinstance(node, _ROWS)
 
 
 def _first_name(node: ast.AST) -> ast.AST:
@@ -152,8 +154,7 @@ def _parts(node: ast.AST) -> list[ast.AST]:
         for part in ast.iter_child_nodes(node)
         if not opens_row(part) and not isinstance(part, ast.expr_context)
     ]
-    operators = ast.operator | ast.unaryop | ast.cmpop
-    return sorted(parts, key=lambda part: not isinstance(part, operators))
+    return sorted(parts, key=lambda part: not isinstance(part, _OPERATORS))
 
 
 def _constant_word(value: object) -> str:

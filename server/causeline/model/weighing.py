@@ -1,6 +1,6 @@
 """Letting the model decide where no other stage has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from causeline.document import Document
@@ -11,7 +11,7 @@ from causeline.taxonomy import Label
 
 def weigh(
     mistakes: Sequence[Mistake],
-    doubts: Sequence[Mistake],
+    doubts: Iterable[Mistake],
     opinion: Opinion,
     document: Document,
     tried_lines: frozenset[int] = frozenset(),

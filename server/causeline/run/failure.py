@@ -34,11 +34,7 @@ def label_of(failed: Run) -> Label:
 
 def node_at(scopes: Scopes, frame: Frame) -> ast.AST | None:
     """The operation that a frame was doing, or its whole statement where Python doesn't tell the columns."""
-    around = [
-        node
-        for node in scopes.nodes()
-        if isinstance(node, ast.expr | ast.stmt) and node.lineno <= frame.line <= (node.end_lineno or 0)
-    ]
+    around = [node for node in scopes.placed if node.lineno <= frame.line <= (node.end_lineno or 0)]
     ending_there = [
         n for n in around if (n.end_lineno, n.end_col_offset) == (frame.end_line, frame.end_column)
     ]

@@ -28,8 +28,11 @@ class Clock:
         functions["asctime"] = _Defaulting(time.asctime, 0, time.localtime).call
         functions["strftime"] = _Defaulting(time.strftime, 1, time.localtime).call
 
+    def start_afresh(self) -> None:
+        self._skipped = 0.0
+
     def adapters(self) -> dict[str, Adapter]:
-        return {"datetime": _adapt_datetime, "asyncio.base_events": self._adapt_asyncio}
+        return {"datetime": adapt_datetime, "asyncio.base_events": self._adapt_asyncio}
 
     @property
     def skipped(self) -> float:
@@ -89,7 +92,11 @@ def _has_other_threads() -> bool:
     return len(getattr(sys.modules.get("threading"), "_active", ())) > 1
 
 
-def _adapt_datetime(module: Any) -> None:
+def adapt_datetime(module: Any) -> None:
+    methods = gc.get_referents(vars(module.datetime))[0]
+    if isinstance(methods["now"], classmethod):
+        return
+
     def now(cls: Any, tz: Any = None) -> Any:
         return cls.fromtimestamp(time.time(), tz)
 
@@ -97,6 +104,5 @@ def _adapt_datetime(module: Any) -> None:
         return cls.now(module.timezone.utc).replace(tzinfo=None)
 
     # A subclass would show in reprs and confuse compiled libraries, so the type's own dictionary is changed.
-    methods = gc.get_referents(vars(module.datetime))[0]
     methods.update(now=classmethod(now), utcnow=classmethod(utcnow))
     getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()

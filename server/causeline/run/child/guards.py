@@ -45,7 +45,7 @@ class Guards:
 
         refuse_job: Refuse = partial(refuse, report)
         overlay = Overlay(access, refuse_job, os.getcwd())
-        seeds = Seeds(job.seed)
+        seeds = self._seeds = Seeds(job.seed)
         seeds.install()
         adapters = {
             **guard_adapters(report, refuse_job, overlay, self._exemptions),
@@ -58,3 +58,8 @@ class Guards:
         hook = AuditHook(access, refuse_job, self._exemptions, job.libraries)
         hook.install()
         return hook
+
+    def start_afresh(self) -> None:
+        """For a sequel, which gets the same time and the same random numbers as a new process would."""
+        self._clock.start_afresh()
+        self._seeds.start_afresh()

@@ -14,9 +14,15 @@ class Seeds:
         self._seed = seed
         self._generator = Random()
         self._generator.seed(seed + 1)
+        self._random: Any = None
 
     def install(self) -> None:
         os.urandom = self.urandom
+
+    def start_afresh(self) -> None:
+        self._generator.seed(self._seed + 1)
+        if self._random:
+            self._random.seed(self._seed)
 
     def adapters(self) -> dict[str, Adapter]:
         return {"random": self._adapt_random, "numpy.random": lambda module: module.seed(self._seed % 2**32)}
@@ -25,6 +31,7 @@ class Seeds:
         return self._generator.getrandbits(8 * size).to_bytes(size, "little")
 
     def _adapt_random(self, random: Any) -> None:
+        self._random = random
         real_seed = random.Random.seed
 
         def seed(generator: Any, a: Any = None, version: int = 2) -> None:

@@ -9,23 +9,24 @@ import sys
 
 from .job import Job
 
-_WATCHED_MODULES = (
-    "ast bisect builtins collections copy functools heapq itertools math operator re string typing"
-)
-
 
 class Sequels:
     def __init__(self, path: str) -> None:
         self._descriptor = os.open(path, os.O_RDONLY)
         self._last_request = b""
         self._path = list(sys.path)
+        self._watched: list[str] = []
         self._state: list[object] = []
 
-    def note_state(self) -> None:
-        self._state = _state()
+    def note_state(self, job: Job) -> None:
+        """Only of the modules that the job imports: even reading an object makes a fork copy its memory."""
+        lines = "\n".join(filter(None, (job.prelude, job.source, job.code))).splitlines()
+        words = " ".join(line for line in lines if "import" in line).replace(",", " ").split()
+        self._watched = sorted({"builtins", *words} - {"sys"})
+        self._state = _state(self._watched)
 
     def is_state_unchanged(self) -> bool:
-        return _state() == self._state
+        return _state(self._watched) == self._state
 
     def wait(self, job: Job) -> Job:
         """Stopped, so that nothing runs while no watchdog looks."""
@@ -39,6 +40,6 @@ class Sequels:
         return job._replace(**json.loads(request)["task"])
 
 
-def _state() -> list[object]:
-    modules = filter(None, map(sys.modules.get, _WATCHED_MODULES.split()))
+def _state(names: list[str]) -> list[object]:
+    modules = filter(None, map(sys.modules.get, names))
     return [len(sys.modules) - ("__main__" in sys.modules), *(vars(module).copy() for module in modules)]

@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from . import streams
 from .channel import Channel
+from .clock import adapt_datetime
 from .execute import execute
 from .guards import Guards
 from .job import Job
@@ -28,6 +29,8 @@ def serve(forks: bool, startup_modules: frozenset[str]) -> None:
     sys.dont_write_bytecode = True
     guards = Guards(startup_modules, use_kernel=forks)
     _warm(_COMMON_MODULES if forks else ())
+    if forks:  # once here, since it makes a fork copy much of its memory
+        adapt_datetime(sys.modules["datetime"])
     channel.send(ready=os.getpid())
     waiting = None  # a process that has stopped for a sequel
     while request := channel.receive():
@@ -105,14 +108,16 @@ def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
     sequels = Sequels(job.sequel_file) if job.sequel_file else None
     hook = guards.enforce(job, report)
     if sequels:
-        sequels.note_state()
         report.may_go_on = lambda: not hook.was_needed and sequels.is_state_unchanged()
     while True:
         hook.was_needed = False
+        if sequels:
+            sequels.note_state(job)
         with suppress(SentError):
             execute(job, report)
             report.finish()
         assert sequels
         job = sequels.wait(job)
         streams.rewind()
+        guards.start_afresh()
         report.start_afresh()

@@ -15,7 +15,10 @@ from causeline.run.guarded.worker import Worker
 # The kernel's CPU limit counts all the jobs of a process, and has this much to spare.
 _LONGEST_LIFE = 1.0
 
-_MODULE = r"(?:ast|bisect|collections|copy|functools|heapq|itertools|math|operator|re|string|typing)\b"
+_MODULE = (
+    r"(?:ast|bisect|collections|copy|datetime|functools|heapq|itertools|math|operator|random|re|string|time"
+    r"|typing)\b"
+)
 _OF_SYS = r"(?:argv|exit|float_info|maxsize|setrecursionlimit|stderr|stdin|stdout)\b"
 _HARMLESS = re.compile(
     rf"^[ \t]*(?:import (?:(?:sys|{_MODULE}(?: as \w+)?),? *)+|from sys import (?:{_OF_SYS},? *)+)\r?$"

@@ -22,9 +22,8 @@ def fault_in(run: Run, guessed: Guessed) -> Fault:
     node = node_at(scopes, crash.frames[-1]) if crash and crash.frames else None
     if not crash or not node or _is_no_evidence(case := Case(guessed, run, crash, node)):
         return Fault.GUESS
-    names = {getattr(part, "attr", None) or getattr(part, "id", None) for part in scopes.nodes()}
     # Command-line arguments, and input that is read where we didn't foresee it, can't be guessed well.
-    is_blind = not names.isdisjoint({"argv", "parse_args"}) or any(
+    is_blind = not scopes.words.isdisjoint({"argv", "parse_args"}) or any(
         not line for line, _ in run.outcome.seen.typed
     )
     is_guessed = is_blind or run.outcome.seen.typed or run.job.call

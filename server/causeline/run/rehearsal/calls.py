@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from causeline.flow.calls import is_unwritten
 from causeline.flow.scopes import Scopes
@@ -33,7 +34,7 @@ class Uncalled:
 
 
 def uncalled_functions(scopes: Scopes) -> list[Uncalled]:
-    return list(_inferable(scopes))[:_MOST_FUNCTIONS]
+    return list(islice(_inferable(scopes), _MOST_FUNCTIONS))
 
 
 def _inferable(scopes: Scopes) -> Iterator[Uncalled]:

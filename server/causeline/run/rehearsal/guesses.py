@@ -92,9 +92,9 @@ class Guesser:
 
     def _letters(self, shape: Shape, place: int) -> str:
         item = shape.at(None)
-        parts = [shape.at(index) for index in range(self._length(shape))]
         if Use.ARITHMETIC in shape.uses or shape.bounds:
             return str(self._number(shape))
+        parts = [shape.at(index) for index in range(self._length(shape))]
         if any(Use.WHOLE_NUMBER in part.uses for part in (*parts, *shape.parts.values())):
             return "".join(str(self._number(Shape()))[-1] for _ in parts)
         letters = [
@@ -146,11 +146,15 @@ class Guesser:
         return list(dict.fromkeys([*keys, *made_up] if looked_for else keys or made_up))
 
     def _length(self, shape: Shape) -> int:
+        if shape.length:
+            return min(shape.length, _LONGEST)
         # Lists inside lists would multiply the surplus.
-        is_long = all(kind_of(part) is not list and not part.separator for part in shape.family()[1:])
+        is_long = bool(self.style.surplus) and all(
+            kind_of(part) is not list and not part.separator for part in shape.family()[1:]
+        )
         positions = [place for place in shape.parts if isinstance(place, int)]
         needed = max((place + 1 if place >= 0 else -place for place in positions), default=0)
-        return min(shape.length or max(needed, self.style.size + self.style.surplus * is_long), _LONGEST)
+        return min(max(needed, self.style.size + self.style.surplus * is_long), _LONGEST)
 
     def _number(self, shape: Shape) -> int | float:
         if Use.COUNT in shape.uses:
@@ -167,8 +171,10 @@ class Guesser:
         return self.style.numbers[(self.numbers_given - 1) % len(self.style.numbers)]
 
     def _choose(self, values: Sequence[Literal]) -> Literal | None:
+        if not values or self.choice is None:
+            return None
         distinct = list(dict.fromkeys(values))
-        return distinct[self.choice % len(distinct)] if distinct and self.choice is not None else None
+        return distinct[self.choice % len(distinct)]
 
     def _word(self, place: int) -> str:
         if self.style.is_uniform:

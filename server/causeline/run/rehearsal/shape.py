@@ -29,6 +29,8 @@ class Use(Enum):
     OPAQUE = auto()
     """Given to code whose needs we can't see, such as a regular expression."""
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and guessing is mostly looking up uses.
+
 
 @dataclass(eq=False)
 class Shape:
