@@ -2,7 +2,8 @@ import codecs
 
 import pytest
 
-from causeline.reading import LARGEST_MEGABYTES, DocumentError, read_document
+from causeline.reading import DocumentError, read_document
+from causeline.size_limits import LARGEST_MEGABYTES
 
 PROGRAM = 'name = "小明"\nprint(name)\n'
 
@@ -64,7 +65,7 @@ def test_names_why_a_file_is_refused(tmp_path, data, reason):
 
 
 def test_size_limit(tmp_path):
-    largest = b"#" * LARGEST_MEGABYTES * 1024 * 1024
+    largest = (b"#" * 1023 + b"\n") * LARGEST_MEGABYTES * 1024
     assert len(read(tmp_path, largest).text) == len(largest)
     with pytest.raises(DocumentError, match="too large"):
         read(tmp_path, largest + b"#")

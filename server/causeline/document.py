@@ -143,4 +143,6 @@ class Document:
 
     def _column(self, line: int, offset: int) -> int:
         text = self.lines[self._inside(line, 0)[0] - 1]
+        if text.isascii() and offset >= 0:
+            return min(offset, len(text))
         return len(text.encode(errors="replace")[:offset].decode(errors="ignore"))

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from causeline.document import Document
 from causeline.notebook.ipynb import NotebookError, OtherLanguageError, read_cells
+from causeline.size_limits import LARGEST_BYTES, TOO_LARGE, exceeded_limit
 
-LARGEST_MEGABYTES = 2
-_LARGEST_BYTES = LARGEST_MEGABYTES * 1024 * 1024
 # Most of a notebook is its outputs, such as pictures.
 _LARGEST_NOTEBOOK_MEGABYTES = 100
 _SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
@@ -24,11 +23,14 @@ class DocumentError(Exception):
 
 
 def read_document(path: Path) -> Document:
-    if is_notebook(path):
-        return _read_notebook(path)
-    data = _read(path, _LARGEST_BYTES + 1)
-    refuse_if_too_large(len(data))
-    return Document(_decode(data), path)
+    document = _read_notebook(path) if is_notebook(path) else _read_program(path)
+    refuse_if_too_large(document)
+    return document
+
+
+def refuse_if_too_large(document: Document) -> None:
+    if reason := exceeded_limit(document):
+        raise DocumentError(reason)
 
 
 def is_notebook(path: Path) -> bool:
@@ -44,6 +46,12 @@ def is_notebook_in_another_language(path: Path) -> bool:
     return False
 
 
+def _read_program(path: Path) -> Document:
+    if len(data := _read(path, LARGEST_BYTES + 1)) > LARGEST_BYTES:
+        raise DocumentError(TOO_LARGE)
+    return Document(_decode(data), path)
+
+
 def _read_notebook(path: Path) -> Document:
     limit = _LARGEST_NOTEBOOK_MEGABYTES * 1024 * 1024
     if len(data := _read(path, limit + 1)) > limit:
@@ -52,11 +60,9 @@ def _read_notebook(path: Path) -> Document:
             "Clear its outputs."
         )
     try:
-        document = Document.from_cells(read_cells(data), path)
+        return Document.from_cells(read_cells(data), path)
     except NotebookError as error:
         raise DocumentError(str(error)) from error
-    refuse_if_too_large(len(document.text))
-    return document
 
 
 def _read(path: Path, most_bytes: int) -> bytes:
@@ -69,11 +75,6 @@ def _read(path: Path, most_bytes: int) -> bytes:
         # Windows refuses to open a folder with a PermissionError.
         reason = "it is a folder" if _is_folder(path) else (error.strerror or str(error)).lower()
         raise DocumentError(f"This file can't be read: {reason}.") from error
-
-
-def refuse_if_too_large(size: int) -> None:
-    if size > _LARGEST_BYTES:
-        raise DocumentError(f"This file is too large to check: the limit is {LARGEST_MEGABYTES} MB.")
 
 
 def _is_folder(path: Path) -> bool:

@@ -206,7 +206,9 @@ async def test_a_notice_is_told_once_and_new_settings_start_afresh(editor):
 
 
 @pytest.mark.parametrize(
-    ("text", "reason"), [("crash", "Checking failed"), ("#" * 3_000_000, "too large")], ids=["crash", "size"]
+    ("text", "reason"),
+    [("crash", "Checking failed"), ("#" * 3_000_000, "too large"), ("x" + "+x" * 600, "nested too deeply")],
+    ids=["crash", "size", "depth"],
 )
 async def test_a_file_that_gets_no_answer_is_cleared_with_a_reason(editor, text, reason):
     await editor.type("name")

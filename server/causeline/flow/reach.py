@@ -11,6 +11,7 @@ def reads_reached(scopes: Scopes, binding: ast.AST) -> list[ast.Name]:
     if variable is None:
         return []
     updates = [node for node in variable.bindings if isinstance(scopes.parent[node], ast.AugAssign)]
+    is_update = set(updates).__contains__
     reads = [*variable.reads, *(node for node in updates if isinstance(node, ast.Name))]
     statement = scopes.statement_of(binding)
     if len(variable.bindings) == len(updates) + 1 or scopes.scope_of[binding] is not variable.scope:
@@ -24,9 +25,9 @@ def reads_reached(scopes: Scopes, binding: ast.AST) -> list[ast.Name]:
     replacements = (
         scopes.statement_of(other)
         for other in variable.bindings
-        if other not in updates and _start(other) > start
+        if not is_update(other) and _start(other) > start
     )
-    ends = [_header_end(other) for other in replacements if scopes.parent.get(other) in around]
+    ends = (_header_end(other) for other in replacements if scopes.parent.get(other) in around)
     end = _end(statement) if isinstance(statement, ast.For) else min(ends, default=(10**9, 0))
     loop = next((outer for outer in scopes.ancestors(statement) if isinstance(outer, ast.While)), None)
     return [

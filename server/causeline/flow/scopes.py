@@ -35,6 +35,11 @@ class Variable:
     """A nested scope assigns it, through `global` or `nonlocal`."""
     is_read_from_inside: bool = False
 
+    @cached_property
+    def definitions(self) -> list[ast.AST]:
+        """The bindings that are a `def` or a `class`."""
+        return [node for node in self.bindings if isinstance(node, _Definition)]
+
 
 @dataclass(eq=False)
 class Scope:
@@ -99,6 +104,12 @@ class Scopes:
         """Every name and attribute that the program mentions."""
         names = (node.id for node in self.placed if isinstance(node, ast.Name))
         return frozenset(names).union(node.attr for node in self.placed if isinstance(node, ast.Attribute))
+
+    @cached_property
+    def own_attributes(self) -> set[str]:
+        """Those that the program assigns, or that its classes define."""
+        classes = (scope for opener, scope in self.opened_by.items() if isinstance(opener, ast.ClassDef))
+        return self.assigned_attributes.union(*(scope.variables for scope in classes))
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parent:

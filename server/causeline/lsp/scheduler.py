@@ -210,7 +210,6 @@ class Scheduler:
     async def _follow_analysis(self, job: _Job) -> None:
         document, earlier = job.view.document, job.latest
         try:
-            refuse_if_too_large(len(document.text))
             async for diagnosis in self._diagnoses(job):
                 job.latest = diagnosis
                 # When the text is the same, a first answer would only make the run's findings blink.
@@ -230,11 +229,15 @@ class Scheduler:
             self._give_up(job, "Checking failed, through no fault of yours. The log has the details.")
 
     async def _diagnoses(self, job: _Job) -> AsyncIterator[Diagnosis]:
-        steps = self._analyse(job.view.document, job.settings_in_force, job.cancel)
+        steps = self._steps(job.view.document, job.settings_in_force, job.cancel)
         lane = self._first_steps
         while diagnosis := await asyncio.wrap_future(lane.submit(lambda: next(steps, None))):
             yield diagnosis
             lane = self._later_steps
+
+    def _steps(self, document: Document, settings: Settings, cancel: Cancel) -> Iterator[Diagnosis]:
+        refuse_if_too_large(document)
+        yield from self._analyse(document, settings, cancel)
 
     async def _release_after_pause(self, job: _Job) -> None:
         await self._pause()

@@ -5,12 +5,14 @@ tree, operator first, which needs no brackets and is the same under every versio
 """
 
 import ast
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import ModuleType
 
 from causeline.flow import Flow
-from causeline.flow.scopes import BUILTIN_NAMES, Function, Variable, bound_name, walk_frame
+from causeline.flow.scopes import BUILTIN_NAMES, Function, Scope, Variable, bound_name, walk_frame
 
 _BINDING_WORDS: dict[type, str] = {ast.FunctionDef: "function", ast.alias: "import"}
 _MOST_NUMBERED = 12
@@ -19,6 +21,7 @@ _METHODS = frozenset(
 )
 _ROWS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 _OPERATORS = (ast.operator, ast.unaryop, ast.cmpop)
+_TESTS = (ast.Compare, ast.If, ast.While, ast.UnaryOp)
 _UNSPOKEN = (ast.Expr, ast.arguments, ast.FormattedValue, ast.withitem, ast.BinOp, ast.UnaryOp, ast.Compare)
 
 
@@ -27,6 +30,7 @@ class Speller:
     flow: Flow
     numbers: dict[Variable, int] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
+    called: dict[Variable, bool] = field(default_factory=dict)
 
     def spell(self, root: ast.AST) -> Iterator[str]:
         pending = [root]
@@ -66,9 +70,7 @@ class Speller:
                 yield type(node).__name__.lstrip("_")
 
     def _attribute_word(self, node: ast.Attribute) -> str:
-        scopes = self.flow.scopes
-        classes = (scope for opener, scope in scopes.opened_by.items() if isinstance(opener, ast.ClassDef))
-        if node.attr in scopes.assigned_attributes or any(node.attr in scope.variables for scope in classes):
+        if node.attr in self.flow.scopes.own_attributes:
             return "dot own"
         is_imported = self.flow.outside.libraries or self.flow.value_of(node.value).kind is ModuleType
         return f"dot {node.attr}" if node.attr in _METHODS or is_imported else "dot unknown"
@@ -102,7 +104,11 @@ class Speller:
     def _is_called(self, variable: Variable) -> bool:
         parents = self.flow.scopes.parent
         is_defined = isinstance(variable.bindings[0], Function | ast.alias)
-        return not is_defined and any(getattr(parents[read], "func", None) is read for read in variable.reads)
+        if variable not in self.called:
+            self.called[variable] = any(
+                getattr(parents[read], "func", None) is read for read in variable.reads
+            )
+        return not is_defined and self.called[variable]
 
     def _marks(self, node: ast.AST) -> Iterator[str]:
         visits = self.flow.visits_of.get(node, ())
@@ -134,10 +140,19 @@ class Speller:
                 yield ("counts" if isinstance(loop.iter, ast.Call) else "item of") + (
                     " it" if is_over_owner else " other"
                 )
-        users = (scopes.parent[read] for read in (owner.reads if owner else ()) if read.lineno <= node.lineno)
-        tests = (user for user in users if isinstance(user, ast.Compare | ast.If | ast.While | ast.UnaryOp))
-        if any(scopes.scope_of[test] is scopes.scope_of[node] for test in tests):
+        if owner and self._first_tests.get((owner, scopes.scope_of[node]), math.inf) <= node.lineno:
             yield "tested before"
+
+    @cached_property
+    def _first_tests(self) -> dict[tuple[Variable, Scope], int]:
+        """The line on which each variable is first tested in each scope."""
+        scopes, lines = self.flow.scopes, dict[tuple[Variable, Scope], int]()
+        for variable in set(scopes.variable.values()):
+            for read in variable.reads:
+                if isinstance(test := scopes.parent[read], _TESTS):
+                    place = variable, scopes.scope_of[test]
+                    lines[place] = min(read.lineno, lines.get(place, read.lineno))
+        return lines
 
 
 def opens_row(node: object) -> bool:

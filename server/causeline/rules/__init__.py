@@ -8,6 +8,7 @@ import logging
 import pkgutil
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from types import ModuleType
 
 from causeline.document import Span
@@ -18,6 +19,8 @@ from causeline.rules import checks
 from causeline.rules.program import Program
 from causeline.taxonomy import Label
 
+# Explaining one mistake may take a look at the whole program, and nobody reads so many.
+_MOST_OF_A_RULE = 50
 _log = logging.getLogger(__name__)
 
 
@@ -54,7 +57,7 @@ def apply_rules(parsed: Parsed, flow: Flow) -> list[Mistake]:
 def _all_mistakes(program: Program) -> Iterator[Mistake]:
     for module in rule_modules():
         try:
-            yield from module.check(program)
+            yield from islice(module.check(program), _MOST_OF_A_RULE)
         except Exception:
             _log.exception("The rule in %s failed", module.__name__)
 

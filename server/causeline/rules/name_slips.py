@@ -25,7 +25,7 @@ def slip_behind(program: Program, visit: Visit) -> Mistake | None:
 
 def _misspelt_earlier(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
     """Of two spellings, the slip is the one that stands only once."""
-    if sum(other.id == node.id for other in program.nodes(ast.Name)) < 2:
+    if program.name_counts[node.id] < 2:
         return None
     unused = {
         variable.name: binding

@@ -1,7 +1,7 @@
 """What a rule gets to look at, and how it reports."""
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from causeline.document import Document
 from causeline.flow import Flow
+from causeline.flow.expressions import is_exit
 from causeline.flow.scopes import Scopes
 from causeline.flow.values import Instance, Method, Value
 from causeline.flow.visits import Visit
@@ -78,6 +79,15 @@ class Program:
             variant=variant,
             facts={"code": self.code(node), **facts},
         )
+
+    @cached_property
+    def has_way_out(self) -> bool:
+        """Whether it raises or exits anywhere."""
+        return any(isinstance(node, ast.Raise) or is_exit(node) for node in self.scopes.nodes())
+
+    @cached_property
+    def name_counts(self) -> Counter[str]:
+        return Counter(node.id for node in self.nodes(ast.Name))
 
     @cached_property
     def _nodes_by_kind(self) -> Mapping[type, list[ast.AST]]:

@@ -18,6 +18,8 @@ from causeline.run.skipping import without
 from causeline.run.summary import obstacle_in
 
 _MOST_FAILURES = 5
+# The whole program is read again for each line that is taken out.
+_MOST_LINES_TO_REREAD = 50_000
 _NAMING_WHAT_IS_MISSING = ("NameError", "AttributeError", "KeyError", "FileNotFoundError")
 
 
@@ -76,7 +78,10 @@ def observe(session: Session, parsed: Parsed, flow: Flow, tests: Sequence[Course
 
 def _without_guessed_code(parsed: Parsed) -> str | None:
     source: str | None = parsed.repaired.source
-    for line in sorted(parsed.repaired_lines) if parsed.lost_names else ():
+    guessed = sorted(parsed.repaired_lines) if parsed.lost_names else []
+    if len(guessed) * len(parsed.repaired.lines) > _MOST_LINES_TO_REREAD:
+        return None
+    for line in guessed:
         source = source and without(source, [line], parsed.lost_names)
     return source
 

@@ -94,8 +94,8 @@ def _reachable(scopes: Scopes, statement: ast.stmt) -> Iterator[ast.AST]:
         for node in ast.walk(pending.pop()):
             yield node
             variable = scopes.variable.get(node)
-            for definition in variable.bindings if variable else ():
-                if isinstance(definition, Function | ast.ClassDef) and definition not in seen:
+            for definition in variable.definitions if variable else ():
+                if definition not in seen:
                     seen.add(definition)
                     pending.append(definition)
 

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.flow.expressions import is_call_of, is_exit
-from causeline.flow.scopes import BUILTIN_NAMES, walk_frame
+from causeline.flow.expressions import is_call_of
+from causeline.flow.scopes import BUILTIN_NAMES, bound_name, walk_frame
 from causeline.flow.values import NUMBER_KINDS
 from causeline.mistake import Mistake
 from causeline.rules.paths import can_leave, is_in_try
@@ -53,9 +53,8 @@ def _step_away(program: Program, loop: ast.While) -> ast.AugAssign | None:
         if isinstance(part, ast.Name) and part in program.scopes.variable
     ):
         return None
-    match [
-        program.scopes.parent[node] for node in variable.bindings if loop in program.scopes.ancestors(node)
-    ]:
+    uses = (node for node in ast.walk(loop) if program.scopes.variable.get(node) is variable)
+    match [program.scopes.parent[node] for node in uses if bound_name(node)]:
         case [ast.AugAssign(_, ast.Add() | ast.Sub() as direction, ast.Constant()) as step]:
             return step if isinstance(op, ast.Lt | ast.LtE) == isinstance(direction, ast.Sub) else None
     return None
@@ -72,7 +71,7 @@ def _may_exit(program: Program, loop: ast.While) -> bool:
             variable = program.scopes.variable.get(node.func)
             if node.func.id in ("next", "exec") or (not variable and node.func.id not in BUILTIN_NAMES):
                 return True
-            if variable and any(isinstance(n, ast.Raise) or is_exit(n) for n in program.scopes.nodes()):
+            if variable and program.has_way_out:
                 return True
     return isinstance(loop.test, ast.Name) and program.flow.value_of(loop.test).kind is bool
 

@@ -83,7 +83,7 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
     parent, scope = scopes.parent[node], scopes.scope_of[node]
     visible = [known for outer in scope.outwards() for known in outer.variables]
     is_called = isinstance(parent, ast.Call) and parent.func is node
-    if "self" in visible and name in _members(program):
+    if "self" in visible and name in scopes.own_attributes:
         return "needs-self", {}
     if isinstance(parent, ast.Attribute) and (name in sys.stdlib_module_names or name in _USUAL_ALIASES):
         return "not-imported", {"module": _USUAL_ALIASES.get(name, name)}
@@ -123,8 +123,3 @@ def _stands_for_text(program: Program, node: ast.Name) -> bool:
             keys = getattr(operands[0].contents.literal, "keys", ())
             return any(isinstance(key, ast.Constant) and key.value == node.id for key in keys)
     return False
-
-
-def _members(program: Program) -> set[str]:
-    classes = (program.scopes.opened_by[node] for node in program.nodes(ast.ClassDef))
-    return program.scopes.assigned_attributes.union(*(scope.variables for scope in classes))

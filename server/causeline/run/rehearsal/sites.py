@@ -2,13 +2,17 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from causeline.flow.reach import calls_of, only_value
 from causeline.flow.scopes import Scopes
 from causeline.run.rehearsal.shape import Shape, Use
 from causeline.run.rehearsal.uses import Follower
+
+# Each may be followed through the whole program. Later ones count as unforeseen, which excuses a crash.
+_MOST_SITES = 200
 
 
 @dataclass(frozen=True)
@@ -24,18 +28,21 @@ class Sites:
 def find_sites(scopes: Scopes) -> Sites:
     shapes: dict[int, list[Shape]] = defaultdict(list)
     touched: dict[ast.AST, Shape] = {}
-    for node in scopes.nodes():
-        if not (isinstance(node, ast.expr) and (reading := _reading(scopes, node))):
-            continue
-        calls: list[ast.Call | None] = [*_reader_calls(scopes, node)]
-        for call in calls or [None]:
-            follower = Follower(scopes, only_call=call)
-            shape = follower.shape_of(node, Shape(uses={Use.ALL_LINES}) if reading != "line" else None)
-            if reading == "lines":
-                shape.separator = "\n"
-            shapes[(call or node).lineno].append(shape)
-            touched |= follower.touched
+    for node, reading, call in islice(_places(scopes), _MOST_SITES):
+        follower = Follower(scopes, only_call=call)
+        shape = follower.shape_of(node, Shape(uses={Use.ALL_LINES}) if reading != "line" else None)
+        if reading == "lines":
+            shape.separator = "\n"
+        shapes[(call or node).lineno].append(shape)
+        touched |= follower.touched
     return Sites(dict(shapes), touched)
+
+
+def _places(scopes: Scopes) -> Iterator[tuple[ast.expr, str, ast.Call | None]]:
+    for node in scopes.placed:
+        if isinstance(node, ast.expr) and (reading := _reading(scopes, node)):
+            calls: list[ast.Call | None] = [*_reader_calls(scopes, node)]
+            yield from ((node, reading, call) for call in calls or [None])
 
 
 def _reading(scopes: Scopes, node: ast.expr) -> str | None:
