@@ -102,7 +102,7 @@ class _Sitting:
         self.result.problems += (f"Left in the workspace: {path.name}" for path in self.workspace.iterdir())
         if logged := (await log).decode(errors="replace").strip():
             self.result.problems.append(f"The server logged: {logged[-2000:]}")
-        await self.client.stop()
+        await self.client.stop()  # type: ignore[no-untyped-call]
         return self.result
 
     async def _start(self) -> asyncio.subprocess.Process:

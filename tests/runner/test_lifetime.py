@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 from causeline.cancel import CancelledError
-from causeline.run.guarded import Ending, Job, Limits, Runner, find_interpreter
+from causeline.run.guarded import Ending, Job, Limits, Runner
+from pythons import students_interpreter
 
 # A loop in C, which lets no other thread of its process run.
 ENDLESS = Job("print('running')\nsum(range(10**15))", limits=Limits(seconds=100))
@@ -51,7 +52,7 @@ def are_dead(processes):
 @pytest.fixture
 def own_runner(portable, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    with Runner(find_interpreter(), libraries=False, portable=portable) as runner:
+    with Runner(students_interpreter(), libraries=False, portable=portable) as runner:
         yield runner
 
 
@@ -98,6 +99,16 @@ def test_killed_workers_are_replaced(own_runner, tmp_path):
             assert own_runner.check_syntax("(").exception == "SyntaxError"
 
 
+def test_closing_cleans_up_without_the_reaper(own_runner, tmp_path):
+    others = set(psutil.Process().children())
+    own_runner.run(Job("pass"))
+    [reaper] = set(psutil.Process().children()) - others - set(processes_of(tmp_path))
+    reaper.kill()
+    wait_until(lambda: are_dead([reaper]))
+    own_runner.close()
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_threads_get_their_own_answers(runner):
     with ThreadPoolExecutor(4) as threads:
         outputs = threads.map(lambda number: runner.run(Job(f"print({number})")).stdout, range(8))
@@ -125,6 +136,6 @@ runner.run({ENDLESS!r})"""
 
 def test_the_portable_path_can_be_forced(monkeypatch):
     monkeypatch.setenv("CAUSELINE_PORTABLE_RUNNER", "1")
-    with Runner(find_interpreter(), libraries=False) as runner:
+    with Runner(students_interpreter(), libraries=False) as runner:
         guards = runner.guards()
     assert (guards.forks, guards.landlock, guards.seccomp) == (False, 0, False)

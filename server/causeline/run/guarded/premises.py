@@ -1,5 +1,6 @@
 """A runner's temporary folder, and the promise that neither it nor any worker is left behind."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -37,6 +38,7 @@ class Premises:
 
     def close(self) -> None:
         self._stop_reaper()
+        shutil.rmtree(self.folder, ignore_errors=True)  # in case the reaper was killed
 
     def _start_reaper(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
