@@ -1,8 +1,14 @@
 import os
+import signal
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+
+
+def pytest_configure():
+    """A shell's background jobs ignore Ctrl-C, and so would the processes that tests press it for."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 from causeline.run.guarded import Job, Runner, find_interpreter
+from pythons import students_interpreter
 
 
 @pytest.fixture(scope="package", params=[False, True], ids=["native", "portable"])
@@ -12,7 +13,7 @@ def portable(request):
 
 @pytest.fixture(scope="package")
 def runner(portable):
-    with Runner(find_interpreter(), libraries=False, portable=portable) as runner:
+    with Runner(students_interpreter(), libraries=False, portable=portable) as runner:
         yield runner
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from causeline.run.guarded import Blocked, Ending, Job, Limits, Reason, Runner, find_interpreter
 from causeline.run.guarded.report import conclude, parse_report
+from pythons import students_interpreter
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +77,14 @@ def test_no_network(run, port, source):
         ("import webbrowser\nwebbrowser.open('data.txt')", Reason.WINDOW, "webbrowser.open"),
         ("import ctypes", Reason.UNGUARDED, "ctypes"),
         ("import sqlite3", Reason.UNGUARDED, "sqlite3"),
-        ("try: import numpy.linalg\nexcept ImportError: pass", Reason.LIBRARY, "numpy"),
+        pytest.param(
+            "try: import numpy.linalg\nexcept ImportError: pass",
+            Reason.LIBRARY,
+            "numpy",
+            marks=pytest.mark.skipif(
+                students_interpreter() != find_interpreter(), reason="only our own Python has numpy"
+            ),
+        ),
         ("import os\nos.environ['API_KEY']", Reason.ENVIRONMENT, "API_KEY"),
     ],
 )
@@ -86,7 +94,7 @@ def test_a_refusal_names_what_was_asked_for(run, source, reason, subject):
 
 def test_the_environment_is_clean(portable, monkeypatch):
     monkeypatch.setenv("COURSE_TOKEN", "abc")
-    with Runner(find_interpreter(), libraries=False, portable=portable) as runner:
+    with Runner(students_interpreter(), libraries=False, portable=portable) as runner:
         assert runner.run(Job("import os\nprint(os.getenv('COURSE_TOKEN'))")).stdout == "None\n"
 
 
@@ -144,9 +152,11 @@ def test_the_scratch_folder_is_bounded(run, source):
     assert run(source, limits=Limits(seconds=10, scratch=1 << 20)).blocked.reason is Reason.DISK
 
 
-def test_recursion_without_a_limit(run):
+def test_recursion_without_a_limit(run, runner):
     source = "import sys\nsys.setrecursionlimit(10**9)\ndef f(): f()\nf()"
-    assert run(source, limits=Limits(seconds=10, memory=40 << 20)).ending is Ending.OUT_OF_MEMORY
+    # Before 3.11, it is Python's own stack that overflows.
+    endings = [Ending.OUT_OF_MEMORY, *[Ending.LOST] * (runner.interpreter.version < (3, 11))]
+    assert run(source, limits=Limits(seconds=10, memory=40 << 20)).ending in endings
 
 
 @pytest.mark.parametrize("end", ["os._exit(0)", "os.kill(os.getpid(), 9)", "os.closerange(3, 99)"])

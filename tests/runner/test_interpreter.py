@@ -66,8 +66,9 @@ def test_a_wrong_program_is_explained(tmp_path, answer, message):
 def test_syntax_is_checked_without_running(runner, tmp_path):
     assert runner.check_syntax(f"open({str(tmp_path / 'made')!r}, 'w')\n1 is 1") is None
     assert list(tmp_path.iterdir()) == []
+    end = (2, 9) if runner.interpreter.version >= (3, 10) else ()
     assert runner.check_syntax("é = 1\nreturn 2") == CompileError(
-        "SyntaxError", "'return' outside function", 2, 1, 2, 9
+        "SyntaxError", "'return' outside function", 2, 1, *end
     )
     assert runner.check_syntax("if 1:\npass").exception == "IndentationError"
 

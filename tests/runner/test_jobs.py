@@ -81,13 +81,14 @@ def test_the_end_is_as_in_real_python(run):
     assert outcome.stdout.split() == ["thread", "atexit", "deleted"]
 
 
-def test_a_crash_has_the_students_frames(run):
+def test_a_crash_has_the_students_frames(run, runner):
     outcome = run("def f(d):\n    return 'é' + d['k']\nprint('before')\nf({})")
     crash = outcome.crash
     assert (outcome.ending, outcome.stdout) == (Ending.CRASHED, "before\n")
     assert (crash.exception, crash.message, crash.phase) == ("KeyError", "'k'", Phase.PROGRAM)
     assert crash.bases == ("LookupError", "Exception", "BaseException")
-    assert crash.frames == outcome.frames == (Frame(4, 4, "<module>", 0, 5), Frame(2, 2, "f", 18, 24))
+    outer, inner = ((0, 5), (18, 24)) if runner.interpreter.version >= (3, 11) else ((), ())
+    assert crash.frames == outcome.frames == (Frame(4, 4, "<module>", *outer), Frame(2, 2, "f", *inner))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from causeline.run.guarded import Ending, Job, Limits, Runner, Watch, find_interpreter, sequels
+from causeline.run.guarded import Ending, Job, Limits, Runner, Watch, sequels
+from pythons import students_interpreter
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only forked jobs share a process")
 
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only forked job
 def runner(monkeypatch):
     monkeypatch.setattr(sequels, "_LONGEST_LIFE", 3600)
     monkeypatch.delenv("CAUSELINE_PORTABLE_RUNNER", raising=False)
-    with Runner(find_interpreter(), libraries=False) as runner:
+    with Runner(students_interpreter(), libraries=False) as runner:
         yield runner
 
 
