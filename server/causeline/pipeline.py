@@ -94,6 +94,9 @@ class _Analysis:
             self._take(Stage.RUN, self._run)
         if self.observed.failures:
             self._take(Stage.CAUSE, self._trace_causes)
+            # The model won't overrule this, and takes as long as the runs did.
+            if self.evidence.verdict and Stage.MODEL in self.settings.stages:
+                yield self._diagnosis()
         self._take(Stage.MODEL, self._ask_model)
         if not self.settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
             yield self._diagnosis()

@@ -7,7 +7,7 @@ from types import FunctionType
 
 from causeline.flow.builtin_calls import IN_PLACE_METHODS, call_builtin, call_method
 from causeline.flow.library_calls import kind_given_by
-from causeline.flow.scopes import Function, Scopes, walk_frame
+from causeline.flow.scopes import Function, Scopes
 from causeline.flow.signatures import ArgumentError, match_arguments, parameters_of
 from causeline.flow.trials import Result, is_uncallable
 from causeline.flow.values import UNKNOWN, Instance, Method, Story, Value, join_all, let_go, nothing
@@ -63,8 +63,7 @@ def _unknown_method_result(walk: Walk, node: ast.Call) -> Value:
     is_in_place = isinstance(node.func, ast.Attribute) and node.func.attr in IN_PLACE_METHODS
     if not is_in_place or walk.outside.libraries or walk.outside.has_unknown_names:
         return UNKNOWN
-    has_classes = any(isinstance(opener, ast.ClassDef) for opener in walk.scopes.opened_by)
-    return UNKNOWN if has_classes else nothing(node, Story.CHANGED_IN_PLACE)
+    return UNKNOWN if walk.scopes.classes else nothing(node, Story.CHANGED_IN_PLACE)
 
 
 def _can_follow(walk: Walk, function: ast.FunctionDef) -> bool:
@@ -72,7 +71,7 @@ def _can_follow(walk: Walk, function: ast.FunctionDef) -> bool:
     scope = walk.scopes.opened_by[function]
     if walk.steps_left <= 0 or len(walk.frames) > _DEEPEST_CALL or walk.frames.count(scope) > 1:
         return False
-    return not any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_frame(*function.body))
+    return not scope.is_generator
 
 
 def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
@@ -95,7 +94,7 @@ def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
         endings.append(
             (walk.state, UNKNOWN if is_unwritten(function) else nothing(function, Story.NOT_RETURNED))
         )
-    walk.state = merge(*(state for state, _ in endings))
+    walk.state = endings[0][0] if len(endings) == 1 else merge(*(state for state, _ in endings))
     if walk.state is not None:
         for variable in scope.variables.values():
             walk.state.pop(variable, None)

@@ -53,6 +53,11 @@ class Scope:
         """The scope whose run this one is part of: a comprehension runs where it stands."""
         return self.parent.frame if self.parent and isinstance(self.node, Comprehension) else self
 
+    @cached_property
+    def is_generator(self) -> bool:
+        body = self.node.body if isinstance(self.node, Function) else []
+        return any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in walk_frame(*body))
+
     def outwards(self) -> Iterator["Scope"]:
         """This scope, then those whose variables it can see."""
         yield self
@@ -108,8 +113,11 @@ class Scopes:
     @cached_property
     def own_attributes(self) -> set[str]:
         """Those that the program assigns, or that its classes define."""
-        classes = (scope for opener, scope in self.opened_by.items() if isinstance(opener, ast.ClassDef))
-        return self.assigned_attributes.union(*(scope.variables for scope in classes))
+        return self.assigned_attributes.union(*(scope.variables for scope in self.classes))
+
+    @cached_property
+    def classes(self) -> list[Scope]:
+        return [scope for opener, scope in self.opened_by.items() if isinstance(opener, ast.ClassDef)]
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parent:

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import compress, filterfalse
+from operator import is_not
 from typing import Any
 
 from causeline.flow.outside import Outside
@@ -102,15 +104,19 @@ def merge(*states: State | None) -> State | None:
         return None
     merged = dict(reached[0])
     for state in reached[1:]:
-        for variable in merged.keys() | state.keys():
-            mine, theirs = merged.get(variable), state.get(variable)
-            if mine is theirs:
-                continue
-            if met := _meet(mine, theirs):
+        for variable in _differing(merged, state):
+            if met := _meet(merged.get(variable), state.get(variable)):
                 merged[variable] = met
             else:
                 merged.pop(variable, None)
     return merged
+
+
+def _differing(first: State, second: State) -> list[Variable]:
+    """Found without a loop in Python, as a long program has thousands of variables and few differ."""
+    changed = list(compress(second, map(is_not, second.values(), map(first.get, second))))
+    has_all = len(second) - sum(variable not in first for variable in changed) == len(first)
+    return changed if has_all else [*changed, *filterfalse(second.__contains__, first)]
 
 
 def _meet(first: Value | None, second: Value | None) -> Value | None:

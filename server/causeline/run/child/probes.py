@@ -26,6 +26,8 @@ _MADE = (
     ast.JoinedStr,
     ast.IfExp,
 )
+_LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop)
+_PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 _LEFT_ALONE = ("annotation", "returns", "pattern", "format_spec", "decorator_list", "type_params")
 
 
@@ -34,9 +36,10 @@ class Prober:
         self.probes: list[Probe] = []
 
     def rewrite(self, node: Any) -> Any:
-        if type(node).__name__ == "TypeAlias":
+        if isinstance(node, _LEAVES) or type(node).__name__ == "TypeAlias":
             return node
-        before, after = list(self._on_entry(node)), list(self._afterwards(node))
+        before = list(self._on_entry(node)) if isinstance(node, ast.stmt) else []
+        after = list(self._afterwards(node)) if isinstance(node, ast.stmt) else []
         is_generator = _is_function(node) and any(
             isinstance(n, (ast.Yield, ast.YieldFrom)) for n in ast.walk(node)
         )
@@ -119,9 +122,10 @@ class Prober:
     def _see(self, role: str, place: Any, value: ast.expr) -> Any:
         self.probes.append((role, place.lineno, place.col_offset, place.end_lineno, place.end_col_offset))
         call = _call(SEE, ast.Constant(len(self.probes) - 1), value)
+        where = {name: getattr(place, name) for name in _PLACE}
         for part in (call, call.func, *call.args):
             if not hasattr(part, "lineno"):
-                ast.copy_location(part, place)
+                vars(part).update(where)
         return call
 
 

@@ -94,21 +94,16 @@ class Guesser:
         item = shape.at(None)
         if Use.ARITHMETIC in shape.uses or shape.bounds:
             return str(self._number(shape))
-        parts = [shape.at(index) for index in range(self._length(shape))]
-        if any(Use.WHOLE_NUMBER in part.uses for part in (*parts, *shape.parts.values())):
-            return "".join(str(self._number(Shape()))[-1] for _ in parts)
-        letters = [
-            value
-            for part in (item, *shape.parts.values())
-            for value in part.compared
-            if isinstance(value, str)
-        ]
+        length, parts = self._length(shape), (item, *shape.parts.values())
+        if any(Use.WHOLE_NUMBER in part.uses for part in (parts if length else parts[1:])):
+            return "".join(str(self._number(Shape()))[-1] for _ in range(length))
+        letters = [value for part in parts for value in part.compared if isinstance(value, str)]
         if letters and self.choice is not None:
-            marks = [letters[(self.choice + index) % len(letters)] for index in range(len(parts))]
+            marks = [letters[(self.choice + index) % len(letters)] for index in range(length)]
             return "".join([*marks[:-1], "z"] if self.style.has_plain_end else marks)
         word = self._word(place)
         # Where a count comes first, the text must be that long.
-        text = (word * _LONGEST)[: len(parts)] if shape.length or self.choice else word.ljust(len(parts), "s")
+        text = (word * _LONGEST)[:length] if shape.length or self.choice else word.ljust(length, "s")
         marks = [str(member) for member in (*shape.tested_members, *shape.endings)]
         return text if not marks or self.choice is None else marks[0] + text + marks[-1]
 
