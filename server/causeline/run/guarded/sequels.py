@@ -16,8 +16,8 @@ from causeline.run.guarded.worker import Worker
 _LONGEST_LIFE = 1.0
 
 _MODULE = (
-    r"(?:ast|bisect|collections|copy|datetime|functools|heapq|itertools|math|operator|random|re|string|time"
-    r"|typing)\b"
+    r"(?:ast|bisect|collections|copy|datetime|functools|heapq|itertools|json|math|operator|random|re|string"
+    r"|time|typing)\b"
 )
 _OF_SYS = r"(?:argv|exit|float_info|maxsize|setrecursionlimit|stderr|stdin|stdout)\b"
 _HARMLESS = re.compile(
