@@ -179,3 +179,29 @@ def test_a_module_that_only_the_reference_imports_stays_out(build):
 @pytest.mark.parametrize("options", [("--include", "../*"), ("--include", "none*"), ("--drop", "4")])
 def test_an_option_that_lists_nothing_is_an_error(build, options):
     assert (build("--yes", *options)[0], packed()) == (2, [])
+
+
+def test_hidden_tests_and_their_files_stay_out(build):
+    hidden = """[[assignment.test]]
+stdin = "7193"
+code = "open('extra.txt')"
+stdout = "adult"
+hidden = true
+[assignment.generate]
+tests = 0"""
+    write("causeline.toml", COURSE.format(more="") + hidden)
+    write("extra.txt", "")
+    code, said = build("--yes")
+    assert code == 0 and "Left out 1 hidden test." in said
+    assert [test.stdin for test in packed_tests()] == ["30\n"] and "extra.txt" not in packed()
+
+
+def test_the_pack_keeps_a_limit_that_is_also_the_default_and_has_its_data_and_model(build):
+    policy = 'llm = "on-request"\ndata = ["tables"]\nmodel = "mine"\n'
+    write("causeline.toml", policy + COURSE.format(more="[assignment.generate]\ntests = 0"))
+    write("tables/a[1].csv", "")
+    write("mine/model.onnx", "")
+    assert build("--yes")[0] == 0
+    course = load_course(Path("pack/causeline.toml"))
+    assert "llm" in course.model_fields_set
+    assert course.data == ("limit.txt", "mine/model.onnx", "tables/a[[]1].csv", "tools.py")

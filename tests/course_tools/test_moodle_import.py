@@ -318,3 +318,35 @@ def test_nothing_is_replaced_or_left_half_written(imported):
 )
 def test_a_statement_as_text(html, text):
     assert as_text(html) == text
+
+
+CHECKED = question(
+    "Square",
+    case(),
+    case("import checker; print(square(checker.N))", "5929", display="HIDE"),
+    file("checker.py", b"N = int(open('n.txt').read())"),
+    file("n.txt", b"77"),
+    file("spare.py", SQUARE.encode()),
+    file("table.txt"),
+)
+
+
+def test_support_files_that_give_a_hidden_test_or_the_answer_away_stay_out(imported):
+    imported(CHECKED)
+
+    assert sorted(written()) == ["out/causeline.toml", "out/square/square.py", "out/square/table.txt"]
+
+
+def test_a_question_whose_visible_test_needs_the_answer_is_left_out(imported):
+    code, out = imported(question("Square", case("import spare"), file("spare.py", SQUARE.encode())))
+
+    assert code == 2 and "'spare.py' holds the model answer" in out
+
+
+def test_a_pack_built_from_a_full_import_has_nothing_hidden(imported, causeline):
+    imported(CHECKED, flags=["--with-answers", "--with-hidden-tests"])
+    assert causeline("course", "build", "out", "--out", "pack", "--yes")[0] == 0
+
+    pack = {name: content for name, content in written().items() if name.startswith("pack/")}
+    assert sorted(pack) == ["pack/causeline.toml", "pack/square/square.py", "pack/square/table.txt"]
+    assert b"checker" not in pack["pack/causeline.toml"]

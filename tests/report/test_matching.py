@@ -65,14 +65,16 @@ def test_a_chosen_assignment_spares_helpers(tmp_path, texts, tested):
 
 
 COURSE = """version = 1
+data = ["data"]
 [[assignment]]
 name = "Mean"
 files = ["week3/mean*.py"]
 reference = "week3/mine.py"
-statement = "Read table.xml."
+statement = "读取table.xml, not class_grades.csv. Begin with: import tools"
 """
 GIVEN = ["data/all.csv", "week3/marks.csv", "week3/table.xml", "week3/tools.py"]
 WITHHELD = [
+    *("marks.csv", "week3/grades.csv", "week3/grading.py", "last-year/table.xml", "table.xml.txt"),
     *("week3/mine.py", "week3/mean.py", "week3/old_solution.py", "solutions/mean.txt", "quiz.xml", ".env"),
     *("handed-in/ann/notes.txt", "last-year/bo/hw.py", "last-year/bo/notes.txt", "week1.zip"),
     *("Cy_1_assignsubmission_file/notes.txt", "out/report.csv", "out/report.html"),
@@ -80,7 +82,8 @@ WITHHELD = [
 
 
 def course_data(tmp_path, *chosen):
-    top = lay_out(tmp_path / "course", {"causeline.toml": COURSE, **dict.fromkeys(GIVEN + WITHHELD, "")})
+    texts = {"causeline.toml": COURSE, "week3/tools.py": "open('marks.csv')"}
+    top = lay_out(tmp_path / "course", dict.fromkeys(GIVEN + WITHHELD, "") | texts)
     course = load_course(top / "causeline.toml")
     private = frozenset({top / "handed-in"})
     data = CourseData(course, top / "causeline.toml", tmp_path / "store", private, [top / p for p in chosen])

@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="PATH",
-        help="a file or folder that programs may read, instead of those beside the course file; repeatable",
+        help="a file or folder that programs may read, instead of the course's data; repeatable",
     )
     parser.add_argument(
         "--hide-names", action="store_true", help="number the students, and leave out comments"

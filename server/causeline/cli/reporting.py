@@ -60,7 +60,7 @@ def make_report(arguments: argparse.Namespace) -> None:
         language=setup.settings.language,
     )
     written = saving.save(arguments.out, page(results, about), spreadsheet(results))
-    _note(gaps)
+    _note([*gaps, *_on_withheld(data.withheld if setup.settings.run is not RunLevel.NEVER else ())])
     students = {each.student for each in results}
     print(f"{counted(len(results), 'file')} from {counted(len(students), 'student')}:")
     for verdict, count in verdicts(results).items():
@@ -127,6 +127,20 @@ def _gaps(results: Sequence[Result], setup: Setup) -> Iterator[str]:
         )
 
 
+def _on_withheld(names: Sequence[str]) -> Iterator[str]:
+    """For the terminal alone, as even the names may be private."""
+    if names:
+        yield (
+            f"The programs were not given {_some_of(names)}, which no assignment names. "
+            "List any that they need under `data` in the course file."
+        )
+
+
+def _some_of(names: Sequence[str]) -> str:
+    rest = f", and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + rest
+
+
 def _method(setup: Setup, data: Sequence[str], *, hides_names: bool) -> Iterator[str]:
     if setup.settings.run is RunLevel.NEVER:
         yield "The programs were read, but not run."
@@ -135,8 +149,7 @@ def _method(setup: Setup, data: Sequence[str], *, hides_names: bool) -> Iterator
         guard = "confined by the system" if setup.is_confined else "unconfined"
         yield f"The programs were run {how}, {guard}."
         if data and not hides_names:
-            rest = f", and {len(data) - _MOST_NAMED} more" if len(data) > _MOST_NAMED else ""
-            yield f"Besides their authors' files, they could read {', '.join(data[:_MOST_NAMED])}{rest}."
+            yield f"Besides their authors' files, they could read {_some_of(data)}."
     yield "“No error found” doesn't mean that the answer is right: only tests can show that."
     if hides_names:
         yield "Names are hidden and comments left out, but code can still give its author away."

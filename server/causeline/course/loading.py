@@ -32,6 +32,12 @@ def find_assignment(path: Path, course_file: Path) -> Assignment | None:
     return None
 
 
+def is_data(parts: tuple[str, ...], course: Course) -> bool:
+    """Whether `data` lists the file, or a folder above it. `parts` start at the course's folder."""
+    globs = (PurePosixPath(glob.replace("\\", "/")).parts for glob in course.data)
+    return any(_matches(parts[:end], glob) for glob in globs for end in range(1, len(parts) + 1))
+
+
 def _matches(parts: tuple[str, ...], glob: tuple[str, ...]) -> bool:
     """Case is ignored, so that a course behaves alike on every system."""
     if not glob or not parts:

@@ -93,6 +93,8 @@ class CourseTest(_Table):
     """Seconds of CPU time. By default as the assignment says."""
     hint: str = ""
     """Your own words for a student who fails this test."""
+    hidden: StrictBool = False
+    """Whether `causeline course build` keeps it out of the students' pack. It still counts in your copy."""
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
@@ -190,6 +192,8 @@ class Assignment(_Table):
 class Course(Policy):
     version: Annotated[StrictInt, AfterValidator(_known_version)] = Field(examples=[FORMAT_VERSION])
     """The version of this format."""
+    data: tuple[str, ...] = Field(default=(), examples=[["tables/*.csv"]])
+    """Files that students' programs may read, beyond those that an assignment names: globs or folders."""
     hints: dict[RuleName, str] = Field(default={})
     """Your own words for a student, by the name of a rule. An assignment's hint for the same rule wins."""
     assignments: tuple[Assignment, ...] = Field(default=(), alias="assignment")

@@ -15,8 +15,10 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def course_text(course: Course, comments: Sequence[str] = ()) -> str:
-    """Keys at their defaults are left out. `comments` are lines for the top. Save it as UTF-8."""
+    """Needless keys are left out. `comments` are lines for the top. Save it as UTF-8."""
     values = course.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude_none=True)
+    # Stated, these two are a default and a limit, whatever their value.
+    values = course.model_dump(mode="json", include=course.model_fields_set & {"depth", "llm"}) | values
     document = tomlkit.document()
     for comment in comments:
         document.add(tomlkit.comment(printable(comment)))

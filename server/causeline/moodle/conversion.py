@@ -12,6 +12,7 @@ from causeline.course.schema import Seconds
 from causeline.moodle.export import Case, Question
 from causeline.moodle.names import SOLUTIONS, fault_in, folded, short_name
 from causeline.moodle.templates import BUILT_IN, SOURCE_NAME, Template, has_twig, read_template
+from causeline.pack.secrecy import holds_solution
 
 _COMPARISONS = {
     "EqualityGrader": None,
@@ -45,6 +46,8 @@ class Converted:
     short_name: str
     assignment: Assignment
     files: Mapping[str, bytes]
+    data: tuple[str, ...]
+    """The support files that students may have."""
     answer: str
     hidden_left_out: int
     notes: tuple[str, ...]
@@ -64,7 +67,7 @@ def convert(
     notes: list[str] = []
     cases = {n: case for n, case in enumerate(question.cases, 1) if case.is_visible or choices.hidden_tests}
     tests = tuple(_tests(cases, template, comparison, notes))
-    support = _support_files(question, list(cases.values()), template, notes)
+    support, public = _support_files(question, list(cases.values()), template, choices, notes)
     name = short_name(question.name, {*taken, *(folded(each).removesuffix(".py") for each in support)})
     program, reference = f"{name}/{name}.py", f"{SOLUTIONS}/{name}.py"
     files = {f"{name}/{file_name}": content for file_name, content in support.items()}
@@ -93,6 +96,7 @@ def convert(
         short_name=name,
         assignment=assignment,
         files=files,
+        data=tuple(f"{name}/{file_name}" for file_name in public),
         answer=answer,
         hidden_left_out=len(question.cases) - len(cases),
         notes=tuple(notes),
@@ -174,17 +178,39 @@ def _test(case: Case, template: Template, comparison: Comparison | None) -> Cour
             code=code if code.strip() else None,
             stdout=case.expected,
             compare=comparison,
+            hidden=not case.is_visible,
         )
     except ValidationError as error:
         raise UnconvertibleError(_complaint(error)) from error
 
 
 def _support_files(
-    question: Question, kept: Sequence[Case], template: Template, notes: list[str]
-) -> dict[str, bytes]:
-    in_the_open = (question.statement, question.setting("answer"), question.setting("answerpreload"))
-    public = "\n".join((*in_the_open, template.before, template.after, *map(_given, kept)))
-    private = "\n".join(_given(case) for case in question.cases if case not in kept)
+    question: Question, kept: Sequence[Case], template: Template, choices: Choices, notes: list[str]
+) -> tuple[dict[str, bytes], list[str]]:
+    """Those to write, and the names of those among them that students may have."""
+    files, answer = _decoded(question), question.setting("answer")
+    shown = [question.statement, question.setting("answerpreload"), template.before, template.after]
+    visible = [_given(case) for case in question.cases if case.is_visible]
+    hidden = _reached([_given(case) for case in question.cases if not case.is_visible], files)
+    hidden -= _reached([*shown, answer, *visible], files)
+    answers = {name for name, content in files.items() if holds_solution(_as_text(content), answer)}
+    if not choices.answers and (needed := answers & _reached([*shown, *map(_given, kept)], files)):
+        raise UnconvertibleError(
+            f"its support file '{min(needed)}' holds the model answer. For your own copy, add --with-answers"
+        )
+    for name in list(files):
+        if name in hidden and not choices.hidden_tests:
+            notes.append(f"The support file {name} is left out: only hidden tests use it.")
+            del files[name]
+        elif name in answers and not choices.answers:
+            notes.append(f"The support file {name} is left out: it holds the model answer.")
+            del files[name]
+    if files:
+        notes.append(f"Students can read its support files: {', '.join(files)}.")
+    return files, [name for name in files if name not in hidden | answers]
+
+
+def _decoded(question: Question) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for file in question.files:
         subject = f"its support file '{file.name}'"
@@ -192,16 +218,25 @@ def _support_files(
             raise UnconvertibleError(f"{subject} {fault}")
         if folded(file.name) in map(folded, files):
             raise UnconvertibleError(f"{subject} and another would be one file on Windows or macOS")
-        if _mentions(private, file.name) and not _mentions(public, file.name):
-            notes.append(f"The support file {file.name} is left out: only hidden tests name it.")
-            continue
         try:
             files[file.name] = base64.b64decode("".join(file.base64.split()), validate=True)
         except ValueError as error:
             raise UnconvertibleError(f"{subject} is damaged") from error
-    if files:
-        notes.append(f"Students can read its support files: {', '.join(files)}.")
     return files
+
+
+def _reached(texts: Sequence[str], files: Mapping[str, bytes]) -> set[str]:
+    """The files that the texts name, and those that the modules among them name in turn."""
+    waiting, found = list(texts), set[str]()
+    for text in waiting:  # which grows by each module found
+        new = {name for name in files if name not in found and _mentions(text, name)}
+        found |= new
+        waiting += (_as_text(files[name]) for name in new if name.endswith(".py"))
+    return found
+
+
+def _as_text(content: bytes) -> str:
+    return content.decode(errors="replace")
 
 
 def _given(case: Case) -> str:

@@ -1,5 +1,6 @@
 """A whole export as the files of a course folder."""
 
+import glob
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -23,7 +24,11 @@ class Import:
     left_out: tuple[LeftOut, ...]
 
     def files(self) -> dict[str, bytes]:
-        course = Course(version=FORMAT_VERSION, assignment=tuple(each.assignment for each in self.converted))
+        course = Course(
+            version=FORMAT_VERSION,
+            data=tuple(glob.escape(name) for each in self.converted for name in each.data),
+            assignment=tuple(each.assignment for each in self.converted),
+        )
         files = {name: content for each in self.converted for name, content in each.files.items()}
         return {**files, COURSE_FILE: course_text(course, ["Imported from Moodle CodeRunner."]).encode()}
 

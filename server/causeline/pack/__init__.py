@@ -1,8 +1,9 @@
 """The students' pack: a course file, starters and data. A file gets in only by being asked for."""
 
 import ast
+import glob as globbing
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,10 +35,14 @@ def read_program(key: str, name: str, folder: Path) -> Document:
 def gather(course: Course, course_file: Path, secrets: Secrets, globs: Sequence[str]) -> Contents:
     """All but the course file. Raises CourseError if a file that students need gives a solution away."""
     folder, contents = course_file.parent, Contents()
-    for glob in globs:
-        for path in _listed(folder, glob):
+    wanted = [*(("--include", glob) for glob in globs), *(("`data` entry", glob) for glob in course.data)]
+    if course.model and not Path(course.model).is_absolute():
+        wanted.append(("`model`", globbing.escape(course.model)))
+    for source, glob in wanted:
+        for path in _listed(folder, glob, source):
             name = path.relative_to(folder).as_posix()
-            if objection := secrets.objection(path, is_named=False):
+            is_named = glob in course.data and glob == globbing.escape(name)
+            if objection := secrets.objection(path, is_named=is_named):
                 contents.left_out[name] = objection
             else:
                 contents.files[name] = path.read_bytes()
@@ -49,11 +54,23 @@ def gather(course: Course, course_file: Path, secrets: Secrets, globs: Sequence[
                     f"but it {objection}."
                 )
             contents.files[name] = path.read_bytes()
-            contents.left_out.pop(name, None)
+    contents.left_out = {name: why for name, why in contents.left_out.items() if name not in contents.files}
     return contents
 
 
-def students_course_file(course: Course, secrets: Secrets) -> bytes:
+def without_hidden_tests(course: Course) -> Course:
+    assignments = tuple(
+        each.model_copy(update={"tests": tuple(test for test in each.tests if not test.hidden)})
+        for each in course.assignments
+    )
+    return course.model_copy(update={"assignments": assignments})
+
+
+def students_course_file(course: Course, course_file: Path, secrets: Secrets, files: Iterable[str]) -> bytes:
+    """It lists the pack's data, which a class report could otherwise tell only from the references."""
+    data = [name for name in sorted(files) if not find_assignment(course_file.parent / name, course_file)]
+    if name := secrets.shown_in("\n".join(course.hints.values())):
+        raise CourseError(f"Nothing was written: the course's hints hold the text of the reference {name}.")
     private = {"reference": None, "starter": None, "generate": Generating()}
     assignments = tuple(each.model_copy(update=private) for each in course.assignments)
     for assignment in assignments:
@@ -64,10 +81,11 @@ def students_course_file(course: Course, secrets: Secrets) -> bytes:
                 f"hold the text of the reference {name}."
             )
     comment = "Written by `causeline course build`. Keep it in the folder with your programs."
-    return course_text(course.model_copy(update={"assignments": assignments}), [comment]).encode()
+    changes = {"assignments": assignments, "data": tuple(map(globbing.escape, data))}
+    return course_text(course.model_copy(update=changes), [comment]).encode()
 
 
-def _listed(folder: Path, glob: str) -> list[Path]:
+def _listed(folder: Path, glob: str, source: str) -> list[Path]:
     pattern = glob.replace("\\", "/")
     try:
         found = [] if ".." in pattern.split("/") else list(folder.glob(pattern))
@@ -75,7 +93,7 @@ def _listed(folder: Path, glob: str) -> list[Path]:
         found = []
     inside = [each for path in found for each in (path.rglob("*") if path.is_dir() else [path])]
     if not (files := sorted({path for path in inside if path.is_file()})):
-        raise CourseError(f"--include {glob} lists no file in {folder}.")
+        raise CourseError(f"{source} {glob} lists no file in {folder}.")
     return [path for path in files if path != folder / COURSE_FILE]
 
 

@@ -66,15 +66,24 @@ class Secrets:
         return "has a name that sounds private" if _PRIVATE_NAME.search("/".join(parts)) else None
 
     def shown_in(self, text: str) -> str | None:
-        """The name of a reference that the text holds, whatever its spacing, and even if commented out."""
-        forms = _bare(text), _bare(text.replace("#", ""))
-        for path, source in self.references.items():
-            bare = _bare(source)
-            if bare and any(
-                bare in form if len(bare) >= _SHORTEST_TELLING else bare == form for form in forms
-            ):
-                return path.name
-        return None
+        """The name of a reference that the text holds."""
+        forms = _forms(text)
+        return next((path.name for path, code in self.references.items() if _is_among(code, forms)), None)
+
+
+def holds_solution(text: str, solution: str) -> bool:
+    return _is_among(solution, _forms(text))
+
+
+def _forms(text: str) -> tuple[str, str]:
+    """A solution counts whatever its spacing, and even if it is commented out."""
+    return _bare(text), _bare(text.replace("#", ""))
+
+
+def _is_among(solution: str, forms: tuple[str, str]) -> bool:
+    bare = _bare(solution)
+    is_telling = len(bare) >= _SHORTEST_TELLING
+    return bool(bare) and any(bare in form if is_telling else bare == form for form in forms)
 
 
 def _bare(text: str) -> str:

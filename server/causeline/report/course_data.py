@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from causeline.course import Assignment, Course
+from causeline.course.loading import is_data
 from causeline.report.file_names import Parts, is_clutter, is_environment, is_program
 from causeline.report.hand_ins import is_named_by_a_platform
 from causeline.report.matching import Match, imported_names, match_path
@@ -19,7 +20,6 @@ _MOST_MEGABYTES = 1024
 _DATA = re.compile(
     r".*\.(csv|tsv|txt|dat|data|in|json|jsonl|xlsx?|parquet|npy|npz|db|sqlite3?|png|jpe?g)", re.I
 )
-_SECRET = re.compile(r"solution|reference|answer|submission|^sol[_.-]|答案|参考|解答", re.I)
 
 
 def references(course: Course | None, course_file: Path | None) -> frozenset[Path]:
@@ -40,6 +40,7 @@ class CourseData:
     chosen: Sequence[Path] = ()
     _found: dict[tuple[str | None, Parts], tuple[File, ...]] = field(default_factory=dict)
     _stored: dict[Path, Path] = field(default_factory=dict)
+    _passed_over: set[str] = field(default_factory=set)
     _bytes: int = 0
 
     def given_to(self, match: Match) -> tuple[File, ...]:
@@ -58,6 +59,11 @@ class CourseData:
         return sorted({"/".join(file.parts) for files in self._found.values() for file in files})
 
     @property
+    def withheld(self) -> list[str]:
+        """Files of the course's folder that look like data, and that no program was given."""
+        return sorted(self._passed_over.difference(self.names))
+
+    @property
     def _top(self) -> Path | None:
         return self.course_file.parent.resolve() if self.course_file else None
 
@@ -72,31 +78,24 @@ class CourseData:
                     yield (*place, *path.relative_to(given).parts), path
 
     def _usual(self, match: Match, course: Course, top: Path) -> Iterator[tuple[Parts, Path]]:
+        """Only what is listed or named: whatever a program reads can end up quoted in the report."""
         secret = references(self.course, self.course_file)
-        mentions = _what_it_says(match.assignment, top) if match.assignment else ""
-        imported = imported_names(mentions)
         home = top.joinpath(*match.folder)
-        paths = list(_files_in(top, self.private))
-        # A folder with programs of its own holds somebody's work, or another assignment.
-        packages = {
-            path.parent for path in paths if path.name == "__init__.py" and path.parent.name in imported
+        paths = [path for path in _files_in(top, self.private) if path.resolve() not in secret]
+        given = [path for path in paths if is_data(path.relative_to(top).parts, course)]
+        texts = [_what_it_says(match.assignment, top)] if match.assignment else []
+        for text in texts:  # which grows by each module found
+            imported = imported_names(text)
+            named = [path for path in paths if path not in given and _is_named(path, home, text, imported)]
+            given += named
+            texts += (_text_of(path) for path in named if path.suffix == ".py")
+        self._passed_over |= {
+            path.relative_to(top).as_posix()
+            for path in paths
+            if _DATA.fullmatch(path.name) or (path.suffix == ".py" and path.parent == home)
+            if match_path(path.relative_to(top).parts, course.assignments) == Match()
         }
-        foreign = {path.parent for path in paths if is_program(path.name)} - {home, *home.parents, *packages}
-        for path in paths:
-            parts = path.relative_to(top).parts
-            if path.resolve() in secret or not foreign.isdisjoint(path.parents):
-                continue
-            is_mentioned = path.name in mentions
-            is_suspect = any(_SECRET.search(part) for part in parts if part not in match.folder)
-            if not is_program(path.name):
-                is_given = is_mentioned or (bool(_DATA.fullmatch(path.name)) and not is_suspect)
-            elif path.parent != home:
-                is_given = path.parent in packages
-            else:
-                is_work = top in self.private or match_path(parts, course.assignments) != Match()
-                is_given = path.suffix == ".py" and (path.stem in imported or not (is_work or is_suspect))
-            if is_given:
-                yield parts, path
+        return ((path.relative_to(top).parts, path) for path in sorted(given))
 
     def _store(self, path: Path) -> Path:
         if path not in self._stored:
@@ -132,7 +131,23 @@ def _what_it_says(assignment: Assignment, top: Path) -> str:
     """All of the instructor's own text that may name a file or a module."""
     texts = [assignment.statement, assignment.prelude]
     texts += (text for test in assignment.tests for text in (test.stdin, test.call, test.code) if text)
-    for name in filter(None, (assignment.starter, assignment.reference)):
-        with suppress(OSError):
-            texts.append((top / name.replace("\\", "/")).read_text(encoding="utf-8", errors="replace"))
-    return "\n".join(texts)
+    programs = filter(None, (assignment.starter, assignment.reference))
+    return "\n".join([*texts, *(_text_of(top / name.replace("\\", "/")) for name in programs)])
+
+
+def _text_of(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text(encoding="utf-8", errors="replace")
+    return ""
+
+
+def _is_named(path: Path, home: Path, text: str, imported: set[str]) -> bool:
+    """A module by an import, and any other file by its name and the folders on the way to it."""
+    steps = Path(os.path.relpath(path, home)).parts
+    if is_program(path.name):
+        is_importable = path.parent == home or (home / steps[0] / "__init__.py").is_file()
+        return path.suffix == ".py" and is_importable and steps[0].removesuffix(".py") in imported
+    return all(
+        step in text and (step == ".." or re.search(rf"(?<![\w-]){re.escape(step)}(?![\w-])", text, re.ASCII))
+        for step in steps
+    )

@@ -18,7 +18,7 @@ from causeline.cli.course.showing import counted, say
 from causeline.cli.exit_code import ExitCode
 from causeline.course import COURSE_FILE, Course, CourseError, load_course
 from causeline.generation import Generation, generate
-from causeline.pack import gather, read_program, students_course_file
+from causeline.pack import gather, read_program, students_course_file, without_hidden_tests
 from causeline.pack.secrecy import Secrets
 from causeline.pipeline import session_for
 
@@ -54,7 +54,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _build(arguments: argparse.Namespace) -> int:
     course_file, out = course_file_for(arguments.path), arguments.out
-    course, folder = load_course(course_file), course_file.parent
+    whole, folder = load_course(course_file), course_file.parent
+    # Nor are hidden tests examples for the generator, or a reason for a file to go into the pack.
+    course = without_hidden_tests(whole)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise CourseError(
             f"Nothing was written: {out} is not an empty folder, and students would get what is in it. "
@@ -73,19 +75,21 @@ def _build(arguments: argparse.Namespace) -> int:
     )
     # Whatever can stop the build comes before the instructor is asked to read anything.
     contents = gather(course, course_file, secrets, arguments.include)
-    students_course_file(course, secrets)
+    students_course_file(course, course_file, secrets, contents.files)
     proposals = _propose(course, folder, references, contents.files, settings)
     kept = approved(proposals, arguments.drop, is_agreed=arguments.yes)
     if kept is None:
         say("Nothing was written.")
         return ExitCode.ERRORS
     built = course.model_copy(update={"assignments": kept})
-    files = {**contents.files, COURSE_FILE: students_course_file(built, secrets)}
+    files = {**contents.files, COURSE_FILE: students_course_file(built, course_file, secrets, contents.files)}
     write_new_files(out, files)
-    tests, own = (sum(len(each.tests) for each in one.assignments) for one in (built, course))
+    tests, own, written = (sum(len(each.tests) for each in one.assignments) for one in (built, course, whole))
     say(f"Wrote the students' pack to {out}, with {counted(tests, 'test')} ({tests - own} generated):")
     say(*(f"  {name}" for name in sorted(files)))
     say(*(f"Left out {name}: it {why}." for name, why in contents.left_out.items()))
+    if written > own:
+        say(f"Left out {counted(written - own, 'hidden test')}.")
     return ExitCode.CLEAN
 
 
@@ -131,8 +135,8 @@ def _check_reference(
     at_home = try_program(reference, assignment, folder, settings)
     if at_home.has_passed:
         raise CourseError(
-            f"{subject} needs a file that is not in the pack. If students may have it, add --include NAME. "
-            f"{_why(trial)}"
+            f"{subject} needs a file that is not in the pack. If students may have it, add --include NAME, "
+            f"or list it under `data` in the course file. {_why(trial)}"
         )
     raise CourseError(f"{subject} {'fails' if at_home.has_failed else 'was not checked'}. {_why(at_home)}")
 

@@ -98,7 +98,10 @@ def _on_handing_out(arguments: argparse.Namespace) -> list[str]:
     if arguments.with_answers:
         warnings.append(f"{arguments.out / 'solutions'} has the model answers: keep it from students.")
     if arguments.with_hidden_tests:
-        warnings.append("The course file has the hidden tests, which anyone who gets it can read.")
+        warnings.append(
+            "The course file has the hidden tests, which anyone who gets it can read. "
+            "`causeline course build` leaves them out."
+        )
     if arguments.with_templates:
         warnings.append("The course file has the templates' code, which anyone who gets it can read.")
     if arguments.export.resolve().is_relative_to(arguments.out.resolve()):
