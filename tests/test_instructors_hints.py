@@ -92,3 +92,10 @@ def test_a_hover_shows_no_markup_of_it(folder):
     assert title == "**Your instructor's hint:**"
     assert first.startswith(r"Is \[1\]\(http\:\/\/a\) \<b\>")
     assert second == r"&nbsp;&nbsp;\- \`half\(1\)\`"
+
+
+@pytest.mark.parametrize("code", ["def half(n):\n    return n.half\n", "def halve(n):\n    return n / 2\n"])
+def test_a_crash_in_every_test_gets_no_tests_hint(tmp_path, code):
+    (tmp_path / "causeline.toml").write_text(COURSE.replace('returns = "2"', 'returns = "2"\nhint = "Even."'))
+
+    assert not first_finding(tmp_path / "half.py", code).explanation.hint

@@ -20,10 +20,24 @@ def hindrance(surroundings: Surroundings, parsed: Parsed) -> Observations | None
     if settings.run is RunLevel.NEVER:
         return Observations(RunStatus.NOT_ALLOWED)
     # A run would show a NameError that the student never meets, and stand-ins would show other false errors.
-    missing = set(settings.predefined) - BUILTIN_NAMES - names_defined_by(surroundings.prelude)
+    missing = _missing(surroundings)
     if missing and (name := _first_used(parsed.tree, missing)):
         return Observations(RunStatus.PREDEFINED, name)
     return None
+
+
+def hindrance_met(surroundings: Surroundings, observed: Observations) -> Observations | None:
+    """Only a run shows that a neighbouring module, or a test, uses a predefined name."""
+    crashes = {str(run.outcome.crash) for run in (*observed.runs, *(each.run for each in observed.failures))}
+    for name in sorted(_missing(surroundings)):
+        if any(crash.startswith(f"NameError: name '{name}' is not") for crash in crashes):
+            return Observations(RunStatus.PREDEFINED, name)
+    return None
+
+
+def _missing(surroundings: Surroundings) -> set[str]:
+    names = set(surroundings.settings.predefined) - BUILTIN_NAMES
+    return names - names_defined_by(surroundings.prelude) if names else names
 
 
 def _first_used(tree: ast.Module, names: set[str]) -> str | None:

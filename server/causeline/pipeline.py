@@ -15,7 +15,7 @@ from causeline.errors import UnavailableError
 from causeline.evidence import Evidence
 from causeline.flow import Flow, follow
 from causeline.flow.outside import imported_modules, names_defined_by
-from causeline.hindrance import hindrance
+from causeline.hindrance import hindrance, hindrance_met
 from causeline.mistake import Certainty, Mistake
 from causeline.model import judge
 from causeline.model.marking import Marked, mark
@@ -176,6 +176,7 @@ class _Analysis:
     def _run(self) -> None:
         assignment = self.surroundings.assignment
         self.observed = observe(self.session, self.parsed, self.flow, assignment.tests if assignment else ())
+        self.observed = hindrance_met(self.surroundings, self.observed) or self.observed
         if self.observed.status is RunStatus.NEEDS_LIBRARY and self.settings.run_limit is RunLevel.SAFE:
             self.observed.status = RunStatus.RESTRICTED
         self.seen = [describe(watched(self.session, each), self.document) for each in self.observed.failures]

@@ -136,3 +136,12 @@ def test_a_missing_or_faulty_course_file(causeline, check):
 
     code, out = check(assignment(keys='refrence = "mine.py"'))
     assert code == 2 and "`reference`" in out
+
+
+def test_a_reference_that_fails_only_by_its_prompts_is_told_the_remedy(check):
+    assert "prompts = false" in check(assignment(), mine="print(int(input('n: ')) * 2)")[1]
+    assert "prompts = false" not in check(assignment(), mine="print(int(input('n: ')) * 3)")[1]
+
+
+def test_files_without_their_extension_are_pointed_out(check):
+    assert 'Write "double.py" for a file' in check(assignment(files="double"))[1]

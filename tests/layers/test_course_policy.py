@@ -36,6 +36,7 @@ def check(request):
         ('rules_off = ["missing-colon"]', "can't be off"),
         ('rules_off = "or-constant"', "must be a list"),
         ('predefined = ["screen, Actor"]', "not a name"),
+        ('rules_off = ["forbidden-construct"]', "change the `require` or `forbid`"),
         ('language = "fr"', '"en" or "zh-cn"'),
         ("run = false", '"never", "safe" or "always"'),
         ('exam = "yes"', "true or false"),
@@ -132,3 +133,17 @@ def test_a_caller_can_name_the_course_or_none(course, check, tmp_path):
 
     assert check(CRASH, course_file=None).label == "KeyError"
     assert check(CRASH, course_file=elsewhere, assignment=assignment).run.status == "restricted"
+
+
+def test_a_predefined_name_in_a_neighbouring_module_is_no_error(course, check):
+    course('predefined = ["Actor"]')
+    Path("sprites.py").write_text("def make():\n    return Actor('alien')\n")
+    game = check("import sprites\nalien = sprites.make()\n")
+    assert (game.findings, game.run.status, game.run.subject) == ((), "predefined", "Actor")
+
+
+def test_a_course_file_with_a_mistake_gives_away_no_more(course, check):
+    course('depth = "nudge"')
+    nudge = check(AGE, run="never").findings[0].message
+    course('depth = "nudge"', "oops")
+    assert check(AGE, run="never").findings[0].message == nudge

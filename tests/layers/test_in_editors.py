@@ -87,3 +87,17 @@ async def test_an_exam_begins_when_the_course_file_is_saved(course):
             answer = await command(client, name, uri, *rest)
             assert (answer["findings"], answer["run"]["status"]) == ([], "exam")
             assert answer.get("llm") is answer.get("output") is None
+
+
+async def test_an_exam_holds_for_a_text_without_a_file(course):
+    async with session(**trusted(course("exam = true").parent)) as client:
+        answer = await classify(client, open_file(client, AGE, "untitled:Untitled-1"))
+        assert (answer.findings, answer.run.status) == ([], "exam")
+
+
+async def test_a_new_lock_holds_for_a_students_own_input(course, machine):
+    async with session(**trusted(course().parent)) as client:
+        uri = opened(client, "print(1)")
+        await classify(client, uri)
+        machine.policy.write_text('version = 1\n[locked]\nrun = "never"')
+        assert (await command(client, "tryInput", uri, "", True))["output"] is None

@@ -229,3 +229,11 @@ def test_doctor_names_each_source(machine, course, causeline, monkeypatch):
     ):
         assert fact in out
     assert "password" not in out
+
+
+def test_check_brings_up_only_a_request_that_bears_on_it(course, causeline):
+    course('run = "always"', 'llm_url = "https://llm.example/v1"', 'llm_model = "tutor"')
+    assert causeline("check", program="print(1)")[2] == ""
+    assert "--run always" in causeline("check", program="import sqlite3")[1]
+    course('model = "mine"')
+    assert "causeline requests" in causeline("check", program="print(1)")[2]

@@ -106,6 +106,8 @@ def test_a_key_belongs_to_one_host(llm, other, monkeypatch):
     monkeypatch.setenv("CAUSELINE_LLM_KEY_HOST", "https://llm.example")
     urls = (llm.url, "http://llm.example", "https://llm.example:444", "https://LLM.example:443/v1")
     assert [find_endpoint(url).key for url in urls] == [None, None, None, KEY]
+    monkeypatch.setenv("CAUSELINE_LLM_KEY_HOST", "llm.example")
+    assert [find_endpoint(url).key for url in urls] == [None, None, None, KEY]
     monkeypatch.setenv("CAUSELINE_LLM_KEY_HOST", "http://llm.example")
     with pytest.raises(LlmError, match="unencrypted"):
         find_endpoint("http://llm.example/v1")

@@ -61,7 +61,11 @@ def _on_reference(
         return
     trial = try_program(document, assignment, course_file.parent, settings)
     if trial.has_failed:
-        yield Remark(Weight.ERROR, f"The reference {name} fails.", tuple(failure_report(trial)))
+        details = failure_report(trial)
+        unprompted = assignment.model_copy(update={"prompts": False})
+        if assignment.prompts and try_program(document, unprompted, course_file.parent, settings).has_passed:
+            details.append("It passes if prompts don't count: add prompts = false to the assignment.")
+        yield Remark(Weight.ERROR, f"The reference {name} fails.", tuple(details))
     elif trial.obstacle is not None:
         yield Remark(Weight.UNCHECKED, f"The reference {name} can't be checked.", (trial.obstacle,))
     else:
@@ -115,6 +119,12 @@ def _on_globs(assignment: Assignment, course_file: Path) -> Iterator[Remark]:
                 Weight.ERROR, f'"{glob}" lists no file: `files` are inside the course file\'s folder.'
             )
             continue
+        if not sample_path(glob).suffix and not glob.endswith("*"):
+            yield Remark(
+                Weight.WARNING,
+                f'"{glob}" lists no Python file.',
+                (f'Write "{glob}.py" for a file, or "{glob.rstrip("/")}/*.py" for a folder.',),
+            )
         samples = [sample_path(glob, filler) for filler in _FILLERS]
         owners = [find_assignment(course_file.parent / each, course_file) for each in samples]
         earlier = [(path, by) for path, by in zip(samples, owners, strict=True) if by and by != assignment]

@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from causeline import Depth, Language, RunLevel
@@ -38,12 +38,15 @@ def resolve_for(
     return resolved
 
 
-def remarks_on(arguments: argparse.Namespace, resolved: Resolved) -> Iterator[str]:
+def remarks_on(
+    arguments: argparse.Namespace, resolved: Resolved, used: Collection[str] = ("model",)
+) -> Iterator[str]:
+    """A request is brought up if it is for a setting that is `used`. A file that needs a library says so."""
     language = resolved.settings.language
     for key, value in flags(arguments).items():
         chosen = resolved.chosen[key]
         if chosen.value != value and chosen.source in (Source.LOCK, Source.COURSE):
             why = "locked" if chosen.source is Source.LOCK else "limited"
             yield phrase(f"request.{why}", language, option=key.replace("_", "-"), value=str(chosen.value))
-    if resolved.request and resolved.answer is None:
+    if resolved.request and resolved.answer is None and resolved.request.wishes.keys() & set(used):
         yield phrase("request.waiting", language, folder=str(resolved.request.course_file.parent))

@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     except InterpreterError as error:
         _note(f"Can't use --python: {error}")
         return ExitCode.COULD_NOT_CHECK
-    for remark in remarks_on(arguments, resolved):
+    for remark in remarks_on(arguments, resolved, ("model", "llm_url", "llm_model", "llm_daily_limit")):
         _note(remark)
     outcome = check_file(arguments.path, settings)
     if isinstance(outcome, Refused):

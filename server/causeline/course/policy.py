@@ -61,6 +61,8 @@ def _switchable(names: tuple[str, ...]) -> tuple[str, ...]:
     for name in names:
         if name in known:
             continue
+        if name.endswith("-construct"):
+            raise ValueError(f"has `{name}`, which can't be off; change the `require` or `forbid` instead")
         if (name, "") in load_catalogue("en").messages:
             raise ValueError(f"has `{name}`, which explains a proven error and can't be off; take it out")
         near = near_word(name, known)

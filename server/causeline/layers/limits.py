@@ -12,6 +12,7 @@ from causeline.levels import LlmUse, RunLevel, lowest
 from causeline.settings import Settings
 
 _EXAM_LINE = re.compile(rb"""(?:^|[\r\n])\W*exam["' \t]*=["' \t]*true""", re.IGNORECASE)
+_NUDGE_LINE = re.compile(rb"""(?:^|[\r\n])\W*depth["' \t]*=\W*nudge""", re.IGNORECASE)
 
 
 def read_policy(course_file: Path | None) -> tuple[Policy | None, str | None]:
@@ -21,11 +22,13 @@ def read_policy(course_file: Path | None) -> tuple[Policy | None, str | None]:
     try:
         return load_course(course_file), None
     except CourseError as error:
-        is_exam = False
+        content = b""
         with suppress(OSError):
             # Without its zero bytes, UTF-16 is near enough to ASCII.
-            is_exam = bool(_EXAM_LINE.search(course_file.read_bytes().replace(b"\0", b"")))
-        return Policy(llm=LlmUse.NEVER, exam=is_exam), str(error)
+            content = course_file.read_bytes().replace(b"\0", b"")
+        policy = Policy(llm=LlmUse.NEVER, exam=bool(_EXAM_LINE.search(content)))
+        limit = {"depth": Depth.NUDGE} if _NUDGE_LINE.search(content) else {}
+        return policy.model_copy(update=limit), str(error)
 
 
 def under_policy(settings: Settings, policy: Policy | None) -> Settings:

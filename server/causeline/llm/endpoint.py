@@ -57,7 +57,7 @@ def find_endpoint(url: str = "", model: str = "", daily_limit: int | None = None
 def _key_for(url: str) -> str | None:
     """A setting may come from a workspace, so only the environment says where its key belongs."""
     host, key, owner = host_of(url), _variable("KEY"), _variable("KEY_HOST") or _variable("URL")
-    if not key or not owner or host_of(owner) != host:
+    if not key or not owner or host_of(owner if "://" in owner else f"https://{owner}") != host:
         return None
     if not re.fullmatch(r"[!-~]+", key):
         raise LlmError("odd-key")

@@ -124,6 +124,7 @@ async def _cancel_llm(server: Server, *arguments: object) -> dict[str, object] |
 async def _try_input(server: Server, *arguments: object) -> dict[str, object] | None:
     match arguments:
         case [str(uri), str(typed), bool(with_libraries)]:
+            server.scheduler.reconfigure()  # A lock may have come since the last edit.
             asked = server.scheduler.view(server.notebooks.file_of(uri))
             if asked and asked.document.is_notebook:
                 raise JsonRpcInvalidParams(f"{INPUT_COMMAND} is not for notebooks.")

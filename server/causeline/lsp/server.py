@@ -10,8 +10,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from causeline import Depth, Document, Language, RunLevel, RunStatus, Settings
-from causeline.course import find_course_file
+from causeline.course import COURSE_FILE, find_course_file
 from causeline.explain import say
+from causeline.layers.limits import read_policy
 from causeline.layers.resolver import Resolved, resolve
 from causeline.lsp.classification import CLASSIFICATION, classification
 from causeline.lsp.course_files import CourseFiles
@@ -151,9 +152,14 @@ class Server(LanguageServer):
         return self._resolve(document, is_trusted=self.is_trusted(document))
 
     def _resolve(self, document: Document, *, is_trusted: bool) -> Resolved:
-        course_file = find_course_file(document.path) if document.path else None
+        course_file = find_course_file(document.path) if document.path else self._open_exam()
         asker = self.options.asker(self.locale, is_trusted=is_trusted)
         return resolve(asker, course_file, folder_holding(document.path, self.folders))
+
+    def _open_exam(self) -> Path | None:
+        """A text that has no file yet belongs to no course, but an exam holds for the whole window."""
+        files = (find_course_file(folder / COURSE_FILE) for folder in self.folders)
+        return next((file for file in files if (policy := read_policy(file)[0]) and policy.exam), None)
 
     def is_trusted(self, document: Document) -> bool:
         return self.trust.allows(self._folder_to_trust(document))

@@ -68,7 +68,9 @@ def without_hidden_tests(course: Course) -> Course:
 
 def students_course_file(course: Course, course_file: Path, secrets: Secrets, files: Iterable[str]) -> bytes:
     """It lists the pack's data, which a class report could otherwise tell only from the references."""
-    data = [name for name in sorted(files) if not find_assignment(course_file.parent / name, course_file)]
+    data = sorted(
+        set(files) - {_starters_place(each, course_file) for each in course.assignments if each.starter}
+    )
     if name := secrets.shown_in("\n".join(course.hints.values())):
         raise CourseError(f"Nothing was written: the course's hints hold the text of the reference {name}.")
     private = {"reference": None, "starter": None, "generate": Generating()}

@@ -80,7 +80,20 @@ def failures_in(attempts: Sequence[Attempt]) -> list[Failure]:
     """Crashes and endless runs in test order. A wrong answer beside them is most often their echo."""
     stopped = [each for each in attempts if each.run.outcome.ending in (*ENDLESS, Ending.CRASHED)]
     wrong = [each for each in attempts if each.run.outcome.ending is Ending.FINISHED and not each.has_passed]
-    return [Failure(each.run, Certainty.PROVEN, each.test, each.number) for each in stopped or wrong[:1]]
+    is_general = _all_crash_alike(attempts)
+    return [
+        Failure(each.run, Certainty.PROVEN, each.test, each.number, is_general)
+        for each in stopped or wrong[:1]
+    ]
+
+
+def _all_crash_alike(attempts: Sequence[Attempt]) -> bool:
+    """A single test can't show it, except by a name that is missing."""
+    crashes = [each.run.outcome.crash for each in attempts]
+    kinds = {crash and (crash.exception, *(frame.line for frame in crash.frames[-1:])) for crash in crashes}
+    if len(kinds) != 1 or not crashes[0]:
+        return False
+    return len(crashes) > 1 or crashes[0].exception == "NameError"
 
 
 def watched(session: Session, failure: Failure) -> Failure:

@@ -21,6 +21,8 @@ class Failure:
     certainty: Certainty
     test: CourseTest | None = None
     number: int = 0
+    is_general: bool = False
+    """It has nothing to do with this test in particular, so the test's hint would mislead."""
 
     @property
     def label(self) -> Label:

@@ -37,7 +37,7 @@ def describe(failure: Failure, document: Document) -> Mistake:
         notes=tuple(notes),
         calls=tuple(places[:-1]),
         exception=str(outcome.crash) if outcome.crash else None,
-        hint=failure.test.hint if failure.test else "",
+        hint=failure.test.hint if failure.test and not failure.is_general else "",
     )
     is_outside = rule == "wrong-answer" or variant == "in-test"
     return (is_outside and misfit(mistake, outcome.crash, document)) or mistake
