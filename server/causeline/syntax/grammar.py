@@ -54,7 +54,7 @@ def mend_statements(
             slips = result.slips
         for slip in slips:
             report.add_slip(slip, statement)
-            if slip.rule == "invalid-name":
+            if slip.rule == "invalid-name" and "name" in slip.facts:
                 invalid_names.append(str(slip.facts["name"]))
             elif (slip.rule, slip.variant) == ("raised-digit", "name"):
                 known_names |= {str(slip.facts["wrong"])}
