@@ -45,7 +45,7 @@ def test_a_doubted_crash_is_shown_when_the_model_believes_it():
     assert (shown.rule, shown.certainty) == ("some-rule", Certainty.LIKELY)
 
 
-def test_a_line_that_a_script_got_past_is_not_suspected_of_a_type_error():
+def test_a_line_that_a_rehearsal_got_past_is_not_suspected_of_a_type_error():
     assert weigh([], [], opinion(Label.TYPE_ERROR, 0.99), DOCUMENT, frozenset({3})) == []
     assert weigh([], [], opinion(Label.TYPE_ERROR, 0.99), DOCUMENT, frozenset({1}))
     assert weigh([], [], opinion(Label.INDEX_ERROR, 0.99), DOCUMENT, frozenset({3}))

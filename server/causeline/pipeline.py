@@ -220,8 +220,8 @@ class _Analysis:
             doubts = (
                 describe(Failure(run, Certainty.POSSIBLE), self.document) for run in self.observed.doubts
             )
-            is_a_script = any(run.outcome.seen.typed for run in self.observed.runs)
-            tried = self.observed.sound_lines if is_a_script else frozenset()
             # The model is shown what was silenced, or it would bring that up again as a suspicion.
-            weighed = weigh([*evidence.later, *self.silenced], doubts, opinion, self.document, tried)
+            weighed = weigh(
+                [*evidence.later, *self.silenced], doubts, opinion, self.document, self.observed.sound_lines
+            )
             evidence.later = without_rules(weighed, self.settings.rules_off)

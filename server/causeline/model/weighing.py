@@ -14,11 +14,11 @@ def weigh(
     doubts: Iterable[Mistake],
     opinion: Opinion,
     document: Document,
-    tried_lines: frozenset[int] = frozenset(),
+    sound_lines: frozenset[int] = frozenset(),
 ) -> list[Mistake]:
     """`doubts` are crashes that a rehearsal saw on some guesses, but did not hold against the student.
 
-    `tried_lines` ran in a rehearsal that finished, of a program that reads its own input.
+    `sound_lines` ran in a rehearsal that finished.
     """
     label = opinion.likeliest_crash
     # Letting the model overrule or reorder what other stages found was measured to do harm.
@@ -27,8 +27,8 @@ def weigh(
         return list(mistakes)
     witnessed = (mistake for mistake in (*doubts, *mistakes) if mistake.label is label)
     chosen = next(witnessed, None)
-    # Other input can bring another position or content, but seldom a value of another kind.
-    if not chosen and label is Label.TYPE_ERROR and opinion.line in tried_lines:
+    # A line that works for values of some kind may be meant for just those.
+    if not chosen and label is Label.TYPE_ERROR and opinion.line in sound_lines:
         return list(mistakes)
     chosen = chosen or suspicion(label, opinion, document)
     return [replace(chosen, certainty=Certainty.LIKELY), *(each for each in mistakes if each is not chosen)]

@@ -111,6 +111,9 @@ def _search(
         unreached -= run.outcome.seen.lines
         if len(runs) >= len(styles.FIRST) and (not unreached or fruitless > 2):
             break
+    for style in styles.OTHER_KINDS:
+        if any(_may_want_another_kind(run, fault, runs) for run, fault in zip(runs, faults, strict=True)):
+            list(tried([style]))
     if not any(fault in _SETTLED for fault in faults):
         list(tried(styles.edge_cases(guessed)))
         # One count may have to be the greater, but they can't both have to be.
@@ -134,6 +137,11 @@ def _search(
             rehearsal.failures.append(Failure(run, certainty))
         elif run.outcome.crash:
             (rehearsal.excused if fault is Fault.GUESS else rehearsal.doubts).append(run)
+
+
+def _may_want_another_kind(run: Run, fault: Fault, runs: Sequence[Run]) -> bool:
+    is_for_its_kind = bool(run.job.call) and fault is Fault.GUESS and label_of(run) is Label.TYPE_ERROR
+    return is_for_its_kind and not _is_acquitted(run, runs)
 
 
 def _has_open_case(runs: Sequence[Run], faults: Sequence[Fault]) -> bool:

@@ -28,6 +28,7 @@ FOR_ACQUITTAL = (
 # Nearly anything gets past with a single 1, so this clears only errors that a broken constraint could
 # explain.
 SMALLEST = Style(size=1, numbers=(1,))
+OTHER_KINDS = (Style(kinds=(str,)), Style(kinds=(list, str)), Style(kinds=(dict, int)))
 _ALL_ALIKE = Style(numbers=(1,), is_uniform=True)
 _ORDERS = (
     Style(size=4, numbers=(1,), is_uniform=True),
