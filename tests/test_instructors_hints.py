@@ -99,3 +99,14 @@ def test_a_crash_in_every_test_gets_no_tests_hint(tmp_path, code):
     (tmp_path / "causeline.toml").write_text(COURSE.replace('returns = "2"', 'returns = "2"\nhint = "Even."'))
 
     assert not first_finding(tmp_path / "half.py", code).explanation.hint
+
+
+def test_a_second_crash_in_a_test_does_not_repeat_its_hint(tmp_path):
+    test = '[[assignment.test]]\nstdin = "0"\nstdout = ""\nhint = "Zero."'
+    (tmp_path / "causeline.toml").write_text(
+        f'version = 1\n[[assignment]]\nname = "A"\nfiles = ["*"]\n{test}'
+    )
+    code = "print(1 / int(input()))\nprint([1].pop(4))\n"
+    findings = diagnose(Document(code, tmp_path / "a.py"), Settings(trial_seconds=0)).findings
+
+    assert [tuple(each.explanation.hint) for each in findings] == [("Zero.",), ()]

@@ -134,7 +134,7 @@ def _carry_on(session: Session, flow: Flow, observed: Observations) -> None:
             return
         rest = replace(session, job=replace(session.job, source=source))
         if last.test:
-            found = [replace(last, run=run_test(rest, last.test))]
+            found = [replace(last, run=run_test(rest, last.test), is_general=True)]
         else:
             found = rehearse(rest, flow, with_calls=False).failures
         usable = (each for each in found if not obstacle_in(each.run.outcome, has_libraries=True))
