@@ -86,7 +86,15 @@ def _fault_for_kind(case: Case) -> Fault:
 def _mixes_text_and_numbers(case: Case) -> bool:
     """Adding the two is never meant, even if some input happens to get past."""
     operator = getattr(case.node, "op", None)
+    # A word in place of a result is a function's way to refuse its arguments.
+    refusals = (node for node in case.scopes.nodes() if isinstance(node, ast.Return) and case.has_run(node))
+    if any(isinstance(node.value, ast.Constant) and _is_wording(node.value.value) for node in refusals):
+        return False
     return isinstance(operator, ast.Add) and "str" in case.crash.message and "int" in case.crash.message
+
+
+def _is_wording(value: object) -> bool:
+    return isinstance(value, str) and any(map(str.isalpha, value))
 
 
 def _evaluates_text(case: Case) -> bool:

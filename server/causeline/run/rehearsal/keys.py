@@ -53,7 +53,13 @@ def fault_for_key(case: Case) -> Fault:
 def _was_known_to_be_optional(case: Case) -> bool:
     """The program itself asks whether its input has this key, so input without it is fair."""
     tested = (key for shape in case.guessed.shapes if shape.is_guessed for key in shape.tested_members)
-    return case.are_kinds_guessed and case.crash.message in map(repr, tested)
+    # Under a test for another key, the two may well come together, or one in place of the other.
+    tests = [
+        ast.unparse(outer.test) for outer in case.scopes.ancestors(case.node) if isinstance(outer, ast.If)
+    ]
+    is_deleted = isinstance(getattr(case.node, "ctx", None), ast.Del) or isinstance(case.node, ast.Call)
+    is_unrelated = is_deleted or not tests or any(case.crash.message in test for test in tests)
+    return case.are_kinds_guessed and case.crash.message in map(repr, tested) and is_unrelated
 
 
 def _could_hold_no_such_key(case: Case, lookup: ast.Subscript) -> bool:

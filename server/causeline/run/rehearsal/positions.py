@@ -6,9 +6,9 @@ from causeline.flow.expressions import is_call_of
 from causeline.flow.reach import only_value
 from causeline.run.rehearsal.case import Case, Fault
 from causeline.run.rehearsal.lookups import is_by_own_item
-from causeline.run.rehearsal.shape import Use
+from causeline.run.rehearsal.shape import Shape, Use
 
-_SHRINKING_METHODS = ("pop", "remove")
+_FROM_THE_ENDS = (["0"], ["-1"], ["-1", "0"], ["1:"], [":-1"], ["1:-1"])
 
 
 def fault_for_index(case: Case) -> Fault:
@@ -19,7 +19,16 @@ def fault_for_index(case: Case) -> Fault:
     indexes = (part.slice for part in lookups if isinstance(part, ast.Subscript))
     shapes = (case.guessed.touched.get(part) for index in indexes for part in ast.walk(index))
     is_typed = any(shape and shape.uses.isdisjoint({Use.COUNT, Use.MEASURED}) for shape in shapes)
-    return Fault.GUESS if is_typed or _searches_for_a_guess(case) else Fault.IF_OFTEN
+    is_promised = is_typed or _searches_for_a_guess(case) or _goes_by_kind_of_item(case)
+    return Fault.GUESS if is_promised else Fault.IF_OFTEN
+
+
+def _goes_by_kind_of_item(case: Case) -> bool:
+    """A guess's items are all of one kind, where the input may promise that a digit follows a letter."""
+    tests = (each.test for each in case.scopes.ancestors(case.node) if isinstance(each, ast.If | ast.While))
+    items = (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Subscript))
+    shapes = filter(None, map(case.guessed.touched.get, items))
+    return any(Use.CLASSIFIED in shape.uses or shape.endings for shape in shapes)
 
 
 def _searches_for_a_guess(case: Case) -> bool:
@@ -58,15 +67,35 @@ def _runs_off_the_end(case: Case) -> bool:
     if any(_shrinks(loop, items) for loop in counting):
         return True
     # A mark that the program looks for may promise that more follows, as a backslash does.
-    has_marks = any(part.compared or part.bounds or part.tested_members for part in shape.family())
+    has_marks = any(map(_is_told_apart, shape.family()))
     if has_marks or not shape.is_guessed or case.guessed.has(Use.COUNT):
         return False
     if counting:
-        return True
+        return not any(map(_tests_parity, counting))
     return case.guessed.pieces == 1 and (
-        any(_scans(loop, items, index) or _uses_up(loop, items) for loop in loops)
+        any(_scans(loop, items, index) or _uses_up(loop, items, index) for loop in loops)
         or _recurses_on_less(case, items)
     )
+
+
+def _is_told_apart(shape: Shape) -> bool:
+    return any(
+        (shape.compared, shape.bounds, shape.tested_members, shape.endings, Use.CLASSIFIED in shape.uses)
+    )
+
+
+def _tests_parity(loop: ast.For | ast.While) -> bool:
+    """As one does to read pairs, which the input may promise."""
+    return isinstance(loop, ast.For) and f"{ast.unparse(loop.target)} % " in ast.unparse(loop)
+
+
+def _seeks_another_value(loop: ast.For | ast.While, moving: set[str]) -> bool:
+    """`while items[i] == biggest`: the input may promise that not all are alike."""
+    match loop:
+        case ast.While(ast.Compare(left, [ast.Eq()], [right])):
+            names = ({getattr(node, "id", "") for node in ast.walk(side)} for side in (left, right))
+            return any(map(moving.isdisjoint, names))
+    return False
 
 
 def _counts_along(case: Case, loop: ast.For | ast.While, items: ast.Name, index: ast.expr) -> bool:
@@ -103,7 +132,8 @@ def _scans(loop: ast.For | ast.While, items: ast.Name, index: ast.expr) -> bool:
         if isinstance(node, ast.AugAssign | ast.Assign) and not names.isdisjoint(_assigned(node))
     ]
     by_one = {form.format(name) for name in names for form in ("{0} += 1", "{0} = {0} + 1")}
-    return isinstance(loop, ast.While) and len(steps) == 1 and steps[0] in by_one
+    is_by_one = isinstance(loop, ast.While) and len(steps) == 1 and steps[0] in by_one
+    return is_by_one and not _seeks_another_value(loop, names)
 
 
 def _assigned(statement: ast.Assign | ast.AugAssign) -> list[str]:
@@ -112,28 +142,28 @@ def _assigned(statement: ast.Assign | ast.AugAssign) -> list[str]:
 
 
 def _shrinks(code: ast.AST, items: ast.Name) -> list[str]:
-    """The operations in it that make the list shorter."""
+    """Where each operation in it that makes the list shorter takes from, as code."""
     found = []
     for node in ast.walk(code):
         match node:
-            case ast.Call(ast.Attribute(ast.Name(name), method)) if method in _SHRINKING_METHODS:
-                pass
-            case ast.Subscript(ast.Name(name), _, ast.Del()):
-                pass
-            case ast.Assign([ast.Name(name)], ast.Subscript(ast.Name(source), ast.Slice())) if name == source:
-                pass
+            case ast.Call(ast.Attribute(ast.Name(name), "pop" | "remove"), arguments):
+                place = ast.unparse(arguments[0]) if arguments else "-1"
+            case ast.Subscript(ast.Name(name), index, ast.Del()):
+                place = ast.unparse(index)
+            case ast.Assign([ast.Name(name)], ast.Subscript(ast.Name(source), ast.Slice() as kept)):
+                place = ast.unparse(kept) if name == source else ""
             case _:
                 continue
-        found += [ast.unparse(node)] if name == items.id else []
+        found += [place] if place and name == items.id else []
     return found
 
 
-def _uses_up(loop: ast.For | ast.While, items: ast.Name) -> bool:
-    """Taking twice from the same end is reading pairs, which the input may promise."""
+def _uses_up(loop: ast.For | ast.While, items: ast.Name, index: ast.expr) -> bool:
+    """From its ends, an item at a time. Taking two from one end is reading pairs."""
     ruler = loop.test if isinstance(loop, ast.While) else loop.iter
     is_ruled_by_it = any(isinstance(node, ast.Name) and node.id == items.id for node in ast.walk(ruler))
-    takings = _shrinks(loop, items)
-    return is_ruled_by_it and bool(takings) and len(set(takings)) == len(takings)
+    is_at_an_end = ast.unparse(index) in ("0", "-1") and sorted(_shrinks(loop, items)) in _FROM_THE_ENDS
+    return is_ruled_by_it and is_at_an_end and not _seeks_another_value(loop, {items.id})
 
 
 def _recurses_on_less(case: Case, items: ast.Name) -> bool:

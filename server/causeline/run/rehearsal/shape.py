@@ -23,6 +23,8 @@ class Use(Enum):
     """It has an attribute that no plain value has."""
     MEASURED = auto()
     """It has a length, so it is no number."""
+    CLASSIFIED = auto()
+    """It is asked whether it is a letter, a digit or the like."""
     COUNT = auto()
     POSITION = auto()
     CALLED = auto()

@@ -35,16 +35,15 @@ def _comes_first(case: Case, binding: ast.AST) -> bool:
 
 
 def _waits_for_an_order(case: Case, around: list[ast.AST]) -> bool:
-    """Whether it is set only once one item is bigger than another, which no list can promise."""
-    tests = [outer.test for outer in around if isinstance(outer, ast.If)]
-    is_the_only_input = case.guessed.pieces == 1 and not case.guessed.has(Use.COUNT)
-    return is_the_only_input and bool(tests) and all(_ranks_items(case, t) and case.has_run(t) for t in tests)
-
-
-def _ranks_items(case: Case, test: ast.expr) -> bool:
-    match test:
-        case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
-            return case.guessed.touches(left) and case.guessed.touches(right)
+    """A biggest so far that is set only once one item beats another, which no list can promise."""
+    match around:
+        case [ast.Assign(value=kept), ast.If(ast.Compare(left, [order], [right]) as test, body), *outer]:
+            is_ranking = isinstance(order, ast.Lt | ast.Gt | ast.LtE | ast.GtE) and case.has_run(test)
+            keeps_one = ast.unparse(kept) in map(ast.unparse, (left, right))
+            is_a_search = isinstance(body[-1], ast.Break) or any(isinstance(each, ast.If) for each in outer)
+            is_the_only_input = case.guessed.pieces == 1 and not case.guessed.has(Use.COUNT)
+            are_items = case.guessed.touches(left) and case.guessed.touches(right)
+            return is_ranking and keeps_one and are_items and is_the_only_input and not is_a_search
     return False
 
 

@@ -224,6 +224,8 @@ class Follower:
         if not isinstance(call, ast.Call) or call.func is not attribute:
             return
         given = self._literals(call.args[0]) if call.args else []
+        if name.startswith("is"):
+            shape.uses.add(Use.CLASSIFIED)
         if name in ("split", "rsplit", "partition", "splitlines"):
             separator = "\n" if name == "splitlines" else str(given[0]) if given else " "
             shape.separator = shape.separator or separator or " "
