@@ -114,3 +114,11 @@ def test_the_editors_ranges(encoding, width):
             for end in (mark.range.start, mark.range.end):
                 assert end.line < len(lengths) and end.character <= lengths[end.line], repr(text)
     assert marks > 50
+
+
+def test_a_call_on_a_line_that_the_repair_has_indented():
+    text = "def show():\n    print(totl)\ndef main():\nshow()\nmain()\n"
+    settings = Settings(stages={"syntax", "rules"})
+
+    assert diagnose(Document(text), settings).findings[1].calls
+    assert internal_errors(Document(text), settings) == []

@@ -113,7 +113,14 @@ class Evidence:
 
     def _finding(self, mistake: Mistake) -> Finding:
         clamp = self.document.clamp
-        mistake = replace(mistake, cause=clamp(mistake.cause), effect=clamp(mistake.effect))
+        # A place may be one in the repaired program, whose lines can be longer.
+        mistake = replace(
+            mistake,
+            cause=clamp(mistake.cause),
+            effect=clamp(mistake.effect),
+            calls=tuple(map(clamp, mistake.calls)),
+            steps=tuple((clamp(place), note) for place, note in mistake.steps),
+        )
         try:
             return explain(mistake, self.voice)
         except (LookupError, ValueError):
