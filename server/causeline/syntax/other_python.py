@@ -1,5 +1,6 @@
 """Letting the student's own Python overrule ours about what is valid."""
 
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,6 +11,8 @@ from causeline.parsed import Parsed
 from causeline.syntax.compiler import Verdict
 from causeline.syntax.placement import from_verdict
 from causeline.taxonomy import Label
+
+_QUOTE_BETWEEN_BRACES = re.compile(r"""\b(?:r?f|fr)(["'])(?:(?!\1).)*\{(?:(?!\1)[^{}])*\1""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def _unrepaired_at(mistake: Mistake, parsed: Parsed, document: Document) -> str:
 
 def _too_new(verdict: Verdict, document: Document, compiler: Compiler) -> Mistake:
     place = document.line_span(verdict.line)
-    return Mistake(
+    mistake = Mistake(
         rule="needs-newer-python",
         label=Label.SYNTAX_ERROR,
         certainty=Certainty.PROVEN,
@@ -65,3 +68,7 @@ def _too_new(verdict: Verdict, document: Document, compiler: Compiler) -> Mistak
         effect=place,
         facts={"version": "{}.{}".format(*compiler.version), "said": verdict.message},
     )
+    reused = _QUOTE_BETWEEN_BRACES.search(document.text_at(place).replace("{{", ""))
+    if reused and compiler.version < (3, 12):
+        return replace(mistake, rule="broken-f-string", variant="quotes", facts={"quote": reused[1]})
+    return mistake
