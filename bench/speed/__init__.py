@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from bench.speed import editor, folders, growth, machine
-from bench.speed.figure import Figure
+from bench.speed.figure import Figure, rounded
 from bench.speed.tools import Tool, causeline, installed_tools
 from bench.terminal import plain
 
@@ -69,10 +69,6 @@ def _table(part: str, figures: Sequence[Figure]) -> Table:
         table.add_column(heading, justify="right", no_wrap=True)
     for figure in figures:
         target = plain(f"MISSED: {figure.target}", "bold red") if figure.is_missed else plain(figure.target)
-        theirs = (_number(figure.others[name]) if name in figure.others else "" for name in others)
-        table.add_row(f"{figure.name} ({figure.unit})", _number(figure.value), target, *theirs)
+        theirs = (rounded(figure.others[name]) if name in figure.others else "" for name in others)
+        table.add_row(f"{figure.name} ({figure.unit})", rounded(figure.value), target, *theirs)
     return table
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -17,14 +17,18 @@ class Figure:
     @property
     def target(self) -> str:
         if self.at_most is not None:
-            return f"at most {self.at_most:g}"
-        return "" if self.at_least is None else f"at least {self.at_least:g}"
+            return f"at most {rounded(self.at_most)}"
+        return "" if self.at_least is None else f"at least {rounded(self.at_least)}"
 
     @property
     def is_missed(self) -> bool:
         return (self.at_most is not None and self.value > self.at_most) or (
             self.at_least is not None and self.value < self.at_least
         )
+
+
+def rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def percentile(values: Sequence[float], percent: int) -> float:

@@ -46,6 +46,6 @@ def measure_files(ours: Tool, folder: Path, sizes: Sequence[int]) -> Iterator[Fi
 def _growth(name: str, things: str, unit: str, values: Mapping[int, float]) -> Iterator[Figure]:
     before = None
     for size, value in values.items():
-        most = None if before is None else round(_LEEWAY * values[before] * size / before, 1)
+        most = None if before is None else _LEEWAY * values[before] * size / before
         yield Figure(f"{name}, {size:,} {things}", value, unit, at_most=most)
         before = size
