@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from causeline.reading import DocumentError, read_document
-from causeline.size_limits import LARGEST_MEGABYTES
+from causeline.reading.size_limits import LARGEST_MEGABYTES
 
 PROGRAM = 'name = "小明"\nprint(name)\n'
 

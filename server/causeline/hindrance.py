@@ -2,9 +2,10 @@
 
 import ast
 
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.diagnosis import RunStatus
 from causeline.flow.outside import names_defined_by
-from causeline.flow.scopes import BUILTIN_NAMES, Scopes
+from causeline.flow.scopes import Scopes
 from causeline.levels import RunLevel
 from causeline.parsed import Parsed
 from causeline.run.observing import Observations

@@ -9,10 +9,10 @@ from causeline.cancel import Cancel
 from causeline.course import Assignment, Course, CourseError, find_assignment, find_course_file
 from causeline.document import Document
 from causeline.explain.voice import Depth, Voice
-from causeline.layers.limits import read_policy, under_policy
 from causeline.run.guarded import InterpreterError, Job, Limits, find_interpreter
 from causeline.run.session import Session, shared_runner
 from causeline.settings import RunLevel, Settings
+from causeline.settings.limits import read_policy, under_policy
 from causeline.syntax import Compiler, Verdict
 
 # Libraries do real work, such as fitting a model, even in a beginner's script.

@@ -9,8 +9,8 @@ from causeline.cli.arguments import add_language_option, given_path
 from causeline.cli.choices import course_file_of, resolve_for
 from causeline.cli.exit_code import ExitCode
 from causeline.explain.catalogue import phrase
-from causeline.layers.limits import read_policy
 from causeline.layers.requests import users_answers
+from causeline.settings.limits import read_policy
 from causeline.words import printable
 
 SUMMARY = "Show what a course file asks you to allow, and give or change your answer."

@@ -3,7 +3,7 @@
 import keyword
 import sys
 
-from causeline.flow.scopes import BUILTIN_NAMES
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.spelling import near_word
 
 CONSTRUCTS = (

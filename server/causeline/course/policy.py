@@ -18,10 +18,9 @@ from pydantic import (
     field_validator,
 )
 
+from causeline.course.address import plain_host
 from causeline.explain.voice import Depth, Language
 from causeline.levels import LlmUse, RunLevel
-from causeline.llm.endpoint import host_of
-from causeline.llm.failure import LlmError
 from causeline.spelling import near_word
 
 # Such values are quoted in the question that a student answers, which must stay readable.
@@ -85,10 +84,8 @@ def _short(text: str) -> str:
 
 
 def _address(url: str) -> str:
-    try:
-        host_of(url.strip())
-    except LlmError:
-        raise ValueError('must look like "https://example.org/v1", with no password, ? or # in it') from None
+    if plain_host(url.strip()) is None:
+        raise ValueError('must look like "https://example.org/v1", with no password, ? or # in it')
     return _short(url)
 
 

@@ -6,7 +6,8 @@ import sys
 from dataclasses import dataclass
 from functools import lru_cache
 
-from causeline.flow.scopes import BUILTIN_NAMES, Scopes
+from causeline.builtin_names import BUILTIN_NAMES
+from causeline.flow.scopes import Scopes
 
 # Importing these has no side effect, so we can look at what they offer.
 PLAIN_MODULES = (

@@ -4,7 +4,6 @@
 """
 
 import ast
-import builtins
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,13 +15,6 @@ _Definition = Function | ast.Lambda | ast.ClassDef
 _Opener = _Definition | Comprehension
 _Declaration = ast.Global | ast.Nonlocal
 _Leaf = ast.Name | ast.Constant
-
-# Besides this Python's own: what `site` adds, a script's globals, and other versions' and systems' names.
-BUILTIN_NAMES = frozenset(dir(builtins)) - {"_"} | {
-    *("exit", "quit", "help", "copyright", "credits", "license"),
-    *("__file__", "__builtins__", "__annotations__", "__cached__", "__path__"),
-    *("__class__", "__module__", "__qualname__", "WindowsError", "PythonFinalizationError"),
-}
 
 
 @dataclass(eq=False)

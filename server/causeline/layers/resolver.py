@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from causeline.course.policy import Policy
 from causeline.explain.voice import Depth
 from causeline.layers.files import SettingsFile, Values, policy_file, user_file
-from causeline.layers.limits import read_policy, under_policy
 from causeline.layers.requests import Request, users_answers
 from causeline.levels import LlmUse, RunLevel, lowest
 from causeline.llm.endpoint import DAILY_LIMIT, Endpoint, find_endpoint
 from causeline.llm.failure import LlmError
 from causeline.settings import Settings
+from causeline.settings.limits import read_policy, under_policy
 
 _LLM_KEYS = ("llm_url", "llm_model", "llm_daily_limit")
 _OF_THE_PIPELINE = (

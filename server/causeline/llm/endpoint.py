@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from causeline.course.address import plain_host
 from causeline.llm.failure import LlmError
 
 DAILY_LIMIT = 20
 _SECONDS = 90
-_USUAL_PORTS = {"http": 80, "https": 443}
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 
 
@@ -28,17 +28,9 @@ class Endpoint:
 
 def host_of(url: str) -> str:
     """The scheme, name and port, to which consent and keys are bound. Raises LlmError."""
-    try:
-        parts = urlsplit(url)
-        name, port = parts.hostname or "", parts.port
-    except ValueError:
-        raise LlmError("address") from None
-    # Only plain addresses, so that no other parser can read another host out of one.
-    is_plain = re.fullmatch(r"[!-~]+", url) and not re.search(r"[@\\?#]", url)
-    if not is_plain or parts.scheme not in _USUAL_PORTS or not re.fullmatch(r"[\w.:-]+", name):
+    if (host := plain_host(url)) is None:
         raise LlmError("address")
-    name = f"[{name}]" if ":" in name else name
-    return f"{parts.scheme}://{name}" + ("" if port in (None, _USUAL_PORTS[parts.scheme]) else f":{port}")
+    return host
 
 
 def find_endpoint(url: str = "", model: str = "", daily_limit: int | None = None) -> Endpoint:

@@ -12,7 +12,6 @@ from pygls.lsp.server import LanguageServer
 from causeline import Depth, Document, Language, RunLevel, RunStatus, Settings
 from causeline.course import COURSE_FILE, find_course_file
 from causeline.explain import say
-from causeline.layers.limits import read_policy
 from causeline.layers.resolver import Resolved, resolve
 from causeline.lsp.classification import CLASSIFICATION, classification
 from causeline.lsp.course_files import CourseFiles
@@ -31,6 +30,7 @@ from causeline.lsp.trust import Trust
 from causeline.lsp.trust_store import users_trust_store
 from causeline.mistake import Note
 from causeline.run.warming import warm_libraries
+from causeline.settings.limits import read_policy
 from causeline.words import printable
 
 

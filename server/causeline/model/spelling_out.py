@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from types import ModuleType
 
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.flow import Flow
-from causeline.flow.scopes import BUILTIN_NAMES, Function, Scope, Variable, bound_name, walk_frame
+from causeline.flow.scopes import Function, Scope, Variable, bound_name, walk_frame
 
 _BINDING_WORDS: dict[type, str] = {ast.FunctionDef: "function", ast.alias: "import"}
 _MOST_NUMBERED = 12

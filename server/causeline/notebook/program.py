@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.diagnosis import Finding
 from causeline.document import Cell, Document
-from causeline.flow.scopes import BUILTIN_NAMES, Scopes
+from causeline.flow.scopes import Scopes
 from causeline.notebook.magics import stop, stop_with_any_names
 from causeline.notebook.translation import translate
 from causeline.parsed import Parsed

@@ -8,7 +8,8 @@ import ast
 import sys
 from collections.abc import Iterator
 
-from causeline.flow.scopes import BUILTIN_NAMES, Comprehension, Function, Scopes
+from causeline.builtin_names import BUILTIN_NAMES
+from causeline.flow.scopes import Comprehension, Function, Scopes
 from causeline.requirements.recursion import recursive_calls
 
 _NODES: dict[str, tuple[type[ast.AST], ...]] = {

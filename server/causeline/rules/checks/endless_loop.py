@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.flow.expressions import is_call_of
-from causeline.flow.scopes import BUILTIN_NAMES, bound_name, walk_frame
+from causeline.flow.scopes import bound_name, walk_frame
 from causeline.flow.values import NUMBER_KINDS
 from causeline.mistake import Mistake
 from causeline.rules.paths import can_leave, is_in_try

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from string import Formatter
 
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.flow.expressions import is_call_of
-from causeline.flow.scopes import BUILTIN_NAMES, Scopes
+from causeline.flow.scopes import Scopes
 from causeline.mistake import Mistake
 from causeline.rules.program import Program
 from causeline.syntax.compiler import tree_of

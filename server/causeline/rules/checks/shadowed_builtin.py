@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.flow.scopes import BUILTIN_NAMES
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.flow.trials import is_uncallable
 from causeline.mistake import Mistake
 from causeline.rules.program import Program, kind_term

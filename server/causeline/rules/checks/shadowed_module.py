@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.flow.outside import PLAIN_MODULES, public_names
-from causeline.flow.scopes import BUILTIN_NAMES, Scopes
+from causeline.flow.scopes import Scopes
 from causeline.mistake import Mistake
 from causeline.reading import DocumentError, read_document
 from causeline.rules.program import Program

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.flow.scopes import BUILTIN_NAMES
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.mistake import Mistake
 from causeline.rules.name_slips import slip_behind
 from causeline.rules.program import Program

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
+from causeline.builtin_names import BUILTIN_NAMES
 from causeline.flow.expressions import is_call_of
 from causeline.flow.outside import PLAIN_MODULES, public_names
-from causeline.flow.scopes import BUILTIN_NAMES, Function
+from causeline.flow.scopes import Function
 from causeline.flow.visits import Visit
 from causeline.mistake import Certainty, Edit, Fact, Mistake
 from causeline.rules.name_slips import slip_behind

@@ -1,16 +1,11 @@
-"""From bytes on disk to a document, decoded as Python itself would."""
+"""From a program's bytes to its text, decoded as Python itself would."""
 
 import codecs
 import re
 import tokenize
-from pathlib import Path
 
-from causeline.document import Document
-from causeline.notebook.ipynb import NotebookError, OtherLanguageError, read_cells
-from causeline.size_limits import LARGEST_BYTES, TOO_LARGE, exceeded_limit
+from causeline.errors import DocumentError
 
-# Most of a notebook is its outputs, such as pictures.
-_LARGEST_NOTEBOOK_MEGABYTES = 100
 _SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
 _BINARY = "This is not a text file, so it can't be a Python program."
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
@@ -18,73 +13,7 @@ _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _WIDE_ENCODINGS = ("UTF-32", "UTF-16")
 
 
-class DocumentError(Exception):
-    """A file can't be checked. The message says why, in whole sentences that leave out the file's name."""
-
-
-def read_document(path: Path) -> Document:
-    document = _read_notebook(path) if is_notebook(path) else _read_program(path)
-    refuse_if_too_large(document)
-    return document
-
-
-def refuse_if_too_large(document: Document) -> None:
-    if reason := exceeded_limit(document):
-        raise DocumentError(reason)
-
-
-def is_notebook(path: Path) -> bool:
-    return path.suffix.lower() == ".ipynb"
-
-
-def is_notebook_in_another_language(path: Path) -> bool:
-    try:
-        if is_notebook(path):
-            _read_notebook(path)
-    except DocumentError as error:
-        return isinstance(error.__cause__, OtherLanguageError)
-    return False
-
-
-def _read_program(path: Path) -> Document:
-    if len(data := _read(path, LARGEST_BYTES + 1)) > LARGEST_BYTES:
-        raise DocumentError(TOO_LARGE)
-    return Document(_decode(data), path)
-
-
-def _read_notebook(path: Path) -> Document:
-    limit = _LARGEST_NOTEBOOK_MEGABYTES * 1024 * 1024
-    if len(data := _read(path, limit + 1)) > limit:
-        raise DocumentError(
-            f"This notebook is too large to check: the limit is {_LARGEST_NOTEBOOK_MEGABYTES} MB. "
-            "Clear its outputs."
-        )
-    try:
-        return Document.from_cells(read_cells(data), path)
-    except NotebookError as error:
-        raise DocumentError(str(error)) from error
-
-
-def _read(path: Path, most_bytes: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(most_bytes)
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise DocumentError("There is no file or folder with this name.") from error
-    except OSError as error:
-        # Windows refuses to open a folder with a PermissionError.
-        reason = "it is a folder" if _is_folder(path) else (error.strerror or str(error)).lower()
-        raise DocumentError(f"This file can't be read: {reason}.") from error
-
-
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:
-        return False
-
-
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     if wide := _wide_encoding(data):
         raise DocumentError(f"This file is saved as {wide}, which Python can't read. {_SAVE_AS_UTF8}")
     if b"\0" in data:
