@@ -39,15 +39,35 @@ def fault_for_key(case: Case) -> Fault:
         if _starts_empty(case, lookup):
             return Fault.LIKELY
         return Fault.IF_OFTEN if lookup.value in case.guessed.touched else Fault.GUESS
+    if _is_filled_from_input(case, lookup):
+        return Fault.GUESS
     is_key_known = any(
         repr(key) == case.crash.message for shape in case.guessed.shapes for key in shape.parts
     )
     # A key that was in the guess has been taken out by the program, and several keys at once are never one.
     is_key_known |= f"{case.crash.message}: " in case.given or _is_a_list_of_keys(lookup.slice)
-    is_data = lookup.value in case.guessed.touched and not isinstance(
-        only_value(case.scopes, lookup.value), ast.Dict
-    )
-    return Fault.GUESS if is_data and not is_key_known else Fault.IF_OFTEN
+    return Fault.GUESS if _has_guessed_keys(case, lookup.value) and not is_key_known else Fault.IF_OFTEN
+
+
+def _is_filled_from_input(case: Case, lookup: ast.Subscript) -> bool:
+    """Whether the fixed key could have been typed. The name of a variable in quotes is a slip instead."""
+    variable = case.scopes.variable.get(lookup.value)
+    if variable is None or not isinstance(lookup.slice, ast.Constant):
+        return False
+    users = (case.scopes.parent[read] for read in variable.reads if case.has_run(read))
+    keys = [
+        user.slice for user in users if isinstance(user, ast.Subscript) and isinstance(user.ctx, ast.Store)
+    ]
+    is_quoted = lookup.slice.value in map(ast.unparse, keys)
+    return not is_quoted and any(map(case.guessed.touches, keys))
+
+
+def _has_guessed_keys(case: Case, table: ast.expr) -> bool:
+    """A table that is typed in or filled from input has. A record that only holds typed values has not."""
+    shape = case.guessed.touched.get(table)
+    if shape is None or isinstance(only_value(case.scopes, table), ast.Dict):
+        return False
+    return case.are_kinds_guessed or not shape.is_guessed
 
 
 def _was_known_to_be_optional(case: Case) -> bool:
