@@ -1,8 +1,9 @@
-"""Every rule's example gives that rule, can be put into any voice, and is in the manual."""
+"""Every rule's example gives that rule, can be put into any voice, and is in the manual, whose links work."""
 
 import re
 from functools import cache
 from itertools import product
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -14,6 +15,8 @@ from docs.generate_rules import COMMAND, PAGES, pages, read_rules, run_example
 from pythons import other_python
 
 RULES = {rule.name: rule for rule in read_rules()}
+ROOT = Path(__file__).parents[1]
+MANUAL = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @cache
@@ -53,3 +56,36 @@ def test_the_rule_pages_are_current():
     present = {page.name: stable_part(page.read_text(encoding="utf-8")) for page in PAGES.glob("*.md")}
 
     assert present == wanted, f"The rule pages are out of date. Renew them with: {COMMAND}"
+
+
+def outside_code_blocks(page):
+    return re.sub(r"(?ms)^ *(`{3,}).*?^ *\1$", "", page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    """Those within the repository, each as a file and the anchor in it."""
+    for target in re.findall(r"\]\(([^):\s]+)\)", re.sub(r"(`+).+?\1", "", outside_code_blocks(page))):
+        path, _, anchor = target.partition("#")
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.+)$", outside_code_blocks(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_a_pages_links_lead_somewhere(page):
+    broken = [
+        (file, anchor)
+        for file, anchor in links(page)
+        if not file.exists() or (anchor and anchor not in anchors(file))
+    ]
+
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    listed = {file for file, _ in links(ROOT / "README.md")}
+
+    assert {page.resolve() for page in (ROOT / "docs").glob("*.md")} <= listed
