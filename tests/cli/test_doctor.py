@@ -7,7 +7,7 @@ import pytest
 
 from causeline.cli import main
 from causeline.cli.doctor import describe_guards
-from causeline.lsp.trust_store import TrustStore
+from causeline.layers.trust_store import TrustStore
 from causeline.run.guarded import Guards
 
 COURSE = """version = 1

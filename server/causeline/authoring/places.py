@@ -1,16 +1,19 @@
-"""Where a student's file for an assignment would lie."""
+"""An assignment's programs: where a student's would lie, and reading the instructor's."""
 
 import re
 from pathlib import Path, PurePosixPath
 
-from causeline.course import Assignment
+from causeline.course import Assignment, CourseError
+from causeline.course.paths import glob_parts, named_file
+from causeline.document import Document
+from causeline.reading import DocumentError, read_document
 
 _WILDCARD = re.compile(r"\[(?!!)(.)[^\]]*\]|\[[^\]]+\]|\?|\*")
 
 
 def sample_path(glob: str, filler: str = "") -> PurePosixPath:
     """A path that the glob lists, with `filler` for each `*`."""
-    parts = PurePosixPath(glob.replace("\\", "/")).parts
+    parts = glob_parts(glob)
     if parts[-1:] == ("**",):
         parts += ("*.py",)
 
@@ -26,6 +29,9 @@ def students_place(assignment: Assignment, folder: Path) -> Path:
     return folder / sample_path(assignment.files[0])
 
 
-def named_file(name: str, folder: Path) -> Path:
-    """The file that a `reference` or a `starter` names, with either kind of slash."""
-    return folder / name.replace("\\", "/")
+def read_program(key: str, name: str, folder: Path) -> Document:
+    """`key` is what the course file calls it, such as "reference". Raises CourseError."""
+    try:
+        return read_document(named_file(name, folder))
+    except DocumentError as error:
+        raise CourseError(f"The {key} {name} can't be used. {error}") from error

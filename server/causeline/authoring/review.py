@@ -6,10 +6,9 @@ from enum import StrEnum
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from causeline import Assignment, Document, RunLevel, Settings
-from causeline.authoring.places import named_file, sample_path
+from causeline.authoring.places import read_program, sample_path
 from causeline.authoring.trying import failure_report, try_program
-from causeline.course import Course, find_assignment
-from causeline.reading import DocumentError, read_document
+from causeline.course import Course, CourseError, find_assignment
 
 # Where two globs both list their samples with each of these, one most likely covers the other.
 _FILLERS = ("", "q", "Zy_7")
@@ -45,9 +44,9 @@ def review(course: Course, index: int, course_file: Path, settings: Settings) ->
 
 def _read(key: str, name: str, folder: Path) -> Document | Remark:
     try:
-        return read_document(named_file(name, folder))
-    except DocumentError as error:
-        return Remark(Weight.ERROR, f"The {key} {name} can't be used. {error}")
+        return read_program(key, name, folder)
+    except CourseError as error:
+        return Remark(Weight.ERROR, str(error))
 
 
 def _on_reference(

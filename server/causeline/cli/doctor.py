@@ -13,6 +13,7 @@ from causeline.cli.exit_code import ExitCode
 from causeline.course import COURSE_FILE, CourseError, find_assignment, load_course
 from causeline.layers.files import SettingsFile
 from causeline.layers.resolver import Resolved
+from causeline.layers.trust_store import users_trust_store
 from causeline.llm.endpoint import host_of
 from causeline.llm.failure import LlmError
 from causeline.model.bundle import ModelError, shipped_folder
@@ -180,8 +181,6 @@ def _assignment(assignment: Assignment) -> str:
 
 
 def _trust(path: Path) -> _Part:
-    from causeline.lsp.trust_store import users_trust_store
-
     store = users_trust_store()
     place = Path(os.path.abspath(path))  # noqa: PTH100 - Path.absolute keeps `..`.
     details = [

@@ -5,11 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from causeline.cli.outcome import Refused
+from causeline.file_kinds import TOOLS_FOLDERS, is_environment, is_program
 from causeline.reading import is_notebook_in_another_language
-
-_SUFFIXES = frozenset({".py", ".pyw", ".ipynb"})
-_SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages"})
-_SIGNS_OF_AN_ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
 def find_files(paths: Iterable[Path]) -> list[Path | Refused]:
@@ -37,17 +34,17 @@ def roots_of(files: Iterable[Path], paths: Iterable[Path]) -> Iterator[Path | No
 def _walk(top: Path) -> Iterator[Path | Refused]:
     unreadable: list[OSError] = []
     for folder, subfolders, names in os.walk(top, onerror=unreadable.append):
-        if Path(folder) != top and _SIGNS_OF_AN_ENVIRONMENT.intersection(subfolders + names):
+        if Path(folder) != top and is_environment(subfolders + names):
             subfolders.clear()
             continue
-        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name not in _SKIPPED_FOLDERS)
-        yield from filter(_is_program, (Path(folder, name) for name in sorted(names)))
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name not in TOOLS_FOLDERS)
+        yield from filter(_is_to_check, (Path(folder, name) for name in sorted(names)))
     for error in unreadable:
         yield Refused(Path(error.filename), f"This folder can't be read: {str(error.strerror).lower()}.")
 
 
-def _is_program(path: Path) -> bool:
-    if path.name[0] == "." or path.suffix.lower() not in _SUFFIXES:
+def _is_to_check(path: Path) -> bool:
+    if path.name[0] == "." or not is_program(path.name):
         return False
     try:
         # Reading a pipe would wait for ever. A broken link is kept, to be reported.

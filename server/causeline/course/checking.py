@@ -1,6 +1,5 @@
 """From a course file's text to a course, or to every mistake in it, each at its place."""
 
-import codecs
 import re
 import tomllib
 import unicodedata
@@ -12,6 +11,7 @@ from causeline.course.complaints import complaints
 from causeline.course.outline import Outline
 from causeline.course.schema import FORMAT_VERSION, Course
 from causeline.document import Document, Span
+from causeline.saved_text import saved_text
 
 _TOML_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 _TOML_REMEDIES = {
@@ -34,9 +34,8 @@ class CourseMistake:
 
 
 def check_content(content: bytes) -> Course | list[CourseMistake]:
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
+        text = saved_text(content)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
     else:

@@ -14,7 +14,7 @@ from causeline.spelling import near_word
 KeyPath = tuple[str | int, ...]
 """The keys, and the positions in lists, that lead to a value."""
 
-_REMEDIES = {
+REMEDIES = {
     "string_type": "must be text; put it in quotes",
     "bool_type": "must be true or false, without quotes",
     "int_type": "must be a whole number, without quotes",
@@ -110,9 +110,14 @@ def _remedy(problem: ErrorDetails, path: KeyPath, model: type[BaseModel]) -> str
             return f"must be a table; start it with the heading {form}"
         case "enum" | "literal_error":
             return "must be " + str(facts["expected"]).replace("'", '"')
-        case _ if kind in _REMEDIES:
-            return _REMEDIES[kind].format_map({name: f"{fact:g}" for name, fact in _numbers(facts)})
-    return problem["msg"].removeprefix("Value error, ").replace("Input should", "must").rstrip(".")
+        case _ if kind in REMEDIES:
+            return REMEDIES[kind].format_map({name: f"{fact:g}" for name, fact in _numbers(facts)})
+    return own_words(problem).replace("Input should", "must").rstrip(".")
+
+
+def own_words(problem: ErrorDetails) -> str:
+    """What a validator of ours said, without pydantic's opening."""
+    return problem["msg"].removeprefix("Value error, ")
 
 
 def _numbers(facts: dict[str, Any]) -> Iterator[tuple[str, float]]:

@@ -1,11 +1,11 @@
 """Finding and reading the course file that governs a student's file."""
 
 import os
-from fnmatch import fnmatchcase
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from causeline.course.checking import check_content
+from causeline.course.paths import glob_parts, matches
 from causeline.course.schema import Assignment, Course
 from causeline.errors import UnavailableError
 
@@ -27,24 +27,15 @@ def find_assignment(path: Path, course_file: Path) -> Assignment | None:
     """The first assignment that lists the file."""
     parts = Path(os.path.abspath(path)).relative_to(course_file.parent).parts  # noqa: PTH100
     for assignment in load_course(course_file).assignments:
-        if any(_matches(parts, PurePosixPath(glob.replace("\\", "/")).parts) for glob in assignment.files):
+        if any(matches(parts, glob_parts(glob)) for glob in assignment.files):
             return assignment
     return None
 
 
 def is_data(parts: tuple[str, ...], course: Course) -> bool:
     """Whether `data` lists the file, or a folder above it. `parts` start at the course's folder."""
-    globs = (PurePosixPath(glob.replace("\\", "/")).parts for glob in course.data)
-    return any(_matches(parts[:end], glob) for glob in globs for end in range(1, len(parts) + 1))
-
-
-def _matches(parts: tuple[str, ...], glob: tuple[str, ...]) -> bool:
-    """Case is ignored, so that a course behaves alike on every system."""
-    if not glob or not parts:
-        return not parts and not glob
-    if glob[0] == "**":
-        return len(glob) == 1 or any(_matches(parts[start:], glob[1:]) for start in range(len(parts)))
-    return fnmatchcase(parts[0].casefold(), glob[0].casefold()) and _matches(parts[1:], glob[1:])
+    globs = map(glob_parts, course.data)
+    return any(matches(parts[:end], glob) for glob in globs for end in range(1, len(parts) + 1))
 
 
 def load_course(path: Path) -> Course:

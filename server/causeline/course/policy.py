@@ -104,6 +104,14 @@ def _path(text: object) -> object:
     return _short(text)
 
 
+def known_version(given: int, readable: int) -> int:
+    if given != readable:
+        raise ValueError(
+            f"is {given}, but this Causeline reads version {readable}; update Causeline if the file is newer"
+        )
+    return given
+
+
 def _count(value: object) -> object:
     if isinstance(value, bool) or not isinstance(value, int) or value < 0:
         raise ValueError("must be a whole number, 0 or more, without quotes")
@@ -113,7 +121,7 @@ def _count(value: object) -> object:
 PathText = Annotated[str, BeforeValidator(_path)]
 
 
-class Keys(BaseModel):
+class SharedKeys(BaseModel):
     """What a course file, a user's settings file and a lab's policy file can all set."""
 
     model_config = ConfigDict(
@@ -148,7 +156,7 @@ class Keys(BaseModel):
     """Show syntax errors only: no rules, run, model, LLM, fixes or hints."""
 
 
-class Policy(Keys):
+class Policy(SharedKeys):
     @field_validator("llm_url")
     @classmethod
     def _has_model(cls, url: str | None, info: ValidationInfo) -> str | None:

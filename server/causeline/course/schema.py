@@ -23,7 +23,7 @@ from causeline.course.complaints import KeyedError
 from causeline.course.constructs import known_construct
 from causeline.course.generating import Generating
 from causeline.course.patterns import check_pattern
-from causeline.course.policy import Policy
+from causeline.course.policy import Policy, known_version
 from causeline.course.rule_names import known_rule
 
 FORMAT_VERSION = 1
@@ -50,15 +50,7 @@ def _python(mode: str, what: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _known_version(version: int) -> int:
-    if version != FORMAT_VERSION:
-        raise ValueError(
-            f"is {version}, but this Causeline reads version {FORMAT_VERSION}; "
-            "update Causeline if the file is newer"
-        )
-    return version
-
-
+Version = Annotated[StrictInt, AfterValidator(lambda given: known_version(given, FORMAT_VERSION))]
 Code = Annotated[str, _python("exec", "Python code")]
 Call = Annotated[str, _python("eval", 'one Python expression, such as "mean([1, 2])"')]
 Returned = Annotated[str, _python("literal", """a Python literal, such as "1.5", or "'yes'" for text""")]
@@ -190,7 +182,7 @@ class Assignment(_Table):
 
 
 class Course(Policy):
-    version: Annotated[StrictInt, AfterValidator(_known_version)] = Field(examples=[FORMAT_VERSION])
+    version: Version = Field(examples=[FORMAT_VERSION])
     """The version of this format."""
     data: tuple[str, ...] = Field(default=(), examples=[["tables/*.csv"]])
     """Files that students' programs may read, beyond those that an assignment names: globs or folders."""

@@ -1,6 +1,5 @@
 """The two files outside every workspace: the user's settings, and a lab's policy for the whole machine."""
 
-import codecs
 import os
 import sys
 import tomllib
@@ -14,14 +13,16 @@ from platformdirs import site_config_dir, user_config_path
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from causeline.course.policy import Keys, PathText
+from causeline.course.complaints import REMEDIES, own_words
+from causeline.course.policy import PathText, SharedKeys, known_version
+from causeline.saved_text import saved_text
 from causeline.spelling import near_word
+from causeline.variables import path_named_by
 
 FORMAT_VERSION = 1
 Values = Mapping[str, Any]
 _REMEDIES = {
-    "string_type": "must be text; put it in quotes",
-    "bool_type": "must be true or false, without quotes",
+    **{kind: REMEDIES[kind] for kind in ("string_type", "bool_type")},
     "model_type": "must be a table; start it with a heading in single brackets",
     "missing": f"is missing; add the line version = {FORMAT_VERSION} at the top",
 }
@@ -32,18 +33,13 @@ _FIXED_FOLDERS = {"linux": "/etc/xdg/causeline", "darwin": "/Library/Application
 def _known_version(version: object) -> object:
     if type(version) is not int:
         raise ValueError(f"must be {FORMAT_VERSION}, without quotes")
-    if version != FORMAT_VERSION:
-        raise ValueError(
-            f"is {version}, but this Causeline reads version {FORMAT_VERSION}; "
-            "update Causeline if the file is newer"
-        )
-    return version
+    return known_version(version, FORMAT_VERSION)
 
 
 _Version = Annotated[int, BeforeValidator(_known_version)]
 
 
-class Choices(Keys):
+class Choices(SharedKeys):
     python: PathText | None = None
     trial_seconds: float = Field(default=2.0, ge=0, allow_inf_nan=False, strict=True)
 
@@ -79,7 +75,7 @@ class SettingsFile:
 
 
 def user_file() -> SettingsFile:
-    path = _named_by("CAUSELINE_SETTINGS") or user_config_path("causeline", False) / "settings.toml"
+    path = path_named_by("CAUSELINE_SETTINGS") or user_config_path("causeline", False) / "settings.toml"
     try:
         read = _read(path, _UserFile)
     except _UnusableError as error:
@@ -93,7 +89,7 @@ def policy_places() -> list[Path]:
     folders = [_FIXED_FOLDERS.get(sys.platform, "")]
     folders += site_config_dir("causeline", False, multipath=True).split(os.pathsep)
     places = [Path(folder, "policy.toml") for folder in folders if Path(folder).is_absolute()]
-    return list(dict.fromkeys(filter(None, [*places, _named_by("CAUSELINE_POLICY")])))
+    return list(dict.fromkeys(filter(None, [*places, path_named_by("CAUSELINE_POLICY")])))
 
 
 def policy_file() -> SettingsFile:
@@ -110,12 +106,6 @@ def policy_file() -> SettingsFile:
         if read:
             return SettingsFile(path, values=_values(read.defaults, path), locked=_values(read.locked, path))
     return SettingsFile(places[0], exists=False)
-
-
-def _named_by(variable: str) -> Path | None:
-    # A relative path would start at the working directory, which is often the workspace.
-    path = Path(os.environ.get(variable, ""))
-    return path if path.is_absolute() else None
 
 
 def _values(choices: Choices, file: Path) -> Values:
@@ -142,9 +132,8 @@ def _read(path: Path, form: type[_Form]) -> _Form | None:
 
 @lru_cache(maxsize=4)
 def _tables(content: bytes) -> Values:
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
+        text = saved_text(content)
         return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
@@ -168,4 +157,4 @@ def _complaint(problem: ErrorDetails, form: type[BaseModel]) -> str:
         return f"{subject} is not a known key; " + (f"write `{near}`" if near else f"use {', '.join(keys)}")
     if key == "trial_seconds":
         return f"{subject} must be a number of seconds, 0 or more, without quotes"
-    return f"{subject} {_REMEDIES.get(problem['type']) or problem['msg'].removeprefix('Value error, ')}"
+    return f"{subject} {_REMEDIES.get(problem['type']) or own_words(problem)}"

@@ -1,17 +1,17 @@
 """What a course asks for beyond what the student has allowed, and the answers, kept outside the workspace."""
 
-import hashlib
-import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_state_path
-from pydantic import BaseModel, StrictBool, ValidationError
+from pydantic import BaseModel, StrictBool
 
 from causeline.explain.catalogue import phrase
 from causeline.explain.voice import Language
+from causeline.layers.answer_files import answer_file, read_answer, write_answer
+from causeline.variables import path_named_by
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,13 @@ class _Kept(BaseModel):
 
 @dataclass(frozen=True)
 class Answers:
-    """Each course's answer has a file of its own, so that damage can't lose another one."""
-
     place: Path
 
     def answer(self, request: Request) -> bool | None:
         """None if the course now asks for anything that the answer wasn't about."""
         try:
-            kept = _Kept.model_validate(json.loads(self._file(request.course_file).read_bytes()))
-        except (OSError, ValueError, ValidationError, RecursionError):
+            kept = _Kept.model_validate(read_answer(self._file(request.course_file)))
+        except (OSError, ValueError):
             return None
         is_covered = request.wishes.items() <= kept.wishes.items() and request.server == kept.server
         return kept.allowed if is_covered else None
@@ -59,11 +57,7 @@ class Answers:
             server=request.server,
             allowed=allowed,
         )
-        self.place.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file = self._file(request.course_file)
-        draft = file.with_suffix(f".{os.getpid()}")
-        draft.write_text(json.dumps(kept.model_dump()) + "\n", "ascii")
-        draft.replace(file)
+        write_answer(self._file(request.course_file), kept.model_dump())
 
     def forget(self, course_file: Path) -> None:
         """Raises OSError."""
@@ -71,11 +65,9 @@ class Answers:
 
     def _file(self, course_file: Path) -> Path:
         # Only the folder's links are followed: a link to an agreed course's file must not borrow its answer.
-        identity = os.path.normcase(Path(os.path.realpath(course_file.parent), course_file.name))
-        return self.place / f"{hashlib.sha256(os.fsencode(identity)).hexdigest()[:32]}.json"
+        return answer_file(self.place, Path(os.path.realpath(course_file.parent), course_file.name))
 
 
 def users_answers() -> Answers:
-    chosen = Path(os.environ.get("CAUSELINE_TRUST_STORE", ""))
-    # A relative path would start at the working directory, which is often the workspace.
-    return Answers((chosen if chosen.is_absolute() else user_state_path("causeline", False)) / "requests")
+    folder = path_named_by("CAUSELINE_TRUST_STORE") or user_state_path("causeline", False)
+    return Answers(folder / "requests")

@@ -8,6 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from causeline.course.paths import named_file
 from causeline.course.policy import Policy
 from causeline.explain.voice import Depth
 from causeline.layers.files import SettingsFile, Values, policy_file, user_file
@@ -179,7 +180,7 @@ def _wishes(
         wishes["run"] = policy.run
     if policy.model:
         # Only spelt out: even looking at a path can reach the network, on Windows.
-        wishes["model"] = Path(os.path.normpath(course_file.parent / policy.model.replace("\\", "/")))
+        wishes["model"] = Path(os.path.normpath(named_file(policy.model, course_file.parent)))
     # A model's name and an allowance that are meant for the course's server must not apply to another.
     url = policy.llm_url if policy.llm_url and is_open("llm_url") else chosen["llm_url"].value
     if url and policy.llm_url in (None, url) and LlmUse.NEVER not in (policy.llm, chosen["llm"].value):

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from causeline.llm.endpoint import Endpoint
 from causeline.llm.failure import LlmError
 from causeline.llm.question import Question
+from causeline.variables import path_named_by
 
 
 class Answer(BaseModel):
@@ -38,7 +39,7 @@ class Replies:
     def keep(self, endpoint: Endpoint, question: Question, answer: Answer) -> None:
         # A reply that can't be kept is still worth showing.
         with suppress(OSError):
-            _made(self._file(endpoint, question)).write_text(answer.model_dump_json(), "utf-8")
+            _with_its_folder(self._file(endpoint, question)).write_text(answer.model_dump_json(), "utf-8")
 
     def _file(self, endpoint: Endpoint, question: Question) -> Path:
         return self.place / f"{_digest(json.dumps([endpoint.url, endpoint.model, asdict(question)]))}.json"
@@ -55,7 +56,7 @@ class Store:
     def keep_consent(self, host: str) -> None:
         """If it can't be kept, the user is asked again."""
         with suppress(OSError):
-            _made(self._consent(host)).write_text(f"{host}\n", "utf-8")
+            _with_its_folder(self._consent(host)).write_text(f"{host}\n", "utf-8")
 
     def left_today(self, endpoint: Endpoint) -> int:
         try:
@@ -66,7 +67,7 @@ class Store:
     def spend(self) -> None:
         """A question is one appended byte, so that two editors can't lose each other's count."""
         try:
-            with _made(self._tally()).open("ab") as tally:
+            with _with_its_folder(self._tally()).open("ab") as tally:
                 tally.write(b".")
         except OSError as error:
             raise LlmError("store", place=str(self.place), reason=str(error.strerror)) from None
@@ -79,9 +80,7 @@ class Store:
 
 
 def users_store() -> Store:
-    chosen = Path(os.environ.get("CAUSELINE_LLM_STORE", ""))
-    # A relative path would start at the working directory, which is often the workspace.
-    if chosen.is_absolute():
+    if chosen := path_named_by("CAUSELINE_LLM_STORE"):
         return Store(chosen, Replies(chosen / "replies"))
     return Store(
         user_state_path("causeline", False) / "llm", Replies(user_cache_path("causeline", False) / "llm")
@@ -92,6 +91,6 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def _made(file: Path) -> Path:
+def _with_its_folder(file: Path) -> Path:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     return file

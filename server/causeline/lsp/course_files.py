@@ -12,6 +12,7 @@ from causeline.course import Course, find_course_file
 from causeline.course.checking import CourseMistake, check_content, check_text
 from causeline.lsp.folders import is_course_file, path_of, uri_key
 from causeline.lsp.positions import Positions
+from causeline.saved_text import saved_text
 from causeline.words import printable
 
 
@@ -55,8 +56,7 @@ class CourseFiles:
             content = path.read_bytes()
             checked = check_content(content)
         if uri_key(uri) in self._marked or (checked and isinstance(checked, list)):
-            is_utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-            self._show(uri, None, content.decode("utf-16" if is_utf16 else "utf-8-sig", "replace"), checked)
+            self._show(uri, None, saved_text(content, errors="replace"), checked)
 
     def follow_course_of(self, program: Path | None) -> None:
         if program and (course_file := find_course_file(program)):

@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from causeline import Language
 from causeline.explain.catalogue import phrase
-from causeline.lsp.trust_store import TrustStore
+from causeline.layers.trust_store import TrustStore
 
 Reply = Future[types.MessageActionItem | None]
 

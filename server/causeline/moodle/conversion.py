@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter, ValidationError
 
 from causeline.course import Assignment, Comparison, CourseTest
+from causeline.course.complaints import own_words
 from causeline.course.schema import Seconds
 from causeline.moodle.export import Case, Question
 from causeline.moodle.names import SOLUTIONS, fault_in, folded, short_name
@@ -271,4 +272,4 @@ def _as_file(code: str) -> bytes:
 def _complaint(error: ValidationError) -> str:
     first = error.errors()[0]
     subject = f"its `{first['loc'][0]}`" if first["loc"] else "it"
-    return f"{subject} {first['msg'].removeprefix('Value error, ')}"
+    return f"{subject} {own_words(first)}"

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from causeline.course import COURSE_FILE
+from causeline.reading import is_notebook
+from causeline.saved_text import saved_text
 
 _COMMENT = re.compile(r"#.*")
 _COURSE_OR_QUIZ = re.compile(r"\[\[\s*assignment|<quiz[\s>]")
@@ -92,9 +94,8 @@ def _bare(text: str) -> str:
 
 
 def _text_of(path: Path) -> str:
-    data = path.read_bytes()
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-    if path.suffix.lower() == ".ipynb":
+    text = saved_text(path.read_bytes(), errors="replace")
+    if is_notebook(path):
         try:
             return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
         except (ValueError, KeyError, TypeError):

@@ -10,9 +10,12 @@ from pathlib import Path
 
 from causeline.course import Assignment, Course
 from causeline.course.loading import is_data
-from causeline.report.file_names import Parts, is_clutter, is_environment, is_program
+from causeline.course.paths import named_file
+from causeline.file_kinds import is_environment, is_program
+from causeline.report.file_names import Parts, is_clutter
 from causeline.report.hand_ins import is_named_by_a_platform
 from causeline.report.matching import Match, imported_names, match_path
+from causeline.report.saving import NAMES
 from causeline.report.unpacking import File, SubmissionsError
 
 MOST_FILES = 2000
@@ -25,8 +28,8 @@ _DATA = re.compile(
 def references(course: Course | None, course_file: Path | None) -> frozenset[Path]:
     if not course or not course_file:
         return frozenset()
-    named = (each.reference.replace("\\", "/") for each in course.assignments if each.reference)
-    return frozenset((course_file.parent / name).resolve() for name in named)
+    names = filter(None, (each.reference for each in course.assignments))
+    return frozenset(named_file(name, course_file.parent).resolve() for name in names)
 
 
 @dataclass
@@ -113,9 +116,7 @@ class CourseData:
 def _files_in(top: Path, private: frozenset[Path]) -> Iterator[Path]:
     for name, folders, files in os.walk(top):
         folder = Path(name)
-        if folder != top and (
-            is_environment([*folders, *files]) or {"report.html", "report.csv"} <= {*files}
-        ):
+        if folder != top and (is_environment([*folders, *files]) or {*NAMES} <= {*files}):
             folders.clear()
             continue
         for names in (folders, files):
@@ -132,7 +133,7 @@ def _what_it_says(assignment: Assignment, top: Path) -> str:
     texts = [assignment.statement, assignment.prelude]
     texts += (text for test in assignment.tests for text in (test.stdin, test.call, test.code) if text)
     programs = filter(None, (assignment.starter, assignment.reference))
-    return "\n".join([*texts, *(_text_of(top / name.replace("\\", "/")) for name in programs)])
+    return "\n".join([*texts, *(_text_of(named_file(name, top)) for name in programs)])
 
 
 def _text_of(path: Path) -> str:

@@ -2,23 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from causeline.course import COURSE_FILE
+from causeline.file_kinds import TOOLS_FOLDERS
 
 Parts = tuple[str, ...]
 """A path, from the top of what was downloaded or handed in. It is never used as a path on disk."""
 
-_PROGRAMS = (".py", ".pyw", ".ipynb")
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tar.bz2", ".tar.gz", ".tar.xz", ".tgz")
-_CLUTTER = frozenset({"__macosx", "__pycache__", "desktop.ini", "node_modules", "site-packages", "thumbs.db"})
-_SIGNS_OF_AN_ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
+_CLUTTER = TOOLS_FOLDERS | {"__macosx", "desktop.ini", "thumbs.db"}
 _COPY_NUMBER = re.compile(r"(?:-\d{1,2}| ?[(（]\d{1,2}[)）])(?=\.\w+$)")
-
-
-def is_program(name: str) -> bool:
-    return name.lower().endswith(_PROGRAMS)
 
 
 def is_zip(name: str) -> bool:
@@ -32,11 +27,6 @@ def is_other_archive(name: str) -> bool:
 def is_clutter(name: str) -> bool:
     """Nobody's work. A course file counts as such, so that no student can choose their own tests."""
     return (name.startswith(".") and name != "..") or name.lower() in (*_CLUTTER, COURSE_FILE)
-
-
-def is_environment(names: Iterable[str]) -> bool:
-    """Whether a folder that holds these is an installed Python."""
-    return not _SIGNS_OF_AN_ENVIRONMENT.isdisjoint(names)
 
 
 def earlier_names(name: str) -> list[str]:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from causeline.report.file_names import Parts, is_clutter, is_other_archive, is_program, is_zip
+from causeline.file_kinds import is_program
+from causeline.report.file_names import Parts, is_clutter, is_other_archive, is_zip
 from causeline.report.unpacking import File, LeftOut
 
 # A folder, with or without the last underscore, or the start of a file's name. A group may have no number.

@@ -12,7 +12,7 @@ from itertools import permutations
 from pathlib import PurePosixPath
 
 from causeline import Diagnosis, Document
-from causeline.report.file_names import is_program
+from causeline.file_kinds import is_program
 from causeline.report.hand_ins import HandIn
 from causeline.report.results import Result, filled_in
 from causeline.words import Piece, printable

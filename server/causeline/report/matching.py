@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import PurePosixPath
 
 from causeline.course import Assignment
-from causeline.report.file_names import Parts, earlier_names, is_program
+from causeline.course.paths import glob_parts, is_like
+from causeline.file_kinds import is_program
+from causeline.report.file_names import Parts, earlier_names
 from causeline.report.hand_ins import HandIn
 from causeline.report.unpacking import File
 
@@ -63,9 +64,9 @@ def _fits(
 ) -> Iterator[tuple[tuple[int, bool], Match]]:
     for assignment in assignments:
         for glob in _globs(assignment):
-            if _is_like(name, glob[-1]):
+            if is_like(name, glob[-1]):
                 telling = filter(_is_telling, glob[:-1])
-                shared = sum(any(_is_like(folder, part) for folder in folders) for part in telling)
+                shared = sum(any(is_like(folder, part) for folder in folders) for part in telling)
                 is_named = _is_telling(PurePosixPath(glob[-1]).stem)
                 # `week1/*.py` says nothing of a file elsewhere, unless there is nothing else to hand in.
                 if is_named or shared or len(assignments) == 1 or not any(map(_is_telling, glob[:-1])):
@@ -73,11 +74,7 @@ def _fits(
 
 
 def _globs(assignment: Assignment) -> list[Parts]:
-    return [PurePosixPath(glob.replace("\\", "/")).parts or ("",) for glob in assignment.files]
-
-
-def _is_like(name: str, pattern: str) -> bool:
-    return fnmatchcase(name.casefold(), pattern.casefold())
+    return [glob_parts(glob) or ("",) for glob in assignment.files]
 
 
 def _is_telling(pattern: str) -> bool:

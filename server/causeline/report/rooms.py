@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from causeline.report.file_names import Parts, earlier_names, is_program
+from causeline.file_kinds import is_program
+from causeline.report.file_names import Parts, earlier_names
 from causeline.report.unpacking import File
 
 _UNUSABLE = re.compile(r'[\0-\x1f<>:"/\\|?*]|[. ]$' if sys.platform == "win32" else r"[\0/]|^\.+$")

@@ -19,7 +19,8 @@ from pathlib import Path
 from typing import IO
 
 from causeline.errors import UnavailableError
-from causeline.report.file_names import Parts, composed, decoded, is_clutter, is_environment, is_zip
+from causeline.file_kinds import is_environment
+from causeline.report.file_names import Parts, composed, decoded, is_clutter, is_zip
 
 _MEGABYTE = 1 << 20
 LARGEST_FILE = 100 * _MEGABYTE

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from causeline import Assignment, Document, Settings
 from causeline.authoring.new_files import write_new_files
-from causeline.authoring.places import named_file, students_place
+from causeline.authoring.places import read_program, students_place
 from causeline.authoring.trying import Trial, failure_report, try_program
 from causeline.cli.arguments import add_python_option, add_run_option, given_path
 from causeline.cli.course.approval import Proposal, approved, listed_values, numbers, show
@@ -17,8 +17,10 @@ from causeline.cli.course.running import instructors_settings
 from causeline.cli.course.showing import counted, say
 from causeline.cli.exit_code import ExitCode
 from causeline.course import COURSE_FILE, Course, CourseError, load_course
+from causeline.course.paths import named_file
 from causeline.generation import Generation, generate
-from causeline.pack import gather, read_program, students_course_file, without_hidden_tests
+from causeline.pack.contents import gather
+from causeline.pack.course_file import students_course_file, without_hidden_tests
 from causeline.pack.secrecy import Secrets
 from causeline.pipeline import session_for
 
