@@ -22,7 +22,7 @@ from bench.speed import report_on_speed
 from bench.speed.tools import ToolError
 from bench.terminal import plain, show, show_figures
 from causeline import Language, RunLevel, Settings
-from causeline.cli.explain import is_agreed_on_terminal
+from causeline.cli.terminal import is_agreed_on_terminal
 from causeline.llm.endpoint import find_endpoint
 from causeline.llm.failure import LlmError
 from causeline.llm.store import Replies

@@ -42,3 +42,8 @@ class Words:
 
     def markdown(self) -> str:
         return "".join(piece.markdown() for piece in self.pieces)
+
+
+def counted(number: int, noun: str) -> str:
+    """For instructors' commands, which are English only."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

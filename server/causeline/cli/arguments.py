@@ -9,11 +9,12 @@ from causeline import Depth, Language, RunLevel
 from causeline.words import printable
 
 
-def add_run_option(parser: argparse.ArgumentParser) -> None:
+def add_run_option(parser: argparse.ArgumentParser, usual: str = "safe") -> None:
     parser.add_argument(
         "--run",
         choices=[level.value for level in RunLevel],
-        help="which programs to run: none, those that need only the standard library (the default), or all",
+        help="which programs to run: none, those that need only the standard library, or all "
+        f"(default: {usual})",
     )
 
 

@@ -17,14 +17,13 @@ from causeline.cli.arguments import (
     existing_folder,
     given_path,
 )
-from causeline.cli.choices import course_file_of, flags, remarks_on, resolve_for
+from causeline.cli.choices import course_file_of, flags, python_complaint, remarks_on, resolve_for
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.files import find_files, roots_of
 from causeline.cli.json_format import as_json
-from causeline.cli.outcome import Checked, Outcome, Refused, Tally, check_file
+from causeline.cli.outcome import Outcome, Refused, Tally, check_file, notes_on
+from causeline.cli.terminal import warn
 from causeline.course import find_course_file
-from causeline.run.guarded import InterpreterError, find_interpreter
-from causeline.words import printable
 
 SUMMARY = "Check Python files and notebooks, and explain their errors."
 
@@ -60,11 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
     encoding = (is_text and sys.stdout.encoding) or "utf-8"
     first = resolve_for(arguments, course_file_of(arguments.paths[0]), encoding=encoding)
     language = first.settings.language
-    try:
-        if arguments.python and first.settings.python == arguments.python:
-            find_interpreter(arguments.python)
-    except InterpreterError as error:
-        print(printable(f"Can't use --python: {error}"), file=sys.stderr)
+    if complaint := python_complaint(arguments, first):
+        warn(complaint)
         return ExitCode.COULD_NOT_CHECK
 
     report = TextReport(language) if is_text else None
@@ -85,10 +81,10 @@ def run(arguments: argparse.Namespace) -> int:
             outcome, remarks = (target, []) if isinstance(target, Refused) else next(answers)
             tally = tally.adding(outcome)
             with bar.out_of_the_way():
-                for remark in (*remarks, *_remarks(outcome)):
+                for remark in (*remarks, *notes_on(outcome)):
                     if remark not in said:
                         said.add(remark)
-                        print(printable(remark), file=sys.stderr)
+                        warn(remark)
                 show(outcome)
             bar.advance()
     if report:
@@ -114,13 +110,6 @@ def _check(task: _Task, options: argparse.Namespace, encoding: str, language: La
     resolved = resolve_for(options, find_course_file(path), root, encoding)
     settings = resolved.settings.model_copy(update={"language": language} if language else {})
     return check_file(path, settings), list(remarks_on(options, resolved))
-
-
-def _remarks(outcome: Outcome) -> list[str]:
-    """What is said about the checking itself, as opposed to the student's program."""
-    if isinstance(outcome, Checked):
-        return [f"Note: {notice}" for notice in outcome.diagnosis.notices]
-    return [f"Can't check {outcome.path}: {outcome.reason}"]
 
 
 def _show_json(outcome: Outcome) -> None:

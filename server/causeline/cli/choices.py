@@ -10,15 +10,22 @@ from causeline.cli.language import printable_language, system_language
 from causeline.course import COURSE_FILE, find_course_file
 from causeline.explain.catalogue import phrase
 from causeline.layers.resolver import Asker, Resolved, Source, resolve
+from causeline.run.guarded import InterpreterError, find_interpreter
 
-_OPTIONS = {"run": RunLevel, "python": Path, "model": Path, "language": Language, "depth": Depth}
+_OPTIONS = {
+    "run": RunLevel,
+    "python": Path,
+    "model": Path,
+    "language": Language,
+    "depth": Depth,
+    "trial_seconds": float,
+}
 
 
 def flags(arguments: argparse.Namespace) -> dict[str, object]:
     """Those that were given, by the name of their setting."""
-    kinds = {**_OPTIONS, "trial_seconds": float}
-    given = {key: getattr(arguments, key, None) for key in kinds}
-    return {key: kinds[key](value) for key, value in given.items() if value is not None}
+    given = {key: getattr(arguments, key, None) for key in _OPTIONS}
+    return {key: _OPTIONS[key](value) for key, value in given.items() if value is not None}
 
 
 def course_file_of(path: Path) -> Path | None:
@@ -50,3 +57,13 @@ def remarks_on(
             yield phrase(f"request.{why}", language, option=key.replace("_", "-"), value=str(chosen.value))
     if resolved.request and resolved.answer is None and resolved.request.wishes.keys() & set(used):
         yield phrase("request.waiting", language, folder=str(resolved.request.course_file.parent))
+
+
+def python_complaint(arguments: argparse.Namespace, resolved: Resolved) -> str | None:
+    """Why --python can't be used. One that a lock overrules isn't tried."""
+    try:
+        if arguments.python and resolved.settings.python == arguments.python:
+            find_interpreter(arguments.python)
+    except InterpreterError as error:
+        return f"Can't use --python: {error}"
+    return None

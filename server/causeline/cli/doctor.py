@@ -10,6 +10,7 @@ from causeline import Assignment, Language
 from causeline.cli.arguments import add_explanation_options, add_python_option, add_run_option, given_path
 from causeline.cli.choices import course_file_of, resolve_for
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.terminal import say
 from causeline.course import COURSE_FILE, CourseError, find_assignment, load_course
 from causeline.layers.files import SettingsFile
 from causeline.layers.resolver import Resolved
@@ -18,7 +19,7 @@ from causeline.llm.endpoint import host_of
 from causeline.llm.failure import LlmError
 from causeline.model.bundle import ModelError, shipped_folder
 from causeline.run.guarded import Guards, Interpreter, InterpreterError, Runner, find_interpreter
-from causeline.words import printable
+from causeline.words import counted
 
 SUMMARY = "Show the Python, model, course file, settings and guards that Causeline uses here."
 _WIDEST_COLUMN = 32
@@ -46,9 +47,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     unusable = []
     for part in _parts(arguments):
-        print(printable(f"{part.name}: {part.state}"))
+        say(f"{part.name}: {part.state}")
         for detail in part.details:
-            print(printable(f"  {detail}"))
+            say(f"  {detail}")
         if not part.is_usable:
             unusable.append(part.name)
     print(f"\nTo mend: {', '.join(unusable)}." if unusable else "\nEverything can be used.")
@@ -176,7 +177,7 @@ def _course(path: Path) -> _Part:
 
 
 def _assignment(assignment: Assignment) -> str:
-    tests = "1 test" if len(assignment.tests) == 1 else f"{len(assignment.tests)} tests"
+    tests = counted(len(assignment.tests), "test")
     return f"Assignment '{assignment.name}': {tests}, for {', '.join(assignment.files)}"
 
 

@@ -4,16 +4,14 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from causeline import Language
 from causeline.cli.arguments import add_explanation_options, add_python_option, add_run_option, given_path
-from causeline.cli.choices import remarks_on, resolve_for
+from causeline.cli.choices import python_complaint, remarks_on, resolve_for
 from causeline.cli.exit_code import ExitCode
-from causeline.cli.outcome import Checked, Refused, Tally, check_file
+from causeline.cli.outcome import Checked, Refused, Tally, check_file, notes_on
+from causeline.cli.terminal import is_agreed_on_terminal, warn
 from causeline.course import find_course_file
 from causeline.explain.catalogue import phrase
 from causeline.layers.resolver import Resolved
-from causeline.run.guarded import InterpreterError, find_interpreter
-from causeline.words import printable
 
 if TYPE_CHECKING:
     from causeline.cli.text_format import TextReport
@@ -39,20 +37,14 @@ def run(arguments: argparse.Namespace) -> int:
     course_file, encoding = find_course_file(arguments.path), sys.stdout.encoding or "utf-8"
     resolved = resolve_for(arguments, course_file, encoding=encoding)
     settings = resolved.settings
-    try:
-        if arguments.python and settings.python == arguments.python:
-            find_interpreter(arguments.python)
-    except InterpreterError as error:
-        _note(f"Can't use --python: {error}")
+    if complaint := python_complaint(arguments, resolved):
+        warn(complaint)
         return ExitCode.COULD_NOT_CHECK
-    for remark in remarks_on(arguments, resolved, ("model", "llm_url", "llm_model", "llm_daily_limit")):
-        _note(remark)
+    warn(*remarks_on(arguments, resolved, ("model", "llm_url", "llm_model", "llm_daily_limit")))
     outcome = check_file(arguments.path, settings)
+    warn(*notes_on(outcome))
     if isinstance(outcome, Refused):
-        _note(f"Can't check {outcome.path}: {outcome.reason}")
         return ExitCode.COULD_NOT_CHECK
-    for notice in outcome.diagnosis.notices:
-        _note(f"Note: {notice}")
     report = TextReport(settings.language)
     report.show(outcome)
     report.summarise(Tally().adding(outcome))
@@ -76,7 +68,7 @@ def _show_second_opinion(
 
     async def agrees() -> bool:
         if has_agreed:
-            _note(phrase("llm.asking", language, host=endpoint.host))
+            warn(phrase("llm.asking", language, host=endpoint.host))
         elif is_agreed_on_terminal(wording.consent_question(endpoint, language), language):
             store.keep_consent(endpoint.host)
         else:
@@ -91,7 +83,7 @@ def _show_second_opinion(
             escalate(document, checked.diagnosis, terms, endpoint, store, agrees)
         )
     except LlmError as error:
-        _note(error.say(language))
+        warn(error.say(language))
         return False
     finally:
         loop.close()
@@ -101,17 +93,3 @@ def _show_second_opinion(
         "\n".join([*wording.remarks(opinion, language), wording.allowance(endpoint, store, language)])
     )
     return True
-
-
-def is_agreed_on_terminal(question: str, language: Language) -> bool:
-    """A pipe can't agree: its text was not written as an answer to this."""
-    _note(question)
-    if not sys.stdin or not sys.stdin.isatty():
-        _note("There is no terminal to answer on. To agree, add --yes.")
-        return False
-    print(phrase("llm.prompt", language), end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
-def _note(text: str) -> None:
-    print(printable(text), file=sys.stderr)

@@ -69,3 +69,10 @@ class Tally:
             errors=self.errors + len(findings) - possible,
             possible=self.possible + possible,
         )
+
+
+def notes_on(outcome: Outcome) -> list[str]:
+    """What is said about the checking itself, as opposed to the student's program."""
+    if isinstance(outcome, Checked):
+        return [f"Note: {notice}" for notice in outcome.diagnosis.notices]
+    return [f"Can't check {outcome.path}: {outcome.reason}"]

@@ -8,10 +8,10 @@ from pathlib import Path
 from causeline.cli.arguments import add_language_option, given_path
 from causeline.cli.choices import course_file_of, resolve_for
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.terminal import warn
 from causeline.explain.catalogue import phrase
 from causeline.layers.requests import users_answers
 from causeline.settings.limits import read_policy
-from causeline.words import printable
 
 SUMMARY = "Show what a course file asks you to allow, and give or change your answer."
 _STATES = {True: "allowed", False: "refused", None: "unanswered"}
@@ -58,5 +58,5 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _fail(reason: str) -> int:
-    print(printable(reason), file=sys.stderr)
+    warn(reason)
     return ExitCode.COULD_NOT_CHECK

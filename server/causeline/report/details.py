@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from causeline import Certainty, Words
 from causeline.report.charts import swatch
 from causeline.report.figures import verdicts
-from causeline.report.markup import Content, Html, counted, tag
+from causeline.report.markup import Content, Html, tag
 from causeline.report.results import Place, Problem, Result
+from causeline.words import counted
 
 _MOST_PROBLEMS = 5
 

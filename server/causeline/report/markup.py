@@ -32,7 +32,3 @@ def joined(content: Content) -> Html:
     if isinstance(content, str | int):
         return Html(escape(printable(str(content)), quote=False))
     return Html("".join(map(joined, content)))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -10,8 +10,9 @@ from importlib.resources import files
 from causeline.report.charts import kind_chart, swatch, verdict_table
 from causeline.report.details import problem_entry, prose, student_entry
 from causeline.report.figures import CommonMistake, common_mistakes, grouped, shared_failure, verdicts
-from causeline.report.markup import Content, Html, counted, tag
+from causeline.report.markup import Content, Html, tag
 from causeline.report.results import Result, verdict_of
+from causeline.words import counted
 
 _MOST_MISTAKES = 12
 _MISTAKES_AN_ASSIGNMENT = 3

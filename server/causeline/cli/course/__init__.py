@@ -1,12 +1,11 @@
 """`causeline course`: an instructor's commands. Each is a module with `add_arguments` and `run`."""
 
 import argparse
-import sys
 
 from causeline.cli.course import build, check, import_, init, schema
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.terminal import warn
 from causeline.errors import UnavailableError
-from causeline.words import printable
 
 SUMMARY = "Set up a course: write, check, import and hand out its assignments."
 
@@ -32,6 +31,6 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         code: int = _COMMANDS[arguments.course_command].run(arguments)
     except UnavailableError as error:
-        print(printable(str(error)), file=sys.stderr)
+        warn(str(error))
         return ExitCode.COULD_NOT_CHECK
     return code

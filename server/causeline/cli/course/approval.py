@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from causeline import Assignment
-from causeline.cli.course.showing import counted, say
+from causeline.cli.terminal import has_keyboard, say
 from causeline.course import CourseError, CourseTest
 from causeline.generation import Generation
+from causeline.words import counted
 
 _QUESTION = (
     "Does each input keep to its exercise's rules? "
@@ -84,7 +85,7 @@ def approved(
         raise CourseError(f"Nothing was written. {complaint}")
     _tell_dropped(proposals, dropped)
     while not is_agreed and len(dropped) < total:
-        if not sys.stdin or not sys.stdin.isatty():
+        if not has_keyboard():
             raise CourseError(
                 "Nothing was written: there is no terminal on which to approve these tests. "
                 "To accept them, add --yes; to leave some out, add --drop with their numbers too."

@@ -14,8 +14,8 @@ from causeline.cli.arguments import add_python_option, add_run_option, given_pat
 from causeline.cli.course.approval import Proposal, approved, listed_values, numbers, show
 from causeline.cli.course.finding import add_course_argument, course_file_for
 from causeline.cli.course.running import instructors_settings
-from causeline.cli.course.showing import counted, say
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.terminal import say
 from causeline.course import COURSE_FILE, Course, CourseError, load_course
 from causeline.course.paths import named_file
 from causeline.generation import Generation, generate
@@ -23,6 +23,7 @@ from causeline.pack.contents import gather
 from causeline.pack.course_file import students_course_file, without_hidden_tests
 from causeline.pack.secrecy import Secrets
 from causeline.pipeline import session_for
+from causeline.words import counted
 
 SUMMARY = "Generate more tests from your solutions, and write the folder that students get."
 

@@ -7,9 +7,10 @@ from causeline.authoring.review import Remark, Weight, review
 from causeline.cli.arguments import add_python_option, add_run_option
 from causeline.cli.course.finding import add_course_argument, course_file_for
 from causeline.cli.course.running import instructors_settings
-from causeline.cli.course.showing import counted, say
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.terminal import say
 from causeline.course import load_course
+from causeline.words import counted
 
 SUMMARY = "Run your reference solutions against the tests, and point out likely slips."
 _WIDTH = max(map(len, Weight)) + 2

@@ -9,9 +9,10 @@ from causeline.authoring.new_files import write_new_files
 from causeline.authoring.trying import failure_report, try_program
 from causeline.cli.arguments import add_python_option, add_run_option, given_path
 from causeline.cli.course.running import instructors_settings
-from causeline.cli.course.showing import counted, say
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.terminal import say
 from causeline.errors import UnavailableError
+from causeline.words import counted
 
 if TYPE_CHECKING:
     from causeline.moodle.conversion import Converted

@@ -1,13 +1,14 @@
 """`causeline course init`: writes a working course to start from."""
 
 import argparse
+import re
 from pathlib import Path
 
 from causeline.authoring.example import example_files
 from causeline.authoring.new_files import write_new_files
 from causeline.cli.arguments import given_path
-from causeline.cli.course.showing import as_argument, say
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.terminal import say
 from causeline.course import COURSE_FILE
 
 SUMMARY = "Write a small working course, with comments, to start from."
@@ -35,9 +36,14 @@ def run(arguments: argparse.Namespace) -> int:
         "  average.py, largest.py   what students start from",
         "  solutions/               your solutions, which students don't get",
         "",
-        "Next:" if is_here else f"Next, after `cd {as_argument(folder)}`:",
+        "Next:" if is_here else f"Next, after `cd {_as_argument(folder)}`:",
         "  causeline check average.py   shows what a student sees",
         f"  edit {COURSE_FILE}          to put in your own assignments",
         "  causeline course check       runs your solutions against the tests",
     )
     return ExitCode.CLEAN
+
+
+def _as_argument(path: Path) -> str:
+    """As it would be typed. Double quotes work in every shell, Windows' too."""
+    return str(path) if re.fullmatch(r"[\w./\\:-]+", str(path)) else f'"{path}"'

@@ -4,7 +4,7 @@ import argparse
 
 from causeline import Depth, Language, Settings
 from causeline.cli.choices import remarks_on, resolve_for
-from causeline.cli.course.showing import say
+from causeline.cli.terminal import say
 from causeline.run.guarded import find_interpreter
 
 

@@ -3,17 +3,22 @@
 import argparse
 from pathlib import Path
 
+from causeline.cli.arguments import given_path
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.terminal import say
 from causeline.course.json_schema import SCHEMA_FILE, schema_text
 from causeline.errors import UnavailableError
-from causeline.words import printable
 
 SUMMARY = "Write the JSON Schema of causeline.toml, for editors that complete TOML files from one."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folder", nargs="?", type=Path, default=Path(), help=f"where to write {SCHEMA_FILE} (default: here)"
+        "folder",
+        nargs="?",
+        type=given_path,
+        default=Path(),
+        help=f"where to write {SCHEMA_FILE} (default: here)",
     )
     parser.add_argument("--force", action="store_true", help="replace the file if it is there")
 
@@ -27,6 +32,6 @@ def run(arguments: argparse.Namespace) -> int:
         raise UnavailableError(f"{path} is there already. Add --force to replace it.") from error
     except OSError as error:
         raise UnavailableError(f"{path} can't be written: {error.strerror}.") from error
-    print(printable(f"Wrote {path}. To use it, make this the first line of a causeline.toml beside it:"))
+    say(f"Wrote {path}. To use it, make this the first line of a causeline.toml beside it:")
     print(f"#:schema ./{SCHEMA_FILE}")
     return ExitCode.CLEAN

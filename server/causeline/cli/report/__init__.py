@@ -1,18 +1,18 @@
 """`causeline report`: what a whole class gets wrong, as a web page and a spreadsheet."""
 
 import argparse
-import sys
 from pathlib import Path
 
-from causeline import RunLevel
 from causeline.cli.arguments import (
     add_jobs_option,
     add_language_option,
     add_python_option,
+    add_run_option,
     add_trial_option,
     given_path,
 )
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.terminal import warn
 from causeline.errors import UnavailableError
 from causeline.words import printable
 
@@ -53,12 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--hide-names", action="store_true", help="number the students, and leave out comments"
     )
     parser.add_argument("--overwrite", action="store_true", help="replace a report that is already in DIR")
-    parser.add_argument(
-        "--run",
-        choices=[level.value for level in RunLevel],
-        help="which programs to run: none, those that need only the standard library, or all "
-        "(default: all, if the system confines them)",
-    )
+    add_run_option(parser, usual="all, if the system confines them")
     parser.add_argument(
         "--run-unconfined",
         action="store_true",
@@ -71,12 +66,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from causeline.cli.reporting import make_report
+    from causeline.cli.report.steps import make_report
 
     try:
         make_report(arguments)
     except UnavailableError as error:
-        print(printable(f"No report was made. {error}"), file=sys.stderr)
+        warn(f"No report was made. {error}")
         return ExitCode.COULD_NOT_CHECK
     return ExitCode.CLEAN
 

@@ -3,7 +3,6 @@
 import argparse
 import datetime
 import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
@@ -13,13 +12,13 @@ from causeline import RunLevel, Settings
 from causeline.cli.outcome import Refused, check_file
 from causeline.cli.parallel import in_order
 from causeline.cli.progress import ProgressBar
-from causeline.cli.report_setup import Setup, set_up
+from causeline.cli.report.setup import Setup, set_up
+from causeline.cli.terminal import say, warn
 from causeline.report import saving
 from causeline.report.course_data import CourseData, references
 from causeline.report.figures import in_reading_order, verdicts
 from causeline.report.hand_ins import HandIn, sort_out
 from causeline.report.hiding import filled_in_without_comments, without_names
-from causeline.report.markup import counted
 from causeline.report.page import Circumstances, page
 from causeline.report.planning import Task, plan
 from causeline.report.results import Result, filled_in
@@ -27,7 +26,7 @@ from causeline.report.rooms import room
 from causeline.report.spreadsheet import spreadsheet
 from causeline.report.unpacking import SubmissionsError, unpack
 from causeline.run.guarded.premises import Premises
-from causeline.words import printable
+from causeline.words import counted
 
 _MOST_NAMED = 20
 
@@ -65,7 +64,7 @@ def make_report(arguments: argparse.Namespace) -> None:
     print(f"{counted(len(results), 'file')} from {counted(len(students), 'student')}:")
     for verdict, count in verdicts(results).items():
         print(f"{count:>7,}  {verdict.value}")
-    print(printable(f"Wrote {' and '.join(map(str, written))}."))
+    say(f"Wrote {' and '.join(map(str, written))}.")
 
 
 @contextmanager
@@ -157,4 +156,4 @@ def _method(setup: Setup, data: Sequence[str], *, hides_names: bool) -> Iterator
 
 def _note(warnings: Sequence[str]) -> None:
     for warning in warnings:
-        print(printable(f"Note: {warning}"), file=sys.stderr)
+        warn(f"Note: {warning}")
