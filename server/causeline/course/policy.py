@@ -3,6 +3,7 @@
 import keyword
 import pkgutil
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -27,12 +28,16 @@ from causeline.spelling import near_word
 _LONGEST = 200
 
 
+def not_one_of(choices: Iterable[str]) -> ValueError:
+    *others, last = (f'"{choice}"' for choice in choices)
+    return ValueError(f"must be {', '.join(others)} or {last}")
+
+
 def _one_of(choices: type[StrEnum]) -> BeforeValidator:
     def check(value: object) -> object:
         chosen = value.strip().lower().replace("_", "-") if isinstance(value, str) else value
         if chosen is not None and chosen not in list(choices):
-            *others, last = (f'"{choice}"' for choice in choices)
-            raise ValueError(f"must be {', '.join(others)} or {last}")
+            raise not_one_of(choices)
         return chosen
 
     return BeforeValidator(check)
@@ -112,7 +117,7 @@ def known_version(given: int, readable: int) -> int:
     return given
 
 
-def _count(value: object) -> object:
+def whole_number(value: object) -> object:
     if isinstance(value, bool) or not isinstance(value, int) or value < 0:
         raise ValueError("must be a whole number, 0 or more, without quotes")
     return value
@@ -150,7 +155,7 @@ class SharedKeys(BaseModel):
     """The LLM's name on its server. The student is asked first."""
     llm_url: Annotated[str, AfterValidator(_address)] | None = None
     """The address of the course's LLM server. It needs `llm_model`, and the student is asked first."""
-    llm_daily_limit: Annotated[int, Field(ge=0), BeforeValidator(_count)] | None = None
+    llm_daily_limit: Annotated[int, Field(ge=0), BeforeValidator(whole_number)] | None = None
     """Questions to the LLM a day. The student is asked first if it is more than their own limit."""
     exam: StrictBool = False
     """Show syntax errors only: no rules, run, model, LLM, fixes or hints."""

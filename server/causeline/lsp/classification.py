@@ -35,16 +35,16 @@ def _explanation(finding: Finding) -> dict[str, object]:
     """The message in parts, for an editor that lays it out itself."""
     explanation, steps = finding.explanation, [step.words for step in finding.steps]
     return {
-        "headline": _pieces(explanation.headline),
-        "steps": list(map(_pieces, steps)),
-        "story": [_pieces(words) for words in explanation.story if words not in steps],
-        "nextStep": _pieces(explanation.next_step) if explanation.next_step else None,
-        "meaning": _pieces(explanation.meaning),
+        "headline": pieces_json(explanation.headline),
+        "steps": list(map(pieces_json, steps)),
+        "story": [pieces_json(words) for words in explanation.story if words not in steps],
+        "nextStep": pieces_json(explanation.next_step) if explanation.next_step else None,
+        "meaning": pieces_json(explanation.meaning),
         "isCauseAGuess": cause_role(finding) == "guess",
     }
 
 
-def _pieces(words: Words) -> list[dict[str, object]]:
+def pieces_json(words: Words) -> list[dict[str, object]]:
     return [{"text": piece.text, "isCode": piece.is_code} for piece in words.pieces]
 
 

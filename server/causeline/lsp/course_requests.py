@@ -3,18 +3,16 @@
 import asyncio
 from collections.abc import Callable
 
-from lsprotocol import types
-
 from causeline import Language
 from causeline.explain.catalogue import phrase
 from causeline.layers.requests import Request, users_answers
-from causeline.lsp.trust import Reply
+from causeline.lsp.questions import Ask, Reply, answer_in, yes_or_no
 
 
 class CourseRequests:
     def __init__(
         self,
-        ask: Callable[[types.ShowMessageRequestParams], Reply],
+        ask: Ask,
         tell: Callable[[str], None],
         on_answer: Callable[[], None],
     ) -> None:
@@ -34,19 +32,16 @@ class CourseRequests:
         text = " ".join(
             [request.heading(language), *request.lines(language), phrase("request.ask", language)]
         )
-        choices = [types.MessageActionItem(title) for title in _choices(language)]
-        reply = self._ask(types.ShowMessageRequestParams(types.MessageType.Info, text, choices))
+        reply = self._ask(yes_or_no(text, "request", language))
         reply.add_done_callback(lambda reply: self._hear(request, reply, language))
         return reply
 
     def _hear(self, request: Request, reply: Reply, language: Language) -> None:
-        choice = None if reply.cancelled() or reply.exception() else reply.result()
-        yes, no = _choices(language)
-        if choice is None or choice.title not in (yes, no):
+        if (answer := answer_in(reply, "request", language)) is None:
             return
         answers = users_answers()
         try:
-            answers.keep(request, allowed=choice.title == yes)
+            answers.keep(request, allowed=answer)
         except OSError as error:
             place, reason = str(answers.place), str(error.strerror)
             self._tell(phrase("request.not-saved", language, place=place, reason=reason))
@@ -54,7 +49,3 @@ class CourseRequests:
         # Should the course change and change back, its answer is gone, and the question is due again.
         self._asked = [each for each in self._asked if each != request]
         self._on_answer()
-
-
-def _choices(language: Language) -> tuple[str, str]:
-    return phrase("request.yes", language), phrase("request.no", language)

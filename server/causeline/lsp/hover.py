@@ -33,8 +33,12 @@ def hover(
         return None
     is_markdown = kind is types.MarkupKind.Markdown
     sections = [_section(finding, span, positions.document, is_markdown, language) for finding, span in hits]
-    text = ("\n\n---\n\n" if is_markdown else "\n\n\n").join(sections)
-    return types.Hover(types.MarkupContent(kind, text), positions.range(hits[0][1]))
+    return types.Hover(in_sections(sections, kind), positions.range(hits[0][1]))
+
+
+def in_sections(sections: Iterable[str], kind: types.MarkupKind) -> types.MarkupContent:
+    between = "\n\n---\n\n" if kind is types.MarkupKind.Markdown else "\n\n\n"
+    return types.MarkupContent(kind, between.join(sections))
 
 
 def _span_at(finding: Finding, place: tuple[int, int]) -> Span | None:

@@ -8,6 +8,8 @@ from causeline import Document, Language
 from causeline.explain.catalogue import phrase
 from causeline.llm import wording
 from causeline.llm.checking import Suggestion
+from causeline.lsp.classification import pieces_json
+from causeline.lsp.hover import in_sections
 from causeline.lsp.positions import Positions
 from causeline.presentation import place_json
 
@@ -59,8 +61,7 @@ def with_suggestions(
         return own
     if own and isinstance(own.contents, types.MarkupContent):
         sections.insert(0, own.contents.value)
-    text = ("\n\n---\n\n" if is_markdown else "\n\n\n").join(sections)
-    return types.Hover(types.MarkupContent(kind, text), own.range if own else None)
+    return types.Hover(in_sections(sections, kind), own.range if own else None)
 
 
 def ask_action(params: types.CodeActionParams, language: Language) -> list[types.CodeAction]:
@@ -76,11 +77,10 @@ def ask_action(params: types.CodeActionParams, language: Language) -> list[types
 
 
 def suggestion_json(suggestion: Suggestion, document: Document, language: Language) -> dict[str, object]:
-    pieces = wording.explanation(suggestion, language).pieces
     return {
         "label": suggestion.label.value,
         "title": wording.title(suggestion, document, language),
         "cause": place_json(suggestion.cause, document),
         "effect": place_json(suggestion.effect, document),
-        "explanation": [{"text": piece.text, "isCode": piece.is_code} for piece in pieces],
+        "explanation": pieces_json(wording.explanation(suggestion, language)),
     }

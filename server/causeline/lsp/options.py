@@ -1,14 +1,26 @@
 """The settings that an editor sends."""
 
 import os
+import re
 import sys
+from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+)
 from pydantic_core import PydanticCustomError
 
 from causeline import Depth, Language, RunLevel
+from causeline.course.complaints import own_words
+from causeline.course.policy import not_one_of, whole_number
 from causeline.layers.resolver import Asker, Source
 
 SECTION = "causeline"
@@ -18,101 +30,72 @@ class OptionsError(Exception):
     """The message names the setting, and what is wrong with it."""
 
 
+def _unless_empty(check: Callable[[object, ValidationInfo], object]) -> BeforeValidator:
+    return BeforeValidator(lambda value, info: None if value in (None, "") else check(value, info))
+
+
+def _one_of(*choices: str, ignores_case: bool = False) -> BeforeValidator:
+    def check(value: object, _: ValidationInfo) -> object:
+        chosen = value.lower() if ignores_case and isinstance(value, str) else value
+        if chosen not in choices:
+            raise not_one_of(choices)
+        return None if chosen == "auto" else chosen
+
+    return _unless_empty(check)
+
+
+def _program(value: object, info: ValidationInfo) -> Path:
+    """It isn't tried here, since that would run it before the folder is trusted."""
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError("must be the path of a Python program, in quotes")
+    is_bare_name = not os.path.dirname(value)  # noqa: PTH120 - Path would drop a leading "./".
+    return Path(value) if is_bare_name else _from_root(value, info).absolute()
+
+
+def _existing_folder(value: object, info: ValidationInfo) -> Path:
+    if not isinstance(value, str):
+        raise ValueError("must be the path of a folder, in quotes")
+    folder = _from_root(value, info)
+    if not os.path.isdir(folder):  # noqa: PTH112
+        raise PydanticCustomError("folder", "there is no folder '{path}'", {"path": str(folder)})
+    return folder
+
+
+def _seconds(value: object, _: ValidationInfo) -> object:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < sys.float_info.max:
+        raise ValueError("must be a number of seconds, 0 or more, without quotes")
+    return value
+
+
+def _text(value: object) -> str:
+    if value is not None and not isinstance(value, str):
+        raise ValueError("must be text, in quotes")
+    return (value or "").strip()
+
+
+_Level = Annotated[RunLevel | None, _one_of(*RunLevel)]
+_Program = Annotated[Path | None, _unless_empty(_program)]
+_Seconds = Annotated[float | None, _unless_empty(_seconds)]
+_Count = Annotated[int | None, _unless_empty(lambda value, _: whole_number(value))]
+_Text = Annotated[str, BeforeValidator(_text)]
+
+
 class Options(BaseModel):
     """What is None or empty is left to the other layers."""
 
     model_config = ConfigDict(frozen=True)
 
-    run: RunLevel | None = None
-    workspace_run: RunLevel | None = Field(default=None, alias="workspaceRun")
-    python: Path | None = None
-    default_python: Path | None = Field(default=None, alias="defaultPython")
-    model: Path | None = None
-    language: Language | None = None
-    depth: Depth | None = None
-    trial_seconds: float | None = Field(default=None, alias="trialSeconds")
-    llm_url: str = Field(default="", alias="llmUrl")
-    llm_model: str = Field(default="", alias="llmModel")
-    llm_daily_limit: int | None = Field(default=None, alias="llmDailyLimit")
-
-    @field_validator("run", "workspace_run", mode="before")
-    @classmethod
-    def _level(cls, value: object) -> object:
-        if value is None or value == "":
-            return None
-        if value not in list(RunLevel):
-            raise PydanticCustomError("level", 'it must be "never", "safe" or "always"')
-        return value
-
-    @field_validator("python", "default_python", mode="before")
-    @classmethod
-    def _program(cls, value: object, info: ValidationInfo) -> Path | None:
-        """It isn't tried here, since that would run it before the folder is trusted."""
-        if value is None or value == "":
-            return None
-        if not isinstance(value, str) or "\0" in value:
-            raise PydanticCustomError("program", "it must be the path of a Python program, in quotes")
-        is_bare_name = not os.path.dirname(value)  # noqa: PTH120 - Path would drop a leading "./".
-        return Path(value) if is_bare_name else _from_root(value, info).absolute()
-
-    @field_validator("model", mode="before")
-    @classmethod
-    def _existing_folder(cls, value: object, info: ValidationInfo) -> Path | None:
-        if value is None or value == "":
-            return None
-        if not isinstance(value, str):
-            raise PydanticCustomError("folder", "it must be the path of a folder, in quotes")
-        folder = _from_root(value, info)
-        if not os.path.isdir(folder):  # noqa: PTH112
-            raise PydanticCustomError("folder", "there is no folder '{path}'", {"path": str(folder)})
-        return folder
-
-    @field_validator("language", mode="before")
-    @classmethod
-    def _language(cls, value: object) -> object:
-        if value in (None, "", "auto"):
-            return None
-        if not isinstance(value, str) or value.lower() not in list(Language):
-            raise PydanticCustomError("language", 'it must be "auto", "en" or "zh-cn"')
-        return value.lower()
-
-    @field_validator("depth", mode="before")
-    @classmethod
-    def _depth(cls, value: object) -> object:
-        if value in (None, "", "auto"):
-            return None
-        if value not in list(Depth):
-            raise PydanticCustomError("depth", 'it must be "auto", "nudge", "explain" or "fix"')
-        return value
-
-    @field_validator("trial_seconds", mode="before")
-    @classmethod
-    def _seconds(cls, value: object) -> object:
-        if value is None or value == "":
-            return None
-        if (
-            isinstance(value, bool)
-            or not isinstance(value, int | float)
-            or not 0 <= value < sys.float_info.max
-        ):
-            raise PydanticCustomError("seconds", "it must be a number of seconds, 0 or more, without quotes")
-        return value
-
-    @field_validator("llm_url", "llm_model", mode="before")
-    @classmethod
-    def _text(cls, value: object) -> str:
-        if value is not None and not isinstance(value, str):
-            raise PydanticCustomError("text", "it must be text, in quotes")
-        return (value or "").strip()
-
-    @field_validator("llm_daily_limit", mode="before")
-    @classmethod
-    def _limit(cls, value: object) -> object:
-        if value is None or value == "":
-            return None
-        if isinstance(value, bool) or not isinstance(value, int) or value < 0:
-            raise PydanticCustomError("limit", "it must be a whole number, 0 or more, without quotes")
-        return value
+    run: _Level = None
+    workspace_run: _Level = Field(default=None, alias="workspaceRun")
+    python: _Program = None
+    default_python: _Program = Field(default=None, alias="defaultPython")
+    model: Annotated[Path | None, _unless_empty(_existing_folder)] = None
+    language: Annotated[Language | None, _one_of("auto", *Language, ignores_case=True)] = None
+    depth: Annotated[Depth | None, _one_of("auto", *Depth)] = None
+    trial_seconds: _Seconds = Field(default=None, alias="trialSeconds")
+    llm_url: _Text = Field(default="", alias="llmUrl")
+    llm_model: _Text = Field(default="", alias="llmModel")
+    llm_daily_limit: _Count = Field(default=None, alias="llmDailyLimit")
 
     def updated(self, sent: object, root: Path | None) -> tuple["Options", list[str]]:
         """With the settings that were sent, bare or in our section, and a complaint for each wrong one.
@@ -135,7 +118,7 @@ class Options(BaseModel):
                 try:
                     changes[field] = getattr(Options.model_validate({name: value}, context=root), field)
                 except ValidationError as error:
-                    problem = error.errors()[0]["msg"]
+                    problem = re.sub("^must", "it must", own_words(error.errors()[0]))
                     complaints.append(f"The setting '{name}' can't be used: {problem}. It stays as it was.")
             # Any other name may be a setting for the editor's own side.
             elif near := get_close_matches(name.lower(), fields, n=1, cutoff=0.8):

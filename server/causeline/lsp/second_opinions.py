@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from lsprotocol import types
 
 from causeline import Document, Language
-from causeline.explain.catalogue import phrase
 from causeline.levels import LlmUse
 from causeline.llm import wording
 from causeline.llm.checking import Suggestion
@@ -18,6 +17,7 @@ from causeline.llm.failure import LlmError
 from causeline.llm.store import users_store
 from causeline.lsp.folders import uri_key
 from causeline.lsp.llm_display import suggestion_json
+from causeline.lsp.questions import answer_in, yes_or_no
 from causeline.lsp.scheduler import View
 
 if TYPE_CHECKING:
@@ -174,15 +174,11 @@ class SecondOpinions:
         if not is_requested and endpoint.host in self._asked_hosts:
             return False
         self._asked_hosts.add(endpoint.host)
-        yes, no = (types.MessageActionItem(phrase(f"llm.{key}", language)) for key in ("yes", "no"))
-        question = types.ShowMessageRequestParams(
-            types.MessageType.Info, wording.consent_question(endpoint, language), [yes, no]
-        )
+        question = yes_or_no(wording.consent_question(endpoint, language), "llm", language)
         reply = asyncio.wrap_future(self._server.window_show_message_request(question))
         # Unlike `await`, this leaves the editor's question answerable if we are cancelled.
         await asyncio.wait([reply])
-        choice = None if reply.cancelled() or reply.exception() else reply.result()
-        if choice is None or choice.title != yes.title:
+        if not answer_in(reply, "llm", language):
             return False
         self._store.keep_consent(endpoint.host)
         return True

@@ -1,16 +1,12 @@
 """Whether a folder's programs may be run: what the editor stated at the start, or else what the user says."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
-
-from lsprotocol import types
 
 from causeline import Language
 from causeline.explain.catalogue import phrase
 from causeline.layers.trust_store import TrustStore
-
-Reply = Future[types.MessageActionItem | None]
+from causeline.lsp.questions import Ask, Reply, answer_in, yes_or_no
 
 
 class Trust:
@@ -19,7 +15,7 @@ class Trust:
     def __init__(
         self,
         store: TrustStore,
-        ask: Callable[[types.ShowMessageRequestParams], Reply],
+        ask: Ask,
         tell: Callable[[str], None],
         on_answer: Callable[[], None],
     ) -> None:
@@ -35,7 +31,8 @@ class Trust:
         """Returns at once."""
         if self._answer(folder) is None and folder not in self._asked:
             self._asked.add(folder)
-            reply = self._ask(_question(folder, language))
+            text = phrase("trust.folder" if folder else "trust.unsaved", language, folder=str(folder))
+            reply = self._ask(yes_or_no(text, "trust", language))
             reply.add_done_callback(lambda reply: self._hear(folder, reply, language))
 
     def _answer(self, folder: Path | None) -> bool | None:
@@ -46,12 +43,9 @@ class Trust:
         return self._answers[folder]
 
     def _hear(self, folder: Path | None, reply: Reply, language: Language) -> None:
-        # An editor that can't show questions replies with an error, which is as good as a dismissal.
-        choice = None if reply.cancelled() or reply.exception() else reply.result()
-        yes, no = _choices(language)
-        if choice is None or choice.title not in (yes, no):
+        if (answer := answer_in(reply, "trust", language)) is None:
             return
-        answer = self._answers[folder] = choice.title == yes
+        self._answers[folder] = answer
         try:
             if folder:
                 self._store.keep(folder, answer)
@@ -59,15 +53,3 @@ class Trust:
             place, reason = str(self._store.place), str(error.strerror)
             self._tell(phrase("trust.not-saved", language, place=place, reason=reason))
         self._on_answer()
-
-
-def _choices(language: Language) -> tuple[str, str]:
-    return phrase("trust.yes", language), phrase("trust.no", language)
-
-
-def _question(folder: Path | None, language: Language) -> types.ShowMessageRequestParams:
-    return types.ShowMessageRequestParams(
-        types.MessageType.Info,
-        phrase("trust.folder" if folder else "trust.unsaved", language, folder=str(folder)),
-        [types.MessageActionItem(title) for title in _choices(language)],
-    )
