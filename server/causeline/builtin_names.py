@@ -8,3 +8,4 @@ BUILTIN_NAMES = frozenset(dir(builtins)) - {"_"} | {
     *("__file__", "__builtins__", "__annotations__", "__cached__", "__path__"),
     *("__class__", "__module__", "__qualname__", "WindowsError", "PythonFinalizationError"),
 }
+METHOD_NAMES = frozenset(name for kind in (str, list, dict, set) for name in dir(kind) if name[0] != "_")

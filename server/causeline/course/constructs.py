@@ -3,7 +3,7 @@
 import keyword
 import sys
 
-from causeline.builtin_names import BUILTIN_NAMES
+from causeline.builtin_names import BUILTIN_NAMES, METHOD_NAMES
 from causeline.spelling import near_word
 
 CONSTRUCTS = (
@@ -22,7 +22,6 @@ _SYNONYMS = {
     "classes": "class",
     "from": "import",
 }
-_METHODS = frozenset(name for kind in (str, list, dict, set) for name in dir(kind) if name[0] != "_")
 
 
 def known_construct(entry: str) -> str:
@@ -40,7 +39,9 @@ def known_construct(entry: str) -> str:
         choices = f"a name such as `sorted`, `.sort` or `math.sqrt`, or one of {', '.join(CONSTRUCTS)}"
         raise ValueError(f"is `{entry}`, which is not a construct; write {f'`{near}`' if near else choices}")
     if entry.isidentifier() and entry not in BUILTIN_NAMES and entry not in sys.stdlib_module_names:
-        near = f".{entry}" if entry in _METHODS else near_word(entry, (*CONSTRUCTS, *sorted(BUILTIN_NAMES)))
+        near = (
+            f".{entry}" if entry in METHOD_NAMES else near_word(entry, (*CONSTRUCTS, *sorted(BUILTIN_NAMES)))
+        )
         if near:
             raise ValueError(
                 f"is `{entry}`, which Python doesn't have; write `{near}`, "

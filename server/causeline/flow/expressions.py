@@ -177,6 +177,12 @@ def is_call_of(node: ast.AST, *names: str) -> bool:
     return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names
 
 
+def called(node: ast.AST | None) -> str:
+    """The last name of what a call calls, and nothing for any other node."""
+    callee = node.func if isinstance(node, ast.Call) else None
+    return getattr(callee, "attr", None) or getattr(callee, "id", "")
+
+
 def is_exit(node: ast.AST) -> bool:
     match node:
         case ast.Call(func=ast.Attribute(value=ast.Name(id="sys" | "os"), attr="exit" | "_exit")):

@@ -11,15 +11,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from types import ModuleType
 
-from causeline.builtin_names import BUILTIN_NAMES
+from causeline.builtin_names import BUILTIN_NAMES, METHOD_NAMES
 from causeline.flow import Flow
 from causeline.flow.scopes import Function, Scope, Variable, bound_name, walk_frame
 
 _BINDING_WORDS: dict[type, str] = {ast.FunctionDef: "function", ast.alias: "import"}
 _MOST_NUMBERED = 12
-_METHODS = frozenset(
-    name for kind in (str, list, dict, set) for name in dir(kind) if not name.startswith("_")
-)
 _ROWS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 _OPERATORS = (ast.operator, ast.unaryop, ast.cmpop)
 _TESTS = (ast.Compare, ast.If, ast.While, ast.UnaryOp)
@@ -74,7 +71,7 @@ class Speller:
         if node.attr in self.flow.scopes.own_attributes:
             return "dot own"
         is_imported = self.flow.outside.libraries or self.flow.value_of(node.value).kind is ModuleType
-        return f"dot {node.attr}" if node.attr in _METHODS or is_imported else "dot unknown"
+        return f"dot {node.attr}" if node.attr in METHOD_NAMES or is_imported else "dot unknown"
 
     def _text_word(self, text: str) -> str:
         """Whether a key or a column's name was written before says more than the name itself."""

@@ -1,7 +1,7 @@
 """Questions about where control can go in a block of statements."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from causeline.flow.expressions import is_exit
 from causeline.flow.scopes import Scopes, walk_frame
@@ -15,7 +15,7 @@ def can_leave(*statements: ast.AST) -> bool:
     return any(isinstance(node, leavers) or is_exit(node) for node in walk_frame(*statements))
 
 
-def block_of(scopes: Scopes, statement: ast.AST) -> Sequence[ast.AST]:
+def block_of(scopes: Scopes, statement: ast.AST) -> list[ast.stmt]:
     """The statements that stand in one block with this one."""
     blocks = (value for _, value in ast.iter_fields(scopes.parent[statement]) if isinstance(value, list))
     return next(block for block in blocks if statement in block)

@@ -4,23 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from causeline.course import CourseTest
-from causeline.course.comparison import Comparison, Mismatch, first_mismatch, output_lines
+from causeline.course.comparison import Comparison, Mismatch, first_mismatch
 from causeline.course.patterns import is_found
 from causeline.mistake import Certainty
 from causeline.run.failure import ENDLESS, Failure
 from causeline.run.guarded import Ending, Job, Outcome, Watch
 from causeline.run.session import Run, Session
-
-__all__ = [
-    "Attempt",
-    "failures_in",
-    "mismatch_in",
-    "output_lines",
-    "passes",
-    "run_test",
-    "run_tests",
-    "watched",
-]
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from causeline.cause.data.edits import replacing, with_options
 from causeline.cause.data.leads import Lead, lead, said, step, unless_here
 from causeline.cause.data.trails import operands_of
-from causeline.cause.data.values import called, is_sized
+from causeline.cause.data.values import is_sized
 from causeline.cause.scene import Scene
 from causeline.cause.trace import Event
+from causeline.flow.expressions import called
 from causeline.run.guarded import Role
 
 _UNKNOWN = re.compile(r"unexpected keyword argument '(\w+)'|keyword '?(\w+)'? is not recognized")

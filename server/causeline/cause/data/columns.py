@@ -8,9 +8,10 @@ from causeline.cause.data.edits import Repair, method_call, replacing, skipping,
 from causeline.cause.data.leads import Lead, lead, step, unless_here
 from causeline.cause.data.loading import option_repairs
 from causeline.cause.data.trails import data_in, place_of, trail
-from causeline.cause.data.values import called, is_empty, is_loading, is_table, listed, option, words_in
+from causeline.cause.data.values import is_empty, is_loading, is_table, listed, option, words_in
 from causeline.cause.scene import Scene
 from causeline.cause.trace import Event
+from causeline.flow.expressions import called
 from causeline.spelling import near_word
 
 _ABOUT_A_COLUMN = re.compile(

@@ -11,7 +11,6 @@ from causeline.cause.data.suspects import undoing
 from causeline.cause.data.trails import column_trail, data_in, operands_of, place_of, sources
 from causeline.cause.data.values import (
     blank_columns,
-    called,
     gapped_columns,
     gaps_in,
     is_empty,
@@ -23,6 +22,7 @@ from causeline.cause.data.values import (
 )
 from causeline.cause.scene import Scene
 from causeline.cause.trace import Event
+from causeline.flow.expressions import called
 from causeline.mistake import Fact
 from causeline.run.guarded import Role
 

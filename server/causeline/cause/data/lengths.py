@@ -10,9 +10,10 @@ from causeline.cause.data.edits import Repair, inverting, replacing
 from causeline.cause.data.leads import Lead, histories, lead, made, step, unless_here
 from causeline.cause.data.suspects import undoing
 from causeline.cause.data.trails import data_in, operands_of, place_of, sources, trail
-from causeline.cause.data.values import called, is_sized, is_table, shape_of, words_in
+from causeline.cause.data.values import is_sized, is_table, shape_of, words_in
 from causeline.cause.scene import Scene
 from causeline.cause.trace import Event, name_of
+from causeline.flow.expressions import called
 from causeline.mistake import Fact
 from causeline.run.guarded import Role
 

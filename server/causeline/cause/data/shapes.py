@@ -9,9 +9,10 @@ from causeline.cause.data.edits import replacing
 from causeline.cause.data.leads import Lead, histories, lead, made, said, unless_here
 from causeline.cause.data.suspects import undoing
 from causeline.cause.data.trails import operands_of, place_of, sources, trail
-from causeline.cause.data.values import called, shape_facts, shape_of
+from causeline.cause.data.values import shape_facts, shape_of
 from causeline.cause.scene import Scene
 from causeline.cause.trace import Event
+from causeline.flow.expressions import called
 from causeline.run.guarded import Snapshot
 
 _NEEDS_TWO = re.compile(r"Expected 2D array|Expected a 2-dimensional|must be 2.dimensional|Must pass 2-d")

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from causeline.cause.data.edits import replacing
 from causeline.cause.data.leads import Lead, lead, said
 from causeline.cause.data.trails import operands_of
-from causeline.cause.data.values import called, words_in
+from causeline.cause.data.values import words_in
 from causeline.cause.scene import Scene
+from causeline.flow.expressions import called
 
 
 def leads(scene: Scene) -> Iterator[Lead]:

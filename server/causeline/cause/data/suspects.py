@@ -9,10 +9,11 @@ from causeline.cause.data.edits import Repair, replacing, with_options
 from causeline.cause.data.leads import Lead, holds, lead, said, step, unless_here
 from causeline.cause.data.loading import option_repairs
 from causeline.cause.data.trails import operands_of
-from causeline.cause.data.values import called, is_loading, option, shape_facts
+from causeline.cause.data.values import is_loading, option, shape_facts
 from causeline.cause.plain.encodings import blame_encoding
 from causeline.cause.scene import Scene
 from causeline.cause.trace import name_of
+from causeline.flow.expressions import called
 from causeline.run.guarded import Role
 
 _CONVERSIONS = ("flatten", "ravel", "reshape", "squeeze", "transpose", "astype", "tolist", "to_frame")

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from causeline.cause.data.values import called, option, words_in
+from causeline.cause.data.values import option, words_in
 from causeline.document import Document
+from causeline.flow.expressions import called
 from causeline.flow.scopes import Scopes
 from causeline.mistake import Certainty, Mistake
 from causeline.taxonomy import Label

@@ -4,6 +4,7 @@ import ast
 import re
 
 from causeline.cause.trace import Event
+from causeline.flow.expressions import called
 from causeline.mistake import Fact, Term
 from causeline.run.guarded import Snapshot
 
@@ -63,12 +64,6 @@ def _whole(value: Snapshot) -> set[str]:
 
 def listed(names: tuple[str, ...]) -> str:
     return ", ".join(map(repr, names[:_MOST_NAMES_SHOWN])) + ", …" * (len(names) > _MOST_NAMES_SHOWN)
-
-
-def called(node: ast.AST) -> str:
-    """The last name of what a call calls, and nothing for any other node."""
-    callee = node.func if isinstance(node, ast.Call) else None
-    return getattr(callee, "attr", None) or getattr(callee, "id", "")
 
 
 def option(node: ast.AST, name: str) -> ast.keyword | None:

@@ -4,6 +4,7 @@ import ast
 import re
 
 from causeline.cause.scene import Scene
+from causeline.flow.expressions import called
 from causeline.mistake import Mistake
 
 _READERS = ("open", "read_text", "read_csv", "read_table", "read_json", "loadtxt", "genfromtxt")
@@ -13,7 +14,7 @@ _WRITING_MODE = re.compile(r"[wax][bt+]*")
 
 def blame_encoding(scene: Scene) -> Mistake | None:
     found = _UNDECODABLE.match(scene.crash.message) if scene.crash.exception == "UnicodeDecodeError" else None
-    if not found or _called(scene.node) in ("decode", "str"):
+    if not found or called(scene.node) in ("decode", "str"):
         return None
     behind = scene.trace.upstream(*scene.trace.operands(scene.node))
     nodes = (scene.node, *(event.node for event in (*behind, *reversed(scene.trace.events))))
@@ -23,11 +24,6 @@ def blame_encoding(scene: Scene) -> Mistake | None:
     return scene.blame("file-encoding", reading, variant)
 
 
-def _called(node: ast.AST) -> str | None:
-    callee = node.func if isinstance(node, ast.Call) else None
-    return getattr(callee, "id", None) or getattr(callee, "attr", None)
-
-
 def _opens_for_reading(node: ast.AST) -> bool:
     texts = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant))
-    return _called(node) in _READERS and not any(_WRITING_MODE.fullmatch(str(text)) for text in texts)
+    return called(node) in _READERS and not any(_WRITING_MODE.fullmatch(str(text)) for text in texts)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from causeline.document import Document
+from causeline.flow.expressions import called
 from causeline.flow.scopes import Scopes
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
@@ -88,20 +89,10 @@ class Program:
         if start >= 0:
             yield Change(kind, self.source.count("\n", 0, start) + 1, (Patch(start, start + len(old), new),))
 
-    def block_of(self, statement: ast.AST) -> list[ast.stmt]:
-        """The statement and those beside it."""
-        blocks = (getattr(self.parent[statement], name, None) for name in ("body", "orelse", "finalbody"))
-        return next((block for block in blocks if isinstance(block, list) and statement in block), [])
-
     def _offset(self, line: int, column: int) -> int:
         return self.line_start(line) + self.document.byte_span(line, column, line, column).column
 
 
 def called_name(node: ast.AST | None) -> str:
     """The function's or method's name, if this is a call or a statement that is just a call."""
-    match node:
-        case ast.Expr(value=ast.Call() as call):
-            return called_name(call)
-        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
-            return name
-    return ""
+    return called(node.value if isinstance(node, ast.Expr) else node)

@@ -10,6 +10,7 @@ from causeline.cause.trials import priors
 from causeline.cause.trials.candidates import candidates
 from causeline.cause.trials.change import Change, Program
 from causeline.cause.trials.judging import Check, Judge, NoVerdictError, Result, Verdict
+from causeline.rules.paths import block_of
 from causeline.run.failure import node_at
 from causeline.run.guarded import Ending
 from causeline.syntax.compiler import tree_of
@@ -104,6 +105,6 @@ def _work(program: Program, failing: Check) -> frozenset[int] | None:
     if outcome.crash and (node := node_at(program.scopes, outcome.frames[-1])):
         statement = program.scopes.statement_of(node)
         if isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr):
-            block = program.block_of(statement)
+            block = block_of(program.scopes, statement)
             lines.update(following.lineno for following in block[block.index(statement) + 1 :][:1])
     return frozenset(lines)

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from causeline.cause.trials.change import Change, Patch, Program, called_name
 from causeline.flow.scopes import Function
+from causeline.rules.paths import block_of
 
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Break, ast.Continue, ast.Return)
 _MOST_PRINTS = 6
@@ -42,7 +43,7 @@ def _removal(program: Program, node: ast.stmt) -> Patch:
 
 
 def _other_keyword(program: Program, node: ast.stmt) -> Iterator[Change]:
-    start, block = program.start(node), program.block_of(node)
+    start, block = program.start(node), block_of(program.scopes, node)
     keyword = re.split(r"\W", program.text(node), maxsplit=1)[0]
     others = {"break": ["continue"], "continue": ["break"], "elif": ["if"], "while": ["if"]}.get(keyword, [])
     if keyword == "if" and node in block[1:] and isinstance(block[block.index(node) - 1], ast.If):
@@ -78,7 +79,7 @@ def _unused_value(program: Program, node: ast.stmt) -> Iterator[Change]:
 
 def _early_end(program: Program, node: ast.stmt) -> Iterator[Change]:
     """The search goes on although the answer was found."""
-    block = program.block_of(node)
+    block = block_of(program.scopes, node)
     if isinstance(program.parent[node], ast.If) and block[-1] is node:
         if isinstance(node, ast.Break):
             yield program.replace("stop", node, "exit()")
@@ -89,9 +90,9 @@ def _early_end(program: Program, node: ast.stmt) -> Iterator[Change]:
 
 
 def _moved(program: Program, node: ast.stmt) -> Iterator[Change]:
-    block, parent = program.block_of(node), program.parent[node]
+    block, parent = block_of(program.scopes, node), program.parent[node]
     own = program.indentation(node.lineno)
-    if program.start(node) != program.line_start(node.lineno) + len(own) or not block:
+    if program.start(node) != program.line_start(node.lineno) + len(own):
         return
     if block[-1] is node and len(block) > 1 and isinstance(parent, ast.For | ast.While | ast.If):
         yield _indented(program, "move-out", node, program.indentation(parent.lineno))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from causeline.errors import UnavailableError
 
@@ -49,13 +49,6 @@ class Interpreter:
     version: tuple[int, int, int]
     standard_modules: frozenset[str]
     user_base: str | None = None  # where `pip install --user` puts libraries
-
-
-class _Answer(BaseModel):
-    executable: Path
-    version: tuple[int, int, int]
-    standard_modules: frozenset[str]
-    user_base: str | None
 
 
 def find_interpreter(path: Path | None = None) -> Interpreter:
@@ -100,7 +93,7 @@ def _ask(executable: Path) -> Interpreter:
     except subprocess.TimeoutExpired as error:
         raise InterpreterError(f"{executable} didn't answer as Python would within 30 seconds.") from error
     try:
-        answer = _Answer.model_validate_json(probe.stdout.strip().rpartition(b"\n")[2])
+        answer = TypeAdapter(Interpreter).validate_json(probe.stdout.strip().rpartition(b"\n")[2])
     except ValidationError as error:
         said = probe.stderr.decode(errors="replace").strip().partition("\n")[0][:200]
         detail = f" It said: {said!r}" if said else ""
@@ -109,4 +102,4 @@ def _ask(executable: Path) -> Interpreter:
         major, minor, _ = answer.version
         raise InterpreterError(f"{executable} is Python {major}.{minor}. Causeline needs 3.9 or newer.")
     # Python's own answer, since a launcher such as pyenv's needs the environment that jobs don't get.
-    return Interpreter(answer.executable, answer.version, answer.standard_modules, answer.user_base)
+    return answer
