@@ -15,9 +15,7 @@ from causeline.syntax.compiler import tree_of
 
 @dataclass(frozen=True)
 class Scene:
-    """`document` is the text that was run, `node` the operation that failed, and `plain` the mistake as it
-    looks without a trace.
-    """
+    """`document` is the text that was run, `node` the operation that failed, `plain` the mistake untraced."""
 
     document: Document
     failure: Failure

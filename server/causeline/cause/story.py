@@ -33,9 +33,7 @@ def path_to(
 
 
 def told(scene: Scene, mistake: Mistake, path: Sequence[Event]) -> Mistake:
-    """The mistake with a path, latest event first, as its steps, and with the real values in its failing
-    code.
-    """
+    """The mistake with real values in its failing code, and a path (latest event first) as its steps."""
     steps: dict[int, tuple[Span, Note]] = {}
     for event, earlier in reversed(list(zip_longest(path, path[1:]))):
         if step := _step(scene, event, earlier):

@@ -11,6 +11,7 @@ from causeline.flow.scopes import Scopes, bound_name
 from causeline.run.guarded import Entry, Role, Snapshot
 
 _MOST_UPSTREAM = 400
+_MOST_ARGUMENT_EVENTS = 60
 _END = 1 << 62
 
 
@@ -58,9 +59,7 @@ class Trace:
                 self._by_key[Role.RETURNED].append(event)
 
     def value_of(self, node: ast.AST, before: Event | None = None) -> Event | None:
-        """The expression's latest value: at the end of the run, or in the same call as an event and before
-        it.
-        """
+        """The expression's latest value: at the end of the run, or before an event in the same call."""
         return next(
             (e for e in self._before((node, Role.READ), before) if not before or e.frame == before.frame),
             None,
@@ -166,7 +165,11 @@ class Trace:
         if isinstance(event.node, ast.arg):
             # The arguments are the last things that the caller worked out.
             start = bisect_left(self.events, event.frame, key=lambda each: each.moment)
-            candidates = (e for e in reversed(self.events[max(start - 60, 0) : start]) if e.role is Role.READ)
+            candidates = (
+                e
+                for e in reversed(self.events[max(start - _MOST_ARGUMENT_EVENTS, 0) : start])
+                if e.role is Role.READ
+            )
             arguments = (
                 e for e in candidates if isinstance(self.scopes.parent[e.node], ast.Call | ast.keyword)
             )

@@ -74,9 +74,7 @@ def _execute_one(walk: Walk, node: ast.stmt) -> None:
 
 def _assign(walk: Walk, node: ast.Assign) -> None:
     match node:
-        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=parts)) if len(
-            targets
-        ) == len(parts) and not any(isinstance(element, ast.Starred) for element in (*targets, *parts)):
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(parts)) if _pair_up(targets, parts):
             for target, value in zip(targets, [evaluate(walk, part) for part in parts], strict=True):
                 assign(walk, target, value)
         case _:
@@ -85,15 +83,18 @@ def _assign(walk: Walk, node: ast.Assign) -> None:
                 assign(walk, target, value)
 
 
+def _pair_up(targets: Sequence[ast.expr], parts: Sequence[ast.expr]) -> bool:
+    is_starred = any(isinstance(element, ast.Starred) for element in (*targets, *parts))
+    return len(targets) == len(parts) and not is_starred
+
+
 def _update(walk: Walk, node: ast.AugAssign) -> None:
     target = node.target
     if isinstance(target, ast.Subscript):
         collection, old = subscript(walk, target)
     else:
-        collection, old = (
-            UNKNOWN,
-            read(walk, target) if isinstance(target, ast.Name) else evaluate(walk, target),
-        )
+        collection = UNKNOWN
+        old = read(walk, target) if isinstance(target, ast.Name) else evaluate(walk, target)
     change = evaluate(walk, node.value)
     new = walk.record(node, (old, change), operators.binary(node, old, change))
     if isinstance(target, ast.Subscript):

@@ -77,9 +77,8 @@ def _rehearsal_marks(observed: Observations, lines: set[int]) -> tuple[list[str]
     for standing, crashed in crashes:
         if not marks[crashed.line]:
             reaching = sum(crashed.line in run.outcome.seen.lines for run in runs)
-            share = sum(bool(run.outcome.crash) and run.line == crashed.line for run in runs) / max(
-                reaching, 1
-            )
+            crashing = sum(bool(run.outcome.crash) and run.line == crashed.line for run in runs)
+            share = crashing / max(reaching, 1)
             how_often = "always" if share >= 1 else "mostly" if share >= 0.5 else "sometimes"
             marks[crashed.line] += [f"{standing} {label_of(crashed)}", how_often]
     header += marks[crashes[0][1].line] if crashes else ["no crash"]

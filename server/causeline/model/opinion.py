@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from causeline.taxonomy import Label
 
 CRASHES = (Label.NAME_ERROR, Label.TYPE_ERROR, Label.INDEX_ERROR, Label.VALUE_ERROR, Label.OTHER_ERROR)
-"""The labels that the model may suspect. For the others, such as a recursion that ends only for some values,
-it takes the task to tell a mistake from a fair assumption about the input."""
+"""The labels that the model may suspect.
+
+For the others, such as a recursion that ends only for some values, only the task tells a mistake from a fair
+assumption about the input.
+"""
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,9 @@ def _skipped(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
 def turning_away(
     scopes: Scopes, variable: Variable, use: ast.AST, was_reached: Callable[[ast.AST], bool]
 ) -> tuple[ast.AST, str, int] | None:
-    """The test or loop that kept the program from an assignment above the use, the variant of
-    `assignment-skipped` that tells of it, and the assignment's line.
+    """The test or loop that kept the program from an assignment above the use.
+
+    With it come the variant of `assignment-skipped` that tells of it, and the assignment's line.
     """
     line, around = getattr(use, "lineno", 1), set(scopes.ancestors(use))
     for binding in reversed([node for node in variable.bindings if getattr(node, "lineno", line) < line]):

@@ -48,8 +48,7 @@ class Observations:
 def observe(session: Session, parsed: Parsed, flow: Flow, tests: Sequence[CourseTest]) -> Observations:
     observed = Observations()
     if parsed.mistakes:
-        # What the repair had to guess may be wrong, so only the code that is independent of it can tell
-        # anything.
+        # The repair's guesses may be wrong, so only code that is independent of them tells anything.
         source = _without_guessed_code(parsed)
         if source is None:
             return observed
@@ -109,9 +108,7 @@ def _add(observed: Observations, failure: Failure) -> None:
 
 
 def _is_echo(failure: Failure, earlier: Failure) -> bool:
-    """The same missing thing again, or a second failure in one function, which most often has the same
-    cause.
-    """
+    """The same missing thing again, or a second failure in one function, which mostly has one cause."""
     run, other = failure.run, earlier.run
     crash = run.outcome.crash
     is_same_want = (
@@ -125,7 +122,11 @@ def _is_echo(failure: Failure, earlier: Failure) -> bool:
 
 
 def _carry_on(session: Session, flow: Flow, observed: Observations) -> None:
-    """Looks past the latest crash, again and again, for one that doesn't depend on it."""
+    """Looks past the latest crash, again and again, for one that doesn't depend on it.
+
+    This takes code out, and needs no cause. What does depend on a crash shows only once that is repaired,
+    which is left to `cause.data.mend`.
+    """
     last: Failure | None = observed.failures[0]
     for _ in range(_MOST_FAILURES):
         if not last or not (crash := last.run.outcome.crash) or crash.phase is not Phase.PROGRAM:

@@ -48,9 +48,8 @@ def frame_span(frame: Frame, document: Document) -> Span:
         return document.line_span(frame.line)
     span = document.byte_span(frame.line, frame.column, frame.end_line, frame.end_column)
     # A loop's own failure is placed on its whole body.
-    is_block = span.end_line > span.line and document.lines[span.line - 1].split("#")[0].rstrip().endswith(
-        ":"
-    )
+    first_line = document.lines[span.line - 1].split("#")[0].rstrip()
+    is_block = span.end_line > span.line and first_line.endswith(":")
     return document.line_span(frame.line) if is_block or span.column == span.end_column else span
 
 
@@ -82,10 +81,8 @@ def _answering_line(failure: Failure, document: Document) -> int:
     called = ((test and (test.call or test.code)) or "").partition("(")[0].strip()
     numbered = list(enumerate(document.lines, 1))
     definitions = (number for number, text in numbered if called and text.startswith(f"def {called}("))
-    last = max(
-        outcome.seen.lines, default=max((number for number, text in numbered if text.strip()), default=1)
-    )
-    return next(definitions, last)
+    last_written = max((number for number, text in numbered if text.strip()), default=1)
+    return next(definitions, max(outcome.seen.lines, default=last_written))
 
 
 def _circumstances(failure: Failure) -> list[Note]:

@@ -12,8 +12,7 @@ _INPUT = "input"
 
 
 def without(source: str, lines: Sequence[int], spoilt_names: frozenset[str] = frozenset()) -> str | None:
-    """The source with those statements blanked and every line in its place, or None if nothing is left to
-    run.
+    """The source with those statements blanked, every line in its place. None if nothing is left to run.
 
     `lines` lead to the failure, outermost first. Loops and functions go as a whole, except a `main()`.
     """

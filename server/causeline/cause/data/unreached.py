@@ -55,10 +55,9 @@ def _part_of(scopes: Scopes, node: ast.expr) -> _Part | None:
     if not (binding := _binding_of(scopes, node)):
         return None
     match scopes.statement_of(binding):
-        case ast.Assign([ast.Tuple(targets)], ast.Call() as split) if binding in targets and _is_uneven(
-            split
-        ):
-            return _Part(split, is_training=[*targets].index(binding) % 2 == 0)
+        case ast.Assign([ast.Tuple(targets)], ast.Call() as split) if binding in targets:
+            is_training = [*targets].index(binding) % 2 == 0
+            return _Part(split, is_training) if _is_uneven(split) else None
         case ast.Assign([ast.Name(name)], value) as statement:
             part = _part_of(scopes, value)
             is_doubtful = called(value).startswith("predict") and "train" not in words_in(name)

@@ -1,6 +1,4 @@
-"""A value of the wrong kind. The rules already know how to explain these, so they are shown the real
-values.
-"""
+"""A value of the wrong kind. The rules can explain these already, so they are shown the real values."""
 
 import ast
 from dataclasses import replace
@@ -99,9 +97,8 @@ def _operation(scene: Scene) -> tuple[ast.AST, ast.AST]:
         case ast.Assign(targets=[ast.Tuple() as names]):
             return names, names
     loop = scene.scopes.parent.get(node)
-    is_looped_over = isinstance(loop, ast.For | ast.comprehension) and scene.crash.message.endswith(
-        "not iterable"
-    )
+    is_loop = isinstance(loop, ast.For | ast.comprehension)
+    is_looped_over = is_loop and scene.crash.message.endswith("not iterable")
     return (node, loop) if loop and is_looped_over and scene.trace.value_of(node) else (node, node)
 
 

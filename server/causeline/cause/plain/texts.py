@@ -30,8 +30,7 @@ def way_to_file(trace: Trace, event: Event) -> list[Event]:
 
 
 def _is_still_that_text(event: Event) -> bool:
-    is_joined = isinstance(event.node, ast.JoinedStr) or isinstance(
-        getattr(event.node, "op", None), ast.Add | ast.Mod
-    )
+    operator = getattr(event.node, "op", None)
+    is_joined = isinstance(event.node, ast.JoinedStr) or isinstance(operator, ast.Add | ast.Mod)
     is_stored = isinstance(event.node, ast.Call) and getattr(event.node.func, "attr", None) == "append"
     return is_stored or (event.value.kind in ("str", "list", "tuple", "dict") and not is_joined)

@@ -12,6 +12,7 @@ from causeline.rules.paths import can_leave, is_in_try
 from causeline.rules.program import Program
 from causeline.taxonomy import Label
 
+_Ordering = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 _STEADY_PARTS = (ast.Name, ast.Constant, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
 
 
@@ -86,9 +87,7 @@ def _may_change(program: Program, loop: ast.While, read: ast.expr) -> bool:
 
 def _is_unchangeable(program: Program, read: ast.expr) -> bool:
     parent = program.scopes.parent[read]
-    is_ordered = isinstance(parent, ast.Compare) and isinstance(
-        parent.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE
-    )
+    is_ordered = isinstance(parent, ast.Compare) and isinstance(parent.ops[0], _Ordering)
     return is_ordered or program.flow.value_of(read).kind in (*NUMBER_KINDS, str)
 
 

@@ -26,9 +26,7 @@ def check(program: Program) -> Iterator[Mistake]:
     for function in program.nodes(ast.FunctionDef):
         if call := _recursion_that_returns_nothing(program, function):
             operation = program.scopes.parent[call]
-            ending = [program.scopes.statement_of(call), *statements_after(program.scopes, call, function)][
-                -1
-            ]
+            *_, ending = program.scopes.statement_of(call), *statements_after(program.scopes, call, function)
             facts = {"value": program.code(call), "function": function.name}
             yield program.mistake("none-as-value", Label.TYPE_ERROR, operation, ending, **facts)
 
@@ -36,13 +34,11 @@ def check(program: Program) -> Iterator[Mistake]:
 def _recursion_that_returns_nothing(program: Program, function: ast.FunctionDef) -> ast.Call | None:
     """A call of itself whose result is computed with, on a path that then returns nothing in its turn."""
     for call in calls_of(program.scopes, function):
-        if program.scopes.scope_of[call].node is function and isinstance(
-            program.scopes.parent[call], ast.BinOp
-        ):
+        is_computed_with = isinstance(program.scopes.parent[call], ast.BinOp)
+        if is_computed_with and program.scopes.scope_of[call].node is function:
             rest = (program.scopes.statement_of(call), *statements_after(program.scopes, call, function))
-            if not can_leave(*rest) and not any(
-                isinstance(outer, Loop) for outer in program.scopes.ancestors(call)
-            ):
+            is_looped = any(isinstance(outer, Loop) for outer in program.scopes.ancestors(call))
+            if not is_looped and not can_leave(*rest):
                 return call
     return None
 

@@ -15,7 +15,8 @@ def check(program: Program) -> Iterator[Mistake]:
         assignment = program.scopes.statement_of(variable.bindings[0])
         outer = variable.scope.parent and variable.scope.parent.find(variable.name)
         is_called = getattr(program.scopes.parent[visit.node], "func", None) is visit.node
-        cause: ast.AST | None = assignment
+        is_own_update = assignment is program.scopes.statement_of(visit.node)
+        cause = None if is_own_update else assignment
         if is_called and (outer or variable.name in BUILTIN_NAMES):
             variant = "hides-function"
         elif outer and not isinstance(outer.bindings[0], ast.FunctionDef):
@@ -24,12 +25,7 @@ def check(program: Program) -> Iterator[Mistake]:
             yield slip
             continue
         else:
-            variant, cause = (
-                ("no-start" if assignment is program.scopes.statement_of(visit.node) else ""),
-                None,
-            )
-        if assignment is program.scopes.statement_of(visit.node):
-            cause = None
+            variant, cause = "no-start" if is_own_update else "", None
         yield program.crash(
             "unbound-local",
             visit,

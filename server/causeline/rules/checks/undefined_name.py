@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from causeline.builtin_names import BUILTIN_NAMES
 from causeline.flow.expressions import is_call_of
-from causeline.flow.outside import PLAIN_MODULES, public_names
+from causeline.flow.outside import public_names
 from causeline.flow.scopes import Function
 from causeline.flow.visits import Visit
 from causeline.mistake import Certainty, Edit, Fact, Mistake
@@ -97,7 +97,7 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
         return "misspelt", {"near": near}
     if is_called and name in _METHODS:
         return "is-a-method", {}
-    for module in PLAIN_MODULES[:2]:
+    for module in ("math", "random"):
         if name in public_names(module) and len(name) > 1 and (is_called or name == "pi"):
             return "in-a-module", {"module": module}
     if _stands_for_text(program, node) and name.title() not in ("True", "False", "None"):

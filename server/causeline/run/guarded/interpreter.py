@@ -101,5 +101,5 @@ def _ask(executable: Path) -> Interpreter:
     if answer.version < OLDEST_VERSION:
         major, minor, _ = answer.version
         raise InterpreterError(f"{executable} is Python {major}.{minor}. Causeline needs 3.9 or newer.")
-    # Python's own answer, since a launcher such as pyenv's needs the environment that jobs don't get.
+    # With the path that Python gives: a launcher such as pyenv's needs the environment that jobs don't get.
     return answer

@@ -33,9 +33,7 @@ def parse_report(data: bytes) -> Report | None:
 
 
 def _up_to_the_recursion(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
-    """The limit is hit by chance in whatever the last call does first. The place to show is the repeated
-    call.
-    """
+    """The place to show is the repeated call, not whatever the last call was doing at the limit."""
     repeated = [index for index, frame in enumerate(frames) if frame.repeats > 1 or frame in frames[:index]]
     return frames[: repeated[-1] + 1] if repeated else frames
 

@@ -27,8 +27,9 @@ class Fault(Enum):
 
 @dataclass(frozen=True)
 class Guessed:
-    """`touched` are the expressions that have held a guess, and `shapes` those of all guesses and their
-    parts. `pieces` is how many places read, or how many parameters there are.
+    """`touched` are the expressions that have held a guess, `shapes` those of all guesses and their parts.
+
+    `pieces` is how many places read, or how many parameters there are.
     """
 
     flow: Flow

@@ -25,8 +25,7 @@ FOR_ACQUITTAL = (
     Style(size=10, numbers=(10, 20, 30, 15), choice=None),
     Style(size=3, numbers=(100, 7, 64), choice=4, stride=2, has_plain_end=True),
 )
-# Nearly anything gets past with a single 1, so this clears only errors that a broken constraint could
-# explain.
+# Nearly anything gets past with a single 1, so this clears only what a broken constraint could explain.
 SMALLEST = Style(size=1, numbers=(1,))
 OTHER_KINDS = (Style(kinds=(str,)), Style(kinds=(list, str)), Style(kinds=(dict, int)))
 _ALL_ALIKE = Style(numbers=(1,), is_uniform=True)
