@@ -12,9 +12,6 @@ class Depth(StrEnum):
     EXPLAIN = "explain"
     FIX = "fix"
 
-    def at_most(self, limit: "Depth") -> "Depth":
-        return min(self, limit, key=list(Depth).index)
-
 
 class Language(StrEnum):
     ENGLISH = "en"
