@@ -77,6 +77,7 @@ async def test_an_input_gives_the_output_or_the_crash_and_no_squiggle(workspace)
         assert (good["output"], good["finished"], good["label"]) == ("half: 2.5\n", True, "NoError")
         bad = await ask(client, "tryInput", uri, "[]", False)
         assert (bad["output"], bad["finished"], bad["label"]) == ("", False, "TypeError")
+        assert "You typed `[]`." in bad["findings"][0]["message"]
         assert (await classify(client, uri)).label == "NoError"
 
         edit(client, uri, 2, "print('x' * 20000)\n")

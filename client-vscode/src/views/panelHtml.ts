@@ -104,7 +104,7 @@ export function inputResultHtml({ answer, source, obstacle }: Shown<InputResult>
   const [first] = answer.findings;
   const ending = answer.finished
     ? safe`<p>${words.finished}</p>`
-    : first && [safe`<p class="quiet">${words.asTest}</p>`, finding(first, source, words)];
+    : first && finding(first, source, words);
   return spell([printed, answer.isOutputCut && safe`<p class="quiet">${words.outputCut}</p>`, ending]);
 }
 

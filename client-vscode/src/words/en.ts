@@ -123,7 +123,6 @@ export const en = {
   printed: "Your program printed",
   printedNothing: "Your program printed nothing.",
   outputCut: "The rest of the output is left out.",
-  asTest: 'Below, "test 1" means your input.',
   finished: "It ran to the end without an error.",
   mendSyntaxFirst: "Python can't read the program yet, so it wasn't run. Fix the error above first.",
 };

@@ -109,7 +109,6 @@ export const zhCn: typeof en = {
   printed: "你的程序输出了",
   printedNothing: "你的程序没有任何输出。",
   outputCut: "后面的输出已省略。",
-  asTest: "下面的“测试 1”就是你的输入。",
   finished: "程序运行结束，没有报错。",
   mendSyntaxFirst: "Python 还读不懂这个程序，所以没有运行。请先改正上面的错误。",
 };

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from causeline import Cancel, Diagnosis, Document, RunLevel, RunStatus, Settings, diagnose
-from causeline.course import Assignment, CourseTest
+from causeline.course import Assignment
 from causeline.flow import follow
+from causeline.run.failure import OwnInput
 from causeline.run.guarded import Ending
 from causeline.surroundings import survey
 from causeline.syntax import parse
@@ -30,7 +31,7 @@ def try_input(typed: str, document: Document, settings: Settings, cancel: Cancel
 
     # The last line counts without an Enter too, and an empty box is one empty line.
     stdin = typed if typed.endswith("\n") else f"{typed}\n"
-    test = CourseTest(stdin=stdin, code="")
+    test = OwnInput(stdin=stdin, code="")
     assignment = Assignment(name="", files=("*",), prelude=usual.prelude, test=(test,))
     own = settings.model_copy(update={"assignment": assignment, "course_file": usual.course_file})
     diagnosis = diagnose(document, own, cancel)

@@ -13,6 +13,10 @@ from causeline.taxonomy import Label
 ENDLESS = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
 
 
+class OwnInput(CourseTest):
+    """What the student typed to try the program. It is run as a test, but never called one."""
+
+
 @dataclass(frozen=True)
 class Failure:
     """`test` is None in a rehearsal. Tests count from 1."""
@@ -23,6 +27,10 @@ class Failure:
     number: int = 0
     is_general: bool = False
     """It has nothing to do with this test in particular, so the test's hint would mislead."""
+
+    @property
+    def is_own_input(self) -> bool:
+        return isinstance(self.test, OwnInput)
 
     @property
     def label(self) -> Label:

@@ -58,7 +58,8 @@ def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
     said = crash.message.partition("\n")[0].rstrip(". ")
     facts: dict[str, Fact] = {"exception": crash.exception, "said": said}
     if crash.exception == "EOFError" and failure.test:
-        return "no-more-input", facts | {"count": len(failure.test.stdin.splitlines())}
+        variant = "no-more-own-input" if failure.is_own_input else "no-more-input"
+        return variant, facts | {"count": len(failure.test.stdin.splitlines())}
     if crash.exception == "NotImplementedError" and crash.frames:
         return "not-written", facts | {"function": crash.frames[-1].function}
     if not crash.frames:
@@ -92,6 +93,9 @@ def _circumstances(failure: Failure) -> list[Note]:
         typed = [part for line, text in failure.run.outcome.seen.typed if line for part in text.split("\n")]
         notes = [Note("run.guessed-call", {"call": job.call})] if job.call else []
         return notes + ([Note("run.guessed-input", {"input": _listed(typed)})] if typed else [])
+    if failure.is_own_input:
+        listed = _listed(test.stdin.splitlines())
+        return [Note("run.own-input", {"input": listed}) if listed else Note("run.own-input-empty")]
     facts: dict[str, Fact] = {"number": failure.number}
     notes = []
     if code := test.call or test.code:

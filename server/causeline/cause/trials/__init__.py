@@ -98,11 +98,11 @@ class _Report:
 
     def agreed(self, mistake: Mistake, trial: Trial) -> Mistake:
         notes = (*mistake.notes, self._evidence(trial))
-        return replace(mistake, notes=notes, fix=mistake.fix or fix_note(self.program, trial))
+        return replace(mistake, notes=notes, fix=mistake.fix or fix_note(self.program, trial, self.failure))
 
     def confirmed(self, plain: Mistake, trial: Trial) -> Mistake:
         guess = self.guessed(plain, trial.change.line, trial)
-        return replace(guess, is_cause_a_guess=False, fix=fix_note(self.program, trial))
+        return replace(guess, is_cause_a_guess=False, fix=fix_note(self.program, trial, self.failure))
 
     def guessed(self, plain: Mistake, line: int, trial: Trial | None) -> Mistake:
         cause = plain.effect if line == plain.effect.line else self.program.document.line_span(line)

@@ -9,9 +9,9 @@ from causeline.run.failure import Failure
 
 def evidence_note(program: Program, trial: Trial, failure: Failure, *, has_all_tests: bool) -> Note:
     lines = _changed_lines(program, trial.change)
-    if trial.result.verdict is Verdict.PASSES:
+    if _passes_tests(trial, failure):
         outcome = "passes-all" if has_all_tests else "passes-this"
-    elif trial.result.verdict is Verdict.RUNS:
+    elif trial.is_confirming:
         outcome = "no-crash" if failure.run.outcome.crash else "finishes"
     else:
         outcome = "passes-more"
@@ -21,7 +21,7 @@ def evidence_note(program: Program, trial: Trial, failure: Failure, *, has_all_t
     return Note("trial.one-line" if len(lines) == 1 else "trial.several-lines", facts)
 
 
-def fix_note(program: Program, trial: Trial) -> Note:
+def fix_note(program: Program, trial: Trial, failure: Failure) -> Note:
     change = trial.change
     lines, changed = _changed_lines(program, change), change.applied_to(program.source).split("\n")
     facts: dict[str, Fact] = {"lines": ", ".join(map(str, lines))}
@@ -31,8 +31,13 @@ def fix_note(program: Program, trial: Trial) -> Note:
     code = [changed[line - 1].strip() for line in lines]
     if set(code) == {"pass"}:
         return Note(f"trial.fix.remove-{count}", facts)
-    key = count if trial.result.verdict is Verdict.PASSES else "untested"
+    key = count if _passes_tests(trial, failure) else "untested"
     return Note(f"trial.fix.{key}", facts | {"code": " ⏎ ".join(code)})
+
+
+def _passes_tests(trial: Trial, failure: Failure) -> bool:
+    """A student's own input expects no answer, so to pass it is only to finish."""
+    return trial.result.verdict is Verdict.PASSES and not failure.is_own_input
 
 
 def _changed_lines(program: Program, change: Change) -> list[int]:
