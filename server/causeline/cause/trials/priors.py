@@ -1,9 +1,13 @@
-"""How much each piece of evidence counts. All are natural logarithms, so they add up.
+"""How much each piece of evidence counts. The weights are natural logarithms, so they add up.
 
 `KINDS`, `CLUES`, `VERDICTS` and `SKIPS_LINES` were fitted, as one log-linear ranking of lines, to the lines
 that authors changed in the wrong answers of the student corpus's train split. Those are judges' exercises,
 so the slips of a first course (print-or-return, missing-call, move-in, move-out, accumulation, use-value)
-were then raised by judgement. The weights for a crash, a rule and a model are judgement alone.
+were then raised by judgement. `EXPLAINED`, `MODEL`, `LEAST_MODEL_SCORE`, `DODGING` and the weight of
+`Verdict.RUNS`, which only a crash or an endless run can earn, are judgement alone.
+
+The fit was made once, and its script is not in the repository. Give a new kind the weight of its nearest kin,
+and judge any change with `python -m bench students DIR --split dev --tests --causes --run always`.
 """
 
 from collections.abc import Mapping
@@ -118,4 +122,7 @@ EXPLAINED = 4.0
 """For the lines that a rule has named, so that they are tried first."""
 
 MODEL = 0.5
+"""Multiplies the logarithm of the model's probability for a line."""
+
 LEAST_MODEL_SCORE = 0.01
+"""Added to that probability, so that the model can rule no line out."""
