@@ -69,7 +69,7 @@ def test_advice_serves_at_every_depth_unless_a_variant_has_its_own_texts():
 
 
 def test_the_rules_supply_the_facts_for_every_voice():
-    with patch("causeline.evidence.explain", wraps=explain) as spy:
+    with patch("causeline.pipeline.evidence.explain", wraps=explain) as spy:
         for block, settings in (program.values for program in programs()):
             if Stage.RUN not in settings.stages:
                 diagnose(Document(split_expectations(block)[0]), settings)

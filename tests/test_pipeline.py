@@ -12,8 +12,8 @@ from causeline import (
     Stage,
     analyse,
     diagnose,
-    pipeline,
 )
+from causeline.pipeline import analysis
 from causeline.rules.checks import undefined_name
 
 READING = Settings(stages={Stage.SYNTAX, Stage.RULES, Stage.MODEL})
@@ -69,7 +69,7 @@ def test_a_possible_finding_sets_no_label():
     ("function", "stage"), [("parse", "syntax"), ("apply_rules", "rules"), ("judge", "model")]
 )
 def test_the_other_stages_answer_when_one_crashes(monkeypatch, caplog, function, stage):
-    monkeypatch.setattr(pipeline, function, fail)
+    monkeypatch.setattr(analysis, function, fail)
     diagnosis = diagnose(AGE, READING)
 
     assert set(diagnosis.stages) == READING.stages - {stage}

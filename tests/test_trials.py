@@ -4,9 +4,10 @@ import threading
 
 import pytest
 
-from causeline import Assignment, Document, Settings, Stage, analyse, diagnose, pipeline
+from causeline import Assignment, Document, Settings, Stage, analyse, diagnose
 from causeline.cancel import CancelledError
 from causeline.cause.trials import try_edits
+from causeline.pipeline import analysis
 from causeline.run.session import Session
 
 STAGES = {Stage.SYNTAX, Stage.RULES, Stage.RUN, Stage.CAUSE}
@@ -36,8 +37,8 @@ def first_finding(code, tests, **fields):
 @pytest.fixture
 def untraced(monkeypatch):
     """Every crash is one that neither a rule nor tracing explains."""
-    monkeypatch.setattr(pipeline, "trace_causes", lambda session, failures, plain: list(plain))
-    monkeypatch.setattr(pipeline, "apply_rules", lambda parsed, flow: [])
+    monkeypatch.setattr(analysis, "trace_causes", lambda session, failures, plain: list(plain))
+    monkeypatch.setattr(analysis, "apply_rules", lambda parsed, flow: [])
 
 
 @pytest.fixture
@@ -138,7 +139,7 @@ def test_passing_more_tests_is_only_a_hint():
 
 
 def test_a_models_scores_steer_the_guess(monkeypatch):
-    monkeypatch.setattr(pipeline, "try_edits", lambda *given, **_: try_edits(*given, line_scores={2: 0.99}))
+    monkeypatch.setattr(analysis, "try_edits", lambda *given, **_: try_edits(*given, line_scores={2: 0.99}))
     finding = first_finding(UNMENDABLE, UNMENDABLE_TESTS)
 
     assert "The cause may be on line 2." in finding.message

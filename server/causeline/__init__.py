@@ -13,7 +13,7 @@ from causeline.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunS
 from causeline.document import Cell, Document, Span
 from causeline.explain.voice import Depth, Language
 from causeline.mistake import Certainty, Edit
-from causeline.notebook.analysis import analyse, diagnose
+from causeline.pipeline import analyse, diagnose
 from causeline.settings import RunLevel, Settings
 from causeline.taxonomy import Category, Label
 from causeline.words import Words

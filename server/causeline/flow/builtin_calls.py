@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Callable, Mapping, Sequence
 from types import BuiltinFunctionType
 
-from causeline.flow.trials import Result, attempt, is_harmless_text, is_known, stand_in
+from causeline.flow.stand_ins import Result, attempt, is_harmless_text, is_known, stand_in
 from causeline.flow.values import (
     UNKNOWN,
     Story,

@@ -9,7 +9,7 @@ from causeline.flow.builtin_calls import IN_PLACE_METHODS, call_builtin, call_me
 from causeline.flow.library_calls import kind_given_by
 from causeline.flow.scopes import Function, Scopes
 from causeline.flow.signatures import ArgumentError, match_arguments, parameters_of
-from causeline.flow.trials import Result, is_uncallable
+from causeline.flow.stand_ins import Result, is_uncallable
 from causeline.flow.values import UNKNOWN, Instance, Method, Story, Value, join_all, let_go, nothing
 from causeline.flow.walk import Exits, Walk, merge
 

@@ -8,7 +8,7 @@ from causeline.flow import operators
 from causeline.flow.builtin_calls import builtin_value
 from causeline.flow.calls import call, find_method
 from causeline.flow.scopes import Comprehension, Function, Variable, evaluated_outside
-from causeline.flow.trials import Result
+from causeline.flow.stand_ins import Result
 from causeline.flow.values import (
     UNKNOWN,
     Contents,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from types import NoneType
 from typing import Any
 
-from causeline.flow.trials import Result, attempt, is_harmless_text, is_known, kind_error, stand_in
+from causeline.flow.stand_ins import Result, attempt, is_harmless_text, is_known, kind_error, stand_in
 from causeline.flow.values import (
     NUMBER_KINDS,
     UNKNOWN,

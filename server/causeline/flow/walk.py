@@ -10,7 +10,7 @@ from typing import Any
 
 from causeline.flow.outside import Outside
 from causeline.flow.scopes import Scope, Scopes, Variable
-from causeline.flow.trials import Result
+from causeline.flow.stand_ins import Result
 from causeline.flow.values import CRASHED, UNKNOWN, Story, Value, join, let_go
 from causeline.flow.visits import Context, Visit
 

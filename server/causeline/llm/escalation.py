@@ -15,8 +15,8 @@ from causeline.llm.failure import LlmError
 from causeline.llm.question import Question, question_about
 from causeline.llm.reply import Reply, read_reply
 from causeline.llm.store import Answer, Store
+from causeline.pipeline.surroundings import survey
 from causeline.settings import Settings
-from causeline.surroundings import survey
 
 _SURE = 0.6
 

@@ -1,7 +1,7 @@
 """Whether there is more to tell about a file's mistakes than the student has been shown."""
 
 from causeline import Depth, Document, Settings
-from causeline.surroundings import survey
+from causeline.pipeline.surroundings import survey
 
 
 def next_depth(document: Document, settings: Settings) -> Depth | None:

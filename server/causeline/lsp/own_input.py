@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from causeline import Cancel, Diagnosis, Document, RunLevel, RunStatus, Settings, diagnose
 from causeline.course import Assignment
 from causeline.flow import follow
+from causeline.pipeline.surroundings import survey
 from causeline.run.failure import OwnInput
 from causeline.run.guarded import Ending
-from causeline.surroundings import survey
 from causeline.syntax import parse
 
 _MOST_OUTPUT = 10_000

@@ -1,5 +1,5 @@
-"""Notebooks. The stages know only plain Python, so this package stands around the pipeline.
+"""Notebooks, for stages that know only plain Python.
 
-`program` turns the cells into one plain program in which every line keeps its number, `analysis` has that
-diagnosed, and `findings` puts the answer back in terms of what the student wrote.
+`program` turns the cells into one plain program in which every line keeps its number, and `findings` puts the
+pipeline's answer back in terms of what the student wrote.
 """

@@ -2,7 +2,7 @@
 
 import re
 
-from causeline.run.summary import intended_module
+from causeline.run.obstacles import intended_module
 
 STOP_PREFIX = "jupyter-only-"
 

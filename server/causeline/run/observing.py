@@ -12,10 +12,10 @@ from causeline.parsed import Parsed
 from causeline.run.course_tests import Attempt, failures_in, run_test, run_tests
 from causeline.run.failure import Failure
 from causeline.run.guarded import Ending, Phase
+from causeline.run.obstacles import obstacle_in
 from causeline.run.rehearsal import rehearse
 from causeline.run.session import Run, Session
 from causeline.run.skipping import without
-from causeline.run.summary import obstacle_in
 
 _MOST_FAILURES = 5
 # The whole program is read again for each line that is taken out.

@@ -12,9 +12,9 @@ from causeline.cause.scene import Scene, revisit
 from causeline.document import Document
 from causeline.mistake import Certainty, Mistake, Note
 from causeline.run.guarded import Ending, Watch
+from causeline.run.obstacles import obstacle_in
 from causeline.run.reporting import describe
 from causeline.run.session import Run, Session
-from causeline.run.summary import obstacle_in
 
 _MOST_RUNS = 10
 _MOST_PROOFS = 5

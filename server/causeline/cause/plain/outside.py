@@ -8,8 +8,8 @@ from pathlib import Path, PureWindowsPath
 from causeline.cause.scene import Scene
 from causeline.flow.outside import imported_modules
 from causeline.mistake import Mistake
-from causeline.run.summary import intended_module, missing_module
-from causeline.shadowing import RULE, file_named, is_module_name
+from causeline.rules.shadowing import RULE, file_named, is_module_name
+from causeline.run.obstacles import intended_module, missing_module
 from causeline.spelling import near_word
 
 _MOST_NEIGHBOURS = 500

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from causeline.builtin_names import BUILTIN_NAMES
-from causeline.flow.trials import is_uncallable
+from causeline.flow.stand_ins import is_uncallable
 from causeline.mistake import Mistake
 from causeline.rules.program import Program, kind_term
 

@@ -13,7 +13,7 @@ from causeline.flow.scopes import Scopes
 from causeline.mistake import Mistake
 from causeline.reading import DocumentError, read_document
 from causeline.rules.program import Program
-from causeline.shadowing import RULE, file_shadowing
+from causeline.rules.shadowing import RULE, file_shadowing
 from causeline.syntax.compiler import tree_of
 from causeline.taxonomy import Label
 

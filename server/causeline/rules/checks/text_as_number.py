@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.flow.trials import is_known
+from causeline.flow.stand_ins import is_known
 from causeline.flow.values import NUMBER_KINDS, Story, Value, item_of
 from causeline.flow.visits import Visit
 from causeline.mistake import Mistake

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from causeline.flow.signatures import ArgumentError
-from causeline.flow.trials import is_uncallable
+from causeline.flow.stand_ins import is_uncallable
 from causeline.flow.values import NUMBER_KINDS
 from causeline.flow.visits import Visit
 from causeline.mistake import Fact, Mistake

@@ -58,7 +58,7 @@ def _is_filled_from_input(case: Case, lookup: ast.Subscript) -> bool:
     keys = [
         user.slice for user in users if isinstance(user, ast.Subscript) and isinstance(user.ctx, ast.Store)
     ]
-    is_quoted = lookup.slice.value in map(ast.unparse, keys)
+    is_quoted = lookup.slice.value in set(map(ast.unparse, keys))
     return not is_quoted and any(map(case.guessed.touches, keys))
 
 

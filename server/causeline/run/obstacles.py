@@ -1,4 +1,4 @@
-"""Saying whether a program was run, and why not."""
+"""What keeps a run from telling anything about the student: a guard, a library, or unwritten code."""
 
 import sys
 

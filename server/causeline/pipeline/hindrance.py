@@ -8,8 +8,8 @@ from causeline.flow.outside import names_defined_by
 from causeline.flow.scopes import Scopes
 from causeline.levels import RunLevel
 from causeline.parsed import Parsed
+from causeline.pipeline.surroundings import Surroundings
 from causeline.run.observing import Observations
-from causeline.surroundings import Surroundings
 
 
 def hindrance(surroundings: Surroundings, parsed: Parsed) -> Observations | None:

@@ -1,45 +1,28 @@
-"""The pipeline's two entry points, for a document that may be a notebook."""
+"""The analysis of a notebook, as the one plain program that its cells make."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from causeline import pipeline
-from causeline.cancel import Cancel, raise_if_cancelled
+from causeline.cancel import Cancel
 from causeline.diagnosis import Diagnosis, Finding, RunStatus, RunSummary, Stage
 from causeline.document import Document
-from causeline.evidence import Evidence
 from causeline.explain import say
 from causeline.explain.voice import Language, Voice
 from causeline.mistake import Note
 from causeline.notebook.findings import as_written, in_cells, moved
 from causeline.notebook.magics import STOP_PREFIX
 from causeline.notebook.program import Program, program_of, with_values_shown
+from causeline.pipeline.analysis import Analysis
+from causeline.pipeline.evidence import Evidence
+from causeline.pipeline.surroundings import survey
 from causeline.requirements import FORBIDDEN, REQUIRED
 from causeline.settings import Settings
-from causeline.surroundings import survey
 from causeline.syntax import MOST_MISTAKES
 
 
-def analyse(
-    document: Document, settings: Settings | None = None, cancel: Cancel | None = None
-) -> Iterator[Diagnosis]:
-    """Yield ever better diagnoses, each complete in itself. Once `cancel` is set, yield no more."""
-    if not document.is_notebook:
-        return pipeline.analyse(document, settings, cancel)
-    return _analyse_notebook(document, settings or Settings(), cancel)
-
-
-def diagnose(document: Document, settings: Settings | None = None, cancel: Cancel | None = None) -> Diagnosis:
-    """The last diagnosis of `analyse`. Raises CancelledError if `cancel` is set before that."""
-    if not document.is_notebook:
-        return pipeline.diagnose(document, settings, cancel)
-    diagnoses = list(analyse(document, settings, cancel))
-    raise_if_cancelled(cancel)
-    return diagnoses[-1]
-
-
-def _analyse_notebook(notebook: Document, settings: Settings, cancel: Cancel | None) -> Iterator[Diagnosis]:
+def notebook_diagnoses(notebook: Document, settings: Settings, cancel: Cancel | None) -> Iterator[Diagnosis]:
+    """Raises CancelledError."""
     surroundings = survey(notebook, settings)
     settings = surroundings.settings
     program = program_of(notebook, surroundings.compiler())
@@ -48,14 +31,13 @@ def _analyse_notebook(notebook: Document, settings: Settings, cancel: Cancel | N
         # The model would judge a program with cells missing.
         settings = settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}})
 
-    diagnoses = pipeline.analyse(program.document, settings, cancel)
-    if not (first := next(diagnoses, None)):
-        return
+    diagnoses = Analysis(program.document, settings, cancel).diagnoses()
+    first = next(diagnoses)
     shown = with_values_shown(program, first.findings)
     if shown.document == program.document:
         diagnoses = chain([first], diagnoses)
     else:
-        diagnoses = pipeline.analyse(shown.document, settings, cancel)
+        diagnoses = Analysis(shown.document, settings, cancel).diagnoses()
 
     for diagnosis in diagnoses:
         kept = (each for each in diagnosis.findings if _stands(each, shown.document, notebook, bool(errors)))

@@ -1,28 +1,29 @@
-"""The one pipeline behind the editor, the command line and the benchmark."""
+"""The analysis of one plain program: which stages it goes through, and what each is given."""
 
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from causeline.cancel import Cancel, CancelledError, raise_if_cancelled
+from causeline.cancel import Cancel, raise_if_cancelled
 from causeline.cause import trace_causes
 from causeline.cause.trials import try_edits
 from causeline.diagnosis import Diagnosis, RunStatus, Stage
 from causeline.document import Document
-from causeline.errors import UnavailableError
-from causeline.evidence import Evidence
 from causeline.flow import Flow, follow
 from causeline.flow.outside import imported_modules, names_defined_by
-from causeline.hindrance import hindrance, hindrance_met
 from causeline.mistake import Certainty, Mistake
 from causeline.model import judge
 from causeline.model.marking import Marked, mark
 from causeline.model.weighing import suspicion, weigh
 from causeline.parsed import Parsed
+from causeline.pipeline.evidence import Evidence
+from causeline.pipeline.hindrance import hindrance, hindrance_met
+from causeline.pipeline.surroundings import Surroundings, survey
 from causeline.requirements import breaches
 from causeline.rules import apply_rules
+from causeline.rules.shadowing import name_warning
 from causeline.run.course_tests import watched
 from causeline.run.failure import Failure
 from causeline.run.merging import merge, without_rules
@@ -30,45 +31,11 @@ from causeline.run.observing import Observations, observe
 from causeline.run.reporting import describe
 from causeline.run.session import Session
 from causeline.settings import RunLevel, Settings
-from causeline.shadowing import name_warning
-from causeline.surroundings import Surroundings, survey
 from causeline.syntax import parse
 
 
-def analyse(
-    document: Document, settings: Settings | None = None, cancel: Cancel | None = None
-) -> Iterator[Diagnosis]:
-    """Yield ever better diagnoses, each complete in itself. Once `cancel` is set, yield no more."""
-    with suppress(CancelledError):
-        yield from _Analysis(document, settings or Settings(), cancel).diagnoses()
-
-
-def diagnose(document: Document, settings: Settings | None = None, cancel: Cancel | None = None) -> Diagnosis:
-    """The last diagnosis of `analyse`. Raises CancelledError if `cancel` is set before that."""
-    *_, last = _Analysis(document, settings or Settings(), cancel).diagnoses()
-    return last
-
-
-def model_input(document: Document, settings: Settings) -> tuple[Marked, Diagnosis]:
-    """What the model would read under these settings, and the diagnosis without it. For training."""
-    analysis = _Analysis(
-        document, settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}}), None
-    )
-    *_, last = analysis.diagnoses()
-    return analysis.marked(), last
-
-
-def session_for(document: Document, settings: Settings, cancel: Cancel | None = None) -> Session:
-    """What `analyse` would run the document in, as it is written. Raises UnavailableError if it wouldn't."""
-    analysis = _Analysis(document, settings, cancel)
-    if analysis.surroundings.problem or analysis.surroundings.settings.run is RunLevel.NEVER:
-        raise UnavailableError(analysis.surroundings.problem or "Running programs is switched off.")
-    analysis.parsed = parse(document, analysis.surroundings.compiler())
-    return replace(analysis.session, job=replace(analysis.session.job, source=document.source))
-
-
 @dataclass
-class _Analysis:
+class Analysis:
     document: Document
     settings: Settings
     cancel: Cancel | None
@@ -82,6 +49,7 @@ class _Analysis:
     """The mistake that each of the observed failures shows."""
 
     def diagnoses(self) -> Iterator[Diagnosis]:
+        """Raises CancelledError."""
         self.settings = self.surroundings.settings
         self.evidence = Evidence(self.document, self.surroundings.voice)
         self._parse()

@@ -1,0 +1,53 @@
+"""The one pipeline behind the editor, the command line and the benchmark."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from causeline.cancel import Cancel, CancelledError
+from causeline.diagnosis import Diagnosis, Stage
+from causeline.document import Document
+from causeline.errors import UnavailableError
+from causeline.model.marking import Marked
+from causeline.pipeline.analysis import Analysis
+from causeline.pipeline.notebooks import notebook_diagnoses
+from causeline.run.session import Session
+from causeline.settings import RunLevel, Settings
+from causeline.syntax import parse
+
+
+def analyse(
+    document: Document, settings: Settings | None = None, cancel: Cancel | None = None
+) -> Iterator[Diagnosis]:
+    """Yield ever better diagnoses, each complete in itself. Once `cancel` is set, yield no more."""
+    with suppress(CancelledError):
+        yield from _diagnoses(document, settings or Settings(), cancel)
+
+
+def diagnose(document: Document, settings: Settings | None = None, cancel: Cancel | None = None) -> Diagnosis:
+    """The last diagnosis of `analyse`. Raises CancelledError if `cancel` is set before that."""
+    *_, last = _diagnoses(document, settings or Settings(), cancel)
+    return last
+
+
+def model_input(document: Document, settings: Settings) -> tuple[Marked, Diagnosis]:
+    """What the model would read under these settings, and the diagnosis without it. For training."""
+    without_model = settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}})
+    analysis = Analysis(document, without_model, None)
+    *_, last = analysis.diagnoses()
+    return analysis.marked(), last
+
+
+def session_for(document: Document, settings: Settings, cancel: Cancel | None = None) -> Session:
+    """What `analyse` would run the document in, as it is written. Raises UnavailableError if it wouldn't."""
+    analysis = Analysis(document, settings, cancel)
+    if analysis.surroundings.problem or analysis.surroundings.settings.run is RunLevel.NEVER:
+        raise UnavailableError(analysis.surroundings.problem or "Running programs is switched off.")
+    analysis.parsed = parse(document, analysis.surroundings.compiler())
+    return replace(analysis.session, job=replace(analysis.session.job, source=document.source))
+
+
+def _diagnoses(document: Document, settings: Settings, cancel: Cancel | None) -> Iterator[Diagnosis]:
+    if document.is_notebook:
+        return notebook_diagnoses(document, settings, cancel)
+    return Analysis(document, settings, cancel).diagnoses()
