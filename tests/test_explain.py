@@ -9,6 +9,7 @@ from causeline import Depth, Document, Label, Language, Settings, Stage, diagnos
 from causeline.explain import explain
 from causeline.explain.catalogue import load_catalogue, phrase
 from causeline.explain.voice import Voice
+from causeline.presentation import kind_title
 from causeline.spelling import near_word
 from docs.generate_rules import MESSAGES
 from test_programs import programs, split_expectations
@@ -104,3 +105,8 @@ def test_the_message_names_a_cause_line_that_its_story_leaves_out():
 )
 def test_near_word(word, near):
     assert near_word(word, ["n", "total", "count"]) == near
+
+
+def test_an_other_error_is_headed_with_pythons_own_name_for_it():
+    [finding] = diagnose(Document("marks = []\nprint(1 / len(marks))\n")).findings
+    assert (finding.label, kind_title(finding, Language.ENGLISH)) == ("OtherError", "ZeroDivisionError")

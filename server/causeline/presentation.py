@@ -4,11 +4,12 @@ from causeline.diagnosis import Finding
 from causeline.document import Document, Span
 from causeline.explain.catalogue import phrase
 from causeline.explain.voice import Language
+from causeline.taxonomy import Label
 
 
 def kind_title(finding: Finding, language: Language) -> str:
     """Such as "Likely TypeError"."""
-    return phrase(f"kind.{finding.certainty}", language, label=finding.label)
+    return phrase(f"kind.{finding.certainty}", language, label=_name_of_error(finding))
 
 
 def cause_role(finding: Finding) -> str:
@@ -43,3 +44,9 @@ def place_json(span: Span, document: Document) -> dict[str, int]:
         "end_line": span.end_line,
         "end_column": span.end_column + 1,
     }
+
+
+def _name_of_error(finding: Finding) -> str:
+    """Python's own name where it is known, since a student has never met an OtherError."""
+    name = (finding.exception or "").partition(":")[0]
+    return name if finding.label is Label.OTHER_ERROR and name.isidentifier() else finding.label

@@ -72,11 +72,22 @@ def _is_undefined_off_the_path(program: Program, node: ast.Name) -> bool:
 def _explain(program: Program, node: ast.Name, visit: Visit | None) -> Mistake:
     variant, facts = _likeliest_reason(program, node)
     facts["name"] = node.id
+    # The same cause as that of a call with one value too many, so the two make one finding.
+    method = _method_without_self(program, node)
+    if method:
+        variant, facts = "no-self", {"name": node.id, "method": method.name}
     if visit:
-        mistake = program.crash("undefined-name", visit, None, variant, **facts)
+        mistake = program.crash("undefined-name", visit, method, variant, **facts)
     else:
-        mistake = program.mistake("undefined-name", Label.NAME_ERROR, node, None, variant, **facts)
+        mistake = program.mistake("undefined-name", Label.NAME_ERROR, node, method, variant, **facts)
     return replace(mistake, edits=(Edit(mistake.effect, str(facts["near"])),)) if "near" in facts else mistake
+
+
+def _method_without_self(program: Program, node: ast.Name) -> Function | None:
+    function = program.scopes.scope_of[node].frame.node
+    if node.id != "self" or not isinstance(function, Function) or function.decorator_list:
+        return None
+    return function if isinstance(program.scopes.parent[function], ast.ClassDef) else None
 
 
 def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, Fact]]:

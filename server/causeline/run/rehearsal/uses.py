@@ -109,6 +109,14 @@ class Follower:
     def _literals(self, node: ast.AST) -> list[str | int | float]:
         return literals_of(self.scopes, node)
 
+    def _starting_value(self, node: ast.AST) -> list[str | int | float]:
+        """Of a running total, the 0."""
+        variable = self.scopes.variable.get(node)
+        match variable and self.scopes.parent[variable.bindings[0]]:
+            case ast.Assign(value=ast.Constant() as start):
+                return self._literals(start)
+        return []
+
     def _loop_of(self, node: ast.AST) -> ast.For | None:
         variable = self.scopes.variable.get(node)
         loop = self.scopes.parent[variable.bindings[0]] if variable else None
@@ -297,7 +305,7 @@ class Follower:
         )
         other = sides[1] if node is sides[0] else sides[0]
         values = [] if isinstance(other, ast.List | ast.Tuple) else self._literals(other)
-        is_number = any(not isinstance(value, str) for value in values)
+        is_number = any(not isinstance(value, str) for value in values or self._starting_value(other))
         if isinstance(operation.op, ast.Mult) and isinstance(other, ast.List):
             shape.uses.update((Use.ARITHMETIC, Use.COUNT))
         elif isinstance(operation.op, ast.Add) and not is_number:
