@@ -186,6 +186,18 @@ def test_code_tests_vary_their_values_and_keep_their_labels_and_comparison():
     assert all(t.stdout.startswith("Got ") and (t.compare, t.hint) == ("loose", "") for t in tests)
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "for i in range(3): print(dbl(i))",
+        "print(*(dbl(i) for i in range(3)))",
+    ],
+)
+def test_a_loop_in_a_code_test_gets_other_values_and_not_just_more(code):
+    tests = generated("def dbl(x):\n    return 2 * x\n", {"code": code, "stdout": "0"})
+    assert len({test.stdout.split()[0] for test in tests}) > 1
+
+
 def test_another_way_to_work_out_a_decimal_passes():
     tests = generated(
         "def area(r):\n    return 3.141 * r**2\n", {"call": "area(2)", "returns": "12.564"}, tests=12

@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from causeline.cause.trials.change import Change, Patch, Program, called_name
@@ -11,6 +12,7 @@ from causeline.generation.literals import FILLINGS, Literals, NotLiteralError
 
 _NOT_UNDER_TEST = ("print", "format", "open", "round", "join", "read_csv", "hasattr", "getattr")
 _SHORTEST_COUNTED = 3
+_LONGEST_LISTED = 20
 
 
 def call_readings(given: Input, functions: Collection[str]) -> Iterator[Example]:
@@ -29,9 +31,12 @@ def _reading(given: Input, literals: Literals) -> Example:
     program = Program(text, tree)
     holes: list[ast.expr] = []
     values = []
-    for node in sorted(_arguments(tree), key=program.start):
+    looped = _looped_over(tree) if given.code else {}
+    # The ends of a range that feeds a function would only give more or fewer of the same values.
+    ends = {part for node in looped for part in ast.iter_child_nodes(node)}
+    for node in sorted({*looped, *_arguments(tree)} - ends, key=program.start):
         try:
-            values.append(literals.read(node, (len(holes),)))
+            values.append(literals.read(looped.get(node, node), (len(holes),)))
         except NotLiteralError:
             continue
         holes.append(node)
@@ -55,6 +60,27 @@ def _arguments(tree: ast.Module) -> Iterator[ast.expr]:
             yield from (*node.args, *(keyword.value for keyword in node.keywords))
         elif isinstance(node, ast.Assign):
             yield node.value
+
+
+def _looped_over(tree: ast.Module) -> dict[ast.expr, ast.expr]:
+    """The short ranges whose numbers a loop passes to a function, each with a list of them."""
+    passed = {node.id for node in _arguments(tree) if isinstance(node, ast.Name)}
+    return {
+        node.iter: listed
+        for node in ast.walk(tree)
+        if isinstance(node, ast.For | ast.comprehension) and getattr(node.target, "id", None) in passed
+        if (listed := _listed(node.iter))
+    }
+
+
+def _listed(node: ast.expr) -> ast.expr | None:
+    if isinstance(node, ast.Call) and called_name(node) == "range":
+        with suppress(ValueError, TypeError, OverflowError):
+            numbers = range(*map(ast.literal_eval, node.args))
+            if 0 < len(numbers) <= _LONGEST_LISTED:
+                # With one repeated, or counting 0, 1, 2 would be taken for a rule of the exercise.
+                return ast.List([ast.Constant(number) for number in (*numbers, numbers[0])], ast.Load())
+    return None
 
 
 def _sizes(value: Value, made_up: Collection[Place]) -> tuple[Size, ...]:
