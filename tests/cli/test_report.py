@@ -171,3 +171,11 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
     assert not [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
     assert not list(temporary.iterdir())
     assert not (tmp_path / "out").exists()
+
+
+def test_under_a_locked_exam_nothing_is_claimed_beyond_the_syntax(tmp_path, machine, capsys):
+    machine.policy.write_text("version = 1\n[locked]\nexam = true")
+    lay_out(tmp_path, {"class/Ann/total.py": "print(1 + 'a')", "class/Bo/total.py": "print("})
+    rows = report(tmp_path, "class", "--course", "causeline.toml")
+    assert [row["result"] for row in rows.values()] == ["No syntax error", "Syntax error"]
+    assert "No error found" not in html(tmp_path) + capsys.readouterr().out

@@ -57,5 +57,6 @@ def kind_chart(results: Sequence[Result], title: str) -> Html:
         for label, count in error_kinds(results)
     ]
     if not rows:
-        return tag("p.faint", "No errors were found.")
+        is_exam = any(each.is_exam for each in results)
+        return tag("p.faint", "No syntax errors were found." if is_exam else "No errors were found.")
     return tag("table.kinds", tag("caption.unseen", f"Files by kind of error: {title}"), tag("tbody", rows))

@@ -150,7 +150,8 @@ def _title(mistake: CommonMistake) -> str:
 def _mistakes(results: Sequence[Result], anchors: Mapping[str, str], language: str) -> Iterator[Html]:
     mistakes = common_mistakes(results)
     if not mistakes:
-        yield tag("p.faint", "No mistakes were found.")
+        is_exam = any(each.is_exam for each in results)
+        yield tag("p.faint", "No syntax errors were found." if is_exam else "No mistakes were found.")
         return
     yield tag(
         "p.faint",

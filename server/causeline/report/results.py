@@ -17,6 +17,7 @@ class Verdict(Enum):
 
     PASSES = "Passes the tests"
     NOTHING_FOUND = "No error found"
+    SYNTAX_SOUND = "No syntax error"
     LOGIC = "Logic error"
     CRASH = "Crash"
     SYNTAX = "Syntax error"
@@ -66,6 +67,8 @@ class Result:
     tests: tuple[int, int] | None = None
     """How many passed, of how many."""
     was_run: bool = False
+    is_exam: bool = False
+    """Only its syntax was checked."""
     is_stray: bool = False
     """There is a course, but this is neither one of its assignments nor a module of the student's."""
     remarks: tuple[Words, ...] = ()
@@ -76,6 +79,8 @@ class Result:
             return Verdict.UNCHECKED
         if self.label.is_error:
             return verdict_of(self.label)
+        if self.is_exam:
+            return Verdict.SYNTAX_SOUND
         return Verdict.PASSES if self.tests and self.tests[0] == self.tests[1] else Verdict.NOTHING_FOUND
 
     @property
@@ -113,6 +118,7 @@ def filled_in(blank: Result, document: Document, diagnosis: Diagnosis) -> Result
         problems=tuple(_problem(finding, document) for finding in diagnosis.findings),
         tests=(run.tests_passed, run.tests_total) if run and was_run and run.tests_total else None,
         was_run=was_run,
+        is_exam=run is not None and run.status is RunStatus.EXAM,
     )
     if run and run.status not in (RunStatus.RAN, RunStatus.NOT_ALLOWED):
         result = replace(result, remarks=(*result.remarks, Words(run.words.pieces)))

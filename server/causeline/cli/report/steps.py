@@ -141,7 +141,9 @@ def _some_of(names: Sequence[str]) -> str:
 
 
 def _method(setup: Setup, data: Sequence[str], *, hides_names: bool) -> Iterator[str]:
-    if setup.settings.run is RunLevel.NEVER:
+    if setup.settings.exam:
+        yield "Only the programs' syntax was checked."
+    elif setup.settings.run is RunLevel.NEVER:
         yield "The programs were read, but not run."
     else:
         how = "on the course's tests, or without any on guessed input" if setup.course else "on guessed input"
@@ -149,7 +151,8 @@ def _method(setup: Setup, data: Sequence[str], *, hides_names: bool) -> Iterator
         yield f"The programs were run {how}, {guard}."
         if data and not hides_names:
             yield f"Besides their authors' files, they could read {_some_of(data)}."
-    yield "“No error found” doesn't mean that the answer is right: only tests can show that."
+    if not setup.settings.exam:
+        yield "“No error found” doesn't mean that the answer is right: only tests can show that."
     if hides_names:
         yield "Names are hidden and comments left out, but code can still give its author away."
 
