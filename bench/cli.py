@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
 
 from rich.console import Console
 
@@ -10,7 +11,7 @@ from bench import generated
 from bench.ablation import ablate
 from bench.arguments import parse_arguments
 from bench.benchmark import Benchmark
-from bench.gather import Missing, gather
+from bench.gather import Missing, gather, supplied
 from bench.llm import Llm, with_llm
 from bench.model_report import report
 from bench.records import DataError
@@ -61,7 +62,7 @@ def _run(arguments: Namespace) -> int:
     if arguments.command == "model":
         return _report_on_model(arguments, console)
     if arguments.command == "generated":
-        return _report_on_generated(arguments, console)
+        return _report_on_generated(arguments.folder, arguments, console)
     # Read everything first, so that a mistake in the last file doesn't wait for the first to be scored.
     with Console(stderr=True).status("Getting the data"):
         gathered = list(gather(arguments))
@@ -73,6 +74,8 @@ def _run(arguments: Namespace) -> int:
         failed |= _save(results, arguments, console)
         if llm:
             failed |= _save(_score_with_llm(results, llm, console), arguments, console)
+    if arguments.command == "all":
+        gathered += _generated_if_possible(arguments, console)
     for missing in (item for item in gathered if isinstance(item, Missing)):
         console.print()
         console.print(plain(f"Not scored: {missing.name}", "bold yellow"))
@@ -160,18 +163,31 @@ def _report_on_model(arguments: Namespace, console: Console) -> int:
     return 0
 
 
-def _report_on_generated(arguments: Namespace, console: Console) -> int:
+def _generated_if_possible(arguments: Namespace, console: Console) -> list[Missing]:
+    """A corpus that is missing has been reported already."""
+    name = "Generated tests"
+    if not (corpus := supplied(arguments, "students")):
+        return []
+    if arguments.run == RunLevel.NEVER:
+        return [Missing(name, "They need the run stage.", "Give --run always.")]
+    try:
+        _report_on_generated(corpus, arguments, console)
+    except generated.NoReferenceError as error:
+        return [Missing(name, str(error), "Give a problem both.")]
+    return []
+
+
+def _report_on_generated(folder: Path, arguments: Namespace, console: Console) -> int:
     arguments.out.mkdir(parents=True, exist_ok=True)
     settings, split, limit = _settings(arguments, arguments.run), arguments.split, arguments.limit
     scored = []
     with Console(stderr=True).status("Generating tests") as status:
-        for each in generated.measure(arguments.folder, split, settings, arguments.jobs, limit):
+        for each in generated.measure(folder, split, settings, arguments.jobs, limit):
             scored.append(each)
             status.update(f"Generating tests: {len(scored):,} problems done")
     sample = f", at most {limit:,} programs a problem" if limit else ""
-    show_figures(
-        f"Generated tests: the student corpus, {split} split{sample}", generated.table(scored), console
-    )
+    caption = f"Generated tests: the student corpus, {split} split{sample}. Run level: {settings.run}."
+    show_figures(caption, generated.table(scored), console)
     console.print(plain(generated.NOTE))
     path = arguments.out / f"generated-{split}{f'-{limit}' if limit else ''}.json"
     generated.save(scored, path)

@@ -52,11 +52,13 @@ def gather(arguments: Namespace) -> Iterator[Benchmark | Missing]:
             yield suite.load()
 
 
-def _everything(arguments: Namespace) -> Iterator[Benchmark | Missing]:
-    def supplied(name: str) -> Path | None:
-        return arguments.data / name if arguments.data and (arguments.data / name).is_dir() else None
+def supplied(arguments: Namespace, name: str) -> Path | None:
+    """That folder of `--data`, if it is there."""
+    return arguments.data / name if arguments.data and (arguments.data / name).is_dir() else None
 
-    official, sample, corpus = map(supplied, ("pymeta", "pymeta-sample", "students"))
+
+def _everything(arguments: Namespace) -> Iterator[Benchmark | Missing]:
+    official, sample, corpus = (supplied(arguments, name) for name in ("pymeta", "pymeta-sample", "students"))
     split = arguments.split
     absent = f"It is not in {arguments.data}." if arguments.data else "It can't be downloaded."
     try:
@@ -72,7 +74,7 @@ def _everything(arguments: Namespace) -> Iterator[Benchmark | Missing]:
     else:
         remedy = f"Give --data DIR, with problems.jsonl and submissions.jsonl in DIR/students/{split}/."
         yield Missing("The student corpus", absent, remedy)
-    yield from _dsdbench_if_possible(arguments, supplied("dsdbench"))
+    yield from _dsdbench_if_possible(arguments, supplied(arguments, "dsdbench"))
     yield suite.load()
 
 

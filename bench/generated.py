@@ -1,10 +1,8 @@
 """Generated tests on the student corpus: the wrong programs that they expose, and the correct they fail."""
 
 import json
-import multiprocessing
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +12,7 @@ from bench.benchmark import Figures, Table
 from bench.corpus import Problem, Submission, read_corpus
 from bench.metrics import share
 from bench.records import DataError
+from bench.workers import mapped
 from causeline import Assignment, Document, Label, Settings
 from causeline.course import CourseTest
 from causeline.generation import generate
@@ -27,6 +26,10 @@ NOTE = (
     "problem's own tests. 'First' is the first test alone, and 'all' is that with the generated ones. "
     "A program that is the reference itself is left out."
 )
+
+
+class NoReferenceError(DataError):
+    """The corpus has nothing to generate tests from."""
 
 
 @dataclass(frozen=True)
@@ -61,17 +64,9 @@ def measure(folder: Path, split: str, settings: Settings, jobs: int, limit: int 
         if problem.reference and problem.tests and submission.code != problem.reference:
             problems.setdefault(problem.id, (problem, []))[1].append(submission)
     if not problems:
-        raise DataError(f"{folder / split} has no problem with a reference and a test.")
+        raise NoReferenceError(f"{folder / split} has no problem with a reference and a test.")
     work = [(problem, all_[:: -(-len(all_) // (limit or len(all_)))]) for problem, all_ in problems.values()]
-    score = partial(_score, settings)
-    if jobs == 1:
-        yield from map(score, work)
-        return
-    with ProcessPoolExecutor(jobs, mp_context=multiprocessing.get_context("spawn")) as pool:
-        try:
-            yield from pool.map(score, work)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    return mapped(partial(_score, settings), work, jobs=jobs)
 
 
 def _score(settings: Settings, work: tuple[Problem, list[Submission]]) -> Scored:

@@ -14,11 +14,11 @@ from bench.benchmark import Figures
 from bench.corpus import Problem, Submission, read_corpus
 from bench.metrics import calibration_bins, calibration_error, share
 from bench.records import DataError
-from causeline import Assignment, Diagnosis, Document, Settings, diagnose
+from causeline import Assignment, Diagnosis, Document, Settings
 from causeline.model import judge
 from causeline.model.bundle import shipped_folder
 from causeline.model.opinion import Opinion
-from causeline.pipeline import model_input
+from causeline.pipeline import model_effect
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,8 @@ def report(folder: Path, split: str, settings: Settings, out: Path) -> tuple[str
 
 def _ask(submission: Submission, problem: Problem, settings: Settings) -> _Answer:
     assignment = Assignment(name=problem.id, files=("*",), prelude=problem.prelude)
-    settings = settings.model_copy(update={"assignment": assignment, "trial_seconds": 0})
-    document = Document(submission.code)
-    with_model = diagnose(document, settings)
-    marked, without_model = model_input(document, settings)
+    settings = settings.model_copy(update={"assignment": assignment})
+    marked, without_model, with_model = model_effect(Document(submission.code), settings)
     start = perf_counter()
     opinion = judge(marked, settings.model, None)
     return _Answer(submission, opinion, perf_counter() - start, without_model, with_model)

@@ -1,15 +1,14 @@
 """Asking the pipeline, in one process or several."""
 
-import multiprocessing
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import causeline
 from bench.benchmark import Case, Prediction, Report
+from bench.workers import mapped
 from causeline import Document, Finding, Label, RunLevel, Settings
 from causeline.run.guarded import Job, Limits, find_interpreter
 from causeline.run.session import shared_runner
@@ -69,12 +68,4 @@ def _traceback(code: str, path: Path, settings: Settings) -> tuple[Report, ...]:
 
 def predict_all(cases: Sequence[Case], settings: Sequence[Settings], jobs: int) -> Iterator[Prediction]:
     """A prediction for each program, under its own settings, in order."""
-    if jobs == 1:
-        yield from map(_predict_case, cases, settings)
-        return
-    # Not fork: the progress bar has a thread, and so may the model.
-    with ProcessPoolExecutor(jobs, mp_context=multiprocessing.get_context("spawn")) as pool:
-        try:
-            yield from pool.map(_predict_case, cases, settings, chunksize=8)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    return mapped(_predict_case, cases, settings, jobs=jobs, chunk=8)

@@ -1,10 +1,7 @@
 """Generated tests in the benchmark, on made-up problems."""
 
-import json
-
 import pytest
 
-from bench.cli import main
 from bench.references import samples
 from causeline import Document, Settings
 from causeline.pipeline import session_for
@@ -14,24 +11,28 @@ RIGHT = "print(max(map(int, input().split())))"
 ALWAYS_LAST = "print(input().split()[1])"
 
 
-def test_the_corpus_is_scored_beside_the_first_test_alone(tmp_path, write_jsonl, capsys):
+@pytest.mark.parametrize("command", ["generated", "all"])
+def test_the_corpus_is_scored_beside_the_first_test_alone(bench, tmp_path, write_jsonl, monkeypatch, command):
+    monkeypatch.setattr("bench.cli._score", lambda *arguments: [])  # Other tests cover the other tables.
     tests = [{"stdin": "3 8\n", "stdout": "8"}, {"stdin": "this one is never shown\n", "stdout": ""}]
     write_jsonl(
-        tmp_path / "dev/problems.jsonl",
+        tmp_path / "students/dev/problems.jsonl",
         {"id": "larger", "source": "made", "tests": tests, "reference": LARGER},
         {"id": "bare", "source": "made", "tests": tests},
     )
     programs = [(LARGER, "NoError"), (RIGHT, "NoError"), (ALWAYS_LAST, "LogicError"), ("(", "SyntaxError")]
     write_jsonl(
-        tmp_path / "dev/submissions.jsonl",
+        tmp_path / "students/dev/submissions.jsonl",
         *(
             {"id": f"{problem}{n}", "problem": problem, "source": "made", "code": code, "label": label}
             for problem in ("larger", "bare")
             for n, (code, label) in enumerate(programs)
         ),
     )
-    assert main(["generated", str(tmp_path), "--split", "dev", "--out", str(tmp_path)]) == 0
-    figures = json.loads((tmp_path / "generated-dev.json").read_text())["figures"]
+    where = ["--data", tmp_path] if command == "all" else [tmp_path / "students"]
+    run = bench(command, *where, "--split", "dev", stages="syntax,run")
+    assert run.status == 0
+    figures = run.files["generated-dev"]["figures"]
     assert figures["stdin: all"] == figures["stdin: made"]
     wanted = {
         "problems": 1,
@@ -42,7 +43,7 @@ def test_the_corpus_is_scored_beside_the_first_test_alone(tmp_path, write_jsonl,
         "failed, all": 0,
     }
     assert wanted.items() <= figures["stdin: all"].items()
-    assert "100.0" in capsys.readouterr().out
+    assert "100.0" in run.out
 
 
 def test_pymeta_gets_a_row_with_tests_from_the_question_and_the_reference(bench, official_csv, tmp_path):

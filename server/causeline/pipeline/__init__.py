@@ -32,10 +32,22 @@ def diagnose(document: Document, settings: Settings | None = None, cancel: Cance
 
 def model_input(document: Document, settings: Settings) -> tuple[Marked, Diagnosis]:
     """What the model would read under these settings, and the diagnosis without it. For training."""
-    without_model = settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}})
-    analysis = Analysis(document, without_model, None)
-    *_, last = analysis.diagnoses()
+    analysis, last = _without_model(document, settings)
     return analysis.marked(), last
+
+
+def model_effect(document: Document, settings: Settings) -> tuple[Marked, Diagnosis, Diagnosis]:
+    """As `model_input`, and then the diagnosis with the model, from the same runs. For measuring it."""
+    analysis, before = _without_model(document, settings.model_copy(update={"trial_seconds": 0}))
+    marked = analysis.marked()
+    return marked, before, analysis.with_model(settings.stages)
+
+
+def _without_model(document: Document, settings: Settings) -> tuple[Analysis, Diagnosis]:
+    stages = settings.stages - {Stage.MODEL}
+    analysis = Analysis(document, settings.model_copy(update={"stages": stages}), None)
+    *_, last = analysis.diagnoses()
+    return analysis, last
 
 
 def session_for(document: Document, settings: Settings, cancel: Cancel | None = None) -> Session:

@@ -75,6 +75,12 @@ class Analysis:
             if self.evidence.later != before:
                 yield self._diagnosis()
 
+    def with_model(self, stages: frozenset[Stage]) -> Diagnosis:
+        """Catches up on the model's stage, if it is among the `stages`."""
+        self.settings = self.settings.model_copy(update={"stages": stages})
+        self._take(Stage.MODEL, self._ask_model)
+        return self._diagnosis()
+
     def _take(self, stage: Stage, step: Callable[[], None]) -> None:
         raise_if_cancelled(self.cancel)
         if stage in self.settings.stages:
