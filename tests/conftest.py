@@ -15,12 +15,22 @@ def pytest_configure():
 def machine(tmp_path_factory, monkeypatch):
     """No test may read the real user's or machine's settings. These files stand in, once written."""
     folder = tmp_path_factory.mktemp("machine")
-    files = SimpleNamespace(policy=folder / "policy.toml", settings=folder / "settings.toml")
+    files = SimpleNamespace(
+        policy=folder / "policy.toml", settings=folder / "settings.toml", answers=folder / "answers"
+    )
     for name in [name for name in os.environ if name.startswith("CAUSELINE_LLM_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("CAUSELINE_SETTINGS", str(files.settings))
     monkeypatch.setenv("CAUSELINE_POLICY", str(files.policy))
-    monkeypatch.setenv("CAUSELINE_TRUST_STORE", str(folder / "answers"))
+    monkeypatch.setenv("CAUSELINE_TRUST_STORE", str(files.answers))
+    monkeypatch.setenv("CAUSELINE_LLM_STORE", str(folder / "llm"))
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "isolation"), prepend=os.pathsep)
     monkeypatch.setattr("causeline.layers.files.policy_places", lambda: [files.policy])
     return files
+
+
+@pytest.fixture(autouse=True)
+def english_system(monkeypatch):
+    """Else the commands would answer in the developer's language."""
+    monkeypatch.delenv("LC_ALL", raising=False)
+    monkeypatch.setenv("LC_MESSAGES", "C")

@@ -1,8 +1,6 @@
-"""Zips and folders for the class report's tests, and work for its worker processes."""
+"""Zips and folders for the class report's tests."""
 
 import io
-import os
-import time
 import zipfile
 
 
@@ -19,10 +17,3 @@ def lay_out(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     return folder
-
-
-def misbehave(item):
-    if item == "die":
-        os._exit(9)
-    time.sleep({"hang": 60, "dawdle": 0.3}.get(item, 0))
-    return item.upper()

@@ -6,7 +6,8 @@ import pytest
 from causeline import Label, Settings
 from causeline.cli.outcome import Refused, check_file
 from causeline.cli.parallel import WorkerError, in_order
-from downloads import lay_out, misbehave
+from downloads import lay_out
+from misbehaving import misbehave
 
 
 def reason(item, why):

@@ -7,8 +7,6 @@ from causeline.cli import main
 def causeline(tmp_path, monkeypatch, capsys):
     """Runs a command in an empty folder, and gives its exit code and all that it printed."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("LC_ALL", raising=False)
-    monkeypatch.setenv("LC_MESSAGES", "C")
 
     def run(*arguments):
         code = main(list(map(str, arguments)))

@@ -11,7 +11,6 @@ def course(tmp_path, monkeypatch):
     folder = tmp_path / "course"
     folder.mkdir()
     monkeypatch.chdir(folder)
-    monkeypatch.setenv("LC_ALL", "C.UTF-8")
 
     def write(*lines):
         (folder / "causeline.toml").write_text("\n".join(["version = 1", *lines]), "utf-8")

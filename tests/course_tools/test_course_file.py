@@ -196,7 +196,7 @@ def test_a_half_typed_file_has_mistakes_within_its_text():
 
 
 def test_the_schema_is_current():
-    saved = (Path(__file__).parents[1] / "docs" / SCHEMA_FILE).read_text(encoding="utf-8")
+    saved = (Path(__file__).parents[2] / "docs" / SCHEMA_FILE).read_text(encoding="utf-8")
 
     assert saved == schema_text(), "Renew it with `python docs/generate_schema.py`."
 

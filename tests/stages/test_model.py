@@ -8,7 +8,7 @@ from causeline.flow import follow
 from causeline.model.bundle import MANIFEST, NETWORK, TOKENIZER, checksum, shipped_folder
 from causeline.model.marking import mark
 from causeline.model.windows import windows
-from causeline.pipeline import model_input
+from causeline.pipeline import model_effect, model_input
 from causeline.run.observing import Observations
 from causeline.syntax import parse
 
@@ -127,3 +127,14 @@ def test_an_unusable_bundle_gets_a_clear_notice_and_the_rules_still_answer(bundl
     assert (diagnosis.label, diagnosis.probability) == (Label.NAME_ERROR, None)
     assert reason in diagnosis.notices[0]
     assert str(bundle) in diagnosis.notices[0]
+
+
+@pytest.mark.parametrize("run", ["never", "safe"])
+@pytest.mark.parametrize(
+    "text", ["print(1)", "n = input()\nprint(n + 1)", "xs = input().split()\nprint(xs[3])"]
+)
+def test_asking_the_model_afterwards_gives_the_pipelines_own_diagnosis(text, run):
+    document, settings = Document(text), Settings(run=run, trial_seconds=0)
+    _, before, after = model_effect(document, settings)
+    assert before == model_input(document, settings)[1]
+    assert after == diagnose(document, settings)
