@@ -102,9 +102,7 @@ export function inputResultHtml({ answer, source, obstacle }: Shown<InputResult>
     ? safe`<h3>${words.printed}</h3><pre tabindex="0">${answer.output}</pre>`
     : safe`<p>${words.printedNothing}</p>`;
   const [first] = answer.findings;
-  const ending = answer.finished
-    ? safe`<p>${words.finished}</p>`
-    : first && finding(first, source, words);
+  const ending = answer.finished ? safe`<p>${words.finished}</p>` : first && finding(first, source, words);
   return spell([printed, answer.isOutputCut && safe`<p class="quiet">${words.outputCut}</p>`, ending]);
 }
 
