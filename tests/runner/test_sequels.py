@@ -99,7 +99,42 @@ def test_a_sequel_is_held_to_its_limits_and_its_guards(runner, project):
     assert after_a_plain_job("while True: print('x' * 9999)").ending is Ending.TOO_MUCH_OUTPUT
 
 
-def test_another_file_gets_a_process_of_its_own(runner, project):
+def test_files_of_one_folder_share_a_process_under_their_own_names(runner, project):
+    others = waiting()
+    source = "import sys\nprint(sys.argv[0])\n1 / 0"
+    runner.run(Job(source, project / "one.py"))
+    [first] = waiting() - others
+    outcome = runner.run(Job(source, project / "two.py", watch=Watch()))
+
+    assert outcome.stdout == f"{(project / 'two.py').resolve()}\n"
+    assert ([frame.line for frame in outcome.frames], outcome.seen.lines) == ([3], {1, 2, 3})
+    assert waiting() - others == {first}
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        "import sys\nsys.maxsize = 1",
+        "import sys\nsys.exit = 0",
+        "import sys\nsys.setrecursionlimit = 10**6",
+        "from collections import Counter\nCounter.most_common = None",
+    ],
+)
+def test_a_file_finds_nothing_that_its_neighbour_replaced(runner, project, earlier):
+    runner.run(Job(earlier, project / "one.py"))
+    source = (
+        "import sys, collections\nprint(collections.Counter('a').most_common(), sys.maxsize > 1)\nsys.exit()"
+    )
+    outcome = runner.run(Job(source, project / "two.py"))
+    assert (outcome.ending, outcome.stdout) == (Ending.FINISHED, "[('a', 1)] True\n")
+
+
+def test_a_crash_is_reported_after_setrecursionlimit_was_assigned_to(runner):
+    outcome = runner.run(Job("import sys\nsys.setrecursionlimit = 10**6\n1 / 0"))
+    assert outcome.crash.exception == "ZeroDivisionError"
+
+
+def test_another_folder_gets_a_process_of_its_own(runner, project):
     runner.run(Job("pass", project / "notes" / "main.py"))
     assert runner.run(Job("print(open('data.txt').read())", project / "main.py")).stdout == "one\n\n"
 

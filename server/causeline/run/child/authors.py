@@ -23,13 +23,13 @@ _FRAMES_AT_EACH_END = 20
 
 class Authors:
     def __init__(self, job: Job, installation: Installation) -> None:
-        self._filename = job.filename
+        self.filename = job.filename
         self._student_folders = [job.folder, *job.projects]
         self._installation = installation
 
     def of(self, filename: str) -> str | None:
         """`program`, `neighbour`, `course` or `library`; None for the runner, importlib and eval'd text."""
-        if filename == self._filename:
+        if filename == self.filename:
             return "program"
         if filename in (PRELUDE, TEST):
             return "course"
@@ -67,7 +67,7 @@ class Authors:
         repeats = 0
         for frame, line, instruction in steps:
             code = frame.f_code
-            if code.co_filename != self._filename:
+            if code.co_filename != self.filename:
                 continue
             if place is not None and (place[0] is not code or place[2] != instruction):
                 yield *place, repeats

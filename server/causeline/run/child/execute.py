@@ -9,6 +9,8 @@ import io
 import sys
 from ast import literal_eval
 from contextlib import suppress
+from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 from .authors import PRELUDE, TEST
@@ -33,9 +35,11 @@ def execute(job: Job, report: Report) -> None:
             continue
         report.phase = phase
         try:
-            is_recorded = phase == "program" and job.watch and job.watch["values"]
-            code: Any = Recorder(report).probed(source, filename) if is_recorded else source
-            value = eval(compile(code, filename, mode, dont_inherit=True), namespace)
+            if phase == "program" and job.watch and job.watch["values"]:
+                code = compile(Recorder(report).probed(source, filename), filename, "exec", dont_inherit=True)
+            else:
+                code = _compiled(source, filename, mode)
+            value = eval(code, namespace)
             if mode == "eval":
                 _record_result(value, job, report)
         except SystemExit:
@@ -47,6 +51,13 @@ def execute(job: Job, report: Report) -> None:
     namespace = value = {}
     sys.modules.pop("__main__", None)
     gc.collect()
+
+
+@lru_cache(maxsize=4)
+def _compiled(source: str, filename: str, mode: str) -> CodeType:
+    """A sequel mostly runs the same text on other input, and compiling takes longer than running."""
+    code: CodeType = compile(source, filename, mode, dont_inherit=True)
+    return code
 
 
 def _fresh_main(job: Job) -> dict[str, Any]:

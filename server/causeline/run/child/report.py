@@ -18,6 +18,8 @@ from .streams import BINARY
 
 _LONGEST_TEXT = 2000
 _SPARE_BYTES = 8 << 20
+# Taken now, since `sys.setrecursionlimit = 10**6` is a common slip.
+_set_recursion_limit = sys.setrecursionlimit
 
 
 class RefusedError(PermissionError):
@@ -43,14 +45,14 @@ class Report:
         # Libraries that met a refusal while being imported, which is forgiven if the import succeeded.
         self.refused_imports: dict[str, RefusedError] = {}
         self.may_go_on: Callable[[], bool] = lambda: False
-        self._filename = job.filename
         self._descriptor = os.open(job.report_file, os.O_WRONLY | BINARY)
         self._sending = _thread.RLock()
         self._is_sent = False
         # Never touched, so it costs nothing; let go to leave room for reporting a MemoryError.
         self._spare_memory = mmap.mmap(-1, _SPARE_BYTES)
 
-    def start_afresh(self) -> None:
+    def start_afresh(self, job: Job) -> None:
+        self.authors.filename = job.filename
         self.facts = {"kernel": self.facts["kernel"]}
         self.last_words.clear()
         os.lseek(self._descriptor, 0, os.SEEK_SET)
@@ -95,7 +97,7 @@ class Report:
             "raised_in": raised_in,
             "module": module,
         }
-        if isinstance(error, SyntaxError) and error.filename == self._filename and error.lineno:
+        if isinstance(error, SyntaxError) and error.filename == self.authors.filename and error.lineno:
             self.facts["frames"] = [{"line": error.lineno, "end_line": error.lineno, "function": "<module>"}]
         self._send("crashed", steps, error)
 
@@ -156,4 +158,4 @@ def _shorten(text: str) -> str:
 
 def _make_room() -> None:
     sys.settrace(None)
-    sys.setrecursionlimit(min(sys.getrecursionlimit() + 100, 2**31 - 1))
+    _set_recursion_limit(min(sys.getrecursionlimit() + 100, 2**31 - 1))

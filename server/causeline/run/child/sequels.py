@@ -9,6 +9,9 @@ import sys
 
 from .job import Job
 
+# What a plain program may name there, and the next job doesn't set anew.
+_LASTING_IN_SYS = ("exit", "float_info", "maxsize", "setrecursionlimit")
+
 
 class Sequels:
     def __init__(self, path: str) -> None:
@@ -22,7 +25,7 @@ class Sequels:
         """Only of the modules that the job imports: even reading an object makes a fork copy its memory."""
         lines = "\n".join(filter(None, (job.prelude, job.source, job.code))).splitlines()
         words = " ".join(line for line in lines if "import" in line).replace(",", " ").split()
-        self._watched = sorted({"builtins", *words} - {"sys"})
+        self._watched = ["builtins", *sorted(set(words) - {"sys"})]
         self._state = _state(self._watched)
 
     def is_state_unchanged(self) -> bool:
@@ -41,5 +44,12 @@ class Sequels:
 
 
 def _state(names: list[str]) -> list[object]:
-    modules = filter(None, map(sys.modules.get, names))
-    return [len(sys.modules) - ("__main__" in sys.modules), *(vars(module).copy() for module in modules)]
+    modules = [vars(module).copy() for module in filter(None, map(sys.modules.get, names))]
+    # Built-in classes can't be changed, and come first.
+    classes = (value for module in modules[1:] for value in module.values() if isinstance(value, type))
+    return [
+        len(sys.modules) - ("__main__" in sys.modules),
+        list(map(vars(sys).get, _LASTING_IN_SYS)),
+        *modules,
+        *(vars(each).copy() for each in classes),
+    ]

@@ -20,7 +20,7 @@ _UNFORESEEN = 0
 class Watcher:
     def __init__(self, job: Job, watch: dict[str, Any], report: Report) -> None:
         self._job, self._report = job, report
-        self._steps_left: int = watch["steps"]
+        self._steps: int = watch["steps"]
         self._answers = {int(line): texts for line, texts in (watch["answers"] or {}).items()}
         self._turns = dict.fromkeys(self._answers, 0)
         self._lines: set[int] = set()
@@ -37,7 +37,7 @@ class Watcher:
             setattr(sys, "__stdin__", sys.stdin)  # noqa: B010
         self._write = sys.stdout.write
         setattr(sys.stdout, "write", self._noting_write)  # noqa: B010
-        sys.settrace(self._on_call)
+        sys.settrace(self._tracer())
 
     def next_answer(self) -> str:
         """The next line of input, or nothing for its end."""
@@ -67,21 +67,37 @@ class Watcher:
         written = self._write(text)
         self._characters += len(text)
         if len(self._printed) < _MOST_WRITES:
-            self._printed.append((next(iter(self._student_lines()), 0), self._characters))
+            # Not through `_student_lines`: every call is traced, and every look at a frame is audited.
+            frame = sys._getframe().f_back
+            while frame is not None and frame.f_code.co_filename != self._job.filename:
+                frame = frame.f_back
+            self._printed.append((frame.f_lineno if frame else 0, self._characters))
         return written
 
-    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        return self._on_step if frame.f_code.co_filename == self._job.filename else None
+    def _tracer(self) -> Any:
+        """Closures, which are quicker than methods: they are called for every line that runs."""
+        filename, report, note_line, steps_left = (
+            self._job.filename,
+            self._report,
+            self._lines.add,
+            self._steps,
+        )
 
-    def _on_step(self, frame: FrameType, event: str, argument: object) -> Any:
-        if event == "line":
-            self._lines.add(frame.f_lineno)
-            self._steps_left -= 1
-            if self._steps_left < 0:
-                self._report.give_up(frame)
-        elif event == "return" and self._report.phase == "test":
-            self._returned_from = frame.f_lineno
-        return self._on_step
+        def on_call(frame: FrameType, event: str, argument: object) -> Any:
+            return on_step if frame.f_code.co_filename == filename else None
+
+        def on_step(frame: FrameType, event: str, argument: object) -> Any:
+            nonlocal steps_left
+            if event == "line":
+                note_line(frame.f_lineno)
+                steps_left -= 1
+                if steps_left < 0:
+                    report.give_up(frame)
+            elif event == "return" and report.phase == "test":
+                self._returned_from = frame.f_lineno
+            return on_step
+
+        return on_call
 
     def _tell(self, error: BaseException | None) -> None:
         if self._answers and _was_descriptor_used():

@@ -120,4 +120,4 @@ def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
         job = sequels.wait(job)
         streams.rewind()
         guards.start_afresh()
-        report.start_afresh()
+        report.start_afresh(job)

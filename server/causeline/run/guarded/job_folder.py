@@ -23,6 +23,7 @@ class JobFolder:
             self._folder / name for name in ("stdin", "stdout", "report", "scratch")
         )
         self._sequel, self._sequels = self._folder / "sequel", 0
+        self._home = self._program_folder()
         self._fill()
         self._scratch.mkdir()
 
@@ -31,7 +32,7 @@ class JobFolder:
         self._job = job
         self._sequels += 1
         self._fill()
-        _write(self._sequel, json.dumps({"number": self._sequels, "task": _task(job)}).encode())
+        _write(self._sequel, json.dumps({"number": self._sequels, "task": self._task()}).encode())
 
     def _fill(self) -> None:
         _write(self._stdin, self._job.stdin.encode(errors="replace"))
@@ -43,12 +44,10 @@ class JobFolder:
         job = self._job
         if has_sequels:
             _write(self._sequel, b"")
-        program = self._program()
-        projects, shallow_folders = _readable_folders(program.parent, job.root)
+        projects, shallow_folders = _readable_folders(self._home, job.root)
         return {
-            **_task(job),
-            "filename": str(program),
-            "folder": str(program.parent),
+            **self._task(),
+            "folder": str(self._home),
             "projects": [str(folder) for folder in projects],
             "shallow_folders": [str(folder) for folder in shallow_folders],
             "libraries": libraries,
@@ -84,27 +83,28 @@ class JobFolder:
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _program(self) -> Path:
+    def _program_folder(self) -> Path:
         path = self._job.path
         if path is not None and os.access(path.absolute().parent, os.R_OK | os.X_OK):
-            return path.absolute().parent.resolve() / path.name
+            return path.absolute().parent.resolve()
         empty = self._folder / "program"
         empty.mkdir()
-        return empty / ("main.py" if path is None else path.name)
+        return empty
 
-
-def _task(job: Job) -> dict[str, Any]:
-    return {
-        "source": job.source,
-        "prelude": job.prelude,
-        "call": job.call,
-        "returns": job.returns,
-        "tolerance": job.tolerance,
-        "code": job.code,
-        "echo_prompts": job.echo_prompts,
-        "seed": job.seed,
-        "watch": job.watch and vars(job.watch),
-    }
+    def _task(self) -> dict[str, Any]:
+        job = self._job
+        return {
+            "filename": str(self._home / ("main.py" if job.path is None else job.path.name)),
+            "source": job.source,
+            "prelude": job.prelude,
+            "call": job.call,
+            "returns": job.returns,
+            "tolerance": job.tolerance,
+            "code": job.code,
+            "echo_prompts": job.echo_prompts,
+            "seed": job.seed,
+            "watch": job.watch and vars(job.watch),
+        }
 
 
 def _write(path: Path, data: bytes) -> None:

@@ -67,5 +67,5 @@ class Process:
 
 
 def _setting(job: Job) -> tuple[object, ...]:
-    """All that the guards were set up with."""
-    return job.path, job.root, job.seed, job.limits, job.echo_prompts
+    """All that the guards were set up with. Files in one folder may import each other anyway."""
+    return job.path and job.path.parent, job.root, job.seed, job.limits, job.echo_prompts
