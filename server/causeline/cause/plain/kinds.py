@@ -78,9 +78,9 @@ def blame(scene: Scene) -> Mistake | None:
     else:
         return None
     values, paths = zip(*(_value(scene, event) for event in events), strict=True)
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and events[0]:
+    if isinstance(action, ast.Call) and isinstance(action.func, ast.Attribute) and events[0]:
         is_builtin_method = values[0].kind in (str, list, dict, tuple, set)
-        values = (Value(Method, builtin=node.func.attr) if is_builtin_method else UNKNOWN, *values[1:])
+        values = (Value(Method, builtin=action.func.attr) if is_builtin_method else UNKNOWN, *values[1:])
     if not _is_explicable(action, values):
         return None
     return _ask_the_rules(scene, replace(blank, operands=values, error=error), paths)

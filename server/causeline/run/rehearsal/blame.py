@@ -10,7 +10,7 @@ from causeline.run.rehearsal.contents import fault_for_content, has_a_broken_tem
 from causeline.run.rehearsal.keys import fault_for_key, looks_up_a_guess
 from causeline.run.rehearsal.positions import fault_for_index
 from causeline.run.rehearsal.shape import Use
-from causeline.run.rehearsal.unset import fault_for_unset, missed_a_case, stored_no_result
+from causeline.run.rehearsal.unset import fault_for_unset, missed_a_case, stored_no_result, used_no_result
 from causeline.run.session import Run
 
 _UNCALLED_METHOD = "builtin_function_or_method"
@@ -29,7 +29,8 @@ def fault_in(run: Run, guessed: Guessed) -> Fault:
     is_guessed = is_blind or run.outcome.seen.typed or run.job.call
     if isinstance(scopes.statement_of(node), ast.Raise) and crash.exception != "NameError":
         return Fault.GUESS if is_guessed else Fault.ON_PURPOSE
-    if not is_guessed or _was_foreseen(case) or has_a_broken_template(case) or stored_no_result(case):
+    fails_on_any_input = (_was_foreseen, has_a_broken_template, stored_no_result, used_no_result)
+    if not is_guessed or any(shows(case) for shows in fails_on_any_input):
         return Fault.PROGRAM
     return Fault.GUESS if is_blind else _fault_with_guess(case)
 

@@ -2,6 +2,8 @@
 
 import ast
 
+from causeline.flow.expressions import called
+from causeline.flow.scopes import walk_frame
 from causeline.run.rehearsal.case import Case, Fault
 from causeline.run.rehearsal.shape import Use
 
@@ -58,6 +60,35 @@ def stored_no_result(case: Case) -> bool:
                 if _has_own_run(case, case.scopes.parent[binding]):
                     return True
     return False
+
+
+def used_no_result(case: Case) -> bool:
+    """Whether the None is from a function or method of the program's that never returns a value."""
+    if "NoneType" not in case.crash.message:
+        return False
+    for operand in (part for part in case.parts() if case.node in (part, case.scopes.parent.get(part))):
+        variable = case.scopes.variable.get(operand)
+        stores = [case.scopes.parent[binding] for binding in variable.bindings] if variable else []
+        sources = [store.value if isinstance(store, ast.Assign) else store for store in stores] or [operand]
+        if all(_gave_nothing(case, source) for source in sources):
+            return True
+    return False
+
+
+def _gave_nothing(case: Case, call: ast.AST) -> bool:
+    if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute):
+        owner = case.scopes.variable.get(call.func.value)
+        if owner and any(isinstance(binding, ast.alias) for binding in owner.bindings):
+            return False
+    functions = [node for node in case.scopes.opened_by if isinstance(node, ast.FunctionDef)]
+    namesakes = [function for function in functions if function.name == called(call)]
+    # If none of them ran, the call was of a library's method with the same name.
+    return any(any(map(case.has_run, function.body)) for function in namesakes) and not any(
+        function.decorator_list
+        or case.scopes.opened_by[function].is_generator
+        or any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body))
+        for function in namesakes
+    )
 
 
 def missed_a_case(case: Case) -> bool:
