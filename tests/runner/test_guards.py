@@ -170,7 +170,11 @@ def test_output_is_never_taken_for_a_report(run):
 
 
 @pytest.mark.parametrize(
-    "data", [b"", b"\xff", b"[" * 9999, b'{"ending": "crashed"}', b'{"ending": "finished", "frames": [1]}']
+    "data",
+    [
+        *(b"", b"\xff", b"[" * 9999, b'{"ending": "crashed"}', b'{"ending": "finished", "frames": [1]}'),
+        b'{"ending": "finished", "log": {"entries": [[1, 0, 0, 0, 0]]}}',
+    ],
 )
 def test_a_malformed_report_is_a_lost_job(data):
     assert conclude(parse_report(data), None, "", "").ending is Ending.LOST

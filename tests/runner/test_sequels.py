@@ -39,6 +39,14 @@ def test_plain_jobs_share_a_process_whether_they_finish_or_crash(runner):
     assert waiting() - others == {first}
 
 
+def test_a_logged_job_leaves_its_process_fit_for_another(runner):
+    others = waiting()
+    logged = runner.run(Job("a = [1]\nb = [1.0]\na.append(b)\nb[2]", watch=Watch(values=True)))
+    stored = [entry.value.text for entry in logged.log if entry.role != "read"]
+    assert stored == ["[1]", "[1.0]", "[1, [1.0]]"]
+    assert len(waiting() - others) == 1
+
+
 PROBE = """\
 import math, sys
 def deep(n):

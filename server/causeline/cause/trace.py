@@ -15,7 +15,8 @@ _MOST_ARGUMENT_EVENTS = 60
 _END = 1 << 62
 
 
-@dataclass(frozen=True, eq=False)
+# Not frozen, which would triple the cost of making the thousands in a log.
+@dataclass(eq=False, slots=True)
 class Event:
     """One value at one moment. For BOUND and CHANGED, `node` is the variable's name in that statement."""
 

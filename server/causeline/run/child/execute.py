@@ -36,7 +36,7 @@ def execute(job: Job, report: Report) -> None:
         report.phase = phase
         try:
             if phase == "program" and job.watch and job.watch["values"]:
-                code = compile(Recorder(report).probed(source, filename), filename, "exec", dont_inherit=True)
+                code = _probed(source, filename, report)
             else:
                 code = _compiled(source, filename, mode)
             value = eval(code, namespace)
@@ -57,6 +57,15 @@ def execute(job: Job, report: Report) -> None:
 def _compiled(source: str, filename: str, mode: str) -> CodeType:
     """A sequel mostly runs the same text on other input, and compiling takes longer than running."""
     code: CodeType = compile(source, filename, mode, dont_inherit=True)
+    return code
+
+
+def _probed(source: str, filename: str, report: Report) -> CodeType:
+    # Rewriting takes twice as long while the watcher hears of every call.
+    tracer = sys.gettrace()
+    sys.settrace(None)
+    code = compile(Recorder(report).probed(source, filename), filename, "exec", dont_inherit=True)
+    sys.settrace(tracer)
     return code
 
 

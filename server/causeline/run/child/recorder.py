@@ -9,7 +9,7 @@ from typing import Any
 
 from .probes import ENTER, LEAVE, SEE, Prober
 from .report import Report
-from .snapshots import capture, describe, members
+from .snapshots import SCALARS, capture, describe, likeness, members
 
 _LATEST_KEPT = 2500
 _DETAILED_VISITS = 40
@@ -42,13 +42,9 @@ class Recorder:
     def _see(self, probe: int, value: Any) -> Any:
         self._moment += 1
         visits = self._visits[probe] = self._visits.get(probe, 0) + 1
-        entry = (
-            self._moment,
-            probe,
-            self._frames[-1],
-            id(value),
-            capture(value, in_detail=visits <= _DETAILED_VISITS),
-        )
+        # Most values are scalars, and a call costs much under tracing.
+        captured = value if type(value) in SCALARS else capture(value, in_detail=visits <= _DETAILED_VISITS)
+        entry = (self._moment, probe, self._frames[-1], id(value), captured)
         self._latest.append(entry)
         self._live.append((self._moment, value))
         self._last[probe] = entry
@@ -66,23 +62,20 @@ class Recorder:
             self._frames.pop()
 
     def _tell(self, error: BaseException | None) -> None:
-        entries = {entry[0]: entry for entry in (*self._first.values(), *self._last.values(), *self._latest)}
-        live = dict(self._live) if error else {}
-        log = []
-        for moment in sorted(entries):
-            _, probe, frame, identity, captured = entries[moment]
-            value = describe(captured)
-            if moment in live and isinstance(error, (AttributeError, KeyError)):
-                value = {**value, "members": members(live[moment])}
-            role, *place = self._prober.probes[probe]
-            log.append(
-                {
-                    "moment": moment,
-                    "role": role,
-                    "place": place,
-                    "frame": frame,
-                    "identity": identity,
-                    "value": value,
-                }
-            )
-        self._report.facts["log"] = log
+        """Places and values are told once each, and entries point at them: most come up again and again."""
+        for name in (SEE, ENTER, LEAVE):  # so that the process is as it was, and may take another job
+            vars(builtins).pop(name, None)
+        kept = {entry[0]: entry for entry in (*self._first.values(), *self._last.values(), *self._latest)}
+        live = dict(self._live) if isinstance(error, (AttributeError, KeyError)) else {}
+        values: list[dict[str, Any]] = []
+        positions: dict[object, int] = {}
+        entries = []
+        for moment in sorted(kept):
+            _, probe, frame, identity, captured = kept[moment]
+            key = (moment,) if moment in live else likeness(captured)
+            if key not in positions:
+                positions[key] = len(values)
+                value = describe(captured)
+                values.append({**value, "members": members(live[moment])} if moment in live else value)
+            entries.append((moment, probe, frame, identity, positions[key]))
+        self._report.facts["log"] = {"probes": self._prober.probes, "values": values, "entries": entries}

@@ -9,7 +9,7 @@ _MOST_ITEMS = 8
 _MOST_NAMES = 200
 _MOST_LABELS = 20
 _LONGEST_TEXT = 70
-_SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
+SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
 _DATA_LIBRARIES = ("pandas", "numpy", "scipy")
 
@@ -17,7 +17,7 @@ _DATA_LIBRARIES = ("pandas", "numpy", "scipy")
 def capture(value: Any, *, in_detail: bool) -> Any:
     """The least that `describe` needs later: a scalar itself, else what may change."""
     kind = type(value)
-    if kind in _SCALARS:
+    if kind in SCALARS:
         return value
     if kind in _BRACKETS:
         return kind, len(value), list(islice(value.items() if kind is dict else value, _MOST_ITEMS))
@@ -29,6 +29,15 @@ def capture(value: Any, *, in_detail: bool) -> Any:
         except Exception:
             return facts  # Not every object of those libraries is an array or a table.
     return facts
+
+
+def likeness(captured: Any) -> object:
+    """Equal only for captures that have the same description, as long as they are all kept alive."""
+    if type(captured) is tuple:
+        kind, length, items = captured
+        return kind, length, *map(id, items)
+    is_only_named = type(captured) is dict and captured["library"] not in _DATA_LIBRARIES
+    return (captured["kind"], captured["library"]) if is_only_named else id(captured)
 
 
 def describe(captured: Any) -> dict[str, Any]:
@@ -72,7 +81,7 @@ def short_text(value: Any, depth: int = 0) -> str:
         return "…"
     if kind in (str, bytes) and len(value) > _LONGEST_TEXT:
         return repr(value[:_LONGEST_TEXT]) + "…"
-    if kind in _SCALARS:
+    if kind in SCALARS:
         return repr(value)
     is_numpy_scalar = kind.__module__ == "numpy" and getattr(value, "ndim", None) == 0
     return str(value)[:_LONGEST_TEXT] if is_numpy_scalar else f"<{kind.__name__}>"

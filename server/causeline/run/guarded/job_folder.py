@@ -24,20 +24,21 @@ class JobFolder:
         )
         self._sequel, self._sequels = self._folder / "sequel", 0
         self._home = self._program_folder()
-        self._fill()
+        _write(self._stdin, job.stdin.encode(errors="replace"))
+        _write(self._stdout, b"")
+        _write(self._report, b"")
         self._scratch.mkdir()
 
     def hold_sequel(self, job: Job) -> None:
         """The waiting process has these files open, and can open no others."""
+        if job.stdin != self._job.stdin:
+            _write(self._stdin, job.stdin.encode(errors="replace"))
+        for path in (self._stdout, self._report):
+            if path.stat().st_size:
+                _write(path, b"")
         self._job = job
         self._sequels += 1
-        self._fill()
         _write(self._sequel, json.dumps({"number": self._sequels, "task": self._task()}).encode())
-
-    def _fill(self) -> None:
-        _write(self._stdin, self._job.stdin.encode(errors="replace"))
-        _write(self._stdout, b"")
-        _write(self._report, b"")
 
     def request(self, libraries: bool, *, has_sequels: bool) -> dict[str, Any]:
         """The job as `child.job.Job` wants it."""
@@ -115,7 +116,7 @@ def _write(path: Path, data: bytes) -> None:
 
 
 def _read(path: Path, most: int) -> bytes:
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:
         return file.read(min(most, os.fstat(file.fileno()).st_size))
 
 

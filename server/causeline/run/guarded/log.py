@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Role(StrEnum):
@@ -33,8 +34,7 @@ class Snapshot:
     labels: tuple[str, ...] = ()  # the first row labels, where they are text
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """`place` is a node's, as in `ast`. `frame` is the moment at which its call began, and 0 outside any."""
 
     moment: int
@@ -43,3 +43,24 @@ class Entry:
     frame: int
     identity: int
     value: Snapshot
+
+
+@dataclass(frozen=True)
+class PackedLog:
+    """As a job sends it. An entry has a moment, a probe's index, a frame, an identity and a value's index."""
+
+    probes: tuple[tuple[Role, int, int, int, int], ...] = ()
+    values: tuple[Snapshot, ...] = ()
+    entries: tuple[tuple[int, int, int, int, int], ...] = ()
+
+    def __post_init__(self) -> None:
+        probes, values = range(len(self.probes)), range(len(self.values))
+        if not all(entry[1] in probes and entry[4] in values for entry in self.entries):
+            raise ValueError("an entry points at nothing")
+
+    def unpacked(self) -> tuple[Entry, ...]:
+        probes = [(probe[0], probe[1:]) for probe in self.probes]
+        return tuple(
+            Entry(moment, *probes[probe], frame, identity, self.values[value])
+            for moment, probe, frame, identity, value in self.entries
+        )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from causeline.run.guarded.log import Entry
+from causeline.run.guarded.log import PackedLog
 from causeline.run.guarded.outcome import Blocked, Crash, Ending, Frame, Outcome, Reason, Seen
 
 _LONGEST_TEXT = 20_000
@@ -19,7 +19,7 @@ class Report(BaseModel, str_max_length=_LONGEST_TEXT):
     crash: Crash | None = None
     blocked: Blocked | None = None
     seen: Seen = Seen()
-    log: tuple[Entry, ...] = ()
+    log: PackedLog = PackedLog()
     kernel: dict[str, int] = {}
 
 
@@ -64,5 +64,5 @@ def conclude(report: Report | None, verdict: Ending | None, stdout: str, source:
         crash,
         frames=frames,
         seen=report.seen,
-        log=report.log,
+        log=report.log.unpacked(),
     )

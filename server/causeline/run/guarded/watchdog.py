@@ -4,8 +4,6 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-import psutil
-
 from causeline.run.guarded.job import Limits
 from causeline.run.guarded.job_folder import JobFolder
 from causeline.run.guarded.outcome import Ending
@@ -22,6 +20,8 @@ class Usage(NamedTuple):
 
 
 def usage_of(pid: int) -> Usage:
+    import psutil  # here, so that the first diagnosis doesn't wait for it
+
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         times = process.cpu_times()

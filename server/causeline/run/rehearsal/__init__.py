@@ -8,7 +8,7 @@ its line.
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 
 from causeline.flow import Flow
 from causeline.mistake import Certainty
@@ -33,6 +33,8 @@ _SETTLED = {
 _ANSWERS_A_SITE = 12
 _MOST_ENDLESS = 2
 
+_Answers = tuple[tuple[int, tuple[str | None, ...]], ...]
+
 
 @dataclass
 class Rehearsal:
@@ -51,11 +53,23 @@ def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehear
     limits, steps = (session.job.limits, 10**8) if is_heavy else (Limits(seconds=1.0), Watch().steps)
     rehearsal = Rehearsal()
 
-    def run_program(style: Style) -> Run:
-        answers = _answers(sites, style)
+    # Styles often come to the same guess, and a run is repeatable.
+    @cache
+    def run_on(answers: _Answers) -> Run:
         # For a program that reads the descriptor itself, as with `open(0)`.
-        stdin = "".join(f"{texts[0]}\n" for texts in answers.values())
-        return session.run(watch=Watch(answers, steps), stdin=stdin, limits=limits)
+        stdin = "".join(f"{texts[0]}\n" for _, texts in answers)
+        return session.run(watch=Watch(dict(answers), steps), stdin=stdin, limits=limits)
+
+    @cache
+    def run_call(call: str) -> Run:
+        assert finished
+        return session.run(finished.job, call=call)
+
+    def run_program(style: Style) -> Run:
+        return run_on(_answers(sites, style))
+
+    def run_function(function: Uncalled, style: Style) -> Run:
+        return run_call(function.call(style))
 
     lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
     pieces = sum(map(len, sites.shapes.values()))
@@ -65,15 +79,11 @@ def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehear
         for function in uncalled_functions(flow.scopes):
             guessed = Guessed(flow, function.touched, function.all_shapes(), len(function.shapes))
             lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
-            _search(partial(_call, session, finished, function), guessed, lines, rehearsal)
+            _search(partial(run_function, function), guessed, lines, rehearsal)
     return rehearsal
 
 
-def _call(session: Session, finished: Run, function: Uncalled, style: Style) -> Run:
-    return session.run(finished.job, call=function.call(style))
-
-
-def _answers(sites: Sites, style: Style) -> dict[int, list[str | None]]:
+def _answers(sites: Sites, style: Style) -> _Answers:
     """What to type at each line, in turn. Line 0 stands for any place that we didn't foresee."""
     guesser = Guesser(style)
     places = {**sites.shapes, 0: [Shape()]}
@@ -82,7 +92,7 @@ def _answers(sites: Sites, style: Style) -> dict[int, list[str | None]]:
         for line, shapes in places.items():
             for shape in shapes:
                 answers[line] += [guesser.line(shape, turn), *[None] * (Use.ALL_LINES in shape.uses)]
-    return answers
+    return tuple((line, tuple(texts)) for line, texts in answers.items())
 
 
 def _search(
