@@ -100,6 +100,14 @@ class Client:
             )
         return seconds
 
+    def opinion(self) -> float:
+        """Causeline's first classification of the latest text that has the model's probabilities."""
+        return self._await(
+            lambda each: (
+                self._is_news(each, "causeline/classification") and bool(each["params"]["probabilities"])
+            )
+        )[0]
+
     def megabytes(self) -> float:
         return megabytes_of(self._process.pid)
 

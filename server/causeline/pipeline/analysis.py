@@ -62,9 +62,9 @@ class Analysis:
             self._take(Stage.RUN, self._run)
         if self.observed.failures:
             self._take(Stage.CAUSE, self._trace_causes)
-            # The model won't overrule this, and takes as long as the runs did.
-            if self.evidence.verdict and Stage.MODEL in self.settings.stages:
-                yield self._diagnosis()
+        # The model takes as long as the runs did, so a clear answer doesn't wait for it.
+        if self._have_runs_decided() and Stage.MODEL in self.settings.stages:
+            yield self._diagnosis()
         self._take(Stage.MODEL, self._ask_model)
         if not self.settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
             yield self._diagnosis()
@@ -159,6 +159,10 @@ class Analysis:
         attempts = self.observed.attempts
         if Stage.RULES in self.evidence.stages and attempts and all(each.has_passed for each in attempts):
             self._find_breaches(has_passed=True)
+
+    def _have_runs_decided(self) -> bool:
+        leaves_doubts = self.observed.doubts or self.evidence.later
+        return bool(self.observed.runs and (self.evidence.verdict or not leaves_doubts))
 
     def _trace_causes(self) -> None:
         traced = trace_causes(self.session, self.observed.failures, self.seen)
