@@ -7,6 +7,7 @@ not about safety: every job in the process is under the same guards.
 import re
 import time
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from causeline.run.guarded.job import Job
 from causeline.run.guarded.job_folder import JobFolder
@@ -48,7 +49,11 @@ _PLAIN_DUNDERS = frozenset(
 
 
 def is_plain(job: Job) -> bool:
-    text = "\n".join((job.prelude, job.source, job.call or "", job.code or ""))
+    return all(map(_is_plain_text, (job.prelude, job.source, job.call or "", job.code or "")))
+
+
+@lru_cache(maxsize=8)  # a rehearsal asks about one program for every guess
+def _is_plain_text(text: str) -> bool:
     return all(found[1] in _PLAIN_DUNDERS for found in _SUSPECT.finditer(_HARMLESS.sub("", text)))
 
 
