@@ -6,6 +6,8 @@ import signal
 import sys
 from typing import BinaryIO
 
+from causeline.cli.collector import building_to_keep
+
 SUMMARY = "Run the language server, for an editor."
 
 
@@ -22,7 +24,8 @@ def run(arguments: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     to_editor = _take_stdout()
 
-    from causeline.lsp import serve
+    with building_to_keep():
+        from causeline.lsp import serve
 
     return serve(sys.stdin.buffer, to_editor)
 
