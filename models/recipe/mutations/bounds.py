@@ -7,7 +7,7 @@ from causeline.taxonomy import Label
 from models.recipe.mutations.names import initialisations
 from models.recipe.mutations.program import Changes, Program, mutator
 
-_LOOSER = {"<": "<=", ">": ">=", ">=": ">", "<=": "<"}
+_OFF_BY_ONE = {"<": "<=", ">": ">=", ">=": ">", "<=": "<"}
 
 
 @mutator(Label.INDEX_ERROR)
@@ -46,8 +46,7 @@ def list_too_short(program: Program, random: Random) -> Changes:
 def rows_for_columns(program: Program, random: Random) -> Changes:
     for node in program.all(ast.Subscript):
         if isinstance(inner := node.value, ast.Subscript) and not isinstance(node.slice, ast.Slice):
-            row, column = program.text(inner.slice), program.text(node.slice)
-            yield program.replace(inner.slice, column) + program.replace(node.slice, row)
+            yield program.swap(inner.slice, node.slice)
 
 
 @mutator(Label.INDEX_ERROR)
@@ -78,7 +77,7 @@ def first_item_of_nothing(program: Program, random: Random) -> Changes:
 def loosened_bound(program: Program, random: Random) -> Changes:
     for test in program.all(ast.Compare) if program.all(ast.Subscript) else ():
         for left, right in zip([test.left, *test.comparators], test.comparators, strict=False):
-            sign = program.code[program.end(left) : program.start(right)].strip()
+            sign = program.between(left, right).strip()
             is_about_items = isinstance(left, ast.Subscript) or isinstance(right, ast.Subscript)
-            if sign in _LOOSER and not is_about_items:
-                yield program.replace_between(left, right, sign, _LOOSER[sign])
+            if sign in _OFF_BY_ONE and not is_about_items:
+                yield program.replace_between(left, right, sign, _OFF_BY_ONE[sign])

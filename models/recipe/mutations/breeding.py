@@ -20,7 +20,7 @@ _COMBINED_SHARE = 0.1
 _FORESEEN_SHARE = 0.25
 # Of the correct programs. The rest are twins, which are surely right and not just lucky in their tests.
 _SURVIVOR_SHARE = 0.15
-_DRAWS_PER_SHARE = 40  # rounds that it takes to draw as many mutants as a label wants
+_ROUNDS_PER_QUOTA = 40  # rounds that it takes to draw as many mutants as a label wants
 _MOST_ROUNDS = 140
 
 
@@ -89,7 +89,7 @@ class _Breeder:
             return
         mutators = [mutator for mutator in self._mix.mutators if label in mutator.aims]
         weights = [(self._hits[each.name, label] + 1) / (self._tries[each.name] + 2) for each in mutators]
-        count = 1 + min(2 * wanted, self._quotas[label] // _DRAWS_PER_SHARE)
+        count = 1 + min(2 * wanted, self._quotas[label] // _ROUNDS_PER_QUOTA)
         for mutator in self._random.choices(mutators, weights, k=count):
             if promising := self._promising_draw(mutator, label):
                 yield promising

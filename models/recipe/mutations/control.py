@@ -13,10 +13,6 @@ def _loops(program: Program) -> list[ast.For | ast.While]:
     return [loop for loop in loops if loop.body[0].lineno > loop.lineno]
 
 
-def _reindented(program: Program, node: ast.stmt, like: ast.stmt) -> Change:
-    return Change(((program.line_start(node.lineno), program.start(node), program.indent(like)),))
-
-
 @mutator(Label.INDEX_ERROR, Label.LOGIC_ERROR)
 def range_off_by_one(program: Program, random: Random) -> Changes:
     for call in program.calls("range"):
@@ -41,7 +37,7 @@ def while_goes_too_far(program: Program, random: Random) -> Changes:
         if len(tests) == 2:
             first, second = tests
             yield program.replace(loop.test, program.text(second))
-            yield program.replace(first, program.text(second)) + program.replace(second, program.text(first))
+            yield program.swap(first, second)
 
 
 @mutator(Label.INDEX_ERROR, Label.VALUE_ERROR, Label.OTHER_ERROR, Label.UNBOUND_LOCAL_ERROR)
@@ -64,10 +60,9 @@ def missing_else(program: Program, random: Random) -> Changes:
 @mutator(Label.LOGIC_ERROR)
 def moved_into_loop(program: Program, random: Random) -> Changes:
     for loop in _loops(program):
-        block = program.siblings(loop)
-        for after in block[block.index(loop) + 1 :][:1]:
+        for after in program.following(loop)[:1]:
             if isinstance(after, ast.Return | ast.Expr) and not loop.orelse:
-                yield _reindented(program, after, loop.body[0])
+                yield program.reindent(after, loop.body[0])
 
 
 @mutator(Label.LOGIC_ERROR, Label.UNBOUND_LOCAL_ERROR)
@@ -84,7 +79,7 @@ def moved_out_of_loop(program: Program, random: Random) -> Changes:
     for loop in _loops(program):
         last = loop.body[-1]
         if program.is_movable(last) and last.lineno == last.end_lineno and not loop.orelse:
-            yield _reindented(program, last, loop)
+            yield program.reindent(last, loop)
 
 
 @mutator(Label.LOGIC_ERROR)

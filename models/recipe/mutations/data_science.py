@@ -131,11 +131,11 @@ def train_and_test_mixed_up(program: Program, random: Random) -> Changes:
     for node in program.all(ast.Tuple):
         if isinstance(node.ctx, ast.Store) and len(node.elts) == 4:
             _, left, right, _ = node.elts
-            yield program.replace(left, program.text(right)) + program.replace(right, program.text(left))
+            yield program.swap(left, right)
     for call, _ in program.method_calls("fit", "score"):
         if len(call.args) == 2:
             left, right = call.args
-            yield program.replace(left, program.text(right)) + program.replace(right, program.text(left))
+            yield program.swap(left, right)
 
 
 @mutator(Label.VALUE_ERROR, Label.TYPE_ERROR)

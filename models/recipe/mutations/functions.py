@@ -41,7 +41,7 @@ def swapped_arguments(program: Program, random: Random) -> Changes:
     for call in program.all(ast.Call):
         if len(call.args) > 1 and program.text(call.func) != "print":
             left, right = call.args[-2:]
-            yield program.replace(left, program.text(right)) + program.replace(right, program.text(left))
+            yield program.swap(left, right)
 
 
 @mutator(Label.LOGIC_ERROR, Label.TYPE_ERROR)

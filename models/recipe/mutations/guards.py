@@ -45,7 +45,7 @@ def check_comes_second(program: Program, random: Random) -> Changes:
         first, second = test.values[:2]
         if program.all(ast.Subscript, second):
             old, new = ("and", "or") if isinstance(test.op, ast.And) else ("or", "and")
-            yield program.replace(first, program.text(second)) + program.replace(second, program.text(first))
+            yield program.swap(first, second)
             yield program.replace(test, program.text(second))
             yield program.replace_between(first, second, old, new)
 

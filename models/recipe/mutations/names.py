@@ -123,8 +123,7 @@ def missing_global(program: Program, random: Random) -> Changes:
 def used_before_assignment(program: Program, random: Random) -> Changes:
     for node in program.all(ast.Assign):
         if program.is_movable(node) and isinstance(target := node.targets[0], ast.Name):
-            block = program.siblings(node)
-            for later in block[block.index(node) + 1 :][:1]:
+            for later in program.following(node)[:1]:
                 uses = [use for use in program.reads(later) if use.id == target.id]
                 if uses and not isinstance(later, ast.Return):
                     yield program.delete(node, uses[0]) + program.insert_after(later, program.text(node))

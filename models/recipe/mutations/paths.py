@@ -4,7 +4,7 @@ import ast
 from random import Random
 
 from causeline.taxonomy import Label
-from models.recipe.mutations.program import Change, Changes, Program, mutator
+from models.recipe.mutations.program import Changes, Program, mutator
 
 # The opposite as a beginner writes it, which leaves a case out.
 _ALMOST_OPPOSITE = {"<": ">", ">": "<", "<=": ">", ">=": "<", "==": ">", "!=": "<"}
@@ -19,7 +19,7 @@ def case_left_out(program: Program, random: Random) -> Changes:
     for branch in program.all(ast.If):
         if branch.orelse and isinstance(test := branch.test, ast.Compare):
             line = branch.orelse[0].lineno - 1
-            sign = program.code[program.end(test.left) : program.start(test.comparators[0])].strip()
+            sign = program.between(test.left, test.comparators[0]).strip()
             if program.lines[line - 1].strip() == "else:" and sign in _ALMOST_OPPOSITE:
                 other = program.text(test).replace(sign, _ALMOST_OPPOSITE[sign], 1)
                 yield program.replace_line(line, f"{program.indent(branch)}elif {other}:")
@@ -47,9 +47,8 @@ def branch_sets_nothing(program: Program, random: Random) -> Changes:
 @mutator(Label.UNBOUND_LOCAL_ERROR, Label.NAME_ERROR)
 def loop_variable_used_after(program: Program, random: Random) -> Changes:
     for loop in program.all(ast.For):
-        block = program.siblings(loop)
         inner = program.variables(loop)
-        for after in block[block.index(loop) + 1 :][:1]:
+        for after in program.following(loop)[:1]:
             for name in program.reads(after):
                 if name.id in inner:
                     yield program.replace(name, random.choice(inner))
@@ -58,10 +57,7 @@ def loop_variable_used_after(program: Program, random: Random) -> Changes:
 @mutator(Label.TYPE_ERROR, Label.UNBOUND_LOCAL_ERROR, Label.NAME_ERROR)
 def slid_into_branch(program: Program, random: Random) -> Changes:
     for branch in program.all(ast.If):
-        block = program.siblings(branch)
         last = (branch.orelse or branch.body)[-1]
-        for after in block[block.index(branch) + 1 :][:1]:
+        for after in program.following(branch)[:1]:
             if isinstance(after, ast.Return | ast.Assign) and not isinstance(last, ast.Return | ast.If):
-                yield Change(
-                    ((program.line_start(after.lineno), program.start(after), program.indent(last)),)
-                )
+                yield program.reindent(after, last)

@@ -104,6 +104,9 @@ class Program:
     def text(self, node: Placed) -> str:
         return self.code[self.start(node) : self.end(node)]
 
+    def between(self, left: Placed, right: Placed) -> str:
+        return self.code[self.end(left) : self.start(right)]
+
     def indent(self, node: ast.stmt) -> str:
         line = self.lines[node.lineno - 1]
         return line[: len(line) - len(line.lstrip())]
@@ -111,6 +114,11 @@ class Program:
     def siblings(self, node: ast.stmt) -> list[ast.stmt]:
         blocks = (getattr(self.parent[node], field, []) for field in ("body", "orelse", "finalbody"))
         return next(block for block in blocks if node in block)
+
+    def following(self, node: ast.stmt) -> list[ast.stmt]:
+        """The rest of its block."""
+        block = self.siblings(node)
+        return block[block.index(node) + 1 :]
 
     def is_movable(self, node: ast.stmt) -> bool:
         """Whether it has its lines to itself, and its block would survive without it."""
@@ -127,6 +135,16 @@ class Program:
 
     def replace_line(self, line: int, text: str) -> Change:
         return Change(((self.line_start(line), self.line_start(line + 1) - 1, text),))
+
+    def replace_all(self, code: str) -> Change:
+        return Change(((0, len(self.code), code),))
+
+    def swap(self, left: Placed, right: Placed) -> Change:
+        return self.replace(left, self.text(right)) + self.replace(right, self.text(left))
+
+    def reindent(self, node: ast.stmt, like: ast.stmt) -> Change:
+        """Only its first line moves."""
+        return Change(((self.line_start(node.lineno), self.start(node), self.indent(like)),))
 
     def rename_attribute(self, node: ast.Attribute, name: str) -> Change:
         return Change(((self.end(node) - len(node.attr), self.end(node), name),))

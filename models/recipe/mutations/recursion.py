@@ -50,7 +50,7 @@ def wrong_base_case(program: Program, random: Random) -> Changes:
             elif isinstance(bound, ast.Constant | ast.List):
                 yield program.replace(bound, random.choice(["0", "None", "1"]))
             for sign in ("<=", ">=", "<", ">"):
-                if program.code[program.end(test.left) : program.start(bound)].strip() == sign:
+                if program.between(test.left, bound).strip() == sign:
                     yield program.replace_between(test.left, bound, sign, "==")
         if isinstance(branch.test, ast.BoolOp):
             yield program.replace(branch.test, program.text(random.choice(branch.test.values)))
@@ -130,7 +130,7 @@ def base_case_out_of_reach(program: Program, random: Random) -> Changes:
                 yield program.replace_between(left, right, "or", "and")
             for test in (node for node in ast.walk(branch.test) if isinstance(node, ast.Compare)):
                 bound = test.comparators[0]
-                sign = program.code[program.end(test.left) : program.start(bound)].strip()
+                sign = program.between(test.left, bound).strip()
                 if sign in others:
                     yield program.replace_between(test.left, bound, sign, random.choice(others[sign]))
                 if isinstance(test.left, ast.Name):
@@ -158,8 +158,7 @@ def wrong_argument_shrinks(program: Program, random: Random) -> Changes:
 @mutator(Label.RECURSION_ERROR, Label.INDEX_ERROR)
 def base_case_comes_late(program: Program, random: Random) -> Changes:
     for branch, call in _base_cases(program):
-        block = program.siblings(branch)
-        for later in block[block.index(branch) + 1 :]:
+        for later in program.following(branch):
             is_plain = isinstance(later, ast.Assign | ast.Expr) and program.is_movable(later)
             if is_plain and later in program.ancestors(call) and program.is_movable(branch):
                 yield program.insert_before(branch, program.text(later)) + program.delete(later)

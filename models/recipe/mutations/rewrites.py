@@ -5,7 +5,7 @@ import re
 from random import Random
 
 from models.recipe.mutations.names import EVERYDAY_NAMES, misspell, rename
-from models.recipe.mutations.program import Change, Changes, Program, mutator
+from models.recipe.mutations.program import Changes, Program, mutator
 
 # A built-in's name is a fine variable as long as the built-in is not needed.
 _BUILTIN_NAMES = ("sum", "list", "max", "min", "str", "dict")
@@ -30,26 +30,26 @@ def other_indentation(program: Program, random: Random) -> Changes:
     unit = random.choice(["  ", "\t"])
     code = re.sub(r"(?m)^(?:    )+", lambda indent: unit * (len(indent[0]) // 4), program.code)
     if random.random() < 0.3:  # Most students keep their editor's four spaces.
-        yield Change(((0, len(program.code), code),))
+        yield program.replace_all(code)
 
 
 @mutator()
 def other_quotes(program: Program, random: Random) -> Changes:
-    yield Change(((0, len(program.code), program.code.translate(str.maketrans("'\"", "\"'"))),))
+    yield program.replace_all(program.code.translate(str.maketrans("'\"", "\"'")))
 
 
 @mutator()
 def tight_spacing(program: Program, random: Random) -> Changes:
     pattern = r"""("[^"\n]*"|'[^'\n]*')| ([-+*/%=<>!]{1,3}) |(,) """
     code = re.sub(pattern, lambda match: match[1] or match[2] or match[3], program.code)
-    yield Change(((0, len(program.code), code),))
+    yield program.replace_all(code)
 
 
 @mutator()
 def spelt_out_update(program: Program, random: Random) -> Changes:
     for node in program.all(ast.AugAssign):
         if isinstance(node.value, ast.Name | ast.Constant | ast.Subscript | ast.Call):
-            sign = program.code[program.end(node.target) : program.start(node.value)]
+            sign = program.between(node.target, node.value)
             target, equals = program.text(node.target), " = " if " " in sign else "="
             if "(" not in sign:
                 yield program.replace(

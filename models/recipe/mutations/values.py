@@ -78,8 +78,7 @@ def wrong_empty_value(program: Program, random: Random) -> Changes:
 @mutator(Label.TYPE_ERROR)
 def missing_times_sign(program: Program, random: Random) -> Changes:
     for node in program.all(ast.BinOp):
-        start, end = program.end(node.left), program.start(node.right)
-        if (between := program.code[start:end]).replace(" ", "") in ("*(", ")*("):
+        if (between := program.between(node.left, node.right)).replace(" ", "") in ("*(", ")*("):
             yield program.replace_between(node.left, node.right, between, between.split("*")[0].strip() + "(")
 
 
@@ -127,4 +126,4 @@ def division_by_zero(program: Program, random: Random) -> Changes:
     for division in divisions:
         if isinstance(division.left, ast.Name) and isinstance(division.right, ast.Name | ast.Constant):
             left, right = division.left, division.right
-            yield program.replace(left, program.text(right)) + program.replace(right, program.text(left))
+            yield program.swap(left, right)
