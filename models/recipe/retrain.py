@@ -114,7 +114,7 @@ def _samples(plan: Plan) -> tuple[list[Sample], list[Sample]]:
 
 
 def _hold_some_out(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[Sample]]:
-    real = [sample for sample in samples if not sample.origin.startswith(("exercise", "mutation:"))]
+    real = [sample for sample in samples if sample.is_real]
     if not real:
         raise DataError("The corpus has no submissions.")
     if len({sample.problem for sample in real}) >= _FEWEST_PROBLEMS_TO_SPLIT:

@@ -52,6 +52,10 @@ class Sample:
     effect_line: int | None
     kinds: tuple[Label, ...]
 
+    @property
+    def is_real(self) -> bool:
+        return self.origin != "exercise" and not self.origin.startswith("mutation:")
+
 
 def build_samples(
     corpus_folder: Path | None,

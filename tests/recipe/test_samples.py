@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -45,6 +46,11 @@ def test_real_submissions_are_kept_once_with_their_labels(samples):
         Sample("odd", "mine", RIGHT.replace("\r", "") + "\n", PRELUDE, Label.NO_ERROR, (), None, ()),
         Sample("odd", "mine", WRONG, PRELUDE, Label.TYPE_ERROR, (1, 2), 2, (Label.TYPE_ERROR,)),
     ]
+
+
+def test_a_source_may_be_named_like_the_exercises(samples):
+    assert {sample.origin for sample in samples if sample.is_real} == {"mine"}
+    assert replace(samples[0], origin="exercises-week-1").is_real
 
 
 def test_mutants_are_distinct_and_cover_every_label(samples):
