@@ -22,7 +22,13 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         help="a corpus, with or without train/ and dev/, or a folder with PyMETA's train.csv",
     )
-    add("--from", dest="start", type=Path, metavar="BUNDLE", help="finetune this one, such as models/shipped")
+    add(
+        "--from",
+        dest="start",
+        type=Path,
+        metavar="BUNDLE",
+        help="finetune this one, such as models/shipped; it overrides --encoder and --layers",
+    )
     add("--out", type=Path, help="where the bundle goes (models/shipped; required with --from)")
     add("--work", type=Path, default=_MODELS / "work", help="samples and checkpoints (models/work)")
     add("--encoder", default="sentence-transformers/all-MiniLM-L6-v2", help="a name or folder (%(default)s)")
@@ -32,7 +38,11 @@ def _parser() -> argparse.ArgumentParser:
         type=int,
         help=f"how many to make ({_AFRESH['mutants']}; with --from {_FROM_A_BUNDLE['mutants']})",
     )
-    add("--epochs", type=float, help=f"passes over the samples ({_AFRESH['epochs']})")
+    add(
+        "--epochs",
+        type=float,
+        help=f"passes over the samples ({_AFRESH['epochs']}; with --from {_FROM_A_BUNDLE['epochs']})",
+    )
     add("--exclude", action="append", default=[], metavar="SOURCE", help="leave out one source of the corpus")
     add("--seed", type=int, default=0)
     add("--jobs", type=int, default=os.cpu_count() or 1, help="cores to use (all)")

@@ -1,9 +1,7 @@
 """Turning labelled programs into what the network reads, through the product's own pipeline."""
 
-import multiprocessing
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
@@ -11,7 +9,8 @@ from random import Random
 from rich.console import Console
 from rich.progress import track
 
-from causeline import Assignment, Certainty, Document, Label, Settings, Stage
+from bench.workers import mapped
+from causeline import Assignment, Document, Label, Settings, Stage
 from causeline.model.marking import Marked
 from causeline.model.windows import PADDING, START, UNKNOWN_WORD, Window, windows
 from causeline.pipeline import model_input
@@ -46,7 +45,6 @@ class Shown:
     evidence: Evidence
     marked: Marked
     found: Label
-    is_proven: bool
 
 
 @dataclass(frozen=True)
@@ -63,15 +61,13 @@ def show(sample: Sample, evidence: Evidence) -> Shown:
     assignment = Assignment(name=sample.problem, files=("*",), prelude=sample.prelude)
     settings = Settings(assignment=assignment, stages=frozenset(_STAGES[evidence]))
     marked, diagnosis = model_input(Document(sample.code), settings)
-    is_proven = diagnosis.label.is_error and diagnosis.findings[0].certainty is Certainty.PROVEN
-    return Shown(sample, evidence, marked, diagnosis.label, is_proven)
+    return Shown(sample, evidence, marked, diagnosis.label)
 
 
 def show_all(samples: Sequence[Sample], evidence: Sequence[Evidence], jobs: int) -> list[Shown]:
     """This runs the samples' programs, under the guards."""
-    with ProcessPoolExecutor(jobs, mp_context=multiprocessing.get_context("spawn")) as pool:
-        shown = pool.map(show, samples, evidence, chunksize=32)
-        return list(track(shown, "Marking programs", total=len(samples), console=Console(stderr=True)))
+    shown = mapped(show, samples, evidence, jobs=jobs, chunk=32)
+    return list(track(shown, "Marking programs", total=len(samples), console=Console(stderr=True)))
 
 
 def draw_evidence(count: int, random: Random) -> list[Evidence]:
