@@ -7,13 +7,12 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from bench.corpus import SPLITS
 from bench.dsdbench.files import REPOSITORY
 from bench.pymeta_files import HUB, OFFICIAL_ROWS
 from bench.speed import PARTS
 from causeline import RunLevel, Stage
 from causeline.cli.arguments import add_python_option
-
-_SPLITS = ("train", "dev", "test")
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
@@ -23,7 +22,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     )
     commands = parser.add_subparsers(dest="command", required=True)
 
-    def command(name: str, summary: str, splits: Sequence[str] = _SPLITS) -> argparse.ArgumentParser:
+    def command(name: str, summary: str, splits: Sequence[str] = SPLITS) -> argparse.ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=f"Score {summary}.")
         if splits:
             subparser.add_argument("--split", choices=splits, default="test", help="default: test")
@@ -142,7 +141,7 @@ def _add_common_options(parser: argparse.ArgumentParser) -> None:
     add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")
     add("--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one")
     add("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
-    add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="default: bench-results")
+    _add_out_option(parser)
 
 
 def _add_speed_options(parser: argparse.ArgumentParser) -> None:
@@ -151,7 +150,7 @@ def _add_speed_options(parser: argparse.ArgumentParser) -> None:
     add("--parts", nargs="+", choices=PARTS, default=PARTS, help="default: all")
     add("--tools", type=_folder, metavar="DIR", help="holds the other tools' programs (default: PATH)")
     add("--corpus", type=_folder, metavar="DIR", help="the student corpus (default: the bundled suite)")
-    add("--split", choices=_SPLITS, default="test", help="default: test")
+    add("--split", choices=SPLITS, default="test", help="default: test")
     add(
         "--limit", type=_count, default=1000, metavar="N", help="check a sample of N programs (default: 1000)"
     )
@@ -164,7 +163,7 @@ def _add_speed_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="numbers of lines and of files (default: 100 1000 10000)",
     )
-    add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="default: bench-results")
+    _add_out_option(parser)
 
 
 def _add_llm_options(parser: argparse.ArgumentParser) -> None:
@@ -191,6 +190,11 @@ def _add_cache_option(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="for downloads",
     )
+
+
+def _add_out_option(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="default: bench-results")
 
 
 def _folder(text: str) -> Path:

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict
 from bench.records import DataError, read_jsonl
 from causeline import Label
 
+SPLITS = ("train", "dev", "test")
+
 
 class Problem(BaseModel):
     """An exercise. Its tests have the course file's forms, and `prelude` runs before the student's code."""

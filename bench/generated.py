@@ -1,6 +1,7 @@
 """Generated tests on the student corpus: the wrong programs that they expose, and the correct they fail."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -65,8 +66,12 @@ def measure(folder: Path, split: str, settings: Settings, jobs: int, limit: int 
             problems.setdefault(problem.id, (problem, []))[1].append(submission)
     if not problems:
         raise NoReferenceError(f"{folder / split} has no problem with a reference and a test.")
-    work = [(problem, all_[:: -(-len(all_) // (limit or len(all_)))]) for problem, all_ in problems.values()]
+    work = [(problem, _spread(submissions, limit)) for problem, submissions in problems.values()]
     return mapped(partial(_score, settings), work, jobs=jobs)
+
+
+def _spread(submissions: list[Submission], limit: int | None) -> list[Submission]:
+    return submissions[:: math.ceil(len(submissions) / limit)] if limit else submissions
 
 
 def _score(settings: Settings, work: tuple[Problem, list[Submission]]) -> Scored:

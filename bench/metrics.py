@@ -123,6 +123,5 @@ def calibration_bins(
 
 def calibration_error(confidence: NDArray[np.float64], hits: NDArray[np.bool_]) -> float:
     """The mean gap between the top label's probability and how often it is right."""
-    return sum(abs(said - right) * count for said, right, count in calibration_bins(confidence, hits)) / len(
-        hits
-    )
+    bins = calibration_bins(confidence, hits)
+    return sum(abs(said - right) * count for said, right, count in bins) / len(hits)

@@ -43,12 +43,10 @@ def load(folder: Path, split: str, *, compiling: bool = False, with_causes: bool
         and (not with_causes or (submission.cause_lines and submission.label is Label.LOGIC_ERROR))
     ]
     suffix, subset = "", ""
-    if with_causes or compiling:
-        suffix, subset = (
-            ("-causes", "wrong answers with known causes")
-            if with_causes
-            else ("-compiling", "programs that compile")
-        )
+    if with_causes:
+        suffix, subset = "-causes", "wrong answers with known causes"
+    elif compiling:
+        suffix, subset = "-compiling", "programs that compile"
     if not cases:
         raise DataError(f"{folder / split} has no {subset or 'programs'}.")
     return Benchmark(

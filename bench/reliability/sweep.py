@@ -7,11 +7,10 @@ from pathlib import Path
 
 from bench import pymeta_sample, students
 from bench.benchmark import Benchmark
+from bench.corpus import SPLITS
 from bench.records import DataError
 from bench.reliability.faults import internal_errors
 from causeline import Assignment, Document, Language, Settings
-
-_SPLITS = ("train", "dev", "test")
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,10 @@ def sweep(chosen: Sequence[Sample], settings: Settings) -> Iterator[tuple[Sample
 
 
 def _corpora(data: Path) -> Iterator[Benchmark]:
-    for split in _SPLITS:
+    for split in SPLITS:
         if (data / "pymeta-sample" / f"{split}.jsonl").exists():
             yield pymeta_sample.load(data / "pymeta-sample", split)
-    for split in _SPLITS:
+    for split in SPLITS:
         if (data / "students" / split).is_dir():
             yield students.load(data / "students", split)
 
