@@ -23,7 +23,7 @@ export const language = (): Language => languageOf(section().get("language"), vs
 export const words = (): Words => WORDS[language()];
 export const marksCause = () => section().get("markCause") !== false;
 
-/** What the user hasn't set is null or "auto", which leaves it to their settings file, course and lab. */
+/** What the user hasn't set is null, "" or "auto", and so left to their settings file, course and lab. */
 export function serverSettings(python: string | undefined) {
   const run = section().inspect("run");
   const seconds = section().inspect("trialSeconds");

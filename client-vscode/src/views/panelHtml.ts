@@ -2,7 +2,7 @@
 import { forHtml } from "../plainText";
 import type { Classification, Finding, InputResult, Place, SecondOpinion, Sentence } from "../protocol";
 import type { Words } from "../words";
-import { chain, type Link } from "./chain";
+import { chain, isSameLine, type Link } from "./chain";
 import { findingTitle, type Obstacle, testCount, verdict } from "./summary";
 
 class Markup {
@@ -60,7 +60,7 @@ function finding(found: Finding, source: Source, words: Words): Markup {
 
 function secondOpinion({ state, remarks, errors }: SecondOpinion, source: Source, words: Words): Markup {
   const suggestions = errors.map(({ title, cause, effect, explanation }) => {
-    const isOneLine = cause.line === effect.line && cause.cell === effect.cell;
+    const isOneLine = isSameLine(cause, effect);
     const links: Link[] = [{ role: isOneLine ? "both" : "effect", place: effect, sentences: [] }];
     if (!isOneLine) links.unshift({ role: "guess", place: cause, sentences: [] });
     return safe`<h3>${title}</h3>${paragraph(explanation)}

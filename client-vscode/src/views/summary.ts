@@ -45,15 +45,15 @@ export function obstacle(run: RunSummary | null, around: Circumstances, words: W
   if (run.status === "needs-library") {
     return { short: notRun.uses(subject), long: words.usesLibrary(subject), offer: "run" };
   }
+  if (run.status === "not-allowed" && around.isNotebook) {
+    return { short: notRun.notebook, long: words.notebookWaits, offer: "run" };
+  }
   const short = {
     "library-missing": notRun.missing(subject),
     "opens-window": notRun.window,
     "stopped-by-guard": notRun.stopped,
     "not-written": notRun.unwritten(subject),
     predefined: notRun.uses(subject),
-    unavailable: notRun.other,
   }[run.status];
-  if (run.status === "not-allowed" && around.isNotebook)
-    return { short: notRun.notebook, long: words.notebookWaits, offer: "run" };
   return { short: short ?? notRun.other, long };
 }
