@@ -47,6 +47,27 @@ def test_a_logged_job_leaves_its_process_fit_for_another(runner):
     assert len(waiting() - others) == 1
 
 
+def test_a_crashed_jobs_memory_is_not_charged_to_the_next(runner):
+    job = Job("table = [0] * 8_000_000\n", limits=Limits(memory=100 << 20))
+    crashing = replace(job, source=f"def unused(): pass\n{job.source}table[len(table)]")
+    lasting = replace(job, source=f"{job.source}for place in range(600_000): table[place]")
+    assert runner.run(crashing).crash.exception == "IndexError"
+    assert runner.run(lasting).ending is Ending.FINISHED
+
+
+def test_a_thread_outlives_the_log_without_hiding_the_crash(runner):
+    source = """\
+import threading
+def tick():
+    while True:
+        n = 1 + 1
+threading.Thread(target=tick, daemon=True).start()
+numbers = [n * 1000 for n in range(3000)]
+numbers[5000]
+"""
+    assert runner.run(Job(source, watch=Watch(steps=10**8, values=True))).crash.exception == "IndexError"
+
+
 PROBE = """\
 import math, sys
 def deep(n):

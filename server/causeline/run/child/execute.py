@@ -47,8 +47,12 @@ def execute(job: Job, report: Report) -> None:
         except BaseException as error:
             report.crash(error)
     _wait_for_end(namespace)
-    # As at a real exit, the program's objects are let go, and their __del__ methods run.
     namespace = value = {}
+    let_go()
+
+
+def let_go() -> None:
+    """As at a real exit, the program's objects are freed, and their __del__ methods run."""
     sys.modules.pop("__main__", None)
     gc.collect()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
 from collections import deque
 from typing import Any
 
@@ -63,8 +64,10 @@ class Recorder:
 
     def _tell(self, error: BaseException | None) -> None:
         """Places and values are told once each, and entries point at them: most come up again and again."""
-        for name in (SEE, ENTER, LEAVE):  # so that the process is as it was, and may take another job
-            vars(builtins).pop(name, None)
+        # So that the process is as it was, and may take another job. A thread would still call them.
+        if len(sys._current_frames()) == 1:
+            for name in (SEE, ENTER, LEAVE):
+                vars(builtins).pop(name, None)
         kept = {entry[0]: entry for entry in (*self._first.values(), *self._last.values(), *self._latest)}
         live = dict(self._live) if isinstance(error, (AttributeError, KeyError)) else {}
         values: list[dict[str, Any]] = []

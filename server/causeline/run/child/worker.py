@@ -14,7 +14,7 @@ from typing import NoReturn
 from . import streams
 from .channel import Channel
 from .clock import adapt_datetime
-from .execute import execute
+from .execute import execute, let_go
 from .guards import Guards
 from .job import Job
 from .report import Report, SentError
@@ -121,3 +121,5 @@ def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
         streams.rewind()
         guards.start_afresh()
         report.start_afresh(job)
+        if "__main__" in sys.modules:  # left by a crash, and its memory would count against this job
+            let_go()
