@@ -3,14 +3,16 @@
 import ast
 
 from causeline.flow.calls import is_unwritten
+from causeline.flow.expressions import called
 from causeline.run.failure import node_at
 from causeline.run.guarded import Author
 from causeline.run.rehearsal.case import Case, Fault, Guessed
 from causeline.run.rehearsal.contents import fault_for_content, has_a_broken_template
 from causeline.run.rehearsal.keys import fault_for_key, looks_up_a_guess
+from causeline.run.rehearsal.no_result import stored_no_result, used_no_result
 from causeline.run.rehearsal.positions import fault_for_index
 from causeline.run.rehearsal.shape import Use
-from causeline.run.rehearsal.unset import fault_for_unset, missed_a_case, stored_no_result, used_no_result
+from causeline.run.rehearsal.unset import fault_for_unset, missed_a_case
 from causeline.run.session import Run
 
 _UNCALLED_METHOD = "builtin_function_or_method"
@@ -100,7 +102,4 @@ def _is_wording(value: object) -> bool:
 
 def _evaluates_text(case: Case) -> bool:
     calls = [case.node] if isinstance(case.node, ast.expr) else case.parts()
-    names = (
-        getattr(c.func, "id", None) or getattr(c.func, "attr", None) for c in calls if isinstance(c, ast.Call)
-    )
-    return any(name in ("eval", "exec", "literal_eval", "loads") for name in names)
+    return any(called(call) in ("eval", "exec", "literal_eval", "loads") for call in calls)

@@ -79,6 +79,11 @@ class Case:
     def has_run(self, node: ast.AST) -> bool:
         return getattr(node, "lineno", 0) in self.run.outcome.seen.lines
 
+    def has_own_run(self, statement: ast.AST) -> bool:
+        """On the line of its test, a branch looks as if it ran whenever the test did."""
+        has_own_line = getattr(statement, "lineno", 0) > getattr(self.scopes.parent[statement], "lineno", 0)
+        return has_own_line and self.has_run(statement)
+
     def parts(self) -> Iterator[ast.AST]:
         """The failing node and those inside it. Of a compound statement, only what runs on its own line."""
         match self.node:

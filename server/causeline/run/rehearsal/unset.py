@@ -2,13 +2,10 @@
 
 import ast
 
-from causeline.flow.expressions import called
-from causeline.flow.scopes import walk_frame
 from causeline.run.rehearsal.case import Case, Fault
 from causeline.run.rehearsal.shape import Use
 
 _FEWEST_PIECES = 2
-_GIVING_NOTHING = ("append", "extend", "insert", "remove", "sort", "reverse")
 
 
 def fault_for_unset(case: Case) -> Fault:
@@ -49,75 +46,27 @@ def _waits_for_an_order(case: Case, around: list[ast.AST]) -> bool:
     return False
 
 
-def stored_no_result(case: Case) -> bool:
-    """Whether the None is in a variable that was just given the result of a method such as `append`."""
-    if "NoneType" not in case.crash.message:
-        return False
-    variables = filter(None, map(case.scopes.variable.get, case.parts()))
-    for binding in (binding for variable in variables for binding in variable.bindings):
-        match case.scopes.parent[binding]:
-            case ast.Assign(value=ast.Call(ast.Attribute(attr=method))) if method in _GIVING_NOTHING:
-                if _has_own_run(case, case.scopes.parent[binding]):
-                    return True
-    return False
-
-
-def used_no_result(case: Case) -> bool:
-    """Whether the None is from a function or method of the program's that never returns a value."""
-    if "NoneType" not in case.crash.message:
-        return False
-    for operand in (part for part in case.parts() if case.node in (part, case.scopes.parent.get(part))):
-        variable = case.scopes.variable.get(operand)
-        stores = [case.scopes.parent[binding] for binding in variable.bindings] if variable else []
-        sources = [store.value if isinstance(store, ast.Assign) else store for store in stores] or [operand]
-        if all(_gave_nothing(case, source) for source in sources):
-            return True
-    return False
-
-
-def _gave_nothing(case: Case, call: ast.AST) -> bool:
-    if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute):
-        owner = case.scopes.variable.get(call.func.value)
-        if owner and any(isinstance(binding, ast.alias) for binding in owner.bindings):
-            return False
-    functions = [node for node in case.scopes.opened_by if isinstance(node, ast.FunctionDef)]
-    namesakes = [function for function in functions if function.name == called(call)]
-    # If none of them ran, the call was of a library's method with the same name.
-    return any(any(map(case.has_run, function.body)) for function in namesakes) and not any(
-        function.decorator_list
-        or case.scopes.opened_by[function].is_generator
-        or any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body))
-        for function in namesakes
-    )
-
-
 def missed_a_case(case: Case) -> bool:
     """Whether the None could be for want of a `return` or an assignment that the guess didn't reach."""
     scopes = case.scopes
     for node in scopes.nodes():
         match node:
-            case ast.Return(value) if value and not _has_own_run(case, node):
+            case ast.Return(value) if value and not case.has_own_run(node):
                 function = scopes.scope_of[node].node
                 if any(case.has_run(statement) for statement in getattr(function, "body", ())):
                     return True
             case ast.Assign([target], ast.Constant(None)) if target in scopes.variable and case.has_run(node):
                 others = (scopes.statement_of(binding) for binding in scopes.variable[target].bindings)
-                if not all(_has_own_run(case, other) for other in others):
+                if not all(case.has_own_run(other) for other in others):
                     return True
     return False
-
-
-def _has_own_run(case: Case, statement: ast.AST) -> bool:
-    """On the line of its test, a branch looks as if it ran whenever the test did."""
-    has_own_line = getattr(statement, "lineno", 0) > getattr(case.scopes.parent[statement], "lineno", 0)
-    return has_own_line and case.has_run(statement)
 
 
 def _took_a_branch_beside(case: Case, around: list[ast.AST]) -> bool:
     """The program had a branch for this very case, beside the one that sets the variable."""
     for choice in (outer for outer in around if isinstance(outer, ast.If)):
         for first, *rest in _branches(choice):
-            if _has_own_run(case, first) and {first, *rest}.isdisjoint(around):
+            if case.has_own_run(first) and {first, *rest}.isdisjoint(around):
                 return True
     return False
 

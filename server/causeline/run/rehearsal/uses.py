@@ -6,6 +6,7 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
+from causeline.flow.expressions import called
 from causeline.flow.reach import calls_of, literals_of, only_value, reads_reached
 from causeline.flow.scopes import Scopes
 from causeline.run.rehearsal.lookups import is_by_own_item, is_tested_first, quotes_its_key
@@ -169,7 +170,7 @@ class Follower:
                 self._bind(names, shape)
 
     def _argument(self, call: ast.Call, node: ast.AST, shape: Shape) -> None:
-        name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+        name = called(call)
         position = call.args.index(node) if isinstance(node, ast.expr) else 0
         variable = self.scopes.variable.get(call.func)
         if variable and isinstance(function := variable.bindings[0], ast.FunctionDef):
