@@ -89,7 +89,7 @@ def _amount(assignment: Assignment, examples: list[CourseTest]) -> Amount:
 
 def _departures(candidate: Candidate) -> tuple[str, ...]:
     """Those that the instructor should look at."""
-    is_strict = not (candidate.input.call or candidate.input.code)
+    is_strict = candidate.is_strict
     return tuple(
         kind.words for kind in Kind if kind in candidate.broken and kind.risk(is_strict=is_strict) > LOW / 2
     )

@@ -46,6 +46,7 @@ class Candidate:
 
     `cases` are what the reference tells apart: the lines that run, and the words that it answers with.
     `caught` are the numbers of the mutants that fail it, and `boundaries` those such as `<` for `<=`.
+    `is_strict` is how its risk was judged.
     """
 
     input: Input
@@ -54,6 +55,7 @@ class Candidate:
     cases: frozenset[object]
     broken: frozenset[Kind] = frozenset()
     risk: float = 0
+    is_strict: bool = False
     caught: frozenset[int] = frozenset()
     boundaries: frozenset[int] = frozenset()
 
@@ -118,7 +120,8 @@ class _Search:
                 each.input, result, usual, landmarks
             )
             if is_sound and risk <= HIGH:
-                yield Candidate(each.input, form, result, _cases(result, landmarks), each.broken, risk)
+                cases = _cases(result, landmarks)
+                yield Candidate(each.input, form, result, cases, each.broken, risk, is_strict)
 
 
 def survey(

@@ -62,8 +62,8 @@ class Analysis:
             self._take(Stage.RUN, self._run)
         if self.observed.failures:
             self._take(Stage.CAUSE, self._trace_causes)
-        # The model takes as long as the runs did, so a clear answer doesn't wait for it.
-        if self._have_runs_decided() and Stage.MODEL in self.settings.stages:
+        # The model takes as long as the runs did, and seldom adds a suspicion to a clear answer.
+        if self._are_runs_clear() and Stage.MODEL in self.settings.stages:
             yield self._diagnosis()
         self._take(Stage.MODEL, self._ask_model)
         if not self.settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
@@ -156,11 +156,10 @@ class Analysis:
         self.seen = [describe(watched(self.session, each), self.document) for each in self.observed.failures]
         self.evidence.later = merge(self.rule_mistakes or (), self.seen, self.observed)
         self.evidence.note_run(self.observed, assignment)
-        attempts = self.observed.attempts
-        if Stage.RULES in self.evidence.stages and attempts and all(each.has_passed for each in attempts):
+        if Stage.RULES in self.evidence.stages and self.observed.has_passed_all:
             self._find_breaches(has_passed=True)
 
-    def _have_runs_decided(self) -> bool:
+    def _are_runs_clear(self) -> bool:
         leaves_doubts = self.observed.doubts or self.evidence.later
         return bool(self.observed.runs and (self.evidence.verdict or not leaves_doubts))
 

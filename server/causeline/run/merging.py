@@ -61,8 +61,7 @@ def _confirmed(rule: Mistake, seen: Mistake) -> Mistake:
 
 
 def _weighed(rule: Mistake, observed: Observations) -> Mistake:
-    has_passed_all = bool(observed.attempts) and all(attempt.has_passed for attempt in observed.attempts)
     # A name with no value fails whenever it is reached, though the rest of its line may run without it.
     could_be_refuted = rule.label not in (Label.LOGIC_ERROR, *_READ_OFF_THE_CODE)
     is_refuted = could_be_refuted and rule.effect.line in observed.sound_lines
-    return replace(rule, certainty=Certainty.POSSIBLE) if has_passed_all or is_refuted else rule
+    return replace(rule, certainty=Certainty.POSSIBLE) if observed.has_passed_all or is_refuted else rule

@@ -39,6 +39,10 @@ class Observations:
     attempts: list[Attempt] = field(default_factory=list)
 
     @property
+    def has_passed_all(self) -> bool:
+        return bool(self.attempts) and all(attempt.has_passed for attempt in self.attempts)
+
+    @property
     def sound_lines(self) -> frozenset[int]:
         """The lines that ran in a rehearsal that finished."""
         finished = (run.outcome for run in self.runs if run.outcome.ending is Ending.FINISHED)
