@@ -1,6 +1,7 @@
 """The whole recipe, from a corpus to a bundle."""
 
 import hashlib
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,31 +87,38 @@ def retrain(plan: Plan) -> None:
     name = _fingerprint(started_from, plan.encoder, plan.layers, plan.epochs, plan.seed, examples)
     finetune(network, tokenizer, examples, plan.epochs, plan.seed, plan.work / f"checkpoint-{name}.pt")
 
-    export_bundles(network, tokenizer, manifest, fp32=plan.work / "fp32", int8=plan.out)
+    fp32, int8 = plan.work / "fp32", plan.work / "int8"
+    export_bundles(network, tokenizer, manifest, fp32=fp32, int8=int8)
     every_way = [evidence for evidence in Evidence for _ in held_out]
-    fitted = calibrate(_score(plan.out, _shown(plan, held_out * len(Evidence), every_way)))
+    fitted = calibrate(_score(int8, _shown(plan, held_out * len(Evidence), every_way)))
     fields = {"temperature": fitted.temperature, "offsets": fitted.offsets, "thresholds": fitted.thresholds}
-    for folder in (plan.out, plan.work / "fp32"):
+    for folder in (int8, fp32):
         write_manifest(manifest.model_copy(update=fields), folder)
+    # Only now, so that an interruption leaves the bundle that was there.
+    shutil.copytree(int8, plan.out, dirs_exist_ok=True)
     load_classifier.cache_clear()
     console.print(f"Calibration error: {fitted.error_before:.3f} before, {fitted.error_after:.3f} after")
-    console.print(f"The bundle is in {plan.out}, and its unquantised twin in {plan.work / 'fp32'}")
+    console.print(f"The bundle is in {plan.out}, and its unquantised twin in {fp32}")
 
 
 def _samples(plan: Plan) -> tuple[list[Sample], list[Sample]]:
     """Those to learn from, and those to calibrate on: the corpus's dev split, or a share of what it has."""
     has_splits = (plan.corpus / "train").is_dir() and (plan.corpus / "dev").is_dir()
     folder = plan.corpus / "train" if (plan.corpus / "train").is_dir() else plan.corpus
-    name = _fingerprint(read_submissions(folder, plan.exclude), plan.mutants, plan.seed)
+    others = (plan.corpus / split for split in ("dev", "test") if has_splits)
+    splits = [read_corpus(split) for split in others if split.is_dir()]
+    barred = [submission.code for split in splits for submission, _ in split]
+    name = _fingerprint(read_submissions(folder, plan.exclude), barred, plan.mutants, plan.seed)
     path = plan.work / f"samples-{name}.jsonl"
     if not path.exists():
-        write_samples(build_samples(folder, plan.mutants, plan.seed, plan.jobs, exclude=plan.exclude), path)
+        made = build_samples(
+            folder, plan.mutants, plan.seed, plan.jobs, exclude=plan.exclude, held_out=barred
+        )
+        write_samples(made, path)
     samples = read_samples(path)
     if not has_splits:
         return _hold_some_out(samples, plan.seed)
-    splits = [read_corpus(plan.corpus / split) for split in ("dev", "test") if (plan.corpus / split).is_dir()]
-    others = (submission.code for split in splits for submission, _ in split)
-    return without_near_duplicates(samples, others), [real_sample(*pair) for pair in splits[0]]
+    return samples, [real_sample(*pair) for pair in splits[0]]
 
 
 def _hold_some_out(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[Sample]]:
