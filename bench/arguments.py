@@ -26,7 +26,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         subparser = commands.add_parser(name, help=summary, description=f"Score {summary}.")
         if splits:
             subparser.add_argument("--split", choices=splits, default="test", help="default: test")
-        _add_common_options(subparser)
+        _add_common_options(subparser, name)
         return subparser
 
     everything = command("all", "everything that can be had, without and with execution", ("dev", "test"))
@@ -66,6 +66,9 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     for subparser in (everything, scripts):
         subparser.add_argument(
             "--repository", default=REPOSITORY, metavar="URL", help="DSDBench's files or a mirror of them"
+        )
+        subparser.add_argument(
+            "--llm-judge", action="store_true", help="have the LLM judge DSDBench's messages too"
         )
 
     suite = command("suite", "the bundled suite of Causeline's own programs", ())
@@ -130,8 +133,8 @@ def _add_reliability_commands(add_parser: Callable[..., argparse.ArgumentParser]
     soak.set_defaults(python=None)
 
 
-def _add_common_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(tests=False, ablation=False, llm=False, llm_judge=False)
+def _add_common_options(parser: argparse.ArgumentParser, command: str) -> None:
+    parser.set_defaults(tests=False, ablation=False, llm=False, llm_judge=False, model=None)
     levels = [level.value for level in RunLevel]
     parser.add_argument(
         "--run", choices=levels, default="safe", help="which programs to run (default: %(default)s)"
@@ -139,8 +142,10 @@ def _add_common_options(parser: argparse.ArgumentParser) -> None:
     add_python_option(parser)
     add = parser.add_argument
     add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")
-    add("--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one")
-    add("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
+    if command != "generated":
+        add("--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one")
+    if command != "model":
+        add("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
     _add_out_option(parser)
 
 
@@ -170,7 +175,6 @@ def _add_llm_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--llm", action="store_true", help="also with escalation to $CAUSELINE_LLM_URL, and that LLM alone")
     add("--llm-jobs", type=_count, default=4, metavar="N", help="questions at once (default: 4)")
-    add("--llm-judge", action="store_true", help="have the LLM judge DSDBench's messages too")
     add("--yes", action="store_true", help="agree to sending the programs to the LLM")
 
 

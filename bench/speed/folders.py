@@ -27,8 +27,17 @@ def measure_check(
         len(codes) / check_folder(ours, programs, len(codes)).seconds,
         "a second",
         at_least=50 if corpus else None,
-        others={tool.name: len(codes) / run_check(tool, programs).seconds for tool in others},
+        others={tool.name: len(codes) / _seconds_of(tool, programs) for tool in others},
     )
+
+
+def _seconds_of(other: Tool, folder: Path) -> float:
+    finished = run_check(other, folder)
+    if finished.exit_code not in (0, other.exit_code_for_errors):
+        raise ToolError(
+            f"{other.name} exited with {finished.exit_code}, so it may not have checked every file."
+        )
+    return finished.seconds
 
 
 def write_programs(folder: Path, codes: Iterable[str]) -> Path:

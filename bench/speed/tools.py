@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ class Tool:
     version: str
     check: Sequence[str]
     serve: Sequence[str] = ()
+    exit_code_for_errors: int = 1
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,14 @@ def installed_tools(folder: Path | None) -> list[Tool]:
     if program := find("ty"):
         tools.append(Tool("ty", _version(program), (program, "check"), (program, "server")))
     if program := find("pylint"):
-        tools.append(Tool("pylint", _version(program), (program, "--errors-only", "--recursive=y")))
+        tools.append(
+            Tool(
+                "pylint",
+                _version(program),
+                (program, "--errors-only", "--recursive=y"),
+                exit_code_for_errors=2,
+            )
+        )
     return tools
 
 
@@ -71,10 +80,12 @@ def run_check(tool: Tool, path: Path, output: IO[bytes] | int = subprocess.DEVNU
     """From the command's start to its exit, with the most memory that was seen."""
     began, megabytes = time.perf_counter(), 0.0
     with start([*tool.check, path.name], path.parent, output) as process:
-        while process.returncode is None:
+        # A wait with a timeout would poll, and notice the exit up to 50 ms late.
+        waiter = threading.Thread(target=process.wait, daemon=True)
+        waiter.start()
+        while waiter.is_alive():
             megabytes = max(megabytes, megabytes_of(process.pid))
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_SECONDS_BETWEEN_LOOKS)
+            waiter.join(_SECONDS_BETWEEN_LOOKS)
     return Finished(time.perf_counter() - began, megabytes, process.returncode)
 
 

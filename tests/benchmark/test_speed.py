@@ -7,9 +7,9 @@ import pytest
 
 from bench.cli import main
 from bench.speed.figure import Figure, percentile
-from bench.speed.folders import check_folder, write_programs
+from bench.speed.folders import check_folder, measure_check, write_programs
 from bench.speed.programs import long_program, read_programs
-from bench.speed.tools import Tool, ToolError
+from bench.speed.tools import Tool, ToolError, causeline
 
 
 def test_every_part_is_measured_and_saved(tmp_path, capsys):
@@ -36,6 +36,13 @@ def test_a_tool_that_does_nothing_gets_no_time(tmp_path):
 
     with pytest.raises(ToolError, match="0 of 1 files"):
         check_folder(idle, write_programs(tmp_path / "programs", ["print(1)"]), 1)
+
+
+def test_another_tool_that_crashes_gets_no_time(tmp_path):
+    broken = Tool("other", "0", (sys.executable, "-c", "raise SystemExit(101)"))
+
+    with pytest.raises(ToolError, match="other exited with 101"):
+        list(measure_check(causeline(), [broken], tmp_path, None, 1))
 
 
 def test_percentiles_and_targets():
