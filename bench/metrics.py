@@ -42,7 +42,12 @@ class Classified:
 
     def per_class(self) -> Table:
         precisions, recalls, f1s, _ = metrics.precision_recall_fscore_support(
-            self.gold, self.predicted, labels=self.classes, sample_weight=self.weights, zero_division=0
+            self.gold,
+            self.predicted,
+            labels=self.classes,
+            sample_weight=self.weights,
+            average=None,
+            zero_division=0,
         )
         return {
             name: _class_figures(precision, recall, f1, self.gold.count(name), self.predicted.count(name))
@@ -92,7 +97,7 @@ def set_scores(
         "mean set size": fmean(map(len, predicted)),
     }
     precisions, recalls, f1s, supports = metrics.precision_recall_fscore_support(
-        truth, guess, zero_division=0
+        truth, guess, average=None, zero_division=0
     )
     rows = zip(classes, precisions, recalls, f1s, supports, guess.sum(axis=0), strict=True)
     return overall, {name: _class_figures(*figures) for name, *figures in rows}
