@@ -93,7 +93,9 @@ def _become(job: Job, guards: Guards, channel: Channel) -> NoReturn:
         main_thread = _thread.get_ident()
 
         def stop_when_asked() -> None:
-            channel.receive()
+            # If the program closed the pipe, printing this thread's traceback would set off a guard.
+            with suppress(OSError):
+                channel.receive()
             report.stop(sys._current_frames().get(main_thread))
 
         _thread.start_new_thread(stop_when_asked, ())
