@@ -26,7 +26,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         subparser = commands.add_parser(name, help=summary, description=f"Score {summary}.")
         if splits:
             subparser.add_argument("--split", choices=splits, default="test", help="default: test")
-        _add_common_options(subparser, name)
+        _add_common_options(subparser)
         return subparser
 
     everything = command("all", "everything that can be had, without and with execution", ("dev", "test"))
@@ -80,7 +80,8 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
             "--ablation", action="store_true", help="also without each stage, and each alone"
         )
 
-    for subparser in (everything, pymeta, sample, students, scripts, suite):
+    scoring = (everything, pymeta, sample, students, scripts, suite)
+    for subparser in scoring:
         _add_llm_options(subparser)
 
     model = command("model", "the model's calibration, own findings, lines, speed and size")
@@ -90,6 +91,13 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     generated = command("generated", "the tests that are generated from a reference and one example")
     generated.add_argument("folder", type=_folder, metavar="DIR", help="the student corpus")
     generated.add_argument("--limit", type=_count, metavar="N", help="at most N programs of each problem")
+
+    for subparser in (*scoring, model):
+        subparser.add_argument(
+            "--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one"
+        )
+    for subparser in (*scoring, generated):
+        subparser.add_argument("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
 
     _add_reliability_commands(commands.add_parser)
     _add_speed_options(commands.add_parser("speed", help="times and memory, beside other tools'"))
@@ -133,7 +141,7 @@ def _add_reliability_commands(add_parser: Callable[..., argparse.ArgumentParser]
     soak.set_defaults(python=None)
 
 
-def _add_common_options(parser: argparse.ArgumentParser, command: str) -> None:
+def _add_common_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(tests=False, ablation=False, llm=False, llm_judge=False, model=None)
     levels = [level.value for level in RunLevel]
     parser.add_argument(
@@ -142,10 +150,6 @@ def _add_common_options(parser: argparse.ArgumentParser, command: str) -> None:
     add_python_option(parser)
     add = parser.add_argument
     add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")
-    if command != "generated":
-        add("--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one")
-    if command != "model":
-        add("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
     _add_out_option(parser)
 
 

@@ -105,9 +105,9 @@ def _samples(plan: Plan) -> tuple[list[Sample], list[Sample]]:
     """Those to learn from, and those to calibrate on: the corpus's dev split, or a share of what it has."""
     has_splits = (plan.corpus / "train").is_dir() and (plan.corpus / "dev").is_dir()
     folder = plan.corpus / "train" if (plan.corpus / "train").is_dir() else plan.corpus
-    others = (plan.corpus / split for split in ("dev", "test") if has_splits)
-    splits = [read_corpus(split) for split in others if split.is_dir()]
-    barred = [submission.code for split in splits for submission, _ in split]
+    dev = read_corpus(plan.corpus / "dev") if has_splits else []
+    test = read_corpus(plan.corpus / "test") if has_splits and (plan.corpus / "test").is_dir() else []
+    barred = [submission.code for submission, _ in (*dev, *test)]
     name = _fingerprint(read_submissions(folder, plan.exclude), barred, plan.mutants, plan.seed)
     path = plan.work / f"samples-{name}.jsonl"
     if not path.exists():
@@ -118,7 +118,7 @@ def _samples(plan: Plan) -> tuple[list[Sample], list[Sample]]:
     samples = read_samples(path)
     if not has_splits:
         return _hold_some_out(samples, plan.seed)
-    return samples, [real_sample(*pair) for pair in splits[0]]
+    return samples, [real_sample(*pair) for pair in dev]
 
 
 def _hold_some_out(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[Sample]]:
