@@ -7,7 +7,7 @@ from types import FunctionType
 
 from causeline.flow.builtin_calls import IN_PLACE_METHODS, call_builtin, call_method
 from causeline.flow.library_calls import kind_given_by
-from causeline.flow.scopes import Function, Scopes
+from causeline.flow.scopes import Function, Scopes, walk_frame
 from causeline.flow.signatures import ArgumentError, match_arguments, parameters_of
 from causeline.flow.stand_ins import Result, is_uncallable
 from causeline.flow.values import UNKNOWN, Instance, Method, Story, Value, join_all, let_go, nothing
@@ -111,6 +111,11 @@ def is_unwritten(function: Function) -> bool:
         or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
         for statement in function.body
     )
+
+
+def has_a_result(function: Function) -> bool:
+    """Whether any `return` of its own gives a value."""
+    return any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body))
 
 
 def find_method(scopes: Scopes, definition: ast.ClassDef, name: str) -> ast.FunctionDef | None:

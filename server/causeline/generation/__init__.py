@@ -89,10 +89,8 @@ def _amount(assignment: Assignment, examples: list[CourseTest]) -> Amount:
 
 def _departures(candidate: Candidate) -> tuple[str, ...]:
     """Those that the instructor should look at."""
-    is_strict = candidate.is_strict
-    return tuple(
-        kind.words for kind in Kind if kind in candidate.broken and kind.risk(is_strict=is_strict) > LOW / 2
-    )
+    broken = (kind for kind in Kind if kind in candidate.broken)
+    return tuple(kind.words for kind in broken if kind.risk(is_strict=candidate.is_strict) > LOW / 2)
 
 
 def _obstacle(assignment: Assignment, has_example: bool, has_values: bool) -> str:

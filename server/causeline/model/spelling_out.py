@@ -13,7 +13,8 @@ from types import ModuleType
 
 from causeline.builtin_names import BUILTIN_NAMES, METHOD_NAMES
 from causeline.flow import Flow
-from causeline.flow.scopes import Function, Scope, Variable, bound_name, walk_frame
+from causeline.flow.calls import has_a_result
+from causeline.flow.scopes import Function, Scope, Variable, bound_name
 
 _BINDING_WORDS: dict[type, str] = {ast.FunctionDef: "function", ast.alias: "import"}
 _MOST_NUMBERED = 12
@@ -179,7 +180,7 @@ def _constant_word(value: object) -> str:
 
 
 def _ending_word(function: ast.FunctionDef) -> str:
-    if not any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body)):
+    if not has_a_result(function):
         return "never returns"
     return "always returns" if _ends_in_return(function.body) else "sometimes returns"
 

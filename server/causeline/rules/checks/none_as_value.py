@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from causeline.flow.calls import has_a_result
 from causeline.flow.expressions import is_call_of
 from causeline.flow.reach import calls_of
 from causeline.flow.scopes import walk_frame
@@ -56,9 +57,7 @@ def _origin(program: Program, source: ast.AST, story: Story) -> tuple[ast.AST, s
         return source, "in-place", {"method": source.func.attr, "owner": program.code(source.func.value)}
     function = program.scopes.scope_of[source].node if isinstance(source, ast.Return) else source
     assert isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
-    body = list(walk_frame(*function.body))
-    prints = [node for node in body if is_call_of(node, "print")]
-    returns_elsewhere = any(isinstance(node, ast.Return) and node.value for node in body)
-    if prints and not returns_elsewhere:
+    prints = [node for node in walk_frame(*function.body) if is_call_of(node, "print")]
+    if prints and not has_a_result(function):
         return prints[-1], "prints-instead", {"function": function.name}
     return (source if isinstance(source, ast.Return) else function.body[-1]), "", {"function": function.name}

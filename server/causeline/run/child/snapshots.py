@@ -15,10 +15,8 @@ _DATA_LIBRARIES = ("pandas", "numpy", "scipy")
 
 
 def capture(value: Any, *, in_detail: bool) -> Any:
-    """The least that `describe` needs later: a scalar itself, else what may change."""
+    """What `describe` needs later of a value that may change. One of the `SCALARS` stands for itself."""
     kind = type(value)
-    if kind in SCALARS:
-        return value
     if kind in _BRACKETS:
         return kind, len(value), list(islice(value.items() if kind is dict else value, _MOST_ITEMS))
     library = str(getattr(kind, "__module__", "")).partition(".")[0]

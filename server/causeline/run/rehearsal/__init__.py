@@ -60,27 +60,30 @@ def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehear
         stdin = "".join(f"{texts[0]}\n" for _, texts in answers)
         return session.run(watch=Watch(dict(answers), steps), stdin=stdin, limits=limits)
 
-    @cache
-    def run_call(call: str) -> Run:
-        assert finished
-        return session.run(finished.job, call=call)
-
     def run_program(style: Style) -> Run:
         return run_on(_answers(sites, style))
-
-    def run_function(function: Uncalled, style: Style) -> Run:
-        return run_call(function.call(style))
 
     lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
     pieces = sum(map(len, sites.shapes.values()))
     _search(run_program, Guessed(flow, sites.touched, sites.all_shapes(), pieces), lines, rehearsal)
     finished = next((run for run in rehearsal.runs if run.outcome.ending is Ending.FINISHED), None)
     if finished and with_calls:
-        for function in uncalled_functions(flow.scopes):
-            guessed = Guessed(flow, function.touched, function.all_shapes(), len(function.shapes))
-            lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
-            _search(partial(run_function, function), guessed, lines, rehearsal)
+        _call_the_uncalled(session, flow, finished, rehearsal)
     return rehearsal
+
+
+def _call_the_uncalled(session: Session, flow: Flow, finished: Run, rehearsal: Rehearsal) -> None:
+    @cache
+    def run_call(call: str) -> Run:
+        return session.run(finished.job, call=call)
+
+    def run_function(function: Uncalled, style: Style) -> Run:
+        return run_call(function.call(style))
+
+    for function in uncalled_functions(flow.scopes):
+        guessed = Guessed(flow, function.touched, function.all_shapes(), len(function.shapes))
+        lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
+        _search(partial(run_function, function), guessed, lines, rehearsal)
 
 
 def _answers(sites: Sites, style: Style) -> _Answers:

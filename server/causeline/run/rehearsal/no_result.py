@@ -2,9 +2,9 @@
 
 import ast
 
-from causeline.flow.calls import find_method
+from causeline.flow.calls import find_method, has_a_result
 from causeline.flow.expressions import called
-from causeline.flow.scopes import Scopes, walk_frame
+from causeline.flow.scopes import Scopes
 from causeline.run.rehearsal.case import Case
 
 _GIVING_NOTHING = frozenset({"append", "extend", "insert", "remove", "sort", "reverse"})
@@ -57,7 +57,7 @@ def _gives_nothing(scopes: Scopes, call: ast.AST) -> bool:
         isinstance(function, ast.FunctionDef)
         and not function.decorator_list
         and not scopes.opened_by[function].is_generator
-        and not any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body))
+        and not has_a_result(function)
         for function in functions
     )
 
