@@ -11,7 +11,7 @@ from bench.corpus import SPLITS
 from bench.dsdbench.files import REPOSITORY
 from bench.pymeta_files import HUB, OFFICIAL_ROWS
 from bench.speed import PARTS
-from causeline import RunLevel, Stage
+from causeline import Depth, Language, RunLevel, Stage
 from causeline.cli.arguments import add_python_option
 
 
@@ -100,6 +100,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         subparser.add_argument("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
 
     _add_reliability_commands(commands.add_parser)
+    _add_compare_options(commands.add_parser("compare", help="what two versions diagnose differently"))
     _add_speed_options(commands.add_parser("speed", help="times and memory, beside other tools'"))
 
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help")):
@@ -108,7 +109,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     if extra:
         advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
-    if arguments.command in ("sweep", "soak", "speed"):
+    if arguments.command in ("sweep", "soak", "speed", "compare"):
         return arguments
     if arguments.llm_judge and not arguments.llm:
         parser.error("--llm-judge needs --llm")
@@ -143,13 +144,43 @@ def _add_reliability_commands(add_parser: Callable[..., argparse.ArgumentParser]
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(tests=False, ablation=False, llm=False, llm_judge=False, model=None)
+    _add_run_options(parser)
+    add = parser.add_argument
+    add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")
+    _add_out_option(parser)
+
+
+def _add_run_options(parser: argparse.ArgumentParser) -> None:
     levels = [level.value for level in RunLevel]
     parser.add_argument(
         "--run", choices=levels, default="safe", help="which programs to run (default: %(default)s)"
     )
     add_python_option(parser)
+
+
+def _add_compare_options(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "List the programs that two versions diagnose differently. A version is a commit, a checkout, "
+        "a Python or virtual environment that has Causeline, or the .jsonl answers that a comparison saved."
+    )
     add = parser.add_argument
-    add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")
+    add("old", metavar="OLD", help="a version, such as HEAD")
+    add("new", metavar="NEW", help="a version, such as . for this checkout as it is")
+    add("folder", type=_folder, metavar="DIR", help="programs, the student corpus or the PyMETA sample")
+    add("--split", choices=SPLITS, default="dev", help="of a corpus (default: dev)")
+    add("--tests", action="store_true", help="give each program of the corpus its tests")
+    add("--limit", type=_count, metavar="N", help="compare a seeded random sample of N programs")
+    _add_run_options(parser)
+    add("--language", choices=[language.value for language in Language], help="default: the course's, or en")
+    add("--depth", choices=[depth.value for depth in Depth], help="default: the course's, or explain")
+    add(
+        "--trial-seconds",
+        type=float,
+        default=0.0,
+        metavar="N",
+        help="time for trial edits, whose results vary with the machine's load (default: 0)",
+    )
+    add("--show", type=_count, default=20, metavar="N", help="changes to print; all are saved (default: 20)")
     _add_out_option(parser)
 
 

@@ -11,6 +11,7 @@ from bench import generated
 from bench.ablation import ablate
 from bench.arguments import parse_arguments
 from bench.benchmark import Benchmark
+from bench.compare import run_comparison
 from bench.gather import Missing, gather, supplied
 from bench.llm import Llm, with_llm
 from bench.model_report import report
@@ -55,6 +56,8 @@ def _run(arguments: Namespace) -> int:
     if arguments.command == "speed":
         return report_on_speed(arguments, console)
     find_interpreter(arguments.python)
+    if arguments.command == "compare":
+        return run_comparison(arguments, console)
     if arguments.command == "sweep":
         return run_sweep(arguments, console)
     if arguments.command == "soak":
