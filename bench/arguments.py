@@ -7,9 +7,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from bench.corpus import SPLITS
-from bench.dsdbench.files import REPOSITORY
-from bench.pymeta_files import HUB, OFFICIAL_ROWS
+from bench.datasets.corpus import SPLITS
+from bench.datasets.dsdbench.files import REPOSITORY
+from bench.datasets.pymeta_files import HUB, OFFICIAL_ROWS
 from bench.speed import PARTS
 from causeline import Depth, Language, RunLevel, Stage
 from causeline.cli.arguments import add_python_option

@@ -7,19 +7,19 @@ from pathlib import Path
 
 from rich.console import Console
 
-from bench import generated
-from bench.ablation import ablate
 from bench.arguments import parse_arguments
 from bench.benchmark import Benchmark
 from bench.compare import run_comparison
-from bench.gather import Missing, gather, supplied
-from bench.llm import Llm, with_llm
-from bench.model_report import report
+from bench.datasets.gather import Missing, gather, supplied
+from bench.datasets.references import with_generated_tests
 from bench.records import DataError
-from bench.references import with_generated_tests
 from bench.reliability.commands import run_soak, run_sweep
-from bench.result import Result, measure
-from bench.save import save
+from bench.scoring import generated
+from bench.scoring.ablation import ablate
+from bench.scoring.llm import Llm, with_llm
+from bench.scoring.model_report import report
+from bench.scoring.result import Result, measure
+from bench.scoring.save import save
 from bench.speed import report_on_speed
 from bench.speed.tools import ToolError
 from bench.terminal import plain, show, show_figures
@@ -28,8 +28,8 @@ from causeline.cli.terminal import is_agreed_on_terminal
 from causeline.llm.endpoint import find_endpoint
 from causeline.llm.failure import LlmError
 from causeline.llm.store import Replies
-from causeline.model.bundle import ModelError
-from causeline.run.guarded import InterpreterError, find_interpreter
+from causeline.sandbox import InterpreterError, find_interpreter
+from causeline.stages.model.bundle import ModelError
 
 
 def main(argv: Sequence[str]) -> int:

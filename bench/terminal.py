@@ -9,8 +9,8 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from bench.benchmark import Table
-from bench.result import Result
-from causeline.words import printable
+from bench.scoring.result import Result
+from causeline.core.words import printable
 
 _FAILURES_SHOWN = 8
 

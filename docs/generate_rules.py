@@ -28,7 +28,7 @@ from causeline import (
     Stage,
     diagnose,
 )
-from causeline.words import Piece, printable
+from causeline.core.words import Piece, printable
 
 COMMAND = "python docs/generate_rules.py"
 PAGES = Path(__file__).parent / "rules"

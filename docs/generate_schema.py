@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from causeline.course.json_schema import SCHEMA_FILE, schema_text
+from causeline.config.course.json_schema import SCHEMA_FILE, schema_text
 
 if __name__ == "__main__":
     path = Path(__file__).parent / SCHEMA_FILE

@@ -1,7 +1,7 @@
 """Findings made by hand, for testing the front ends apart from the pipeline."""
 
 from causeline import Certainty, Diagnosis, Explanation, Finding, Label, RunSummary, Stage, Words
-from causeline.words import Piece
+from causeline.core.words import Piece
 
 
 def words(text):

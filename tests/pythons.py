@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from causeline.run.guarded import InterpreterError, find_interpreter
+from causeline.sandbox import InterpreterError, find_interpreter
 
 
 def find_python(version):
@@ -32,7 +32,7 @@ def other_python(version):
 
 
 def students_interpreter():
-    """What tests/runner runs programs with: the Python at CAUSELINE_TEST_RUNNER_PYTHON, else ours."""
+    """What tests/sandbox runs programs with: the Python at CAUSELINE_TEST_RUNNER_PYTHON, else ours."""
     path = os.environ.get("CAUSELINE_TEST_RUNNER_PYTHON")
     return find_interpreter(Path(path) if path else None)
 

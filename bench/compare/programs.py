@@ -3,16 +3,18 @@
 import hashlib
 import json
 import random
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import pymeta_sample, students
+from bench.datasets import pymeta_sample, students
 from bench.records import DataError
 from causeline import Assignment, Document
 from causeline.cli.files import find_files
-from causeline.errors import DocumentError
-from causeline.reading import read_document
+from causeline.core.errors import DocumentError
+from causeline.core.words import printable
+from causeline.source.reading import read_document
 
 _SETTINGS = ("run", "python", "language", "depth", "trial_seconds")
 
@@ -55,7 +57,7 @@ def _files(folder: Path) -> Iterator[tuple[str, Document, None]]:
             try:
                 yield path.relative_to(folder).as_posix(), read_document(path.absolute()), None
             except DocumentError as error:
-                raise DataError(f"{path}: {error}") from error
+                print(printable(f"Left out {path}: {error}"), file=sys.stderr)
 
 
 def _record(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import causeline
 from causeline import Diagnosis, Document, Label, Settings
-from causeline.document import Span
+from causeline.core.document import Span
 
 
 def internal_errors(document: Document, settings: Settings) -> list[str]:

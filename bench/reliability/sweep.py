@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import pymeta_sample, students
 from bench.benchmark import Benchmark
-from bench.corpus import SPLITS
+from bench.datasets import pymeta_sample, students
+from bench.datasets.corpus import SPLITS
 from bench.records import DataError
 from bench.reliability.faults import internal_errors
 from causeline import Assignment, Document, Language, Settings

@@ -8,7 +8,7 @@ from statistics import median
 
 from bench.speed.client import Client
 from bench.speed.figure import Figure, percentile
-from bench.speed.programs import Program, read_programs
+from bench.speed.programs import Workload, read_programs
 from bench.speed.tools import Tool, ToolError, run_check
 from causeline import Label
 
@@ -105,7 +105,7 @@ def _edit(tool: Tool, folder: Path, edits: int, *, has_verdicts: bool = False) -
     return session
 
 
-def _leave_half_typed(client: Client, program: Program, text: str) -> float:
+def _leave_half_typed(client: Client, program: Workload, text: str) -> float:
     time.sleep(_SECONDS_BETWEEN_EDITS)
     client.change(f"{text}done = 1 +\n")
     return client.diagnostics(error_line=program.code.count("\n"))

@@ -6,8 +6,8 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from bench import suite
-from bench.corpus import read_corpus
+from bench.datasets import suite
+from bench.datasets.corpus import read_corpus
 from bench.speed.figure import Figure
 from bench.speed.tools import Finished, Tool, ToolError, run_check
 

@@ -23,7 +23,7 @@ print(f"Step {n}: {{total}}")
 """
 
 
-class Program(BaseModel):
+class Workload(BaseModel):
     """It is correct, and crashes with `label` once `right` is replaced by `wrong`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -41,17 +41,17 @@ class Program(BaseModel):
         return self.code.replace(self.right, f"{self.right}  # {number}"), Label.NO_ERROR
 
 
-def read_programs() -> list[Program]:
+def read_programs() -> list[Workload]:
     entries = tomllib.loads(read_text(Path(__file__).with_name("programs.toml")))["program"]
-    return list(map(Program.model_validate, entries))
+    return list(map(Workload.model_validate, entries))
 
 
-def long_program(lines: int) -> Program:
+def long_program(lines: int) -> Workload:
     """Every ten lines bring a new function and a new variable. Its slip is on the last line."""
     steps = "".join(_STEP.format(n=n) for n in range(1, lines // 10))
     right, wrong = "print(scores['last'])", "print(scores['final'])"
     code = f"{_OPENING}{steps}scores['last'] = total\n{right}\n"
-    return Program(name=f"long{lines}", code=code, right=right, wrong=wrong, label=Label.KEY_ERROR)
+    return Workload(name=f"long{lines}", code=code, right=right, wrong=wrong, label=Label.KEY_ERROR)
 
 
 def short_program(number: int) -> str:

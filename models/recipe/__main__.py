@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.records import DataError
-from causeline.errors import UnavailableError
+from causeline.core.errors import UnavailableError
 
 _MODELS = Path(__file__).parents[1]
 _AFRESH: dict[str, Any] = {"mutants": 14_000, "epochs": 2.5, "out": _MODELS / "shipped"}

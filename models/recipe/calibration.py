@@ -9,9 +9,9 @@ from scipy.optimize import minimize
 
 from bench.metrics import calibration_error
 from causeline import Label
-from causeline.model.classifier import Scores, softmax
-from causeline.model.marking import Setting
-from causeline.model.opinion import CRASHES
+from causeline.stages.model.classifier import Scores, softmax
+from causeline.stages.model.features import Setting
+from causeline.stages.model.prediction import CRASHES
 
 _LABELS = list(Label)
 # Keeps the offset of a label that the held-out programs lack from running off to minus infinity.

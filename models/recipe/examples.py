@@ -11,9 +11,8 @@ from rich.progress import track
 
 from bench.workers import mapped
 from causeline import Assignment, Document, Label, Settings, Stage
-from causeline.model.marking import Marked
-from causeline.model.windows import PADDING, START, UNKNOWN_WORD, Window, windows
 from causeline.pipeline import model_input
+from causeline.stages.model.features import PADDING, START, UNKNOWN_WORD, Features, Window, windows
 from models.recipe.samples import Sample
 
 _RAREST_WORD = 3
@@ -43,7 +42,7 @@ class Shown:
 
     sample: Sample
     evidence: Evidence
-    marked: Marked
+    marked: Features
     found: Label
 
 

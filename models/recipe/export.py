@@ -11,7 +11,7 @@ from optimum.onnxruntime import ORTQuantizer
 from optimum.onnxruntime.configuration import AutoQuantizationConfig
 from tokenizers import Tokenizer
 
-from causeline.model.bundle import MANIFEST, NETWORK, TOKENIZER, Manifest, checksum
+from causeline.stages.model.bundle import MANIFEST, NETWORK, TOKENIZER, Manifest, checksum
 
 
 def export_bundles(network: Any, tokenizer: Tokenizer, manifest: Manifest, *, fp32: Path, int8: Path) -> None:

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from causeline import Document, Label, Settings, diagnose
-from causeline.course import Assignment, CourseTest
-from causeline.diagnosis import Stage
-from causeline.flow.outside import imported_modules
-from causeline.run.course_tests import Attempt, failures_in, run_test
-from causeline.run.guarded import Ending, Job, Limits, Watch, find_interpreter
-from causeline.run.session import Session, shared_runner
+from causeline.config.course import Assignment, CourseTest
+from causeline.core.diagnosis import Stage
+from causeline.sandbox import Ending, Job, Limits, Watch, find_interpreter
+from causeline.sandbox.session import Session, shared_runner
+from causeline.source.queries import imported_modules
+from causeline.stages.run.course_tests import Attempt, failures_in, run_test
 
 Test = Mapping[str, str]
 

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-from causeline.model.windows import PADDING, ROW_SCORE, START, UNKNOWN_WORD
+from causeline.stages.model.features import PADDING, ROW_SCORE, START, UNKNOWN_WORD
 
 # Words of the same pieces, such as `slice from to` and `slice to from`, must not start out equal.
 _NOISE = 0.25

@@ -10,7 +10,7 @@ from onnx.numpy_helper import to_array
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModelForTokenClassification
 
-from causeline.model.bundle import NETWORK, TOKENIZER, ModelError, read_manifest, read_part
+from causeline.stages.model.bundle import NETWORK, TOKENIZER, ModelError, read_manifest, read_part
 from models.recipe.network import without_dropout
 
 

@@ -14,12 +14,12 @@ from pydantic import TypeAdapter
 from rich.console import Console
 from tokenizers import Tokenizer
 
-from bench.corpus import read_corpus
+from bench.datasets.corpus import read_corpus
 from bench.records import DataError
 from causeline import Label
-from causeline.model.bundle import Manifest, read_manifest
-from causeline.model.classifier import load_classifier
-from causeline.model.marking import MARKING_VERSION, Setting
+from causeline.stages.model.bundle import Manifest, read_manifest
+from causeline.stages.model.classifier import load_classifier
+from causeline.stages.model.features import MARKING_VERSION, Setting
 from models.recipe.calibration import HeldOut, calibrate
 from models.recipe.examples import (
     Evidence,

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 from rich.console import Console
 from rich.progress import track
 
-from bench.corpus import Problem, Submission
+from bench.datasets.corpus import Problem, Submission
 from bench.records import DataError, first_complaint, read_text
 from causeline import Document, Label
 from models.recipe.duplicates import skeleton

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from bench.corpus import Problem, Submission, read_corpus
-from bench.csv_rows import read_rows
-from bench.pymeta_files import read_split
+from bench.datasets.corpus import Problem, Submission, read_corpus
+from bench.datasets.csv_rows import read_rows
+from bench.datasets.pymeta_files import read_split
 from bench.records import DataError, read_text
 
 _NEVER_TRAINED_ON = ("dublin", "itap")

@@ -14,7 +14,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from causeline import Label
-from causeline.model.windows import ERROR_KINDS, KIND_SCORES, LABEL_SCORES, PADDING, ROW_SCORE
+from causeline.stages.model.features import ERROR_KINDS, KIND_SCORES, LABEL_SCORES, PADDING, ROW_SCORE
 from models.recipe.examples import Example
 
 _BATCH = 16

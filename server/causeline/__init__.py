@@ -7,16 +7,24 @@ import sys
 if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)].endswith("causeline") and not sys.flags.safe_path:
     del sys.path[0]
 
-from causeline.cancel import Cancel, CancelledError
-from causeline.course import Assignment, CourseTest
-from causeline.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage, Step
-from causeline.document import Cell, Document, Span
+from typing import TYPE_CHECKING
+
+from causeline import aliases
+from causeline.config.course import Assignment, CourseTest
+from causeline.config.settings import RunLevel, Settings
+from causeline.core.cancel import Cancel, CancelledError
+from causeline.core.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage, Step
+from causeline.core.document import Cell, Document, Span
+from causeline.core.mistake import Certainty, Edit
+from causeline.core.taxonomy import Category, Label
+from causeline.core.words import Words
 from causeline.explain.voice import Depth, Language
-from causeline.mistake import Certainty, Edit
 from causeline.pipeline import analyse, diagnose
-from causeline.settings import RunLevel, Settings
-from causeline.taxonomy import Category, Label
-from causeline.words import Words
+
+# First, or Python would load a moved package's modules a second time under their old names.
+sys.meta_path.insert(0, aliases.AliasFinder())
+if not TYPE_CHECKING:  # A type checker would then accept any misspelt name.
+    __getattr__ = aliases.moved_module
 
 __all__ = [
     "Assignment",

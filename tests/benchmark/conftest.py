@@ -61,7 +61,7 @@ def hub(monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("HF_ENDPOINT", server.url)
-        monkeypatch.setattr("bench.gather.MULTI_ERROR_URL", f"{server.url}/multi.csv")
+        monkeypatch.setattr("bench.datasets.gather.MULTI_ERROR_URL", f"{server.url}/multi.csv")
         monkeypatch.setattr("bench.arguments.REPOSITORY", f"{server.url}/dsdbench")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -85,7 +85,7 @@ def bench(hub, tmp_path, capsys, monkeypatch):
     def run(*arguments, stages="syntax", pictures=False):
         with monkeypatch.context() as patch:
             if not pictures:
-                patch.setattr("bench.picture.draw", lambda *arguments, failed: None)
+                patch.setattr("bench.scoring.picture.draw", lambda *arguments, failed: None)
             status = main([*map(str, arguments), "--stages", stages, "--out", str(tmp_path / "out")])
         return Run(status, capsys.readouterr(), tmp_path / "out")
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import causeline
-from bench.predict import predict
+from bench.scoring.predict import predict
 from causeline import Certainty, Diagnosis, Document, Label, Settings, Stage
 
 
@@ -162,10 +162,10 @@ def test_an_unusable_output_folder_is_explained(bench, tmp_path):
 
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch, capsys):
-    for name in ("bench.cli", "bench.picture", "bench.save"):
+    for name in ("bench.cli", "bench.scoring.picture", "bench.scoring.save"):
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
-    monkeypatch.delattr("bench.picture")
+    monkeypatch.delattr("bench.scoring.picture")
     with pytest.raises(SystemExit, match="2"):
         runpy.run_module("bench", run_name="__main__")
     assert 'pip install -e ".[bench]"' in capsys.readouterr().err

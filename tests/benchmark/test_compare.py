@@ -26,6 +26,7 @@ def compare(tmp_path, capsys, monkeypatch):
 def programs(tmp_path):
     folder = tmp_path / "programs"
     folder.mkdir()
+    (folder / "picture.py").write_bytes(b"\x89PNG\0\0")
     (folder / "right.py").write_text("print(1)\n")
     (folder / "typo.py").write_text("total = 1\nprint(totl)\n")
     cells = [{"cell_type": kind, "source": "age = input()\nage + 1"} for kind in ("markdown", "code")]
@@ -40,6 +41,7 @@ def saved(tmp_path, name):
 def test_an_install_and_its_checkout_agree(compare, programs, tmp_path):
     status, printed = compare(sys.executable, PROJECT, programs)
     assert (status, printed.out.splitlines()[0]) == (0, "0 of 3 programs differ.")
+    assert "picture.py: This is not a text file" in printed.err
     labels = {answer["id"]: answer["label"][0] for answer in saved(tmp_path, "new")}
     assert labels == {"cells.ipynb": "TypeError", "right.py": "NoError", "typo.py": "NameError"}
 

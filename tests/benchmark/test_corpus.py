@@ -1,6 +1,6 @@
 import pytest
 
-from bench.corpus import read_corpus
+from bench.datasets.corpus import read_corpus
 from bench.records import DataError
 from causeline import Label
 

@@ -7,9 +7,9 @@ import pytest
 
 import causeline
 from bench.benchmark import Bug, Case, Prediction, Report
-from bench.dsdbench.files import MULTI_NAME, QUESTIONS_NAME, SINGLE_NAME
-from bench.dsdbench.scoring import score_multi, score_single
-from bench.dsdbench.text import exception_in, without_comments
+from bench.datasets.dsdbench.files import MULTI_NAME, QUESTIONS_NAME, SINGLE_NAME
+from bench.datasets.dsdbench.scoring import score_multi, score_single
+from bench.datasets.dsdbench.text import exception_in, without_comments
 from causeline import Diagnosis, Label
 
 TABLE = b"name,age\nAda,3\nBo,5\n"
@@ -41,7 +41,7 @@ STAGES = "syntax,rules,run,cause"
 def require(tmp_path, monkeypatch):
     def write(text):
         (tmp_path / "requirements.txt").write_text(text)
-        monkeypatch.setattr("bench.dsdbench.libraries._REQUIREMENTS", tmp_path / "requirements.txt")
+        monkeypatch.setattr("bench.datasets.dsdbench.libraries._REQUIREMENTS", tmp_path / "requirements.txt")
 
     write(f"pandas=={version('pandas')}")
     return write
@@ -119,7 +119,7 @@ def test_missing_libraries_stop_it_and_other_versions_are_a_caveat(bench, folder
     run = bench("dsdbench", "--folder", folder, "--split", "dev", stages=STAGES)
     assert run.status == 2
     assert "lacks: no-such-library" in run.err
-    assert "pip install -r bench/dsdbench/requirements.txt" in run.err
+    assert "pip install -r bench/datasets/dsdbench/requirements.txt" in run.err
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench.references import samples
+from bench.datasets.references import samples
 from causeline import Document, Settings
 from causeline.pipeline import session_for
 

@@ -5,8 +5,8 @@ import threading
 import pytest
 
 import causeline
-from bench import pymeta
-from bench.pymeta_files import Annotation, Answer, Split, download_split, get_annotations, read_split
+from bench.datasets import pymeta
+from bench.datasets.pymeta_files import Annotation, Answer, Split, download_split, get_annotations, read_split
 from bench.records import DataError
 from causeline import Diagnosis, Label, Stage
 
@@ -130,7 +130,7 @@ def test_a_bad_download_is_explained_and_not_kept(bench, hub, tmp_path, body, co
 
 
 def test_a_silent_server_is_given_up(hub, tmp_path, monkeypatch):
-    monkeypatch.setattr("bench.download.SILENCE_LIMIT_SECONDS", 0.05)
+    monkeypatch.setattr("bench.datasets.download.SILENCE_LIMIT_SECONDS", 0.05)
     given_up = threading.Event()
     hub.files[V1_TEST] = lambda handler: given_up.wait(30)
     with pytest.raises(DataError, match="timed out"):
@@ -172,13 +172,13 @@ def test_a_limit_takes_the_same_random_sample_each_time():
 
 
 def test_annotations_that_fit_other_rows_are_noticed():
-    def doubts(label):
+    def unconfirmed_crashes(label):
         return pymeta.multi_error(
             full_split(), [Annotation("", row, (label,)) for row in range(97)]
         ).not_comparable
 
-    assert not doubts(Label.LOGIC_ERROR)
-    assert "another order" in doubts(Label.KEY_ERROR)[0]
+    assert not unconfirmed_crashes(Label.LOGIC_ERROR)
+    assert "another order" in unconfirmed_crashes(Label.KEY_ERROR)[0]
 
 
 @pytest.mark.parametrize(

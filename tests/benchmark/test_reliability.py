@@ -35,7 +35,7 @@ def test_a_sweep_counts_programs_and_prefixes(data, capsys):
 
 
 @pytest.mark.parametrize(
-    "part", ["causeline.rules.checks.undefined_name.check", "causeline.pipeline.analysis.observe"]
+    "part", ["causeline.stages.rules.checks.undefined_name.check", "causeline.pipeline.analysis.observe"]
 )
 def test_a_sweep_counts_what_the_pipeline_contains(data, capsys, monkeypatch, part):
     monkeypatch.setattr(part, fail)

@@ -2,8 +2,8 @@
 
 from pytest import approx
 
-from bench import pymeta, pymeta_sample, students
 from bench.benchmark import Case, Prediction
+from bench.datasets import pymeta, pymeta_sample, students
 from causeline import Label
 
 

@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 
 import pytest
 
-from bench.suite import read_programs
+from bench.datasets.suite import read_programs
 from causeline import Label
 
 PROGRAMS = read_programs()

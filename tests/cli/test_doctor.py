@@ -7,8 +7,8 @@ import pytest
 
 from causeline.cli import main
 from causeline.cli.doctor import describe_guards
-from causeline.layers.trust_store import TrustStore
-from causeline.run.guarded import Guards
+from causeline.config.settings.trust_store import TrustStore
+from causeline.sandbox import Guards
 
 COURSE = """version = 1
 [[assignment]]
@@ -31,7 +31,7 @@ def doctor(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def sound_model(monkeypatch):
     model = SimpleNamespace(manifest=SimpleNamespace(encoder="tiny"))
-    monkeypatch.setattr("causeline.model.classifier.load_classifier", lambda folder: model)
+    monkeypatch.setattr("causeline.stages.model.classifier.load_classifier", lambda folder: model)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from causeline.cli import main
-from causeline.reading import DocumentError, read_document
+from causeline.source.reading import DocumentError, read_document
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from rich.text import Text
 from causeline import Language
 from causeline.cli import main
 from causeline.cli.language import system_language
-from causeline.cli.wrapping import wrapped
+from causeline.cli.text_format import wrapped
 from made_up import diagnosis
 
 

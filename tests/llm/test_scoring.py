@@ -7,10 +7,10 @@ import pytest
 
 from bench.benchmark import Benchmark, Bug, Case
 from bench.cli import main
-from bench.dsdbench.scoring import score_single
-from bench.llm import Llm, with_llm
-from bench.pymeta import score_labels, score_sets
-from bench.result import measure
+from bench.datasets.dsdbench.scoring import score_single
+from bench.datasets.pymeta import score_labels, score_sets
+from bench.scoring.llm import Llm, with_llm
+from bench.scoring.result import measure
 from causeline import Label, Settings, Stage
 from causeline.llm.endpoint import find_endpoint
 from causeline.llm.store import Replies
@@ -28,7 +28,7 @@ SETTINGS = Settings(run="never", stages={Stage.SYNTAX, Stage.RULES})
 @pytest.fixture
 def bench(tmp_path, monkeypatch):
     monkeypatch.setattr("bench.cli.gather", lambda arguments: [BENCHMARK])
-    monkeypatch.setattr("bench.picture.draw", lambda *arguments, failed: None)
+    monkeypatch.setattr("bench.scoring.picture.draw", lambda *arguments, failed: None)
 
     def run(*options):
         code = main(["suite", "--stages", "syntax,rules", "--out", str(tmp_path), "--llm", *options])

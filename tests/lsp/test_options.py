@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from causeline import RunLevel
-from causeline.layers.resolver import resolve
+from causeline.config.settings.resolver import resolve
 from causeline.lsp.options import Options, OptionsError, stated_trust
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from causeline import Assignment, Depth, Document, Language, Settings, diagnose
-from causeline.run.failure import OwnInput
+from causeline.stages.run.failure import OwnInput
 
 ENDLESS = "n = int(input())\nwhile n != 0:\n    n = n - 2\n"
 

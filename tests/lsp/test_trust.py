@@ -10,7 +10,7 @@ import pytest
 from lsprotocol import types
 
 from causeline import Language
-from causeline.layers.trust_store import TrustStore, users_trust_store
+from causeline.config.settings.trust_store import TrustStore, users_trust_store
 from causeline.lsp.trust import Trust
 from lsp.editor import CRASH, classify, configure, open_file, run_command, save, session, status, until
 

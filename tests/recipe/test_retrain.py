@@ -10,10 +10,10 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
 from causeline import Document, Label, Settings, Stage, diagnose  # noqa: E402
-from causeline.model.bundle import shipped_folder  # noqa: E402
-from causeline.model.classifier import load_classifier, softmax  # noqa: E402
-from causeline.model.windows import windows  # noqa: E402
 from causeline.pipeline import model_input  # noqa: E402
+from causeline.stages.model.bundle import shipped_folder  # noqa: E402
+from causeline.stages.model.classifier import load_classifier, softmax  # noqa: E402
+from causeline.stages.model.features import windows  # noqa: E402
 from models.recipe import training  # noqa: E402
 from models.recipe.calibration import HeldOut, calibrate  # noqa: E402
 from models.recipe.restoring import restore_network  # noqa: E402

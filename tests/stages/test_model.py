@@ -4,13 +4,12 @@ import shutil
 import pytest
 
 from causeline import Certainty, Document, Label, Settings, Stage, diagnose
-from causeline.flow import follow
-from causeline.model.bundle import MANIFEST, NETWORK, TOKENIZER, checksum, shipped_folder
-from causeline.model.marking import mark
-from causeline.model.windows import windows
 from causeline.pipeline import model_effect, model_input
-from causeline.run.observing import Observations
-from causeline.syntax import parse
+from causeline.source.inference import follow
+from causeline.stages.model.bundle import MANIFEST, NETWORK, TOKENIZER, checksum, shipped_folder
+from causeline.stages.model.features import extract_features, windows
+from causeline.stages.run.observing import Observations
+from causeline.stages.syntax import parse
 
 ALONE = Settings(stages={Stage.MODEL})
 READING = {Stage.SYNTAX, Stage.RULES, Stage.MODEL}
@@ -19,7 +18,7 @@ TYPO = "total = 10\nprint(totl)\n"
 
 def marked(text):
     parsed = parse(Document(text))
-    return mark(parsed, follow(parsed), None, Observations())
+    return extract_features(parsed, follow(parsed), None, Observations())
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from causeline import Assignment, Certainty, Document, Label, RunLevel, RunStatus, Settings, Stage, diagnose
-from causeline.run.guarded import Ending, Outcome, Runner
+from causeline.sandbox import Ending, Outcome, Runner
 from pythons import other_python
 
 STAGES = {Stage.SYNTAX, Stage.RULES, Stage.RUN}

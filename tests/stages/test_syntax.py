@@ -10,7 +10,8 @@ import pytest
 from causeline import Certainty, Document, Label
 from causeline.explain import explain
 from causeline.explain.voice import Voice
-from causeline.syntax import MOST_MISTAKES, compiler, parse
+from causeline.source import compiler
+from causeline.stages.syntax import MOST_MISTAKES, parse
 
 CORRECT = '''\
 import math

@@ -5,10 +5,10 @@ import threading
 import pytest
 
 from causeline import Assignment, Document, Settings, Stage, analyse, diagnose
-from causeline.cancel import CancelledError
-from causeline.cause.trials import try_edits
+from causeline.core.cancel import CancelledError
 from causeline.pipeline import analysis
-from causeline.run.session import Session
+from causeline.sandbox.session import Session
+from causeline.stages.cause.trials import try_edits
 
 STAGES = {Stage.SYNTAX, Stage.RULES, Stage.RUN, Stage.CAUSE}
 SUM = "n = int(input())\ntotal = 0\nfor i in range(n):\n    total += i * i\nprint(total)\n"
@@ -200,7 +200,7 @@ def test_the_first_diagnosis_of_a_wrong_answer_waits_for_no_trial(jobs):
 
 
 def test_the_jobs_are_bounded_and_keep_every_line_number(jobs, monkeypatch):
-    monkeypatch.setattr("causeline.cause.trials.judging._MOST_JOBS", 25)
+    monkeypatch.setattr("causeline.stages.cause.trials.judging._MOST_JOBS", 25)
     first_finding(UNMENDABLE, UNMENDABLE_TESTS)
 
     assert 20 <= sum(source != UNMENDABLE for source in jobs) <= 25

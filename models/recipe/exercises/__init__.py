@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 from models.recipe.labelling import Test, label_program
 
 _HERE = Path(__file__).parent

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from causeline.taxonomy import Category, Label
+from causeline.core.taxonomy import Category, Label
 from models.recipe.labelling import Verdict, foreseen_label
 from models.recipe.mutations import Mutator, Program, restyle
 from models.recipe.mutations.combining import combine

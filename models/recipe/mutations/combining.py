@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from random import Random
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 from models.recipe.mutations.specimen import Bred, Judge, Specimen
 
 _THIRD_MISTAKE_CHANCE = 0.25

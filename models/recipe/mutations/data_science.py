@@ -4,7 +4,7 @@ import ast
 import re
 from random import Random
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 from models.recipe.mutations.names import misspell
 from models.recipe.mutations.program import Change, Changes, Program, mutator
 

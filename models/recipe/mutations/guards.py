@@ -3,7 +3,7 @@
 import ast
 from random import Random
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 from models.recipe.mutations.names import EVERYDAY_NAMES
 from models.recipe.mutations.program import Changes, Program, mutator
 

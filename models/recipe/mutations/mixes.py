@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 from models.recipe.mutations import LIBRARY_MUTATORS, MUTATORS, Mutator, containers, functions, names
 
 

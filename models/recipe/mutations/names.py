@@ -5,7 +5,7 @@ import keyword
 from collections.abc import Iterator
 from random import Random
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 from models.recipe.mutations.program import Change, Changes, Program, mutator
 
 # Rewrites give these same names to correct programs, so none of them betrays a mutant.

@@ -9,7 +9,7 @@ from itertools import accumulate
 from random import Random
 from typing import TypeVar
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 
 Node = TypeVar("Node", bound=ast.AST)
 Placed = ast.expr | ast.stmt | ast.arg

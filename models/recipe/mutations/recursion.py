@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from random import Random
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 from models.recipe.mutations.program import Change, Changes, Program, mutator
 
 

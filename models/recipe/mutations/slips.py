@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from random import Random
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 from models.recipe.mutations.program import Changes, Program, mutator
 
 _FULL_WIDTH = {"(": "（", ")": "）", ",": "，", ":": "：", '"': "“", "'": "‘"}

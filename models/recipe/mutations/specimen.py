@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from causeline.taxonomy import Label
+from causeline.core.taxonomy import Label
 from models.recipe.labelling import Test, Verdict, label_program
 
 

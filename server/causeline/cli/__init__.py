@@ -11,7 +11,7 @@ from typing import Any
 
 from causeline.cli.collector import collect_less_often
 from causeline.cli.exit_code import ExitCode
-from causeline.words import printable
+from causeline.core.words import printable
 
 _COMMANDS = ("check", "explain", "course", "report", "requests", "doctor", "serve")
 

@@ -17,13 +17,13 @@ from causeline.cli.arguments import (
     existing_folder,
     given_path,
 )
-from causeline.cli.choices import course_file_of, flags, python_complaint, remarks_on, resolve_for
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.files import find_files, roots_of
 from causeline.cli.json_format import as_json
 from causeline.cli.outcome import Outcome, Refused, Tally, check_file, notes_on
+from causeline.cli.settings import course_file_of, flags, python_complaint, remarks_on, resolve_for
 from causeline.cli.terminal import warn
-from causeline.course import find_course_file
+from causeline.config.course import find_course_file
 
 SUMMARY = "Check Python files and notebooks, and explain their errors."
 

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from causeline import Assignment, Language
 from causeline.cli.arguments import add_explanation_options, add_python_option, add_run_option, given_path
-from causeline.cli.choices import course_file_of, resolve_for
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.settings import course_file_of, resolve_for
 from causeline.cli.terminal import say
-from causeline.course import COURSE_FILE, CourseError, find_assignment, load_course
-from causeline.layers.files import SettingsFile
-from causeline.layers.resolver import Resolved
-from causeline.layers.trust_store import users_trust_store
+from causeline.config.course import COURSE_FILE, CourseError, find_assignment, load_course
+from causeline.config.settings.files import SettingsFile
+from causeline.config.settings.resolver import Resolved
+from causeline.config.settings.trust_store import users_trust_store
+from causeline.core.words import counted
 from causeline.llm.endpoint import host_of
 from causeline.llm.failure import LlmError
-from causeline.model.bundle import ModelError, shipped_folder
-from causeline.run.guarded import Guards, Interpreter, InterpreterError, Runner, find_interpreter
-from causeline.words import counted
+from causeline.sandbox import Guards, Interpreter, InterpreterError, Runner, find_interpreter
+from causeline.stages.model.bundle import ModelError, shipped_folder
 
 SUMMARY = "Show the Python, model, course file, settings and guards that Causeline uses here."
 _WIDEST_COLUMN = 32
@@ -149,7 +149,7 @@ def describe_guards(guards: Guards) -> tuple[str, tuple[str, ...]]:
 def _model(folder: Path | None) -> _Part:
     folder = folder or shipped_folder()
     try:
-        from causeline.model.classifier import load_classifier
+        from causeline.stages.model.classifier import load_classifier
 
         return _Part("Model", f"{load_classifier(folder).manifest.encoder}, in {folder}")
     except ModelError as error:

@@ -8,9 +8,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from causeline import Document, Finding, Language, Span
+from causeline.core.words import printable
 from causeline.explain.catalogue import phrase
-from causeline.presentation import cause_role
-from causeline.words import printable
+from causeline.explain.presentation import cause_role
 
 _CAUSE_STYLE = "bold cyan"
 _GUTTER_STYLE = "dim"

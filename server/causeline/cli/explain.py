@@ -5,13 +5,13 @@ import sys
 from typing import TYPE_CHECKING
 
 from causeline.cli.arguments import add_explanation_options, add_python_option, add_run_option, given_path
-from causeline.cli.choices import python_complaint, remarks_on, resolve_for
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.outcome import Checked, Refused, Tally, check_file, notes_on
+from causeline.cli.settings import python_complaint, remarks_on, resolve_for
 from causeline.cli.terminal import is_agreed_on_terminal, warn
-from causeline.course import find_course_file
+from causeline.config.course import find_course_file
+from causeline.config.settings.resolver import Resolved
 from causeline.explain.catalogue import phrase
-from causeline.layers.resolver import Resolved
 
 if TYPE_CHECKING:
     from causeline.cli.text_format import TextReport

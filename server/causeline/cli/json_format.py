@@ -2,7 +2,7 @@
 
 from causeline import RunSummary
 from causeline.cli.outcome import Outcome, Refused
-from causeline.presentation import finding_json
+from causeline.explain.presentation import finding_json
 
 
 def as_json(outcome: Outcome) -> dict[str, object]:

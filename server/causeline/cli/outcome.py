@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from causeline import Certainty, Diagnosis, Document, RunStatus, Settings, Stage, diagnose
-from causeline.reading import DocumentError, read_document
+from causeline.source.reading import DocumentError, read_document
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 
 from causeline.cli.arguments import add_language_option, given_path
-from causeline.cli.choices import course_file_of, resolve_for
 from causeline.cli.exit_code import ExitCode
+from causeline.cli.settings import course_file_of, resolve_for
 from causeline.cli.terminal import warn
+from causeline.config.settings.limits import read_policy
+from causeline.config.settings.requests import users_answers
 from causeline.explain.catalogue import phrase
-from causeline.layers.requests import users_answers
-from causeline.settings.limits import read_policy
 
 SUMMARY = "Show what a course file asks you to allow, and give or change your answer."
 _STATES = {True: "allowed", False: "refused", None: "unanswered"}

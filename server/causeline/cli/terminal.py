@@ -3,8 +3,8 @@
 import sys
 
 from causeline import Language
+from causeline.core.words import printable
 from causeline.explain.catalogue import phrase
-from causeline.words import printable
 
 
 def say(*lines: str) -> None:

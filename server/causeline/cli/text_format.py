@@ -4,21 +4,26 @@ Everything reaches rich as `Text`, never as a string, so nothing in a student's 
 """
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 
+from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
 from causeline import Certainty, Diagnosis, Finding, Label, Language, RunStatus, Words
 from causeline.cli.excerpt import excerpt, showable
 from causeline.cli.outcome import Checked, Outcome, Tally
-from causeline.cli.wrapping import wrapped
 from causeline.explain.catalogue import phrase
-from causeline.presentation import kind_title
+from causeline.explain.presentation import kind_title
 
 _WIDEST = 100
 _INDENT = "  "
+_OPENING, _CLOSING = "（“《", "，。、；：？！）”》"
+_CHINESE = "\u4e00-\u9fff"
+# One Chinese character or one other word, with the punctuation that must stay on its line.
+_UNIT = re.compile(rf"[{_OPENING}]*(?:[{_CHINESE}]|[^\s{_CHINESE}{_OPENING}{_CLOSING}]+)[{_CLOSING}]*\s*|.")
 
 
 class _Console(Console):
@@ -149,3 +154,20 @@ def _style(finding: Finding) -> str:
 
 def _count(number: int, noun: str, language: Language) -> str:
     return phrase(f"{'one' if number == 1 else 'several'}.{noun}", language, count=number)
+
+
+def wrapped(text: Text, width: int) -> Iterator[Text]:
+    for line in text.divide(_breaks(text.plain, max(width, 2))):
+        line.rstrip()
+        yield line
+
+
+def _breaks(text: str, width: int) -> Iterator[int]:
+    start = used = 0
+    for unit in _UNIT.findall(text):
+        for part in chop_cells(unit, width) if cell_len(unit.rstrip()) > width else [unit]:
+            if used and part.strip() and used + cell_len(part.rstrip()) > width:
+                yield start
+                used = 0
+            start += len(part)
+            used += cell_len(part)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from textwrap import dedent
 
-from causeline.diagnosis import Explanation, Finding, Step
+from causeline.core.diagnosis import Explanation, Finding, Step
+from causeline.core.mistake import Mistake, Note
+from causeline.core.taxonomy import Label
+from causeline.core.words import Piece, Words, printable
 from causeline.explain.catalogue import Catalogue, load_catalogue, phrase
 from causeline.explain.voice import Depth, Language, Voice
-from causeline.mistake import Mistake, Note
-from causeline.taxonomy import Label
-from causeline.words import Piece, Words, printable
 
 
 def say(note: Note, language: Language) -> Words:

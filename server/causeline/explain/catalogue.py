@@ -18,8 +18,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from causeline.mistake import Fact, Term
-from causeline.words import Piece, Words, printable
+from causeline.core.mistake import Fact, Term
+from causeline.core.words import Piece, Words, printable
 
 _LONGEST_FACT = 160
 

@@ -5,10 +5,10 @@ A template names a line of the program as `line {...line}` or `第 {...line} 行
 
 import re
 
-from causeline.document import Document
+from causeline.core.document import Document
+from causeline.core.words import Words
 from causeline.explain.catalogue import Sentence, load_catalogue
 from causeline.explain.voice import Language
-from causeline.words import Words
 
 LINE_MENTION = re.compile(r"(?:[Ll]ines? |第 )\{(?P<fact>(?:\w+_)?line|lines)\}(?: 行)?")
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from causeline.diagnosis import Diagnosis, Stage
-from causeline.document import Document, Span
+from causeline.core.diagnosis import Diagnosis, Stage
+from causeline.core.document import Document, Span
+from causeline.core.mistake import Certainty
+from causeline.core.taxonomy import Label
+from causeline.core.words import Words
 from causeline.explain.voice import Depth
 from causeline.llm.reply import MOST_CLAIMS, Claim, Reply
 from causeline.llm.withholding import within_depth
-from causeline.mistake import Certainty
-from causeline.taxonomy import Label
-from causeline.words import Words
 
 
 @dataclass(frozen=True)

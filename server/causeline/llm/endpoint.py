@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from causeline.course.address import plain_host
+from causeline.config.course.address import plain_host
 from causeline.llm.failure import LlmError
 
 DAILY_LIMIT = 20

@@ -5,18 +5,18 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from importlib import import_module
 
-from causeline.diagnosis import Diagnosis
-from causeline.document import Document
+from causeline.config.settings import Settings
+from causeline.core.diagnosis import Diagnosis
+from causeline.core.document import Document
+from causeline.core.levels import LlmUse
 from causeline.explain.voice import Voice
-from causeline.levels import LlmUse
 from causeline.llm.checking import Suggestion, check
 from causeline.llm.endpoint import Endpoint
 from causeline.llm.failure import LlmError
 from causeline.llm.question import Question, question_about
 from causeline.llm.reply import Reply, read_reply
 from causeline.llm.store import Answer, Store
-from causeline.pipeline.surroundings import survey
-from causeline.settings import Settings
+from causeline.pipeline.context import load_context
 
 _SURE = 0.6
 
@@ -39,9 +39,9 @@ class SecondOpinion:
 
 
 def terms_for(document: Document, settings: Settings) -> Terms:
-    surroundings = survey(document, settings.model_copy(update={"python": None}))
-    statement = surroundings.assignment.statement if surroundings.assignment else ""
-    return Terms(surroundings.settings.llm, surroundings.voice, statement)
+    context = load_context(document, settings.model_copy(update={"python": None}))
+    statement = context.assignment.statement if context.assignment else ""
+    return Terms(context.settings.llm, context.voice, statement)
 
 
 def is_in_doubt(diagnosis: Diagnosis) -> bool:

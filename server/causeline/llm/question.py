@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from causeline.diagnosis import Diagnosis
-from causeline.document import Document
+from causeline.core.diagnosis import Diagnosis
+from causeline.core.document import Document
+from causeline.core.taxonomy import Label
 from causeline.explain.voice import Depth, Language, Voice
 from causeline.llm.failure import LlmError
 from causeline.llm.reply import MOST_CLAIMS, REPLY_SCHEMA
-from causeline.taxonomy import Label
 
 _MOST_CHARACTERS = 40_000
 _ABSOLUTE_PATH = re.compile(r"""(?<![\w)\]./])(?:[A-Za-z]:[\\/]|\\\\|/(?=[\w.-]+/))[^'"`\n]*""")

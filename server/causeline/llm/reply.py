@@ -4,8 +4,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from causeline.core.taxonomy import Label
 from causeline.llm.failure import LlmError
-from causeline.taxonomy import Label
 
 MOST_CLAIMS = 8
 Form = TypeVar("Form", bound=BaseModel)

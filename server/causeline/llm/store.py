@@ -11,10 +11,10 @@ from pathlib import Path
 from platformdirs import user_cache_path, user_state_path
 from pydantic import BaseModel, ValidationError
 
+from causeline.config.environment import path_named_by
 from causeline.llm.endpoint import Endpoint
 from causeline.llm.failure import LlmError
 from causeline.llm.question import Question
-from causeline.variables import path_named_by
 
 
 class Answer(BaseModel):

@@ -5,8 +5,8 @@ import re
 import unicodedata
 import warnings
 
+from causeline.core.words import Piece, Words, printable
 from causeline.explain.voice import Depth
-from causeline.words import Piece, Words, printable
 
 _MOST_CHARACTERS = 500
 _MOST_SENTENCES_WITH_NEW_CODE = {Depth.EXPLAIN: 0, Depth.FIX: 1}

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from causeline.document import Document, Span
+from causeline.core.document import Document, Span
+from causeline.core.mistake import Note
+from causeline.core.words import Words
 from causeline.explain import say
 from causeline.explain.catalogue import phrase
 from causeline.explain.voice import Language
@@ -10,8 +12,6 @@ from causeline.llm.checking import Suggestion
 from causeline.llm.endpoint import Endpoint
 from causeline.llm.escalation import SecondOpinion
 from causeline.llm.store import Store
-from causeline.mistake import Note
-from causeline.words import Words
 
 
 def consent_question(endpoint: Endpoint, language: Language) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 from pygls.exceptions import JsonRpcInvalidParams
 
 from causeline import Diagnosis, Finding, RunSummary, Words
+from causeline.explain.presentation import cause_role, finding_json
 from causeline.lsp.scheduler import View
-from causeline.presentation import cause_role, finding_json
 
 CLASSIFICATION = "causeline/classification"
 CLASSIFY = "causeline/classify"

@@ -8,10 +8,10 @@ from typing import Any
 from lsprotocol import types
 
 from causeline import Document, Span
-from causeline.course.checking import span_between
-from causeline.course.complaints import KeyPath
-from causeline.course.json_schema import course_schema
-from causeline.course.outline import Outline
+from causeline.config.course.checking import span_between
+from causeline.config.course.complaints import KeyPath
+from causeline.config.course.json_schema import course_schema
+from causeline.config.course.outline import Outline
 from causeline.lsp.positions import Positions
 
 Schema = dict[str, Any]

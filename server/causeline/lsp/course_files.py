@@ -8,12 +8,12 @@ from pathlib import Path
 from lsprotocol import types
 
 from causeline import Document
-from causeline.course import Course, find_course_file
-from causeline.course.checking import CourseMistake, check_content, check_text
+from causeline.config.course import Course, find_course_file
+from causeline.config.course.checking import CourseMistake, check_content, check_text
+from causeline.core.words import printable
 from causeline.lsp.folders import is_course_file, path_of, uri_key
 from causeline.lsp.positions import Positions
-from causeline.saved_text import saved_text
-from causeline.words import printable
+from causeline.source.reading.saved_text import saved_text
 
 
 @dataclass(frozen=True)

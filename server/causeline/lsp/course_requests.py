@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 
 from causeline import Language
+from causeline.config.settings.requests import Request, users_answers
 from causeline.explain.catalogue import phrase
-from causeline.layers.requests import Request, users_answers
 from causeline.lsp.questions import Ask, Reply, answer_in, yes_or_no
 
 

@@ -7,8 +7,8 @@ from lsprotocol import types
 from causeline import Certainty, Document, Finding, Label, Language, Span
 from causeline.explain.catalogue import load_catalogue, phrase
 from causeline.explain.cells import reworded
+from causeline.explain.presentation import cause_role
 from causeline.lsp.positions import Positions
-from causeline.presentation import cause_role
 
 
 def diagnostics(

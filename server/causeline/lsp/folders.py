@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from pygls.uris import to_fs_path
 
 from causeline import Document
-from causeline.course import COURSE_FILE
+from causeline.config.course import COURSE_FILE
 
 _DRIVE = re.compile(r"^[\w+.-]+:/+[A-Za-z]:")
 _AFTER_IMPORT = re.compile(r"\b(?:from|import)\b(.*)")

@@ -1,7 +1,7 @@
 """Whether there is more to tell about a file's mistakes than the student has been shown."""
 
 from causeline import Depth, Document, Settings
-from causeline.pipeline.surroundings import survey
+from causeline.pipeline.context import load_context
 
 
 def next_depth(document: Document, settings: Settings) -> Depth | None:
@@ -9,7 +9,9 @@ def next_depth(document: Document, settings: Settings) -> Depth | None:
 
     def granted(depth: Depth | None) -> Depth:
         # Without an interpreter to ask, this only reads the course file.
-        return survey(document, settings.model_copy(update={"depth": depth, "python": None})).voice.depth
+        return load_context(
+            document, settings.model_copy(update={"depth": depth, "python": None})
+        ).voice.depth
 
     depths = list(Depth)
     deeper = depths[depths.index(granted(settings.depth)) + 1 :]

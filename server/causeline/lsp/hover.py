@@ -8,9 +8,9 @@ from lsprotocol import types
 
 from causeline import Document, Finding, Language, Span, Words
 from causeline.explain.catalogue import phrase
+from causeline.explain.presentation import kind_title
 from causeline.lsp.diagnostics import cause_title
 from causeline.lsp.positions import Positions
-from causeline.presentation import kind_title
 
 
 def hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:

@@ -5,7 +5,7 @@ from typing import BinaryIO
 from lsprotocol import types
 
 from causeline import analyse
-from causeline.course import COURSE_FILE
+from causeline.config.course import COURSE_FILE
 from causeline.lsp.documents import follow_documents
 from causeline.lsp.folders import path_of
 from causeline.lsp.options import SECTION, OptionsError, stated_trust

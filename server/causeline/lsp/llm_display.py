@@ -6,12 +6,12 @@ from lsprotocol import types
 
 from causeline import Document, Language
 from causeline.explain.catalogue import phrase
+from causeline.explain.presentation import place_json
 from causeline.llm import wording
 from causeline.llm.checking import Suggestion
 from causeline.lsp.classification import pieces_json
 from causeline.lsp.hover import in_sections
 from causeline.lsp.positions import Positions
-from causeline.presentation import place_json
 
 ASK_COMMAND = "causeline.askLlm"
 CANCEL_COMMAND = "causeline.cancelLlm"

@@ -19,9 +19,9 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from causeline import Depth, Language, RunLevel
-from causeline.course.complaints import own_words
-from causeline.course.policy import not_one_of, whole_number
-from causeline.layers.resolver import Asker, Source
+from causeline.config.course.complaints import own_words
+from causeline.config.course.policy import not_one_of, whole_number
+from causeline.config.settings.resolver import Overrides, Source
 
 SECTION = "causeline"
 
@@ -125,11 +125,11 @@ class Options(BaseModel):
                 complaints.append(f"There is no setting '{name}'. Did you mean '{near[0]}'?")
         return self.model_copy(update=changes), complaints
 
-    def asker(self, locale: str | None, *, is_trusted: bool) -> Asker:
+    def asker(self, locale: str | None, *, is_trusted: bool) -> Overrides:
         choices = {key: value for key, value in self if value not in (None, "")}
         defaults = {"language": Language.of_locale(locale), "python": choices.pop("default_python", None)}
         choices.pop("workspace_run", None)
-        return Asker(Source.EDITOR, choices, defaults, is_trusted, self.workspace_run)
+        return Overrides(Source.EDITOR, choices, defaults, is_trusted, self.workspace_run)
 
 
 def stated_trust(initialization_options: object) -> bool | None:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from causeline import Cancel, Diagnosis, Document, RunLevel, RunStatus, Settings, diagnose
-from causeline.course import Assignment
-from causeline.flow import follow
-from causeline.pipeline.surroundings import survey
-from causeline.run.failure import OwnInput
-from causeline.run.guarded import Ending
-from causeline.syntax import parse
+from causeline.config.course import Assignment
+from causeline.pipeline.context import load_context
+from causeline.sandbox import Ending
+from causeline.source.inference import follow
+from causeline.stages.run.failure import OwnInput
+from causeline.stages.syntax import parse
 
 _MOST_OUTPUT = 10_000
 
@@ -25,7 +25,7 @@ class Tried:
 
 def try_input(typed: str, document: Document, settings: Settings, cancel: Cancel) -> Tried:
     """Raises CancelledError."""
-    usual = survey(document, settings)
+    usual = load_context(document, settings)
     if usual.problem or usual.settings.run is RunLevel.NEVER:
         return Tried(diagnose(document, settings, cancel))
 
@@ -47,4 +47,4 @@ def try_input(typed: str, document: Document, settings: Settings, cancel: Cancel
 
 
 def _libraries(document: Document) -> frozenset[str]:
-    return frozenset(follow(parse(document)).outside.libraries)
+    return frozenset(follow(parse(document)).external.libraries)

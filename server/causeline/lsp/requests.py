@@ -6,7 +6,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from causeline.course import COURSE_FILE
+from causeline.config.course import COURSE_FILE
 from causeline.explain.catalogue import phrase
 from causeline.lsp.classification import CLASSIFY, classification, requested_uri
 from causeline.lsp.course_completion import completions, key_hover

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from causeline import Cancel, Depth, Diagnosis, Document, Finding, RunLevel, RunStatus, Settings
-from causeline.cancel import CancelledError
+from causeline.core.cancel import CancelledError
 from causeline.lsp.folders import uri_key
 from causeline.lsp.typing_pause import PAUSE_SECONDS, Typing
-from causeline.reading import DocumentError, refuse_if_too_large
+from causeline.source.reading import DocumentError, refuse_if_too_large
 
 Analyse = Callable[[Document, Settings, Cancel], Iterator[Diagnosis]]
 _Result = TypeVar("_Result")

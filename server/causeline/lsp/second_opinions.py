@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from lsprotocol import types
 
 from causeline import Document, Language
-from causeline.levels import LlmUse
+from causeline.core.levels import LlmUse
 from causeline.llm import wording
 from causeline.llm.checking import Suggestion
 from causeline.llm.endpoint import Endpoint

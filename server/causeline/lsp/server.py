@@ -10,10 +10,13 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from causeline import Depth, Document, Language, RunLevel, RunStatus, Settings
-from causeline.course import COURSE_FILE, find_course_file
+from causeline.config.course import COURSE_FILE, find_course_file
+from causeline.config.settings.limits import read_policy
+from causeline.config.settings.resolver import Resolved, resolve
+from causeline.config.settings.trust_store import users_trust_store
+from causeline.core.mistake import Note
+from causeline.core.words import printable
 from causeline.explain import say
-from causeline.layers.resolver import Resolved, resolve
-from causeline.layers.trust_store import users_trust_store
 from causeline.lsp.classification import CLASSIFICATION, classification
 from causeline.lsp.course_files import CourseFiles
 from causeline.lsp.course_requests import CourseRequests
@@ -28,10 +31,7 @@ from causeline.lsp.scheduler import Analyse, Scheduler, View
 from causeline.lsp.second_opinions import SecondOpinions
 from causeline.lsp.sync import OwnSyncProtocol
 from causeline.lsp.trust import Trust
-from causeline.mistake import Note
-from causeline.run.warming import warm_libraries
-from causeline.settings.limits import read_policy
-from causeline.words import printable
+from causeline.stages.run.warming import warm_libraries
 
 
 class Server(LanguageServer):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from causeline import Language
+from causeline.config.settings.trust_store import TrustStore
 from causeline.explain.catalogue import phrase
-from causeline.layers.trust_store import TrustStore
 from causeline.lsp.questions import Ask, Reply, answer_in, yes_or_no
 
 

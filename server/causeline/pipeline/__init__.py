@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from causeline.cancel import Cancel, CancelledError
-from causeline.diagnosis import Diagnosis, Stage
-from causeline.document import Document
-from causeline.errors import UnavailableError
-from causeline.model.marking import Marked
+from causeline.config.settings import RunLevel, Settings
+from causeline.core.cancel import Cancel, CancelledError
+from causeline.core.diagnosis import Diagnosis, Stage
+from causeline.core.document import Document
+from causeline.core.errors import UnavailableError
 from causeline.pipeline.analysis import Analysis
-from causeline.pipeline.notebooks import notebook_diagnoses
-from causeline.run.session import Session
-from causeline.settings import RunLevel, Settings
-from causeline.syntax import parse
+from causeline.pipeline.notebook import notebook_diagnoses
+from causeline.sandbox.session import Session
+from causeline.stages.model.features import Features
+from causeline.stages.syntax import parse
 
 
 def analyse(
@@ -30,17 +30,17 @@ def diagnose(document: Document, settings: Settings | None = None, cancel: Cance
     return last
 
 
-def model_input(document: Document, settings: Settings) -> tuple[Marked, Diagnosis]:
+def model_input(document: Document, settings: Settings) -> tuple[Features, Diagnosis]:
     """What the model would read under these settings, and the diagnosis without it. For training."""
     analysis, last = _without_model(document, settings)
-    return analysis.marked(), last
+    return analysis.features(), last
 
 
-def model_effect(document: Document, settings: Settings) -> tuple[Marked, Diagnosis, Diagnosis]:
+def model_effect(document: Document, settings: Settings) -> tuple[Features, Diagnosis, Diagnosis]:
     """As `model_input`, and then the diagnosis with the model, from the same runs. For measuring it."""
     analysis, before = _without_model(document, settings.model_copy(update={"trial_seconds": 0}))
-    marked = analysis.marked()
-    return marked, before, analysis.with_model(settings.stages)
+    features = analysis.features()
+    return features, before, analysis.with_model(settings.stages)
 
 
 def _without_model(document: Document, settings: Settings) -> tuple[Analysis, Diagnosis]:
@@ -53,9 +53,9 @@ def _without_model(document: Document, settings: Settings) -> tuple[Analysis, Di
 def session_for(document: Document, settings: Settings, cancel: Cancel | None = None) -> Session:
     """What `analyse` would run the document in, as it is written. Raises UnavailableError if it wouldn't."""
     analysis = Analysis(document, settings, cancel)
-    if analysis.surroundings.problem or analysis.surroundings.settings.run is RunLevel.NEVER:
-        raise UnavailableError(analysis.surroundings.problem or "Running programs is switched off.")
-    analysis.parsed = parse(document, analysis.surroundings.compiler())
+    if analysis.context.problem or analysis.context.settings.run is RunLevel.NEVER:
+        raise UnavailableError(analysis.context.problem or "Running programs is switched off.")
+    analysis.parsed = parse(document, analysis.context.compiler())
     return replace(analysis.session, job=replace(analysis.session.job, source=document.source))
 
 

@@ -6,32 +6,33 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from causeline.cancel import Cancel, raise_if_cancelled
-from causeline.cause import trace_causes
-from causeline.cause.trials import try_edits
-from causeline.diagnosis import Diagnosis, RunStatus, Stage
-from causeline.document import Document
-from causeline.flow import Flow, follow
-from causeline.flow.outside import imported_modules, names_defined_by
-from causeline.mistake import Certainty, Mistake
-from causeline.model import judge
-from causeline.model.marking import Marked, mark
-from causeline.model.weighing import suspicion, weigh
-from causeline.parsed import Parsed
+from causeline.config.settings import RunLevel, Settings
+from causeline.core.cancel import Cancel, raise_if_cancelled
+from causeline.core.diagnosis import Diagnosis, RunStatus, Stage
+from causeline.core.document import Document
+from causeline.core.mistake import Certainty, Mistake
+from causeline.pipeline.context import Context, load_context
 from causeline.pipeline.evidence import Evidence
 from causeline.pipeline.hindrance import hindrance, hindrance_met
-from causeline.pipeline.surroundings import Surroundings, survey
-from causeline.requirements import breaches
-from causeline.rules import apply_rules
-from causeline.rules.shadowing import name_warning
-from causeline.run.course_tests import watched
-from causeline.run.failure import Failure
-from causeline.run.merging import merge, without_rules
-from causeline.run.observing import Observations, observe
-from causeline.run.reporting import describe
-from causeline.run.session import Session
-from causeline.settings import RunLevel, Settings
-from causeline.syntax import parse
+from causeline.sandbox.session import Session
+from causeline.source.external_names import names_defined_by
+from causeline.source.inference import Flow, follow
+from causeline.source.queries import imported_modules
+from causeline.stages.cause import trace_causes
+from causeline.stages.cause.trials import try_edits
+from causeline.stages.model import predict
+from causeline.stages.model.features import Features, extract_features
+from causeline.stages.model.weighing import suspicion, weigh
+from causeline.stages.rules import apply_rules
+from causeline.stages.rules.constructs import violations
+from causeline.stages.rules.shadowing import name_warning
+from causeline.stages.run.course_tests import watched
+from causeline.stages.run.failure import Failure
+from causeline.stages.run.merging import merge, without_rules
+from causeline.stages.run.observing import Observations, observe
+from causeline.stages.run.reporting import describe
+from causeline.stages.syntax import parse
+from causeline.stages.syntax.parsed import Parsed
 
 
 @dataclass
@@ -50,8 +51,8 @@ class Analysis:
 
     def diagnoses(self) -> Iterator[Diagnosis]:
         """Raises CancelledError."""
-        self.settings = self.surroundings.settings
-        self.evidence = Evidence(self.document, self.surroundings.voice)
+        self.settings = self.context.settings
+        self.evidence = Evidence(self.document, self.context.voice)
         self._parse()
         if self.settings.exam:
             self.evidence.note_run(Observations(RunStatus.EXAM), None)
@@ -92,30 +93,30 @@ class Analysis:
         return self.evidence.diagnosis()
 
     @cached_property
-    def surroundings(self) -> Surroundings:
-        return survey(self.document, self.settings)
+    def context(self) -> Context:
+        return load_context(self.document, self.settings)
 
     @cached_property
     def flow(self) -> Flow:
         return follow(
             self.parsed,
-            names_defined_by(self.surroundings.prelude).union(self.surroundings.settings.predefined),
+            names_defined_by(self.context.prelude).union(self.context.settings.predefined),
         )
 
     @cached_property
     def session(self) -> Session:
         imports = (module for node in self.flow.scopes.nodes() for module in imported_modules(node))
         libraries = frozenset(
-            name for name in imports if name.partition(".")[0] in self.flow.outside.libraries
+            name for name in imports if name.partition(".")[0] in self.flow.external.libraries
         )
         source = self.parsed.repaired.source if self.parsed.mistakes else self.document.source
-        return self.surroundings.session(source, libraries, self.cancel)
+        return self.context.session(source, libraries, self.cancel)
 
     def _parse(self) -> None:
         """Every later stage needs a tree, even when this one may not report or has failed."""
-        self.evidence.notices += filter(None, [self.surroundings.problem])
+        self.evidence.notices += filter(None, [self.context.problem])
         with self.evidence.gathering(Stage.SYNTAX):
-            self.parsed = parse(self.document, self.surroundings.compiler())
+            self.parsed = parse(self.document, self.context.compiler())
         if Stage.SYNTAX not in self.evidence.stages:
             self.parsed = Parsed(mistakes=(), repaired=Document(""), tree=ast.parse(""))
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
@@ -132,25 +133,25 @@ class Analysis:
         self.silenced = [mistake for mistake in found if mistake.rule in self.settings.rules_off]
         self.evidence.later = self.rule_mistakes = without_rules(found, self.settings.rules_off)
         self._find_breaches(has_passed=False)
-        warning = name_warning(self.document, self.surroundings.assignment)
+        warning = name_warning(self.document, self.context.assignment)
         if warning and warning.rule not in self.settings.rules_off:
             self.evidence.warning = warning
 
     def _find_breaches(self, *, has_passed: bool) -> None:
-        if assignment := self.surroundings.assignment:
-            self.evidence.breaches = breaches(
+        if assignment := self.context.assignment:
+            self.evidence.breaches = violations(
                 assignment, self.parsed, self.flow.scopes, has_passed=has_passed
             )
 
     def _may_run(self) -> bool:
-        if reason := hindrance(self.surroundings, self.parsed):
-            self.evidence.note_run(reason, self.surroundings.assignment)
+        if reason := hindrance(self.context, self.parsed):
+            self.evidence.note_run(reason, self.context.assignment)
         return not reason
 
     def _run(self) -> None:
-        assignment = self.surroundings.assignment
+        assignment = self.context.assignment
         self.observed = observe(self.session, self.parsed, self.flow, assignment.tests if assignment else ())
-        self.observed = hindrance_met(self.surroundings, self.observed) or self.observed
+        self.observed = hindrance_met(self.context, self.observed) or self.observed
         if self.observed.status is RunStatus.NEEDS_LIBRARY and self.settings.run_limit is RunLevel.SAFE:
             self.observed.status = RunStatus.RESTRICTED
         self.seen = [describe(watched(self.session, each), self.document) for each in self.observed.failures]
@@ -160,7 +161,7 @@ class Analysis:
             self._find_breaches(has_passed=True)
 
     def _are_runs_clear(self) -> bool:
-        leaves_doubts = self.observed.doubts or self.evidence.later
+        leaves_doubts = self.observed.unconfirmed_crashes or self.evidence.later
         return bool(self.observed.runs and (self.evidence.verdict or not leaves_doubts))
 
     def _trace_causes(self) -> None:
@@ -171,7 +172,7 @@ class Analysis:
     def _try_edits(self) -> None:
         first, *rest = self.evidence.later
         failure, seconds = self.observed.failures[0], self.settings.trial_seconds
-        lines = self.evidence.opinion.lines if self.evidence.opinion else None
+        lines = self.evidence.prediction.lines if self.evidence.prediction else None
         tried = try_edits(
             self.session,
             self.observed,
@@ -179,26 +180,31 @@ class Analysis:
             first,
             seconds,
             line_scores=lines,
-            assignment=self.surroundings.assignment,
+            assignment=self.context.assignment,
         )
         self.evidence.later = [tried, *rest]
 
-    def marked(self) -> Marked:
-        return mark(self.parsed, self.flow, self.rule_mistakes, self.observed)
+    def features(self) -> Features:
+        return extract_features(self.parsed, self.flow, self.rule_mistakes, self.observed)
 
     def _ask_model(self) -> None:
         evidence = self.evidence
-        opinion = evidence.opinion = judge(self.marked(), self.settings.model, self.cancel)
+        prediction = evidence.prediction = predict(self.features(), self.settings.model, self.cancel)
         if self.settings.stages == {Stage.MODEL}:
             evidence.later = (
-                [suspicion(opinion.label, opinion, self.document)] if opinion.label.is_error else []
+                [suspicion(prediction.label, prediction, self.document)] if prediction.label.is_error else []
             )
         elif not self.parsed.mistakes and not self.observed.attempts:
-            doubts = (
-                describe(Failure(run, Certainty.POSSIBLE), self.document) for run in self.observed.doubts
+            unconfirmed_crashes = (
+                describe(Failure(run, Certainty.POSSIBLE), self.document)
+                for run in self.observed.unconfirmed_crashes
             )
             # The model is shown what was silenced, or it would bring that up again as a suspicion.
             weighed = weigh(
-                [*evidence.later, *self.silenced], doubts, opinion, self.document, self.observed.sound_lines
+                [*evidence.later, *self.silenced],
+                unconfirmed_crashes,
+                prediction,
+                self.document,
+                self.observed.sound_lines,
             )
             evidence.later = without_rules(weighed, self.settings.rules_off)

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from causeline.cancel import CancelledError
-from causeline.course import Assignment
-from causeline.diagnosis import Diagnosis, Finding, RunStatus, RunSummary, Stage
-from causeline.document import Document
-from causeline.errors import UnavailableError
+from causeline.config.course import Assignment
+from causeline.core.cancel import CancelledError
+from causeline.core.diagnosis import Diagnosis, Finding, RunStatus, RunSummary, Stage
+from causeline.core.document import Document
+from causeline.core.errors import UnavailableError
+from causeline.core.mistake import Certainty, Fact, Mistake, Note
+from causeline.core.taxonomy import Label
 from causeline.explain import explain, say
 from causeline.explain.voice import Voice
-from causeline.mistake import Certainty, Fact, Mistake, Note
-from causeline.model.opinion import Opinion
-from causeline.run.observing import Observations
-from causeline.taxonomy import Label
+from causeline.stages.model.prediction import Prediction
+from causeline.stages.run.observing import Observations
 
 _SURE_OF_A_KIND = 0.8
 _log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ class Evidence:
     warning: Mistake | None = None
     """About the file's name. It gives way to a finding of the same rule, which shows the harm done."""
     run: RunSummary | None = None
-    opinion: Opinion | None = None
+    prediction: Prediction | None = None
     stages: list[Stage] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
@@ -92,7 +92,7 @@ class Evidence:
         label = verdict.label if verdict else Label.NO_ERROR
         has_passed_all = self.run is not None and self.run.tests_passed == self.run.tests_total > 0
         is_proven = verdict.certainty is Certainty.PROVEN if verdict else has_passed_all
-        probabilities = self.opinion.probabilities if self.opinion else {}
+        probabilities = self.prediction.probabilities if self.prediction else {}
         ordered = sorted(self.mistakes, key=lambda mistake: mistake.certainty is Certainty.POSSIBLE)
         return Diagnosis(
             label=label,
@@ -107,7 +107,7 @@ class Evidence:
 
     def _kinds(self) -> tuple[Label, ...]:
         found = [mistake.label for mistake in self.mistakes if mistake.certainty is not Certainty.POSSIBLE]
-        scores = self.opinion.kinds.items() if self.opinion and found else ()
+        scores = self.prediction.kinds.items() if self.prediction and found else ()
         sure = (kind for kind, score in scores if score >= _SURE_OF_A_KIND and not kind.is_compile_error)
         return tuple(dict.fromkeys((*found, *sure)))
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from causeline import Assignment
 from causeline.cli.terminal import has_keyboard, say
-from causeline.course import CourseError, CourseTest
-from causeline.generation import Generation
-from causeline.words import counted
+from causeline.config.course import CourseError, CourseTest
+from causeline.core.words import counted
+from causeline.instructor.testgen import Generation
 
 _QUESTION = (
     "Does each input keep to its exercise's rules? "

@@ -7,23 +7,22 @@ from dataclasses import replace
 from pathlib import Path
 
 from causeline import Assignment, Document, Settings
-from causeline.authoring.new_files import write_new_files
-from causeline.authoring.places import read_program, students_place
-from causeline.authoring.trying import Trial, failure_report, try_program
 from causeline.cli.arguments import add_python_option, add_run_option, given_path
 from causeline.cli.course.approval import Proposal, approved, listed_values, numbers, show
-from causeline.cli.course.finding import add_course_argument, course_file_for
-from causeline.cli.course.running import instructors_settings
+from causeline.cli.course.options import add_course_argument, course_file_for, instructors_settings
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
-from causeline.course import COURSE_FILE, Course, CourseError, load_course
-from causeline.course.paths import named_file
-from causeline.generation import Generation, generate
-from causeline.pack.contents import gather
-from causeline.pack.course_file import students_course_file, without_hidden_tests
-from causeline.pack.secrecy import Secrets
+from causeline.config.course import COURSE_FILE, Course, CourseError, load_course
+from causeline.config.course.paths import named_file
+from causeline.core.words import counted
+from causeline.instructor.authoring.new_files import write_new_files
+from causeline.instructor.authoring.places import read_program, students_place
+from causeline.instructor.authoring.trying import Trial, failure_report, try_program
+from causeline.instructor.pack import students_course_file, without_hidden_tests
+from causeline.instructor.pack.contents import gather
+from causeline.instructor.pack.secrecy import Secrets
+from causeline.instructor.testgen import Generation, generate
 from causeline.pipeline import session_for
-from causeline.words import counted
 
 SUMMARY = "Generate more tests from your solutions, and write the folder that students get."
 

@@ -3,14 +3,13 @@
 import argparse
 from collections import Counter
 
-from causeline.authoring.review import Remark, Weight, review
 from causeline.cli.arguments import add_python_option, add_run_option
-from causeline.cli.course.finding import add_course_argument, course_file_for
-from causeline.cli.course.running import instructors_settings
+from causeline.cli.course.options import add_course_argument, course_file_for, instructors_settings
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
-from causeline.course import load_course
-from causeline.words import counted
+from causeline.config.course import load_course
+from causeline.core.words import counted
+from causeline.instructor.authoring.review import Remark, Weight, review
 
 SUMMARY = "Run your reference solutions against the tests, and point out likely slips."
 _WIDTH = max(map(len, Weight)) + 2

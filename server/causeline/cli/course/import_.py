@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from causeline import Document, RunLevel, Settings
-from causeline.authoring.new_files import write_new_files
-from causeline.authoring.trying import failure_report, try_program
 from causeline.cli.arguments import add_python_option, add_run_option, given_path
-from causeline.cli.course.running import instructors_settings
+from causeline.cli.course.options import instructors_settings
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
-from causeline.errors import UnavailableError
-from causeline.words import counted
+from causeline.core.errors import UnavailableError
+from causeline.core.words import counted
+from causeline.instructor.authoring.new_files import write_new_files
+from causeline.instructor.authoring.trying import failure_report, try_program
 
 if TYPE_CHECKING:
-    from causeline.moodle.conversion import Converted
+    from causeline.instructor.moodle.conversion import Converted
 
 SUMMARY = "Make a course from a Moodle XML export of CodeRunner questions."
 
@@ -45,9 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from causeline.moodle.conversion import Choices
-    from causeline.moodle.export import read_questions
-    from causeline.moodle.importing import import_questions
+    from causeline.instructor.moodle import import_questions
+    from causeline.instructor.moodle.conversion import Choices
+    from causeline.instructor.moodle.export import read_questions
 
     settings = instructors_settings(arguments)
     choices = Choices(

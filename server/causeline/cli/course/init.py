@@ -4,12 +4,12 @@ import argparse
 import re
 from pathlib import Path
 
-from causeline.authoring.example import example_files
-from causeline.authoring.new_files import write_new_files
 from causeline.cli.arguments import given_path
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
-from causeline.course import COURSE_FILE
+from causeline.config.course import COURSE_FILE
+from causeline.instructor.authoring import example_files
+from causeline.instructor.authoring.new_files import write_new_files
 
 SUMMARY = "Write a small working course, with comments, to start from."
 

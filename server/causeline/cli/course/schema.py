@@ -6,8 +6,8 @@ from pathlib import Path
 from causeline.cli.arguments import given_path
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
-from causeline.course.json_schema import SCHEMA_FILE, schema_text
-from causeline.errors import UnavailableError
+from causeline.config.course.json_schema import SCHEMA_FILE, schema_text
+from causeline.core.errors import UnavailableError
 
 SUMMARY = "Write the JSON Schema of causeline.toml, for editors that complete TOML files from one."
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from causeline import Assignment, Depth, RunLevel, Settings
-from causeline.cli.choices import flags, remarks_on
 from causeline.cli.language import system_language
-from causeline.course import COURSE_FILE, Course, load_course
-from causeline.errors import UnavailableError
-from causeline.layers.resolver import Asker, Source, resolve
-from causeline.run.guarded import Runner, find_interpreter
-from causeline.spelling import near_word
+from causeline.cli.settings import flags, remarks_on
+from causeline.config.course import COURSE_FILE, Course, load_course
+from causeline.config.settings.resolver import Overrides, Source, resolve
+from causeline.core.errors import UnavailableError
+from causeline.core.spelling import near_word
+from causeline.sandbox import Runner, find_interpreter
 
 _NOT_RUN = "So this report has only what can be read off the code: no tests, and few of the crashes."
 
@@ -42,7 +42,7 @@ def set_up(arguments: argparse.Namespace) -> Setup:
 
     # The course's limits are for its students. Only what it says of their programs holds here.
     defaults = {"language": (course and course.language) or system_language("utf-8"), "run": RunLevel.ALWAYS}
-    resolved = resolve(Asker(Source.FLAG, flags(arguments) | {"depth": Depth.EXPLAIN}, defaults), None)
+    resolved = resolve(Overrides(Source.FLAG, flags(arguments) | {"depth": Depth.EXPLAIN}, defaults), None)
     settings, warnings = resolved.settings, list(remarks_on(arguments, resolved))
     if settings.problem:
         raise UnavailableError(settings.problem)

@@ -14,19 +14,19 @@ from causeline.cli.parallel import in_order
 from causeline.cli.progress import ProgressBar
 from causeline.cli.report.setup import Setup, set_up
 from causeline.cli.terminal import say, warn
-from causeline.report import saving
-from causeline.report.course_data import CourseData, references
-from causeline.report.figures import in_reading_order, verdicts
-from causeline.report.hand_ins import HandIn, sort_out
-from causeline.report.hiding import filled_in_without_comments, without_names
-from causeline.report.page import Circumstances, page
-from causeline.report.planning import Task, plan
-from causeline.report.results import Result, filled_in
-from causeline.report.rooms import room
-from causeline.report.spreadsheet import spreadsheet
-from causeline.report.unpacking import SubmissionsError, unpack
-from causeline.run.guarded.premises import Premises
-from causeline.words import counted
+from causeline.core.words import counted
+from causeline.instructor.report import saving
+from causeline.instructor.report.anonymise import filled_in_without_comments, without_names
+from causeline.instructor.report.course_data import CourseData, references
+from causeline.instructor.report.figures import in_reading_order, verdicts
+from causeline.instructor.report.page import Circumstances, page
+from causeline.instructor.report.planning import Task, plan
+from causeline.instructor.report.results import FileResult, filled_in
+from causeline.instructor.report.spreadsheet import spreadsheet
+from causeline.instructor.report.submissions import Submission, sort_out
+from causeline.instructor.report.unpacking import SubmissionsError, unpack
+from causeline.instructor.report.workdir import workdir
+from causeline.sandbox.tempdir import TempDir
 
 _MOST_NAMED = 20
 
@@ -37,17 +37,19 @@ def make_report(arguments: argparse.Namespace) -> None:
     saving.refuse_if_unusable(arguments.out, may_overwrite=arguments.overwrite)
     _note(setup.warnings)
     with _scratch() as scratch:
-        hand_ins, data = _take_in(arguments, setup, scratch)
-        planned = [item for each in hand_ins for item in plan(each, setup.assignments, setup.chosen, data)]
+        submissions, data = _take_in(arguments, setup, scratch)
+        planned = [item for each in submissions for item in plan(each, setup.assignments, setup.chosen, data)]
         tasks = [each for each in planned if isinstance(each, Task)]
         work = partial(_check, settings=setup.settings, scratch=scratch, hides_names=arguments.hide_names)
         with (
             ProgressBar(len(tasks), setup.settings.language, is_awaited=True) as bar,
             closing(in_order(work, tasks, _lost, jobs=arguments.jobs, on_each=bar.advance)) as checked,
         ):
-            results = in_reading_order([*checked, *(each for each in planned if isinstance(each, Result))])
+            results = in_reading_order(
+                [*checked, *(each for each in planned if isinstance(each, FileResult))]
+            )
     if arguments.hide_names:
-        results = in_reading_order(without_names(results, hand_ins))
+        results = in_reading_order(without_names(results, submissions))
 
     gaps = tuple(_gaps(results, setup))
     about = Circumstances(
@@ -70,30 +72,32 @@ def make_report(arguments: argparse.Namespace) -> None:
 @contextmanager
 def _scratch() -> Iterator[Path]:
     """The students' files don't outlast the command, even if it is killed."""
-    premises = Premises()
+    tempdir = TempDir()
     try:
-        yield premises.folder
+        yield tempdir.folder
     finally:
-        shutil.rmtree(premises.folder, ignore_errors=True)
-        premises.close()
+        shutil.rmtree(tempdir.folder, ignore_errors=True)
+        tempdir.close()
 
 
-def _take_in(arguments: argparse.Namespace, setup: Setup, scratch: Path) -> tuple[list[HandIn], CourseData]:
+def _take_in(
+    arguments: argparse.Namespace, setup: Setup, scratch: Path
+) -> tuple[list[Submission], CourseData]:
     source, out = arguments.submissions, arguments.out.resolve()
     ours = frozenset({scratch, out, *(out / name for name in saving.NAMES)})
     private = ours | {source.resolve()}
     data = CourseData(setup.course, setup.course_file, scratch / "course", private, arguments.data)
     solutions = references(setup.course, setup.course_file)
-    hand_ins = sort_out(unpack(source, scratch / "files", ours | solutions), source.resolve().name)
-    if not hand_ins:
+    submissions = sort_out(unpack(source, scratch / "files", ours | solutions), source.resolve().name)
+    if not submissions:
         raise SubmissionsError(f"There is no Python file or notebook in {source}.")
-    return hand_ins, data
+    return submissions, data
 
 
-def _check(task: Task, *, settings: Settings, scratch: Path, hides_names: bool) -> Result:
+def _check(task: Task, *, settings: Settings, scratch: Path, hides_names: bool) -> FileResult:
     """Runs in a worker."""
     try:
-        with room(task.furniture, scratch) as place:
+        with workdir(task.furniture, scratch) as place:
             own = {"root": place.root, "assignment": task.assignment, "course_file": None}
             outcome = check_file(place.program, settings.model_copy(update=own))
     except OSError as error:
@@ -107,11 +111,11 @@ def _check(task: Task, *, settings: Settings, scratch: Path, hides_names: bool) 
     return result.rewritten(lambda piece: piece.text.replace(folder, ".").replace(str(place.root), "…"))
 
 
-def _lost(task: Task, reason: str) -> Result:
+def _lost(task: Task, reason: str) -> FileResult:
     return task.blank.remarking(reason)
 
 
-def _gaps(results: Sequence[Result], setup: Setup) -> Iterator[str]:
+def _gaps(results: Sequence[FileResult], setup: Setup) -> Iterator[str]:
     """What would otherwise make the class look better than it is."""
     checked = [each for each in results if each.label]
     if strays := sum(each.is_stray for each in checked):

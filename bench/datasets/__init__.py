@@ -1,0 +1,1 @@
+"""The data sets: finding, reading and scoring each in its own way."""

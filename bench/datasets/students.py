@@ -1,0 +1,121 @@
+"""The student corpus as a benchmark."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from bench.benchmark import Benchmark, Case, Figures, Outcome, Scores
+from bench.datasets.corpus import read_corpus
+from bench.metrics import Classified, share
+from bench.records import DataError, first_complaint
+from causeline import Assignment, Label
+
+SCORING_NOTE = (
+    "Macro F1 is over the labels that the data has. A correct program is accused when it gets an error "
+    "label or a finding above 'possible'. The share of labels that agree is the accuracy. The cause line is "
+    "right when the first finding blames a line that the author went on to change; it is scored over the "
+    "wrong answers whose next version is known, and most of those show only when the tests are given."
+)
+
+
+def load(folder: Path, split: str, *, compiling: bool = False, with_causes: bool = False) -> Benchmark:
+    """With `compiling`, only the programs whose label is not a compile error. With `with_causes`, only the
+    wrong answers whose cause lines are known.
+    """
+    corpus = read_corpus(folder / split)
+    problems = {problem.id: problem for _, problem in corpus}
+    assignments = {
+        name: assignment(problem.tests, problem.prelude, f"{folder / split / 'problems.jsonl'}, id {name!r}")
+        for name, problem in problems.items()
+    }
+    cases = [
+        Case(
+            id=submission.id,
+            code=submission.code,
+            gold=submission.label,
+            assignment=assignments[problem.id],
+            source=submission.source,
+            cause_lines=submission.cause_lines,
+        )
+        for submission, problem in corpus
+        if not (compiling and submission.label.is_compile_error)
+        and (not with_causes or (submission.cause_lines and submission.label is Label.LOGIC_ERROR))
+    ]
+    suffix, subset = "", ""
+    if with_causes:
+        suffix, subset = "-causes", "wrong answers with known causes"
+    elif compiling:
+        suffix, subset = "-compiling", "programs that compile"
+    if not cases:
+        raise DataError(f"{folder / split} has no {subset or 'programs'}.")
+    return Benchmark(
+        name=f"students-{split}{suffix}",
+        data=f"The student corpus, {split} split" + (subset and f", {subset}"),
+        origin=str(folder / split),
+        cases=cases,
+        score=score,
+        notes=[SCORING_NOTE],
+    )
+
+
+def assignment(tests: list[dict[str, str]], prelude: str, place: str) -> Assignment:
+    """All have the same name, so that the pipeline can't tell which problem it is given."""
+    fields = {"name": "Exercise", "files": ["*.py"], "prelude": prelude, "tests": tests}
+    try:
+        return Assignment.model_validate(fields)
+    except ValidationError as error:
+        raise DataError(f"{place}: {first_complaint(error)}.") from error
+
+
+def score(outcomes: Sequence[Outcome]) -> Scores:
+    classified = _classify(outcomes)
+    tables = {"class": classified.per_class()}
+    if sources := sorted({case.source for case, _ in outcomes if case.source}):
+        tables["source"] = {
+            source: _source_figures([outcome for outcome in outcomes if outcome[0].source == source])
+            for source in sources
+        }
+    return Scores(
+        headline={
+            **classified.summary(),
+            "correct accused": share(_accusations(outcomes)),
+            "cause line right": share(_cause_hits(outcomes)),
+        },
+        tables=tables,
+        confusion=classified.confusion([label.value for label in Label]),
+    )
+
+
+def _classify(outcomes: Sequence[Outcome]) -> Classified:
+    gold = [str(case.gold) for case, _ in outcomes]
+    predicted = [prediction.label.value for _, prediction in outcomes]
+    return Classified(gold, predicted, classes=[label.value for label in Label if label in gold])
+
+
+def _accusations(outcomes: Sequence[Outcome]) -> list[bool]:
+    return [
+        prediction.label.is_error or bool(prediction.reported)
+        for case, prediction in outcomes
+        if case.gold == Label.NO_ERROR
+    ]
+
+
+def _cause_hits(outcomes: Sequence[Outcome]) -> list[bool]:
+    return [
+        prediction.cause_line in case.cause_lines
+        for case, prediction in outcomes
+        if case.gold == Label.LOGIC_ERROR and case.cause_lines
+    ]
+
+
+def _source_figures(outcomes: Sequence[Outcome]) -> Figures:
+    classified, accusations = _classify(outcomes), _accusations(outcomes)
+    return {
+        "programs": len(outcomes),
+        "macro F1": classified.f1("macro"),
+        "labels agree": classified.accuracy(),
+        "correct": len(accusations),
+        "correct accused": share(accusations),
+        "cause line right": share(_cause_hits(outcomes)),
+    }

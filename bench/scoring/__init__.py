@@ -1,0 +1,1 @@
+"""Running the pipeline on a data set, and saving what was measured."""

@@ -1,1 +1,0 @@
-"""Helping an instructor to write a course: a first example, and finding what is wrong with it."""

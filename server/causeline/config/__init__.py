@@ -1,0 +1,1 @@
+"""What users configure: the course file, and the layers of settings."""

@@ -1,0 +1,67 @@
+"""A course's regular expressions, which must not be able to hang or swamp the process that reads them."""
+
+import re
+import warnings
+from functools import lru_cache
+
+from causeline.core.errors import UnavailableError
+from causeline.core.words import printable
+
+_SECONDS = 1.0
+_LARGEST = 100_000
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d*),?\d*\}|.", re.DOTALL)
+
+
+class SlowPatternError(UnavailableError):
+    """The search was given up, so the test counts neither way."""
+
+
+def check_pattern(pattern: str) -> None:
+    """Raises ValueError, which completes a sentence about the key that holds the pattern."""
+    import regex
+
+    if "\b" in pattern:
+        raise ValueError("has \\b in double quotes, where it is a backspace; use 'single quotes'")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern.rstrip())
+        if _unrolled_size(pattern) > _LARGEST:
+            raise OverflowError
+        regex.compile(pattern.rstrip())
+    except (re.error, regex.error) as error:
+        raise ValueError(
+            f"is not a regular expression: {error}; put \\ before a sign that stands for itself"
+        ) from error
+    except (OverflowError, RecursionError) as error:
+        raise ValueError("is too large a regular expression; use * or + in place of large counts") from error
+
+
+def _unrolled_size(pattern: str) -> int:
+    """The `regex` library writes each counted repeat out in memory."""
+    sizes, last = [0], 0
+    for token in _TOKEN.finditer(pattern):
+        if token[0] == "(":
+            sizes.append(0)
+            continue
+        if token[1]:
+            sizes[-1] -= last
+            last *= max(int(token[1]), 1)
+        else:
+            last = sizes.pop() if token[0] == ")" and len(sizes) > 1 else 1
+        sizes[-1] += last
+    return sum(sizes)
+
+
+@lru_cache(maxsize=32)
+def is_found(pattern: str, output: str) -> bool:
+    """As in CodeRunner: anywhere in the output, with ^ and $ at each line, and . matching a line break."""
+    import regex  # Unlike `re`, it can give up.
+
+    flags = regex.MULTILINE | regex.DOTALL
+    try:
+        return regex.search(pattern.rstrip(), output, flags, timeout=_SECONDS, concurrent=True) is not None
+    except (TimeoutError, MemoryError) as error:
+        raise SlowPatternError(
+            f"The tests can't be judged: the course file's pattern {printable(pattern.rstrip()[:80])} takes "
+            "too long on this output. The instructor can mend that by taking out repeats within repeats."
+        ) from error

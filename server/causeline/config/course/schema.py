@@ -1,0 +1,192 @@
+"""What a course file may hold. Each complaint says how to mend what it finds."""
+
+import ast
+import warnings
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    StrictBool,
+    StrictInt,
+    ValidationInfo,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
+
+from causeline.config.course.comparison import DEFAULT_TOLERANCE, Comparison
+from causeline.config.course.complaints import KeyedError
+from causeline.config.course.constructs import known_construct
+from causeline.config.course.generating import Generating
+from causeline.config.course.patterns import check_pattern
+from causeline.config.course.policy import Policy, known_version
+from causeline.config.course.rule_names import known_rule
+
+FORMAT_VERSION = 1
+_HANDED_DOWN = ("compare", "tolerance", "time_limit")
+
+
+def _python(mode: str, what: str) -> AfterValidator:
+    def check(text: str) -> str:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(
+                    text if mode == "exec" else text.strip(), mode="exec" if mode == "exec" else "eval"
+                )
+            if mode == "literal":
+                ast.literal_eval(tree)
+        except SyntaxError as error:
+            raise ValueError(
+                f"must be {what}, but Python says of its line {error.lineno}: {error.msg}"
+            ) from error
+        except (ValueError, TypeError, RecursionError, MemoryError) as error:
+            raise ValueError(f"must be {what}") from error
+        return text
+
+    return AfterValidator(check)
+
+
+Version = Annotated[StrictInt, AfterValidator(lambda given: known_version(given, FORMAT_VERSION))]
+Code = Annotated[str, _python("exec", "Python code")]
+Call = Annotated[str, _python("eval", 'one Python expression, such as "mean([1, 2])"')]
+Returned = Annotated[str, _python("literal", """a Python literal, such as "1.5", or "'yes'" for text""")]
+Construct = Annotated[str, AfterValidator(known_construct)]
+RuleName = Annotated[str, AfterValidator(known_rule)]
+Tolerance = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
+Seconds = Annotated[float, Field(strict=True, ge=0.1, le=120)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
+
+
+class CourseTest(_Table):
+    """The program gets `stdin`; then `call` is evaluated, or `code` is run."""
+
+    stdin: str = ""
+    """What is typed."""
+    stdout: str | None = None
+    """What must be printed. White space at line ends and blank lines at the end never count."""
+    call: Call | None = None
+    """An expression that is evaluated after the program, such as "mean([1, 2])"."""
+    returns: Returned | None = None
+    """A Python literal, in quotes, that `call` must equal. Text needs its own quotes too: "'yes'"."""
+    code: Code | None = None
+    """Statements that run after the program. Without `stdout`, the test passes if they raise nothing."""
+    compare: Comparison | None = None
+    """How the output is compared: exact, loose, numbers or regex. By default as the assignment says."""
+    tolerance: Tolerance | None = None
+    """How far a number may be off. By default as the assignment says."""
+    time_limit: Seconds | None = None
+    """Seconds of CPU time. By default as the assignment says."""
+    hint: str = ""
+    """Your own words for a student who fails this test."""
+    hidden: StrictBool = False
+    """Whether `causeline course build` keeps it out of the students' pack. It still counts in your copy."""
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        if self.call is not None and self.code is not None:
+            raise ValueError("has both `call` and `code`; keep one, or make two tests")
+        if self.returns is not None and self.call is None:
+            raise ValueError("has `returns` but no `call`; add the call that should return it")
+        if self.stdout is None and self.returns is None and self.code is None:
+            raise ValueError(f"expects nothing; add `{'stdout' if self.call is None else 'returns'}`")
+        if self.compare is Comparison.REGEX and self.stdout is not None:
+            try:
+                check_pattern(self.stdout)
+            except ValueError as error:
+                raise KeyedError("stdout", str(error)) from error
+        return self
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.compare or (Comparison.EXACT if self.tolerance is None else Comparison.NUMBERS)
+
+    @property
+    def margin(self) -> float:
+        """How far a number may be from the expected one."""
+        if self.tolerance is None:
+            return DEFAULT_TOLERANCE if self.compare is Comparison.NUMBERS else 0
+        return self.tolerance
+
+
+class Assignment(_Table):
+    name: str = Field(examples=["Average"])
+    """What students see beside the count of tests passed."""
+    files: tuple[str, ...] = Field(min_length=1, examples=[["average*.py"]])
+    """The students' files: globs, relative to the course file."""
+    statement: str = ""
+    """The task as the student was given it. Only an LLM reads it."""
+    reference: str | None = None
+    """The path of the instructor's solution, relative to the course file. Students' copies don't need it."""
+    starter: str | None = None
+    """The path of the code that students start from, relative to the course file."""
+    prelude: Code = ""
+    """Code that runs before the student's. The names that it defines are not reported as undefined."""
+    prompts: StrictBool = True
+    """Whether the prompts of `input()` count as output."""
+    time_limit: Seconds | None = None
+    """Seconds of CPU time for each test. The default is 2, or 20 for a program that uses a library."""
+    compare: Comparison | None = None
+    """How output is compared: exact (the default), loose (ignoring case and extra spacing), numbers (within
+    `tolerance`) or regex (`stdout` is a pattern to search for).
+    """
+    tolerance: Tolerance | None = None
+    """How far a printed number or a returned float may be off. Without `compare`, it means "numbers"."""
+    require: tuple[Construct, ...] = Field(default=(), examples=[["recursion"]])
+    """Constructs, such as "recursion", and names, such as "math.sqrt", that the program must use."""
+    forbid: tuple[Construct, ...] = Field(default=(), examples=[["sorted", ".sort"]])
+    """Constructs, such as "while", and names, such as "sorted" or ".sort", that the program must not use."""
+    hints: dict[RuleName, str] = {}
+    """Your own words for a student, by the name of a rule."""
+    generate: Generating = Generating()
+    """Limits for the tests that `causeline course build` generates."""
+    tests: tuple[CourseTest, ...] = Field(default=(), alias="test")
+    """One run of the student's program, and what must come of it."""
+
+    @field_validator("forbid")
+    @classmethod
+    def _can_be_met(cls, forbid: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        barred = {*forbid, *(("for", "while") if "loop" in forbid else ())}
+        barred |= {"loop"} if {"for", "while"} <= barred else set()
+        if clash := next((entry for entry in info.data.get("require", ()) if entry in barred), None):
+            raise ValueError(f"rules out `{clash}`, which `require` asks for; keep one of the two")
+        return forbid
+
+    @field_validator("tests", mode="before")
+    @classmethod
+    def _hand_down(cls, tests: object, info: ValidationInfo) -> object:
+        """Each test gets what it leaves to its assignment, and can then be run and judged on its own."""
+        shared = {key: info.data[key] for key in _HANDED_DOWN if info.data.get(key) is not None}
+        if not shared or not isinstance(tests, list | tuple):
+            return tests
+        tables = (
+            each.model_dump(exclude_defaults=True) if isinstance(each, CourseTest) else each for each in tests
+        )
+        return [shared | table if isinstance(table, dict) else table for table in tables]
+
+    @model_serializer(mode="wrap")
+    def _take_back(self, dump: SerializerFunctionWrapHandler) -> Any:
+        """A course that is written out again says such things once."""
+        table = dump(self)
+        for test in table.get("test") or table.get("tests") or ():
+            for key in _HANDED_DOWN:
+                if key in test and test[key] == table.get(key):
+                    del test[key]
+        return table
+
+
+class Course(Policy):
+    version: Version = Field(examples=[FORMAT_VERSION])
+    """The version of this format."""
+    data: tuple[str, ...] = Field(default=(), examples=[["tables/*.csv"]])
+    """Files that students' programs may read, beyond those that an assignment names: globs or folders."""
+    hints: dict[RuleName, str] = Field(default={})
+    """Your own words for a student, by the name of a rule. An assignment's hint for the same rule wins."""
+    assignments: tuple[Assignment, ...] = Field(default=(), alias="assignment")
+    """A task. A file is tested as the first assignment that lists it."""

@@ -1,0 +1,1 @@
+"""Plain data that every other package shares: documents, labels, mistakes, candidates and diagnoses."""

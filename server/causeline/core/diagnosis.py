@@ -1,0 +1,127 @@
+"""What the pipeline answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from causeline.core.document import Span
+from causeline.core.mistake import Certainty, Edit
+from causeline.core.taxonomy import Label
+from causeline.core.words import Words
+
+
+class Stage(StrEnum):
+    """The stages that gather evidence, in the order that they run."""
+
+    SYNTAX = "syntax"
+    RULES = "rules"
+    RUN = "run"
+    MODEL = "model"
+    CAUSE = "cause"
+
+
+class RunStatus(StrEnum):
+    """Whether the program was run, or why not."""
+
+    RAN = "ran"
+    NOT_ALLOWED = "not-allowed"
+    NEEDS_LIBRARY = "needs-library"
+    """It would run at level `always`."""
+    LIBRARY_MISSING = "library-missing"
+    OPENS_WINDOW = "opens-window"
+    STOPPED_BY_GUARD = "stopped-by-guard"
+    NOT_WRITTEN = "not-written"
+    PREDEFINED = "predefined"
+    """It uses a name that only its library's own launcher defines."""
+    RESTRICTED = "restricted"
+    """The course or a lab's policy doesn't allow it, so no setting of the student's would help."""
+    EXAM = "exam"
+    """Only the syntax was checked."""
+    UNAVAILABLE = "unavailable"
+    """The interpreter or the course file can't be used, and a notice says why."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSummary:
+    """`words` say it all to a student. `subject` is the library, file or function concerned."""
+
+    status: RunStatus
+    words: Words
+    subject: str = ""
+    assignment: str | None = None
+    tests_passed: int = 0
+    tests_total: int = 0
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What is wrong, how it came about, what to do next, and what this kind of error means."""
+
+    headline: Words
+    story: tuple[Words, ...]
+    next_step: Words | None
+    meaning: Words
+    hint: tuple[str, ...] = ()
+    """The lines of the instructor's own hint, as printable plain text."""
+    marked_hint: tuple[Words, ...] = ()
+    """The same lines, of which the first says whose they are."""
+
+    @property
+    def details(self) -> tuple[Words, ...]:
+        """The lines that follow the headline."""
+        return (*self.story, *filter(None, [self.next_step]), *self.marked_hint)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing that happened to the bad value."""
+
+    place: Span
+    words: Words
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One mistake: `cause` is the place to change, `effect` the place where it shows.
+
+    `calls` are the student's lines that led to the effect, outermost first. `steps` lead from the cause to
+    the effect, where a run has shown them.
+    """
+
+    label: Label
+    rule: str
+    certainty: Certainty
+    cause: Span
+    effect: Span
+    explanation: Explanation
+    calls: tuple[Span, ...] = ()
+    steps: tuple[Step, ...] = ()
+    exception: str | None = None
+    edits: tuple[Edit, ...] = ()
+    is_cause_a_guess: bool = False
+
+    @property
+    def message(self) -> str:
+        """The explanation as plain text. It names the cause line when that is not the effect line."""
+        return "\n".join(map(str, (self.explanation.headline, *self.explanation.details)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnosis:
+    """A file's label and findings. For any label but NoError, the first finding has that label.
+
+    `probability` is that of the label: 1 with proof, else the model's, and None until the model has
+    answered. `probabilities` are the model's own, for all 14 labels. `kinds` are all the kinds of error that
+    the file seems to have: those of its findings above `possible`, then any that the model is sure of.
+    `stages` are those that have answered, and `notices` say why one could not. `run` is None until the run
+    stage has had its turn.
+    """
+
+    label: Label
+    findings: tuple[Finding, ...]
+    probability: float | None = None
+    probabilities: Mapping[Label, float] = field(default_factory=dict)
+    kinds: tuple[Label, ...] = ()
+    run: RunSummary | None = None
+    stages: tuple[Stage, ...] = ()
+    notices: tuple[str, ...] = ()

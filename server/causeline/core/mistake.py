@@ -1,0 +1,67 @@
+"""What a stage has found, before it is put into words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from causeline.core.document import Span
+from causeline.core.taxonomy import Label
+
+
+class Certainty(StrEnum):
+    """How sure a finding is. A `possible` one sets neither the file's label nor the exit code."""
+
+    PROVEN = "proven"
+    LIKELY = "likely"
+    POSSIBLE = "possible"
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word of ours that the catalogue translates, where other facts are the student's own text."""
+
+    key: str
+
+
+Fact = str | int | Term
+
+
+@dataclass(frozen=True)
+class Note:
+    """One more line of a story: a term of the catalogue, and the facts for its gaps."""
+
+    key: str
+    facts: Mapping[str, Fact] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A replacement that mends a slip which teaches nothing, such as a curly quote."""
+
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mistake:
+    """`rule` and `variant` choose a message from the catalogue, and `facts` fill its gaps."""
+
+    rule: str
+    label: Label
+    certainty: Certainty
+    cause: Span
+    effect: Span
+    variant: str = ""
+    facts: Mapping[str, Fact] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    """The test or input that shows it, and the like. They follow the story at every depth."""
+    steps: tuple[tuple[Span, Note], ...] = ()
+    """What happened to the bad value, in order. They open the story."""
+    fix: Note | None = None
+    """The very change to make, shown only at the depth `fix`."""
+    is_cause_a_guess: bool = False
+    calls: tuple[Span, ...] = ()
+    exception: str | None = None
+    edits: tuple[Edit, ...] = ()
+    hint: str = ""
+    """The instructor's, for the test that shows it."""

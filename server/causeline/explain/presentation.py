@@ -1,0 +1,52 @@
+"""What the terminal and the editor say of a finding in the same way."""
+
+from causeline.core.diagnosis import Finding
+from causeline.core.document import Document, Span
+from causeline.core.taxonomy import Label
+from causeline.explain.catalogue import phrase
+from causeline.explain.voice import Language
+
+
+def kind_title(finding: Finding, language: Language) -> str:
+    """Such as "Likely TypeError"."""
+    return phrase(f"kind.{finding.certainty}", language, label=_name_of_error(finding))
+
+
+def cause_role(finding: Finding) -> str:
+    """The key of the phrases that name the cause, so that none of them words a guess as a fact."""
+    return "guess" if finding.is_cause_a_guess else "cause"
+
+
+def finding_json(finding: Finding, document: Document) -> dict[str, object]:
+    return {
+        "label": finding.label.value,
+        "rule": finding.rule,
+        "certainty": finding.certainty.value,
+        "message": finding.message,
+        "cause": place_json(finding.cause, document),
+        "effect": place_json(finding.effect, document),
+        "calls": [place_json(call, document) for call in finding.calls],
+        "steps": [
+            {"place": place_json(step.place, document), "text": str(step.words)} for step in finding.steps
+        ],
+        "exception": finding.exception,
+        "instructor_hint": "\n".join(finding.explanation.hint) or None,
+    }
+
+
+def place_json(span: Span, document: Document) -> dict[str, int]:
+    """Columns count from 1 here, like the lines, and like an editor's status bar."""
+    cell, span = document.locate(span)
+    return {
+        **({"cell": cell.number} if cell else {}),
+        "line": span.line,
+        "column": span.column + 1,
+        "end_line": span.end_line,
+        "end_column": span.end_column + 1,
+    }
+
+
+def _name_of_error(finding: Finding) -> str:
+    """Python's own name where it is known, since a student has never met an OtherError."""
+    name = (finding.exception or "").partition(":")[0]
+    return name if finding.label is Label.OTHER_ERROR and name.isidentifier() else finding.label

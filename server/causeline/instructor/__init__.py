@@ -1,0 +1,1 @@
+"""An instructor's tools: writing and importing a course, generating tests, and the class report."""

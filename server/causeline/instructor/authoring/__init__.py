@@ -1,0 +1,12 @@
+"""Helping an instructor to write a course: a first example, and finding what is wrong with it."""
+
+from pathlib import Path
+
+# The suffix keeps the files from being taken for modules, or for a course, where they are installed.
+_SUFFIX = ".in"
+
+
+def example_files() -> dict[str, bytes]:
+    folder = Path(__file__).with_name("first_course")
+    paths = sorted(folder.rglob(f"*{_SUFFIX}"))
+    return {path.relative_to(folder).as_posix().removesuffix(_SUFFIX): path.read_bytes() for path in paths}

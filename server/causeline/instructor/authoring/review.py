@@ -1,0 +1,137 @@
+"""What is wrong with a course's assignments, or looks like a slip."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from causeline import Assignment, Document, RunLevel, Settings
+from causeline.config.course import Course, CourseError, find_assignment
+from causeline.instructor.authoring.places import read_program, sample_path
+from causeline.instructor.authoring.trying import failure_report, try_program
+
+# Where two globs both list their samples with each of these, one most likely covers the other.
+_FILLERS = ("", "q", "Zy_7")
+
+
+class Weight(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    UNCHECKED = "not run"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Remark:
+    weight: Weight
+    text: str
+    details: tuple[str, ...] = ()
+
+
+def review(course: Course, index: int, course_file: Path, settings: Settings) -> Iterator[Remark]:
+    """The remarks on one assignment. `course_file` is absolute."""
+    assignment = course.assignments[index]
+    settings = settings.model_copy(update={"predefined": course.predefined, "rules_off": course.rules_off})
+    yield from _on_reference(course, assignment, course_file, settings)
+    yield from _on_starter(assignment, course_file.parent, settings)
+    yield from _on_tests(assignment)
+    yield from _on_globs(assignment, course_file)
+    if any(each.name == assignment.name for each in course.assignments[:index]):
+        yield Remark(
+            Weight.WARNING, "An earlier assignment has this name, so a report can't tell them apart."
+        )
+
+
+def _read(key: str, name: str, folder: Path) -> Document | Remark:
+    try:
+        return read_program(key, name, folder)
+    except CourseError as error:
+        return Remark(Weight.ERROR, str(error))
+
+
+def _on_reference(
+    course: Course, assignment: Assignment, course_file: Path, settings: Settings
+) -> Iterator[Remark]:
+    if not (name := assignment.reference):
+        yield Remark(Weight.WARNING, "It has no `reference`, so nothing shows that its tests can be passed.")
+        return
+    if isinstance(document := _read("reference", name, course_file.parent), Remark):
+        yield document
+        return
+    trial = try_program(document, assignment, course_file.parent, settings)
+    if trial.has_failed:
+        details = failure_report(trial)
+        unprompted = assignment.model_copy(update={"prompts": False})
+        if assignment.prompts and try_program(document, unprompted, course_file.parent, settings).has_passed:
+            details.append("It passes if prompts don't count: add prompts = false to the assignment.")
+        yield Remark(Weight.ERROR, f"The reference {name} fails.", tuple(details))
+    elif trial.obstacle is not None:
+        yield Remark(Weight.UNCHECKED, f"The reference {name} can't be checked.", (trial.obstacle,))
+    else:
+        yield Remark(Weight.OK, f"The reference {name} {_what_it_passes(assignment)}.")
+    if trial.library and course.run is not RunLevel.ALWAYS:
+        yield Remark(
+            Weight.WARNING,
+            f"It uses `{trial.library}`, so students' programs are tested only at the level `always`.",
+            ('To ask them for that level, put run = "always" at the top of the course file.',),
+        )
+
+
+def _what_it_passes(assignment: Assignment) -> str:
+    count = len(assignment.tests)
+    tests = {0: "runs on guessed input", 1: "passes its test", 2: "passes both tests"}.get(
+        count, f"passes all {count} tests"
+    )
+    keys = [f"`{key}`" for key in ("require", "forbid") if getattr(assignment, key)]
+    return f"{tests}, and keeps to {' and '.join(keys)}" if keys else tests
+
+
+def _on_starter(assignment: Assignment, folder: Path, settings: Settings) -> Iterator[Remark]:
+    if not (name := assignment.starter):
+        return
+    if isinstance(document := _read("starter", name, folder), Remark):
+        yield document
+    elif assignment.tests and try_program(document, assignment, folder, settings).has_passed:
+        yield Remark(
+            Weight.WARNING,
+            f"The starter {name} already passes every test.",
+            ("Either it holds the solution, or the tests ask too little.",),
+        )
+
+
+def _on_tests(assignment: Assignment) -> Iterator[Remark]:
+    if not assignment.tests:
+        yield Remark(Weight.WARNING, "It has no tests, so Causeline finds crashes but no wrong answers.")
+    for number, test in enumerate(assignment.tests, 1):
+        if (first := assignment.tests.index(test) + 1) < number:
+            yield Remark(Weight.WARNING, f"Test {number} is the same as test {first}.")
+
+
+def _on_globs(assignment: Assignment, course_file: Path) -> Iterator[Remark]:
+    for glob in assignment.files:
+        if (
+            PureWindowsPath(glob).anchor
+            or ".." in PureWindowsPath(glob).parts
+            or not PurePosixPath(glob).parts
+        ):
+            yield Remark(
+                Weight.ERROR, f'"{glob}" lists no file: `files` are inside the course file\'s folder.'
+            )
+            continue
+        if not sample_path(glob).suffix and not glob.endswith("*"):
+            yield Remark(
+                Weight.WARNING,
+                f'"{glob}" lists no Python file.',
+                (f'Write "{glob}.py" for a file, or "{glob.rstrip("/")}/*.py" for a folder.',),
+            )
+        samples = [sample_path(glob, filler) for filler in _FILLERS]
+        owners = [find_assignment(course_file.parent / each, course_file) for each in samples]
+        earlier = [(path, by) for path, by in zip(samples, owners, strict=True) if by and by != assignment]
+        if earlier:
+            path, owner = earlier[0]
+            files = f'Every file of "{glob}"' if len(earlier) == len(samples) else f"A file named {path}"
+            yield Remark(
+                Weight.WARNING,
+                f"{files} is tested as the earlier assignment '{owner.name}'.",
+                ("The first to list a file gets it. Narrow that one's `files`, or change the order.",),
+            )

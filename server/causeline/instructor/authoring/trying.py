@@ -1,0 +1,68 @@
+"""Trying an instructor's program on an assignment, as a student's would be tried."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from causeline import Assignment, Diagnosis, Document, RunLevel, RunStatus, Settings, Stage, diagnose
+from causeline.instructor.authoring.places import students_place
+
+_STAGES = frozenset({Stage.SYNTAX, Stage.RULES, Stage.RUN})
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`library` is one that the program needs, and that the level `safe` keeps from it."""
+
+    diagnosis: Diagnosis
+    library: str = ""
+
+    @property
+    def has_failed(self) -> bool:
+        return self.diagnosis.label.is_error
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why it can't be told whether the program passes."""
+        run = self.diagnosis.run
+        if self.has_failed:
+            return None
+        if run is None or run.status is RunStatus.UNAVAILABLE:
+            return " ".join(self.diagnosis.notices)
+        if run.status is RunStatus.NEEDS_LIBRARY:
+            return f"Not run, because it needs `{run.subject}`. To run it, add `--run always`."
+        # A helper that is still to be written doesn't matter once every test passes.
+        is_through = run.tests_passed == run.tests_total if run.tests_total else run.status is RunStatus.RAN
+        return None if is_through else " ".join((str(run.words), *self.diagnosis.notices))
+
+    @property
+    def has_passed(self) -> bool:
+        return not self.has_failed and self.obstacle is None
+
+
+def try_program(document: Document, assignment: Assignment, folder: Path, settings: Settings) -> Trial:
+    """`folder` is the course's. Its policy is for students, and doesn't apply."""
+    folder = folder.absolute()
+    document = replace(document, path=students_place(assignment, folder))
+    chosen = {"assignment": assignment, "course_file": None, "root": folder, "stages": _STAGES}
+
+    def at(level: RunLevel) -> Diagnosis:
+        return diagnose(document, settings.model_copy(update={**chosen, "run": level}))
+
+    diagnosis = at(RunLevel.NEVER if settings.run is RunLevel.NEVER else RunLevel.SAFE)
+    if not diagnosis.run or diagnosis.run.status is not RunStatus.NEEDS_LIBRARY:
+        return Trial(diagnosis)
+    return Trial(at(settings.run) if settings.run is RunLevel.ALWAYS else diagnosis, diagnosis.run.subject)
+
+
+def failure_report(trial: Trial) -> list[str]:
+    """Lines that say how a program failed."""
+    diagnosis = trial.diagnosis
+    lines = []
+    for finding in diagnosis.findings[:1]:
+        explanation = finding.explanation
+        # The story of a construct that is required or forbidden only says that the instructor wants it so.
+        story = () if finding.rule.endswith("-construct") else explanation.story
+        lines += [f"Line {finding.effect.line}: {explanation.headline}", *map(str, story)]
+    if (run := diagnosis.run) and run.tests_passed < run.tests_total and not diagnosis.label.is_compile_error:
+        lines.insert(0, f"{run.tests_passed} of {run.tests_total} tests passed.")
+    return lines

@@ -1,0 +1,40 @@
+"""The students' pack: a course file, starters and data. A file gets in only by being asked for."""
+
+import glob as globbing
+from collections.abc import Iterable
+from pathlib import Path
+
+from causeline.config.course import Course, CourseError
+from causeline.config.course.generating import Generating
+from causeline.config.course.writing import course_text
+from causeline.instructor.pack.contents import starters_place
+from causeline.instructor.pack.secrecy import Secrets
+
+
+def without_hidden_tests(course: Course) -> Course:
+    assignments = tuple(
+        each.model_copy(update={"tests": tuple(test for test in each.tests if not test.hidden)})
+        for each in course.assignments
+    )
+    return course.model_copy(update={"assignments": assignments})
+
+
+def students_course_file(course: Course, course_file: Path, secrets: Secrets, files: Iterable[str]) -> bytes:
+    """It lists the pack's data, which a class report could otherwise tell only from the references."""
+    data = sorted(
+        set(files) - {starters_place(each, course_file) for each in course.assignments if each.starter}
+    )
+    if name := secrets.shown_in("\n".join(course.hints.values())):
+        raise CourseError(f"Nothing was written: the course's hints hold the text of the reference {name}.")
+    private = {"reference": None, "starter": None, "generate": Generating()}
+    assignments = tuple(each.model_copy(update=private) for each in course.assignments)
+    for assignment in assignments:
+        texts = (assignment.statement, assignment.prelude, *assignment.hints.values())
+        if name := secrets.shown_in("\n".join((*texts, *(f"{t.hint}\n{t.code}" for t in assignment.tests)))):
+            raise CourseError(
+                f"Nothing was written: the statement, prelude, hints or tests of '{assignment.name}' "
+                f"hold the text of the reference {name}."
+            )
+    comment = "Written by `causeline course build`. Keep it in the folder with your programs."
+    changes = {"assignments": assignments, "data": tuple(map(globbing.escape, data))}
+    return course_text(course.model_copy(update=changes), [comment]).encode()

@@ -1,0 +1,118 @@
+"""The starters, modules and data that go into the pack."""
+
+import ast
+import glob as globbing
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from causeline.config.course import COURSE_FILE, Assignment, Course, CourseError, find_assignment
+from causeline.config.course.paths import named_file
+from causeline.core.document import Document
+from causeline.instructor.authoring.places import read_program, sample_path, students_place
+from causeline.instructor.pack.secrecy import Secrets
+from causeline.stages.syntax import parse
+
+
+@dataclass
+class Contents:
+    """`files` are by their paths in the pack. `left_out` says why a glob listed some in vain."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+
+
+def gather(course: Course, course_file: Path, secrets: Secrets, globs: Sequence[str]) -> Contents:
+    """All but the course file. Raises CourseError if a file that students need gives a solution away."""
+    folder, contents = course_file.parent, Contents()
+    wanted = [*(("--include", glob) for glob in globs), *(("`data` entry", glob) for glob in course.data)]
+    if course.model and not Path(course.model).is_absolute():
+        wanted.append(("`model`", globbing.escape(course.model)))
+    for source, glob in wanted:
+        for path in _listed(folder, glob, source):
+            name = path.relative_to(folder).as_posix()
+            is_named = glob in course.data and glob == globbing.escape(name)
+            if objection := secrets.objection(path, is_named=is_named):
+                contents.left_out[name] = objection
+            else:
+                contents.files[name] = path.read_bytes()
+    for assignment in course.assignments:
+        for name, path in _needed(assignment, course_file).items():
+            if objection := secrets.objection(path, is_named=True):
+                raise CourseError(
+                    f"Nothing was written: students would need {path} for '{assignment.name}', "
+                    f"but it {objection}."
+                )
+            contents.files[name] = path.read_bytes()
+    contents.left_out = {name: why for name, why in contents.left_out.items() if name not in contents.files}
+    return contents
+
+
+def _listed(folder: Path, glob: str, source: str) -> list[Path]:
+    pattern = glob.replace("\\", "/")
+    try:
+        found = [] if ".." in pattern.split("/") else list(folder.glob(pattern))
+    except (ValueError, NotImplementedError, IndexError, AttributeError):  # empty or absolute
+        found = []
+    inside = [each for path in found for each in (path.rglob("*") if path.is_dir() else [path])]
+    if not (files := sorted({path for path in inside if path.is_file()})):
+        raise CourseError(f"{source} {glob} lists no file in {folder}.")
+    return [path for path in files if path != folder / COURSE_FILE]
+
+
+def _needed(assignment: Assignment, course_file: Path) -> Mapping[str, Path]:
+    """The starter, the files that any of the code names, and the modules that the students' side imports."""
+    folder = course_file.parent
+    home = students_place(assignment, folder).parent
+    public = [assignment.prelude, *(test.code or test.call or "" for test in assignment.tests)]
+    needed = {}
+    if assignment.starter:
+        public.append(read_program("starter", assignment.starter, folder).source)
+        needed[starters_place(assignment, course_file)] = named_file(assignment.starter, folder)
+    private = read_program("reference", assignment.reference, folder).source if assignment.reference else ""
+    typed = [line.strip() for test in assignment.tests for line in test.stdin.split("\n")]
+    paths = [*_data_files(home, [*typed, *_texts(private)])]
+    for source in public:  # which grows by each module found
+        paths += _data_files(home, _texts(source))
+        for module in _modules(home, source):
+            if module not in paths and module not in needed.values():
+                paths.append(module)
+                public.append(read_program("module", str(module), folder).source)
+    inside = (Path(os.path.normpath(path)) for path in paths)
+    return {p.relative_to(folder).as_posix(): p for p in inside if p.is_relative_to(folder)} | needed
+
+
+def starters_place(assignment: Assignment, course_file: Path) -> str:
+    """Where it is, if the assignment lists it there. Else where the student's program has to be."""
+    folder = course_file.parent
+    path = Path(os.path.normpath(named_file(assignment.starter or "", folder)))
+    owner = find_assignment(path, course_file) if path.is_relative_to(folder) else None
+    if owner and owner.files == assignment.files:
+        return path.relative_to(folder).as_posix()
+    place = sample_path(assignment.files[0])
+    if place.is_absolute() or ".." in place.parts or ":" in str(place):
+        raise CourseError(f"The `files` of '{assignment.name}' must lie inside the course file's folder.")
+    return str(place)
+
+
+def _nodes(source: str) -> Iterator[ast.AST]:
+    return ast.walk(parse(Document(source.strip("\n"))).tree)
+
+
+def _texts(source: str) -> list[str]:
+    return [n.value for n in _nodes(source) if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+
+
+def _data_files(home: Path, names: Sequence[str]) -> Iterator[Path]:
+    # Not Path.is_file, which raises for a text that is too long to be a name.
+    paths = (named_file(name, home) for name in names)
+    return (path for path in paths if os.path.isfile(path) and path.suffix != ".py")  # noqa: PTH113
+
+
+def _modules(home: Path, source: str) -> Iterator[Path]:
+    for node in _nodes(source):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        for name in [node.module] if isinstance(node, ast.ImportFrom) and node.module else names:
+            top = home / name.partition(".")[0]
+            yield from filter(Path.is_file, [top.with_suffix(".py"), *sorted(top.glob("**/*.py"))])

@@ -1,0 +1,103 @@
+"""Telling the files that students must not get."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from causeline.config.course import COURSE_FILE
+from causeline.source.reading import is_notebook
+from causeline.source.reading.saved_text import saved_text
+
+_COMMENT = re.compile(r"#.*")
+_COURSE_OR_QUIZ = re.compile(r"\[\[\s*assignment|<quiz[\s>]")
+_PRIVATE_NAME = re.compile(
+    r"hidden|secret|private|solution|answer|instructor|reference|答案|隐藏", re.IGNORECASE
+)
+_COMPILED = (".pyc", ".pyo")
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".mbz")
+# A shorter solution, such as `print(input())`, turns up by chance.
+_SHORTEST_TELLING = 20
+
+
+@dataclass(frozen=True)
+class Secrets:
+    """`references` are the solutions' texts by their paths. `homes` are the folders of students' programs."""
+
+    folder: Path
+    references: Mapping[Path, str]
+    homes: frozenset[Path]
+
+    def objection(self, path: Path, *, is_named: bool) -> str | None:
+        """Follows the word "it". A file that only a glob lists, and no program, is doubted more."""
+        real, folder = path.resolve(), self.folder.resolve()
+        if any(real.samefile(reference) for reference in self.references):
+            return "is a reference"
+        if not real.is_relative_to(folder):
+            return "lies outside the course's folder"
+        parts = real.relative_to(folder).parts
+        if any(part.startswith(".") for part in parts):
+            return "is hidden"
+        if "__pycache__" in parts or real.suffix.lower() in _COMPILED:
+            return "is compiled code"
+        text = _text_of(real)
+        if name := self.shown_in(text):
+            return f"holds the text of the reference {name}"
+        if _COURSE_OR_QUIZ.search(text):
+            return "is a course file or a quiz, which may hold hidden tests"
+        return None if is_named else self._doubt(real, parts)
+
+    def _doubt(self, real: Path, parts: tuple[str, ...]) -> str | None:
+        folders = {path.resolve().parent for path in self.references}
+        homes = {home.resolve() for home in (self.folder, *self.homes)}
+        if any(
+            real.is_relative_to(each) for each in folders if not any(h.is_relative_to(each) for h in homes)
+        ):
+            return "is in a folder of references"
+        if any(
+            real.name.lstrip("#").startswith(path.stem + ".")
+            for path in self.references
+            if path.resolve().parent == real.parent
+        ):
+            return "is named like a reference"
+        if any((parent / COURSE_FILE).exists() for parent in real.parents[: len(parts) - 1]):
+            return "belongs to another course or pack"
+        if real.suffix.lower() in _ARCHIVES:
+            return "is an archive, which may hold anything"
+        return "has a name that sounds private" if _PRIVATE_NAME.search("/".join(parts)) else None
+
+    def shown_in(self, text: str) -> str | None:
+        """The name of a reference that the text holds."""
+        forms = _forms(text)
+        return next((path.name for path, code in self.references.items() if _is_among(code, forms)), None)
+
+
+def holds_solution(text: str, solution: str) -> bool:
+    return _is_among(solution, _forms(text))
+
+
+def _forms(text: str) -> tuple[str, str]:
+    """A solution counts whatever its spacing, and even if it is commented out."""
+    return _bare(text), _bare(text.replace("#", ""))
+
+
+def _is_among(solution: str, forms: tuple[str, str]) -> bool:
+    bare = _bare(solution)
+    is_telling = len(bare) >= _SHORTEST_TELLING
+    return bool(bare) and any(bare in form if is_telling else bare == form for form in forms)
+
+
+def _bare(text: str) -> str:
+    """ASCII alone, which is the same in a copy that was saved in another encoding."""
+    return "".join(_COMMENT.sub("", text).split()).encode("ascii", errors="ignore").decode()
+
+
+def _text_of(path: Path) -> str:
+    text = saved_text(path.read_bytes(), errors="replace")
+    if is_notebook(path):
+        try:
+            return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+        except (ValueError, KeyError, TypeError):
+            return text
+    return text

@@ -1,0 +1,76 @@
+"""report.csv: a row for each file, written so that a spreadsheet shows each text as it is."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from causeline.core.words import printable
+from causeline.instructor.report.results import FileResult
+
+_COLUMNS = (
+    "student",
+    "assignment",
+    "file",
+    "late",
+    "result",
+    "label",
+    "tests_passed",
+    "tests_total",
+    "rule",
+    "certainty",
+    "cause_cell",
+    "cause_line",
+    "effect_cell",
+    "effect_line",
+    "message",
+    "other_rules",
+    "remarks",
+)
+# Where the list separator is a semicolon, Excel starts a new cell after one.
+_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])')
+# A student's number would lose its first zeros or its last digits, or turn into a date.
+_ALTERED = re.compile(r"\s*(0\d+|\d{12,}|\d+[eE][+-]?\d+|\d+([-/:.]\d+)+)\s*")
+
+
+def spreadsheet(results: Iterable[FileResult]) -> bytes:
+    """With the byte order mark, without which Excel reads Chinese in the system's old encoding."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, _COLUMNS)
+    writer.writeheader()
+    for result in results:
+        row = _row(result)
+        writer.writerow({key: _as_text(cell) if isinstance(cell, str) else cell for key, cell in row.items()})
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _row(result: FileResult) -> dict[str, str | int | None]:
+    row: dict[str, str | int | None] = {
+        "student": result.student,
+        "assignment": result.assignment,
+        "file": result.file,
+        "late": "yes" if result.is_late else None,
+        "result": result.verdict.value,
+        "label": result.label,
+        "remarks": " ".join(map(str, result.remarks)),
+    }
+    if result.tests:
+        row["tests_passed"], row["tests_total"] = result.tests
+    if result.problems:
+        first, *others = result.problems
+        row |= {
+            "rule": first.rule,
+            "certainty": first.certainty,
+            "cause_cell": first.cause.cell or None,
+            "cause_line": first.cause.line,
+            "effect_cell": first.effect.cell or None,
+            "effect_line": first.effect.line,
+            "message": " ".join(map(str, (first.headline, *first.story))),
+            "other_rules": " ".join(dict.fromkeys(each.rule for each in others)),
+        }
+    return row
+
+
+def _as_text(text: str) -> str:
+    text = _FORMULA.sub("'", printable(text))
+    return f"'{text}" if _ALTERED.fullmatch(text) else text

@@ -1,0 +1,152 @@
+"""Tests made from a reference solution. See docs/generated-tests.md.
+
+Each example is read as a tree of values, and varied in ways that keep its habits. The reference answers every
+variation, and the few that together catch the most of its mutants become tests.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from causeline.config.course import Assignment, Comparison, CourseTest
+from causeline.config.course.generating import Generating
+from causeline.core.document import Document
+from causeline.instructor.testgen.choosing import Amount, choose
+from causeline.instructor.testgen.pool import PoolInput, build_pool
+from causeline.instructor.testgen.risks import LOW, Kind
+from causeline.sandbox import Ending
+from causeline.sandbox.session import Session
+from causeline.source.inference import follow
+from causeline.stages.run.course_tests import passes, run_test
+from causeline.stages.run.rehearsal import rehearse
+from causeline.stages.syntax import parse
+
+_USUAL_TESTS, _MOST_TESTS = 5, 10
+_HIGH_BAR = 4
+_LONG_DECIMAL = re.compile(r"[0-9]\.[0-9]{7}")
+_DECIMAL = re.compile(r"[0-9]\.[0-9]")
+_SHARED_KEYS = {"compare", "tolerance", "time_limit"}
+_MOST_OF_A_KIND = 2
+
+
+@dataclass(frozen=True)
+class Generated:
+    """`caught` numbers the mutants that fail it. `departures` say how it is unlike the examples."""
+
+    test: CourseTest
+    caught: frozenset[int]
+    departures: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Generation:
+    """`mutants` counts those that any input tried tells from the reference.
+
+    `values` are the parts of an input. Without tests, `obstacle` may say why.
+    """
+
+    tests: tuple[Generated, ...] = ()
+    mutants: int = 0
+    caught_by_examples: frozenset[int] = frozenset()
+    values: tuple[str, ...] = ()
+    obstacle: str = ""
+
+
+def generate(session: Session, assignment: Assignment) -> Generation:
+    """The session's program is the reference, which must compile. The assignment's tests are the examples."""
+    stated = assignment.generate
+    if stated.tests == 0:
+        return Generation()
+    if assignment.compare is Comparison.REGEX:
+        return Generation(obstacle="A pattern for the output can't be made from one output.")
+    examples = [
+        test
+        for test in assignment.tests or guessed_examples(session)
+        if test.comparison is not Comparison.REGEX and (test.stdout, test.returns) != (None, None)
+    ]
+    found = build_pool(session, examples, stated, are_guessed=not assignment.tests)
+    shared = assignment.model_dump(include=_SHARED_KEYS, exclude_none=True)
+    given = found.examples
+    tests = tuple(
+        Generated(_test(each, shared), each.caught, _departures(each))
+        for each in choose(
+            given,
+            found.candidates,
+            _amount(assignment, examples),
+            lambda c: _is_steady(session, _test(c, shared)),
+        )
+    )
+    by_examples = frozenset[int]().union(*(each.caught for each in given))
+    mutants = len(by_examples.union(*(each.caught for each in found.candidates)))
+    obstacle = "" if tests else _obstacle(assignment, found.has_example, bool(found.values))
+    return Generation(tests, mutants, by_examples, tuple(found.values), obstacle)
+
+
+def _amount(assignment: Assignment, examples: list[CourseTest]) -> Amount:
+    """Each test may break a rule that we don't know of, and of typed input one example tells the least."""
+    stated = assignment.generate
+    if stated.tests is not None:
+        return Amount(stated.tests, stated.tests)
+    is_typed = not any(test.call or test.code for test in examples)
+    if is_typed and assignment.tests and stated == Generating(seed=stated.seed):
+        return Amount(min(len(examples), _USUAL_TESTS), _MOST_TESTS, 1 if examples[1:] else _HIGH_BAR)
+    return Amount(_USUAL_TESTS, _MOST_TESTS)
+
+
+def _departures(candidate: PoolInput) -> tuple[str, ...]:
+    """Those that the instructor should look at."""
+    broken = (kind for kind in Kind if kind in candidate.broken)
+    return tuple(kind.words for kind in broken if kind.risk(is_strict=candidate.is_strict) > LOW / 2)
+
+
+def _obstacle(assignment: Assignment, has_example: bool, has_values: bool) -> str:
+    if not has_example and not assignment.tests:
+        return "No guessed input suits the reference. Write one test as an example."
+    if not has_example:
+        return "No test can serve as an example: each has a pattern, expects nothing, or takes too long."
+    if not has_values:
+        return "The tests hold no values to vary, or are too long to serve as examples."
+    return "The reference gave no steady answer to any input like the examples."
+
+
+def _test(candidate: PoolInput, shared: dict[str, object]) -> CourseTest:
+    form, result = candidate.form, candidate.result
+    stdout = None if form.stdout is None else result.stdout
+    returns = None if form.returns is None else result.returned
+    fields = shared | form.model_dump(include=_SHARED_KEYS, exclude_none=True)
+    # Another correct way to work it out rounds differently.
+    if _LONG_DECIMAL.search(stdout or "") or (_DECIMAL.search(returns or "") and not stdout):
+        fields = {"compare": Comparison.NUMBERS} | fields
+    return CourseTest.model_validate(
+        {**fields, **vars(candidate.input), "stdout": stdout, "returns": returns}
+    )
+
+
+def _is_steady(session: Session, test: CourseTest) -> bool:
+    """On its own, as a student's program will be run, and with other random numbers."""
+    return all(passes(test, run_test(session, test, seed=seed).outcome) for seed in (0, 1))
+
+
+def guessed_examples(session: Session) -> list[CourseTest]:
+    """They show the form of a test, and their expected results are empty."""
+    kinds: dict[str, list[CourseTest]] = {}
+    for test in _finished_guesses(session):
+        same = kinds.setdefault((test.call or "").partition("(")[0], [])
+        if test not in same and len(same) < _MOST_OF_A_KIND:
+            same.append(test)
+    # A program that does its own printing is judged by that, whatever functions it has.
+    return kinds.get("") or [test for tests in kinds.values() for test in tests]
+
+
+def _finished_guesses(session: Session) -> Iterator[CourseTest]:
+    for run in rehearse(session, follow(parse(Document(session.job.source)))).runs:
+        outcome = run.outcome
+        if outcome.ending is not Ending.FINISHED:
+            continue
+        stdin = "".join(f"{text}\n" for _, text in outcome.seen.typed)
+        if outcome.seen.typed[-1:] == ((0, ""),):  # It read the descriptor itself.
+            stdin = run.job.stdin
+        if run.job.call and outcome.returned != "None":
+            yield CourseTest(stdin=stdin, call=run.job.call, returns="None")
+        elif outcome.stdout.strip():
+            yield CourseTest(stdin=stdin, call=run.job.call, stdout="")

@@ -1,0 +1,90 @@
+"""Choosing few tests that catch many mutants, at little risk of breaking the exercise's rules."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from causeline.instructor.testgen.pool import PoolInput
+from causeline.instructor.testgen.risks import FAIR, HIGH, LOW, SLIGHT
+
+_WORTH_OF_A_CASE = 2.0
+_CAUTION = 3.0
+_MOST_UNSTEADY = 8
+_HANDY_LENGTH = 50
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A test beyond the `least` must reach a new case or boundary, or catch `bar` new mutants."""
+
+    least: int
+    most: int
+    bar: int = 1
+
+
+@dataclass
+class _Covered:
+    caught: set[int] = field(default_factory=set)
+    cases: set[object] = field(default_factory=set)
+    traits: set[object] = field(default_factory=set)
+
+    def add(self, candidate: PoolInput) -> None:
+        self.caught |= candidate.caught
+        self.cases |= candidate.cases
+        self.traits |= _traits(candidate)
+
+    def gain(self, candidate: PoolInput, bar: int) -> float:
+        is_new_case = not candidate.cases <= self.cases
+        is_new_boundary = not candidate.boundaries <= self.caught
+        if candidate.risk > (HIGH if is_new_case else FAIR if is_new_boundary else LOW):
+            return 0
+        catch, is_new = len(candidate.caught - self.caught), is_new_case or is_new_boundary
+        worth = math.sqrt(catch) + _WORTH_OF_A_CASE * is_new if is_new or catch >= bar else 0
+        return worth / (1 + _CAUTION * candidate.risk)
+
+    def novelty(self, candidate: PoolInput) -> float:
+        """Students make mistakes that no mutant has, so tests should also simply differ."""
+        return len(_traits(candidate) - self.traits) + 0.5 if candidate.risk <= SLIGHT else 0
+
+
+def choose(
+    examples: Sequence[PoolInput],
+    candidates: Sequence[PoolInput],
+    amount: Amount,
+    is_steady: Callable[[PoolInput], bool],
+) -> list[PoolInput]:
+    """Greedily: while any is a gain, and then for variety."""
+    covered, left, unsteady = _Covered(), list(candidates), 0
+    for example in examples:
+        covered.add(example)
+    chosen: list[PoolInput] = []
+    while len(chosen) < amount.most and unsteady < _MOST_UNSTEADY:
+        is_short = len(chosen) < amount.least
+        ranks = [
+            (covered.gain(each, 1 if is_short else amount.bar), is_short * covered.novelty(each))
+            for each in left
+        ]
+        if not any(map(any, ranks)):
+            break
+        top = max(ranks)
+        ties = (each for each, rank in zip(left, ranks, strict=True) if rank == top)
+        best = max(ties, key=lambda each: (len(each.caught), -_awkwardness(each)))
+        left.remove(best)
+        if is_steady(best):
+            chosen.append(best)
+            covered.add(best)
+        else:
+            unsteady += 1
+    return chosen
+
+
+def _awkwardness(candidate: PoolInput) -> int:
+    """A test is best about as long as its example, and short enough to be worked out on paper."""
+    form = candidate.form
+    usual = min(len(form.stdin + (form.call or form.code or "")) + 4, _HANDY_LENGTH)
+    return abs(len(candidate.input.text) - usual)
+
+
+def _traits(candidate: PoolInput) -> set[object]:
+    result = candidate.result
+    return {*candidate.broken, result.jumps, result.steps, (result.stdout, result.returned)}

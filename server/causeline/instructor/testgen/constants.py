@@ -1,0 +1,91 @@
+"""The values that a reference solution names, which are the ones that it tells apart."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from causeline.source.queries import called_name
+
+_LARGEST = 100_000
+_LONGEST = 20
+_CONVERTERS = ("int", "float", "eval", "np", "json", "ast", "Decimal", "Fraction")
+_PLUMBING = ("input", "split", "strip", "rstrip", "join", "setrecursionlimit", "open", "float", "format")
+
+
+@dataclass(frozen=True)
+class Constants:
+    numbers: tuple[float, ...] = ()
+    limits: tuple[float, ...] = ()
+    """The numbers that something is compared with."""
+    words: tuple[str, ...] = ()
+    answers: tuple[str, ...] = ()
+    """Words that are only printed or returned."""
+    functions: tuple[tuple[str, ...], ...] = ()
+    """The prelude's, in groups that take the same number of arguments."""
+    reads_numbers: bool = True
+    tests_sign: bool = False
+    """Whether it asks if a value that it was given is above, at or below 0."""
+
+
+def find_constants(reference: str, prelude: str) -> Constants:
+    tree = ast.parse(reference)
+    parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+    numbers: dict[float, bool] = defaultdict(bool)  # whether it is compared with
+    words: dict[str, bool] = defaultdict(bool)  # whether it is more than an answer
+    for node, parent in parents.items():
+        if not isinstance(node, ast.Constant) or called_name(parent) in _PLUMBING:
+            continue
+        value = node.value
+        if isinstance(value, int | float) and not isinstance(value, bool) and value <= _LARGEST:
+            is_negative = isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.USub)
+            user = parents[parent] if is_negative else parent
+            numbers[-value if is_negative else value] |= isinstance(user, ast.Compare)
+        elif isinstance(value, str) and _is_word(value) and not isinstance(parent, ast.Expr | ast.JoinedStr):
+            words[value] |= called_name(parent) != "print" and not isinstance(parent, ast.Return | ast.IfExp)
+    return Constants(
+        numbers=tuple(numbers),
+        limits=tuple(filter(numbers.get, numbers)),
+        words=tuple(filter(words.get, words)),
+        answers=tuple(word for word in words if not words[word]),
+        functions=_functions(prelude),
+        reads_numbers=any(isinstance(node, ast.Name) and node.id in _CONVERTERS for node in parents),
+        tests_sign=_tests_sign(parents),
+    )
+
+
+def _is_word(text: str) -> bool:
+    return len(text) <= _LONGEST and text.split() == [text] and text != "__main__"
+
+
+def _tests_sign(parents: Mapping[ast.AST, ast.AST]) -> bool:
+    given: dict[str, bool] = {}  # whether a name holds nothing but what was typed or passed
+    for node in parents:
+        if isinstance(node, ast.arg):
+            given.setdefault(node.arg, True)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            statement = parents[node]
+            while isinstance(statement, ast.Tuple):
+                statement = parents[statement]
+            is_read = isinstance(statement, ast.Assign) and "input(" in ast.unparse(statement.value)
+            is_item = isinstance(statement, ast.For | ast.comprehension) and isinstance(
+                statement.iter, ast.Name
+            )
+            given[node.id] = given.get(node.id, True) and (is_read or is_item)
+    for node in parents:
+        match node:
+            case ast.Compare(
+                ast.Name(name) | ast.Call(ast.Name("int" | "float"), [ast.Name(name)]), _, [ast.Constant(0)]
+            ) if given.get(name):
+                return True
+    return False
+
+
+def _functions(prelude: str) -> tuple[tuple[str, ...], ...]:
+    groups: dict[object, list[str]] = defaultdict(list)
+    for statement in ast.parse(prelude).body:
+        if isinstance(statement, ast.FunctionDef):
+            groups[len(statement.args.args)].append(statement.name)
+        elif isinstance(statement, ast.ImportFrom):
+            groups[statement.module] += [alias.asname or alias.name for alias in statement.names]
+    return tuple(map(tuple, groups.values()))

@@ -1,0 +1,222 @@
+"""The candidates for tests: inputs that the reference gets through, each with the mutants that it catches."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from random import Random
+
+from causeline.config.course import CourseTest
+from causeline.config.course.generating import Generating
+from causeline.instructor.testgen.batch import Answer, Expectation, failures, results
+from causeline.instructor.testgen.constants import Constants, find_constants
+from causeline.instructor.testgen.example import Example, Input, columns_of, outline
+from causeline.instructor.testgen.exploring import variations
+from causeline.instructor.testgen.invariants import find_invariants
+from causeline.instructor.testgen.mutants import mutants
+from causeline.instructor.testgen.output_filter import is_literal, is_odd
+from causeline.instructor.testgen.reading import read_example
+from causeline.instructor.testgen.risks import CHANCE_IN_A_GUESS, HIGH, LOW, Kind, risk_of
+from causeline.instructor.testgen.stated import describe, stated_ranges, with_stated
+from causeline.instructor.testgen.varying import Varier
+from causeline.sandbox.session import Session
+
+_INPUTS = 300
+_SHORTLIST = 80
+_MUTANTS = 100
+_MOST_EXAMPLES = 8
+_LONGEST_EXAMPLE = 1000  # characters
+# Work is bounded in lines run, so that every machine makes the same tests.
+_STEPS_AN_EXAMPLE = 3_000_000
+_STEPS_AN_INPUT = 5_000
+_STEPS_IN_ALL = 4_000_000
+_HEADROOM = 5
+_BACKWARD_SET = """
+class set(set):
+    def __iter__(self):
+        return iter(list(super().__iter__())[::-1])
+"""
+_WORD = re.compile(r"[^\W\d]+")
+
+
+@dataclass(frozen=True)
+class PoolInput:
+    """`form` is the example that it came from, and `broken` are the habits that it doesn't keep.
+
+    `cases` are what the reference tells apart: the lines that run, and the words that it answers with.
+    `caught` are the numbers of the mutants that fail it, and `boundaries` those such as `<` for `<=`.
+    `is_strict` is how its risk was judged.
+    """
+
+    input: Input
+    form: CourseTest
+    result: Answer
+    cases: frozenset[object]
+    broken: frozenset[Kind] = frozenset()
+    risk: float = 0
+    is_strict: bool = False
+    caught: frozenset[int] = frozenset()
+    boundaries: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Pool:
+    """`values` says how the first example was read."""
+
+    examples: Sequence[PoolInput] = ()
+    candidates: Sequence[PoolInput] = ()
+    values: Sequence[str] = ()
+    has_example: bool = False
+
+
+@dataclass(frozen=True)
+class _Origin:
+    candidate: PoolInput
+    example: Example
+
+    def is_like(self, other: "_Origin") -> bool:
+        is_same_function = self.candidate.input.function == other.candidate.input.function
+        return is_same_function and outline(self.example.value) == outline(other.example.value)
+
+
+@dataclass(frozen=True)
+class _Search:
+    """`steps` are the lines that the reference may run on one input."""
+
+    session: Session
+    constants: Constants
+    stated: Generating
+    random: Random
+    steps: int
+    are_guessed: bool
+
+    def origins(self, given: Sequence[PoolInput]) -> Iterator[_Origin]:
+        inputs = [each.input for each in given]
+        small = [e for e in given if e.result.steps <= self.steps and len(e.input.text) <= _LONGEST_EXAMPLE]
+        for each in small[:_MOST_EXAMPLES]:
+            if example := read_example(
+                self.session, each.input, inputs, each.result, self.constants, self.steps
+            ):
+                yield _Origin(each, example)
+
+    def around(self, origin: _Origin, alike: Sequence[_Origin], wanted: int) -> Iterator[PoolInput]:
+        example, form, constants, stated = origin.example, origin.candidate.form, self.constants, self.stated
+        own = columns_of(example.value)
+        tables = [own, *(columns_of(each.example.as_given) for each in alike if each is not origin)]
+        seen = {column: [value for each in tables for value in each.get(column, ())] for column in own}
+        invariants = with_stated(find_invariants(example, tables, constants), example, seen, stated)
+        invariants = [
+            each for each in invariants if not (self.are_guessed and each.kind in CHANCE_IN_A_GUESS)
+        ]
+        ranges = stated_ranges(example, stated)
+        varier = Varier(example, seen, constants, self.random, ranges, stated.letters, stated.lengths)
+        is_strict = example.is_typed and not self.are_guessed
+        new = list(variations(varier, invariants, wanted, is_strict=is_strict))
+        seconds = self.session.job.limits.seconds / _HEADROOM
+        answers = results(self.session, [each.input for each in new], self.steps, seconds)
+        usual = [each.candidate.result for each in alike]
+        for each, result in zip(new, answers, strict=True):
+            risk = risk_of(each.broken, is_strict=is_strict)
+            is_sound = _can_be_expected(origin.candidate, result) and not is_odd(
+                each.input, result, usual, constants
+            )
+            if is_sound and risk <= HIGH:
+                cases = _cases(result, constants)
+                yield PoolInput(each.input, form, result, cases, each.broken, risk, is_strict)
+
+
+def build_pool(
+    session: Session, examples: Sequence[CourseTest], stated: Generating, *, are_guessed: bool = False
+) -> Pool:
+    """The habits of guessed examples are only our own, and count for less."""
+    constants = find_constants(session.job.source, session.job.prelude)
+    inputs = [Input(test.stdin, test.call, test.code) for test in examples]
+    answers = results(session, inputs, _STEPS_AN_EXAMPLE, _HEADROOM * session.job.limits.seconds)
+    given = [
+        PoolInput(each, test, result, _cases(result, constants))
+        for each, test, result in zip(inputs, examples, answers, strict=True)
+        if result.has_finished
+    ]
+    if not given:
+        return Pool()
+    least = min(each.result.steps for each in given)
+    search = _Search(
+        session, constants, stated, Random(stated.seed), 2 * least + _STEPS_AN_INPUT, are_guessed
+    )
+    origins = list(search.origins(given))
+    # Values of our own making are a last resort.
+    shown = {each.candidate.input.function for each in origins if not each.example.made_up}
+    varied = [e for e in origins if not (e.example.made_up and e.candidate.input.function in shown)]
+    wanted = max(min(_INPUTS, _STEPS_IN_ALL // (least + 1)) // (len(varied) or 1), 3)
+    found = {
+        each.input: each
+        for origin in varied
+        for each in search.around(origin, list(filter(origin.is_like, origins)), wanted)
+    }
+    known = () if are_guessed else {*inputs, *(each.example.write(each.example.as_given) for each in origins)}
+    others = _in_any_order(session, _shortlist([each for each in found.values() if each.input not in known]))
+    # The first examples settle most mutants at once. Guesses are no tests, so they settle none.
+    settling = [] if are_guessed else given
+    judged = _with_catches(session, settling, others + given * (are_guessed and not varied), search.random)
+    values = list(describe(varied[0].example)) if varied else []
+    return Pool(judged[: len(settling)], judged[len(settling) :], values, has_example=True)
+
+
+def _can_be_expected(origin: PoolInput, result: Answer) -> bool:
+    if origin.form.returns is None or not result.has_finished:
+        return result.has_finished
+    return is_literal(result.returned) and (result.returned != "None" or origin.result.returned == "None")
+
+
+def _cases(result: Answer, constants: Constants) -> frozenset[object]:
+    named = {"True", "False", *_WORD.findall(" ".join((*constants.words, *constants.answers)))}
+    return frozenset(
+        {*result.lines, *named.intersection(_WORD.findall(f"{result.stdout} {result.returned}"))}
+    )
+
+
+def _shortlist(candidates: list[PoolInput]) -> list[PoolInput]:
+    """One of each kind in turn: by the risk and the way through the reference. Most are of low risk."""
+    groups: dict[object, list[PoolInput]] = defaultdict(list)
+    for each in sorted(candidates, key=lambda each: each.risk):
+        groups[each.risk, each.result.jumps, each.cases].append(each)
+    mixed = [each for turn in zip_longest(*groups.values()) for each in turn if each]
+    risky = [each for each in mixed if each.risk > LOW][: _SHORTLIST // 3]
+    return [each for each in mixed if each.risk <= LOW][: _SHORTLIST - len(risky)] + risky
+
+
+def _expectation(candidate: PoolInput) -> Expectation:
+    form, result = candidate.form, candidate.result
+    return Expectation(
+        candidate.input,
+        None if form.stdout is None else result.stdout,
+        None if form.returns is None else result.returned,
+        _HEADROOM * result.steps + 200,
+    )
+
+
+def _in_any_order(session: Session, candidates: list[PoolInput]) -> list[PoolInput]:
+    """Without those whose answer depends on the order in which a set happens to give its items."""
+    if "set(" not in session.job.source:
+        return candidates
+    backwards = replace(session, job=replace(session.job, prelude=f"{session.job.prelude}\n{_BACKWARD_SET}"))
+    expected = list(map(_expectation, candidates))
+    [failed] = failures(backwards, [session.job.source], expected, 0, session.job.limits.seconds / _HEADROOM)
+    return [each for number, each in enumerate(candidates) if number not in (failed or ())]
+
+
+def _with_catches(
+    session: Session, given: list[PoolInput], others: list[PoolInput], random: Random
+) -> list[PoolInput]:
+    every = [*given, *others]
+    wanted = min(_MUTANTS, 2 * _STEPS_IN_ALL // (sum(each.result.steps for each in every) + 1) + 5)
+    slips = mutants(session.job.source, wanted, random)
+    expected = list(map(_expectation, every))
+    failed = failures(session, list(slips), expected, len(given), session.job.limits.seconds / _HEADROOM)
+    boundaries = {number for number, kind in enumerate(slips.values()) if kind == "boundary"}
+    judged = []
+    for number, each in enumerate(every):
+        caught = frozenset(mutant for mutant, cases in enumerate(failed) if cases and number in cases)
+        judged.append(replace(each, caught=caught, boundaries=caught & boundaries))
+    return judged

@@ -1,1 +1,0 @@
-"""Turning a Moodle XML export of CodeRunner questions into a course folder."""

@@ -1,0 +1,103 @@
+"""Plain Python in place of IPython's magics and shell commands. None of them is ever carried out."""
+
+import re
+
+from causeline.stages.run.skip_reasons import intended_module
+
+STOP_PREFIX = "jupyter-only-"
+
+_PACKAGE_MANAGERS = frozenset({"pip", "pip3", "conda", "mamba", "micromamba", "uv"})
+_LOOKING_COMMANDS = frozenset(
+    {
+        *("ls", "ll", "dir", "pwd", "cat", "type", "head", "tail", "wc", "echo", "grep", "sort", "tree"),
+        *("date", "which", "where", "whoami", "uname", "df", "du", "free", "clear", "cls", "nvidia-smi"),
+    }
+)
+_CHANGING_COMMANDS = frozenset({"cd", "cp", "mv", "rm", "rmdir", "mkdir", "env", "set_env"})
+_HARMLESS_MAGICS = frozenset(
+    {
+        *("matplotlib", "config", "load_ext", "reload_ext", "autoreload", "precision", "xmode", "pprint"),
+        *("who", "whos", "who_ls", "history", "lsmagic", "magic", "quickref", "pinfo", "pinfo2", "psource"),
+        *("timeit", "memit", "autosave", "pdb", "debug", "store", "reset", "time"),
+    }
+)
+_PYTHON_CELLS = frozenset({"time", "capture", "prun", "debug"})
+_HARMLESS_CELLS = frozenset({"html", "markdown", "latex", "svg", "javascript", "js", "timeit"})
+_SHELL_CELLS = frozenset({"bash", "sh", "cmd", "system", "sx", "!"})
+_WRITING_CELLS = frozenset({"writefile", "file"})
+# Alone in a cell, these work without their `%`.
+_BARE_MAGICS = frozenset(
+    {"pip", "conda", "ls", "cat", "pwd", "cd", "mkdir", "run", "who", "whos", "history", "matplotlib"}
+)
+
+_ESCAPE = r"(?:%{1,2}(?=[A-Za-z_])|!(?!=))"
+_TARGET = r"(?:[\w.,* ]|\[[^\[\]]*\]|\([\w, ]*\))+"
+_MAGIC = re.compile(rf"(?:{_TARGET}=\s*)?(?P<command>{_ESCAPE}.*)")
+_HELP = re.compile(r"\?{1,2}\s*[\w.*%]*|[\w.*%]+(?:\[-?\d+\])?\?{1,2}")
+_CELL_MAGIC = re.compile(r"%%(\w+|!)(.*)")
+
+
+def stop(line: int) -> str:
+    """An expression of unknown value that ends a run without blame, as any missing library does."""
+    return f'__import__("{STOP_PREFIX}{line}")'
+
+
+def stop_with_any_names(line: int) -> str:
+    """After `globals()`, the rules no longer claim that a name is undefined."""
+    return f"globals().update({stop(line)})"
+
+
+def is_bare_magic(code: str) -> bool:
+    match = re.fullmatch(r"(\w+)(?:\s+(?:[\w~\"'.]|[-/]+[\w/]).*)?", code)
+    return match is not None and match[1] in _BARE_MAGICS
+
+
+def line_stand_in(code: str, line: int) -> str | None:
+    """For a statement without its indentation. None if it is no magic."""
+    if _HELP.fullmatch(code.partition("#")[0].strip()):
+        return "pass"
+    match = _MAGIC.fullmatch(code)
+    if not match:
+        return None
+    command, assignment = match["command"], code[: match.start("command")]
+    if timed := re.fullmatch(r"%(?:time|prun)\s+(?:--no-raise-error\s+)?([^-\s].*)", command):
+        inner = assignment + timed[1]
+        return line_stand_in(inner, line) or inner
+    if assignment:
+        return assignment + stop(line)
+    if command.startswith("!"):
+        return "pass" if _changes_nothing(command.lstrip("!")) else stop(line)
+    name, *arguments = command.lstrip("%").split()
+    if name in _PACKAGE_MANAGERS | _LOOKING_COMMANDS | _CHANGING_COMMANDS:
+        return "pass" if _changes_nothing(command.lstrip("%")) else stop(line)
+    is_harmless = name in _HARMLESS_MAGICS and not (name == "store" and {"-r", ">", ">>"} & set(arguments))
+    return "pass" if is_harmless else stop_with_any_names(line)
+
+
+def cell_stand_in(code: str, body: str, line: int) -> tuple[str, bool] | None:
+    """For a cell's first line, and whether the rest of the cell is Python. None if it is no cell magic."""
+    if not (match := _CELL_MAGIC.fullmatch(code)):
+        return None
+    name, arguments = match[1].lower(), match[2].split()
+    if name in _PYTHON_CELLS:
+        stored = [word for word in arguments if name == "capture" and word.isidentifier()]
+        return (f"{stored[0]} = {stop(line)}" if stored else ""), True
+    if name in _HARMLESS_CELLS or (name in _SHELL_CELLS and not arguments and _changes_nothing(body)):
+        return "", False
+    is_nameless = name in _WRITING_CELLS or (name in _SHELL_CELLS and not arguments)
+    return (stop(line) if is_nameless else stop_with_any_names(line)), False
+
+
+def _changes_nothing(script: str) -> bool:
+    """Whether a run without it is still a fair one. A library that is missing ends a run anyway."""
+    for command in re.split(r"[\n;|&]+", script):
+        words = re.sub(r"^\s*(?:python[\d.]*|\{sys.executable\}) -m ", "", command).split()
+        if not words or words[0].startswith("#") or words[1:] in (["--version"], ["-V"]):
+            continue
+        if words[0] in _PACKAGE_MANAGERS:
+            # Unless its name is so near a well-known one that it would pass for a typing slip.
+            if any(map(intended_module, re.findall(r"\w+", " ".join(words[2:])))):
+                return False
+        elif words[0] not in _LOOKING_COMMANDS or ">" in command:
+            return False
+    return True

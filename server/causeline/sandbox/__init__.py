@@ -1,0 +1,43 @@
+"""Runs one job of a student's program, in their own interpreter and under guards. See docs/safety.md."""
+
+from causeline.sandbox.interpreter import Interpreter, InterpreterError, find_interpreter
+from causeline.sandbox.job import Job, Limits, Watch
+from causeline.sandbox.log import Entry, Role, Snapshot
+from causeline.sandbox.outcome import (
+    Author,
+    Blocked,
+    CompileError,
+    Crash,
+    Ending,
+    Frame,
+    Guards,
+    Outcome,
+    Phase,
+    Reason,
+    Seen,
+)
+from causeline.sandbox.runner import Runner
+
+__all__ = [
+    "Author",
+    "Blocked",
+    "CompileError",
+    "Crash",
+    "Ending",
+    "Entry",
+    "Frame",
+    "Guards",
+    "Interpreter",
+    "InterpreterError",
+    "Job",
+    "Limits",
+    "Outcome",
+    "Phase",
+    "Reason",
+    "Role",
+    "Runner",
+    "Seen",
+    "Snapshot",
+    "Watch",
+    "find_interpreter",
+]

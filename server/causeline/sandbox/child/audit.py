@@ -1,0 +1,119 @@
+"""The audit hook: the guard that every system has."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import sys
+from typing import Any, Callable
+
+from .access import Access
+from .violation import Refuse
+
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+
+_REFUSED = {
+    "process": """os.exec os.fork os.forkpty os.killpg os.posix_spawn os.spawn os.startfile os.system
+        pty.spawn subprocess.Popen _posixsubprocess.fork_exec _winapi.CreateProcess _winapi.OpenProcess
+        _winapi.TerminateProcess cpython.PyInterpreterState_New sys.remote_exec""",
+    "window": "webbrowser.open",
+    "system": """os.link os.symlink resource.prlimit syslog.openlog syslog.syslog _winapi.CopyFile2
+        _winapi.CreateFile _winapi.CreateJunction _winapi.CreateNamedPipe _wmi.exec_query
+        winreg.ConnectRegistry winreg.CreateKey winreg.DeleteKey winreg.DeleteValue winreg.LoadKey
+        winreg.OpenKey winreg.SaveKey winreg.SetValue sqlite3.enable_load_extension""",
+}
+_NETWORK = """socket.__new__ socket.bind socket.connect socket.getaddrinfo socket.gethostbyaddr
+    socket.gethostbyname socket.getnameinfo socket.sendmsg socket.sendto socket.sethostname"""
+_CTYPES = "ctypes.dlopen ctypes.dlsym ctypes.dlsym/handle ctypes.call_function ctypes.cdata"
+_CHANGES = """os.chflags os.chmod os.chown os.mkdir os.remove os.removexattr os.rmdir os.setxattr
+    os.truncate os.utime"""
+
+
+class Exemptions(_thread._local):
+    """What the guards themselves are doing on this thread."""
+
+    next_open = False  # open() announces the name it was given; the overlay's opener then shows the real one
+    socket_pair = False  # asyncio wakes itself through a pair of sockets joined to each other
+
+
+class AuditHook:
+    def __init__(self, access: Access, refuse: Refuse, exemptions: Exemptions, libraries: bool) -> None:
+        self._access = access
+        self._refuse = refuse
+        self._exemptions = exemptions
+        self.was_needed = False
+        self._checks: dict[str, Callable[[str, tuple[Any, ...]], None]] = {
+            "open": self._open,
+            "os.listdir": self._list,
+            "os.scandir": self._list,
+            "os.rename": self._rename,
+            "os.kill": self._kill,
+            "sqlite3.connect": self._database,
+            **dict.fromkeys(_CHANGES.split(), self._change),
+            **dict.fromkeys(_NETWORK.split(), self._network),
+            **dict.fromkeys([] if libraries else _CTYPES.split(), lambda *_: refuse("unguarded", "ctypes")),
+        }
+        self._reasons = {event: reason for reason, events in _REFUSED.items() for event in events.split()}
+        self._checks.update(dict.fromkeys(self._reasons, self._always))
+
+    def install(self) -> None:
+        checks = self._checks
+
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in checks:
+                self.was_needed = True
+                checks[event](event, arguments)
+
+        sys.addaudithook(hook)
+
+    def _always(self, event: str, arguments: tuple[Any, ...]) -> None:
+        self._refuse(self._reasons[event], event)
+
+    def _network(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not self._exemptions.socket_pair:
+            self._refuse("network", event)
+
+    def _kill(self, event: str, arguments: tuple[Any, ...]) -> None:
+        # On Windows, signals 0 and 1 are console events, which reach other processes too.
+        if arguments[0] != os.getpid() or (sys.platform == "win32" and arguments[1] in (0, 1)):
+            self._refuse("process", event)
+
+    def _open(self, event: str, arguments: tuple[Any, ...]) -> None:
+        path, _, flags = arguments
+        if self._exemptions.next_open:
+            self._exemptions.next_open = False
+        elif isinstance(path, int) or os.fsdecode(path) == os.devnull:
+            return
+        elif flags & WRITING:
+            self._change(event, arguments)
+        else:
+            self._read(os.fsdecode(path))
+
+    def _list(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not isinstance(arguments[0], int):
+            self._read(os.fsdecode(arguments[0] or "."))
+
+    def _read(self, path: str) -> None:
+        if self._access.is_remote(path):
+            self._refuse("network", path)
+        # A file that isn't there is missing on every run, guarded or not.
+        if not self._access.may_read(path) and self._access.exists(path):
+            self._refuse("read", path)
+
+    def _change(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """The overlay sends changes to the scratch folder, so any other has found a way around it."""
+        if isinstance(arguments[0], int):
+            if event != "os.truncate":  # which needs a descriptor that was opened for writing
+                self._refuse("write", event)
+            return
+        path = os.fsdecode(arguments[0])
+        if not os.path.isabs(path) or self._access.is_remote(path) or not self._access.may_write(path):
+            self._refuse("write", path)
+
+    def _rename(self, event: str, arguments: tuple[Any, ...]) -> None:
+        self._change(event, arguments[:1])
+        self._change(event, arguments[1:])
+
+    def _database(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if arguments[0] not in (":memory:", b":memory:", "", b""):
+            self._change(event, arguments)

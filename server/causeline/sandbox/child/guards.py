@@ -1,0 +1,65 @@
+"""Puts all the guards in place: what can be done once in the worker, and the rest for each job."""
+
+from __future__ import annotations
+
+import os
+import sys
+from functools import partial
+
+from .access import Access, Installation
+from .adapters import guard_adapters
+from .audit import AuditHook, Exemptions
+from .clock import Clock
+from .file_calls import FileCalls
+from .frames import Authors
+from .imports import ImportGuard, forget_shadowed_modules
+from .job import Job
+from .overlay import Overlay
+from .report import Report
+from .seeds import Seeds
+from .violation import Refuse, refuse
+
+
+class Guards:
+    def __init__(self, startup_modules: frozenset[str], use_kernel: bool) -> None:
+        self._startup_modules = startup_modules
+        self._installation = Installation()
+        self._exemptions = Exemptions()
+        self._kernel = None
+        if sys.platform == "linux" and use_kernel:
+            from .kernel import Kernel
+
+            self._kernel = Kernel()
+        self._file_calls = FileCalls(self._exemptions)
+        self._file_calls.install()
+        self._clock = Clock()
+        self._clock.install()
+
+    def authors(self, job: Job) -> Authors:
+        return Authors(job, self._installation)
+
+    def enforce(self, job: Job, report: Report) -> AuditHook:
+        """There is no way back: the process serves only this job and its sequels."""
+        access = Access(job, self._installation)
+        report.facts["kernel"] = self._kernel.confine(job, access, report) if self._kernel else {}
+
+        refuse_job: Refuse = partial(refuse, report)
+        overlay = Overlay(access, refuse_job, os.getcwd())
+        seeds = self._seeds = Seeds(job.seed)
+        seeds.install()
+        adapters = {
+            **guard_adapters(report, refuse_job, overlay, self._exemptions),
+            **self._clock.adapters(),
+            **seeds.adapters(),
+        }
+        ImportGuard(self._installation, report.authors, refuse_job, adapters, job.libraries).install()
+        forget_shadowed_modules(job.folder, self._startup_modules)
+        self._file_calls.overlay = overlay
+        hook = AuditHook(access, refuse_job, self._exemptions, job.libraries)
+        hook.install()
+        return hook
+
+    def start_afresh(self) -> None:
+        """For a sequel, which gets the same time and the same random numbers as a new process would."""
+        self._clock.start_afresh()
+        self._seeds.start_afresh()

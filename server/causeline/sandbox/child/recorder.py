@@ -1,0 +1,84 @@
+"""Keeps the log of values that a probed program reports."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import sys
+from collections import deque
+from typing import Any
+
+from .probes import ENTER, LEAVE, SEE, Prober
+from .report import Report
+from .snapshots import SCALARS, capture, describe, likeness, members
+
+_LATEST_KEPT = 2500
+_DETAILED_VISITS = 40
+_LIVE_VALUES = 12
+
+# A moment, a probe, a frame, the value's identity, and what was captured of it.
+Entry = tuple[int, int, int, int, Any]
+
+
+class Recorder:
+    """The log holds the latest entries, and each probe's first and last, so that early bindings survive."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._prober = Prober()
+        self._latest: deque[Entry] = deque(maxlen=_LATEST_KEPT)
+        self._first: dict[int, Entry] = {}
+        self._last: dict[int, Entry] = {}
+        self._visits: dict[int, int] = {}
+        self._live: deque[tuple[int, Any]] = deque(maxlen=_LIVE_VALUES)
+        self._frames = [0]
+        self._moment = 0
+
+    def probed(self, source: str, filename: str) -> ast.Module:
+        vars(builtins).update({SEE: self._see, ENTER: self._enter, LEAVE: self._leave})
+        self._report.exit_hooks.append(self._tell)
+        tree: ast.Module = self._prober.rewrite(ast.parse(source, filename))
+        return tree
+
+    def _see(self, probe: int, value: Any) -> Any:
+        self._moment += 1
+        visits = self._visits[probe] = self._visits.get(probe, 0) + 1
+        # Most values are scalars, and a call costs much under tracing.
+        captured = value if type(value) in SCALARS else capture(value, in_detail=visits <= _DETAILED_VISITS)
+        entry = (self._moment, probe, self._frames[-1], id(value), captured)
+        self._latest.append(entry)
+        self._live.append((self._moment, value))
+        self._last[probe] = entry
+        if visits == 1:
+            self._first[probe] = entry
+        return value
+
+    def _enter(self) -> None:
+        self._moment += 1
+        self._frames.append(self._moment)
+
+    def _leave(self) -> None:
+        # Threads share this stack, and may leave it out of step.
+        if len(self._frames) > 1:
+            self._frames.pop()
+
+    def _tell(self, error: BaseException | None) -> None:
+        """Places and values are told once each, and entries point at them: most come up again and again."""
+        # So that the process is as it was, and may take another job. A thread would still call them.
+        if len(sys._current_frames()) == 1:
+            for name in (SEE, ENTER, LEAVE):
+                vars(builtins).pop(name, None)
+        kept = {entry[0]: entry for entry in (*self._first.values(), *self._last.values(), *self._latest)}
+        live = dict(self._live) if isinstance(error, (AttributeError, KeyError)) else {}
+        values: list[dict[str, Any]] = []
+        positions: dict[object, int] = {}
+        entries = []
+        for moment in sorted(kept):
+            _, probe, frame, identity, captured = kept[moment]
+            key = (moment,) if moment in live else likeness(captured)
+            if key not in positions:
+                positions[key] = len(values)
+                value = describe(captured)
+                values.append({**value, "members": members(live[moment])} if moment in live else value)
+            entries.append((moment, probe, frame, identity, positions[key]))
+        self._report.facts["log"] = {"probes": self._prober.probes, "values": values, "entries": entries}

@@ -1,0 +1,161 @@
+"""What the parent learns of a job. Sending the report ends the process, so no `except` can undo it."""
+
+from __future__ import annotations
+
+import _thread
+import errno
+import json
+import mmap
+import os
+import sys
+from contextlib import suppress
+from types import FrameType
+from typing import Any, Callable, NoReturn
+
+from .frames import Authors, Step, stack_steps, traceback_steps
+from .job import Job
+from .streams import BINARY
+
+_LONGEST_TEXT = 2000
+_SPARE_BYTES = 8 << 20
+# Taken now, since `sys.setrecursionlimit = 10**6` is a common slip.
+_set_recursion_limit = sys.setrecursionlimit
+
+
+class RefusedError(PermissionError):
+    """Raised in a library that is expected to carry on without what it asked for."""
+
+    def __init__(self, reason: str, subject: str) -> None:
+        super().__init__(errno.EACCES, "Refused by Causeline", subject)
+        self.reason = reason
+        self.subject = subject
+
+
+class SentError(BaseException):
+    """The job is over, and its process may take another."""
+
+
+class Report:
+    def __init__(self, job: Job, authors: Authors) -> None:
+        self.facts: dict[str, Any] = {}
+        self.phase = "program"
+        # Called just before sending, with the exception if it crashed, to add to the facts.
+        self.exit_hooks: list[Callable[[BaseException | None], None]] = []
+        self.authors = authors
+        # Libraries that met a refusal while being imported, which is forgiven if the import succeeded.
+        self.refused_imports: dict[str, RefusedError] = {}
+        self.may_go_on: Callable[[], bool] = lambda: False
+        self._descriptor = os.open(job.report_file, os.O_WRONLY | BINARY)
+        self._sending = _thread.RLock()
+        self._is_sent = False
+        # Never touched, so it costs nothing; let go to leave room for reporting a MemoryError.
+        self._spare_memory = mmap.mmap(-1, _SPARE_BYTES)
+
+    def start_afresh(self, job: Job) -> None:
+        self.authors.filename = job.filename
+        self.facts = {"kernel": self.facts["kernel"]}
+        self.exit_hooks.clear()
+        os.lseek(self._descriptor, 0, os.SEEK_SET)
+        if self._spare_memory.closed:
+            self._spare_memory = mmap.mmap(-1, _SPARE_BYTES)
+        self._is_sent = False
+        self._sending.release()
+
+    def finish(self) -> NoReturn:
+        self._send("finished", [])
+
+    def stop(self, frame: FrameType | None) -> None:
+        """The parent has found a limit exceeded, and asks where the program is."""
+        if not self._is_sent:
+            _make_room()
+            self._send("stopped", stack_steps(frame))
+
+    def give_up(self, frame: FrameType) -> NoReturn:
+        """The job has used up the steps or the answers that it was given."""
+        _make_room()
+        self._send("out-of-time", stack_steps(frame))
+
+    def block(self, reason: str, subject: str, steps: list[Step] | None = None) -> NoReturn:
+        _make_room()
+        self.facts["blocked"] = {"reason": reason, "subject": _shorten(subject)}
+        self._send("blocked", steps or stack_steps(sys._getframe()))
+
+    def crash(self, error: BaseException) -> NoReturn:
+        self._spare_memory.close()
+        _make_room()
+        steps = traceback_steps(error.__traceback__)
+        if refusal := self._refusal_behind(error, steps):
+            self.block(*refusal, steps)
+        if isinstance(error, MemoryError):
+            self._send("out-of-memory", steps)
+        raised_in, module = self.authors.innermost(steps)
+        self.facts["crash"] = {
+            "exception": type(error).__name__[:200],
+            "bases": [base.__name__[:200] for base in type(error).__mro__[1:20] if base is not object],
+            "message": _message(error),
+            "phase": self.phase,
+            "raised_in": raised_in,
+            "module": module,
+        }
+        if isinstance(error, SyntaxError) and error.filename == self.authors.filename and error.lineno:
+            self.facts["frames"] = [{"line": error.lineno, "end_line": error.lineno, "function": "<module>"}]
+        self._send("crashed", steps, error)
+
+    def _refusal_behind(self, error: BaseException, steps: list[Step]) -> tuple[str, str] | None:
+        """Some exceptions are the guards' doing, not the program's."""
+        if isinstance(error, RefusedError):
+            return error.reason, error.subject
+        if isinstance(error, PermissionError) and error.errno and any(self.facts["kernel"].values()):
+            return "system", _message(error)
+        if isinstance(error, KeyError) and steps and steps[-1][0].f_globals is vars(os):
+            return "environment", _message(error).strip("'")
+        return None
+
+    def _send(self, ending: str, steps: list[Step], error: BaseException | None = None) -> NoReturn:
+        self._sending.acquire()
+        self._is_sent = True
+        goes_on = False
+        try:
+            if ending in ("finished", "crashed"):
+                for module, refusal in self.refused_imports.items():
+                    if module not in sys.modules:
+                        ending = "blocked"
+                        self.facts["blocked"] = {"reason": refusal.reason, "subject": refusal.subject}
+            sys.settrace(None)
+            for last_word in self.exit_hooks:
+                last_word(error)
+            report = {"frames": self.authors.program_frames(steps), **self.facts, "ending": ending}
+            for stream in (sys.stdout, sys.__stdout__):
+                with suppress(Exception):
+                    stream.flush()  # type: ignore[union-attr]
+            os.write(self._descriptor, json.dumps(report).encode())
+            # Only these two are sent with none of the program's frames left to catch anything.
+            goes_on = ending in ("finished", "crashed") and self.may_go_on()
+        finally:
+            if not goes_on:
+                os._exit(0)
+        raise SentError
+
+
+def bounded_repr(value: object) -> str:
+    try:
+        return _shorten(repr(value))
+    except Exception:
+        return _shorten(f"<{type(value).__name__} object>")
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return _shorten(str(error))
+    except Exception:
+        return ""
+
+
+def _shorten(text: str) -> str:
+    text = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _make_room() -> None:
+    sys.settrace(None)
+    _set_recursion_limit(min(sys.getrecursionlimit() + 100, 2**31 - 1))

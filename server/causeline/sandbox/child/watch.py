@@ -1,0 +1,134 @@
+"""Watching a job: which lines run, which of them print, and typing guessed answers into it."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from types import FrameType
+from typing import Any
+
+from .job import Job
+from .report import Report
+
+_MOST_ANSWERS = 60
+_MOST_READS_AT_END = 3
+_MOST_WRITES = 2000
+_UNFORESEEN = 0
+
+
+class Watcher:
+    def __init__(self, job: Job, watch: dict[str, Any], report: Report) -> None:
+        self._job, self._report = job, report
+        self._steps: int = watch["steps"]
+        self._answers = {int(line): texts for line, texts in (watch["answers"] or {}).items()}
+        self._turns = dict.fromkeys(self._answers, 0)
+        self._lines: set[int] = set()
+        self._typed: list[tuple[int, str]] = []
+        self._printed: list[tuple[int, int]] = []
+        self._reads = self._characters = 0
+        self._returned_from: int | None = None
+
+    def install(self) -> None:
+        self._report.exit_hooks.append(self._tell)
+        if self._answers:
+            keyboard = io.BufferedReader(_Keyboard(self))
+            sys.stdin = io.TextIOWrapper(keyboard, encoding="utf-8")
+            setattr(sys, "__stdin__", sys.stdin)  # noqa: B010
+        self._write = sys.stdout.write
+        setattr(sys.stdout, "write", self._noting_write)  # noqa: B010
+        sys.settrace(self._tracer())
+
+    def next_answer(self) -> str:
+        """The next line of input, or nothing for its end."""
+        self._reads += 1
+        if self._reads > _MOST_ANSWERS + _MOST_READS_AT_END:
+            self._report.give_up(sys._getframe())
+        line = next((line for line in self._student_lines() if line in self._answers), _UNFORESEEN)
+        texts = self._answers[line]
+        text = texts[self._turns[line] % len(texts)]
+        self._turns[line] += 1
+        if text is None or self._reads > _MOST_ANSWERS:
+            return ""
+        self._typed.append((line, text))
+        return f"{text}\n"
+
+    def _student_lines(self) -> list[int]:
+        """Innermost first."""
+        lines: list[int] = []
+        frame: FrameType | None = sys._getframe()
+        while frame is not None and len(lines) < 5:
+            if frame.f_code.co_filename == self._job.filename:
+                lines.append(frame.f_lineno)
+            frame = frame.f_back
+        return lines
+
+    def _noting_write(self, text: str) -> int:
+        written = self._write(text)
+        self._characters += len(text)
+        if len(self._printed) < _MOST_WRITES:
+            # Not through `_student_lines`: every call is traced, and every look at a frame is audited.
+            frame = sys._getframe().f_back
+            while frame is not None and frame.f_code.co_filename != self._job.filename:
+                frame = frame.f_back
+            self._printed.append((frame.f_lineno if frame else 0, self._characters))
+        return written
+
+    def _tracer(self) -> Any:
+        """Closures, which are quicker than methods: they are called for every line that runs."""
+        filename, report, note_line, steps_left = (
+            self._job.filename,
+            self._report,
+            self._lines.add,
+            self._steps,
+        )
+
+        def on_call(frame: FrameType, event: str, argument: object) -> Any:
+            return on_step if frame.f_code.co_filename == filename else None
+
+        def on_step(frame: FrameType, event: str, argument: object) -> Any:
+            nonlocal steps_left
+            if event == "line":
+                note_line(frame.f_lineno)
+                steps_left -= 1
+                if steps_left < 0:
+                    report.give_up(frame)
+            elif event == "return" and report.phase == "test":
+                self._returned_from = frame.f_lineno
+            return on_step
+
+        return on_call
+
+    def _tell(self, error: BaseException | None) -> None:
+        if self._answers and _was_descriptor_used():
+            self._typed.append((_UNFORESEEN, ""))
+        self._report.facts["seen"] = {
+            "lines": sorted(filter(None, self._lines)),
+            "typed": self._typed,
+            "printed": self._printed,
+            "returned_from": self._returned_from,
+        }
+
+
+def _was_descriptor_used() -> bool:
+    try:
+        return os.lseek(0, 0, os.SEEK_CUR) > 0
+    except OSError:
+        return True  # `open(0)` closes it afterwards
+
+
+class _Keyboard(io.RawIOBase):
+    """Hands over one answer at a time, so that each can suit the line that asks for it."""
+
+    def __init__(self, watcher: Watcher) -> None:
+        self._watcher = watcher
+        self._unread = b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._unread = self._unread or self._watcher.next_answer().encode(errors="replace")
+        given, self._unread = self._unread[: len(buffer)], self._unread[len(buffer) :]
+        buffer[: len(given)] = given
+        return len(given)

@@ -1,0 +1,127 @@
+"""The worker's loop: forks for a job and its sequels, or, without fork, becomes its one job."""
+
+from __future__ import annotations
+
+import _thread
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+from . import streams
+from .channel import Channel
+from .clock import adapt_datetime
+from .execute import execute, let_go
+from .guards import Guards
+from .job import Job
+from .process_reuse import ProcessReuse
+from .report import Report, SentError
+
+# Importing one of these anew would cost more than all the rest of a small job.
+_COMMON_MODULES = ("bisect", "copy", "datetime", "heapq", "math", "random", "string", "threading")
+
+
+def serve(forks: bool, startup_modules: frozenset[str]) -> None:
+    channel = Channel()
+    sys.dont_write_bytecode = True
+    guards = Guards(startup_modules, use_kernel=forks)
+    _warm(_COMMON_MODULES if forks else ())
+    if forks:  # once here, since it makes a fork copy much of its memory
+        adapt_datetime(sys.modules["datetime"])
+    channel.send(ready=os.getpid())
+    waiting = None  # a process that has stopped for a sequel
+    while request := channel.receive():
+        if "warm" in request:
+            _warm(tuple(request["warm"]))
+            channel.send(ready=os.getpid())
+        elif "sequel" in request and waiting:
+            os.kill(waiting, signal.SIGCONT)
+            waiting = _see_through(waiting, channel, may_wait=True)
+        elif forks:
+            _dismiss(waiting)
+            job = Job(**request["job"])
+            waiting = _see_through(_fork(job, guards, channel), channel, may_wait=bool(job.sequel_file))
+        else:
+            _become(Job(**request["job"]), guards, channel)
+
+
+def _warm(modules: tuple[str, ...]) -> None:
+    for name in modules:
+        # A failure is met again, and reported, when the program itself imports the module.
+        with suppress(Exception):
+            import_module(name)
+    gc.freeze()
+
+
+def _fork(job: Job, guards: Guards, channel: Channel) -> int:
+    assert sys.platform == "linux"
+    pid = os.fork()
+    if pid == 0:
+        try:
+            channel.close()
+            report = Report(job, guards.authors(job))
+            signal.signal(signal.SIGUSR2, lambda _, frame: report.stop(frame))
+            _run(job, guards, report)
+        finally:
+            os._exit(1)
+    return pid
+
+
+def _see_through(pid: int, channel: Channel, may_wait: bool) -> int | None:
+    """The process, if it is then waiting for a sequel."""
+    assert sys.platform == "linux"
+    channel.send(started=pid)
+    _, status = os.waitpid(pid, os.WUNTRACED if may_wait else 0)
+    channel.send(ended=pid, waits=os.WIFSTOPPED(status))
+    return pid if os.WIFSTOPPED(status) else None
+
+
+def _dismiss(pid: int | None) -> None:
+    assert sys.platform == "linux"
+    if pid:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+
+
+def _become(job: Job, guards: Guards, channel: Channel) -> NoReturn:
+    try:
+        channel.send(started=os.getpid())
+        report = Report(job, guards.authors(job))
+        main_thread = _thread.get_ident()
+
+        def stop_when_asked() -> None:
+            # If the program closed the pipe, printing this thread's traceback would set off a guard.
+            with suppress(OSError):
+                channel.receive()
+            report.stop(sys._current_frames().get(main_thread))
+
+        _thread.start_new_thread(stop_when_asked, ())
+        _run(job, guards, report)
+    finally:
+        os._exit(1)
+
+
+def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
+    streams.connect(job)
+    os.chdir(job.folder)
+    sequels = ProcessReuse(job.sequel_file) if job.sequel_file else None
+    hook = guards.enforce(job, report)
+    if sequels:
+        report.may_go_on = lambda: not hook.was_needed and sequels.is_state_unchanged()
+    while True:
+        hook.was_needed = False
+        if sequels:
+            sequels.note_state(job)
+        with suppress(SentError):
+            execute(job, report)
+            report.finish()
+        assert sequels
+        job = sequels.wait(job)
+        streams.rewind()
+        guards.start_afresh()
+        report.start_afresh(job)
+        if "__main__" in sys.modules:  # left by a crash, and its memory would count against this job
+            let_go()

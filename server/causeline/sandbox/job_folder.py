@@ -1,0 +1,131 @@
+"""A job's files: its input, its output, its report, and the scratch folder behind its overlay."""
+
+import json
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from causeline.sandbox.job import Job
+from causeline.sandbox.tempdir import TempDir
+
+_LONGEST_REPORT = 4 << 20
+
+
+class JobFolder:
+    def __init__(self, job: Job, tempdir: TempDir) -> None:
+        self._job = job
+        self._worker_folder = tempdir.worker_folder
+        self._folder = Path(tempfile.mkdtemp(dir=tempdir.folder))
+        self._stdin, self._stdout, self._report, self._scratch = (
+            self._folder / name for name in ("stdin", "stdout", "report", "scratch")
+        )
+        self._sequel, self._sequels = self._folder / "sequel", 0
+        self._home = self._program_folder()
+        _write(self._stdin, job.stdin.encode(errors="replace"))
+        _write(self._stdout, b"")
+        _write(self._report, b"")
+        self._scratch.mkdir()
+
+    def hold_sequel(self, job: Job) -> None:
+        """The waiting process has these files open, and can open no others."""
+        if job.stdin != self._job.stdin:
+            _write(self._stdin, job.stdin.encode(errors="replace"))
+        for path in (self._stdout, self._report):
+            if path.stat().st_size:
+                _write(path, b"")
+        self._job = job
+        self._sequels += 1
+        _write(self._sequel, json.dumps({"number": self._sequels, "task": self._task()}).encode())
+
+    def request(self, libraries: bool, *, has_sequels: bool) -> dict[str, Any]:
+        """The job as `child.job.Job` wants it."""
+        job = self._job
+        if has_sequels:
+            _write(self._sequel, b"")
+        projects, shallow_folders = _readable_folders(self._home, job.root)
+        return {
+            **self._task(),
+            "folder": str(self._home),
+            "projects": [str(folder) for folder in projects],
+            "shallow_folders": [str(folder) for folder in shallow_folders],
+            "libraries": libraries,
+            "stdin_file": str(self._stdin),
+            "stdout_file": str(self._stdout),
+            "report_file": str(self._report),
+            "sequel_file": str(self._sequel) if has_sequels else None,
+            "scratch": str(self._scratch),
+            "worker_folder": str(self._worker_folder),
+            "seconds": job.limits.seconds,
+            "memory": job.limits.memory,
+            "file_size": max(job.limits.output, job.limits.scratch, _LONGEST_REPORT) + 1,
+        }
+
+    def has_too_much_output(self) -> bool:
+        return self._stdout.stat().st_size > self._job.limits.output
+
+    def is_scratch_full(self) -> bool:
+        size = 0
+        for folder, _, names in os.walk(self._scratch):
+            for name in names:
+                with suppress(OSError):
+                    size += Path(folder, name).lstat().st_size
+        return size > self._job.limits.scratch
+
+    def stdout(self) -> str:
+        text = _read(self._stdout, self._job.limits.output).decode(errors="replace")
+        return text.replace(os.linesep, "\n")
+
+    def report(self) -> bytes:
+        return _read(self._report, _LONGEST_REPORT)
+
+    def remove(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _program_folder(self) -> Path:
+        path = self._job.path
+        if path is not None and os.access(path.absolute().parent, os.R_OK | os.X_OK):
+            return path.absolute().parent.resolve()
+        empty = self._folder / "program"
+        empty.mkdir()
+        return empty
+
+    def _task(self) -> dict[str, Any]:
+        job = self._job
+        return {
+            "filename": str(self._home / ("main.py" if job.path is None else job.path.name)),
+            "source": job.source,
+            "prelude": job.prelude,
+            "call": job.call,
+            "returns": job.returns,
+            "tolerance": job.tolerance,
+            "code": job.code,
+            "echo_prompts": job.echo_prompts,
+            "seed": job.seed,
+            "watch": job.watch and vars(job.watch),
+        }
+
+
+def _write(path: Path, data: bytes) -> None:
+    # Emptying a file as it is opened makes ext4 write it to disk when it is closed.
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600), "wb") as file:
+        file.write(data)
+        file.truncate()
+
+
+def _read(path: Path, most: int) -> bytes:
+    with path.open("rb", buffering=0) as file:
+        return file.read(min(most, os.fstat(file.fileno()).st_size))
+
+
+def _readable_folders(own_folder: Path, root: Path | None) -> tuple[list[Path], list[Path]]:
+    """The folders to be read in depth, and those of which only the files directly inside may be."""
+    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (pathlib's fails without a home)
+
+    def is_project(folder: Path) -> bool:
+        return not home.is_relative_to(folder) and folder != folder.parent
+
+    folders = [own_folder] if root is None else [root.resolve(), own_folder]
+    return list(filter(is_project, folders)), [] if is_project(own_folder) else [own_folder]

@@ -1,0 +1,118 @@
+"""What came of a job."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from causeline.sandbox.log import Entry
+
+
+class Ending(StrEnum):
+    FINISHED = "finished"
+    CRASHED = "crashed"
+    OUT_OF_TIME = "out-of-time"
+    OUT_OF_MEMORY = "out-of-memory"
+    TOO_MUCH_OUTPUT = "too-much-output"
+    BLOCKED = "blocked"  # by a guard, which is no evidence against the student
+    LOST = "lost"  # the process vanished without a report
+
+
+class Phase(StrEnum):
+    PRELUDE = "prelude"
+    PROGRAM = "program"
+    TEST = "test"
+
+
+class Author(StrEnum):
+    PROGRAM = "program"  # which includes the built-in and compiled functions that it calls
+    NEIGHBOUR = "neighbour"  # another module of the project
+    COURSE = "course"  # the prelude or the test
+    LIBRARY = "library"  # standard or installed
+
+
+class Reason(StrEnum):
+    READ = "read"  # a hidden file, or one outside the project
+    WRITE = "write"  # a change that the overlay can't take
+    DISK = "disk"  # the scratch folder is full
+    NETWORK = "network"
+    PROCESS = "process"
+    WINDOW = "window"
+    LIBRARY = "library"  # an installed library, where only the standard one is allowed
+    UNGUARDED = "unguarded"  # a module that bypasses the guards, such as ctypes
+    ENVIRONMENT = "environment"  # a variable that the clean environment lacks
+    SYSTEM = "system"  # anything else
+
+
+@dataclass(frozen=True)
+class Blocked:
+    reason: Reason
+    subject: str  # the module, path, variable or function that was asked for
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A place in the student's file. Columns are UTF-8 offsets, as in `ast`, and need Python 3.11."""
+
+    line: int
+    end_line: int
+    function: str  # "<module>" at the top level
+    column: int | None = None
+    end_column: int | None = None
+    repeats: int = 1  # how many times in a row a recursion passed through here
+
+
+@dataclass(frozen=True)
+class Crash:
+    exception: str
+    bases: tuple[str, ...]  # nearest first, up to BaseException
+    message: str
+    phase: Phase
+    raised_in: Author
+    module: str | None = None  # the library or neighbour, by the module through which it was entered
+    frames: tuple[Frame, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.exception}: {self.message}" if self.message else self.exception
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a watched job did."""
+
+    lines: frozenset[int] = frozenset()
+    typed: tuple[tuple[int, str], ...] = ()  # each answer with its line, which is 0 if it wasn't foreseen
+    printed: tuple[tuple[int, int], ...] = ()  # each write's line, and the length of the output after it
+    returned_from: int | None = None  # the line on which the test's last call of the student's code ended
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ending: Ending
+    stdout: str = ""
+    returned: str | None = None  # the shortened repr of the value of `call`
+    returned_matches: bool | None = None  # None unless `call` gave a value and the job has `returns`
+    crash: Crash | None = None
+    blocked: Blocked | None = None
+    frames: tuple[Frame, ...] = ()  # where it crashed or was stopped, outermost first; at most 40
+    seen: Seen = Seen()
+    log: tuple[Entry, ...] = ()
+
+
+@dataclass(frozen=True)
+class CompileError:
+    """Positions are SyntaxError's own, counting from 1. Python 3.9 gives no end."""
+
+    exception: str
+    message: str
+    line: int | None = None
+    column: int | None = None
+    end_line: int | None = None
+    end_column: int | None = None
+
+
+@dataclass(frozen=True)
+class Guards:
+    """The guards that depend on the system. The audit hook, overlay and watchdog are always in force."""
+
+    forks: bool  # jobs are forked from a warm worker, and the kernel limits their resources
+    landlock: int  # its version, or 0
+    seccomp: bool

@@ -1,0 +1,68 @@
+"""Reads a job's report, which was written by the student's process and so may hold anything."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from causeline.sandbox.log import PackedLog
+from causeline.sandbox.outcome import Blocked, Crash, Ending, Frame, Outcome, Reason, Seen
+
+_LONGEST_TEXT = 20_000
+
+
+class ChildReport(BaseModel, str_max_length=_LONGEST_TEXT):
+    ending: Literal["finished", "crashed", "out-of-time", "out-of-memory", "blocked", "stopped"]
+    frames: Annotated[tuple[Frame, ...], Field(max_length=40)] = ()
+    returned: str | None = None
+    returned_matches: bool | None = None
+    crash: Crash | None = None
+    blocked: Blocked | None = None
+    seen: Seen = Seen()
+    log: PackedLog = PackedLog()
+    kernel: dict[str, int] = {}
+
+
+def parse_report(data: bytes) -> ChildReport | None:
+    try:
+        report = ChildReport.model_validate_json(data)
+    except ValidationError:
+        return None
+    lacks_details = {"crashed": report.crash is None, "blocked": report.blocked is None}
+    return None if lacks_details.get(report.ending) else report
+
+
+def _up_to_the_recursion(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
+    """The place to show is the repeated call, not whatever the last call was doing at the limit."""
+    repeated = [index for index, frame in enumerate(frames) if frame.repeats > 1 or frame in frames[:index]]
+    return frames[: repeated[-1] + 1] if repeated else frames
+
+
+def conclude(report: ChildReport | None, verdict: Ending | None, stdout: str, source: str) -> Outcome:
+    """A refusal outranks the watchdog's verdict, which outranks the rest of the report."""
+    last_line = source.count("\n") + source.count("\r") + 1
+    frames = tuple(
+        frame for frame in (report.frames if report else ()) if 1 <= frame.line <= frame.end_line <= last_line
+    )
+    if report is not None and report.crash and report.crash.exception == "RecursionError":
+        frames = _up_to_the_recursion(frames)
+    if report is not None and report.ending == "blocked":
+        return Outcome(Ending.BLOCKED, stdout, blocked=report.blocked, frames=frames)
+    if verdict is not None:
+        blocked = Blocked(Reason.DISK, "") if verdict is Ending.BLOCKED else None
+        return Outcome(
+            verdict, stdout, blocked=blocked, frames=frames, seen=report.seen if report else Seen()
+        )
+    if report is None or report.ending == "stopped":
+        return Outcome(Ending.LOST, stdout)
+    crash = replace(report.crash, frames=frames) if report.crash and report.ending == "crashed" else None
+    return Outcome(
+        Ending(report.ending),
+        stdout,
+        report.returned,
+        report.returned_matches,
+        crash,
+        frames=frames,
+        seen=report.seen,
+        log=report.log.unpacked(),
+    )

@@ -1,0 +1,172 @@
+"""One process of the student's interpreter, and the pipes to it."""
+
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from causeline.sandbox.interpreter import NO_WINDOW, Interpreter, InterpreterError
+from causeline.sandbox.reaper import kill_worker
+from causeline.sandbox.tempdir import TempDir
+
+TICK = 0.01  # seconds between looks at a running job, and at whether to cancel
+
+_BOOT = Path(__file__).parent / "child" / "boot.py"
+_LONGEST_REPLY = 1 << 16
+_SECONDS_TO_GET_READY = 180
+
+Mode = Literal["fork", "once", "compile"]
+Checkpoint = Callable[[], None]  # raises CancelledError when it is time to give up
+_KEPT = (
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "LD_LIBRARY_PATH",
+    "PROCESSOR_ARCHITECTURE",
+    "PYTHONUTF8",
+    "SYSTEMDRIVE",
+    "SYSTEMROOT",
+    "TZ",
+    "USERPROFILE",
+    "WINDIR",
+)
+# Thread pools don't survive a fork, and they would multiply the CPU time that a program is charged.
+_SET_TO_ONE = (
+    "LOKY_MAX_CPU_COUNT",
+    "MALLOC_ARENA_MAX",
+    "MKL_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+class WorkerGoneError(Exception):
+    """The worker has died, hangs or talks nonsense."""
+
+
+class Worker:
+    def __init__(self, interpreter: Interpreter, mode: Mode, tempdir: TempDir) -> None:
+        folder = tempdir.worker_folder
+        try:
+            self._process = subprocess.Popen(
+                [interpreter.executable, _BOOT, mode],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                cwd=folder,
+                env=clean_environment(interpreter, folder),
+                start_new_session=True,
+                creationflags=NO_WINDOW,
+            )
+        except OSError as error:
+            raise InterpreterError(f"{interpreter.executable} can't be started: {error.strerror}.") from error
+        self.pid = self._process.pid
+        self._premises = tempdir
+        self._warmed: set[str] = set()
+        self._awaited = 1  # "ready" replies still to come: one for starting, one for each warm()
+        self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
+        self._is_gone = False
+        self._is_killed = False
+        tempdir.admit(self.pid)
+        threading.Thread(target=self._listen, name="causeline-worker", daemon=True).start()
+
+    @property
+    def is_alive(self) -> bool:
+        return not (self._is_gone or self._is_killed)
+
+    def warm(self, modules: frozenset[str]) -> None:
+        if missing := modules - self._warmed:
+            self._warmed |= missing
+            self._awaited += 1
+            self.send({"warm": sorted(missing)})
+
+    def wait_until_ready(self, checkpoint: Checkpoint) -> None:
+        """Giving up on the wait leaves the worker to get ready for a later job."""
+        while self._awaited:
+            pid = self.expect("ready", _SECONDS_TO_GET_READY, checkpoint)
+            self._awaited -= 1
+            if pid != self.pid:  # on Windows, a virtual environment's python.exe only launches the real one
+                self.pid = pid
+                self._premises.admit(pid)
+
+    def send(self, request: dict[str, Any]) -> None:
+        """A failure shows when the reply is awaited."""
+        assert self._process.stdin is not None
+        with suppress(OSError, ValueError):
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def poll(self) -> dict[str, Any] | None:
+        """The next reply, if one comes within a tick."""
+        try:
+            reply = self._replies.get(timeout=TICK)
+        except queue.Empty:
+            return None
+        if reply is None:
+            self._replies.put(None)
+            raise WorkerGoneError
+        return reply
+
+    def expect(self, key: str, seconds: float, checkpoint: Checkpoint = lambda: None) -> Any:
+        deadline = time.monotonic() + seconds
+        while (reply := self.poll()) is None and time.monotonic() < deadline:
+            checkpoint()
+        if reply is None or key not in reply:
+            raise WorkerGoneError
+        return reply[key]
+
+    def kill(self) -> None:
+        if self._is_killed:
+            return
+        self._is_killed = True
+        # Not yet waited for, so its number can't have passed to another process.
+        kill_worker(self._process.pid)
+        self._process.kill()
+        self._process.wait()
+        for pid in {self.pid, self._process.pid}:
+            self._premises.release(pid)
+        assert self._process.stdin is not None
+        with suppress(OSError):
+            self._process.stdin.close()
+
+    def _listen(self) -> None:
+        assert self._process.stdout is not None
+        with self._process.stdout as replies, suppress(OSError, ValueError, RecursionError):
+            # A sitecustomize module may print before the worker has the pipe to itself.
+            while (line := replies.readline(_LONGEST_REPLY)) and b'{"ready"' not in line:
+                pass
+            line = line[line.find(b'{"ready"') :]
+            while isinstance(reply := json.loads(line), dict) and self._replies.qsize() < 1000:
+                self._replies.put(reply)
+                line = replies.readline(_LONGEST_REPLY)
+        self._is_gone = True
+        self._replies.put(None)
+
+
+def clean_environment(interpreter: Interpreter, worker_folder: Path) -> dict[str, str]:
+    environment = {
+        **{name: os.environ[name] for name in _KEPT if name in os.environ},
+        **dict.fromkeys(_SET_TO_ONE, "1"),
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR"), str(worker_folder)),
+        "JOBLIB_MULTIPROCESSING": "0",
+        "MPLBACKEND": "Agg",
+        "PATH": os.defpath,
+        "PYTHONHASHSEED": "0",
+    }
+    if interpreter.user_base:
+        environment["PYTHONUSERBASE"] = interpreter.user_base
+    if sys.platform == "win32":
+        home = interpreter.executable.parent
+        system = Path(os.environ.get("SYSTEMROOT", "C:\\Windows"), "System32")
+        environment["PATH"] = os.pathsep.join(map(str, (home, home / "Library" / "bin", system)))  # for conda
+    return environment

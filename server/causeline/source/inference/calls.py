@@ -1,0 +1,118 @@
+"""Walking calls: into the student's own functions where that is safe, past everything else."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from types import FunctionType
+
+from causeline.source.inference.builtin_calls import (
+    IN_PLACE_METHODS,
+    call_builtin,
+    call_method,
+    kind_given_by,
+)
+from causeline.source.inference.sample_values import Evaluation, is_uncallable
+from causeline.source.inference.signatures import ArgumentError, match_arguments, parameters_of
+from causeline.source.inference.values import (
+    UNKNOWN,
+    Instance,
+    Method,
+    Story,
+    Value,
+    join_all,
+    let_go,
+    nothing,
+)
+from causeline.source.inference.walk import Exits, Walk, merge
+from causeline.source.queries import find_method, is_unwritten
+from causeline.source.scopes import Function
+
+_DEEPEST_CALL = 8
+
+
+def call(
+    walk: Walk, node: ast.Call, callee: Value, values: Sequence[Value], keywords: Mapping[str, Value]
+) -> Evaluation:
+    if is_uncallable(callee):
+        return Evaluation(error=TypeError())
+    if kind := kind_given_by(walk.scopes, node.func):
+        return Evaluation(Value(kind, node))
+    is_unpacked = any(isinstance(a, ast.Starred) for a in node.args) or len(keywords) < len(node.keywords)
+    result = None
+    if not is_unpacked:
+        try:
+            result = _call_known(walk, node, callee, values, keywords)
+        except ArgumentError as error:
+            result = Evaluation(error=error.with_traceback(None))
+    if result is None or "key" in keywords:
+        walk.run_unseen_code(callee, *values, *keywords.values())
+    return result or Evaluation(_unknown_method_result(walk, node))
+
+
+def _call_known(
+    walk: Walk, node: ast.Call, callee: Value, values: Sequence[Value], keywords: Mapping[str, Value]
+) -> Evaluation | None:
+    definition = callee.definition
+    if callee.builtin and callee.receiver:
+        return call_method(node, callee, values, keywords)
+    if callee.builtin:
+        return call_builtin(node, callee.builtin, values, keywords)
+    if isinstance(definition, ast.FunctionDef):
+        given = match_arguments(definition, values, keywords, is_method=callee.kind is Method)
+        if callee.kind is FunctionType and _can_follow(walk, definition):
+            if len(given) < len(values) + len(keywords):
+                let_go(*values, *keywords.values())
+            with walk.within(calls=(*walk.context.calls, node)):
+                return Evaluation(enter(walk, definition, given))
+    if isinstance(definition, ast.ClassDef) and callee.kind is type:
+        if initialiser := find_method(walk.scopes, definition, "__init__"):
+            match_arguments(initialiser, values, keywords, is_method=True)
+        walk.run_unseen_code(*values, *keywords.values())
+        return Evaluation(Value(Instance, node, definition=definition))
+    return None
+
+
+def _unknown_method_result(walk: Walk, node: ast.Call) -> Value:
+    """With no library or class about, `append` and its like can only be the built-in ones."""
+    is_in_place = isinstance(node.func, ast.Attribute) and node.func.attr in IN_PLACE_METHODS
+    if not is_in_place or walk.external.libraries or walk.external.has_unknown_names:
+        return UNKNOWN
+    return UNKNOWN if walk.scopes.classes else nothing(node, Story.CHANGED_IN_PLACE)
+
+
+def _can_follow(walk: Walk, function: ast.FunctionDef) -> bool:
+    """A recursive function is followed into itself once, which shows what it passes on."""
+    scope = walk.scopes.opened_by[function]
+    if walk.steps_left <= 0 or len(walk.frames) > _DEEPEST_CALL or walk.frames.count(scope) > 1:
+        return False
+    return not scope.is_generator
+
+
+def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
+    """Walk a function's body, and return what it returns."""
+    if walk.state is None:
+        return UNKNOWN
+    scope = walk.scopes.opened_by[function]
+    is_recursive = scope in walk.frames
+    outer_locals = {v: walk.state.pop(v) for v in scope.variables.values() if v in walk.state}
+    for parameter in parameters_of(function.args):
+        value = given.get(parameter.arg, UNKNOWN)
+        walk.bind(parameter, value.varying() if is_recursive else value)
+    outer_exits, walk.exits = walk.exits, Exits()
+    walk.frames.append(scope)
+    walk.entered.add(function)
+    walk.execute(walk, function.body)
+    walk.frames.pop()
+    endings, walk.exits = walk.exits.returns, outer_exits
+    if walk.state is not None:
+        endings.append(
+            (walk.state, UNKNOWN if is_unwritten(function) else nothing(function, Story.NOT_RETURNED))
+        )
+    walk.state = endings[0][0] if len(endings) == 1 else merge(*(state for state, _ in endings))
+    if walk.state is not None:
+        for variable in scope.variables.values():
+            walk.state.pop(variable, None)
+        walk.state.update(outer_locals)
+    returned = join_all([value for _, value in endings]) or UNKNOWN
+    # An inner function outlives the variables that it reads.
+    return replace(returned, definition=None) if returned.kind is FunctionType else returned

@@ -1,0 +1,254 @@
+"""Walking expressions, and the targets that values are assigned to."""
+
+import ast
+from dataclasses import replace
+from types import FunctionType
+
+from causeline.source.inference import operators
+from causeline.source.inference.builtin_calls import builtin_value
+from causeline.source.inference.calls import call
+from causeline.source.inference.sample_values import Evaluation
+from causeline.source.inference.values import (
+    UNKNOWN,
+    Contents,
+    Instance,
+    Method,
+    Value,
+    constant,
+    container,
+    item_of,
+    join,
+    join_all,
+    let_go,
+)
+from causeline.source.inference.walk import FAILED, Walk, merge
+from causeline.source.queries import find_method, is_call_of, is_exit
+from causeline.source.scopes import Comprehension, Function, Variable, evaluated_outside
+
+_KIND_TESTS = ("isinstance", "type", "hasattr", "callable")
+
+
+def evaluate(walk: Walk, node: ast.expr) -> Value:
+    if walk.state is None:
+        return UNKNOWN
+    match node:
+        case ast.Constant():
+            return constant(node.value, node)
+        case ast.Name():
+            return read(walk, node)
+        case ast.BinOp():
+            left, right = evaluate(walk, node.left), evaluate(walk, node.right)
+            return walk.record(node, (left, right), operators.binary(node, left, right))
+        case ast.UnaryOp():
+            operand = evaluate(walk, node.operand)
+            return walk.record(node, (operand,), operators.unary(node, operand))
+        case ast.Compare():
+            return _compare(walk, node)
+        case ast.BoolOp():
+            return _short_circuit(walk, node)
+        case ast.IfExp():
+            return _choose(walk, node)
+        case ast.Call():
+            return _call(walk, node)
+        case ast.Attribute():
+            return _attribute(walk, node)
+        case ast.Subscript():
+            return subscript(walk, node)[1]
+        case ast.List() | ast.Tuple():
+            item = join_all([evaluate(walk, element) for element in node.elts])
+            is_counted = not any(isinstance(element, ast.Starred) for element in node.elts)
+            kind = list if isinstance(node, ast.List) else tuple
+            return Value(kind, node, contents=Contents(item, node if is_counted else None))
+        case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+            return _comprehension(walk, node)
+        case ast.NamedExpr():
+            value = evaluate(walk, node.value)
+            walk.bind(node.target, value)
+            return value
+        case ast.Lambda():
+            let_go(*(evaluate(walk, default) for default in evaluated_outside(node)))
+            return Value(FunctionType, node)
+        case ast.JoinedStr() | ast.FormattedValue():
+            _evaluate_parts(walk, node)
+            return Value(str, node)
+    let_go(*_evaluate_parts(walk, node))
+    if isinstance(node, ast.Dict):
+        return Value(dict, node, contents=Contents(UNKNOWN, node))
+    return container(set, node, UNKNOWN) if isinstance(node, ast.Set) else UNKNOWN
+
+
+def _evaluate_parts(walk: Walk, node: ast.AST) -> list[Value]:
+    return [evaluate(walk, part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
+
+
+def read(walk: Walk, node: ast.Name) -> Value:
+    result = _look_up(walk, node, walk.scopes.variable.get(node))
+    walk.record(node, (), result)
+    value = result.value
+    if value.kind is FunctionType and value.source is value.definition:
+        value = replace(value, source=node)  # The place where a call's brackets could be missing.
+    return replace(value, may_be_unset=False) if value.may_be_unset else value
+
+
+def _look_up(walk: Walk, node: ast.Name, variable: Variable | None) -> Evaluation:
+    if variable is None or walk.state is None:
+        return _look_outside(walk, node)
+    if isinstance(variable.scope.node, ast.ClassDef):
+        return Evaluation()
+    if variable.is_set_from_inside:
+        parents = (walk.scopes.parent[binding] for binding in variable.bindings)
+        is_only_updated = all(isinstance(parent, ast.AugAssign) for parent in parents)
+        return _look_outside(walk, node) if is_only_updated else Evaluation()
+    if variable in walk.state:
+        value = walk.state[variable]
+        return Evaluation(UNKNOWN if value is FAILED else value)
+    if variable.scope.frame not in walk.frames:
+        return Evaluation(walk.settled.get(variable, UNKNOWN))
+    is_global = variable.scope is walk.scopes.module
+    if is_global and walk.external.may_define(node.id):
+        return _look_outside(walk, node)
+    if node.id in walk.external.lost_names:
+        return Evaluation()
+    walk.state[variable] = FAILED
+    is_own = variable.scope.frame is walk.scopes.scope_of[node].frame
+    is_local = is_own and (isinstance(variable.scope.node, Function | Comprehension))
+    return Evaluation(error=UnboundLocalError() if is_local else NameError())
+
+
+def _look_outside(walk: Walk, node: ast.Name) -> Evaluation:
+    if walk.external.has_unknown_names or node.id in walk.external.names:
+        return Evaluation()
+    return (
+        Evaluation(builtin_value(node))
+        if walk.external.may_define(node.id)
+        else Evaluation(error=NameError())
+    )
+
+
+def _compare(walk: Walk, node: ast.Compare) -> Value:
+    left, answers = evaluate(walk, node.left), []
+    for op, comparator in zip(node.ops, node.comparators, strict=True):
+        right = evaluate(walk, comparator)
+        answers.append(walk.record(node, (left, right), operators.compare(node, op, left, right), op))
+        if answers[-1].constant is False:
+            return answers[-1]
+        left = right
+    return join_all(answers) or UNKNOWN
+
+
+def _short_circuit(walk: Walk, node: ast.BoolOp) -> Value:
+    stops_at, possible = isinstance(node.op, ast.Or), list[Value]()
+    for operand in node.values:
+        value = _perhaps(walk, operand) if possible else evaluate(walk, operand)
+        if value.is_constant and bool(value.constant) is stops_at:
+            # Whatever stopped it earlier has the same truth, which is all that a test asks.
+            return value if all(earlier.kind is bool for earlier in possible) else let_go(*possible)
+        if not value.is_constant or operand is node.values[-1]:
+            possible.append(value)
+    return join_all(possible) or UNKNOWN
+
+
+def _choose(walk: Walk, node: ast.IfExp) -> Value:
+    test = evaluate(walk, node.test)
+    if test.is_constant:
+        return evaluate(walk, node.body if test.constant else node.orelse)
+    return join(_perhaps(walk, node.body), _perhaps(walk, node.orelse))
+
+
+def _perhaps(walk: Walk, node: ast.expr) -> Value:
+    skipped = walk.fork()
+    with walk.within(is_conditional=True):
+        value = evaluate(walk, node)
+    walk.state = merge(walk.state, skipped)
+    return value
+
+
+def _call(walk: Walk, node: ast.Call) -> Value:
+    callee = evaluate(walk, node.func)
+    values = [evaluate(walk, argument) for argument in node.args]
+    named = [(keyword.arg, evaluate(walk, keyword.value)) for keyword in node.keywords]
+    keywords = {name: value for name, value in named if name}
+    if callee.builtin in _KIND_TESTS and node.args and not is_call_of(walk.scopes.parent[node], "print"):
+        # What follows may depend on the kind in ways that we don't track.
+        tested = (walk.scopes.variable.get(part) for part in ast.walk(node.args[0]))
+        walk.blur(variable for variable in tested if variable and variable in (walk.state or {}))
+    value = walk.record(node, (callee, *values), call(walk, node, callee, values, keywords))
+    if is_exit(node):
+        walk.end_path()
+    return value
+
+
+def _attribute(walk: Walk, node: ast.Attribute) -> Value:
+    owner = evaluate(walk, node.value)
+    result = operators.attribute(node, owner)
+    own_class = owner.definition if owner.kind is Instance else None
+    if isinstance(own_class, ast.ClassDef) and (method := find_method(walk.scopes, own_class, node.attr)):
+        result = Evaluation(Value(Method, node, definition=method))
+    return walk.record(node, (owner,), result)
+
+
+def subscript(walk: Walk, node: ast.Subscript) -> tuple[Value, Value]:
+    """The collection, and its item."""
+    collection = evaluate(walk, node.value)
+    if isinstance(node.slice, ast.Slice):
+        bounds = _evaluate_parts(walk, node.slice)
+        index = next((bound for bound in bounds if bound.kind in (str, float, list)), UNKNOWN)
+    else:
+        index = evaluate(walk, node.slice)
+    is_update = isinstance(walk.scopes.parent[node], ast.AugAssign)
+    result = operators.subscript(node, collection, index, is_update=is_update)
+    return collection, walk.record(node, (collection, index), result)
+
+
+def iterate(walk: Walk, node: ast.expr, action: ast.AST) -> Value:
+    collection = evaluate(walk, node)
+    return walk.record(node, (collection,), operators.iterate(collection), action)
+
+
+def _comprehension(walk: Walk, node: Comprehension) -> Value:
+    skipped, outer = walk.fork(), walk.context
+    for generator in node.generators:
+        item = iterate(walk, generator.iter, generator)
+        walk.context = replace(outer, is_conditional=True)
+        # A `:=` inside may carry a value from one pass to the next.
+        walk.blur(
+            v for v in walk.scopes.bound_within(node) if v.scope.node is not node and v.scope.frame is v.scope
+        )
+        assign(walk, generator.target, item)
+        for test in generator.ifs:
+            evaluate(walk, test)
+    parts = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
+    # A generator runs later, when more names may have values.
+    is_late = isinstance(node, ast.GeneratorExp) and not isinstance(walk.scopes.parent[node], ast.Call)
+    items = [walk.run_unseen_code() if is_late else evaluate(walk, part) for part in parts]
+    walk.state, walk.context = merge(walk.state, skipped), outer
+    for variable in walk.scopes.opened_by[node].variables.values():
+        (walk.state or {}).pop(variable, None)
+    if isinstance(node, ast.ListComp):
+        return container(list, node, items[0])
+    let_go(*items)
+    kind = dict if isinstance(node, ast.DictComp) else set
+    return UNKNOWN if isinstance(node, ast.GeneratorExp) else container(kind, node, UNKNOWN)
+
+
+def assign(walk: Walk, target: ast.expr, value: Value) -> None:
+    match target:
+        case ast.Name():
+            walk.bind(target, value)
+        case ast.Tuple() | ast.List():
+            item = walk.record(target, (value,), operators.iterate(value))
+            for element in target.elts:
+                assign(walk, element, item)
+        case ast.Starred():
+            assign(walk, target.value, container(list, target, value))
+        case ast.Subscript():
+            store(subscript(walk, target)[0], target, value)
+        case ast.Attribute():
+            let_go(evaluate(walk, target.value), value)
+
+
+def store(collection: Value, target: ast.Subscript, value: Value) -> None:
+    if collection.contents:
+        collection.contents.add(item_of(value) if isinstance(target.slice, ast.Slice) else value)
+    else:
+        let_go(value)

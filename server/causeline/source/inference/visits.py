@@ -1,0 +1,66 @@
+"""The record that a walk through a program leaves."""
+
+import ast
+from dataclasses import dataclass
+
+from causeline.core.taxonomy import Label
+from causeline.source.inference.values import Value
+
+
+@dataclass(frozen=True)
+class Context:
+    """How the walk came to a place."""
+
+    calls: tuple[ast.Call, ...] = ()
+    is_conditional: bool = False
+    """Some test or loop since the start of the program decides whether it is reached."""
+    handlers: frozenset[str] = frozenset()
+    """The exceptions that would be caught there."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One name read or one operation done. `action` is the node itself, or what a statement does with it."""
+
+    node: ast.AST
+    action: ast.AST
+    operands: tuple[Value, ...]
+    value: Value
+    error: Exception | None
+    context: Context
+
+    @property
+    def is_caught(self) -> bool:
+        return any(kind.__name__ in self.context.handlers for kind in type(self.error).__mro__)
+
+    @property
+    def label(self) -> Label:
+        """Of the error."""
+        return (
+            Label.TYPE_ERROR
+            if isinstance(self.error, TypeError)
+            else Label.of_exception(type(self.error).__name__)
+        )
+
+
+def operand_nodes(visit: Visit) -> list[ast.AST]:
+    """The expressions that gave a visit's operands, in the same order."""
+    match visit.node:
+        case _ if isinstance(visit.action, ast.For | ast.comprehension):
+            return [visit.node]
+        case ast.BinOp(left=left, right=right) | ast.AugAssign(target=left, value=right):
+            return [left, right]
+        case ast.Compare(left=first, comparators=rest, ops=ops):
+            position = ops.index(visit.action) if isinstance(visit.action, ast.cmpop) else 0
+            return list[ast.AST]([first, *rest][position : position + 2])
+        case ast.Call(func=callee, args=arguments):
+            return [callee, *arguments]
+        case ast.Subscript(value=collection, slice=index):
+            return [collection, index]
+        case ast.UnaryOp(operand=only) | ast.Attribute(value=only):
+            return [only]
+    return [visit.node]
+
+
+def operands_of(visit: Visit) -> list[tuple[ast.AST, Value]]:
+    return list(zip(operand_nodes(visit), visit.operands, strict=False))

@@ -1,0 +1,1 @@
+"""Mutation operators: small changes to a program, for trial edits, the test generator and training."""

@@ -1,0 +1,204 @@
+"""Changes to values: another number, variable or function, one more or less, a conversion."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from causeline.source.patches import Mutation, Patch, Program
+from causeline.source.queries import called_name
+from causeline.source.scopes import Variable
+
+_MOST_VARIABLES = 10
+_MOST_SWAPPED = 4
+_MOST_DIVISORS = 2
+_RELATED_FUNCTIONS = (
+    *(("min", "max"), ("any", "all"), ("int", "float"), ("int", "round"), ("len", "sum"), ("ceil", "floor")),
+    *(("upper", "lower"), ("append", "extend"), ("sort", "reverse"), ("list", "sorted"), ("list", "set")),
+    *(("find", "rfind"), ("startswith", "endswith"), ("keys", "values"), ("pop", "popleft")),
+    *(("append", "appendleft"), ("bisect_left", "bisect_right"), ("bisect", "bisect_left")),
+    *(("isupper", "islower"), ("permutations", "combinations"), ("sin", "cos"), ("pop", "remove")),
+)
+_CONVERSIONS = ("int", "float", "str", "abs", "round", "sorted", "reversed", "set", "list", "tuple", "len")
+# What may be missing around a value, by the part that the value plays. `@` is the value within brackets
+# where it needs them.
+_WRAPPINGS = {
+    "answer": {
+        "int({})": "whole-answer",
+        **dict.fromkeys(("abs({})", "-@", "len({})", "sum({})", "max({})", "sorted({})"), "wrap-answer"),
+        **dict.fromkeys(("@.upper()", "@.lower()", "@[::-1]", "''.join({})", "max(0, {})"), "wrap-answer"),
+        **dict.fromkeys(("float({})", "str({})", "@ * 2", "@ // 2"), "wrap-answer"),
+    },
+    "stored": dict.fromkeys(("int({})", "abs({})", "sorted({})", "list({})", "@ * 2", "@ ** 2"), "wrap"),
+    "looped": dict.fromkeys(("sorted({})", "reversed({})", "list({})"), "wrap"),
+    "side": dict.fromkeys(("int({})", "abs({})", "len({})", "@ ** 2"), "wrap"),
+    "argument": dict.fromkeys(("set({})",), "wrap"),
+}
+
+
+def value_changes(program: Program, node: ast.AST) -> Iterator[Mutation]:
+    if not isinstance(node, ast.expr):
+        return
+    match node:
+        case ast.Constant(value=bool(value)):
+            yield program.replace("truth", node, str(not value))
+        case ast.Constant(value=int(value) | float(value)):
+            yield from _number(program, node, value)
+        case ast.Constant(value=str(value)) if value.isdecimal():
+            yield program.replace("text-to-number", node, value)
+        case ast.Name():
+            yield from _variable(program, node)
+        case ast.Call():
+            yield from _call(program, node)
+        case ast.Tuple(elts=parts) | ast.List(elts=parts):
+            yield from _reordered(program, parts)
+        case ast.Subscript(value=ast.Subscript(slice=first), slice=second):
+            yield program.swap("order", first, second)
+        case ast.Attribute(ctx=ast.Load()) if getattr(program.parent[node], "func", None) is not node:
+            yield program.replace("missing-call", node, f"{program.text(node)}()")
+    if isinstance(node, ast.Constant) and _may_stand_for_input(program, node):
+        reading = "input()" if isinstance(node.value, str) else "int(input())"
+        yield program.replace("read-input", node, reading)
+    if role := _role(program, node):
+        yield from _adjusted(program, node, role)
+
+
+def _may_stand_for_input(program: Program, node: ast.Constant) -> bool:
+    """A value is often put in to try the program out, and then forgotten."""
+    reads_input = any(word in program.source for word in ("input(", "stdin", "open("))
+    return not reads_input and isinstance(program.parent[node], ast.Assign | ast.Call)
+
+
+def _role(program: Program, node: ast.expr) -> str:
+    """The part that a value plays, where that is one in which beginners often get it slightly wrong."""
+    if isinstance(node, ast.Constant | ast.JoinedStr | ast.Starred | ast.Slice | ast.Tuple | ast.List):
+        return ""
+    match parent := program.parent[node]:
+        case ast.Call(args=arguments) if node in arguments:
+            return {"range": "bound", "print": "answer"}.get(called_name(parent), "argument")
+        case ast.Return() | ast.FormattedValue():
+            return "answer"
+        case ast.Slice():
+            return "bound"
+        case ast.Subscript() if node is parent.slice:
+            return "index"
+        case ast.Assign() | ast.AugAssign() if node is parent.value:
+            return "stored"
+        case ast.For() | ast.comprehension() if node is parent.iter:
+            return "looped"
+        case ast.Compare():
+            return "side"
+        case ast.BinOp() if not isinstance(parent.op, ast.Add | ast.Sub):
+            return "argument"
+    return ""
+
+
+def _adjusted(program: Program, node: ast.expr, role: str) -> Iterator[Mutation]:
+    text, operand = program.text(node), program.operand(node)
+    for pattern, kind in _WRAPPINGS.get(role, {}).items():
+        wrapped = pattern.replace("@", "{1}").replace("{}", "{0}").format(text, operand)
+        yield program.replace(kind, node, wrapped)
+    parent = program.parent[node]
+    if role == "answer":
+        for divisor in _divisors(program):
+            yield program.replace("remainder", node, f"{operand} % {divisor}")
+    if called_name(parent) == "print":
+        yield program.replace("whole-answer", node, f"*{operand}")
+    if role != "looped" and called_name(node) not in ("map", "list", "input", "split", "sorted"):
+        for step in ("+ 1", "- 1"):
+            stepped = f"{text if isinstance(node, ast.BinOp) else operand} {step}"
+            is_enclosed = isinstance(parent, ast.BinOp)
+            yield program.replace(f"{role}-by-one", node, f"({stepped})" if is_enclosed else stepped)
+
+
+def _divisors(program: Program) -> list[str]:
+    """The variables that the program takes remainders by elsewhere."""
+    return list(dict.fromkeys(re.findall(r"%=? *([A-Za-z_]\w*)", program.source)))[:_MOST_DIVISORS]
+
+
+def _number(program: Program, node: ast.Constant, value: float) -> Iterator[Mutation]:
+    for other in (value + 1, value - 1):
+        yield program.replace("number-by-one", node, repr(other))
+    others = {value + 2, value - 2, -value, value * 10, 0, 1} | ({value // 10} if value >= 10 else set())
+    for other in sorted(others - {value - 1, value, value + 1}):
+        yield program.replace("number", node, repr(other))
+    if isinstance(program.parent[node], ast.Assign | ast.Compare):
+        yield program.replace("number", node, "10**18")
+    if isinstance(program.parent[node], ast.Compare):
+        yield program.replace("number-to-text", node, repr(str(value)))
+    names = _names_at_hand(program, node)
+    for name in names:
+        yield program.replace("number-to-variable", node, name, 1 / len(names))
+
+
+def _variable(program: Program, node: ast.Name) -> Iterator[Mutation]:
+    variable, parent = program.scopes.variable.get(node), program.parent[node]
+    if getattr(parent, "func", None) is node:
+        return
+    if variable and not _holds_data(variable):
+        if not isinstance(parent, ast.Attribute):
+            yield program.replace("missing-call", node, f"{node.id}()")
+        return
+    is_stored = isinstance(node.ctx, ast.Store)
+    names = [name for name in _names_at_hand(program, node) if name != node.id]
+    for name in names:
+        is_unused = (other := program.scopes.scope_of[node].find(name)) is not None and not other.reads
+        kind = "target" if is_stored else "unused-variable" if is_unused else "variable"
+        yield program.replace(kind, node, name, 1 / len(names))
+    if not is_stored and not isinstance(parent, ast.Attribute) and getattr(parent, "value", None) is not node:
+        for number in "01":
+            yield program.replace("variable-to-number", node, number)
+
+
+def _names_at_hand(program: Program, node: ast.expr) -> list[str]:
+    """The variables that a node could use, those that are set nearest to it first."""
+    distances: dict[str, int] = {}
+    for scope in program.scopes.scope_of[node].outwards():
+        for name, variable in scope.variables.items():
+            lines = [getattr(binding, "lineno", 0) for binding in variable.bindings]
+            is_set = scope is not program.scopes.scope_of[node] or min(lines, default=0) <= node.lineno
+            if lines and is_set and name != "_" and _holds_data(variable):
+                distances.setdefault(name, min(abs(line - node.lineno) for line in lines))
+    return sorted(distances, key=distances.__getitem__)[:_MOST_VARIABLES]
+
+
+def _holds_data(variable: Variable) -> bool:
+    return all(isinstance(binding, ast.Name | ast.arg) for binding in variable.bindings)
+
+
+def _call(program: Program, node: ast.Call) -> Iterator[Mutation]:
+    name, end = called_name(node), program.end(node.func)
+    for pair in _RELATED_FUNCTIONS:
+        if name in pair:
+            other = pair[1 - pair.index(name)]
+            yield Mutation("function", node.lineno, (Patch(end - len(name), end, other),))
+    if name in _CONVERSIONS and node.args:
+        yield program.replace("unwrap", node, program.operand(node.args[0]))
+    if name in ("sort", "sorted") and not any(keyword.arg == "reverse" for keyword in node.keywords):
+        yield with_argument(program, "function", node, "reverse=True")
+    if name == "map" and isinstance(program.parent[node], ast.Assign):
+        yield program.replace("used-up", node, f"list({program.text(node)})")
+    if name in ("input", "readline"):
+        yield program.replace("wrap", node, f"{program.text(node)}.strip()")
+        yield program.replace("wrap", node, f"{program.text(node)}.split()")
+    if name == "range" and len(node.args) == 1:
+        stop = program.text(node.args[0])
+        yield program.replace("range-start", node.args[0], f"1, {stop}")
+        yield program.replace("range-start", node.args[0], f"1, {stop} + 1")
+    if name == "print" and len(node.args) > 1:
+        for kept in node.args:
+            yield program.replace("print-less", node, f"print({program.text(kept)})")
+    if name not in ("min", "max", "map", "range"):
+        yield from _reordered(program, node.args)
+
+
+def with_argument(program: Program, kind: str, call: ast.Call, argument: str) -> Mutation:
+    end = program.end(call) - 1
+    text = f", {argument}" if call.args or call.keywords else argument
+    return Mutation(kind, call.end_lineno or call.lineno, (Patch(end, end, text),))
+
+
+def _reordered(program: Program, parts: list[ast.expr]) -> Iterator[Mutation]:
+    if len(parts) <= _MOST_SWAPPED:
+        for first, second in combinations(parts, 2):
+            yield program.swap("order", first, second)

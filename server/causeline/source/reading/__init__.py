@@ -1,0 +1,82 @@
+"""From a file on disk to a document."""
+
+from pathlib import Path
+
+from causeline.core.document import Document
+from causeline.core.errors import DocumentError
+from causeline.source.reading.decoding import decode
+from causeline.source.reading.ipynb import NotebookError, OtherLanguageError, read_cells
+from causeline.source.reading.size_limits import LARGEST_BYTES, TOO_LARGE, exceeded_limit
+
+__all__ = [
+    "DocumentError",
+    "is_notebook",
+    "is_notebook_in_another_language",
+    "read_document",
+    "refuse_if_too_large",
+]
+
+# Most of a notebook is its outputs, such as pictures.
+_LARGEST_NOTEBOOK_MEGABYTES = 100
+
+
+def read_document(path: Path) -> Document:
+    document = _read_notebook(path) if is_notebook(path) else _read_program(path)
+    refuse_if_too_large(document)
+    return document
+
+
+def refuse_if_too_large(document: Document) -> None:
+    if reason := exceeded_limit(document):
+        raise DocumentError(reason)
+
+
+def is_notebook(path: Path) -> bool:
+    return path.suffix.lower() == ".ipynb"
+
+
+def is_notebook_in_another_language(path: Path) -> bool:
+    try:
+        if is_notebook(path):
+            _read_notebook(path)
+    except DocumentError as error:
+        return isinstance(error.__cause__, OtherLanguageError)
+    return False
+
+
+def _read_program(path: Path) -> Document:
+    if len(data := _read(path, LARGEST_BYTES + 1)) > LARGEST_BYTES:
+        raise DocumentError(TOO_LARGE)
+    return Document(decode(data), path)
+
+
+def _read_notebook(path: Path) -> Document:
+    limit = _LARGEST_NOTEBOOK_MEGABYTES * 1024 * 1024
+    if len(data := _read(path, limit + 1)) > limit:
+        raise DocumentError(
+            f"This notebook is too large to check: the limit is {_LARGEST_NOTEBOOK_MEGABYTES} MB. "
+            "Clear its outputs."
+        )
+    try:
+        return Document.from_cells(read_cells(data), path)
+    except NotebookError as error:
+        raise DocumentError(str(error)) from error
+
+
+def _read(path: Path, most_bytes: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(most_bytes)
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise DocumentError("There is no file or folder with this name.") from error
+    except OSError as error:
+        # Windows refuses to open a folder with a PermissionError.
+        reason = "it is a folder" if _is_folder(path) else (error.strerror or str(error)).lower()
+        raise DocumentError(f"This file can't be read: {reason}.") from error
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False

@@ -1,0 +1,130 @@
+"""A value of the right kind whose content doesn't fit."""
+
+import ast
+import re
+from dataclasses import replace
+
+from causeline.core.mistake import Mistake
+from causeline.source.queries import is_never_changed
+from causeline.stages.cause.builtins.texts import way_to_input, way_to_method
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.story import told, tried
+from causeline.stages.cause.trace import Event
+
+_NOT_A_NUMBER = re.compile(
+    r"(?:invalid literal for int\(\) with base 10|could not convert string to float): (.*)"
+)
+_UNPACKING = re.compile(r"(too many|not enough) values to unpack \(expected (?:at least )?(\d+)")
+_SEVERAL_NUMBERS = re.compile(r"'\s*-?[\d.]+(\s*[,; ]\s*-?[\d.]+)+\s*'")
+
+
+def blame_content(context: CrashContext) -> Mistake | None:
+    operands, message = context.trace.operands(context.node), context.crash.message
+    if found := _NOT_A_NUMBER.match(message):
+        return _not_a_number(context, found[1], operands)
+    if found := _UNPACKING.match(message):
+        return _unpacking(context, found[1].replace(" ", "-"), int(found[2]))
+    match context.node, operands:
+        case ast.Call(ast.Attribute(attr="index" | "remove")), [items, wanted, *_]:
+            facts = {"owner": context.code(items.node), "items": items.value.text, "value": wanted.value.text}
+            is_text = wanted.value.text.strip("'") in items.value.items and way_to_input(
+                context.trace, wanted
+            )
+            cause = is_text[-1].node if is_text else None
+            return told(
+                context,
+                context.blame("not-in-there", cause, "text" if is_text else "", **facts),
+                is_text or [],
+            )
+        case ast.Call(ast.Name(id="max" | "min" as function)), [_, items] if items.value.length == 0:
+            history = context.trace.lineage(items)
+            return told(
+                context,
+                context.blame("nothing-to-compare", None, function=function, owner=context.code(items.node)),
+                history,
+            )
+    return None
+
+
+def _not_a_number(context: CrashContext, text: str, operands: list[Event]) -> Mistake:
+    given = next((event for event in operands if event.value.text == text), None)
+    if _SEVERAL_NUMBERS.fullmatch(text):
+        path = way_to_method(context.trace, given, "split") if given else []
+        cause = path[-1].node if path else None
+        return told(context, context.blame("not-a-number", cause, "several", value=text), path)
+    is_decimal = re.fullmatch(r"'-?\d+\.\d*'", text)
+    variant = "decimal" if is_decimal else "" if text.strip("'\\n ") else "empty"
+    return told(
+        context,
+        context.blame("not-a-number", None, variant, value=text),
+        context.trace.lineage(given) if given else [],
+    )
+
+
+def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
+    statement = context.scopes.statement_of(context.node)
+    given = context.trace.value_of(statement.value) if isinstance(statement, ast.Assign) else None
+    if given is None or given.value.length is None:
+        return context.blame("unpacking", None, variant, expected=expected)
+    history = context.trace.lineage(given)
+    facts = {"value": given.value.text, "count": str(given.value.length), "expected": str(expected)}
+    is_returned = isinstance(context.scopes.parent[history[-1].node], ast.Return)
+    cause = history[-1].node if is_returned else None
+    return told(
+        context,
+        context.blame("unpacking", cause, "text" if given.value.kind == "str" else "counted", **facts),
+        history,
+    )
+
+
+def blame_zero(context: CrashContext) -> Mistake | None:
+    divisor_node = getattr(context.node, "right", None) or getattr(context.node, "value", None)
+    if (
+        not isinstance(context.node, ast.BinOp | ast.AugAssign)
+        or not divisor_node
+        or not (divisor := context.trace.value_of(divisor_node))
+    ):
+        return None
+    history = context.trace.lineage(divisor)
+    maker = history[-1]
+    match maker.node, context.trace.operands(maker.node, maker):
+        case ast.Call(ast.Name(id="len")), [_, items]:
+            history += context.trace.lineage(items)
+            return told(
+                context,
+                context.blame(
+                    "divides-by-zero",
+                    None,
+                    "empty",
+                    given=context.code(divisor.node),
+                    owner=context.code(items.node),
+                ),
+                history,
+            )
+    # A zero that was typed in or passed by a test is nobody's slip: the division has to expect it.
+    is_made_here = not isinstance(maker.node, ast.Call | ast.arg)
+    variant = "stays-zero" if is_never_changed(context.scopes, divisor.node) else ""
+    return told(
+        context,
+        context.blame(
+            "divides-by-zero", maker.node if is_made_here else None, variant, given=context.code(divisor.node)
+        ),
+        history,
+    )
+
+
+def blame_assertion(context: CrashContext) -> Mistake | None:
+    statement = context.scopes.statement_of(context.node)
+    if not isinstance(statement, ast.Assert):
+        return None
+    test = replace(context, node=statement.test)
+    operands = [
+        event for event in context.trace.operands(statement.test) if not isinstance(event.node, ast.Constant)
+    ]
+    mistake = context.blame(
+        "failed-assert",
+        None,
+        "" if tried(test) != context.code(statement.test) else "plain",
+        test=context.code(statement.test),
+    )
+    return told(test, mistake, context.trace.lineage(operands[0]) if operands else [])

@@ -1,0 +1,65 @@
+"""An open file that can't do what it is asked."""
+
+import ast
+import re
+
+from causeline.core.mistake import Mistake
+from causeline.sandbox import Role
+from causeline.source.queries import called
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.story import told
+
+_FILE_KINDS = ("TextIOWrapper", "BufferedReader", "BufferedWriter", "StringIO")
+_NOT_ONE_TEXT = re.compile(r"write\(\) (?:argument must be str, not|(takes exactly one argument))")
+_READERS = ("open", "read_text", "read_csv", "read_table", "read_json", "loadtxt", "genfromtxt")
+_UNDECODABLE = re.compile(r"'(?P<codec>[\w-]+)' codec can't decode(?P<mark> byte 0xf[ef] in position 0:)?")
+_WRITING_MODE = re.compile(r"[wax][bt+]*")
+
+
+def blame_closed(context: CrashContext) -> Mistake | None:
+    if "closed file" not in context.crash.message:
+        return None
+    trace = context.trace
+    used = [*filter(None, [trace.value_of(context.node)]), *trace.operands(context.node)]
+    file = next((event for event in trace.upstream(*used) if event.value.kind in _FILE_KINDS), None)
+    touches = (
+        e for e in reversed(trace.events) if file and e.identity == file.identity and e.role is not Role.READ
+    )
+    for event in touches:
+        match statement := context.scopes.statement_of(event.node):
+            case ast.Expr(ast.Call(ast.Attribute(attr="close"))):
+                return context.blame("closed-file", statement)
+            case ast.With():
+                return context.blame("closed-file", None, "with", with_line=statement.lineno)
+    return context.blame("closed-file", None, "somewhere")
+
+
+def blame_written(context: CrashContext) -> Mistake | None:
+    found = _NOT_ONE_TEXT.search(context.crash.message)
+    match context.node:
+        case ast.Call(ast.Attribute(attr="write"), [given, *others]) if found:
+            if found[1] or others:
+                return context.blame("write-needs-text", None, "several")
+            event = context.trace.value_of(given)
+            mistake = context.blame("write-needs-text", value=context.code(given))
+            return told(context, mistake, context.trace.lineage(event) if event else [])
+    return None
+
+
+def blame_encoding(context: CrashContext) -> Mistake | None:
+    found = (
+        _UNDECODABLE.match(context.crash.message) if context.crash.exception == "UnicodeDecodeError" else None
+    )
+    if not found or called(context.node) in ("decode", "str"):
+        return None
+    behind = context.trace.upstream(*context.trace.operands(context.node))
+    nodes = (context.node, *(event.node for event in (*behind, *reversed(context.trace.events))))
+    if not (reading := next(filter(_opens_for_reading, nodes), None)):
+        return None
+    variant = "utf-16" if found["mark"] else "" if found["codec"].startswith("utf-8") else "local"
+    return context.blame("file-encoding", reading, variant)
+
+
+def _opens_for_reading(node: ast.AST) -> bool:
+    texts = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant))
+    return called(node) in _READERS and not any(_WRITING_MODE.fullmatch(str(text)) for text in texts)

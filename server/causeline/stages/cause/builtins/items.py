@@ -1,0 +1,73 @@
+"""A collection that is right in itself, but whose items aren't what the program takes them for."""
+
+import ast
+import re
+
+from causeline.core.mistake import Fact, Mistake, Term
+from causeline.sandbox import Role
+from causeline.source.queries import is_call_of
+from causeline.stages.cause.builtins.texts import way_to_file, way_to_input
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.story import told
+from causeline.stages.cause.trace import Event
+from causeline.stages.rules.checks.unpacked_key import names_a_pair
+
+_CANNOT_ADD = re.compile(r"unsupported operand type\(s\) for \+: '(?:int|float)' and '(\w+)'")
+_CANNOT_JOIN = re.compile(r"sequence item \d+: expected str instance, (\w+) found")
+_KIND_TERMS = {"NoneType": "none"} | {
+    k: k for k in ("bool", "int", "float", "str", "list", "tuple", "dict", "set")
+}
+
+
+def blame_items(context: CrashContext) -> Mistake | None:
+    call, message = context.node, context.crash.message
+    if not isinstance(call, ast.Call) or not call.args:
+        return None
+    is_sum = is_call_of(call, "sum")
+    is_join = getattr(call.func, "attr", None) == "join"
+    found = _CANNOT_ADD.match(message) if is_sum else _CANNOT_JOIN.match(message) if is_join else None
+    items = context.trace.value_of(call.args[0])
+    if not found or (items and items.value.kind in ("str", "dict")):
+        return None
+    kind, history = found[1], context.trace.lineage(items) if items else []
+    facts: dict[str, Fact] = {
+        "value": context.code(call.args[0]),
+        "kind": Term(f"kind.{_KIND_TERMS.get(kind, 'other')}"),
+    }
+    if is_join:
+        return told(context, context.blame("wrong-items", None, "join", **facts), history)
+    if items and kind == "str" and (path := way_to_input(context.trace, items)):
+        return told(context, context.blame("text-as-number", path[-1].node, "items", **facts), path)
+    added = _adding(context, history, kind)
+    if not added and history and kind == "str":
+        added = (way_to_file(context.trace, history[0]) or history)[-1].node
+    return told(
+        context, context.blame("wrong-items", added, "text" if kind == "str" else "", **facts), history
+    )
+
+
+def _adding(context: CrashContext, history: list[Event], kind: str) -> ast.AST | None:
+    """The first statement that put a value of that kind into the collection."""
+    for event in reversed(history):
+        statement = context.scopes.statement_of(event.node)
+        if event.role is Role.CHANGED and isinstance(statement, ast.Expr | ast.Assign):
+            parts = (
+                getattr(statement.value, "args", []) if isinstance(statement, ast.Expr) else [statement.value]
+            )
+            given = context.trace.value_of(parts[-1], event) if parts else None
+            if given and given.value.kind == kind:
+                return statement
+    return None
+
+
+def blame_keys(context: CrashContext) -> Mistake | None:
+    loop = context.node if isinstance(context.node, ast.For) else context.scopes.parent.get(context.node)
+    if not isinstance(loop, ast.For | ast.comprehension) or "unpack" not in context.crash.message:
+        return None
+    looped = context.trace.value_of(loop.iter)
+    if context.node not in (loop, loop.target) or not names_a_pair(loop) or not looped:
+        return None
+    if looped.value.kind not in ("dict", "defaultdict", "Counter", "OrderedDict"):
+        return None
+    has_tuple_keys = any(key.startswith("(") for key in looped.value.items)
+    return None if has_tuple_keys else context.blame("unpacked-key", loop.iter, owner=context.code(loop.iter))

@@ -1,0 +1,233 @@
+"""A value of the wrong kind. The rules can explain these already, so they are shown the real values."""
+
+import ast
+from dataclasses import replace
+from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
+
+from causeline.core.mistake import Mistake
+from causeline.sandbox import Author, Role
+from causeline.source.external_names import find_external_names
+from causeline.source.inference import Flow
+from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
+from causeline.source.inference.values import UNKNOWN, Method, Story, Value
+from causeline.source.inference.visits import Context, Visit, operand_nodes
+from causeline.source.program import Program
+from causeline.source.queries import is_call_of
+from causeline.stages.cause.builtins.objects import blame_member
+from causeline.stages.cause.builtins.texts import way_to_file, way_to_input
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.story import path_to, told
+from causeline.stages.cause.trace import Event
+from causeline.stages.rules.checks import (
+    comma_in_number,
+    divided_position,
+    function_as_value,
+    none_as_value,
+    shadowed_builtin,
+    text_as_number,
+    unknown_attribute,
+    wrong_kind,
+)
+
+_KINDS: dict[str, type] = {
+    str(kind.__name__): kind
+    for kind in (
+        bool,
+        int,
+        float,
+        str,
+        list,
+        tuple,
+        dict,
+        set,
+        range,
+        map,
+        type,
+        NoneType,
+        FunctionType,
+        BuiltinFunctionType,
+        ModuleType,
+    )
+} | {"method": Method}
+_RULES = (
+    text_as_number,
+    none_as_value,
+    shadowed_builtin,
+    function_as_value,
+    divided_position,
+    comma_in_number,
+    wrong_kind,
+    unknown_attribute,
+)
+
+
+def blame(context: CrashContext) -> Mistake | None:
+    node, action = _operation(context)
+    blank = Visit(node, action, (), UNKNOWN, None, Context())
+    events = [_operand(context, part) for part in _operand_nodes(blank)]
+    if nothing := next((event for event in events if event and event.value.kind == "NoneType"), None):
+        lineage = context.trace.lineage(nothing)
+        if "NoneType" in context.crash.message and _story_of_none(lineage[-1]) is Story.PLAIN:
+            return _none_from_elsewhere(context, nothing, lineage)
+    if context.crash.exception == "AttributeError" and isinstance(node, ast.Attribute) and events[0]:
+        if events[0].value.kind in ("module", "type") or events[0].value.kind not in _KINDS:
+            return blame_member(context, node, events[0])
+        error: Exception = AttributeError(*events[0].value.members)
+    elif context.crash.exception == "TypeError" and context.crash.raised_in is Author.PROGRAM:
+        error = TypeError(context.crash.message)
+    else:
+        return None
+    values, paths = zip(*(_value(context, event) for event in events), strict=True)
+    if isinstance(action, ast.Call) and isinstance(action.func, ast.Attribute) and events[0]:
+        is_builtin_method = values[0].kind in (str, list, dict, tuple, set)
+        values = (Value(Method, builtin=action.func.attr) if is_builtin_method else UNKNOWN, *values[1:])
+    if not _is_explicable(action, values):
+        return None
+    return _ask_the_rules(context, replace(blank, operands=values, error=error), paths)
+
+
+def _operation(context: CrashContext) -> tuple[ast.AST, ast.AST]:
+    """The node and action, as a walk would have recorded them."""
+    match node := context.node:
+        case ast.For(iter=collection) | ast.ListComp(generators=[ast.comprehension(iter=collection), *_]):
+            return collection, node if isinstance(node, ast.For) else node.generators[0]
+        case ast.Compare(ops=ops, comparators=comparators):
+            reached = max(sum(context.trace.value_of(each) is not None for each in comparators), 1)
+            return node, ops[reached - 1]
+        case ast.Assign(targets=[ast.Tuple() as names]):
+            return names, names
+    loop = context.scopes.parent.get(node)
+    is_loop = isinstance(loop, ast.For | ast.comprehension)
+    is_looped_over = is_loop and context.crash.message.endswith("not iterable")
+    return (node, loop) if loop and is_looped_over and context.trace.value_of(node) else (node, node)
+
+
+def _operand_nodes(visit: Visit) -> list[ast.AST]:
+    nodes = operand_nodes(visit)
+    return (
+        [nodes[0].value, *nodes[1:]]
+        if isinstance(visit.action, ast.Call) and isinstance(nodes[0], ast.Attribute)
+        else nodes
+    )
+
+
+def _operand(context: CrashContext, node: ast.AST) -> Event | None:
+    parent = context.scopes.parent[node]
+    if isinstance(node, ast.Slice):
+        bounds = context.trace.operands(node)
+        return next((bound for bound in bounds if bound.value.kind not in ("int", "NoneType")), None)
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        if isinstance(parent, ast.Assign):
+            return context.trace.value_of(parent.value)
+        return context.trace.binding_of(node)
+    return context.trace.value_of(node)
+
+
+def _value(context: CrashContext, event: Event | None) -> tuple[Value, list[Event]]:
+    """What the rules should know of an operand, and the way back to where it went wrong."""
+    if event is None:
+        return UNKNOWN, []
+    kind, lineage = _KINDS.get(event.value.kind), context.trace.lineage(event)
+    if kind is NoneType:
+        return Value(kind, lineage[-1].node, _story_of_none(lineage[-1]), constant=None), lineage
+    if kind is str and (path := way_to_input(context.trace, event)):
+        return Value(str, path[-1].node, Story.TYPED_IN), path
+    if kind is float and (path := _way_to_division(context, event)):
+        return Value(float, path[-1].node), path
+    is_builtin = isinstance(event.node, ast.Name) and event.node not in context.scopes.variable
+    return Value(
+        kind,
+        lineage[-1].node if kind is not float else None,
+        builtin=event.node.id if is_builtin and isinstance(event.node, ast.Name) else None,
+    ), lineage
+
+
+def _way_to_division(context: CrashContext, event: Event) -> list[Event]:
+    return path_to(
+        context.trace,
+        event,
+        lambda each: divided_position.is_division(each.node),
+        lambda each: each.value.kind == "float",
+    )
+
+
+def _story_of_none(maker: Event) -> Story:
+    if maker.role is Role.RETURNED:
+        return Story.NOT_RETURNED
+    if is_call_of(maker.node, "print"):
+        return Story.PRINTED
+    method = getattr(maker.node.func, "attr", None) if isinstance(maker.node, ast.Call) else None
+    return Story.CHANGED_IN_PLACE if method in (*IN_PLACE_METHODS, "add", "update") else Story.PLAIN
+
+
+def _is_explicable(action: ast.AST, values: tuple[Value, ...]) -> bool:
+    if isinstance(action, ast.Call):
+        # What the student's own function or a library's wants, the kinds alone don't tell.
+        is_callable = values[0].kind in (None, FunctionType, BuiltinFunctionType, Method, type)
+        return not is_callable or (values[0].builtin is not None and all(value.kind for value in values))
+    known = ast.BinOp | ast.AugAssign | ast.UnaryOp | ast.cmpop | ast.Subscript | ast.Attribute | ast.Tuple
+    is_known = isinstance(action, known | ast.For | ast.comprehension)
+    return is_known and (
+        all(value.kind for value in values) or any(value.kind is NoneType for value in values)
+    )
+
+
+def _ask_the_rules(context: CrashContext, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
+    outside = find_external_names(context.scopes, frozenset(), frozenset())
+    program = Program(context.document, Flow(context.scopes, outside, [visit]))
+    effect = context.document.node_span(visit.node)
+    found = next((each for rule in _RULES for each in rule.check(program) if each.effect == effect), None)
+    if found is None:
+        return None
+    mistake = replace(
+        context.plain, rule=found.rule, variant=found.variant, cause=found.cause, facts=found.facts
+    )
+    if found.cause == found.effect and (from_file := _text_from_file(context, visit, paths)):
+        return from_file
+    leading = [path for path in paths if any(event.line == found.cause.line for event in path[1:])]
+    stories = [
+        path for path, value in zip(paths, visit.operands, strict=True) if value.story is not Story.PLAIN
+    ]
+    if (
+        found.rule == "wrong-kind"
+        and found.variant.startswith("call")
+        and _has_replaced_a_function(context, paths[0])
+    ):
+        return told(context, replace(mistake, cause=context.document.node_span(paths[0][1].node)), paths[0])
+    return told(context, mistake, next(iter(stories or (leading if found.cause != found.effect else [])), []))
+
+
+def _has_replaced_a_function(context: CrashContext, lineage: list[Event]) -> bool:
+    """Otherwise the assignment is right, and the slip is in the line that calls its value."""
+    variable = context.scopes.variable.get(lineage[0].node) if len(lineage) > 1 else None
+    bindings = variable.bindings if variable else []
+    return any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias) for node in bindings)
+
+
+def _text_from_file(context: CrashContext, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
+    has_number = any(value.kind in (int, float) for value in visit.operands)
+    for value, lineage in zip(visit.operands, paths, strict=True):
+        if has_number and value.kind is str and (path := way_to_file(context.trace, lineage[0])):
+            return told(
+                context,
+                context.blame("file-text-as-number", path[-1].node, value=context.code(lineage[0].node)),
+                path,
+            )
+    return None
+
+
+def _none_from_elsewhere(context: CrashContext, event: Event, lineage: list[Event]) -> Mistake:
+    maker = lineage[-1].node
+    is_lookup = isinstance(maker, ast.Call) and getattr(maker.func, "attr", None) in (
+        "get",
+        "match",
+        "search",
+    )
+    variant = "not-found" if is_lookup else "call" if isinstance(maker, ast.Call) else ""
+    return told(
+        context,
+        context.blame(
+            "still-none", maker, variant, value=context.code(event.node), maker=context.code(maker)
+        ),
+        lineage,
+    )

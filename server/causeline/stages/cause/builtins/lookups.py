@@ -1,0 +1,102 @@
+"""A position or a key that isn't there."""
+
+import ast
+from itertools import pairwise
+
+from causeline.core.mistake import Fact, Mistake
+from causeline.core.spelling import near_key
+from causeline.sandbox import Role
+from causeline.source.queries import mentions
+from causeline.stages.cause.builtins.texts import way_to_input, way_to_method
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.story import path_to, told
+from causeline.stages.cause.trace import Event, name_of
+
+
+def blame_index(context: CrashContext) -> Mistake | None:
+    match context.node, context.trace.operands(context.node):
+        case ast.Subscript(), [items, index] if items.value.length is not None and index.value.kind == "int":
+            facts: dict[str, Fact] = {
+                "owner": context.code(items.node),
+                "items": items.value.text,
+                "index": index.value.text,
+                "length": items.value.length,
+                "last": items.value.length - 1,
+            }
+            cause, variant, path = _why_out_of_range(context, items, index)
+            return told(context, context.blame("no-such-position", cause, variant, **facts), path)
+        case ast.Call(ast.Attribute(attr="pop")), [items, *_] if items.value.length == 0:
+            return told(
+                context, context.blame("no-such-position", None, "pop", owner=context.code(items.node)), []
+            )
+    return None
+
+
+def _why_out_of_range(
+    context: CrashContext, items: Event, index: Event
+) -> tuple[ast.AST | None, str, list[Event]]:
+    trace = context.trace
+    history = trace.lineage(items)
+    counting = path_to(
+        trace, index, lambda each: _loop_counted_by(context, each) is not None, _is_a_step_of_counting
+    )
+    loop = _loop_counted_by(context, counting[-1]) if counting else None
+    changes = [event for event in history if event.role is Role.CHANGED]
+    has_shrunk = changes and any((event.value.length or 0) > (items.value.length or 0) for event in history)
+    if has_shrunk and loop and loop in context.scopes.ancestors(changes[0].node):
+        return context.scopes.statement_of(changes[0].node), "shrunk", history[:3]
+    if items.value.length == 0:
+        is_stored = isinstance(getattr(context.node, "ctx", None), ast.Store)
+        return (changes[0].node if has_shrunk else None), "fill" if is_stored else "empty", history
+    if isinstance(loop, ast.For):
+        looped = trace.value_of(loop.iter)
+        return loop.iter, "item" if looped and looped.identity == items.identity else "loop", counting
+    if loop:
+        return loop.test, "loop", counting
+    if isinstance(index.node, ast.Constant) and (path := way_to_method(trace, items, "split")):
+        return path[-1].node, "split", path
+    return None, "", trace.lineage(index)
+
+
+def _is_a_step_of_counting(event: Event) -> bool:
+    return event.value.kind == "int" and not isinstance(event.node, ast.Call | ast.Subscript | ast.arg)
+
+
+def _loop_counted_by(context: CrashContext, event: Event) -> ast.For | ast.While | None:
+    """The loop around the failure that gave a variable this value, or that tests it."""
+    if event.role is not Role.BOUND:
+        return None
+    statement = context.scopes.statement_of(event.node)
+    for loop in context.scopes.ancestors(context.node):
+        if isinstance(loop, ast.For) and loop is statement:
+            return loop
+        is_tested = isinstance(loop, ast.While) and mentions(loop.test, name_of(event))
+        if isinstance(loop, ast.While) and is_tested and loop in context.scopes.ancestors(statement):
+            return loop
+    return None
+
+
+def blame_key(context: CrashContext) -> Mistake | None:
+    node = context.node.target if isinstance(context.node, ast.AugAssign) else context.node
+    match node, context.trace.operands(node):
+        case ast.Subscript() | ast.Call(), [table, key] if table.value.kind == "dict":
+            pass
+        case _:
+            return None
+    keys, wanted = table.value.members or table.value.items, key.value.text
+    facts: dict[str, Fact] = {"owner": context.code(table.node), "key": wanted, "keys": ", ".join(keys)}
+    history = context.trace.lineage(table)
+    for later, earlier in pairwise(history):
+        if later.role is Role.CHANGED and wanted in earlier.value.items and wanted not in later.value.items:
+            return told(context, context.blame("key-removed", later.node, **facts), [later, earlier])
+    if any(each.replace("\\ufeff", "") == wanted for each in keys):
+        return context.blame("missing-key", None, "byte-order-mark", **facts)
+    near = near_key(wanted, keys)
+    if near and near == wanted.strip("'") and (path := way_to_input(context.trace, key)):
+        return told(context, context.blame("text-as-key", path[-1].node, **facts, near=near), path)
+    variant = "near" if near else "" if keys else "empty"
+    return told(
+        context,
+        context.blame("missing-key", None, variant, **facts, near=near or ""),
+        context.trace.lineage(key),
+    )

@@ -1,0 +1,100 @@
+"""An object of the student's own class that wasn't set up as it was meant to be."""
+
+import ast
+from collections.abc import Iterator
+
+from causeline.core.mistake import Mistake
+from causeline.core.spelling import near_word
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.trace import Event
+
+
+def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mistake:
+    name, near = node.attr, near_word(node.attr, owner.value.members)
+    is_own = owner.value.library == "__main__"
+    classes = _family(context, owner.value.kind) if is_own else []
+    facts = {"owner": context.code(node.value), "name": name, "near": near or ""}
+    if (method := _misspelt_initialiser(classes)) and _stores(method, name):
+        return context.blame("misspelt-init", method, method=method.name, **facts)
+    initialisers = [
+        (each, method) for each in classes for method in _methods(each) if method.name == "__init__"
+    ]
+    if initialisers and not _calls_an_initialiser(own := initialisers[0][1]):
+        for parent, inherited in initialisers[1:]:
+            if _stores(inherited, name):
+                return context.blame("no-such-member", own, "no-super", parent=parent.name, **facts)
+    methods = [method for each in classes for method in _methods(each)]
+    is_stored = any(_stores(method, name) for method in methods)
+    for method in [method for _, method in initialisers] + ([] if is_stored else methods):
+        local = context.scopes.opened_by[method].variables.get(name)
+        for binding in local.bindings if local and not _stores(method, name) else ():
+            if isinstance(statement := context.scopes.parent[binding], ast.Assign):
+                return context.blame("no-such-member", statement, "no-self", method=method.name, **facts)
+    variant = "near" if near else "unset" if is_own and name in context.scopes.assigned_attributes else ""
+    return context.blame("no-such-member", None, variant, **facts)
+
+
+def blame_call(context: CrashContext) -> Mistake | None:
+    """A class that can't take what it is given, or an attribute that is called."""
+    message = context.crash.message
+    if message.endswith("() takes no arguments"):
+        owner = message.partition("(")[0]
+        method = _misspelt_initialiser(_family(context, owner))
+        if method:
+            return context.blame("misspelt-init", method, "arguments", method=method.name, owner=owner)
+    match context.node:
+        case ast.Call(ast.Attribute(value, name) as callee) if message.endswith("object is not callable"):
+            event = context.trace.value_of(value)
+            if not event or event.value.library != "__main__":
+                return None
+            methods = [method for each in _family(context, event.value.kind) for method in _methods(each)]
+            hidden = next((m for m in methods if m.name == name and not m.decorator_list), None)
+            stores = [store for method in methods for store in _stores(method, name)]
+            stores = stores or _stores(context.scopes.module.node, name)
+            facts = {"name": name, "attribute": context.code(callee)}
+            if hidden and stores:
+                return context.blame("attribute-called", stores[0], "hides", def_line=hidden.lineno, **facts)
+            return context.blame("attribute-called", None, **facts)
+    return None
+
+
+def _family(context: CrashContext, name: str) -> list[ast.ClassDef]:
+    """The student's class of that name, then those that it inherits from."""
+    by_name = {node.name: node for node in context.scopes.opened_by if isinstance(node, ast.ClassDef)}
+    family = [by_name.pop(name)] if name in by_name else []
+    for member in family:
+        family += [by_name.pop(base) for base in map(context.code, member.bases) if base in by_name]
+    return family
+
+
+def _methods(definition: ast.ClassDef) -> Iterator[ast.FunctionDef]:
+    return (node for node in definition.body if isinstance(node, ast.FunctionDef))
+
+
+def _stores(block: ast.AST, name: str) -> list[ast.Attribute]:
+    """The assignments that would create the attribute. An update needs it to be there already."""
+    updated = {node.target for node in ast.walk(block) if isinstance(node, ast.AugAssign)}
+    return [
+        node
+        for node in ast.walk(block)
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if node.attr == name and node not in updated
+    ]
+
+
+def _misspelt_initialiser(classes: list[ast.ClassDef]) -> ast.FunctionDef | None:
+    for definition in classes:
+        methods = {method.name.strip("_"): method for method in _methods(definition)}
+        if any(method.name == "__init__" for method in _methods(definition)):
+            continue
+        # Other languages name it after its class.
+        names = ("init", near_word("init", methods), definition.name, "constructor")
+        for method in (methods[name] for name in names if name in methods):
+            if not any(isinstance(node, ast.Return) and node.value for node in ast.walk(method)):
+                return method
+    return None
+
+
+def _calls_an_initialiser(method: ast.FunctionDef) -> bool:
+    calls = (node for node in ast.walk(method) if isinstance(node, ast.Call))
+    return any(getattr(call.func, "attr", None) == "__init__" for call in calls)

@@ -1,0 +1,77 @@
+"""A failure, run again with its values logged."""
+
+import ast
+from dataclasses import dataclass, replace
+
+from causeline.core.document import Document
+from causeline.core.mistake import Fact, Mistake
+from causeline.sandbox import Crash, Watch
+from causeline.sandbox.session import Session
+from causeline.source.compiler import tree_of
+from causeline.source.scopes import Scopes
+from causeline.stages.cause.trace import Trace
+from causeline.stages.run.failure import Failure, node_at
+
+
+@dataclass(frozen=True)
+class CrashContext:
+    """`document` is the text that was run, `node` the operation that failed, `plain` the mistake untraced."""
+
+    document: Document
+    failure: Failure
+    crash: Crash
+    node: ast.AST
+    trace: Trace
+    plain: Mistake
+
+    @property
+    def scopes(self) -> Scopes:
+        return self.trace.scopes
+
+    def code(self, node: ast.AST) -> str:
+        return self.document.code(node)
+
+    def blame(self, rule: str, cause: ast.AST | None = None, variant: str = "", /, **facts: Fact) -> Mistake:
+        return replace(
+            self.plain,
+            rule=rule,
+            variant=variant,
+            cause=self.document.node_span(cause) if cause else self.plain.effect,
+            facts={**self.plain.facts, "code": self.code(self.node), **facts},
+        )
+
+
+def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext | None:
+    """None if it is no crash in the student's own code, or doesn't happen again."""
+    job, crash = failure.run.job, failure.run.outcome.crash
+    if not crash or not crash.frames or not (tree := tree_of(job.source)):
+        return None
+    again = failure.run
+    if not again.outcome.log:
+        again = session.run(job, watch=replace(job.watch or Watch(), values=True))
+    if (
+        not again.outcome.crash
+        or again.outcome.crash.exception != crash.exception
+        or again.line != failure.run.line
+    ):
+        return None
+    scopes = Scopes(tree)
+    trace, node = Trace(scopes, again.outcome.log), node_at(scopes, crash.frames[-1])
+    if isinstance(node, ast.stmt) and crash.frames[-1].column is None:
+        node = _failing_part(trace, node, crash)
+    return CrashContext(Document(job.source), failure, crash, node, trace, plain) if node else None
+
+
+def _failing_part(trace: Trace, statement: ast.stmt, crash: Crash) -> ast.AST:
+    """Before 3.11, Python tells only the line. What failed is the user of the last value worked out."""
+    scopes, last = trace.scopes, trace.events[-1] if trace.events else None
+    if (
+        not last
+        or scopes.statement_of(last.node) is not statement
+        or "NameError" in (crash.exception, *crash.bases)
+    ):
+        return statement
+    passed_over = ast.keyword | ast.Starred | ast.Slice | ast.comprehension
+    user = next(node for node in scopes.ancestors(last.node) if not isinstance(node, passed_over))
+    is_method = getattr(scopes.parent[user], "func", None) is user and crash.exception != "AttributeError"
+    return scopes.parent[user] if is_method else user

@@ -1,0 +1,103 @@
+"""Causes in data-science scripts."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from itertools import chain
+
+from causeline.core.mistake import Mistake
+from causeline.sandbox import Author
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.dataframes import (
+    arguments,
+    attributes,
+    columns,
+    contents,
+    lengths,
+    shapes,
+    splits,
+    suspects,
+    truth,
+)
+from causeline.stages.cause.dataframes.hypothesis import Hypothesis
+from causeline.stages.cause.dataframes.provenance import operands_of
+
+_LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "matplotlib", "mpl_toolkits", "seaborn", "statsmodels")
+_NEVER_ABOUT_DATA = ("NameError", "FileNotFoundError", "ImportError", "RecursionError", "EOFError")
+# From the most telling signs to the least.
+_MECHANISMS = (
+    truth.hypotheses,
+    arguments.named_hypotheses,
+    columns.hypotheses,
+    attributes.hypotheses,
+    splits.hypotheses,
+    contents.empty_hypotheses,
+    suspects.loading_hypotheses,
+    contents.gap_hypotheses,
+    contents.text_hypotheses,
+    suspects.swapped_hypotheses,
+    shapes.dimension_hypotheses,
+    shapes.feature_hypotheses,
+    lengths.hypotheses,
+    arguments.mentioned_hypotheses,
+)
+
+
+def blame_dataframes(context: CrashContext) -> Mistake | None:
+    """The best explanation that needs no further run, or None if the crash is not about library values."""
+    return next(
+        (hypothesis.mistake for hypothesis in hypotheses_in(context) if not hypothesis.needs_proof), None
+    )
+
+
+def hypotheses_in(context: CrashContext) -> Iterator[Hypothesis]:
+    """Those that need proof, up to the first that doesn't. Nothing for a crash of plain Python."""
+    for hypothesis in _all_hypotheses(context):
+        yield hypothesis
+        if not hypothesis.needs_proof:
+            return
+
+
+def _all_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    if {context.crash.exception, *context.crash.bases} & {*_NEVER_ABOUT_DATA}:
+        return
+    yield from contents.none_hypotheses(context)
+    if (
+        isinstance(context.scopes.statement_of(context.node), ast.Raise)
+        or "NoneType" in context.crash.message
+    ):
+        return
+    if _is_about_a_library(context):
+        for mechanism in _MECHANISMS:
+            yield from mechanism(context)
+        mentions = arguments.mentioned_hypotheses(context, with_lists=True)
+        described = chain(shapes.mismatch_hypotheses(context), lengths.plain_hypotheses(context), mentions)
+        plain = next(described, None) or suspects.library_error(context)
+        yield suspects.own_line_hypothesis(context, plain)
+        yield from suspects.earlier_hypotheses(context)
+        yield plain
+    else:
+        yield from truth.hypotheses(context)
+        yield from contents.text_hypotheses(context)
+
+
+def _is_about_a_library(context: CrashContext) -> bool:
+    module = (context.crash.module or "").partition(".")[0]
+    if context.crash.raised_in is Author.LIBRARY and module not in sys.stdlib_module_names:
+        return True
+    if context.crash.raised_in is Author.NEIGHBOUR:
+        return False
+    for event in operands_of(context):
+        is_one_number = event.value.dtype is not None and event.value.shape is None
+        if event.value.library in _LIBRARIES and not is_one_number:
+            return True
+    return isinstance(context.node, ast.Call) and _imported_from(context, context.node.func) in _LIBRARIES
+
+
+def _imported_from(context: CrashContext, callee: ast.expr) -> str:
+    while isinstance(callee, ast.Attribute):
+        callee = callee.value
+    variable = context.scopes.variable.get(callee)
+    if not variable or not isinstance(alias := variable.bindings[0], ast.alias):
+        return ""
+    return (getattr(context.scopes.parent[alias], "module", None) or alias.name).partition(".")[0]

@@ -1,0 +1,206 @@
+"""Data that holds the wrong thing: nothing at all, gaps, or text."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from causeline.core.mistake import Fact
+from causeline.sandbox import Role
+from causeline.source.queries import called
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.dataframes.edits import Repair, inverting, method_call, replacing, with_options
+from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, said, step, unless_here
+from causeline.stages.cause.dataframes.provenance import column_trail, data_in, operands_of, place_of, sources
+from causeline.stages.cause.dataframes.suspects import undoing
+from causeline.stages.cause.dataframes.values import (
+    blank_columns,
+    gapped_columns,
+    gaps_in,
+    is_empty,
+    is_loading,
+    is_table,
+    listed,
+    option,
+    text_columns,
+)
+from causeline.stages.cause.trace import Event
+
+_ABOUT_GAPS = re.compile(r"\bNaNs?\b|\bNA\b|\bnans?\b|non-finite|missing values|SVD did not converge")
+_ABOUT_TEXT = re.compile(
+    r"could not convert|invalid literal|unable to parse string|\bstr\b|\bstrings?\b|dtype.{1,3}(object|<U|O')"
+    r"|non-numeric|no numeric data|must be numeric|not supported for the input types|multiply sequence"
+    r"|data type not understood|dtype of object",
+    re.IGNORECASE,
+)
+_CLEANING = ("dropna", "fillna", "interpolate", "ffill", "bfill")
+_Chain = list[tuple[Event, set[str]]]
+
+
+def none_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    for event in operands_of(context):
+        call = context.trace.lineage(event)[-1].node
+        if event.value.kind == "NoneType" and isinstance(call, ast.Call) and option(call, "inplace"):
+            facts = {"value": context.code(event.node), "function": called(call)}
+            mistake = context.blame("in-place-result", unless_here(context, call), **facts)
+            yield hypothesis(mistake, repairs=[replacing(call, with_options(call, ["inplace"]))])
+
+
+def empty_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    for event in data_in(context):
+        if not is_empty(event.value):
+            continue
+        chain = column_trail(context.trace, event, blank_columns, blank_columns(event.value))
+        origin, names = chain[-1]
+        if origin.value.shape is None or not any(
+            each.value.length for each in sources(context.trace, origin)
+        ):
+            continue  # It was empty from the start, on purpose.
+        place, repairs = _blamed_selection(context, origin)
+        if is_empty(origin.value):
+            told = step(context, place, "no-rows" if origin.value.length == 0 else "no-columns")
+        else:
+            told = step(context, place, "all-missing", name=listed(tuple(sorted(names))))
+        value = context.code(event.node)
+        yield hypothesis(
+            context.blame("empty-data", unless_here(context, place), value=value, said=said(context)),
+            [told],
+            repairs,
+        )
+        return
+
+
+def _blamed_selection(context: CrashContext, origin: Event) -> tuple[ast.AST, list[Repair]]:
+    """The condition that chose the rows, where there is one, else the operation itself."""
+    place = place_of(context.trace, origin)
+    if mask := _mask_of(context, origin):
+        condition = context.trace.lineage(mask)[-1].node
+        if isinstance(condition, ast.expr):
+            is_about_gaps = called(condition) in ("isna", "isnull", "notna", "notnull")
+            return condition, [Repair(inverting(condition).changes, is_about_gaps)]
+    return place, list(undoing(place))
+
+
+def _mask_of(context: CrashContext, event: Event) -> Event | None:
+    if not isinstance(event.node, ast.Subscript):
+        return None
+    rows, *_ = event.node.slice.elts if isinstance(event.node.slice, ast.Tuple) else [event.node.slice]
+    mask = context.trace.value_of(rows, event)
+    return mask if mask and mask.value.selected is not None else None
+
+
+def gap_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    if not _ABOUT_GAPS.search(context.crash.message):
+        return
+    event = next((each for each in data_in(context) if each.value.missing and each.value.shape), None)
+    if event is None:
+        return
+    chain = column_trail(context.trace, event, gapped_columns, gapped_columns(event.value))
+    origin, names = chain[-1]
+    place = place_of(context.trace, origin)
+    facts: dict[str, Fact] = {"value": context.code(event.node), "count": event.value.missing}
+    count = sum(gaps_in(origin.value)[name] for name in names)
+    key = "gaps" if names == {""} else "gaps-in"
+    steps = [step(context, place, key, name=listed(tuple(sorted(names))), count=count)]
+    if chosen := _choice_of_gaps(context, chain):
+        condition, repairs = _blamed_selection(context, chosen)
+        steps.append(step(context, condition, "gaps-chosen"))
+        yield hypothesis(
+            context.blame("missing-values", unless_here(context, condition), **facts), steps, repairs
+        )
+    elif cleaning := _failed_cleaning(context, chain):
+        is_discarded = isinstance(context.scopes.parent[cleaning], ast.Expr) and not option(
+            cleaning, "inplace"
+        )
+        steps.append(step(context, cleaning, "cleaning-discarded" if is_discarded else "gaps-left"))
+        whole = with_options(cleaning, ["subset", "how", "thresh", "axis"])
+        repair = replacing(
+            cleaning, with_options(cleaning, inplace=ast.Constant(True)) if is_discarded else whole
+        )
+        yield hypothesis(
+            context.blame("missing-values", unless_here(context, cleaning), **facts), steps, [repair]
+        )
+    else:
+        is_given = is_loading(origin) or called(origin.node) in ("DataFrame", "Series", "array")
+        repairs = [] if is_given else list(undoing(place))
+        if event.value.library == "pandas" and isinstance(event.node, ast.expr):
+            filled = method_call(event.node, "fillna", ast.Constant(0))
+            repairs.append(replacing(event.node, filled, is_faithful=False))
+        cause = None if is_given else unless_here(context, place)
+        yield hypothesis(context.blame("missing-values", cause, **facts), steps, repairs)
+
+
+def _choice_of_gaps(context: CrashContext, chain: _Chain) -> Event | None:
+    """A selection that keeps only the rows in which the value is missing."""
+    blank = (each for each, names in reversed(chain) if names & blank_columns(each.value))
+    first = next(blank, None)
+    return first if first and _mask_of(context, first) else None
+
+
+def _failed_cleaning(context: CrashContext, chain: _Chain) -> ast.Call | None:
+    """The last attempt to get rid of these very gaps."""
+    for event, names in chain:
+        is_change = event.role is Role.CHANGED
+        call = getattr(context.scopes.statement_of(event.node), "value", None) if is_change else event.node
+        if isinstance(call, ast.Call) and called(call) in _CLEANING and isinstance(call.func, ast.Attribute):
+            owner = context.trace.value_of(call.func.value, event)
+            is_copy = is_change and not isinstance(context.scopes.parent[call], ast.Expr)
+            if owner and not is_copy and names & gapped_columns(owner.value):
+                return call
+    return None
+
+
+def text_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    if not _ABOUT_TEXT.search(context.crash.message) or called(context.node) == "to_datetime":
+        return
+    holders = (_holder(context, each) for each in data_in(context))
+    event, focus = next(((each, names) for each, names in holders if names), (None, set()))
+    if event is None:
+        return
+    # Grouping moves a column into the index for a while.
+    chain = column_trail(
+        context.trace, event, lambda value: text_columns(value) | focus & {*value.index}, focus
+    )
+    origin, names = chain[-1]
+    place, shown = place_of(context.trace, origin), listed(tuple(sorted(names)))
+    facts = {"value": context.code(event.node), "said": said(context)}
+    steps = [step(context, place, "text" if names == {""} else "text-in", name=shown)]
+    if any(each.value.shape for each in sources(context.trace, origin)):
+        yield hypothesis(
+            context.blame("text-in-data", unless_here(context, place), **facts), steps, undoing(place)
+        )
+        return
+    repairs = []
+    if is_table(event.value) and isinstance(event.node, ast.expr):
+        numbers = method_call(event.node, "select_dtypes", ast.Constant("number"))
+        repairs.append(replacing(event.node, numbers, is_faithful=False))
+    choice = _choice_of_columns(context, chain)
+    steps += [step(context, choice, "text-chosen", name=shown)] if choice else []
+    mistake = context.blame("text-in-data", unless_here(context, choice), "given", **facts)
+    yield hypothesis(mistake, steps, repairs, is_guess=not isinstance(choice, ast.List))
+
+
+def _holder(context: CrashContext, event: Event) -> tuple[Event, set[str]]:
+    """A text that was taken out of a table's row stands for its column."""
+    taken = context.trace.lineage(event)[-1]
+    if event.value.kind == "str" and isinstance(taken.node, ast.Subscript):
+        key = getattr(taken.node.slice, "value", None)
+        tables = (each for each in context.trace.upstream(taken) if is_table(each.value))
+        if isinstance(key, str) and (table := next(tables, None)):
+            return table, text_columns(table.value) & {key}
+    is_labels = event.value.kind == "Index" and called(context.node) != ""
+    return event, set() if is_labels else text_columns(event.value)
+
+
+def _choice_of_columns(context: CrashContext, chain: _Chain) -> ast.AST | None:
+    """Where the student last picked several columns, and let the text in among them."""
+    for (event, _), (source, _) in pairwise(chain):
+        if is_table(event.value) and set(event.value.columns) <= set(source.value.columns):
+            operands = (
+                context.trace.operands(event.node, event) if isinstance(event.node, ast.Subscript) else []
+            )
+            if names := next((each for each in operands if each.value.kind == "list"), None):
+                return context.trace.lineage(names)[-1].place
+            if len(event.value.columns) < len(source.value.columns) and event.role is Role.READ:
+                return event.place
+    return None

@@ -1,0 +1,118 @@
+"""Following one property of a value, such as its length or its gaps, back to where it arose."""
+
+import ast
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from causeline.sandbox import Role, Snapshot
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.dataframes.values import is_empty, is_table
+from causeline.stages.cause.trace import Event, Trace
+
+_MOST_LOOKED_AT = 60
+_LONGEST_TRAIL = 300
+_PIECES = (ast.JoinedStr, ast.FormattedValue, ast.Constant)
+_SINGLE_VALUES = ("str", "int", "float", "bool", "module")
+
+
+def operands_of(context: CrashContext) -> list[Event]:
+    """What the failing operation worked on. A store's value counts, and so does what `*` unpacks."""
+    is_store = isinstance(getattr(context.node, "ctx", None), ast.Store)
+    node = context.scopes.statement_of(context.node) if is_store else context.node
+    # Before Python 3.12, each piece of an f-string has the place of the whole string.
+    while isinstance(node, _PIECES) and isinstance(context.scopes.parent[node], _PIECES):
+        node = context.scopes.parent[node]
+    return context.trace.operands(node)
+
+
+def data_in(context: CrashContext) -> list[Event]:
+    """The operands, with the data inside each list, grouping or model among them."""
+    operands = operands_of(context)
+    wrappers = (each for each in operands if _is_wrapper(each.value))
+    return [*operands, *(inner for wrapper in wrappers for inner in sources(context.trace, wrapper))]
+
+
+def sources(trace: Trace, event: Event) -> Iterator[Event]:
+    """The nearest values that it was made from, looking through lists, groupings and models."""
+    pending, seen = deque([event]), {event}
+    while pending and len(seen) < _MOST_LOOKED_AT:
+        for each in trace.ingredients(pending.popleft()):
+            if each not in seen:
+                seen.add(each)
+                yield each
+                if _is_wrapper(each.value):
+                    pending.append(each)
+
+
+def _is_wrapper(value: Snapshot) -> bool:
+    is_drawing = value.library == "matplotlib"
+    return value.shape is None and value.dtype is None and value.kind not in _SINGLE_VALUES and not is_drawing
+
+
+def trail(trace: Trace, event: Event, has: Callable[[Snapshot], object]) -> list[Event]:
+    """The event and its forerunners that have the property. The last is where it arose."""
+    chain = [event]
+    while len(chain) < _LONGEST_TRAIL:
+        earlier = next((each for each in _forerunners(trace, chain[-1]) if has(each.value)), None)
+        if earlier is None:
+            break
+        chain.append(earlier)
+    return chain
+
+
+def column_trail(
+    trace: Trace, event: Event, affected: Callable[[Snapshot], set[str]], focus: set[str]
+) -> list[tuple[Event, set[str]]]:
+    """Like `trail`, but it keeps to the columns in focus, and gives their names at each event."""
+    chain = [(event, focus)]
+    while len(chain) < _LONGEST_TRAIL:
+        event, focus = chain[-1]
+        found = [(each, names) for each in _forerunners(trace, event) if (names := affected(each.value))]
+        same = ((each, names & focus) for each, names in found if names & focus)
+        renamed = (pair for pair in found if _may_be_renamed(trace, pair[0], event, focus))
+        if not (earlier := next(same, None) or next(renamed, None)):
+            break
+        chain.append(earlier)
+    return chain
+
+
+def _may_be_renamed(trace: Trace, source: Event, event: Event, focus: set[str]) -> bool:
+    holder = trace.scopes.parent.get(source.node)
+    if isinstance(holder, ast.Dict) and source.node in holder.values:
+        key = holder.keys[holder.values.index(source.node)]
+        return not isinstance(key, ast.Constant) or str(key.value) in focus
+    if not is_table(source.value):
+        return True
+    is_same_table = source.identity == event.identity
+    return not is_same_table and (is_empty(event.value) or focus.isdisjoint(source.value.columns))
+
+
+def _forerunners(trace: Trace, event: Event) -> Iterator[Event]:
+    """A changed table comes from the table as it was and from what was stored, not from other arguments."""
+    found = list(sources(trace, event))
+    if event.role is not Role.CHANGED:
+        return iter(found)
+    statement = trace.scopes.statement_of(event.node)
+    is_store = isinstance(statement, ast.Assign) and any(
+        event.node in ast.walk(target) for target in statement.targets
+    )
+    earlier = [each for each in found if each.identity == event.identity][:1]
+    stored = [each for each in found if is_store and each.node is getattr(statement, "value", None)]
+    return iter([*earlier, *stored])
+
+
+def place_of(trace: Trace, event: Event) -> ast.AST:
+    """The code that made the event's value: for a variable, its whole statement."""
+    return trace.scopes.statement_of(event.node) if event.role in (Role.BOUND, Role.CHANGED) else event.place
+
+
+def name_along(context: CrashContext, chain: list[Event]) -> str:
+    """The first variable that held the value that a trail ends in, or else the code that made it."""
+    origin = chain[-1]
+    statement = context.scopes.statement_of(origin.node)
+    holders = (
+        each
+        for each in reversed(chain)
+        if each.role is Role.BOUND and context.scopes.statement_of(each.node) is statement
+    )
+    return context.code(next(holders, origin).node)

@@ -1,0 +1,149 @@
+"""Trying repairs: one that gets past a crash confirms its cause, and may bring the next mistake to light."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from causeline.core.document import Document
+from causeline.core.mistake import Certainty, Mistake, Note
+from causeline.sandbox import Ending, Watch
+from causeline.sandbox.session import Run, Session
+from causeline.stages.cause.crash_context import CrashContext, replay
+from causeline.stages.cause.dataframes import hypotheses_in
+from causeline.stages.cause.dataframes.edits import Repair, skipping
+from causeline.stages.cause.dataframes.hypothesis import Hypothesis
+from causeline.stages.cause.dataframes.unreached import mixed_parts
+from causeline.stages.run.reporting import describe
+from causeline.stages.run.skip_reasons import skip_reason_in
+
+_MOST_RUNS = 10
+_MOST_PROOFS = 5
+_MOST_SECONDS = 40
+# Mistakes that stay mistakes whatever a rough repair has done to the data.
+_EVIDENT = ("rejected-argument", "column-as-condition", "column-as-row", "rows-mixed-up", "undefined-name")
+
+Blame = Callable[[CrashContext], Mistake]
+
+
+@dataclass(frozen=True)
+class Repaired:
+    """`mistakes` are the first and those behind it. `cleared` are the lines that then ran well."""
+
+    mistakes: list[Mistake]
+    cleared: frozenset[int]
+
+
+@dataclass(frozen=True)
+class _Progress:
+    repair: Repair
+    run: Run
+    following: CrashContext | None
+
+
+def mend(session: Session, context: CrashContext, blame: Blame) -> Repaired:
+    trials = _Trials(session)
+    mistake, progress = trials.solve(context, blame)
+    mistakes, cleared, edited, is_faithful = [mistake], frozenset[int](), set[int](), True
+    while progress:
+        edited |= progress.repair.lines
+        is_faithful &= progress.repair.is_faithful
+        failing = {frame.line for frame in progress.run.outcome.frames}
+        cleared = progress.run.outcome.seen.lines - failing
+        if not progress.following:
+            break
+        mistake, progress = trials.solve(progress.following, blame)
+        if mistake.cause.line in edited and any(mistake.rule == each.rule for each in mistakes):
+            continue  # More of the same mistake, such as a second column that was left out.
+        is_ours = {mistake.cause.line, mistake.effect.line} & edited
+        if is_ours or not (is_faithful or _is_evident(mistake)):
+            break
+        mistakes.append(_as_hidden(mistake, mistakes[-1], edited))
+    reached = cleared | context.failure.run.outcome.seen.lines | {each.effect.line for each in mistakes}
+    unreached = [
+        each for each in mixed_parts(context.document, context.scopes) if each.effect.line not in reached
+    ]
+    return Repaired(mistakes + unreached, cleared)
+
+
+def confirm(session: Session, context: CrashContext, blame: Blame) -> Mistake:
+    """The best explanation of a crash, with no look beyond it."""
+    return _Trials(session, _MOST_PROOFS, looks_beyond=False).solve(context, blame)[0]
+
+
+def _is_evident(mistake: Mistake) -> bool:
+    return mistake.rule in _EVIDENT or mistake.variant in ("sibling", "swapped")
+
+
+def _as_hidden(mistake: Mistake, before: Mistake, edited: set[int]) -> Mistake:
+    """A step on a repaired line would give the repair away."""
+    return replace(
+        mistake,
+        certainty=Certainty.POSSIBLE if mistake.certainty is Certainty.POSSIBLE else Certainty.LIKELY,
+        steps=tuple(each for each in mistake.steps if each[0].line not in edited),
+        notes=(*mistake.notes, Note("data.hidden", {"line": before.cause.line})),
+    )
+
+
+@dataclass
+class _Trials:
+    session: Session
+    runs_left: int = _MOST_RUNS
+    looks_beyond: bool = True
+    deadline: float = field(default_factory=lambda: time.monotonic() + _MOST_SECONDS)
+
+    def solve(self, context: CrashContext, blame: Blame) -> tuple[Mistake, _Progress | None]:
+        """The best explanation of the crash, and a run that got past it."""
+        spare = self.runs_left - _MOST_PROOFS
+        for hypothesis in hypotheses_in(context):
+            if not (hypothesis.needs_proof or self.looks_beyond):
+                break
+            for repair in _repairs(context, hypothesis):
+                if hypothesis.needs_proof and self.runs_left <= spare:
+                    break
+                if progress := self._try(context, hypothesis, repair):
+                    return hypothesis.mistake, progress
+        return blame(context), None
+
+    def _try(self, context: CrashContext, hypothesis: Hypothesis, repair: Repair) -> _Progress | None:
+        source = repair.applied_to(context.document)
+        if source is None or not self.runs_left or time.monotonic() > self.deadline:
+            return None
+        self.runs_left -= 1
+        before = context.failure.run
+        watch = replace(before.job.watch or Watch(), values=True)
+        run = self.session.run(before.job, source=source, watch=watch)
+        lines = run.outcome.seen.lines
+        has_done_the_work = before.line in lines or len(lines) > len(before.outcome.seen.lines)
+        if not has_done_the_work or skip_reason_in(run.outcome, has_libraries=True):
+            return None
+        if run.outcome.ending is Ending.FINISHED:
+            return _Progress(repair, run, None)
+        if not run.outcome.crash or not run.outcome.frames:
+            return None
+        failure = replace(context.failure, run=run)
+        following = replay(self.session, failure, describe(failure, Document(source)))
+        if following and _is_further(context, following, hypothesis, repair):
+            return _Progress(repair, run, following)
+        return None
+
+
+def _repairs(context: CrashContext, hypothesis: Hypothesis) -> Iterator[Repair]:
+    yield from hypothesis.repairs
+    if not hypothesis.needs_proof:
+        yield from skipping(context.scopes.statement_of(context.node))
+
+
+def _is_further(
+    context: CrashContext, following: CrashContext, hypothesis: Hypothesis, repair: Repair
+) -> bool:
+    line = getattr(context.scopes.statement_of(context.node), "lineno", 0)
+    if getattr(following.scopes.statement_of(following.node), "lineno", 0) != line:
+        return True
+    # One statement can suffer from two mistakes, but a guess that only changes its error shows nothing.
+    is_changed = following.crash.message != context.crash.message
+    return (
+        is_changed
+        and repair.is_faithful
+        and hypothesis.mistake.rule != "library-error"
+        and line not in repair.lines
+    )

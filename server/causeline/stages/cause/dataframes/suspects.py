@@ -1,0 +1,125 @@
+"""Crashes that no single mechanism explains: each earlier step that reshapes the data is a suspect."""
+
+import ast
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+
+from causeline.sandbox import Role
+from causeline.source.queries import called
+from causeline.stages.cause.builtins.files import blame_encoding
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.dataframes.edits import Repair, replacing, with_options
+from causeline.stages.cause.dataframes.hypothesis import (
+    Hypothesis,
+    holds,
+    hypothesis,
+    said,
+    step,
+    unless_here,
+)
+from causeline.stages.cause.dataframes.provenance import operands_of
+from causeline.stages.cause.dataframes.values import is_loading, option, shape_facts
+from causeline.stages.cause.trace import name_of
+
+_CONVERSIONS = ("flatten", "ravel", "reshape", "squeeze", "transpose", "astype", "tolist", "to_frame")
+_MOST_SHOWN = 3
+_LAYOUT_OPTIONS = ("as_index", "drop", "drop_first", "keepdims", "sparse_output", "expand", "prefix")
+_RESHAPING = (
+    *("index_col", "header", "names", "sep", "delimiter", "skiprows", "nrows", "skip_header", "comment"),
+    *("dtype", "converters", "na_values", "na_filter", "keep_default_na", "thousands", "decimal"),
+    "parse_dates",
+)
+
+
+def undoing(node: ast.AST) -> Iterator[Repair]:
+    """The small edits that take back what an expression did to the shape or type of its data."""
+    match node:
+        case ast.Call(ast.Attribute(owner, name)) if name in _CONVERSIONS:
+            yield replacing(node, owner)
+        case ast.Attribute(owner, "T"):
+            yield replacing(node, owner)
+        case ast.Subscript(_, ast.List([only])):
+            yield replacing(node.slice, only)
+        case ast.Call():
+            axis = option(node, "axis")
+            if axis and isinstance(axis.value, ast.Constant) and axis.value.value in (0, 1):
+                yield replacing(axis.value, ast.Constant(int(not axis.value.value)))
+            elif called(node) == "concat" and not axis:
+                yield replacing(node, with_options(node, axis=ast.Constant(1)))
+            for name in _LAYOUT_OPTIONS:
+                if option(node, name):
+                    yield replacing(node, with_options(node, [name]))
+
+
+def own_line_hypothesis(context: CrashContext, plain: Hypothesis) -> Hypothesis:
+    """An edit of the failing call that gets past clears the earlier lines, and `plain` then stands."""
+    repairs = [repair for node in ast.walk(context.node) for repair in undoing(node)]
+    if isinstance(call := context.node, ast.Call):
+        settings = [each.arg for each in call.keywords if isinstance(each.value, ast.Constant)]
+        repairs += [replacing(call, with_options(call, settings))] * bool(settings)
+    guesses = [Repair(each.changes, is_faithful=False) for each in repairs[:2]]
+    return Hypothesis(plain.mistake, tuple(guesses), needs_proof=True)
+
+
+def swapped_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    if not isinstance(call := context.node, ast.Call) or len(call.args) != 2:
+        return
+    first, second = (context.trace.value_of(each) for each in call.args)
+    if first and second and [len(each.value.shape or ()) for each in (first, second)] == [1, 2]:
+        swapped = copy(call)
+        swapped.args = call.args[::-1]
+        facts = {"first": context.code(first.node), "second": context.code(second.node)}
+        mistake = context.blame("wrong-dimensions", None, "swapped", function=called(call), **facts)
+        yield hypothesis(mistake, repairs=[replacing(call, swapped)], needs_proof=True)
+
+
+def loading_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    for event in context.trace.upstream(*operands_of(context)):
+        if is_loading(event) and isinstance(call := event.node, ast.Call):
+            for setting, repair in option_repairs(call):
+                told = step(context, call, "read-with", argument=context.code(setting))
+                mistake = context.blame("library-error", call, "earlier", **_facts(context))
+                yield hypothesis(mistake, [told], [repair], needs_proof=True)
+
+
+def earlier_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    for event in context.trace.upstream(*operands_of(context)):
+        is_earlier = event.role is Role.READ and event.value.shape and unless_here(context, event.node)
+        if is_earlier and (repairs := list(undoing(event.node))):
+            told = step(context, event.node, "gives", **shape_facts(event.value))
+            mistake = context.blame("library-error", event.node, "earlier", **_facts(context))
+            yield hypothesis(mistake, [told], repairs, needs_proof=True, is_guess=True)
+
+
+def library_error(context: CrashContext) -> Hypothesis:
+    """What can be said of any crash in a library: its own words, and the data that it was given."""
+    data = {context.code(each.node): each for each in operands_of(context) if each.value.shape is not None}
+    notes = [holds(context, each) for each in data.values()][:_MOST_SHOWN]
+    variant = "" if said(context) else "silent"
+    mistake = blame_encoding(context) or context.blame("library-error", None, variant, **_facts(context))
+    return Hypothesis(replace(mistake, notes=(*notes, *mistake.notes)), tuple(_without_repeats(context)))
+
+
+def _without_repeats(context: CrashContext) -> Iterator[Repair]:
+    """Where one variable is passed twice, the second was likely meant to be its partner from a split."""
+    match context.node:
+        case ast.Call(args=[ast.Name(first), ast.Name(second) as repeated]) if first == second:
+            rows = [each.value.length for each in context.trace.history(repeated)][-1:]
+            for event in reversed(context.trace.events):
+                if event.role is Role.BOUND and name_of(event) != first and [event.value.length] == rows:
+                    yield replacing(repeated, ast.Name(name_of(event)), is_faithful=False)
+                    return
+
+
+def _facts(context: CrashContext) -> dict[str, str]:
+    return {"said": said(context), "exception": context.crash.exception}
+
+
+def option_repairs(call: ast.Call) -> Iterator[tuple[ast.keyword, Repair]]:
+    """Each option that changes what is read, with the repair that takes it back."""
+    for setting in call.keywords:
+        if setting.arg in _RESHAPING:
+            yield setting, replacing(call, with_options(call, [setting.arg]))
+        elif setting.arg == "skipinitialspace" and getattr(setting.value, "value", None) is False:
+            yield setting, replacing(setting.value, ast.Constant(True))

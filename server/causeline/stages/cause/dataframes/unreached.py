@@ -1,0 +1,86 @@
+"""Training and test parts that are paired up, read off the code where no run could get to it."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from causeline.core.document import Document
+from causeline.core.mistake import Certainty, Mistake
+from causeline.core.taxonomy import Label
+from causeline.source.queries import called
+from causeline.source.scopes import Scopes
+from causeline.stages.cause.dataframes.values import option, words_in
+
+_PAIRING = ("fit", "score", "confusion_matrix", "classification_report", "roc_curve")
+_ROW_BY_ROW = ("predict", "predict_proba", "transform", "fit_transform")
+
+
+@dataclass(frozen=True)
+class _Part:
+    """`doubtful` is a prediction for the training rows whose name doesn't say so."""
+
+    split: ast.Call
+    is_training: bool
+    doubtful: ast.Assign | None = None
+
+
+def mixed_parts(document: Document, scopes: Scopes) -> Iterator[Mistake]:
+    for call in (node for node in scopes.nodes() if isinstance(node, ast.Call)):
+        if called(call) not in _PAIRING and not called(call).endswith(("_score", "_error")):
+            continue
+        parts = {each: part for each in call.args if (part := _part_of(scopes, each))}
+        training = [each for each, part in parts.items() if part.is_training]
+        testing = [each for each, part in parts.items() if not part.is_training]
+        if len(training) == len(testing) == 1 and parts[training[0]].split is parts[testing[0]].split:
+            yield Mistake(
+                rule="split-parts-mixed",
+                label=Label.VALUE_ERROR,
+                certainty=Certainty.LIKELY,
+                cause=document.node_span(parts[training[0]].doubtful or call),
+                effect=document.node_span(call),
+                facts={
+                    "training": document.code(training[0]),
+                    "testing": document.code(testing[0]),
+                    "split_line": parts[training[0]].split.lineno,
+                },
+            )
+
+
+def _part_of(scopes: Scopes, node: ast.expr) -> _Part | None:
+    match node:
+        case ast.Call(ast.Attribute(), [given]) if called(node) in _ROW_BY_ROW:
+            return _part_of(scopes, given)
+        case ast.Attribute(owner, "values") | ast.Subscript(owner, ast.List() | ast.Name()):
+            return _part_of(scopes, owner)
+    if not (binding := _binding_of(scopes, node)):
+        return None
+    match scopes.statement_of(binding):
+        case ast.Assign([ast.Tuple(targets)], ast.Call() as split) if binding in targets:
+            is_training = [*targets].index(binding) % 2 == 0
+            return _Part(split, is_training) if _is_uneven(split) else None
+        case ast.Assign([ast.Name(name)], value) as statement:
+            part = _part_of(scopes, value)
+            is_doubtful = called(value).startswith("predict") and "train" not in words_in(name)
+            return replace(part, doubtful=statement) if part and is_doubtful else part
+    return None
+
+
+def _binding_of(scopes: Scopes, read: ast.expr) -> ast.AST | None:
+    """The assignment that gave a name its value, if that is so on every way to it."""
+    variable, line = scopes.variable.get(read), getattr(scopes.statement_of(read), "lineno", 0)
+    if not variable or variable.scope is not scopes.scope_of[read] or variable.is_set_from_inside:
+        return None
+    earlier = [each for each in variable.bindings if getattr(each, "lineno", line) < line]
+    if not earlier:
+        return None
+    statement, around = scopes.statement_of(earlier[-1]), [read, *scopes.ancestors(read)]
+    block = getattr(scopes.parent[statement], "body", ())
+    is_on_the_way = statement in block and any(outer in block for outer in around)
+    return earlier[-1] if is_on_the_way else None
+
+
+def _is_uneven(call: ast.Call) -> bool:
+    """Two halves have the same length, and mixing them up wouldn't stop the program."""
+    sizes = [each.value for name in ("test_size", "train_size") if (each := option(call, name))]
+    shares = [getattr(size, "value", None) for size in sizes]
+    return called(call) == "train_test_split" and all(type(s) is float and s != 0.5 for s in shares)

@@ -1,0 +1,79 @@
+"""What a snapshot says about a table, a column or an array."""
+
+import ast
+import re
+
+from causeline.core.mistake import Fact, Term
+from causeline.sandbox import Snapshot
+from causeline.source.queries import called
+from causeline.stages.cause.trace import Event
+
+_TEXT_TYPE = re.compile(r"object|str|category|[<>|][US]\d")
+_MOST_NAMES_SHOWN = 12
+
+
+def is_table(value: Snapshot) -> bool:
+    return value.kind == "DataFrame" and value.shape is not None
+
+
+def is_sized(value: Snapshot) -> bool:
+    return value.shape is not None or value.kind in ("list", "tuple")
+
+
+def shape_of(value: Snapshot) -> tuple[int, ...]:
+    return value.shape if value.shape is not None else (value.length or 0,) * is_sized(value)
+
+
+def shape_facts(value: Snapshot) -> dict[str, Fact]:
+    kind = {"DataFrame": "table", "Series": "column"}.get(value.kind, "array" if value.shape else "list")
+    return {"kind": Term(f"data.kind.{kind}"), "shape": str(shape_of(value))}
+
+
+def text_columns(value: Snapshot) -> set[str]:
+    if is_table(value):
+        kinds = zip(value.columns, value.dtypes, strict=False)
+        return {name for name, dtype in kinds if _TEXT_TYPE.match(dtype)}
+    return _whole(value) if value.shape and _TEXT_TYPE.match(value.dtype or "") else set()
+
+
+def gapped_columns(value: Snapshot) -> set[str]:
+    return {name for name, count in gaps_in(value).items() if count}
+
+
+def blank_columns(value: Snapshot) -> set[str]:
+    """Those that hold no value at all."""
+    if is_empty(value):
+        return {*value.columns, ""}
+    return {name for name, count in gaps_in(value).items() if count == value.length}
+
+
+def gaps_in(value: Snapshot) -> dict[str, int]:
+    if is_table(value):
+        return dict(zip(value.columns, value.missing_by_column, strict=False))
+    return dict.fromkeys(_whole(value), value.missing) if value.shape else {}
+
+
+def is_empty(value: Snapshot) -> bool:
+    return 0 in shape_of(value)
+
+
+def _whole(value: Snapshot) -> set[str]:
+    """A lone column goes by its name, and an array by none."""
+    return set(value.columns[:1] or [""])
+
+
+def listed(names: tuple[str, ...]) -> str:
+    return ", ".join(map(repr, names[:_MOST_NAMES_SHOWN])) + ", …" * (len(names) > _MOST_NAMES_SHOWN)
+
+
+def option(node: ast.AST, name: str) -> ast.keyword | None:
+    return next((each for each in getattr(node, "keywords", ()) if each.arg == name), None)
+
+
+def is_loading(event: Event) -> bool:
+    name = called(event.node)
+    return event.value.shape is not None and (name.startswith("read_") or name in ("loadtxt", "genfromtxt"))
+
+
+def words_in(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name)]

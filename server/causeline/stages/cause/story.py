@@ -1,0 +1,102 @@
+"""Telling what happened to a value."""
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from causeline.core.document import Span
+from causeline.core.mistake import Fact, Mistake, Note
+from causeline.sandbox import Role
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.trace import Event, Trace, name_of
+
+_LONGEST_PATH = 60
+_STEPS_AT_EACH_END = 2
+_SHOWN_KINDS = ("str", "int", "float", "bool", "NoneType", "list", "tuple", "dict", "set")
+_LONGEST_INLINE = 30
+
+
+def path_to(
+    trace: Trace, event: Event, is_goal: Callable[[Event], bool], may_pass: Callable[[Event], bool]
+) -> list[Event]:
+    """A way back from an event to the nearest goal, or nothing."""
+    paths, seen = [[event]], {event}
+    for path in paths:
+        if is_goal(path[-1]):
+            return path
+        if len(path) < _LONGEST_PATH and may_pass(path[-1]):
+            earlier = [each for each in trace.ingredients(path[-1]) if each not in seen]
+            seen.update(earlier)
+            paths += [[*path, each] for each in earlier]
+    return []
+
+
+def told(context: CrashContext, mistake: Mistake, path: Sequence[Event]) -> Mistake:
+    """The mistake with real values in its failing code, and a path (latest event first) as its steps."""
+    steps: dict[int, tuple[Span, Note]] = {}
+    for event, earlier in reversed(list(zip_longest(path, path[1:]))):
+        if step := _step(context, event, earlier):
+            steps[step[0].line] = step
+    kept = list(steps.values())
+    if len(kept) > 2 * _STEPS_AT_EACH_END:
+        kept = kept[:_STEPS_AT_EACH_END] + kept[-_STEPS_AT_EACH_END:]
+    notes = tuple(note for note in mistake.notes if not _repeats(note, [step for _, step in kept]))
+    return replace(mistake, steps=tuple(kept), notes=notes, facts={**mistake.facts, "tried": tried(context)})
+
+
+def _repeats(note: Note, steps: Sequence[Note]) -> bool:
+    """Whether it only names a guessed input that the steps already show."""
+    if note.key != "run.guessed-input":
+        return False
+    values = [str(step.facts["value"]) for step in steps]
+    answers = str(note.facts["input"]).split(" ⏎ ")
+    return all(any(answer == value or repr(answer) in value for value in values) for answer in answers)
+
+
+def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[Span, Note] | None:
+    if event.role is Role.READ or event.value.kind not in _SHOWN_KINDS:
+        return None
+    place = event.place
+    facts: dict[str, Fact] = {"name": name_of(event), "value": event.value.text}
+    if isinstance(event.node, ast.arg):
+        if earlier is None:
+            return None  # The test's call, which has its own note.
+        place, key = earlier.node, "passed"
+        facts["function"] = getattr(context.scopes.scope_of[event.node].node, "name", "")
+    elif event.role is Role.RETURNED:
+        if event.value.kind == "NoneType":
+            return None  # The story says why.
+        key = "returned"
+    elif event.role is Role.CHANGED:
+        if earlier and earlier.value.text == event.value.text:
+            return None
+        key = "changed"
+    else:
+        key = "looped" if isinstance(context.scopes.statement_of(event.node), ast.For) else "stored"
+    span = context.document.node_span(place)
+    return span, Note(f"step.{key}", {**facts, "line": span.line})
+
+
+def tried(context: CrashContext) -> str:
+    """The failing operation, with each short operand replaced by its value."""
+    node, document = context.node, context.document
+    whole = document.node_span(node)
+    if not isinstance(node, ast.expr) or whole.line != whole.end_line:
+        return context.code(node)
+    text = document.lines[whole.line - 1][: whole.end_column]
+    for event in sorted(
+        context.trace.operands(node), key=lambda each: document.node_span(each.node), reverse=True
+    ):
+        is_indexed = (
+            isinstance(node, ast.Subscript) and event.node is node.value and event.value.length is not None
+        )
+        is_called = isinstance(node, ast.Call) and event.node is node.func
+        if (
+            event.value.kind in _SHOWN_KINDS
+            and len(event.value.text) <= _LONGEST_INLINE
+            and not (is_indexed or is_called)
+        ):
+            span = document.node_span(event.node)
+            text = text[: span.column] + event.value.text + text[span.end_column :]
+    return text[whole.column :]

@@ -1,0 +1,198 @@
+"""A run's log of values, tied to the program's tree, so that a value can be followed back."""
+
+import ast
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from heapq import heappop, heappush
+
+from causeline.sandbox import Entry, Role, Snapshot
+from causeline.source.scopes import Scopes, bound_name
+
+_MOST_UPSTREAM = 400
+_MOST_ARGUMENT_EVENTS = 60
+_END = 1 << 62
+
+
+# Not frozen, which would triple the cost of making the thousands in a log.
+@dataclass(eq=False, slots=True)
+class Event:
+    """One value at one moment. For BOUND and CHANGED, `node` is the variable's name in that statement."""
+
+    moment: int
+    role: Role
+    node: ast.AST
+    frame: int
+    identity: int
+    value: Snapshot
+
+    @property
+    def line(self) -> int:
+        return int(getattr(self.place, "lineno", 1))
+
+    @property
+    def place(self) -> ast.AST:
+        return self.node.body[-1] if isinstance(self.node, ast.FunctionDef) else self.node
+
+
+class Trace:
+    def __init__(self, scopes: Scopes, log: Sequence[Entry]) -> None:
+        self.scopes = scopes
+        nodes = {
+            (_place(node), _is_value(node)): node
+            for node in scopes.nodes()
+            if hasattr(node, "end_col_offset")
+        }
+        self.events = [
+            Event(entry.moment, entry.role, node, entry.frame, entry.identity, entry.value)
+            for entry in log
+            if (node := nodes.get((entry.place, entry.role is not Role.RETURNED)))
+        ]
+        self._by_key: dict[object, list[Event]] = defaultdict(list)
+        for event in self.events:
+            self._by_key[event.node, event.role].append(event)
+            if event.role is Role.BOUND:
+                self._by_key[scopes.variable.get(event.node)].append(event)
+            elif event.role is Role.CHANGED:
+                self._by_key[event.identity].append(event)
+            elif event.role is Role.RETURNED:
+                self._by_key[Role.RETURNED].append(event)
+
+    def value_of(self, node: ast.AST, before: Event | None = None) -> Event | None:
+        """The expression's latest value: at the end of the run, or before an event in the same call."""
+        return next(
+            (e for e in self._before((node, Role.READ), before) if not before or e.frame == before.frame),
+            None,
+        )
+
+    def binding_of(self, name: ast.AST) -> Event | None:
+        """The latest value given to a name's variable."""
+        variable = self.scopes.variable.get(name)
+        return next(self._before(variable, None), None) if variable else None
+
+    def history(self, node: ast.AST, role: Role = Role.READ) -> Sequence[Event]:
+        return self._by_key.get((node, role), ())
+
+    def operands(self, node: ast.AST, before: Event | None = None) -> list[Event]:
+        """The values that an expression or statement worked on. For a method call, the object comes first."""
+        found = []
+        for child in ast.iter_child_nodes(node):
+            if not isinstance(child, ast.stmt):
+                event = self.value_of(child, before)
+                found += [event] if event else self.operands(child, before)
+        return found
+
+    def previous(self, event: Event) -> Event | None:
+        """Where the very same value was just before, or None if this event made it."""
+        node = event.node
+        if event.role is Role.BOUND:
+            return self._given_to(event)
+        if event.role is Role.RETURNED:
+            return self.value_of(node.value, event) if isinstance(node, ast.Return) and node.value else None
+        if isinstance(node, ast.Name):
+            return self._last_touch(event)
+        if isinstance(node, ast.IfExp | ast.BoolOp):
+            return next(
+                (e for e in reversed(self.operands(node, event)) if e.identity == event.identity), None
+            )
+        returned = next(self._before(Role.RETURNED, event), None)
+        is_own_call = isinstance(node, ast.Call) and returned and returned.moment == event.moment - 1
+        return returned if is_own_call and returned and returned.identity == event.identity else None
+
+    def lineage(self, event: Event) -> list[Event]:
+        """The event, and each earlier one with the same value, back to the one that made it."""
+        chain = [event]
+        while len(chain) < _MOST_UPSTREAM and (earlier := self.previous(chain[-1])):
+            chain.append(earlier)
+        return chain
+
+    def ingredients(self, event: Event) -> list[Event]:
+        """All that the value directly depends on."""
+        earlier = self.previous(event)
+        if event.role is Role.READ or event.role is Role.RETURNED:
+            return (
+                [earlier] if earlier else self.operands(event.node, event) if event.role is Role.READ else []
+            )
+        if event.role is Role.BOUND and earlier:
+            return [earlier]
+        statement = self.scopes.statement_of(event.node)
+        if isinstance(statement, ast.AugAssign) and event.role is Role.BOUND:
+            earlier = self._last_binding(event)
+        return [*filter(None, [earlier]), *self.operands(statement, event)]
+
+    def upstream(self, *events: Event) -> Iterator[Event]:
+        """The events and all that they depend on, the latest first."""
+        pending: list[tuple[int, Event]] = []
+        seen: set[Event] = set()
+        found: Sequence[Event] = events
+        while len(seen) < _MOST_UPSTREAM:
+            for event in found:
+                if event not in seen:
+                    seen.add(event)
+                    heappush(pending, (-event.moment, event))
+            if not pending:
+                return
+            _, event = heappop(pending)
+            yield event
+            found = self.ingredients(event)
+
+    def _before(self, key: object, event: Event | None) -> Iterator[Event]:
+        events = self._by_key.get(key, ())
+        end = bisect_left(events, event.moment if event else _END, key=lambda each: each.moment)
+        return (events[index] for index in range(end - 1, -1, -1))
+
+    def _last_binding(self, event: Event) -> Event | None:
+        variable = self.scopes.variable.get(event.node)
+        if variable is None:
+            return None
+        is_local = variable.scope is self.scopes.scope_of[event.node].frame and variable.scope.parent
+        return next(
+            (e for e in self._before(variable, event) if not is_local or e.frame == event.frame), None
+        )
+
+    def _last_touch(self, event: Event) -> Event | None:
+        """The binding of a name, or a later change of its object through any name."""
+        binding = self._last_binding(event)
+        if binding is None or binding.identity != event.identity:
+            return None
+        changes = (e for e in self._before(event.identity, event) if e.moment > binding.moment)
+        return (
+            next(changes, binding) if event.value.kind not in ("str", "int", "float", "module") else binding
+        )
+
+    def _given_to(self, event: Event) -> Event | None:
+        parent = self.scopes.parent[event.node]
+        if isinstance(event.node, ast.arg):
+            # The arguments are the last things that the caller worked out.
+            start = bisect_left(self.events, event.frame, key=lambda each: each.moment)
+            candidates = (
+                e
+                for e in reversed(self.events[max(start - _MOST_ARGUMENT_EVENTS, 0) : start])
+                if e.role is Role.READ
+            )
+            arguments = (
+                e for e in candidates if isinstance(self.scopes.parent[e.node], ast.Call | ast.keyword)
+            )
+        elif (
+            isinstance(statement := self.scopes.statement_of(parent), ast.Assign | ast.AnnAssign)
+            and statement.value
+        ):
+            parts = [statement.value, *getattr(statement.value, "elts", ())]
+            arguments = (found for part in parts if (found := self.value_of(part, event)))
+        else:
+            return None
+        return next((each for each in arguments if each.identity == event.identity), None)
+
+
+def name_of(event: Event) -> str:
+    """The variable's name, for an event at a name or a parameter."""
+    return getattr(event.node, "id", None) or bound_name(event.node) or ""
+
+
+def _place(node: ast.AST) -> tuple[int, ...]:
+    return tuple(getattr(node, name) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset"))
+
+
+def _is_value(node: ast.AST) -> bool:
+    return not isinstance(node, ast.stmt)

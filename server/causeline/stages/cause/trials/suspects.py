@@ -1,0 +1,109 @@
+"""What speaks for each line being the cause, before any change is tried."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from math import log
+
+from causeline.config.course.comparison import Comparison, output_lines
+from causeline.source.mutations.texts import Difference
+from causeline.source.patches import Program
+from causeline.source.queries import called_name
+from causeline.stages.cause.trials.judging import Check
+from causeline.stages.cause.trials.slicing import distances
+from causeline.stages.run.course_tests import mismatch_in
+from causeline.stages.run.differences import first_difference
+
+_MOST_ANSWERS = 40
+
+Clues = dict[str, float]
+"""Keys of `priors.CLUES`, and how far each holds."""
+
+
+def difference_in(checks: Sequence[Check]) -> Difference:
+    expected, given = _answers(checks[0])
+    index = first_difference(expected, given)
+    answers = dict.fromkeys(line for check in checks for line in _answers(check)[0][:_MOST_ANSWERS])
+    wanted, got = "".join(expected[index : index + 1]), "".join(given[index : index + 1])
+    test, outcome = checks[0].test, checks[0].before
+    if test and (test.returns is None or outcome.returned_matches) and (found := mismatch_in(test, outcome)):
+        wanted, got = found.wanted or "", found.got or ""
+    return Difference(wanted, got, tuple(answers)[:_MOST_ANSWERS])
+
+
+def _answers(check: Check) -> tuple[list[str], list[str]]:
+    """The expected and the given lines, where a returned value counts as a line."""
+    test, outcome = check.test, check.before
+    if test and test.returns is not None and not (outcome.returned_matches and test.stdout is not None):
+        return [test.returns.strip().strip("'\"")], [(outcome.returned or "").strip("'\"")]
+    if not test or not test.stdout or test.comparison is Comparison.REGEX:
+        return [], []
+    return output_lines(test.stdout), output_lines(outcome.stdout)
+
+
+def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dict[int, Clues]:
+    failing = checks[0]
+    steps = distances(program, failing.before.seen.lines, effect)
+    watched = [check for check in checks if check.before.seen.lines]
+    failed = [check.before.seen.lines for check in watched if not check.has_passed]
+    passed = [check.before.seen.lines for check in watched if check.has_passed]
+    symptom = _symptom(failing)
+    idle = _lines_of_idle_functions(program, failing.before.seen.lines)
+    found = {}
+    for line, nodes in program.nodes_on.items():
+        if line in idle:
+            continue
+        clues = dict.fromkeys(_looks(program, nodes), 1.0)
+        clues["size"] = log(len(nodes))
+        clues["ran in failing tests"] = sum(line in lines for lines in failed) / max(len(failed), 1)
+        if passed and not any(line in lines for lines in passed):
+            clues["ran only in failing tests"] = clues["ran in failing tests"]
+        clues["near the answer"] = 1 / steps[line] if steps.get(line) else 0
+        clues[f"gave an answer {symptom}"] = line == effect
+        clues["gave an answer, and no test passes"] = line == effect and not passed
+        clues["position"] = line / len(program.document.lines)
+        found[line] = clues
+    return found
+
+
+def _lines_of_idle_functions(program: Program, ran: frozenset[int]) -> set[int]:
+    """A function that the failing run never entered had no part in it, though a branch that it missed may."""
+    functions = (node for node in program.statements() if isinstance(node, ast.FunctionDef))
+    bodies = (range(each.body[0].lineno, (each.end_lineno or 0) + 1) for each in functions)
+    return {line for body in bodies if ran and ran.isdisjoint(body) for line in body}
+
+
+def _symptom(check: Check) -> str:
+    expected, given = _answers(check)
+    if len(expected) != len(given):
+        return "too long" if len(given) > len(expected) else "too short"
+    forms = [
+        [re.sub(r"[A-Za-z]+", "a", re.sub(r"-?\d+", "0", line)) for line in each]
+        for each in (expected, given)
+    ]
+    return "of the right form" if forms[0] == forms[1] else "of the wrong form"
+
+
+def _looks(program: Program, nodes: Sequence[ast.stmt | ast.expr]) -> Iterator[str]:
+    """Beginners get some sorts of line wrong far more often than others."""
+    for node in nodes:
+        match node:
+            case (
+                ast.Import()
+                | ast.ImportFrom()
+                | ast.FunctionDef()
+                | ast.ClassDef()
+                | ast.Global()
+                | ast.Pass()
+            ):
+                yield "declares"
+            case ast.For() | ast.While():
+                yield "loops"
+            case ast.BinOp() | ast.AugAssign():
+                yield "calculates"
+            case ast.Slice():
+                yield "slices"
+            case ast.Call() if called_name(node) in ("input", "readline", "read"):
+                yield "reads input"
+            case ast.Call(args=[ast.Constant()]) if called_name(node) == "print":
+                yield "prints a constant"

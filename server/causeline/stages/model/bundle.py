@@ -1,0 +1,90 @@
+"""A model bundle: a folder with the network, its tokenizer, and a manifest that describes them."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
+
+from causeline.core.errors import UnavailableError
+from causeline.core.taxonomy import Label
+from causeline.stages.model.features import MARKING_VERSION, Setting
+
+FORMAT_VERSION = 1
+MANIFEST, NETWORK, TOKENIZER = "bundle.json", "model.onnx", "tokenizer.json"
+
+
+class ModelError(UnavailableError):
+    """A bundle can't be used. The message says which and why."""
+
+    def __init__(self, folder: Path, reason: str) -> None:
+        remedy = "Reinstall Causeline" if folder == shipped_folder() else "Choose another model"
+        super().__init__(
+            f"The model in {folder} can't be used: {reason}. {remedy} to get it back; "
+            "the other checks still work."
+        )
+
+
+class Manifest(BaseModel):
+    """Calibrated scores are `logits / temperature + offsets`.
+
+    A crash is reported on the model's word from the probability in `thresholds`, and never without one.
+    """
+
+    format_version: int = FORMAT_VERSION
+    marking_version: int = MARKING_VERSION
+    encoder: str
+    window: int = Field(ge=16)
+    temperature: float = Field(default=1.0, gt=0, allow_inf_nan=False)
+    offsets: dict[Label, float] = {}
+    thresholds: dict[Setting, float] = {}
+    sha256: dict[str, str]
+
+
+def shipped_folder() -> Path:
+    """Inside the package in a wheel, and in models/ in a checkout."""
+    here = Path(__file__).parent
+    in_checkout = here.parents[3] / "models" / "shipped"
+    return in_checkout if not (here / "shipped").exists() and in_checkout.exists() else here / "shipped"
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not folder.is_dir():
+        raise ModelError(folder, "there is no such folder")
+    try:
+        fields = json.loads(_read(folder, MANIFEST))
+        version = fields.get("format_version") if isinstance(fields, dict) else None
+        if isinstance(version, int) and version != FORMAT_VERSION:
+            raise ModelError(
+                folder, f"it has format {version}, and this Causeline reads format {FORMAT_VERSION}"
+            )
+        manifest = Manifest.model_validate(fields)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"])) or "its content"
+        raise ModelError(folder, f"{MANIFEST} has a missing or wrong value for {field}") from error
+    except ValueError as error:
+        raise ModelError(folder, f"{MANIFEST} is not valid JSON") from error
+    if manifest.marking_version != MARKING_VERSION:
+        raise ModelError(folder, "it was trained for another version of Causeline")
+    return manifest
+
+
+def read_part(folder: Path, manifest: Manifest, name: str) -> bytes:
+    """A network with a few wrong bytes would still load, and answer nonsense."""
+    content = _read(folder, name)
+    if checksum(content) != manifest.sha256.get(name):
+        raise ModelError(folder, f"{name} is damaged")
+    return content
+
+
+def _read(folder: Path, name: str) -> bytes:
+    try:
+        return (folder / name).read_bytes()
+    except FileNotFoundError as error:
+        raise ModelError(folder, f"{name} is missing") from error
+    except OSError as error:
+        raise ModelError(folder, f"{name} can't be read ({error.strerror})") from error

@@ -1,0 +1,108 @@
+"""Running a bundle's network."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from causeline.core.cancel import Cancel, raise_if_cancelled
+from causeline.core.taxonomy import Label
+from causeline.stages.model.bundle import NETWORK, TOKENIZER, Manifest, ModelError, read_manifest, read_part
+from causeline.stages.model.features import (
+    ERROR_KINDS,
+    KIND_SCORES,
+    LABEL_SCORES,
+    ROW_SCORE,
+    Features,
+    Window,
+    windows,
+)
+from causeline.stages.model.prediction import Prediction
+
+Scores = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The network's scores for a whole program, before calibration."""
+
+    labels: Scores
+    kinds: Scores
+    lines: Mapping[int, float]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    manifest: Manifest
+    tokenizer: Tokenizer
+    session: onnxruntime.InferenceSession
+
+    def classify(self, features: Features, cancel: Cancel | None = None) -> Prediction:
+        reading, manifest = self.read(features, cancel), self.manifest
+        offsets = np.array([manifest.offsets.get(label, 0.0) for label in Label])
+        probabilities = softmax(reading.labels / manifest.temperature + offsets)
+        return Prediction(
+            probabilities=dict(zip(Label, map(float, probabilities), strict=True)),
+            kinds=dict(zip(ERROR_KINDS, map(float, 1 / (1 + np.exp(-reading.kinds))), strict=True)),
+            lines=reading.lines,
+            threshold=manifest.thresholds.get(features.setting, float("inf")),
+        )
+
+    def read(self, features: Features, cancel: Cancel | None = None) -> Reading:
+        """The window that looks least correct speaks for the file, and weighs most for the lines."""
+        firsts, lines = [], defaultdict[int, float](float)
+        for window in windows(features, self.manifest.window):
+            raise_if_cancelled(cancel)
+            scores = self._run(window)
+            firsts.append(scores[0])
+            if window.lines:
+                chance_of_error = 1 - softmax(scores[0, LABEL_SCORES])[0]
+                for line, share in zip(
+                    window.lines, softmax(scores[list(window.row_starts), ROW_SCORE]), strict=True
+                ):
+                    lines[line] += float(chance_of_error * share)
+        total = sum(lines.values()) or 1.0
+        return Reading(
+            labels=min((first[LABEL_SCORES] for first in firsts), key=lambda each: float(softmax(each)[0])),
+            kinds=np.max([first[KIND_SCORES] for first in firsts], axis=0),
+            lines={line: score / total for line, score in lines.items()},
+        )
+
+    def _run(self, window: Window) -> Scores:
+        ids = np.array([self.tokenizer.encode(window.words, is_pretokenized=True).ids], dtype=np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        [scores] = self.session.run(
+            None, {wanted.name: given[wanted.name] for wanted in self.session.get_inputs()}
+        )
+        return np.asarray(scores[0], dtype=np.float64)
+
+
+def softmax(scores: Scores) -> Scores:
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
+
+
+@lru_cache(maxsize=2)
+def load_classifier(folder: Path) -> Classifier:
+    manifest = read_manifest(folder)
+    network, vocabulary = (read_part(folder, manifest, name) for name in (NETWORK, TOKENIZER))
+    options = onnxruntime.SessionOptions()
+    # The editor and the student's own program need the other cores.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+        tokenizer = Tokenizer.from_buffer(vocabulary)
+    except Exception as error:  # Neither library has a base class for its errors.
+        raise ModelError(
+            folder, "its files are not a network and a tokenizer that can be loaded here"
+        ) from error
+    if session.get_outputs()[0].shape[-1] != ROW_SCORE + 1:
+        raise ModelError(folder, f"{NETWORK} doesn't score Causeline's labels")
+    return Classifier(manifest, tokenizer, session)

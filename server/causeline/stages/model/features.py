@@ -1,0 +1,142 @@
+"""The model's input: a program as words, one row a statement, marked with the evidence so far.
+
+A small model learns little that its input doesn't show, so each row opens with what the rules found on that
+line and what the rehearsal saw there.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from causeline.core.mistake import Mistake
+from causeline.core.taxonomy import Label
+from causeline.source.inference import Flow
+from causeline.stages.model.tokens import TokenWriter, opens_row
+from causeline.stages.run.failure import ENDLESS, label_of
+from causeline.stages.run.observing import Observations
+from causeline.stages.syntax.parsed import Parsed
+
+MARKING_VERSION = 2
+"""A model understands only the marking that it was trained on."""
+
+Setting = Literal["rehearsed", "not run"]
+START, PADDING, UNKNOWN_WORD = "[CLS]", "[PAD]", "[UNK]"
+ERROR_KINDS = tuple(label for label in Label if label.is_error)
+ROW_SCORE = len(Label) + len(ERROR_KINDS)
+LABEL_SCORES, KIND_SCORES = slice(len(Label)), slice(len(Label), ROW_SCORE)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    words: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Features:
+    """`header` says what holds for the whole file, and which evidence there was to mark."""
+
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+    @property
+    def setting(self) -> Setting:
+        return "not run" if "not run" in self.header else "rehearsed"
+
+
+def extract_features(
+    parsed: Parsed, flow: Flow, rule_mistakes: Sequence[Mistake] | None, observed: Observations
+) -> Features:
+    """`rule_mistakes` is None when the rules were not applied."""
+    marks: dict[int, list[str]] = defaultdict(list)
+    for mistake in rule_mistakes or ():
+        marks[mistake.effect.line].append(f"{mistake.certainty} {mistake.rule}")
+    rules = (
+        "no rules"
+        if rule_mistakes is None
+        else f"rules {rule_mistakes[0].label if rule_mistakes else 'silent'}"
+    )
+    verdict = parsed.mistakes[0].label.value if parsed.mistakes else "compiles"
+    statements = list(_statements(parsed.tree, 0))
+    rehearsal, seen = _rehearsal_marks(observed, {_line_of(node) for _, node in statements})
+    speller = TokenWriter(flow)
+    rows = []
+    for depth, node in statements:
+        line = _line_of(node)
+        evidence = () if isinstance(node, _Else) else (*marks.get(line, ()), *seen.get(line, ()))
+        rows.append(Row(line, (f"depth {min(depth, 6)}", *evidence, *speller.spell(node))))
+    return Features((verdict, rules, *rehearsal), tuple(rows))
+
+
+def _rehearsal_marks(observed: Observations, lines: set[int]) -> tuple[list[str], Mapping[int, list[str]]]:
+    """For the header, and by line. A course's tests need no marks: what they show is proof."""
+    runs = [run for run in observed.runs if run.job.watch and run.outcome.seen.lines]
+    if not runs:
+        return ["not run"], {}
+    marks: dict[int | None, list[str]] = defaultdict(list)
+    header = ["called" if any(run.job.call for run in runs) else "rehearsed"]
+    crashes = [(failure.certainty.value, failure.run) for failure in observed.failures]
+    crashes += [("doubted", run) for run in observed.unconfirmed_crashes] + [
+        ("guess", run) for run in observed.invalid_input_crashes
+    ]
+    for standing, crashed in crashes:
+        if not marks[crashed.line]:
+            reaching = sum(crashed.line in run.outcome.seen.lines for run in runs)
+            crashing = sum(bool(run.outcome.crash) and run.line == crashed.line for run in runs)
+            share = crashing / max(reaching, 1)
+            how_often = "always" if share >= 1 else "mostly" if share >= 0.5 else "sometimes"
+            marks[crashed.line] += [f"{standing} {label_of(crashed)}", how_often]
+    header += marks[crashes[0][1].line] if crashes else ["no crash"]
+    if endless := [run for run in runs if run.outcome.ending in ENDLESS]:
+        header.append("endless")
+        marks[endless[0].line].append("endless")
+    for line in lines.difference(*(run.outcome.seen.lines for run in runs)):
+        marks[line].append("not reached")
+    return header, {line: words for line, words in marks.items() if line}
+
+
+def _line_of(node: ast.AST) -> int:
+    return int(getattr(node, "lineno", None) or getattr(next(ast.iter_child_nodes(node)), "lineno", 1))
+
+
+@dataclass(frozen=True)
+class _Else(ast.AST):
+    lineno: int
+
+
+def _statements(node: ast.AST, depth: int) -> Iterator[tuple[int, ast.AST]]:
+    for name, block in ast.iter_fields(node):
+        if not (isinstance(block, list) and block and opens_row(block[0])):
+            continue
+        if name == "orelse":
+            yield depth - 1, _Else(block[0].lineno)
+        for statement in block:
+            is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+            if not is_docstring:
+                yield depth, statement
+                yield from _statements(statement, depth + 1)
+
+
+@dataclass(frozen=True)
+class Window:
+    """`row_starts` holds the position of each row's first word, and `lines` that row's line."""
+
+    words: tuple[str, ...]
+    row_starts: tuple[int, ...]
+    lines: tuple[int, ...]
+
+
+def windows(features: Features, size: int) -> Iterator[Window]:
+    """At least one window. Each starts with the header, and only a row longer than a window is cut."""
+    opening = [START, *features.header]
+    words, starts, lines = list(opening), list[int](), list[int]()
+    for row in features.rows:
+        if starts and len(words) + len(row.words) > size:
+            yield Window(tuple(words), tuple(starts), tuple(lines))
+            words, starts, lines = list(opening), [], []
+        starts.append(len(words))
+        lines.append(row.line)
+        words.extend(row.words[: size - len(words)])
+    yield Window(tuple(words), tuple(starts), tuple(lines))

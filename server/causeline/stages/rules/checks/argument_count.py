@@ -1,0 +1,38 @@
+"""A call whose values don't match the parameters of the student's own function."""
+
+import ast
+from collections.abc import Iterator
+
+from causeline.core.mistake import Mistake
+from causeline.source.inference.signatures import ArgumentError
+from causeline.source.program import Program
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for visit in program.failures(ArgumentError):
+        error = visit.error
+        assert isinstance(error, ArgumentError) and isinstance(visit.node, ast.Call)
+        function = error.function
+        parameters = [parameter.arg for parameter in (*function.args.posonlyargs, *function.args.args)]
+        lacks_self = error.is_method and error.problem == "too-many" and parameters[:1] != ["self"]
+        if lacks_self:
+            variant = "no-self"
+        else:
+            variant = (
+                "takes-none"
+                if error.problem == "too-many" and len(parameters) == error.is_method
+                else error.problem
+            )
+        yield program.crash(
+            "argument-count",
+            visit,
+            function if lacks_self else None,
+            variant,
+            function=program.code(visit.node.func),
+            method=function.name,
+            def_line=function.lineno,
+            parameters=", ".join(parameters[error.is_method :]),
+            taken=len(parameters) - error.is_method,
+            given=len(visit.node.args),
+            name=error.name,
+        )

@@ -1,0 +1,61 @@
+"""The `None` from `print`, a method that changes its list, or a function with no `return` is used."""
+
+import ast
+from collections.abc import Iterator
+
+from causeline.core.mistake import Fact, Mistake
+from causeline.core.taxonomy import Label
+from causeline.source.inference.reach import calls_of
+from causeline.source.inference.values import Story, Value
+from causeline.source.inference.visits import Visit, operands_of
+from causeline.source.program import Program
+from causeline.source.queries import Loop, can_leave, has_a_result, is_call_of, statements_after
+from causeline.source.scopes import walk_frame
+
+_STORIES = (Story.PRINTED, Story.CHANGED_IN_PLACE, Story.NOT_RETURNED)
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for visit in (*program.failures(TypeError), *program.failures(AttributeError)):
+        for node, value in _suspects(visit):
+            if value.story in _STORIES and value.source:
+                cause, variant, facts = _origin(program, value.source, value.story)
+                yield program.crash("none-as-value", visit, cause, variant, value=program.code(node), **facts)
+                break
+    for function in program.nodes(ast.FunctionDef):
+        if call := _recursion_that_returns_nothing(program, function):
+            operation = program.scopes.parent[call]
+            *_, ending = program.scopes.statement_of(call), *statements_after(program.scopes, call, function)
+            facts = {"value": program.code(call), "function": function.name}
+            yield program.mistake("none-as-value", Label.TYPE_ERROR, operation, ending, **facts)
+
+
+def _recursion_that_returns_nothing(program: Program, function: ast.FunctionDef) -> ast.Call | None:
+    """A call of itself whose result is computed with, on a path that then returns nothing in its turn."""
+    for call in calls_of(program.scopes, function):
+        is_computed_with = isinstance(program.scopes.parent[call], ast.BinOp)
+        if is_computed_with and program.scopes.scope_of[call].node is function:
+            rest = (program.scopes.statement_of(call), *statements_after(program.scopes, call, function))
+            is_looped = any(isinstance(outer, Loop) for outer in program.scopes.ancestors(call))
+            if not is_looped and not can_leave(*rest):
+                return call
+    return None
+
+
+def _suspects(visit: Visit) -> list[tuple[ast.AST, Value]]:
+    operands = operands_of(visit)
+    # Passing None to the student's own function is no failure.
+    return operands[:1] if isinstance(visit.action, ast.Call) and not visit.operands[0].builtin else operands
+
+
+def _origin(program: Program, source: ast.AST, story: Story) -> tuple[ast.AST, str, dict[str, Fact]]:
+    if story is Story.PRINTED:
+        return source, "print", {}
+    if isinstance(source, ast.Call) and isinstance(source.func, ast.Attribute):
+        return source, "in-place", {"method": source.func.attr, "owner": program.code(source.func.value)}
+    function = program.scopes.scope_of[source].node if isinstance(source, ast.Return) else source
+    assert isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
+    prints = [node for node in walk_frame(*function.body) if is_call_of(node, "print")]
+    if prints and not has_a_result(function):
+        return prints[-1], "prints-instead", {"function": function.name}
+    return (source if isinstance(source, ast.Return) else function.body[-1]), "", {"function": function.name}

@@ -1,0 +1,30 @@
+"""`x == "a" or "b"`, read as in English, where Python tests `"b"` on its own."""
+
+import ast
+from collections.abc import Iterator
+
+from causeline.core.mistake import Mistake
+from causeline.core.taxonomy import Label
+from causeline.source.program import Program
+from causeline.source.queries import is_test
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for node in program.nodes(ast.BoolOp):
+        match node.values:
+            case [ast.Compare(left, [ast.Eq() | ast.NotEq()], [ast.Constant(first)]), *rest]:
+                lone = [
+                    n
+                    for n in rest
+                    if isinstance(n, ast.Constant) and type(n.value) is type(first) and n.value
+                ]
+                if lone and not isinstance(first, bool) and is_test(program.scopes, node):
+                    yield program.mistake(
+                        "or-constant",
+                        Label.LOGIC_ERROR,
+                        node,
+                        None,
+                        "" if isinstance(node.op, ast.Or) else "and",
+                        value=program.code(left),
+                        lone=program.code(lone[0]),
+                    )

@@ -1,0 +1,56 @@
+"""A total or list is started again on every pass of the loop that is meant to build it up."""
+
+import ast
+from collections.abc import Iterator
+
+from causeline.core.mistake import Mistake
+from causeline.core.taxonomy import Label
+from causeline.source.program import Program
+from causeline.source.queries import Loop, can_leave, is_name, mentions
+from causeline.source.scopes import Variable
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for loop in program.nodes(ast.For, ast.While):
+        assert isinstance(loop, Loop)
+        for statement in loop.body:
+            match statement:
+                case ast.Assign([ast.Name() as target], ast.Constant(0 | 1 | "") | ast.List(elts=[])):
+                    variable = program.scopes.variable.get(target)
+                    if (
+                        variable
+                        and _only_built_up(program, loop, target, variable)
+                        and not can_leave(*loop.body)
+                    ):
+                        yield program.mistake(
+                            "reset-in-loop",
+                            Label.LOGIC_ERROR,
+                            statement,
+                            name=variable.name,
+                            loop_line=loop.lineno,
+                        )
+
+
+def _only_built_up(program: Program, loop: Loop, start: ast.Name, variable: Variable) -> bool:
+    """Whether the loop adds to it once a pass and does nothing else with it, and it is read afterwards."""
+    uses = (node for node in (*variable.bindings, *variable.reads) if node is not start)
+    inside = {program.scopes.statement_of(node) for node in uses if loop in program.scopes.ancestors(node)}
+    is_read_later = any(read.lineno > (loop.end_lineno or 0) for read in variable.reads)
+    if len(inside) != 1 or not is_read_later or variable.is_read_from_inside:
+        return False
+    update = inside.pop()
+    nearest_loop = next(
+        (outer for outer in program.scopes.ancestors(update) if isinstance(outer, Loop)), None
+    )
+    return nearest_loop is loop and _adds_to(update, variable.name)
+
+
+def _adds_to(statement: ast.AST, name: str) -> bool:
+    match statement:
+        case ast.AugAssign(target=target) | ast.Expr(
+            ast.Call(func=ast.Attribute(value=target, attr="append"))
+        ):
+            return is_name(target, name)
+        case ast.Assign([target], ast.BinOp() as value):
+            return is_name(target, name) and mentions(value, name)
+    return False

@@ -1,0 +1,101 @@
+"""An import loads a file of the student's instead of the module that was meant, and it lacks what is used."""
+
+import ast
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from causeline.core.mistake import Mistake
+from causeline.core.taxonomy import Label
+from causeline.source.compiler import tree_of
+from causeline.source.external_names import BUILTIN_NAMES, PLAIN_MODULES, public_names
+from causeline.source.program import Program
+from causeline.source.reading import DocumentError, read_document
+from causeline.source.scopes import Scopes
+from causeline.stages.rules.shadowing import RULE, file_shadowing
+
+
+class _Want(NamedTuple):
+    """A place that needs a name from a module, and what it raises without."""
+
+    node: ast.AST
+    name: str
+    exception: str
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    path = program.document.path
+    for statement, module, wants in _imports(program):
+        if not (file := file_shadowing(module, path)):
+            continue
+        defined = _names_in(file, program)
+        unmet = (want for want in wants if defined is not None and want.name not in defined)
+        if want := next((want for want in unmet if not _is_guarded(program, want.node)), None):
+            label, variant = Label.of_exception(want.exception), "itself" if file == path else ""
+            found = program.mistake(RULE, label, want.node, statement, variant)
+            yield replace(found, facts={"name": module, "missing": want.name, "exception": want.exception})
+
+
+def _imports(program: Program) -> Iterator[tuple[ast.AST, str, Iterator[_Want]]]:
+    for plain in program.nodes(ast.Import):
+        for alias in plain.names:
+            module, _, part = alias.name.partition(".")
+            of_package = iter([_Want(plain, part, "ModuleNotFoundError")])
+            yield plain, module, of_package if part else _attributes(program, alias.asname or module)
+    for statement in program.nodes(ast.ImportFrom):
+        if statement.module and not statement.level:
+            module, _, part = statement.module.partition(".")
+            wants = [_Want(statement, part, "ModuleNotFoundError")] if part else []
+            wants += [_Want(statement, alias.name, "ImportError") for alias in statement.names]
+            yield statement, module, _bare_names(program, module) if wants[0].name == "*" else iter(wants)
+
+
+def _attributes(program: Program, module: str) -> Iterator[_Want]:
+    owned = [node for node in program.nodes(ast.Attribute) if getattr(node.value, "id", None) == module]
+    given = {node.attr for node in owned if isinstance(node.ctx, ast.Store)}
+    for node in sorted(owned, key=lambda node: (node.lineno, node.col_offset)):
+        variable = program.scopes.variable.get(node.value)
+        is_there_anyway = node.attr in given or node.attr.startswith("__")
+        if variable and len(variable.bindings) == 1 and not is_there_anyway:
+            yield _Want(node, node.attr, "AttributeError")
+
+
+def _bare_names(program: Program, module: str) -> Iterator[_Want]:
+    """Those that only `from module import *` can have been meant to give."""
+    if not _starred(program.scopes) <= {module, *PLAIN_MODULES}:
+        return
+    others = {name for each in _starred(program.scopes) - {module} for name in public_names(each)}
+    for node in sorted(program.nodes(ast.Name), key=lambda node: (node.lineno, node.col_offset)):
+        if node in program.scopes.variable or node.id in BUILTIN_NAMES or node.id in others:
+            continue
+        is_given = node.id in program.flow.external.names
+        if node.id in public_names(module) if module in PLAIN_MODULES else not is_given:
+            yield _Want(node, node.id, "NameError")
+
+
+def _starred(scopes: Scopes) -> set[str]:
+    imports = (node for node in scopes.nodes() if isinstance(node, ast.ImportFrom))
+    return {node.module or "" for node in imports if node.names[0].name == "*"}
+
+
+def _is_guarded(program: Program, node: ast.AST) -> bool:
+    """By a handler that expects a module to be missing or to differ. That of a retry loop is no guard."""
+    tries = (each for each in program.scopes.ancestors(node) if isinstance(each, ast.Try))
+    caught = " ".join(
+        program.code(handler.type) for each in tries for handler in each.handlers if handler.type
+    )
+    return any(name in caught for name in ("ImportError", "ModuleNotFoundError", "AttributeError"))
+
+
+def _names_in(file: Path, program: Program) -> set[str] | None:
+    """None if they can't all be told."""
+    scopes = program.scopes if file == program.document.path else None
+    with suppress(DocumentError, RecursionError):
+        if not scopes and (tree := tree_of(read_document(file).source)):
+            scopes = Scopes(tree)
+    if not scopes or not _starred(scopes) <= {file.stem, *PLAIN_MODULES}:
+        return None
+    names = set(scopes.module.variables).union(*map(public_names, _starred(scopes) - {file.stem}))
+    return None if "__getattr__" in names else names

@@ -1,0 +1,37 @@
+"""A function reads a variable of its own before giving it a value, often meaning the one outside."""
+
+import ast
+from collections.abc import Iterator
+
+from causeline.core.mistake import Mistake
+from causeline.source.external_names import BUILTIN_NAMES
+from causeline.source.program import Program
+from causeline.stages.rules.name_slips import slip_behind
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for visit in program.failures(UnboundLocalError):
+        variable = program.scopes.variable[visit.node]
+        assignment = program.scopes.statement_of(variable.bindings[0])
+        outer = variable.scope.parent and variable.scope.parent.find(variable.name)
+        is_called = getattr(program.scopes.parent[visit.node], "func", None) is visit.node
+        is_own_update = assignment is program.scopes.statement_of(visit.node)
+        cause = None if is_own_update else assignment
+        if is_called and (outer or variable.name in BUILTIN_NAMES):
+            variant = "hides-function"
+        elif outer and not isinstance(outer.bindings[0], ast.FunctionDef):
+            variant = "hides-outer"
+        elif slip := slip_behind(program, visit):
+            yield slip
+            continue
+        else:
+            variant, cause = "no-start" if is_own_update else "", None
+        yield program.crash(
+            "unbound-local",
+            visit,
+            cause,
+            variant,
+            name=variable.name,
+            assigned_line=getattr(assignment, "lineno", 1),
+            outer_line=getattr(outer.bindings[0], "lineno", 1) if outer else 0,
+        )

@@ -1,0 +1,135 @@
+"""A name that nothing in the program defines: often a misspelling, a missing import or missing quotes."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+from causeline.core.mistake import Certainty, Edit, Fact, Mistake
+from causeline.core.spelling import near_word
+from causeline.core.taxonomy import Label
+from causeline.source.external_names import BUILTIN_NAMES, public_names
+from causeline.source.inference.visits import Visit
+from causeline.source.program import Program
+from causeline.source.queries import is_call_of, is_in_try
+from causeline.source.scopes import Function
+from causeline.stages.rules.name_slips import slip_behind
+
+_OTHER_LANGUAGES = {
+    "null": "None",
+    "NULL": "None",
+    "nil": "None",
+    "raw_input": "input",
+    "xrange": "range",
+    "printf": "print",
+    "println": "print",
+    "length": "len",
+    "this": "self",
+}
+_USUAL_ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "sns": "seaborn"}
+_METHODS = frozenset(name for kind in (str, list, dict) for name in dir(kind) if not name.startswith("_"))
+_EVERYDAY_BUILTINS = [
+    *("print", "input", "len", "range", "int", "float", "str", "list", "dict", "True", "False", "None"),
+    *("sorted", "reversed", "round", "sum", "max", "min", "abs", "enumerate", "isinstance", "tuple", "type"),
+]
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    reported: set[str] = set()
+    for visit in program.failures(NameError):
+        node = visit.node
+        if isinstance(node, ast.Name) and _is_never_set(program, node) and node.id not in reported:
+            reported.add(node.id)
+            yield slip_behind(program, visit) or _explain(program, node, visit)
+    for node in program.nodes(ast.Name):
+        if node.id not in reported and _is_undefined_off_the_path(program, node):
+            reported.add(node.id)
+            yield replace(_explain(program, node, None), certainty=Certainty.POSSIBLE)
+
+
+def _is_never_set(program: Program, node: ast.Name) -> bool:
+    variable = program.scopes.variable.get(node)
+    return variable is None or variable.is_set_from_inside
+
+
+def _is_undefined_off_the_path(program: Program, node: ast.Name) -> bool:
+    """In code that this program's own values never reach, which others might."""
+    if node in program.scopes.variable or program.flow.external.may_define(node.id):
+        return False
+    statement = program.scopes.statement_of(node)
+    is_annotation = any(
+        outer in (getattr(parent, "annotation", None), getattr(parent, "returns", None))
+        for outer in (node, *program.scopes.ancestors(node))
+        if (parent := program.scopes.parent.get(outer))
+    )
+    return (
+        node not in program.flow.visits_of and not is_annotation and not is_in_try(program.scopes, statement)
+    )
+
+
+def _explain(program: Program, node: ast.Name, visit: Visit | None) -> Mistake:
+    variant, facts = _likeliest_reason(program, node)
+    facts["name"] = node.id
+    # The same cause as that of a call with one value too many, so the two make one finding.
+    method = _method_without_self(program, node)
+    if method:
+        variant, facts = "no-self", {"name": node.id, "method": method.name}
+    if visit:
+        mistake = program.crash("undefined-name", visit, method, variant, **facts)
+    else:
+        mistake = program.mistake("undefined-name", Label.NAME_ERROR, node, method, variant, **facts)
+    return replace(mistake, edits=(Edit(mistake.effect, str(facts["near"])),)) if "near" in facts else mistake
+
+
+def _method_without_self(program: Program, node: ast.Name) -> Function | None:
+    function = program.scopes.scope_of[node].frame.node
+    if node.id != "self" or not isinstance(function, Function) or function.decorator_list:
+        return None
+    return function if isinstance(program.scopes.parent[function], ast.ClassDef) else None
+
+
+def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, Fact]]:
+    name, scopes = node.id, program.scopes
+    parent, scope = scopes.parent[node], scopes.scope_of[node]
+    visible = [known for outer in scope.outwards() for known in outer.variables]
+    is_called = isinstance(parent, ast.Call) and parent.func is node
+    if "self" in visible and name in scopes.own_attributes:
+        return "needs-self", {}
+    if isinstance(parent, ast.Attribute) and (name in sys.stdlib_module_names or name in _USUAL_ALIASES):
+        return "not-imported", {"module": _USUAL_ALIASES.get(name, name)}
+    for opener, inner in scopes.opened_by.items():
+        if isinstance(opener, Function) and name in inner.variables and name not in inner.declarations:
+            return "local-elsewhere", {"function": opener.name}
+    if name in _OTHER_LANGUAGES and (is_called or name != "length"):
+        return "other-language", {"near": _OTHER_LANGUAGES[name]}
+    if near := near_word(name, visible):
+        return "misspelt", {"near": near}
+    if is_called and name in _METHODS:
+        return "is-a-method", {}
+    for module in ("math", "random"):
+        if name in public_names(module) and len(name) > 1 and (is_called or name == "pi"):
+            return "in-a-module", {"module": module}
+    if _stands_for_text(program, node) and name.title() not in ("True", "False", "None"):
+        return "needs-quotes", {}
+    if near := near_word(
+        name, _EVERYDAY_BUILTINS if not is_called else [*_EVERYDAY_BUILTINS, *sorted(BUILTIN_NAMES)]
+    ):
+        return "misspelt", {"near": near}
+    looks_like_text = not name.isascii() or name.istitle()
+    return ("needs-quotes" if is_call_of(parent, "print", "input") and looks_like_text else ""), {}
+
+
+def _stands_for_text(program: Program, node: ast.Name) -> bool:
+    """Whether it is compared with text, or looked up in a dictionary that has it as a key."""
+    parent = program.scopes.parent[node]
+    user = program.scopes.parent[parent] if isinstance(parent, ast.List | ast.Tuple) else parent
+    operands = [value for visit in program.flow.visits_of.get(user, ()) for value in visit.operands]
+    match user:
+        case ast.Compare(ops=[ast.Eq() | ast.NotEq()]):
+            return any(value.kind is str for value in operands)
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]) if user is not parent:
+            return any(value.kind is str for value in operands)
+        case ast.Subscript() if operands and operands[0].contents:
+            keys = getattr(operands[0].contents.literal, "keys", ())
+            return any(isinstance(key, ast.Constant) and key.value == node.id for key in keys)
+    return False

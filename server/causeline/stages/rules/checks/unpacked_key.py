@@ -1,0 +1,37 @@
+"""A loop over a dictionary names a key and a value, though it gets only the keys."""
+
+import ast
+from collections.abc import Iterator
+
+from causeline.core.mistake import Mistake
+from causeline.core.taxonomy import Label
+from causeline.source.inference.values import Value
+from causeline.source.program import Program
+from causeline.source.queries import is_in_try
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for loop in program.nodes(ast.For, ast.comprehension):
+        assert isinstance(loop, ast.For | ast.comprehension)
+        labels = {_failure(visit.operands[0]) for visit in program.flow.visits_of.get(loop, ())}
+        label = labels.pop() if len(labels) == 1 else None
+        if label and names_a_pair(loop) and not is_in_try(program.scopes, loop):
+            yield program.mistake(
+                "unpacked-key", label, loop.target, loop.iter, owner=program.code(loop.iter)
+            )
+
+
+def names_a_pair(loop: ast.For | ast.comprehension) -> bool:
+    names = getattr(loop.target, "elts", ())
+    return len(names) == 2 and not any(isinstance(name, ast.Starred) for name in names)
+
+
+def _failure(looped: Value) -> Label | None:
+    """What the first key that is no pair raises. A text of two characters is a pair."""
+    literal = looped.contents and looped.contents.literal
+    for key in literal.keys if isinstance(literal, ast.Dict) else ():
+        if isinstance(key, ast.Constant) and isinstance(key.value, int | float):
+            return Label.TYPE_ERROR
+        if isinstance(key, ast.Constant) and isinstance(key.value, str) and len(key.value) != 2:
+            return Label.VALUE_ERROR
+    return None

@@ -1,0 +1,37 @@
+"""A name that is used above the line that defines it, or that is updated without ever being given a start."""
+
+import ast
+from collections.abc import Iterator
+
+from causeline.core.mistake import Mistake
+from causeline.source.program import Program
+from causeline.source.scopes import Function
+from causeline.stages.rules.name_slips import slip_behind
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    reported = set()
+    for visit in program.failures(NameError):
+        variable = program.scopes.variable.get(visit.node)
+        if isinstance(visit.error, UnboundLocalError) or not variable or variable.is_set_from_inside:
+            continue
+        if variable in reported:
+            continue
+        reported.add(variable)
+        if slip := slip_behind(program, visit):
+            yield slip
+            continue
+        first = variable.bindings[0]
+        defining = program.scopes.statement_of(first)
+        line = getattr(defining, "lineno", 1)
+        is_deleted = any(isinstance(getattr(node, "ctx", None), ast.Del) for node in variable.bindings)
+        if defining is program.scopes.statement_of(visit.node):
+            variant = "no-start"
+        elif isinstance(first, Function | ast.ClassDef | ast.alias):
+            variant = "definition"
+        elif is_deleted or (line < getattr(visit.node, "lineno", 1) and not visit.context.calls):
+            variant = "skipped"
+        else:
+            variant = ""
+        cause = visit.context.calls[0] if visit.context.calls else None
+        yield program.crash("used-too-early", visit, cause, variant, name=variable.name, defined_line=line)

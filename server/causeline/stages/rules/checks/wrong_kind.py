@@ -1,0 +1,62 @@
+"""An operation on a kind of value that doesn't support it, such as joining text to a number with `+`."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from causeline.core.mistake import Fact, Mistake
+from causeline.source.inference.sample_values import is_uncallable
+from causeline.source.inference.signatures import ArgumentError
+from causeline.source.inference.values import NUMBER_KINDS, kind_term
+from causeline.source.inference.visits import Visit, operands_of
+from causeline.source.program import Program
+
+IS_GENERAL = True
+_COMPLAINS_OF_COUNT = re.compile(r"takes|expected (at |\d)")
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for visit in program.failures(TypeError):
+        if isinstance(visit.error, ArgumentError):
+            continue
+        facts: dict[str, Fact] = {}
+        operands = operands_of(visit)
+        for place, (node, value) in (("first", operands[0]), ("last", operands[-1])):
+            facts |= {place: program.code(node), f"{place}_kind": kind_term(value)}
+        yield program.crash("wrong-kind", visit, None, _variant(visit), **facts)
+
+
+def _variant(visit: Visit) -> str:
+    first, last = visit.operands[0], visit.operands[-1]
+    kinds = {first.kind, last.kind}
+    match visit.action:
+        case ast.BinOp(op=ast.Add()) | ast.AugAssign(op=ast.Add()) if str in kinds and kinds & {
+            *NUMBER_KINDS
+        }:
+            return "text-plus-number"
+        case ast.BinOp(op=ast.BitXor()):
+            return "caret"
+        case ast.BinOp() | ast.AugAssign():
+            return ""
+        case ast.UnaryOp():
+            return "sign"
+        case ast.In() | ast.NotIn():
+            return "membership"
+        case ast.cmpop():
+            return "comparison"
+        case ast.Call() if is_uncallable(first):
+            return "call-collection" if first.kind in (list, tuple, str, dict) else "call"
+        case ast.Call() if first.builtin in ("print", "input"):
+            return first.builtin
+        case ast.Call(args=[_], keywords=[]) if not _COMPLAINS_OF_COUNT.search(str(visit.error)):
+            return "argument"
+        case ast.Call():
+            return "arguments"
+        case ast.Subscript(ctx=context):
+            if first.kind not in (list, tuple, str, dict, range):
+                return "index-function" if first.builtin or first.definition else "index"
+            is_change = not isinstance(context, ast.Load) and first.kind in (str, tuple, range)
+            return "unchangeable" if is_change else "key" if first.kind is dict else "position"
+        case ast.For() | ast.comprehension():
+            return "loop-number" if first.kind is int else "loop"
+    return "unpack"

@@ -1,0 +1,104 @@
+"""What an assignment requires or forbids in the code itself, whatever its tests say."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from causeline.config.course import Assignment
+from causeline.config.course.constructs import CONSTRUCTS
+from causeline.core.document import Document, Span
+from causeline.core.mistake import Certainty, Fact, Mistake, Term
+from causeline.core.taxonomy import Label
+from causeline.source.compiler import tree_of
+from causeline.source.scopes import Function, Scopes
+from causeline.stages.rules.constructs.uses import uses
+from causeline.stages.syntax.parsed import Parsed
+
+FORBIDDEN, REQUIRED = "forbidden-construct", "required-construct"
+_SHOWING = ("print", "write", "show", "savefig", "display", "to_csv")
+
+
+def violations(assignment: Assignment, parsed: Parsed, scopes: Scopes, *, has_passed: bool) -> list[Mistake]:
+    """One for each entry. Nothing is missed until the program looks finished, or `has_passed`."""
+    document, found = parsed.repaired, {}
+    for entry in assignment.forbid:
+        if entry.strip(".()") in parsed.lost_names:
+            continue  # Code that can't be read may have made the name the student's own.
+        places = (_head(node, document) for node in uses(entry, scopes, surely=True))
+        if place := next((each for each in places if each.line not in parsed.repaired_lines), None):
+            found[place] = _breach(FORBIDDEN, entry, place)
+    mistakes = sorted(found.values(), key=lambda mistake: mistake.effect.line)
+    if parsed.mistakes or not parsed.tree.body or not (has_passed or _looks_finished(scopes)):
+        return mistakes
+    place = _head(_main_part(assignment, parsed.tree), document)
+    missing = (
+        entry for entry in dict.fromkeys(assignment.require) if not any(uses(entry, scopes, surely=False))
+    )
+    return mistakes + [_breach(REQUIRED, entry, place) for entry in missing]
+
+
+def adds_forbidden(assignment: Assignment, source: str, changed: str) -> bool:
+    """Whether a trial edit brings in something that the assignment forbids."""
+
+    def used(text: str) -> set[str]:
+        scopes = Scopes(tree_of(text) or ast.parse(""))
+        return {entry for entry in assignment.forbid if any(uses(entry, scopes, surely=True))}
+
+    return bool(assignment.forbid and used(changed) - used(source))
+
+
+def _breach(rule: str, entry: str, place: Span) -> Mistake:
+    is_construct = entry in CONSTRUCTS
+    facts: dict[str, Fact] = {"construct": Term(f"construct.{entry}")} if is_construct else {"name": entry}
+    return Mistake(
+        rule=rule,
+        variant=("recursion" if entry == "recursion" else "") if is_construct else "name",
+        label=Label.LOGIC_ERROR,
+        certainty=Certainty.PROVEN,
+        cause=place,
+        effect=place,
+        facts=facts,
+    )
+
+
+def _head(node: ast.AST, document: Document) -> Span:
+    """A block is marked on its first line only."""
+    span = document.node_span(node)
+    return span if span.line == span.end_line else document.line_span(span.line)
+
+
+def _main_part(assignment: Assignment, tree: ast.Module) -> ast.stmt:
+    """The definition that the tests call, else the first one, else the first statement that does work."""
+    called = set(re.findall(r"\w+", " ".join(test.call or test.code or "" for test in assignment.tests)))
+    definitions = [each for each in tree.body if isinstance(each, Function | ast.ClassDef)]
+    working = [each for each in tree.body if not isinstance(each, ast.Import | ast.ImportFrom)]
+    tested = [each for each in definitions if each.name in called]
+    return [*tested, *definitions, *(each for each in working if not _is_filler(each)), *tree.body][0]
+
+
+def _looks_finished(scopes: Scopes) -> bool:
+    """No function is a placeholder, and something gives a result."""
+    nodes = list(scopes.nodes())
+    if any(isinstance(node, Function) and all(map(_is_filler, node.body)) for node in nodes):
+        return False
+    return any(_results(nodes))
+
+
+def _results(nodes: list[ast.AST]) -> Iterator[ast.AST]:
+    for node in nodes:
+        match node:
+            case ast.Return(value=ast.expr()) | ast.Yield() | ast.YieldFrom() | ast.Lambda():
+                yield node
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name in _SHOWING:
+                yield node
+
+
+def _is_filler(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass() | ast.Expr(value=ast.Constant()):
+            return True
+        case ast.Return(value=None | ast.Constant() | ast.List(elts=[]) | ast.Dict(keys=[])):
+            return True
+        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
+            return name == "NotImplementedError"
+    return False

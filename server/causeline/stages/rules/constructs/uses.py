@@ -1,0 +1,147 @@
+"""Where a program uses a construct or a name.
+
+Doubt goes the student's way. With `surely`, for what is forbidden, only certain uses count. Without it, for
+what is required, so does whatever may be one.
+"""
+
+import ast
+import sys
+from collections.abc import Iterator
+
+from causeline.source.external_names import BUILTIN_NAMES
+from causeline.source.scopes import Comprehension, Function, Scopes
+from causeline.stages.rules.constructs.recursion import recursive_calls
+
+_NODES: dict[str, tuple[type[ast.AST], ...]] = {
+    "loop": (ast.For, ast.AsyncFor, ast.While),
+    "for": (ast.For, ast.AsyncFor),
+    "while": (ast.While,),
+    "comprehension": Comprehension.__args__,
+    "if": (ast.If, ast.IfExp),
+    "break": (ast.Break,),
+    "continue": (ast.Continue,),
+    "def": Function.__args__,
+    "return": (ast.Return,),
+    "lambda": (ast.Lambda,),
+    "yield": (ast.Yield, ast.YieldFrom),
+    "class": (ast.ClassDef,),
+    "import": (ast.Import, ast.ImportFrom),
+    "global": (ast.Global,),
+    "nonlocal": (ast.Nonlocal,),
+    "try": (ast.Try, ast.TryStar),
+    "raise": (ast.Raise,),
+    "assert": (ast.Assert,),
+    "with": (ast.With, ast.AsyncWith),
+    "match": (ast.Match,),
+    "slice": (ast.Slice,),
+    "f-string": (ast.JoinedStr,),
+    "list": (ast.List, ast.ListComp),
+    "dict": (ast.Dict, ast.DictComp),
+    "set": (ast.Set, ast.SetComp),
+}
+_MAKERS = {
+    "list": ("sorted", ".split", ".splitlines", ".readlines", ".append"),
+    "dict": ("collections.Counter", "collections.defaultdict", "collections.OrderedDict"),
+    "set": ("frozenset",),
+}
+
+
+def uses(entry: str, scopes: Scopes, *, surely: bool) -> Iterator[ast.AST]:
+    if entry == "recursion":
+        yield from recursive_calls(scopes, surely=surely)
+        return
+    name = entry.removesuffix("()")
+    kinds = _NODES.get(entry, ())
+    if entry in ("loop", "for") and not surely:
+        kinds += _NODES["comprehension"]
+    names: tuple[str, ...] = (name,) if entry in _MAKERS or entry not in _NODES else ()
+    names += () if surely else _MAKERS.get(entry, ())
+    for node in scopes.nodes():
+        is_use = isinstance(node, kinds) or any(_names(node, n, scopes, surely) for n in names)
+        if is_use and not _is_incidental(node, scopes):
+            yield node
+        elif entry == "if" and isinstance(node, ast.comprehension):
+            yield from node.ifs
+
+
+def _is_incidental(node: ast.AST, scopes: Scopes) -> bool:
+    """Boilerplate, and the mere naming of a type."""
+    match node:
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))) | ast.ImportFrom(module="__future__"):
+            return True
+        case ast.List(ctx=ast.Store()):
+            return True
+    for inner, outer in zip((node, *scopes.ancestors(node)), scopes.ancestors(node), strict=False):
+        if inner in (getattr(outer, "annotation", None), getattr(outer, "returns", None)):
+            return True
+        match outer:
+            case ast.Call(func=ast.Name(id="isinstance" | "issubclass"), args=[_, kind]) if inner is kind:
+                return True
+            case ast.Compare(left=ast.Call(func=ast.Name(id="type"))) if inner is not outer.left:
+                return True
+    return False
+
+
+def _names(node: ast.AST, name: str, scopes: Scopes, surely: bool) -> bool:
+    if name.startswith("."):
+        if not isinstance(node, ast.Attribute) or node.attr != name[1:]:
+            return False
+        return not surely or not (_is_own_attribute(node.attr, scopes) or _is_module(node.value, scopes))
+    if isinstance(node, Function | ast.ClassDef):
+        return not surely and node.name == name and name not in BUILTIN_NAMES
+    # `sqrt` is `math.sqrt` too, but `sum` is not `numpy.sum`, nor `random` `numpy.random`.
+    is_loose = name not in BUILTIN_NAMES and name not in sys.stdlib_module_names
+    for full in _full_names(node, scopes):
+        full = full.removeprefix("builtins.")
+        if f"{full}.".startswith(f"{name}.") or (is_loose and full.endswith(f".{name}")):
+            return True
+    return not surely and is_loose and isinstance(node, ast.Attribute) and node.attr == name
+
+
+def _full_names(node: ast.AST, scopes: Scopes) -> list[str]:
+    """What the node names outside the program, such as `numpy.linalg.inv`. Nothing for the student's own."""
+    match node:
+        case ast.alias():
+            parent = scopes.parent[node]
+            module = f"{parent.module}." if isinstance(parent, ast.ImportFrom) and parent.module else ""
+            return [module + node.name]
+        case ast.Attribute(ctx=ast.Load()):
+            return [f"{full}.{node.attr}" for full in _full_names(node.value, scopes)]
+        case ast.Name(ctx=ast.Load()) if node not in scopes.variable or _is_not_yet_own(node, scopes):
+            statements = ast.iter_child_nodes(scopes.module.node)
+            starred = (
+                s.module for s in statements if isinstance(s, ast.ImportFrom) and s.names[0].name == "*"
+            )
+            return [node.id, *(f"{module}.{node.id}" for module in starred)]
+        case ast.Name(ctx=ast.Load()):
+            bindings = scopes.variable[node].bindings
+            if all(isinstance(binding, ast.alias) for binding in bindings):
+                return [full for binding in bindings for full in _imported_as(binding, scopes)]
+    return []
+
+
+def _imported_as(alias: ast.AST, scopes: Scopes) -> list[str]:
+    assert isinstance(alias, ast.alias)
+    is_plain = isinstance(scopes.parent[alias], ast.Import) and not alias.asname
+    return [alias.name.partition(".")[0]] if is_plain else _full_names(alias, scopes)
+
+
+def _is_not_yet_own(name: ast.Name, scopes: Scopes) -> bool:
+    """In `sum = sum(marks)`, the call is still Python's."""
+    variable, parent = scopes.variable[name], scopes.parent[name]
+    if name.id not in BUILTIN_NAMES or not (variable.scope is scopes.scope_of[name].frame is scopes.module):
+        return False
+    is_called = isinstance(parent, ast.Call) and parent.func is name
+    first = scopes.statement_of(variable.bindings[0])
+    is_early = scopes.statement_of(name) is first or name.lineno < getattr(first, "lineno", 0)
+    return is_called and is_early and not variable.is_set_from_inside
+
+
+def _is_own_attribute(name: str, scopes: Scopes) -> bool:
+    classes = (scope for node, scope in scopes.opened_by.items() if isinstance(node, ast.ClassDef))
+    return name in scopes.assigned_attributes or any(name in scope.variables for scope in classes)
+
+
+def _is_module(node: ast.AST, scopes: Scopes) -> bool:
+    variable = scopes.variable.get(node)
+    return variable is not None and any(isinstance(binding, ast.alias) for binding in variable.bindings)

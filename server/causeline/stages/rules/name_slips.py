@@ -1,0 +1,100 @@
+"""Why a name has no value, where the reason is the same for every rule about names."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+
+from causeline.core.mistake import Edit, Mistake
+from causeline.core.spelling import near_word
+from causeline.source.inference.visits import Visit
+from causeline.source.program import Program
+from causeline.source.scopes import Scopes, Variable
+
+
+def slip_behind(program: Program, visit: Visit) -> Mistake | None:
+    """The line that was meant to give the name its value, and why it didn't."""
+    node = visit.node
+    if not isinstance(node, ast.Name):
+        return None
+    match program.scopes.parent[node]:
+        case ast.Compare(left, [ast.Eq()]) as compared if left is node:
+            if isinstance(program.scopes.parent[compared], ast.Expr):
+                return program.crash("undefined-name", visit, None, "double-equals", name=node.id)
+    return _skipped(program, node, visit) or _misspelt_earlier(program, node, visit)
+
+
+def _misspelt_earlier(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
+    """Of two spellings, the slip is the one that stands only once."""
+    if program.name_counts[node.id] < 2:
+        return None
+    unused = {
+        variable.name: binding
+        for scope in program.scopes.scope_of[node].outwards()
+        for variable in scope.variables.values()
+        if not variable.reads and len(variable.bindings) == 1
+        if isinstance(binding := variable.bindings[0], ast.Name) and binding.lineno < node.lineno
+        if not isinstance(program.scopes.parent[binding], ast.AugAssign)
+    }
+    near = near_word(node.id, unused)
+    # `total1` and `total2` are two variables, and a function can't update one that stands outside it.
+    variable = program.scopes.variable.get(node)
+    if (
+        not near
+        or near[-1].isdigit()
+        or (variable and variable.scope is not program.scopes.scope_of[unused[near]])
+    ):
+        return None
+    # Where the name is only read, a dropped letter is the likelier slip, however often it is repeated.
+    if not variable and len(near) > len(node.id):
+        return None
+    mistake = program.crash(
+        "undefined-name", visit, unused[near], "misspelt-earlier", name=node.id, near=near
+    )
+    return replace(mistake, edits=(Edit(mistake.cause, node.id),))
+
+
+def _skipped(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
+    def was_reached(header: ast.AST) -> bool:
+        visits = (each for part in ast.walk(header) for each in program.flow.visits_of.get(part, ()))
+        return any(each.context.calls == visit.context.calls for each in visits)
+
+    variable = program.scopes.variable.get(node)
+    if not variable or any(isinstance(getattr(each, "ctx", None), ast.Del) for each in variable.bindings):
+        return None
+    if not (found := turning_away(program.scopes, variable, node, was_reached)):
+        return None
+    header, variant, line = found
+    facts = {"name": node.id, "assigned_line": str(line), "test": program.code(header)}
+    return program.crash("assignment-skipped", visit, header, variant, **facts)
+
+
+def turning_away(
+    scopes: Scopes, variable: Variable, use: ast.AST, was_reached: Callable[[ast.AST], bool]
+) -> tuple[ast.AST, str, int] | None:
+    """The test or loop that kept the program from an assignment above the use.
+
+    With it come the variant of `assignment-skipped` that tells of it, and the assignment's line.
+    """
+    line, around = getattr(use, "lineno", 1), set(scopes.ancestors(use))
+    for binding in reversed([node for node in variable.bindings if getattr(node, "lineno", line) < line]):
+        deciding = (
+            outer
+            for outer in scopes.ancestors(binding)
+            if isinstance(outer, ast.If | ast.For | ast.While) and outer not in around
+        )
+        # Of nested tests, the innermost that was reached is the one that turned away.
+        for outer in deciding:
+            header = outer.iter if isinstance(outer, ast.For) else outer.test
+            if was_reached(header):
+                return header, _variant(scopes, outer), getattr(binding, "lineno", line)
+    return None
+
+
+def _variant(scopes: Scopes, statement: ast.If | ast.For | ast.While) -> str:
+    if not isinstance(statement, ast.If):
+        return "loop"
+    above = scopes.parent[statement]
+    is_elif = (
+        isinstance(above, ast.If) and above.orelse == [statement] and above.col_offset == statement.col_offset
+    )
+    return "no-branch" if is_elif and not statement.orelse else ""

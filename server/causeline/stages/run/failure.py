@@ -1,0 +1,55 @@
+"""A run that shows a mistake of the student's."""
+
+import ast
+from dataclasses import dataclass
+
+from causeline.config.course import CourseTest
+from causeline.core.mistake import Certainty
+from causeline.core.taxonomy import Label
+from causeline.sandbox import Ending, Frame
+from causeline.sandbox.session import Run
+from causeline.source.scopes import Scopes
+
+ENDLESS = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
+
+
+class OwnInput(CourseTest):
+    """What the student typed to try the program. It is run as a test, but never called one."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`test` is None in a rehearsal. Tests count from 1."""
+
+    run: Run
+    certainty: Certainty
+    test: CourseTest | None = None
+    number: int = 0
+    is_general: bool = False
+    """It has nothing to do with this test in particular, so the test's hint would mislead."""
+
+    @property
+    def is_own_input(self) -> bool:
+        return isinstance(self.test, OwnInput)
+
+    @property
+    def label(self) -> Label:
+        return label_of(self.run)
+
+
+def label_of(failed: Run) -> Label:
+    crash = failed.outcome.crash
+    return Label.of_exception(crash.exception) if crash else Label.LOGIC_ERROR
+
+
+def node_at(scopes: Scopes, frame: Frame) -> ast.AST | None:
+    """The operation that a frame was doing, or its whole statement where Python doesn't tell the columns."""
+    around = [node for node in scopes.placed if node.lineno <= frame.line <= (node.end_lineno or 0)]
+    ending_there = [
+        n for n in around if (n.end_lineno, n.end_col_offset) == (frame.end_line, frame.end_column)
+    ]
+    exact = [node for node in ending_there if (node.lineno, node.col_offset) == (frame.line, frame.column)]
+    # In a chain of calls over several lines, Python starts the place at the method's name.
+    chained = [node for node in ending_there if node.lineno < frame.line and isinstance(node, ast.expr)]
+    statements = [node for node in around if isinstance(node, ast.stmt)]
+    return next(reversed(exact or chained or statements), None)

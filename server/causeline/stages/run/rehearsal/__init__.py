@@ -1,0 +1,182 @@
+"""Rehearsal: running a program that has no tests, on guessed input.
+
+A few guesses are tried, and more while they reach new lines, and then the edge cases that the code invites. A
+crash that the guess might explain then faces a wider search, and is dropped as soon as any guess gets past
+its line.
+"""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+
+from causeline.core.mistake import Certainty
+from causeline.core.taxonomy import Label
+from causeline.sandbox import Ending, Limits, Watch
+from causeline.sandbox.session import Run, Session
+from causeline.source.inference import Flow
+from causeline.stages.run.failure import ENDLESS, Failure, label_of
+from causeline.stages.run.rehearsal import styles
+from causeline.stages.run.rehearsal.blame import fault_in
+from causeline.stages.run.rehearsal.calls import Uncalled, uncalled_functions
+from causeline.stages.run.rehearsal.case import Fault, Guessed
+from causeline.stages.run.rehearsal.guesses import Guesser, Style
+from causeline.stages.run.rehearsal.shape import Shape, Use
+from causeline.stages.run.rehearsal.sites import Sites, find_sites
+
+_NEED_NO_CONSTRAINT = ("RecursionError", "TypeError", "AttributeError")
+_SETTLED = {
+    Fault.PROGRAM: Certainty.PROVEN,
+    Fault.LIKELY: Certainty.LIKELY,
+    Fault.ON_PURPOSE: Certainty.POSSIBLE,
+}
+_ANSWERS_A_SITE = 12
+_MOST_ENDLESS = 2
+
+_Answers = tuple[tuple[int, tuple[str | None, ...]], ...]
+
+
+@dataclass
+class Rehearsal:
+    """`doubts` are crashes at a line that another guess got past. Those `excused` were the guess's fault."""
+
+    runs: list[Run] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    unconfirmed_crashes: list[Run] = field(default_factory=list)
+    invalid_input_crashes: list[Run] = field(default_factory=list)
+
+
+def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehearsal:
+    sites = find_sites(flow.scopes)
+    # Work on a data set may well take millions of steps, where a small program that does is slow or endless.
+    is_heavy = session.job.limits.seconds > Limits().seconds
+    limits, steps = (session.job.limits, 10**8) if is_heavy else (Limits(seconds=1.0), Watch().steps)
+    rehearsal = Rehearsal()
+
+    # Styles often come to the same guess, and a run is repeatable.
+    @cache
+    def run_on(answers: _Answers) -> Run:
+        # For a program that reads the descriptor itself, as with `open(0)`.
+        stdin = "".join(f"{texts[0]}\n" for _, texts in answers)
+        return session.run(watch=Watch(dict(answers), steps), stdin=stdin, limits=limits)
+
+    def run_program(style: Style) -> Run:
+        return run_on(_answers(sites, style))
+
+    lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
+    pieces = sum(map(len, sites.shapes.values()))
+    _search(run_program, Guessed(flow, sites.touched, sites.all_shapes(), pieces), lines, rehearsal)
+    finished = next((run for run in rehearsal.runs if run.outcome.ending is Ending.FINISHED), None)
+    if finished and with_calls:
+        _call_the_uncalled(session, flow, finished, rehearsal)
+    return rehearsal
+
+
+def _call_the_uncalled(session: Session, flow: Flow, finished: Run, rehearsal: Rehearsal) -> None:
+    @cache
+    def run_call(call: str) -> Run:
+        return session.run(finished.job, call=call)
+
+    def run_function(function: Uncalled, style: Style) -> Run:
+        return run_call(function.call(style))
+
+    for function in uncalled_functions(flow.scopes):
+        guessed = Guessed(flow, function.touched, function.all_shapes(), len(function.shapes))
+        lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
+        _search(partial(run_function, function), guessed, lines, rehearsal)
+
+
+def _answers(sites: Sites, style: Style) -> _Answers:
+    """What to type at each line, in turn. Line 0 stands for any place that we didn't foresee."""
+    guesser = Guesser(style)
+    places = {**sites.shapes, 0: [Shape()]}
+    answers: dict[int, list[str | None]] = {line: [] for line in places}
+    for turn in range(_ANSWERS_A_SITE):
+        for line, shapes in places.items():
+            for shape in shapes:
+                answers[line] += [guesser.line(shape, turn), *[None] * (Use.ALL_LINES in shape.uses)]
+    return tuple((line, tuple(texts)) for line, texts in answers.items())
+
+
+def _search(
+    run_with: Callable[[Style], Run], guessed: Guessed, lines: set[int], rehearsal: Rehearsal
+) -> None:
+    runs: list[Run] = []
+    faults: list[Fault] = []
+
+    def tried(ways: Sequence[Style]) -> Iterator[Run]:
+        for style in ways:
+            endings = [run.outcome.ending for run in runs]
+            is_settled = bool(runs) and not (runs[0].outcome.seen.typed or runs[0].job.call)
+            if (
+                is_settled
+                or Ending.BLOCKED in endings
+                or sum(map(ENDLESS.__contains__, endings)) >= _MOST_ENDLESS
+            ):
+                return
+            runs.append(run_with(style))
+            faults.append(fault_in(runs[-1], guessed))
+            yield runs[-1]
+
+    unreached, fruitless = set(lines), 0
+    for run in tried((*styles.FIRST, *styles.FOR_MORE_LINES)):
+        fruitless = 0 if unreached & run.outcome.seen.lines else fruitless + 1
+        unreached -= run.outcome.seen.lines
+        if len(runs) >= len(styles.FIRST) and (not unreached or fruitless > 2):
+            break
+    for style in styles.OTHER_KINDS:
+        if any(_may_want_another_kind(run, fault, runs) for run, fault in zip(runs, faults, strict=True)):
+            list(tried([style]))
+    if not any(fault in _SETTLED for fault in faults):
+        list(tried(styles.edge_cases(guessed)))
+        # One count may have to be the greater, but they can't both have to be.
+        uneven = [run.line for run in tried(styles.uneven_counts(guessed)) if faults[-1] is Fault.IF_OFTEN]
+        if len(uneven) == 2 and uneven[0] == uneven[1] and label_of(runs[-1]) is Label.INDEX_ERROR:
+            faults[-1] = Fault.LIKELY
+    if _has_open_case(runs, faults):
+        may_break_constraint = any(
+            run.outcome.crash and run.outcome.crash.exception not in _NEED_NO_CONSTRAINT for run in runs
+        )
+        for _ in tried(
+            (styles.SMALLEST, *styles.FOR_ACQUITTAL)
+            if may_break_constraint and guessed.has(Use.COUNT)
+            else styles.FOR_ACQUITTAL
+        ):
+            if not _has_open_case(runs, faults):
+                break
+    rehearsal.runs += runs
+    for run, fault in zip(runs, faults, strict=True):
+        if certainty := _certainty(run, fault, runs):
+            rehearsal.failures.append(Failure(run, certainty))
+        elif run.outcome.crash:
+            (
+                rehearsal.invalid_input_crashes if fault is Fault.GUESS else rehearsal.unconfirmed_crashes
+            ).append(run)
+
+
+def _may_want_another_kind(run: Run, fault: Fault, runs: Sequence[Run]) -> bool:
+    is_for_its_kind = bool(run.job.call) and fault is Fault.GUESS and label_of(run) is Label.TYPE_ERROR
+    return is_for_its_kind and not _is_acquitted(run, runs)
+
+
+def _has_open_case(runs: Sequence[Run], faults: Sequence[Fault]) -> bool:
+    pairs = zip(runs, faults, strict=True)
+    return any(
+        fault in (Fault.IF_OFTEN, Fault.IF_ALWAYS) and not _is_acquitted(run, runs) for run, fault in pairs
+    )
+
+
+def _is_acquitted(crashed: Run, runs: Sequence[Run]) -> bool:
+    """Even a wrong recursion often ends for one value next to its base case."""
+    finished = (run.outcome for run in runs if run.outcome.ending is Ending.FINISHED)
+    passes = sum(crashed.line in outcome.seen.lines for outcome in finished)
+    return passes >= (2 if label_of(crashed) is Label.RECURSION_ERROR else 1)
+
+
+def _certainty(run: Run, fault: Fault, runs: Sequence[Run]) -> Certainty | None:
+    if fault in _SETTLED:
+        return _SETTLED[fault]
+    if fault is Fault.GUESS or _is_acquitted(run, runs):
+        return None
+    alike = sum(other.line == run.line and other.outcome.crash is not None for other in runs)
+    return Certainty.LIKELY if fault is Fault.IF_ALWAYS or alike >= 3 else None

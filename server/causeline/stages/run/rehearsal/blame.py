@@ -1,0 +1,104 @@
+"""Whose fault a crash on guessed input is."""
+
+import ast
+
+from causeline.sandbox import Author
+from causeline.sandbox.session import Run
+from causeline.source.queries import called, is_unwritten
+from causeline.stages.run.failure import node_at
+from causeline.stages.run.rehearsal.case import Case, Fault, Guessed
+from causeline.stages.run.rehearsal.contents import fault_for_content, has_a_broken_template
+from causeline.stages.run.rehearsal.keys import fault_for_key, looks_up_a_guess
+from causeline.stages.run.rehearsal.no_result import stored_no_result, used_no_result
+from causeline.stages.run.rehearsal.positions import fault_for_index
+from causeline.stages.run.rehearsal.shape import Use
+from causeline.stages.run.rehearsal.unset import fault_for_unset, missed_a_case
+
+_UNCALLED_METHOD = "builtin_function_or_method"
+_PLAIN_ATTRIBUTES = frozenset(name for kind in (str, list, dict, set, int, float) for name in dir(kind))
+
+
+def fault_in(run: Run, guessed: Guessed) -> Fault:
+    crash, scopes = run.outcome.crash, guessed.flow.scopes
+    node = node_at(scopes, crash.frames[-1]) if crash and crash.frames else None
+    if not crash or not node or _is_no_evidence(case := Case(guessed, run, crash, node)):
+        return Fault.GUESS
+    # Command-line arguments, and input that is read where we didn't foresee it, can't be guessed well.
+    is_blind = not scopes.words.isdisjoint({"argv", "parse_args"}) or any(
+        not line for line, _ in run.outcome.seen.typed
+    )
+    is_guessed = is_blind or run.outcome.seen.typed or run.job.call
+    if isinstance(scopes.statement_of(node), ast.Raise) and crash.exception != "NameError":
+        return Fault.GUESS if is_guessed else Fault.ON_PURPOSE
+    fails_on_any_input = (_was_foreseen, has_a_broken_template, stored_no_result, used_no_result)
+    if not is_guessed or any(shows(case) for shows in fails_on_any_input):
+        return Fault.PROGRAM
+    return Fault.GUESS if is_blind else _fault_with_guess(case)
+
+
+def _is_no_evidence(case: Case) -> bool:
+    if "None" in case.crash.message:
+        functions = (node for node in case.scopes.opened_by if isinstance(node, ast.FunctionDef))
+        return any(is_unwritten(function) and case.has_run(function.body[-1]) for function in functions)
+    # A program that is not saved anywhere has no files beside it.
+    has_no_folder = case.run.job.path is None and case.is_a("OSError")
+    return has_no_folder or case.is_a("EOFError", "NotImplementedError", "KeyboardInterrupt")
+
+
+def _was_foreseen(case: Case) -> bool:
+    """Whether it follows from the code alone, whatever the input."""
+    nodes = ast.walk(case.scopes.statement_of(case.node))
+    errors = (visit.error for node in nodes for visit in case.guessed.flow.visits_of.get(node, ()))
+    of_code = (error for error in errors if isinstance(error, NameError | TypeError | AttributeError))
+    return any(case.crash.exception == kind.__name__ for error in of_code for kind in type(error).__mro__)
+
+
+def _fault_with_guess(case: Case) -> Fault:
+    is_about_none = "NoneType" in case.crash.message
+    if _evaluates_text(case) or case.is_a("AssertionError"):
+        return Fault.GUESS
+    if case.is_a("TypeError", "AttributeError") and not is_about_none:
+        return _fault_for_kind(case)
+    if case.is_a("NameError"):
+        return fault_for_unset(case)
+    if case.guessed.has(Use.OPAQUE) or (is_about_none and (looks_up_a_guess(case) or missed_a_case(case))):
+        return Fault.GUESS
+    is_refused = case.crash.raised_in is not Author.PROGRAM or case.is_a("OSError")
+    if is_refused and case.is_on_a_guess and not case.is_a("RecursionError"):
+        return Fault.GUESS
+    if case.is_a("KeyError"):
+        return fault_for_key(case)
+    if case.is_a("IndexError"):
+        return fault_for_index(case)
+    return fault_for_content(case) if case.is_a("ValueError") else Fault.IF_OFTEN
+
+
+def _fault_for_kind(case: Case) -> Fault:
+    is_no_plain_attribute = isinstance(case.node, ast.Attribute) and case.node.attr not in _PLAIN_ATTRIBUTES
+    if not case.are_kinds_guessed and _mixes_text_and_numbers(case):
+        return Fault.LIKELY
+    is_of_any_kind = _UNCALLED_METHOD in case.crash.message or (
+        is_no_plain_attribute and not case.run.job.call
+    )
+    if not case.are_kinds_guessed or is_of_any_kind:
+        return Fault.IF_ALWAYS
+    return Fault.GUESS if case.run.job.call or case.guessed.has(Use.OPAQUE) else Fault.IF_OFTEN
+
+
+def _mixes_text_and_numbers(case: Case) -> bool:
+    """Adding the two is never meant, even if some input happens to get past."""
+    operator = getattr(case.node, "op", None)
+    # A word in place of a result is a function's way to refuse its arguments.
+    refusals = (node for node in case.scopes.nodes() if isinstance(node, ast.Return) and case.has_run(node))
+    if any(isinstance(node.value, ast.Constant) and _is_wording(node.value.value) for node in refusals):
+        return False
+    return isinstance(operator, ast.Add) and "str" in case.crash.message and "int" in case.crash.message
+
+
+def _is_wording(value: object) -> bool:
+    return isinstance(value, str) and any(map(str.isalpha, value))
+
+
+def _evaluates_text(case: Case) -> bool:
+    calls = [case.node] if isinstance(case.node, ast.expr) else case.parts()
+    return any(called(call) in ("eval", "exec", "literal_eval", "loads") for call in calls)

@@ -1,0 +1,176 @@
+"""Whose fault it is when a guess leads to a position that isn't there."""
+
+import ast
+
+from causeline.source.inference.reach import only_value
+from causeline.source.queries import is_call_of
+from causeline.stages.run.rehearsal.case import Case, Fault
+from causeline.stages.run.rehearsal.lookups import is_by_own_item
+from causeline.stages.run.rehearsal.shape import Shape, Use
+
+_FROM_THE_ENDS = (["0"], ["-1"], ["-1", "0"], ["1:"], [":-1"], ["1:-1"])
+
+
+def fault_for_index(case: Case) -> Fault:
+    if _uses_item_as_position(case) or _runs_off_the_end(case):
+        return Fault.LIKELY
+    # A position that is typed in is the typist's to get right. A count is the program's to use rightly.
+    lookups = [case.node] if isinstance(case.node, ast.Subscript) else case.parts()
+    indexes = (part.slice for part in lookups if isinstance(part, ast.Subscript))
+    shapes = (case.guessed.touched.get(part) for index in indexes for part in ast.walk(index))
+    is_typed = any(shape and shape.uses.isdisjoint({Use.COUNT, Use.MEASURED}) for shape in shapes)
+    is_promised = is_typed or _searches_for_a_guess(case) or _goes_by_kind_of_item(case)
+    return Fault.GUESS if is_promised else Fault.IF_OFTEN
+
+
+def _goes_by_kind_of_item(case: Case) -> bool:
+    """A guess's items are all of one kind, where the input may promise that a digit follows a letter."""
+    tests = (each.test for each in case.scopes.ancestors(case.node) if isinstance(each, ast.If | ast.While))
+    items = (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Subscript))
+    shapes = filter(None, map(case.guessed.touched.get, items))
+    return any(Use.CLASSIFIED in shape.uses or shape.endings for shape in shapes)
+
+
+def _searches_for_a_guess(case: Case) -> bool:
+    """`while items[i] != wanted`, where the input may promise that it is there."""
+    match case.scopes.statement_of(case.node):
+        case ast.While(ast.Compare(ast.Subscript(ast.Name(items)), [ast.NotEq()], [wanted])):
+            return case.guessed.touches(wanted, but=items)
+    return False
+
+
+def _uses_item_as_position(case: Case) -> bool:
+    """Only a list of its own positions survives `items[item]` inside `for item in items`."""
+    has_positions = any(isinstance(place, int) for shape in case.guessed.shapes for place in shape.parts)
+    may_be_dictionary = case.are_kinds_guessed and not has_positions
+    return (
+        not may_be_dictionary
+        and isinstance(case.node, ast.Subscript)
+        and is_by_own_item(case.scopes, case.node)
+    )
+
+
+def _runs_off_the_end(case: Case) -> bool:
+    """A program that walks along a list, however long it is, has to stop at its end whatever it holds."""
+    match case.node:
+        case ast.Subscript(ast.Name() as items, index):
+            pass
+        case ast.Call(ast.Attribute(ast.Name() as items, "pop"), arguments):
+            index = arguments[0] if arguments else ast.Constant(-1)
+        case _:
+            return False
+    shape = case.guessed.touched.get(items)
+    if shape is None or shape.length or case.guessed.touches(index, but=items.id):
+        return False
+    loops = [outer for outer in case.scopes.ancestors(case.node) if isinstance(outer, ast.For | ast.While)]
+    counting = [loop for loop in loops if _counts_along(case, loop, items, index)]
+    if any(_shrinks(loop, items) for loop in counting):
+        return True
+    # A mark that the program looks for may promise that more follows, as a backslash does.
+    has_marks = any(map(_is_told_apart, shape.family()))
+    if has_marks or not shape.is_guessed or case.guessed.has(Use.COUNT):
+        return False
+    if counting:
+        return not any(map(_tests_parity, counting))
+    return case.guessed.pieces == 1 and (
+        any(_scans(loop, items, index) or _uses_up(loop, items, index) for loop in loops)
+        or _recurses_on_less(case, items)
+    )
+
+
+def _is_told_apart(shape: Shape) -> bool:
+    return any(
+        (shape.compared, shape.bounds, shape.tested_members, shape.endings, Use.CLASSIFIED in shape.uses)
+    )
+
+
+def _tests_parity(loop: ast.For | ast.While) -> bool:
+    """As one does to read pairs, which the input may promise."""
+    return isinstance(loop, ast.For) and f"{ast.unparse(loop.target)} % " in ast.unparse(loop)
+
+
+def _seeks_another_value(loop: ast.For | ast.While, moving: set[str]) -> bool:
+    """`while items[i] == biggest`: the input may promise that not all are alike."""
+    match loop:
+        case ast.While(ast.Compare(left, [ast.Eq()], [right])):
+            names = ({getattr(node, "id", "") for node in ast.walk(side)} for side in (left, right))
+            return any(map(moving.isdisjoint, names))
+    return False
+
+
+def _counts_along(case: Case, loop: ast.For | ast.While, items: ast.Name, index: ast.expr) -> bool:
+    """Whether `index` is only the counter of a `range` that steps by one up to the length, give or take."""
+    match loop:
+        case ast.For(ast.Name(counter), ast.Call(args=limits) as call) if is_call_of(call, "range"):
+            limits = [only_value(case.scopes, limit) or limit for limit in limits]
+        case _:
+            return False
+    is_stepping_by_one = len(limits) < 3 or ast.unparse(limits[2]) in ("1", "-1")
+    is_measured = any(f"len({items.id})" in ast.unparse(limit) for limit in limits)
+    return is_stepping_by_one and is_measured and _offset_names(index, items) == {counter}
+
+
+def _offset_names(index: ast.expr, items: ast.Name) -> set[str] | None:
+    """The variables in a sum of variables, numbers and the length. None for anything else."""
+    match index:
+        case ast.Name(name):
+            return {name}
+        case ast.UnaryOp(ast.USub(), operand):
+            return _offset_names(operand, items)
+        case ast.BinOp(left, ast.Add() | ast.Sub(), right):
+            first, second = _offset_names(left, items), _offset_names(right, items)
+            return None if first is None or second is None else first | second
+    return set() if isinstance(index, ast.Constant) or ast.unparse(index) == f"len({items.id})" else None
+
+
+def _scans(loop: ast.For | ast.While, items: ast.Name, index: ast.expr) -> bool:
+    """Whether a `while` moves the position on by one at a time."""
+    names = _offset_names(index, items) or set()
+    steps = [
+        ast.unparse(node)
+        for node in ast.walk(loop)
+        if isinstance(node, ast.AugAssign | ast.Assign) and not names.isdisjoint(_assigned(node))
+    ]
+    by_one = {form.format(name) for name in names for form in ("{0} += 1", "{0} = {0} + 1")}
+    is_by_one = isinstance(loop, ast.While) and len(steps) == 1 and steps[0] in by_one
+    return is_by_one and not _seeks_another_value(loop, names)
+
+
+def _assigned(statement: ast.Assign | ast.AugAssign) -> list[str]:
+    targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+    return [node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)]
+
+
+def _shrinks(code: ast.AST, items: ast.Name) -> list[str]:
+    """Where each operation in it that makes the list shorter takes from, as code."""
+    found = []
+    for node in ast.walk(code):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(name), "pop" | "remove"), arguments):
+                place = ast.unparse(arguments[0]) if arguments else "-1"
+            case ast.Subscript(ast.Name(name), index, ast.Del()):
+                place = ast.unparse(index)
+            case ast.Assign([ast.Name(name)], ast.Subscript(ast.Name(source), ast.Slice() as kept)):
+                place = ast.unparse(kept) if name == source else ""
+            case _:
+                continue
+        found += [place] if place and name == items.id else []
+    return found
+
+
+def _uses_up(loop: ast.For | ast.While, items: ast.Name, index: ast.expr) -> bool:
+    """From its ends, an item at a time. Taking two from one end is reading pairs."""
+    ruler = loop.test if isinstance(loop, ast.While) else loop.iter
+    is_ruled_by_it = any(isinstance(node, ast.Name) and node.id == items.id for node in ast.walk(ruler))
+    is_at_an_end = ast.unparse(index) in ("0", "-1") and sorted(_shrinks(loop, items)) in _FROM_THE_ENDS
+    return is_ruled_by_it and is_at_an_end and not _seeks_another_value(loop, {items.id})
+
+
+def _recurses_on_less(case: Case, items: ast.Name) -> bool:
+    function = case.scopes.scope_of[case.node].frame.node
+    calls = (node for node in ast.walk(function) if is_call_of(node, getattr(function, "name", "")))
+    given = (argument for call in calls if isinstance(call, ast.Call) for argument in call.args)
+    is_on_a_slice = any(
+        ast.unparse(argument) in (f"{items.id}[1:]", f"{items.id}[1:-1]") for argument in given
+    )
+    return is_on_a_slice and len(case.crash.frames) > 1

@@ -1,0 +1,66 @@
+"""The ways of guessing that a rehearsal goes through."""
+
+import ast
+
+from causeline.stages.run.rehearsal.case import Guessed
+from causeline.stages.run.rehearsal.guesses import Style, kind_of
+from causeline.stages.run.rehearsal.shape import Use
+
+FIRST = (
+    Style(),
+    Style(size=4, numbers=(4, 1, 3, 2), choice=1, has_new_words=True, kinds=(list, str)),
+)
+FOR_MORE_LINES = (
+    Style(size=5, numbers=(2, 2, 5, 2, 1), choice=None, kinds=(str,)),
+    *(Style(choice=choice, numbers=(3, 1, 2)) for choice in range(2, 8)),
+)
+_SHORT = Style(size=2, numbers=(1, 2), choice=1, stride=0)
+FOR_ACQUITTAL = (
+    _SHORT,
+    Style(size=2, numbers=(1, 2), surplus=40),
+    Style(size=3, numbers=(0, 1, 2), kinds=(list, list, int)),
+    Style(size=6, numbers=(6, 5, 4, 3, 2, 1), choice=2, kinds=(str,)),
+    Style(size=2, numbers=(2,), stride=0, kinds=(dict, int)),
+    Style(size=4, numbers=(1, 2, 3, 4), choice=3, stride=-1),
+    Style(size=10, numbers=(10, 20, 30, 15), choice=None),
+    Style(size=3, numbers=(100, 7, 64), choice=4, stride=2, has_plain_end=True),
+)
+# Nearly anything gets past with a single 1, so this clears only what a broken constraint could explain.
+SMALLEST = Style(size=1, numbers=(1,))
+OTHER_KINDS = (Style(kinds=(str,)), Style(kinds=(list, str)), Style(kinds=(dict, int)))
+_ALL_ALIKE = Style(numbers=(1,), is_uniform=True)
+_ORDERS = (
+    Style(size=4, numbers=(1,), is_uniform=True),
+    Style(numbers=(1, 2, 3)),
+    Style(numbers=(3, 2, 1)),
+)
+_WITHOUT_KEYS = (Style(tested_keys=slice(0)), Style(tested_keys=slice(1)))
+_UNEVEN = (Style(counts=(2, 3)), Style(counts=(3, 2)))
+
+
+def edge_cases(guessed: Guessed) -> list[Style]:
+    """Those that could show something in this program, as each costs a run."""
+    may_be_unset = any(visit.value.may_be_unset for visit in guessed.flow.visits)
+    styles = [_SHORT] if may_be_unset else []
+    has_any_length = guessed.has(Use.MEASURED) and not guessed.has(Use.COUNT)
+    if has_any_length and (may_be_unset or any(_is_walked(guessed, node) for node in guessed.touched)):
+        styles += [_ALL_ALIKE, *_ORDERS]
+    if any(shape.tested_members and kind_of(shape) is dict for shape in guessed.shapes):
+        styles += _WITHOUT_KEYS
+    return styles
+
+
+def uneven_counts(guessed: Guessed) -> tuple[Style, ...]:
+    """For a grid that the program builds itself. What is read in would have to match its counts."""
+    counts = sum(Use.COUNT in shape.uses for shape in guessed.shapes)
+    has_lookups = any(isinstance(node, ast.Subscript) for node in guessed.flow.scopes.nodes())
+    return _UNEVEN if counts == 2 and has_lookups and not guessed.has(Use.MEASURED) else ()
+
+
+def _is_walked(guessed: Guessed, node: ast.AST) -> bool:
+    match guessed.flow.scopes.parent.get(node):
+        case ast.Subscript(items, index):
+            return items is node and not isinstance(index, ast.Constant)
+        case ast.Attribute(attr="pop"):
+            return True
+    return False

@@ -1,0 +1,109 @@
+"""Turning a failed run into a mistake, from what can be seen without tracing it."""
+
+from causeline.core.document import Document, Span
+from causeline.core.mistake import Fact, Mistake, Note
+from causeline.sandbox import Crash, Ending, Frame
+from causeline.stages.run.course_tests import mismatch_in
+from causeline.stages.run.differences import differences
+from causeline.stages.run.failure import ENDLESS, Failure
+from causeline.stages.run.signature_mismatch import signature_mismatch
+
+_MOST_ANSWERS_SHOWN = 8
+
+
+def describe(failure: Failure, document: Document) -> Mistake:
+    outcome = failure.run.outcome
+    places = [frame_span(frame, document) for frame in outcome.frames]
+    place = places[-1] if places else document.line_span(_answering_line(failure, document))
+    notes = [*_circumstances(failure)]
+    if outcome.crash:
+        rule, (variant, facts) = "crash", _crash_facts(failure, outcome.crash)
+    elif outcome.ending in ENDLESS:
+        rule, variant, facts = "endless-run", outcome.ending.value, {}
+        if outcome.ending is Ending.OUT_OF_TIME and failure.test and failure.test.time_limit:
+            variant, facts = "over-limit", {"seconds": f"{failure.test.time_limit:g}"}
+    else:
+        assert failure.test
+        rule, variant, facts = "wrong-answer", "", {"number": failure.number}
+        notes += differences(failure.test, outcome)
+    mistake = Mistake(
+        rule=rule,
+        variant=variant,
+        label=failure.label,
+        certainty=failure.certainty,
+        cause=place,
+        effect=place,
+        facts=facts,
+        notes=tuple(notes),
+        calls=tuple(places[:-1]),
+        exception=str(outcome.crash) if outcome.crash else None,
+        hint=failure.test.hint if failure.test and not failure.is_general else "",
+    )
+    is_outside = rule == "wrong-answer" or variant == "in-test"
+    return (is_outside and signature_mismatch(mistake, outcome.crash, document)) or mistake
+
+
+def frame_span(frame: Frame, document: Document) -> Span:
+    if frame.column is None or frame.end_column is None:
+        return document.line_span(frame.line)
+    span = document.byte_span(frame.line, frame.column, frame.end_line, frame.end_column)
+    # A loop's own failure is placed on its whole body.
+    first_line = document.lines[span.line - 1].split("#")[0].rstrip()
+    is_block = span.end_line > span.line and first_line.endswith(":")
+    return document.line_span(frame.line) if is_block or span.column == span.end_column else span
+
+
+def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
+    # The sentence that quotes it has its own full stop.
+    said = crash.message.partition("\n")[0].rstrip(". ")
+    facts: dict[str, Fact] = {"exception": crash.exception, "said": said}
+    if crash.exception == "EOFError" and failure.test:
+        variant = "no-more-own-input" if failure.is_own_input else "no-more-input"
+        return variant, facts | {"count": len(failure.test.stdin.splitlines())}
+    if crash.exception == "NotImplementedError" and crash.frames:
+        return "not-written", facts | {"function": crash.frames[-1].function}
+    if not crash.frames:
+        return "in-test", facts
+    return ("" if crash.message else "silent"), facts
+
+
+def _answering_line(failure: Failure, document: Document) -> int:
+    """Where the wrong answer was given, or failing that where the test enters the student's code."""
+    outcome, test = failure.run.outcome, failure.test
+    if test and test.returns is not None and not outcome.returned_matches and outcome.seen.returned_from:
+        return outcome.seen.returned_from
+    if test and test.stdout is not None and outcome.seen.printed:
+        mismatch = mismatch_in(test, outcome)
+        index = mismatch.index if mismatch else outcome.stdout.rstrip().count("\n")
+        start = sum(len(line) + 1 for line in outcome.stdout.split("\n")[:index])
+        lines = [line for line, length in outcome.seen.printed if line and length > start]
+        if line := next(iter(lines), 0) or outcome.seen.printed[-1][0]:
+            return line
+    called = ((test and (test.call or test.code)) or "").partition("(")[0].strip()
+    numbered = list(enumerate(document.lines, 1))
+    definitions = (number for number, text in numbered if called and text.startswith(f"def {called}("))
+    last_written = max((number for number, text in numbered if text.strip()), default=1)
+    return next(definitions, max(outcome.seen.lines, default=last_written))
+
+
+def _circumstances(failure: Failure) -> list[Note]:
+    """The call and the input that show the failure."""
+    job, test = failure.run.job, failure.test
+    if test is None:
+        typed = [part for line, text in failure.run.outcome.seen.typed if line for part in text.split("\n")]
+        notes = [Note("run.guessed-call", {"call": job.call})] if job.call else []
+        return notes + ([Note("run.guessed-input", {"input": _listed(typed)})] if typed else [])
+    if failure.is_own_input:
+        listed = _listed(test.stdin.splitlines())
+        return [Note("run.own-input", {"input": listed}) if listed else Note("run.own-input-empty")]
+    facts: dict[str, Fact] = {"number": failure.number}
+    notes = []
+    if code := test.call or test.code:
+        notes.append(Note("run.test-runs", facts | {"code": " ⏎ ".join(code.strip().split("\n"))}))
+    if test.stdin:
+        notes.append(Note("run.test-types", facts | {"input": _listed(test.stdin.splitlines())}))
+    return notes or [Note("run.test-has-no-input", facts)]
+
+
+def _listed(lines: list[str]) -> str:
+    return " ⏎ ".join(lines[:_MOST_ANSWERS_SHOWN]) + (" ⏎ …" if len(lines) > _MOST_ANSWERS_SHOWN else "")

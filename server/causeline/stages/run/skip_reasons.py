@@ -1,0 +1,62 @@
+"""What keeps a run from telling anything about the student: a guard, a library, or unwritten code."""
+
+import sys
+
+from causeline.core.diagnosis import RunStatus
+from causeline.core.spelling import near_word
+from causeline.sandbox import Outcome, Reason
+
+_WINDOW_LIBRARIES = (
+    "pygame",
+    "pgzrun",
+    "pyglet",
+    "PyQt5",
+    "PyQt6",
+    "PySide6",
+    "wx",
+    "kivy",
+    "tkinter",
+    "turtle",
+)
+_WELL_KNOWN = ("numpy", "pandas", "matplotlib", "seaborn", "sklearn", "scipy", "requests", "pygame")
+_EVERYDAY = (
+    "math",
+    "random",
+    "time",
+    "datetime",
+    "string",
+    "collections",
+    "itertools",
+    "statistics",
+    "turtle",
+    "json",
+)
+
+
+def missing_module(outcome: Outcome) -> str | None:
+    """The top-level module whose import failed."""
+    if not outcome.crash or outcome.crash.exception != "ModuleNotFoundError":
+        return None
+    name = outcome.crash.message.partition("'")[2].partition("'")[0]
+    return None if "." in name else name
+
+
+def intended_module(name: str) -> str | None:
+    is_real = name in _WELL_KNOWN or name in _WINDOW_LIBRARIES or name in sys.stdlib_module_names
+    return None if is_real else near_word(name, (*_EVERYDAY, *_WELL_KNOWN))
+
+
+def skip_reason_in(outcome: Outcome, *, has_libraries: bool) -> tuple[RunStatus, str] | None:
+    """What kept a run from telling anything about the student, and its subject."""
+    if (module := missing_module(outcome)) and not intended_module(module):
+        is_window = module.lstrip("_") in _WINDOW_LIBRARIES
+        return (RunStatus.OPENS_WINDOW if is_window else RunStatus.LIBRARY_MISSING), module
+    if outcome.crash and outcome.crash.exception == "NotImplementedError" and outcome.frames:
+        return RunStatus.NOT_WRITTEN, outcome.frames[-1].function
+    if not (blocked := outcome.blocked):
+        return None
+    if blocked.reason is Reason.WINDOW:
+        return RunStatus.OPENS_WINDOW, blocked.subject
+    if blocked.reason in (Reason.LIBRARY, Reason.UNGUARDED) and not has_libraries:
+        return RunStatus.NEEDS_LIBRARY, blocked.subject
+    return RunStatus.STOPPED_BY_GUARD, blocked.subject

@@ -1,0 +1,74 @@
+"""What the syntax stage hands to the later ones."""
+
+import ast
+from dataclasses import dataclass, field, replace
+
+from causeline.core.document import Document, Span
+from causeline.core.mistake import Certainty, Edit, Fact, Mistake
+from causeline.core.taxonomy import Label
+from causeline.stages.syntax.fragment import Slip
+from causeline.stages.syntax.placeholders import UNKNOWN
+from causeline.stages.syntax.statements import Statement
+from causeline.stages.syntax.tokens import names_in
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parsed:
+    """A program's syntax errors, CPython's own first, and a repaired program that compiles.
+
+    Every line of `repaired` keeps its number, and `tree` is its tree. On `repaired_lines` the text is a
+    guess, so nothing else is reported there. `lost_names` stood in code that had to be dropped, which may
+    have given them values.
+    """
+
+    mistakes: tuple[Mistake, ...]
+    repaired: Document
+    tree: ast.Module
+    repaired_lines: frozenset[int] = frozenset()
+    lost_names: frozenset[str] = frozenset()
+
+
+def mistake(
+    rule: str,
+    cause: Span,
+    variant: str = "",
+    *,
+    effect: Span | None = None,
+    label: Label = Label.SYNTAX_ERROR,
+    **facts: Fact,
+) -> Mistake:
+    return Mistake(
+        rule=rule,
+        variant=variant,
+        label=label,
+        certainty=Certainty.PROVEN,
+        cause=cause,
+        effect=effect or cause,
+        facts=facts,
+    )
+
+
+@dataclass
+class Collector:
+    mistakes: list[Mistake] = field(default_factory=list)
+    lost_names: set[str] = field(default_factory=set)
+    habits: dict[tuple[str, str], int] = field(default_factory=dict)
+
+    def add_slip(self, slip: Slip, statement: Statement) -> None:
+        """Add a slip of the statement as the student wrote it. A habit seen before only adds its edits."""
+        changes = slip.changes if slip.is_mechanical else ()
+        edits = tuple(Edit(statement.span(change.start, change.end), change.text) for change in changes)
+        index = len(self.mistakes)
+        if slip.habit:
+            index = self.habits.setdefault((slip.rule, slip.habit), index)
+        if index == len(self.mistakes):
+            found = mistake(slip.rule, statement.span(slip.start, slip.end), slip.variant)
+            self.mistakes.append(replace(found, facts=slip.facts))
+        self.mistakes[index] = replace(self.mistakes[index], edits=self.mistakes[index].edits + edits)
+
+    def has_habit(self, rule: str) -> bool:
+        return any(known == rule for known, _ in self.habits)
+
+    def lose(self, code: str) -> None:
+        """Note that this code was dropped, or moved by a guess."""
+        self.lost_names |= names_in(code) | {UNKNOWN}

@@ -1,0 +1,97 @@
+"""Last pass: compiles the whole program, and drops the statements that can't stand where they do."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from causeline.core.document import Document, Span
+from causeline.core.mistake import Mistake
+from causeline.core.taxonomy import Label
+from causeline.source.compiler import Rejection, rejection_of
+from causeline.stages.syntax.parsed import Collector, mistake
+from causeline.stages.syntax.placeholders import placeholder, rewritten
+from causeline.stages.syntax.statements import Statement
+from causeline.stages.syntax.tokens import Kind, scan
+
+_MOST_DROPS = 20
+_MOST_CUTS = 4
+_KEYWORD_RULES = {
+    "return": "return-outside-function",
+    "yield": "return-outside-function",
+    "break": "break-outside-loop",
+    "continue": "break-outside-loop",
+}
+
+
+def mend_placement(
+    statements: Sequence[Statement], lines: Sequence[str], document: Document, report: Collector
+) -> list[str]:
+    """The lines of a program that compiles. `lines` supplies those that belong to no statement."""
+    placed = list(statements)
+    dropped: set[int] = set()
+    for _ in range(_MOST_DROPS):
+        verdict = rejection_of("\n".join(_written(placed, lines)))
+        if verdict is None:
+            return _written(placed, lines)
+        index = max((i for i, statement in enumerate(placed) if statement.line <= verdict.line), default=None)
+        if index is None or verdict.is_too_deep:
+            break
+        statement = placed[index]
+        if index not in dropped and not statement.is_guess and not statement.is_broken:
+            report.mistakes.append(from_verdict(verdict, document))
+        report.lose(statement.text)
+        if (
+            index
+            and placed[index - 1].fragment.word == "@"
+            and statement.fragment.word not in ("def", "class")
+        ):
+            placed[index - 1] = rewritten(placed[index - 1], "pass")
+        elif index in dropped or statement.fragment.word == "return":
+            placed[index] = rewritten(statement, "if _:" if statement.opens_block else "pass")
+        else:
+            placed[index] = placeholder(statement, has_block=statement.opens_block)
+        dropped.add(index)
+    return _cut_short(placed, _written(placed, lines), report)
+
+
+def from_verdict(verdict: Rejection, document: Document) -> Mistake:
+    """The mistake that Python names, told from the word that it points at."""
+    line = document.line_span(verdict.line)
+    if verdict.is_too_deep:
+        return mistake("nested-too-deeply", line)
+    token = next(scan(document.lines[line.line - 1], verdict.column), None)
+    if token is None or token.kind is Kind.NEWLINE:
+        return mistake("invalid-syntax", line, message=verdict.message)
+    span = Span(line.line, token.start, line.line, token.end)
+    if token.text in _KEYWORD_RULES and re.search("outside (function|loop)|in loop", verdict.message):
+        return mistake(_KEYWORD_RULES[token.text], span, keyword=token.text)
+    if verdict.message.startswith(("duplicate argument", "keyword argument repeated")):
+        return mistake("repeated-argument", span, name=token.text)
+    if token.text == "global" and (
+        name := re.match(r"name '(\w+)' is \w+ (prior|to before)", verdict.message)
+    ):
+        return mistake("late-global", replace(line, column=token.start), name=name[1])
+    found = mistake("invalid-syntax", replace(line, column=token.start), message=verdict.message)
+    label = Label.of_exception(verdict.kind)
+    return replace(found, label=label) if label.is_compile_error else found
+
+
+def _written(statements: Sequence[Statement], lines: Sequence[str]) -> list[str]:
+    written = list(lines)
+    for statement in statements:
+        written[statement.line - 1 : statement.end_line] = (statement.indent + statement.text).split("\n")
+    return written
+
+
+def _cut_short(statements: Sequence[Statement], lines: list[str], report: Collector) -> list[str]:
+    """Give up on the rest of the program: keep the whole top-level statements before the trouble."""
+    starts = [statement.line for statement in statements if not statement.indent]
+    kept = len(lines)
+    for _ in range(_MOST_CUTS):
+        if (verdict := rejection_of("\n".join(lines[:kept]))) is None:
+            break
+        kept = max((line for line in starts if line <= min(verdict.line, kept)), default=1) - 1
+    else:
+        kept = 0
+    report.lose("\n".join(lines[kept:]))
+    return lines[:kept] + [""] * (len(lines) - kept)

@@ -1,0 +1,94 @@
+"""Characters that Python doesn't know: full-width and curly punctuation, odd spaces, signs from maths."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from causeline.stages.syntax.fragment import Change, Fragment, Slip, swap
+from causeline.stages.syntax.tokens import CURLY_DOUBLE, CURLY_SINGLE, Kind, Token, tokens_of
+
+_LOOK_ALIKES = {
+    **dict.fromkeys(CURLY_DOUBLE, '"'),
+    **dict.fromkeys(CURLY_SINGLE, "'"),
+    **dict.fromkeys("−–—‐‑", "-"),
+    **dict(zip("。、【】《》〈〉", ".,[]<><>", strict=True)),
+}
+_MATHS = {"×": "*", "✕": "*", "⋅": "*", "∗": "*", "÷": "/", "≥": ">=", "≤": "<=", "≠": "!=", "½": "0.5"}
+_POWER = re.compile("⁻?[⁰¹²³⁴-⁹]+")
+
+
+def odd_characters(fragment: Fragment) -> Iterator[Slip]:
+    yield from _slips(fragment, fragment.tokens)
+    if any(token.kind is Kind.OPEN_TEXT for token in fragment.tokens):
+        yield from _slips(fragment, tokens_of(fragment.text, curly_closes=True))
+
+
+def _slips(fragment: Fragment, tokens: tuple[Token, ...]) -> Iterator[Slip]:
+    odd = [token for token in tokens if token.kind is Kind.ODD]
+    if changes := [*_curly_quotes(tokens), *(swap(t, plain) for t in odd if (plain := _plain(t.text)))]:
+        yield _replacing(fragment, "wrong-punctuation", sorted(changes, key=lambda change: change.start))
+    elif unseen := [token for token in odd if not token.text.isprintable()]:
+        yield _invisible(fragment, unseen)
+    elif changes := [swap(token, _MATHS[token.text]) for token in odd if token.text in _MATHS]:
+        yield _replacing(fragment, "maths-sign", changes)
+    elif powers := [match for token in odd if (match := _POWER.match(fragment.text, token.start))]:
+        yield from _powers(fragment, list({match.end(): match for match in reversed(powers)}.values())[::-1])
+    elif odd:
+        for stand_in in ("", "_"):
+            changes = [swap(token, stand_in) for token in odd]
+            facts = {"character": odd[0].text}
+            yield Slip("unknown-character", odd[0].start, odd[0].end, changes, facts=facts, is_guess=True)
+
+
+def _plain(character: str) -> str | None:
+    if "！" <= character <= "～" and character not in _LOOK_ALIKES:
+        return unicodedata.normalize("NFKC", character)
+    return _LOOK_ALIKES.get(character)
+
+
+def _curly_quotes(tokens: tuple[Token, ...]) -> Iterator[Change]:
+    for token in tokens:
+        if token.kind is Kind.CURLY_TEXT:
+            for position in (token.quote_start, token.end - 1):
+                if plain := _LOOK_ALIKES.get(token.text[position - token.start]):
+                    yield Change(position, position + 1, plain)
+
+
+def _replacing(fragment: Fragment, rule: str, changes: list[Change]) -> Slip:
+    pairs = {fragment.text[change.start : change.end]: change.text for change in changes}
+    wrong, right = next(iter(pairs.items()))
+    facts = {"wrong": wrong, "right": right, "pairs": "   ".join(map(" → ".join, pairs.items()))}
+    variant = "several" if len(pairs) > 1 else ""
+    return Slip(rule, changes[0].start, changes[-1].end, changes, variant, facts, is_mechanical=True)
+
+
+def _invisible(fragment: Fragment, unseen: list[Token]) -> Slip:
+    code_start = next((t.start for t in fragment.tokens if t.text.isprintable()), len(fragment.text))
+
+    def blank(token: Token) -> str:
+        if not token.text.isspace():
+            return ""
+        # As indentation, a full-width space looks like two.
+        return "  " if token.text == "\u3000" and token.start < code_start else " "
+
+    first = unseen[0]
+    changes = [swap(token, blank(token)) for token in unseen]
+    variant = "space" if first.text.isspace() else ""
+    facts = {"code": f"U+{ord(first.text):04X}"}
+    rule = "invisible-character"
+    return Slip(rule, first.start, first.end, changes, variant, facts, is_mechanical=True, habit=first.text)
+
+
+def _powers(fragment: Fragment, powers: list[re.Match[str]]) -> Iterator[Slip]:
+    """`x²` is a power, unless it is given a value: then it was meant as a name."""
+    digits = [unicodedata.normalize("NFKC", power[0]).replace("−", "-") for power in powers]
+    values = {token.end: token.text for token in fragment.tokens if token.is_value}
+    bases = [values.get(power.start(), "") for power in powers]
+    are_names = [base + power[0] in fragment.known_names for base, power in zip(bases, powers, strict=True)]
+    # As earlier lines have it; then also the first, as in `c² = a² + b²`; then all of them.
+    for choice in (are_names, [True, *are_names[1:]], [True] * len(powers)):
+        texts = [text if is_name else f"**{text}" for text, is_name in zip(digits, choice, strict=True)]
+        changes = [Change(*power.span(), text) for power, text in zip(powers, texts, strict=True)]
+        facts = {"wrong": bases[0] + powers[0][0], "right": bases[0] + texts[0]}
+        variant = "name" if choice[0] else ""
+        yield Slip("raised-digit", *powers[0].span(), changes, variant, facts, habit=facts["wrong"])
