@@ -48,6 +48,10 @@ class AliasFinder:
     def exec_module(self, placeholder: ModuleType) -> None:
         assert placeholder.__spec__
         module = sys.modules[placeholder.__name__] = import_module(placeholder.__spec__.loader_state)
+        for old in MOVED:
+            # `from causeline.rules import program` finds a module that left its package only as an attribute.
+            if old.rpartition(".")[0] == placeholder.__name__:
+                import_module(old)
         for old, new in RENAMED.get(placeholder.__name__, {}).items():
             setattr(module, old, getattr(module, new))
 

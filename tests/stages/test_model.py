@@ -5,7 +5,6 @@ import pytest
 
 from causeline import Certainty, Document, Label, Settings, Stage, diagnose
 from causeline.pipeline import model_effect, model_input
-from causeline.source.inference import follow
 from causeline.stages.model.bundle import MANIFEST, NETWORK, TOKENIZER, checksum, shipped_folder
 from causeline.stages.model.features import extract_features, windows
 from causeline.stages.run.observing import Observations
@@ -18,7 +17,7 @@ TYPO = "total = 10\nprint(totl)\n"
 
 def marked(text):
     parsed = parse(Document(text))
-    return extract_features(parsed, follow(parsed), None, Observations())
+    return extract_features(parsed, None, Observations())
 
 
 @pytest.fixture

@@ -79,8 +79,8 @@ def checked(text):
         assert parsed.mistakes[0].label == type(error).__name__, text
         assert parsed.mistakes[0].exception == f"{type(error).__name__}: {error.msg}"
         assert parsed.mistakes[0].certainty is Certainty.PROVEN
-    assert refusal(parsed.repaired.source) is None, text
-    assert len(parsed.repaired.lines) == len(document.lines)
+    assert refusal(parsed.program.source) is None, text
+    assert len(parsed.program.document.lines) == len(document.lines)
     for mistake in parsed.mistakes:
         assert document.clamp(mistake.cause) == mistake.cause, text
         assert explain(mistake, Voice()).message
@@ -99,8 +99,8 @@ def edited(text):
 def test_a_correct_program_is_handed_on_as_it_is():
     document = Document(CORRECT)
     parsed = parse(document)
-    assert (parsed.mistakes, parsed.repaired, parsed.repaired_lines) == ((), document, frozenset())
-    assert ast.dump(parsed.tree) == ast.dump(ast.parse(CORRECT))
+    assert (parsed.mistakes, parsed.program.document, parsed.repaired_lines) == ((), document, frozenset())
+    assert ast.dump(parsed.program.tree) == ast.dump(ast.parse(CORRECT))
 
 
 def test_one_deleted_character_gives_at_most_one_finding():
@@ -178,16 +178,16 @@ def test_odd_spaces_all_through_a_file_are_one_finding():
 
 def test_an_added_colon_leaves_the_line_open_to_later_stages():
     parsed = checked("total = 10\nfor i in range(totl)\n    if i = 1:\n        print(i)\n")
-    assert parsed.repaired.lines[1:3] == ("for i in range(totl):", "    if i == 1:")
-    assert (parsed.repaired_lines, parsed.lost_names) == ({3}, frozenset())
+    assert parsed.program.document.lines[1:3] == ("for i in range(totl):", "    if i == 1:")
+    assert (parsed.repaired_lines, parsed.program.lost_names) == ({3}, frozenset())
 
 
 def test_a_dropped_header_keeps_its_function_and_block():
     parsed = checked("def area(width ? ? height):\n    return width\n\nprint(area(1, 2))\n")
-    function, call = parsed.tree.body
+    function, call = parsed.program.tree.body
     assert (function.name, type(function.body[0]), call.lineno) == ("area", ast.Return, 4)
     assert parsed.repaired_lines == {1}
-    assert {"width", "height"} <= parsed.lost_names
+    assert {"width", "height"} <= parsed.program.lost_names
 
 
 def test_names_of_a_function_whose_body_is_a_guess_are_lost():
@@ -201,7 +201,7 @@ def test_a_character_that_no_program_can_hold(character, line):
     [mistake] = parsed.mistakes
     assert (mistake.rule, mistake.label) == ("unreadable-character", Label.SYNTAX_ERROR)
     assert (mistake.cause.line, mistake.cause.column) == (2, line.index("{"))
-    assert len(parsed.tree.body) == 2
+    assert len(parsed.program.tree.body) == 2
 
 
 def test_text_in_another_encoding_is_one_finding():
@@ -222,7 +222,7 @@ def test_absurd_nesting(code):
     parsed = parse(Document(f"a = 1\n{code}\n"))
     assert [mistake.rule for mistake in parsed.mistakes] == ["nested-too-deeply"]
     assert parsed.mistakes[0].cause.line > 1
-    assert parsed.tree.body[0].lineno == 1
+    assert parsed.program.tree.body[0].lineno == 1
 
 
 def test_warnings_neither_show_nor_raise_in_any_thread(recwarn):

@@ -23,7 +23,14 @@ class Term:
     key: str
 
 
-Fact = str | int | Term
+@dataclass(frozen=True)
+class Line:
+    """A line of the program. A message names it as its reader counts: "line 3", or "line 3 of cell 2"."""
+
+    number: int
+
+
+Fact = str | int | Term | Line | tuple[Line, ...]
 
 
 @dataclass(frozen=True)

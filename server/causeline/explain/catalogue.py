@@ -18,7 +18,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from causeline.core.mistake import Fact, Term
+from causeline.core.mistake import Fact, Line, Term
 from causeline.core.words import Piece, Words, printable
 
 _LONGEST_FACT = 160
@@ -58,6 +58,8 @@ class Catalogue:
     def _spell(self, fact: Fact) -> str:
         if isinstance(fact, Term):
             return self.terms[fact.key]
+        if isinstance(fact, Line | tuple):
+            return ", ".join(str(line.number) for line in (fact if isinstance(fact, tuple) else [fact]))
         text = printable(str(fact))
         return text if len(text) <= _LONGEST_FACT else text[: _LONGEST_FACT - 1] + "…"
 

@@ -6,7 +6,6 @@ from causeline import Cancel, Diagnosis, Document, RunLevel, RunStatus, Settings
 from causeline.config.course import Assignment
 from causeline.pipeline.context import load_context
 from causeline.sandbox import Ending
-from causeline.source.inference import follow
 from causeline.stages.run.failure import OwnInput
 from causeline.stages.syntax import parse
 
@@ -47,4 +46,4 @@ def try_input(typed: str, document: Document, settings: Settings, cancel: Cancel
 
 
 def _libraries(document: Document) -> frozenset[str]:
-    return frozenset(follow(parse(document)).external.libraries)
+    return parse(document).program.external.libraries

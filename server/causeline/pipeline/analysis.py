@@ -1,9 +1,7 @@
 """The analysis of one plain program: which stages it goes through, and what each is given."""
 
-import ast
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from causeline.config.settings import RunLevel, Settings
@@ -16,7 +14,8 @@ from causeline.pipeline.evidence import Evidence
 from causeline.pipeline.hindrance import hindrance, hindrance_met
 from causeline.sandbox.session import Session
 from causeline.source.external_names import names_defined_by
-from causeline.source.inference import Flow, follow
+from causeline.source.inference import Flow
+from causeline.source.program import Program
 from causeline.source.queries import imported_modules
 from causeline.stages.cause import trace_causes
 from causeline.stages.cause.trials import try_edits
@@ -98,10 +97,7 @@ class Analysis:
 
     @cached_property
     def flow(self) -> Flow:
-        return follow(
-            self.parsed,
-            names_defined_by(self.context.prelude).union(self.context.settings.predefined),
-        )
+        return self.parsed.program.flow
 
     @cached_property
     def session(self) -> Session:
@@ -109,7 +105,7 @@ class Analysis:
         libraries = frozenset(
             name for name in imports if name.partition(".")[0] in self.flow.external.libraries
         )
-        source = self.parsed.repaired.source if self.parsed.mistakes else self.document.source
+        source = self.parsed.program.source if self.parsed.mistakes else self.document.source
         return self.context.session(source, libraries, self.cancel)
 
     def _parse(self) -> None:
@@ -118,18 +114,16 @@ class Analysis:
         with self.evidence.gathering(Stage.SYNTAX):
             self.parsed = parse(self.document, self.context.compiler())
         if Stage.SYNTAX not in self.evidence.stages:
-            self.parsed = Parsed(mistakes=(), repaired=Document(""), tree=ast.parse(""))
-            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                self.parsed = Parsed(
-                    mistakes=(), repaired=self.document, tree=ast.parse(self.document.source)
-                )
+            self.parsed = Parsed((), Program.of(self.document) or Program.blank(self.document))
         elif Stage.SYNTAX in self.settings.stages:
             self.evidence.syntax_errors += self.parsed.mistakes
         else:
             self.evidence.stages.remove(Stage.SYNTAX)
+        given = names_defined_by(self.context.prelude).union(self.context.settings.predefined)
+        self.parsed = replace(self.parsed, program=replace(self.parsed.program, given_names=given))
 
     def _apply_rules(self) -> None:
-        found = apply_rules(self.parsed, self.flow)
+        found = apply_rules(self.parsed)
         self.silenced = [mistake for mistake in found if mistake.rule in self.settings.rules_off]
         self.evidence.later = self.rule_mistakes = without_rules(found, self.settings.rules_off)
         self._find_breaches(has_passed=False)
@@ -139,9 +133,7 @@ class Analysis:
 
     def _find_breaches(self, *, has_passed: bool) -> None:
         if assignment := self.context.assignment:
-            self.evidence.breaches = violations(
-                assignment, self.parsed, self.flow.scopes, has_passed=has_passed
-            )
+            self.evidence.breaches = violations(assignment, self.parsed, has_passed=has_passed)
 
     def _may_run(self) -> bool:
         if reason := hindrance(self.context, self.parsed):
@@ -150,7 +142,7 @@ class Analysis:
 
     def _run(self) -> None:
         assignment = self.context.assignment
-        self.observed = observe(self.session, self.parsed, self.flow, assignment.tests if assignment else ())
+        self.observed = observe(self.session, self.parsed, assignment.tests if assignment else ())
         self.observed = hindrance_met(self.context, self.observed) or self.observed
         if self.observed.status is RunStatus.NEEDS_LIBRARY and self.settings.run_limit is RunLevel.SAFE:
             self.observed.status = RunStatus.RESTRICTED
@@ -185,7 +177,7 @@ class Analysis:
         self.evidence.later = [tried, *rest]
 
     def features(self) -> Features:
-        return extract_features(self.parsed, self.flow, self.rule_mistakes, self.observed)
+        return extract_features(self.parsed, self.rule_mistakes, self.observed)
 
     def _ask_model(self) -> None:
         evidence = self.evidence

@@ -21,7 +21,7 @@ def hindrance(context: Context, parsed: Parsed) -> Observations | None:
         return Observations(RunStatus.NOT_ALLOWED)
     # A run would show a NameError that the student never meets, and stand-ins would show other false errors.
     missing = _missing(context)
-    if missing and (name := _first_used(parsed.tree, missing)):
+    if missing and (name := _first_used(parsed.program.tree, missing)):
         return Observations(RunStatus.PREDEFINED, name)
     return None
 

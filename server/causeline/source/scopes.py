@@ -73,6 +73,7 @@ class Scopes:
     """A program's nodes, with the parent and the scope of each."""
 
     def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
         self.module = Scope(tree, None)
         self.parent: dict[ast.AST, ast.AST] = {}
         self.scope_of: dict[ast.AST, Scope] = {}

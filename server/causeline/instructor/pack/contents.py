@@ -97,7 +97,7 @@ def starters_place(assignment: Assignment, course_file: Path) -> str:
 
 
 def _nodes(source: str) -> Iterator[ast.AST]:
-    return ast.walk(parse(Document(source.strip("\n"))).tree)
+    return ast.walk(parse(Document(source.strip("\n"))).program.tree)
 
 
 def _texts(source: str) -> list[str]:

@@ -16,7 +16,6 @@ from causeline.instructor.testgen.pool import PoolInput, build_pool
 from causeline.instructor.testgen.risks import LOW, Kind
 from causeline.sandbox import Ending
 from causeline.sandbox.session import Session
-from causeline.source.inference import follow
 from causeline.stages.run.course_tests import passes, run_test
 from causeline.stages.run.rehearsal import rehearse
 from causeline.stages.syntax import parse
@@ -139,7 +138,7 @@ def guessed_examples(session: Session) -> list[CourseTest]:
 
 
 def _finished_guesses(session: Session) -> Iterator[CourseTest]:
-    for run in rehearse(session, follow(parse(Document(session.job.source)))).runs:
+    for run in rehearse(session, parse(Document(session.job.source)).program.flow).runs:
         outcome = run.outcome
         if outcome.ending is not Ending.FINISHED:
             continue

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from causeline.instructor.testgen.example import EACH, Example, Input, Place, Size, Value, columns_of
 from causeline.instructor.testgen.literals import FILLINGS, Literals, NotLiteralError
-from causeline.source.patches import Mutation, Patch, Program
+from causeline.source.patches import Mutation, Patch
+from causeline.source.program import Program
 from causeline.source.queries import called_name
 
 _NOT_UNDER_TEST = ("print", "format", "open", "round", "join", "read_csv", "hasattr", "getattr")
@@ -28,8 +29,8 @@ def call_readings(given: Input, functions: Collection[str]) -> Iterator[Example]
 
 def _reading(given: Input, literals: Literals) -> Example:
     text = given.call.strip() if given.call is not None else given.code or ""
-    tree = ast.parse(text)
-    program = Program(text, tree)
+    program = Program.of_valid(text)
+    tree = program.tree
     holes: list[ast.expr] = []
     values = []
     looped = _looped_over(tree) if given.code else {}

@@ -1,6 +1,5 @@
 """Copies of the reference with one small slip each."""
 
-import ast
 import math
 import warnings
 from random import Random
@@ -8,7 +7,8 @@ from random import Random
 from causeline.source.mutations.operators import sign_changes
 from causeline.source.mutations.statements import statement_changes
 from causeline.source.mutations.values import value_changes
-from causeline.source.patches import Mutation, Program
+from causeline.source.patches import Mutation
+from causeline.source.program import Program
 from causeline.stages.cause.trials.priors import KINDS
 
 # How much the slips that students make often are preferred. At 1, the rare kinds would never be drawn.
@@ -17,8 +17,7 @@ _PREFERENCE = 0.7
 
 def mutants(source: str, wanted: int, random: Random) -> dict[str, str]:
     """Their sources, each with its kind of slip."""
-    tree = ast.parse(source)
-    program = Program(source, tree)
+    program = Program.of_valid(source)
     changes = [
         change
         for line in sorted(program.nodes_on)

@@ -59,7 +59,7 @@ def join_cells(notebook: Document, compiler: Compiler | None) -> JoinedCells:
             unknown = _names_at_stake(code)
             opening += [stop_with_any_names(above)] if re.search(r"import\s*\*|globals\(", code) else []
         else:
-            unknown, bound = _names_from_jupyter(parsed[cell].tree, code, defined)
+            unknown, bound = _names_from_jupyter(parsed[cell].program.scopes, code, defined)
             defined |= bound.union(unknown)
             if "display" in unknown and "display_id" not in notebook.source:
                 unknown.remove("display")
@@ -77,9 +77,9 @@ def with_values_shown(program: JoinedCells, findings: Iterable[Finding]) -> Join
     unused = [finding.effect for finding in findings if finding.rule in _UNUSED_VALUE_RULES]
     lines = list(program.document.lines)
     for cell, parsed in program.cells.items():
-        last = parsed.tree.body[-1] if parsed.tree.body else None
+        last = parsed.program.tree.body[-1] if parsed.program.tree.body else None
         if isinstance(last, ast.Expr) and not parsed.mistakes:
-            spans = [cell.in_document(parsed.repaired.node_span(node)) for node in (last, last.value)]
+            spans = [cell.in_document(parsed.program.document.node_span(node)) for node in (last, last.value)]
             if any(span in unused for span in spans):
                 index, column = spans[0].end_line - 1, spans[0].end_column
                 lines[index] = f"{lines[index][:column]},{lines[index][column:]}"
@@ -100,11 +100,10 @@ def _parse_cells(
     return parsed
 
 
-def _names_from_jupyter(tree: ast.Module, code: str, defined: set[str]) -> tuple[list[str], set[str]]:
+def _names_from_jupyter(scopes: Scopes, code: str, defined: set[str]) -> tuple[list[str], set[str]]:
     """Those that the cell reads but the student hasn't set, and the names that it sets for later cells."""
     if not _MAY_USE_ONE.search(code):
         return [], set()
-    scopes = Scopes(tree)
     free = {node.id for node in scopes.nodes() if isinstance(node, ast.Name) and node not in scopes.variable}
     return sorted(filter(_JUPYTER_NAME.fullmatch, free - defined)), set(scopes.module.variables)
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from causeline.source.external_names import ExternalNames, find_external_names
+from causeline.source.external_names import ExternalNames
 from causeline.source.inference.calls import enter
 from causeline.source.inference.expressions import evaluate
 from causeline.source.inference.signatures import parameters_of
@@ -20,7 +20,6 @@ from causeline.source.inference.values import UNKNOWN, Value, let_go
 from causeline.source.inference.visits import Context, Visit
 from causeline.source.inference.walk import Walk
 from causeline.source.scopes import Function, Scopes
-from causeline.stages.syntax.parsed import Parsed
 
 # Past this many steps, calls are no longer followed and loops get one rough pass.
 _BASE_STEPS = 5000
@@ -42,21 +41,30 @@ class Flow:
             grouped[visit.node if isinstance(visit.action, ast.cmpop) else visit.action].append(visit)
         return dict(grouped)
 
+    @cached_property
+    def failures(self) -> list[Visit]:
+        """The first failing visit of each node. One that also succeeds may be guarded, and doesn't count."""
+        succeeding = {(visit.node, visit.action) for visit in self.visits if not visit.error}
+        failures: dict[ast.AST, Visit] = {}
+        for visit in self.visits:
+            is_doubtful = visit.context.is_conditional and (visit.node, visit.action) in succeeding
+            if visit.error and not visit.is_caught and not is_doubtful:
+                failures.setdefault(visit.node, visit)
+        return list(failures.values())
+
     def value_of(self, node: ast.AST) -> Value:
         """A node's first value, if it is of the same kind every time."""
         values = [visit.value for visit in self.visits_of.get(node, ())]
         return values[0] if values and all(value.kind is values[0].kind for value in values) else UNKNOWN
 
 
-def follow(parsed: Parsed, given_names: frozenset[str] = frozenset()) -> Flow:
-    """`given_names` are defined before the program starts; "*" among them stands for any name."""
-    scopes = Scopes(parsed.tree)
-    external = find_external_names(scopes, given_names, parsed.lost_names)
+def follow(scopes: Scopes, external: ExternalNames) -> Flow:
+    """Walk a program, and return the record. `Program.flow` keeps it."""
     steps = _BASE_STEPS + _STEPS_PER_NODE * len(scopes.scope_of)
     walk = Walk(scopes, external, execute, steps, frames=[scopes.module])
     # What was seen before an absurdly deep expression still holds.
     with suppress(RecursionError):
-        execute(walk, parsed.tree.body)
+        execute(walk, scopes.tree.body)
         _walk_uncalled(walk)
     return Flow(scopes, external, walk.visits)
 

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from causeline.source.patches import Mutation, Patch, Program
+from causeline.source.patches import Mutation, Patch
+from causeline.source.program import Program
 
 _SIGNS: dict[type[ast.AST], str] = {
     ast.Lt: "<",

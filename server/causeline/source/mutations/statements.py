@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from causeline.source.patches import Mutation, Patch, Program
+from causeline.source.patches import Mutation, Patch
+from causeline.source.program import Program
 from causeline.source.queries import block_of, called_name
 from causeline.source.scopes import Function
 

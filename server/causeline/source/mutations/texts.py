@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from causeline.source.mutations.values import with_argument
-from causeline.source.patches import Mutation, Patch, Program
+from causeline.source.patches import Mutation, Patch
+from causeline.source.program import Program
 from causeline.source.queries import called_name
 
 _LONGEST = 200

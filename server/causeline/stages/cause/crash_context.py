@@ -7,7 +7,7 @@ from causeline.core.document import Document
 from causeline.core.mistake import Fact, Mistake
 from causeline.sandbox import Crash, Watch
 from causeline.sandbox.session import Session
-from causeline.source.compiler import tree_of
+from causeline.source.program import Program
 from causeline.source.scopes import Scopes
 from causeline.stages.cause.trace import Trace
 from causeline.stages.run.failure import Failure, node_at
@@ -15,9 +15,9 @@ from causeline.stages.run.failure import Failure, node_at
 
 @dataclass(frozen=True)
 class CrashContext:
-    """`document` is the text that was run, `node` the operation that failed, `plain` the mistake untraced."""
+    """`program` is the one that was run, `node` the operation that failed, `plain` the mistake untraced."""
 
-    document: Document
+    program: Program
     failure: Failure
     crash: Crash
     node: ast.AST
@@ -25,8 +25,12 @@ class CrashContext:
     plain: Mistake
 
     @property
+    def document(self) -> Document:
+        return self.program.document
+
+    @property
     def scopes(self) -> Scopes:
-        return self.trace.scopes
+        return self.program.scopes
 
     def code(self, node: ast.AST) -> str:
         return self.document.code(node)
@@ -44,7 +48,7 @@ class CrashContext:
 def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext | None:
     """None if it is no crash in the student's own code, or doesn't happen again."""
     job, crash = failure.run.job, failure.run.outcome.crash
-    if not crash or not crash.frames or not (tree := tree_of(job.source)):
+    if not crash or not crash.frames or not (program := Program.of(job.source)):
         return None
     again = failure.run
     if not again.outcome.log:
@@ -55,11 +59,11 @@ def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext |
         or again.line != failure.run.line
     ):
         return None
-    scopes = Scopes(tree)
+    scopes = program.scopes
     trace, node = Trace(scopes, again.outcome.log), node_at(scopes, crash.frames[-1])
     if isinstance(node, ast.stmt) and crash.frames[-1].column is None:
         node = _failing_part(trace, node, crash)
-    return CrashContext(Document(job.source), failure, crash, node, trace, plain) if node else None
+    return CrashContext(program, failure, crash, node, trace, plain) if node else None
 
 
 def _failing_part(trace: Trace, statement: ast.stmt, crash: Crash) -> ast.AST:

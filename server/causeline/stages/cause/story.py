@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from causeline.core.document import Span
-from causeline.core.mistake import Fact, Mistake, Note
+from causeline.core.mistake import Fact, Line, Mistake, Note
 from causeline.sandbox import Role
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.trace import Event, Trace, name_of
@@ -75,7 +75,7 @@ def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[S
     else:
         key = "looped" if isinstance(context.scopes.statement_of(event.node), ast.For) else "stored"
     span = context.document.node_span(place)
-    return span, Note(f"step.{key}", {**facts, "line": span.line})
+    return span, Note(f"step.{key}", {**facts, "line": Line(span.line)})
 
 
 def tried(context: CrashContext) -> str:

@@ -12,7 +12,6 @@ from typing import Literal
 
 from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
-from causeline.source.inference import Flow
 from causeline.stages.model.tokens import TokenWriter, opens_row
 from causeline.stages.run.failure import ENDLESS, label_of
 from causeline.stages.run.observing import Observations
@@ -47,7 +46,7 @@ class Features:
 
 
 def extract_features(
-    parsed: Parsed, flow: Flow, rule_mistakes: Sequence[Mistake] | None, observed: Observations
+    parsed: Parsed, rule_mistakes: Sequence[Mistake] | None, observed: Observations
 ) -> Features:
     """`rule_mistakes` is None when the rules were not applied."""
     marks: dict[int, list[str]] = defaultdict(list)
@@ -59,9 +58,9 @@ def extract_features(
         else f"rules {rule_mistakes[0].label if rule_mistakes else 'silent'}"
     )
     verdict = parsed.mistakes[0].label.value if parsed.mistakes else "compiles"
-    statements = list(_statements(parsed.tree, 0))
+    statements = list(_statements(parsed.program.tree, 0))
     rehearsal, seen = _rehearsal_marks(observed, {_line_of(node) for _, node in statements})
-    speller = TokenWriter(flow)
+    speller = TokenWriter(parsed.program.flow)
     rows = []
     for depth, node in statements:
         line = _line_of(node)

@@ -14,7 +14,6 @@ from types import ModuleType
 from causeline.core.document import Span
 from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
-from causeline.source.inference import Flow
 from causeline.source.program import Program
 from causeline.stages.rules import checks
 from causeline.stages.syntax.parsed import Parsed
@@ -33,9 +32,9 @@ def rule_modules() -> Sequence[ModuleType]:
     )
 
 
-def apply_rules(parsed: Parsed, flow: Flow) -> list[Mistake]:
+def apply_rules(parsed: Parsed) -> list[Mistake]:
     """One mistake for each cause, crashes first and in the order that the program would meet them."""
-    program = Program(parsed.repaired, flow)
+    program = parsed.program
     kept: list[Mistake] = []
     lines, causes = set(parsed.repaired_lines), set[object]()
     first_explained: dict[Span, Mistake] = {}

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from causeline.core.mistake import Edit, Mistake
+from causeline.core.mistake import Edit, Fact, Line, Mistake
 from causeline.core.spelling import near_word
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
@@ -64,7 +64,7 @@ def _skipped(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
     if not (found := turning_away(program.scopes, variable, node, was_reached)):
         return None
     header, variant, line = found
-    facts = {"name": node.id, "assigned_line": str(line), "test": program.code(header)}
+    facts: dict[str, Fact] = {"name": node.id, "assigned_line": Line(line), "test": program.code(header)}
     return program.crash("assignment-skipped", visit, header, variant, **facts)
 
 

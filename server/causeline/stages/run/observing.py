@@ -49,8 +49,8 @@ class Observations:
         return frozenset().union(*(outcome.seen.lines for outcome in finished))
 
 
-def observe(session: Session, parsed: Parsed, flow: Flow, tests: Sequence[CourseTest]) -> Observations:
-    observed = Observations()
+def observe(session: Session, parsed: Parsed, tests: Sequence[CourseTest]) -> Observations:
+    observed, flow = Observations(), parsed.program.flow
     if parsed.mistakes:
         # The repair's guesses may be wrong, so only code that is independent of them tells anything.
         source = _without_guessed_code(parsed)
@@ -83,12 +83,12 @@ def observe(session: Session, parsed: Parsed, flow: Flow, tests: Sequence[Course
 
 
 def _without_guessed_code(parsed: Parsed) -> str | None:
-    source: str | None = parsed.repaired.source
-    guessed = sorted(parsed.repaired_lines) if parsed.lost_names else []
-    if len(guessed) * len(parsed.repaired.lines) > _MOST_LINES_TO_REREAD:
+    source: str | None = parsed.program.source
+    guessed = sorted(parsed.repaired_lines) if parsed.program.lost_names else []
+    if len(guessed) * len(parsed.program.document.lines) > _MOST_LINES_TO_REREAD:
         return None
     for line in guessed:
-        source = source and without(source, [line], parsed.lost_names)
+        source = source and without(source, [line], parsed.program.lost_names)
     return source
 
 

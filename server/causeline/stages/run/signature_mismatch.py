@@ -8,9 +8,9 @@ from causeline.core.document import Document
 from causeline.core.mistake import Fact, Mistake
 from causeline.core.spelling import near_word
 from causeline.sandbox import Crash
-from causeline.source.compiler import tree_of
+from causeline.source.program import Program
 from causeline.source.queries import is_unwritten
-from causeline.source.scopes import Scopes, bound_name
+from causeline.source.scopes import bound_name
 
 _UNKNOWN_NAME = re.compile(r"name '(\w+)' is not defined")
 _REFUSED_CALL = re.compile(r"(?:(\w+)\.)?(\w+)\(\) (?:takes|missing|got)")
@@ -18,9 +18,9 @@ _REFUSED_CALL = re.compile(r"(?:(\w+)\.)?(\w+)\(\) (?:takes|missing|got)")
 
 def signature_mismatch(mistake: Mistake, crash: Crash | None, document: Document) -> Mistake | None:
     """The mistake told more exactly. `crash` is one in the test's own code, or None for a wrong answer."""
-    if not (tree := tree_of(document.source)):
+    if not (program := Program.of(document)):
         return None
-    scopes = Scopes(tree)
+    scopes, tree = program.scopes, program.tree
     functions = [node for node in scopes.opened_by if isinstance(node, ast.FunctionDef)]
 
     def at(node: ast.AST, rule: str, variant: str, **facts: Fact) -> Mistake:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from causeline.core.document import Document
-from causeline.source.compiler import tree_of
+from causeline.source.program import Program
 from causeline.source.queries import is_exit
 from causeline.source.scopes import Function, Scopes, bound_name, walk_frame
 
@@ -16,9 +16,9 @@ def without(source: str, lines: Sequence[int], spoilt_names: frozenset[str] = fr
 
     `lines` lead to the failure, outermost first. Loops and functions go as a whole, except a `main()`.
     """
-    if not (tree := tree_of(source)):
+    if not (program := Program.of(source)):
         return None
-    document, scopes = Document(source), Scopes(tree)
+    document, scopes = program.document, program.scopes
     script = list(_script(scopes, scopes.module.node))
     start = next((statement for line in lines for statement in script if _holds(statement, line)), None)
     if start is None:

@@ -4,14 +4,14 @@ Three passes repair the program, each line keeping its number: `grammar` mends e
 `layout` fits the blocks together, and `placement` drops what still can't compile.
 """
 
-import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
 from causeline.core.document import Document
 from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
-from causeline.source.compiler import Rejection, rejection_of, tree_of
+from causeline.source.compiler import Rejection, rejection_of
+from causeline.source.program import Program
 from causeline.stages.syntax.grammar import mend_statements
 from causeline.stages.syntax.layout import mend_layout
 from causeline.stages.syntax.other_python import Compiler, overrule
@@ -35,23 +35,21 @@ def parse(document: Document, compiler: Compiler | None = None) -> Parsed:
 
 def _parse_as_ours(document: Document) -> Parsed:
     verdict = rejection_of(document.source)
-    if verdict is None and (tree := tree_of(document.source)):
-        return Parsed(mistakes=(), repaired=document, tree=tree)
+    if verdict is None and (program := Program.of(document)):
+        return Parsed((), program)
     report = Collector()
     lines, statements = _repair(document, report)
-    tree = tree_of("\n".join(lines))
-    if tree is None:
+    program = Program.of(replace(document, text="\n".join(lines)))
+    if program is None:
         report.lose(document.source)
-        lines = [""] * len(lines)
-    pairs = enumerate(zip(document.lines, lines, strict=True), 1)
+        program = Program.blank(document)
+    pairs = enumerate(zip(document.lines, program.document.lines, strict=True), 1)
     return Parsed(
         mistakes=_in_order(report.mistakes, verdict, statements, document) if verdict else (),
-        repaired=replace(document, text="\n".join(lines)),
-        tree=tree or ast.Module([], []),
+        program=replace(program, lost_names=frozenset(report.lost_names)),
         repaired_lines=frozenset(
             n for n, (old, new) in pairs if new != old and not _is_colon_added(old, new)
         ),
-        lost_names=frozenset(report.lost_names),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from causeline.core.document import Document, Span
-from causeline.core.mistake import Fact, Mistake
+from causeline.core.mistake import Fact, Line, Mistake
 from causeline.core.taxonomy import Label
 from causeline.stages.syntax.parsed import Collector, mistake
 from causeline.stages.syntax.placeholders import rewritten
@@ -96,7 +96,7 @@ class _Layout:
             is_sibling = word in (*_MAY_FOLLOW, "def", "class", "@") and not is_method
             if is_sibling or (not is_level and statement.width == 0):
                 return False, self._leave_empty()
-            facts: dict[str, Fact] = {"keyword": header.fragment.word, "header_line": header.line}
+            facts: dict[str, Fact] = {"keyword": header.fragment.word, "header_line": Line(header.line)}
             found = self._misfit("missing-indent", statement, "", facts)
         is_deeper = statement.indent.startswith(parent.indent) and statement.indent != parent.indent
         indent = (
@@ -133,7 +133,7 @@ class _Layout:
         return self._between(statement, inner)
 
     def _indented_too_far(self, statement: Statement) -> tuple[int, Mistake]:
-        facts: dict[str, Fact] = {"previous_line": self.placed[-1].line} if self.placed else {}
+        facts: dict[str, Fact] = {"previous_line": Line(self.placed[-1].line)} if self.placed else {}
         variant = "" if self.placed else "first"
         if any(statement.width in block.widths for block in self.just_closed):
             # The line before may be the one out of step, so this one's old block goes on.
@@ -184,11 +184,11 @@ class _Layout:
             cause = self.document.line_span(recent[openers[-1] + 1].line)
             found = replace(found, variant="interrupted", cause=cause)
         elif self._last_word(depth) == "else":
-            found = replace(found, variant="after-else", facts={**facts, "else_line": recent[-1].line})
+            found = replace(found, variant="after-else", facts={**facts, "else_line": Line(recent[-1].line)})
         elif homes and self._last_word(home := min(homes, key=lambda d: abs(d - depth))) in _MAY_FOLLOW[word]:
             opener = self.placed[self.blocks[home].members[-1]]
             facts["opener"] = opener.fragment.word
-            found = replace(found, variant="misaligned", facts={**facts, "opener_line": opener.line})
+            found = replace(found, variant="misaligned", facts={**facts, "opener_line": Line(opener.line)})
             return home, statement, None if self.doubt else found
         self.report.lose(statement.text)
         new = rewritten(statement, "if _:" if statement.opens_block else "if _: pass")

@@ -31,7 +31,7 @@ def overrule(parsed: Parsed, document: Document, compiler: Compiler) -> Parsed:
             each for each in parsed.mistakes if compiler.judge(_unrepaired_at(each, parsed, document))
         ]
     else:
-        left = compiler.judge(parsed.repaired.source)
+        left = compiler.judge(parsed.program.source)
         mistakes = [*parsed.mistakes, *([_too_new(left, document, compiler)] if left else [])]
     first = min(mistakes, key=lambda each: abs(each.effect.line - verdict.line), default=None)
     label = Label.of_exception(verdict.kind)
@@ -47,7 +47,7 @@ def overrule(parsed: Parsed, document: Document, compiler: Compiler) -> Parsed:
 
 def _unrepaired_at(mistake: Mistake, parsed: Parsed, document: Document) -> str:
     """The repaired program, with the student's own text back in the lines around one mistake."""
-    lines = list(parsed.repaired.lines)
+    lines = list(parsed.program.document.lines)
     for step in (-1, 1):
         index = mistake.cause.line - 1
         while 0 <= index < len(lines):

@@ -1,31 +1,27 @@
 """What the syntax stage hands to the later ones."""
 
-import ast
 from dataclasses import dataclass, field, replace
 
-from causeline.core.document import Document, Span
+from causeline.core.document import Span
 from causeline.core.mistake import Certainty, Edit, Fact, Mistake
 from causeline.core.taxonomy import Label
+from causeline.source.program import Program
 from causeline.stages.syntax.fragment import Slip
 from causeline.stages.syntax.placeholders import UNKNOWN
 from causeline.stages.syntax.statements import Statement
 from causeline.stages.syntax.tokens import names_in
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Parsed:
     """A program's syntax errors, CPython's own first, and a repaired program that compiles.
 
-    Every line of `repaired` keeps its number, and `tree` is its tree. On `repaired_lines` the text is a
-    guess, so nothing else is reported there. `lost_names` stood in code that had to be dropped, which may
-    have given them values.
+    Every line of `program` keeps its number. On `repaired_lines` its text is a guess.
     """
 
     mistakes: tuple[Mistake, ...]
-    repaired: Document
-    tree: ast.Module
+    program: Program
     repaired_lines: frozenset[int] = frozenset()
-    lost_names: frozenset[str] = frozenset()
 
 
 def mistake(

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from causeline.core.mistake import Mistake
+from causeline.core.mistake import Line, Mistake
 from causeline.sandbox import Role
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
@@ -30,7 +30,7 @@ def blame_closed(context: CrashContext) -> Mistake | None:
             case ast.Expr(ast.Call(ast.Attribute(attr="close"))):
                 return context.blame("closed-file", statement)
             case ast.With():
-                return context.blame("closed-file", None, "with", with_line=statement.lineno)
+                return context.blame("closed-file", None, "with", with_line=Line(statement.lineno))
     return context.blame("closed-file", None, "somewhere")
 
 

@@ -6,12 +6,9 @@ from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
 
 from causeline.core.mistake import Mistake
 from causeline.sandbox import Author, Role
-from causeline.source.external_names import find_external_names
-from causeline.source.inference import Flow
 from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
 from causeline.source.inference.values import UNKNOWN, Method, Story, Value
 from causeline.source.inference.visits import Context, Visit, operand_nodes
-from causeline.source.program import Program
 from causeline.source.queries import is_call_of
 from causeline.stages.cause.builtins.objects import blame_member
 from causeline.stages.cause.builtins.texts import way_to_file, way_to_input
@@ -173,8 +170,7 @@ def _is_explicable(action: ast.AST, values: tuple[Value, ...]) -> bool:
 
 
 def _ask_the_rules(context: CrashContext, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
-    outside = find_external_names(context.scopes, frozenset(), frozenset())
-    program = Program(context.document, Flow(context.scopes, outside, [visit]))
+    program = replace(context.program, observed=[visit])
     effect = context.document.node_span(visit.node)
     found = next((each for rule in _RULES for each in rule.check(program) if each.effect == effect), None)
     if found is None:

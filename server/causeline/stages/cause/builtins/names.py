@@ -2,7 +2,7 @@
 
 import ast
 
-from causeline.core.mistake import Mistake
+from causeline.core.mistake import Line, Mistake
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.rules.name_slips import turning_away
 
@@ -26,6 +26,6 @@ def blame(context: CrashContext) -> Mistake | None:
         header,
         variant,
         name=variable.name,
-        assigned_line=line,
+        assigned_line=Line(line),
         test=context.code(header),
     )

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core.mistake import Line, Mistake
 from causeline.core.spelling import near_word
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.trace import Event
@@ -53,7 +53,9 @@ def blame_call(context: CrashContext) -> Mistake | None:
             stores = stores or _stores(context.scopes.module.node, name)
             facts = {"name": name, "attribute": context.code(callee)}
             if hidden and stores:
-                return context.blame("attribute-called", stores[0], "hides", def_line=hidden.lineno, **facts)
+                return context.blame(
+                    "attribute-called", stores[0], "hides", def_line=Line(hidden.lineno), **facts
+                )
             return context.blame("attribute-called", None, **facts)
     return None
 

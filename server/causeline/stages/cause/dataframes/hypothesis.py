@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from causeline.core.document import Span
-from causeline.core.mistake import Fact, Mistake, Note
+from causeline.core.mistake import Fact, Line, Mistake, Note
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair
 from causeline.stages.cause.dataframes.provenance import name_along, place_of
@@ -40,7 +40,7 @@ def hypothesis(
 
 def step(context: CrashContext, node: ast.AST, key: str, /, **facts: Fact) -> Step:
     span = context.document.node_span(node)
-    return span, Note(f"data.step.{key}", {"line": span.line, "code": context.code(node), **facts})
+    return span, Note(f"data.step.{key}", {"line": Line(span.line), "code": context.code(node), **facts})
 
 
 def made(context: CrashContext, chain: list[Event]) -> Step:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from causeline.core.document import Document
-from causeline.core.mistake import Certainty, Mistake, Note
+from causeline.core.mistake import Certainty, Line, Mistake, Note
 from causeline.sandbox import Ending, Watch
 from causeline.sandbox.session import Run, Session
 from causeline.stages.cause.crash_context import CrashContext, replay
@@ -80,7 +80,7 @@ def _as_hidden(mistake: Mistake, before: Mistake, edited: set[int]) -> Mistake:
         mistake,
         certainty=Certainty.POSSIBLE if mistake.certainty is Certainty.POSSIBLE else Certainty.LIKELY,
         steps=tuple(each for each in mistake.steps if each[0].line not in edited),
-        notes=(*mistake.notes, Note("data.hidden", {"line": before.cause.line})),
+        notes=(*mistake.notes, Note("data.hidden", {"line": Line(before.cause.line)})),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from causeline.core.document import Document
-from causeline.core.mistake import Certainty, Mistake
+from causeline.core.mistake import Certainty, Line, Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.queries import called
 from causeline.source.scopes import Scopes
@@ -41,7 +41,7 @@ def mixed_parts(document: Document, scopes: Scopes) -> Iterator[Mistake]:
                 facts={
                     "training": document.code(training[0]),
                     "testing": document.code(testing[0]),
-                    "split_line": parts[training[0]].split.lineno,
+                    "split_line": Line(parts[training[0]].split.lineno),
                 },
             )
 

@@ -7,11 +7,11 @@ from math import log
 
 from causeline.config.course import Assignment
 from causeline.core.diagnosis import RunStatus
-from causeline.core.mistake import Fact, Mistake, Note, Term
+from causeline.core.mistake import Fact, Line, Mistake, Note, Term
 from causeline.sandbox import Ending
 from causeline.sandbox.session import Session
-from causeline.source.compiler import tree_of
-from causeline.source.patches import Mutation, Program
+from causeline.source.patches import Mutation
+from causeline.source.program import Program
 from causeline.source.queries import imported_modules
 from causeline.stages.cause.trials import priors
 from causeline.stages.cause.trials.judging import Improvement, Judge, NoVerdictError
@@ -41,10 +41,9 @@ def try_edits(
     `assignment` forbids.
     """
     judge, source = Judge(session, seconds, assignment), failure.run.job.source
-    tree = tree_of(source)
-    if not tree or not tree.body or observed.status is not RunStatus.RAN:
+    program = Program.of(source)
+    if not program or not program.tree.body or observed.status is not RunStatus.RAN:
         return mistake
-    program = Program(source, tree)
     if not _is_worth_trying(session, program, failure, mistake):
         return mistake
     try:
@@ -123,7 +122,7 @@ def evidence_note(program: Program, trial: Trial, failure: Failure, *, has_all_t
         outcome = "no-crash" if failure.run.outcome.crash else "finishes"
     else:
         outcome = "passes-more"
-    facts: dict[str, Fact] = {"lines": ", ".join(map(str, lines)), "outcome": Term(f"trial.{outcome}")}
+    facts: dict[str, Fact] = {"lines": tuple(map(Line, lines)), "outcome": Term(f"trial.{outcome}")}
     if not trial.is_confirming:
         return Note("trial.hint", facts)
     return Note("trial.one-line" if len(lines) == 1 else "trial.several-lines", facts)
@@ -132,7 +131,7 @@ def evidence_note(program: Program, trial: Trial, failure: Failure, *, has_all_t
 def fix_note(program: Program, trial: Trial, failure: Failure) -> Note:
     change = trial.change
     lines, changed = _changed_lines(program, change), change.applied_to(program.source).split("\n")
-    facts: dict[str, Fact] = {"lines": ", ".join(map(str, lines))}
+    facts: dict[str, Fact] = {"lines": tuple(map(Line, lines))}
     if change.kind in ("move-in", "move-out"):
         return Note(f"trial.fix.{change.kind}", facts)
     count = "one" if len(lines) == 1 else "several"

@@ -12,7 +12,8 @@ from causeline.source.mutations.operators import sign_changes
 from causeline.source.mutations.statements import fewer_prints, statement_changes
 from causeline.source.mutations.texts import respelt_together, text_changes
 from causeline.source.mutations.values import value_changes
-from causeline.source.patches import Mutation, Program
+from causeline.source.patches import Mutation
+from causeline.source.program import Program
 from causeline.source.queries import block_of
 from causeline.stages.cause.trials import priors
 from causeline.stages.cause.trials.judging import Check, Improvement, Judge, NoVerdictError, TrialResult

@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from causeline.source.patches import Program
+from causeline.source.program import Program
 from causeline.source.queries import called_name
 from causeline.source.scopes import Function, Scope, Variable, bound_name
 

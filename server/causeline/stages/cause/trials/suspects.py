@@ -7,7 +7,7 @@ from math import log
 
 from causeline.config.course.comparison import Comparison, output_lines
 from causeline.source.mutations.texts import Difference
-from causeline.source.patches import Program
+from causeline.source.program import Program
 from causeline.source.queries import called_name
 from causeline.stages.cause.trials.judging import Check
 from causeline.stages.cause.trials.slicing import distances

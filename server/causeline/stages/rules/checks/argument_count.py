@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core.mistake import Line, Mistake
 from causeline.source.inference.signatures import ArgumentError
 from causeline.source.program import Program
 
@@ -30,7 +30,7 @@ def check(program: Program) -> Iterator[Mistake]:
             variant,
             function=program.code(visit.node.func),
             method=function.name,
-            def_line=function.lineno,
+            def_line=Line(function.lineno),
             parameters=", ".join(parameters[error.is_method :]),
             taken=len(parameters) - error.is_method,
             given=len(visit.node.args),

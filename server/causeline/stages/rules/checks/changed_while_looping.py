@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core.mistake import Line, Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.program import Program
 from causeline.source.queries import can_leave, is_name, statements_after
@@ -32,7 +32,7 @@ def check(program: Program) -> Iterator[Mistake]:
                 )
             elif kind is list or (kind is None and isinstance(node, ast.Call)):
                 yield program.mistake(
-                    "changed-while-looping", Label.LOGIC_ERROR, node, owner=owner, loop_line=loop.lineno
+                    "changed-while-looping", Label.LOGIC_ERROR, node, owner=owner, loop_line=Line(loop.lineno)
                 )
             break
 

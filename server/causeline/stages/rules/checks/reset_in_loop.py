@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core.mistake import Line, Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.program import Program
 from causeline.source.queries import Loop, can_leave, is_name, mentions
@@ -27,7 +27,7 @@ def check(program: Program) -> Iterator[Mistake]:
                             Label.LOGIC_ERROR,
                             statement,
                             name=variable.name,
-                            loop_line=loop.lineno,
+                            loop_line=Line(loop.lineno),
                         )
 
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core.mistake import Line, Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.program import Program
 from causeline.source.queries import Loop, mentions
@@ -21,7 +21,7 @@ def check(program: Program) -> Iterator[Mistake]:
         if not is_open_ended and not all(map(_builds_nothing, loop.body)):
             variant = "" if last in loop.body else "every-branch"
             yield program.mistake(
-                "return-in-loop", Label.LOGIC_ERROR, last, None, variant, loop_line=loop.lineno
+                "return-in-loop", Label.LOGIC_ERROR, last, None, variant, loop_line=Line(loop.lineno)
             )
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
-from causeline.source.compiler import tree_of
 from causeline.source.external_names import BUILTIN_NAMES, PLAIN_MODULES, public_names
 from causeline.source.program import Program
 from causeline.source.reading import DocumentError, read_document
@@ -70,7 +69,7 @@ def _bare_names(program: Program, module: str) -> Iterator[_Want]:
     for node in sorted(program.nodes(ast.Name), key=lambda node: (node.lineno, node.col_offset)):
         if node in program.scopes.variable or node.id in BUILTIN_NAMES or node.id in others:
             continue
-        is_given = node.id in program.flow.external.names
+        is_given = node.id in program.external.names
         if node.id in public_names(module) if module in PLAIN_MODULES else not is_given:
             yield _Want(node, node.id, "NameError")
 
@@ -93,8 +92,8 @@ def _names_in(file: Path, program: Program) -> set[str] | None:
     """None if they can't all be told."""
     scopes = program.scopes if file == program.document.path else None
     with suppress(DocumentError, RecursionError):
-        if not scopes and (tree := tree_of(read_document(file).source)):
-            scopes = Scopes(tree)
+        if not scopes and (other := Program.of(read_document(file))):
+            scopes = other.scopes
     if not scopes or not _starred(scopes) <= {file.stem, *PLAIN_MODULES}:
         return None
     names = set(scopes.module.variables).union(*map(public_names, _starred(scopes) - {file.stem}))

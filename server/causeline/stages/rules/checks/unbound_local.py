@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core.mistake import Line, Mistake
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.program import Program
 from causeline.stages.rules.name_slips import slip_behind
@@ -32,6 +32,6 @@ def check(program: Program) -> Iterator[Mistake]:
             cause,
             variant,
             name=variable.name,
-            assigned_line=getattr(assignment, "lineno", 1),
-            outer_line=getattr(outer.bindings[0], "lineno", 1) if outer else 0,
+            assigned_line=Line(getattr(assignment, "lineno", 1)),
+            outer_line=Line(getattr(outer.bindings[0], "lineno", 1) if outer else 0),
         )

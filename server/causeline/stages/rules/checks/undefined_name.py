@@ -54,7 +54,7 @@ def _is_never_set(program: Program, node: ast.Name) -> bool:
 
 def _is_undefined_off_the_path(program: Program, node: ast.Name) -> bool:
     """In code that this program's own values never reach, which others might."""
-    if node in program.scopes.variable or program.flow.external.may_define(node.id):
+    if node in program.scopes.variable or program.external.may_define(node.id):
         return False
     statement = program.scopes.statement_of(node)
     is_annotation = any(

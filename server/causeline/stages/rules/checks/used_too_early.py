@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core.mistake import Line, Mistake
 from causeline.source.program import Program
 from causeline.source.scopes import Function
 from causeline.stages.rules.name_slips import slip_behind
@@ -34,4 +34,6 @@ def check(program: Program) -> Iterator[Mistake]:
         else:
             variant = ""
         cause = visit.context.calls[0] if visit.context.calls else None
-        yield program.crash("used-too-early", visit, cause, variant, name=variable.name, defined_line=line)
+        yield program.crash(
+            "used-too-early", visit, cause, variant, name=variable.name, defined_line=Line(line)
+        )

@@ -9,7 +9,7 @@ from causeline.config.course.constructs import CONSTRUCTS
 from causeline.core.document import Document, Span
 from causeline.core.mistake import Certainty, Fact, Mistake, Term
 from causeline.core.taxonomy import Label
-from causeline.source.compiler import tree_of
+from causeline.source.program import Program
 from causeline.source.scopes import Function, Scopes
 from causeline.stages.rules.constructs.uses import uses
 from causeline.stages.syntax.parsed import Parsed
@@ -18,36 +18,38 @@ FORBIDDEN, REQUIRED = "forbidden-construct", "required-construct"
 _SHOWING = ("print", "write", "show", "savefig", "display", "to_csv")
 
 
-def violations(assignment: Assignment, parsed: Parsed, scopes: Scopes, *, has_passed: bool) -> list[Mistake]:
+def violations(assignment: Assignment, parsed: Parsed, *, has_passed: bool) -> list[Mistake]:
     """One for each entry. Nothing is missed until the program looks finished, or `has_passed`."""
-    document, found = parsed.repaired, {}
+    document, scopes, found = parsed.program.document, parsed.program.scopes, {}
     for entry in assignment.forbid:
-        if entry.strip(".()") in parsed.lost_names:
+        if entry.strip(".()") in parsed.program.lost_names:
             continue  # Code that can't be read may have made the name the student's own.
         places = (_head(node, document) for node in uses(entry, scopes, surely=True))
         if place := next((each for each in places if each.line not in parsed.repaired_lines), None):
-            found[place] = _breach(FORBIDDEN, entry, place)
+            found[place] = _violation(FORBIDDEN, entry, place)
     mistakes = sorted(found.values(), key=lambda mistake: mistake.effect.line)
-    if parsed.mistakes or not parsed.tree.body or not (has_passed or _looks_finished(scopes)):
+    if parsed.mistakes or not parsed.program.tree.body or not (has_passed or _looks_finished(scopes)):
         return mistakes
-    place = _head(_main_part(assignment, parsed.tree), document)
+    place = _head(_main_part(assignment, parsed.program.tree), document)
     missing = (
         entry for entry in dict.fromkeys(assignment.require) if not any(uses(entry, scopes, surely=False))
     )
-    return mistakes + [_breach(REQUIRED, entry, place) for entry in missing]
+    return mistakes + [_violation(REQUIRED, entry, place) for entry in missing]
 
 
 def adds_forbidden(assignment: Assignment, source: str, changed: str) -> bool:
     """Whether a trial edit brings in something that the assignment forbids."""
 
     def used(text: str) -> set[str]:
-        scopes = Scopes(tree_of(text) or ast.parse(""))
-        return {entry for entry in assignment.forbid if any(uses(entry, scopes, surely=True))}
+        program = Program.of(text)
+        return {
+            entry for entry in assignment.forbid if program and any(uses(entry, program.scopes, surely=True))
+        }
 
     return bool(assignment.forbid and used(changed) - used(source))
 
 
-def _breach(rule: str, entry: str, place: Span) -> Mistake:
+def _violation(rule: str, entry: str, place: Span) -> Mistake:
     is_construct = entry in CONSTRUCTS
     facts: dict[str, Fact] = {"construct": Term(f"construct.{entry}")} if is_construct else {"name": entry}
     return Mistake(
