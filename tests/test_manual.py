@@ -23,7 +23,7 @@ MANUAL = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted((ROOT / "do
 def outcome(name):
     """The example's finding, and the mistake behind it: each is run once, and worded many times."""
     rule = RULES[name]
-    with patch("causeline.pipeline.evidence.explain", wraps=explain) as spy:
+    with patch("causeline.explain.explain", wraps=explain) as spy:
         finding = run_example(rule, rule.example_python and other_python(rule.example_python))
     mistakes = [call.args[0] for call in spy.call_args_list]
     assert "unexplained" not in [mistake.rule for mistake in mistakes]

@@ -14,8 +14,10 @@ from bench.benchmark import Figures
 from bench.datasets.corpus import Problem, Submission, read_corpus
 from bench.metrics import calibration_bins, calibration_error, share
 from bench.records import DataError
-from causeline import Assignment, Diagnosis, Document, Settings
-from causeline.pipeline import model_effect
+from causeline import Assignment, Document, Settings
+from causeline.core.candidate import Suspicion
+from causeline.pipeline import finished_analysis
+from causeline.pipeline.decision import Decision, decide
 from causeline.stages.model import predict
 from causeline.stages.model.bundle import shipped_folder
 from causeline.stages.model.prediction import Prediction
@@ -26,12 +28,12 @@ class _Answer:
     submission: Submission
     prediction: Prediction
     seconds: float
-    without_model: Diagnosis
-    with_model: Diagnosis
+    without_model: Decision
+    with_model: Decision
 
 
 def report(folder: Path, split: str, settings: Settings, out: Path) -> tuple[str, Figures, list[Path]]:
-    """A caption, the figures, and the files written."""
+    """Return a caption, the figures, and the files written."""
     corpus = [pair for pair in read_corpus(folder / split) if not pair[0].label.is_compile_error]
     if not corpus:
         raise DataError(f"{folder / split} has no programs that compile.")
@@ -63,8 +65,14 @@ def report(folder: Path, split: str, settings: Settings, out: Path) -> tuple[str
 
 def _ask(submission: Submission, problem: Problem, settings: Settings) -> _Answer:
     assignment = Assignment(name=problem.id, files=("*",), prelude=problem.prelude)
-    settings = settings.model_copy(update={"assignment": assignment})
-    features, without_model, with_model = model_effect(Document(submission.code), settings)
+    settings = settings.model_copy(update={"assignment": assignment, "trial_seconds": 0})
+    analysis = finished_analysis(Document(submission.code), settings)
+    others = [each for each in analysis.candidates if not isinstance(each.evidence, Suspicion)]
+    features, without_model, with_model = (
+        analysis.features(),
+        decide(others, analysis.facts),
+        analysis.decision(),
+    )
     start = perf_counter()
     prediction = predict(features, settings.model, None)
     return _Answer(submission, prediction, perf_counter() - start, without_model, with_model)

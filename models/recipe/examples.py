@@ -11,7 +11,7 @@ from rich.progress import track
 
 from bench.workers import mapped
 from causeline import Assignment, Document, Label, Settings, Stage
-from causeline.pipeline import model_input
+from causeline.pipeline import finished_analysis
 from causeline.stages.model.features import PADDING, START, UNKNOWN_WORD, Features, Window, windows
 from models.recipe.samples import Sample
 
@@ -59,8 +59,8 @@ class Example:
 def show(sample: Sample, evidence: Evidence) -> Shown:
     assignment = Assignment(name=sample.problem, files=("*",), prelude=sample.prelude)
     settings = Settings(assignment=assignment, stages=frozenset(_STAGES[evidence]))
-    marked, diagnosis = model_input(Document(sample.code), settings)
-    return Shown(sample, evidence, marked, diagnosis.label)
+    analysis = finished_analysis(Document(sample.code), settings)
+    return Shown(sample, evidence, analysis.features(), analysis.decision().label)
 
 
 def show_all(samples: Sequence[Sample], evidence: Sequence[Evidence], jobs: int) -> list[Shown]:

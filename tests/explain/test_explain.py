@@ -1,16 +1,17 @@
 import string
 import tomllib
 from itertools import product
-from unittest.mock import patch
 
 import pytest
 
 from causeline import Depth, Document, Label, Language, Settings, Stage, diagnose
+from causeline.core.mistake import Line
 from causeline.core.spelling import near_word
 from causeline.explain import explain
 from causeline.explain.catalogue import load_catalogue, phrase
 from causeline.explain.presentation import kind_title
 from causeline.explain.voice import Voice
+from causeline.pipeline import finished_analysis
 from docs.generate_rules import MESSAGES
 from test_programs import programs, split_expectations
 
@@ -37,7 +38,12 @@ def gaps_in(file):
     for key, text in texts_in(tomllib.loads(file.read_text(encoding="utf-8"))):
         # Each piece is filled on its own, so no gap may reach across a backtick.
         pieces = text.split("`")
-        gaps[key] = {gap for piece in pieces for _, gap, _, _ in string.Formatter().parse(piece)} - {None}
+        gaps[key] = {
+            gap.lower()
+            for piece in pieces
+            for _, gap, _, _ in string.Formatter().parse(piece)
+            if gap is not None
+        }
         assert len(pieces) % 2 == 1, key
         assert all(gap.isidentifier() for gap in gaps[key]), key
     return gaps
@@ -70,14 +76,19 @@ def test_advice_serves_at_every_depth_unless_a_variant_has_its_own_texts():
 
 
 def test_the_rules_supply_the_facts_for_every_voice():
-    with patch("causeline.pipeline.evidence.explain", wraps=explain) as spy:
-        for block, settings in (program.values for program in programs()):
-            if Stage.RUN not in settings.stages:
-                diagnose(Document(split_expectations(block)[0]), settings)
+    mistakes = [
+        mistake
+        for block, settings in (program.values for program in programs())
+        if Stage.RUN not in settings.stages
+        for mistake in finished_analysis(Document(split_expectations(block)[0]), settings)
+        .conclusion()
+        .mistakes
+    ]
 
-    assert spy.call_args_list
-    for call, language, depth in product(spy.call_args_list, Language, Depth):
-        assert explain(call.args[0], Voice(language, depth)).explanation.next_step
+    assert mistakes
+    for mistake, language, depth in product(mistakes, Language, Depth):
+        assert explain(mistake, Voice(language, depth)).explanation.next_step
+        assert all(isinstance(fact, Line) for name, fact in mistake.facts.items() if name.endswith("_line"))
 
 
 def test_a_phrase_keeps_a_long_fact_whole_and_printable():

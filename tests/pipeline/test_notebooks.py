@@ -5,10 +5,10 @@ import pytest
 
 from causeline import Assignment, CancelledError, CourseTest, Document, Language, Settings, Stage, diagnose
 from causeline.explain.catalogue import load_catalogue
-from causeline.explain.cells import LINE_MENTION
 
 STAGES = frozenset(Stage) - {Stage.MODEL}
 # Only a run can find this KeyError.
+NOT_OF_THE_PROGRAM = ("line.", "run.", "interface.notebook.", "interface.llm.", "notebook.")
 CRASH = "import json\nprint(json.loads('{}')['key'])"
 
 
@@ -117,13 +117,13 @@ def test_a_line_of_output_keeps_its_number():
 
 
 @pytest.mark.parametrize("language", Language)
-def test_every_line_number_in_the_catalogue_can_be_reworded(language):
+def test_no_text_names_a_line_of_the_program_in_words_of_its_own(language):
     catalogue = load_catalogue(language)
-    texts = [text for key, text in catalogue.terms.items() if "notebook." not in key]
+    texts = [text for key, text in catalogue.terms.items() if not key.startswith(NOT_OF_THE_PROGRAM)]
     for message in catalogue.messages.values():
         texts += [message.headline, *message.story, message.question, message.fix]
 
-    assert [text for text in texts if re.search(r"[{_]lines?}", LINE_MENTION.sub("", text))] == []
+    assert [text for text in texts if re.search(r"([Ll]ines?|第) \{", text)] == []
 
 
 @pytest.mark.parametrize(

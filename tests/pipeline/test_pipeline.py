@@ -66,7 +66,7 @@ def test_a_possible_finding_sets_no_label():
 
 
 @pytest.mark.parametrize(
-    ("function", "stage"), [("parse", "syntax"), ("apply_rules", "rules"), ("judge", "model")]
+    ("function", "stage"), [("parse", "syntax"), ("apply_rules", "rules"), ("predict", "model")]
 )
 def test_the_other_stages_answer_when_one_crashes(monkeypatch, caplog, function, stage):
     monkeypatch.setattr(analysis, function, fail)

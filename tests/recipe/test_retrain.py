@@ -10,7 +10,7 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
 from causeline import Document, Label, Settings, Stage, diagnose  # noqa: E402
-from causeline.pipeline import model_input  # noqa: E402
+from causeline.pipeline import finished_analysis  # noqa: E402
 from causeline.stages.model.bundle import shipped_folder  # noqa: E402
 from causeline.stages.model.classifier import load_classifier, softmax  # noqa: E402
 from causeline.stages.model.features import windows  # noqa: E402
@@ -72,7 +72,7 @@ def test_a_tiny_model_is_trained_exported_and_loaded_and_a_second_run_resumes(pl
 
 def test_the_shipped_network_is_restored_for_training():
     network, tokenizer = restore_network(shipped_folder())
-    marked, _ = model_input(Document("a = 7\nprint(b)"), Settings(stages={Stage.SYNTAX}))
+    marked = finished_analysis(Document("a = 7\nprint(b)"), Settings(stages={Stage.SYNTAX})).features()
     [window] = windows(marked, 64)
     scores = network.eval()(torch.tensor([tokenizer.encode(window.words, is_pretokenized=True).ids])).logits
 

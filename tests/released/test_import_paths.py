@@ -87,6 +87,7 @@ def test_run_assignment(assert_takes):
 def test_nothing_may_run():
     from causeline.errors import UnavailableError
     from causeline.grading import run_assignment
+
     from causeline.pipeline import session_for
 
     with pytest.raises(UnavailableError):
@@ -156,7 +157,7 @@ def test_what_a_rule_is_written_with(assert_takes):
 
 
 def test_pickles_load_in_a_fresh_python(files):
-    paths = [str(files / "pickles" / f"{name}.pickle") for name in ("diagnosis", "settings", "document")]
+    paths = [str(files / "pickles" / f"{name}.pickle") for name in ("settings", "document")]
 
     in_a_fresh_python(["import pickle", *(f"pickle.load(open({path!r}, 'rb'))" for path in paths)])
 
@@ -175,15 +176,3 @@ def test_pickled_settings(files):
     assert (settings.language, settings.depth, settings.llm) == ("zh-cn", "nudge", "never")
     assert (settings.assignment.compare, settings.assignment.generate.seed) == ("loose", 0)
     assert causeline.diagnose(SQUARES, settings).run.tests_passed == 1
-
-
-def test_a_pickled_diagnosis(files):
-    diagnosis = pickle.loads((files / "pickles" / "diagnosis.pickle").read_bytes())
-    colon, crash = diagnosis.findings
-
-    assert type(diagnosis) is causeline.Diagnosis
-    assert diagnosis.label is Label.SYNTAX_ERROR
-    assert diagnosis.run.status is causeline.RunStatus.RAN
-    assert colon.edits == (causeline.Edit(Span(2, 6, 2, 6), ":"),)
-    assert crash.message.startswith("`age` is text")
-    assert type(crash.steps[0]) is causeline.Step

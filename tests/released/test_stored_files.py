@@ -9,9 +9,9 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from causeline.layers.resolver import Asker, Source, resolve
 
 from causeline import Assignment
-from causeline.layers.resolver import Asker, Source, resolve
 
 AGE = "age = input()\nprint(age + 1)\n"
 

@@ -4,7 +4,11 @@ import shutil
 import pytest
 
 from causeline import Certainty, Document, Label, Settings, Stage, diagnose
-from causeline.pipeline import model_effect, model_input
+from causeline.core.candidate import Suspicion
+from causeline.explain import render
+from causeline.explain.voice import Voice
+from causeline.pipeline import finished_analysis
+from causeline.pipeline.decision import decide
 from causeline.stages.model.bundle import MANIFEST, NETWORK, TOKENIZER, checksum, shipped_folder
 from causeline.stages.model.features import extract_features, windows
 from causeline.stages.run.observing import Observations
@@ -17,7 +21,7 @@ TYPO = "total = 10\nprint(totl)\n"
 
 def marked(text):
     parsed = parse(Document(text))
-    return extract_features(parsed, None, Observations())
+    return extract_features(parsed, None, Observations(), ())
 
 
 @pytest.fixture
@@ -76,8 +80,8 @@ def test_the_marking_shows_kinds_and_failures():
 
 def test_the_marking_shows_what_the_rules_and_the_rehearsal_saw():
     text = "n = int(input())\nif n > 10**9:\n    print(totl)\nprint([1, 2][n - n + len(str(n)) + 1])\n"
-    rehearsed, _ = model_input(Document(text), Settings(stages=READING | {Stage.RUN}))
-    unrun, _ = model_input(Document(text), Settings(stages=READING))
+    rehearsed = finished_analysis(Document(text), Settings(stages=READING | {Stage.RUN})).features()
+    unrun = finished_analysis(Document(text), Settings(stages=READING)).features()
 
     assert unrun.header == ("compiles", "rules NameError", "not run")
     assert rehearsed.header[2] == "rehearsed"
@@ -131,8 +135,11 @@ def test_an_unusable_bundle_gets_a_clear_notice_and_the_rules_still_answer(bundl
 @pytest.mark.parametrize(
     "text", ["print(1)", "n = input()\nprint(n + 1)", "xs = input().split()\nprint(xs[3])"]
 )
-def test_asking_the_model_afterwards_gives_the_pipelines_own_diagnosis(text, run):
+def test_the_decision_without_the_model_can_be_read_from_the_candidates(text, run):
     document, settings = Document(text), Settings(run=run, trial_seconds=0)
-    _, before, after = model_effect(document, settings)
-    assert before == model_input(document, settings)[1]
-    assert after == diagnose(document, settings)
+    analysis = finished_analysis(document, settings)
+    others = [each for each in analysis.candidates if not isinstance(each.evidence, Suspicion)]
+    without_model = settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}})
+
+    assert decide(others, analysis.facts) == finished_analysis(document, without_model).decision()
+    assert render(analysis.conclusion(), Voice()) == diagnose(document, settings)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from causeline.core.document import Span
-from causeline.core.mistake import Certainty, Edit
+from causeline.core.candidate import Candidate
+from causeline.core.document import Document, Span
+from causeline.core.mistake import Certainty, Edit, Mistake, Note
 from causeline.core.taxonomy import Label
 from causeline.core.words import Words
 
@@ -125,3 +126,16 @@ class Diagnosis:
     run: RunSummary | None = None
     stages: tuple[Stage, ...] = ()
     notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """A diagnosis before it is put into words, which `explain.render` does."""
+
+    document: Document
+    diagnosis: Diagnosis
+    """Complete but for its findings, and the words of its run."""
+    mistakes: tuple[Mistake, ...]
+    run_note: Note | None = None
+    candidates: tuple[Candidate, ...] = ()
+    """All that the stages proposed, also those that lost."""

@@ -84,6 +84,10 @@ class Document:
         above = cell.first_line - 1
         return cell, alone.clamp(Span(span.line - above, span.column, span.end_line - above, span.end_column))
 
+    def is_spread(self, *lines: int) -> bool:
+        """Whether the lines lie in more than one cell."""
+        return len(set(map(self.cell_at, lines))) > 1
+
     def line_in_cell(self, line: int) -> tuple[int | None, int]:
         """The number of a line's cell, and its own number there."""
         cell, span = self.locate(Span(line, 0, line, 0))

@@ -1,11 +1,14 @@
 """What a stage has found, before it is put into words."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from causeline.core.document import Span
 from causeline.core.taxonomy import Label
+
+# The rules that only describe a failed run.
+CRASH, ENDLESS_RUN, WRONG_ANSWER = "crash", "endless-run", "wrong-answer"
 
 
 class Certainty(StrEnum):
@@ -71,4 +74,24 @@ class Mistake:
     exception: str | None = None
     edits: tuple[Edit, ...] = ()
     hint: str = ""
-    """The instructor's, for the test that shows it."""
+    """The instructor's hint for the test that shows it."""
+
+    @property
+    def is_error(self) -> bool:
+        """Whether it is sure enough to give the file its label."""
+        return self.certainty is not Certainty.POSSIBLE
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether it says why a run failed, and not only where."""
+        return self.rule not in (CRASH, ENDLESS_RUN, WRONG_ANSWER)
+
+    def moved(self, move: Callable[[Span], Span]) -> "Mistake":
+        """Return it with each of its places moved. Its edits stay as they are."""
+        return replace(
+            self,
+            cause=move(self.cause),
+            effect=move(self.effect),
+            calls=tuple(map(move, self.calls)),
+            steps=tuple((move(place), note) for place, note in self.steps),
+        )

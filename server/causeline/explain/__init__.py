@@ -1,28 +1,52 @@
-"""The explain stage: puts a mistake into words from the catalogue."""
+"""Words come last: this puts a conclusion into sentences from the catalogue, in a language and at a depth."""
 
+import logging
 from dataclasses import replace
 from textwrap import dedent
 
-from causeline.core.diagnosis import Explanation, Finding, Step
-from causeline.core.mistake import Mistake, Note
+from causeline.core.diagnosis import Conclusion, Diagnosis, Explanation, Finding, Step
+from causeline.core.document import Document
+from causeline.core.mistake import Fact, Line, Mistake, Note
 from causeline.core.taxonomy import Label
 from causeline.core.words import Piece, Words, printable
-from causeline.explain.catalogue import Catalogue, load_catalogue, phrase
+from causeline.explain.catalogue import Catalogue, gaps_in, lines_in, load_catalogue, phrase
 from causeline.explain.voice import Depth, Language, Voice
+
+_log = logging.getLogger(__name__)
+
+
+def render(conclusion: Conclusion, voice: Voice) -> Diagnosis:
+    """Return the conclusion in words. This runs nothing, so another depth or language costs no analysis."""
+    run = conclusion.diagnosis.run
+    if run and conclusion.run_note:
+        run = replace(run, words=say(conclusion.run_note, voice.language))
+    findings = tuple(_finding(mistake, voice, conclusion.document) for mistake in conclusion.mistakes)
+    return replace(conclusion.diagnosis, findings=findings, run=run)
 
 
 def say(note: Note, language: Language) -> Words:
     catalogue = load_catalogue(language)
-    words = catalogue.fill(catalogue.terms[note.key], note.facts)
-    # A line in these is one of the output, which a notebook must not renumber.
-    return Words(words.pieces) if note.key.startswith("run.") else words
+    return catalogue.fill(catalogue.terms[note.key], note.facts)
 
 
-def explain(mistake: Mistake, voice: Voice) -> Finding:
+def _finding(mistake: Mistake, voice: Voice, document: Document) -> Finding:
+    """Explain a mistake, in general words if its message doesn't fit its facts."""
+    try:
+        return explain(mistake, voice, document)
+    except (LookupError, ValueError):
+        _log.exception("The message for %s %s failed", mistake.rule, mistake.variant)
+        general = replace(mistake, rule="unexplained", variant="", facts={}, steps=(), notes=(), fix=None)
+        return explain(general, voice, document)
+
+
+def explain(mistake: Mistake, voice: Voice, document: Document | None = None) -> Finding:
+    """Return a mistake as a finding. In a notebook's `document`, lines count from the top of their cell."""
     if voice.is_exam:
-        finding = explain(replace(mistake, edits=(), notes=()), Voice(voice.language, Depth.NUDGE))
+        finding = explain(replace(mistake, edits=(), notes=()), Voice(voice.language, Depth.NUDGE), document)
         return replace(finding, explanation=replace(finding.explanation, next_step=None))
-    steps = () if voice.depth is Depth.NUDGE else mistake.steps
+    if voice.depth is Depth.NUDGE:
+        mistake = replace(mistake, steps=())
+    explanation = _explanation(mistake, voice, document)
     return Finding(
         label=mistake.label,
         rule=mistake.rule,
@@ -30,43 +54,57 @@ def explain(mistake: Mistake, voice: Voice) -> Finding:
         cause=mistake.cause,
         effect=mistake.effect,
         calls=mistake.calls,
-        steps=tuple(Step(place, say(note, voice.language)) for place, note in steps),
+        # The story opens with the steps.
+        steps=tuple(
+            Step(place, words) for (place, _), words in zip(mistake.steps, explanation.story, strict=False)
+        ),
         exception=mistake.exception,
         edits=mistake.edits,
         is_cause_a_guess=mistake.is_cause_a_guess,
-        explanation=_explanation(mistake, voice),
+        explanation=explanation,
     )
 
 
-def _explanation(mistake: Mistake, voice: Voice) -> Explanation:
+def _explanation(mistake: Mistake, voice: Voice, document: Document | None) -> Explanation:
     catalogue = load_catalogue(voice.language)
     message = catalogue.message(mistake.rule, mistake.variant)
-    lines = {"cause_line": mistake.cause.line, "effect_line": mistake.effect.line}
+    lines: dict[str, Fact] = {
+        "cause_line": Line(mistake.cause.line),
+        "effect_line": Line(mistake.effect.line),
+    }
     # Where a run has shown the values, `tried` is the code with those filled in.
     facts = {**lines, "tried": mistake.facts.get("code", ""), **mistake.facts}
-    is_nudge = voice.depth is Depth.NUDGE
-    steps, templates = ((), []) if is_nudge else (mistake.steps, list(message.story))
-    is_cause_named = "{cause_line}" in "".join(templates) or any(
-        s.line == mistake.cause.line for s, _ in steps
-    )
+    templates = [] if voice.depth is Depth.NUDGE else list(message.story)
+    step_lines = [place.line for place, _ in mistake.steps]
+    is_cause_named = "cause_line" in gaps_in("".join(templates)) or mistake.cause.line in step_lines
     # Some editors show nothing but the message, so it must name the cause line itself.
     if mistake.cause.line != mistake.effect.line and not is_cause_named:
         templates.append(
             catalogue.terms["cause-may-be-on-line" if mistake.is_cause_a_guess else "cause-is-on-line"]
         )
-    story = [
-        *(say(note, voice.language) for _, note in steps),
-        *(catalogue.fill(template, facts) for template in templates),
-        *(say(note, voice.language) for note in mistake.notes),
+    closing = [((voice.depth is Depth.FIX and message.fix) or message.question, facts)]
+    if mistake.fix and voice.depth is Depth.FIX:
+        closing = [(catalogue.terms[mistake.fix.key], dict(mistake.fix.facts))]
+    sentences = [
+        (message.headline, facts),
+        *((catalogue.terms[note.key], note.facts) for _, note in mistake.steps),
+        *((template, facts) for template in templates),
+        *((catalogue.terms[note.key], note.facts) for note in mistake.notes),
+        *closing,
     ]
-    closing = (voice.depth is Depth.FIX and message.fix) or message.question
-    next_step = catalogue.fill(closing, facts) if closing else None
+    # Cells are named only in an explanation that involves more than one.
+    named = (line for sentence in sentences for line in lines_in(*sentence))
+    places = (mistake.cause.line, mistake.effect.line, *step_lines)
+    with_cells = bool(document and document.cells and document.is_spread(*places, *named))
+    headline, *story, next_step = (
+        catalogue.fill(*each, document, with_cells=with_cells) for each in sentences
+    )
     hint = _hint_lines(mistake.hint, voice.hints.get(mistake.rule, ""))
     marked = [phrase("instructor.hint", voice.language, text=hint[0]), *hint[1:]] if hint else []
     return Explanation(
-        headline=catalogue.fill(message.headline, facts),
+        headline=headline,
         story=tuple(story),
-        next_step=say(mistake.fix, voice.language) if mistake.fix and voice.depth is Depth.FIX else next_step,
+        next_step=next_step if next_step.pieces else None,
         meaning=_meaning(mistake, catalogue),
         hint=hint,
         marked_hint=tuple(Words((Piece(line),)) for line in marked),

@@ -2,7 +2,8 @@
 
 Files named `terms*.toml` hold single phrases. Every other holds one table a rule, with a sub-table for each
 variant that replaces some of the rule's texts. In a text, `{gaps}` are filled with facts and backticks mark
-code. What a translation lacks is said in English.
+code. A line of the program fills its gap with words such as "line 3". `{Cause_line}` is `{cause_line}` with
+a capital, to start a sentence. What a translation lacks is said in English.
 
 A message has a `headline`, a `story`, a `question` and a `fix`. The depth `nudge` leaves the story out, so
 the question must make sense without it, and only the fix may give the solution away. A slip that teaches
@@ -13,11 +14,13 @@ A rule's `about` and `example...` keys are for the manual: see docs/generate_rul
 
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from string import Formatter
 from typing import Any
 
+from causeline.core.document import Document
 from causeline.core.mistake import Fact, Line, Term
 from causeline.core.words import Piece, Words, printable
 
@@ -33,14 +36,6 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Sentence(Words):
-    """Words that remember what they were made from, so that a notebook can name their lines its own way."""
-
-    template: str = field(compare=False, repr=False)
-    facts: Mapping[str, Fact] = field(compare=False, repr=False)
-
-
-@dataclass(frozen=True)
 class Catalogue:
     messages: Mapping[tuple[str, str], Message]
     terms: Mapping[str, str]
@@ -48,20 +43,50 @@ class Catalogue:
     def message(self, rule: str, variant: str) -> Message:
         return self.messages[rule, variant]
 
-    def fill(self, template: str, facts: Mapping[str, Fact]) -> Words:
+    def fill(
+        self,
+        template: str,
+        facts: Mapping[str, Fact],
+        document: Document | None = None,
+        *,
+        with_cells: bool = False,
+    ) -> Words:
+        """Fill a text's gaps. A notebook's lines count from their cell's top, and name it if `with_cells`."""
+        values = {name: self._spell(facts[name], document, with_cells) for name in gaps_in(template)}
+        values |= {name.capitalize(): text[:1].upper() + text[1:] for name, text in values.items()}
         # Split first: a backtick or a brace in the student's text must not count as ours.
-        values = {name: self._spell(fact) for name, fact in facts.items()}
         parts = enumerate(template.split("`"))
-        pieces = tuple(Piece(part.format_map(values), index % 2 == 1) for index, part in parts if part)
-        return Sentence(pieces, template, facts)
+        return Words(tuple(Piece(part.format_map(values), index % 2 == 1) for index, part in parts if part))
 
-    def _spell(self, fact: Fact) -> str:
+    def _spell(self, fact: Fact, document: Document | None, with_cells: bool) -> str:
         if isinstance(fact, Term):
             return self.terms[fact.key]
-        if isinstance(fact, Line | tuple):
-            return ", ".join(str(line.number) for line in (fact if isinstance(fact, tuple) else [fact]))
+        if lines := _numbers(fact):
+            places = [
+                document.line_in_cell(line) if document and document.cells else (None, line) for line in lines
+            ]
+            if with_cells:
+                phrases = (self.terms["line.in-cell"].format(cell=cell, line=line) for cell, line in places)
+                return self.terms["line.and"].join(phrases)
+            listed = ", ".join(str(line) for _, line in places)
+            return self.terms["line.one" if len(lines) == 1 else "line.several"].format(line=listed)
         text = printable(str(fact))
         return text if len(text) <= _LONGEST_FACT else text[: _LONGEST_FACT - 1] + "…"
+
+
+@cache
+def gaps_in(template: str) -> frozenset[str]:
+    """Return the names of the facts that a text needs."""
+    return frozenset(gap.lower() for _, gap, _, _ in Formatter().parse(template) if gap)
+
+
+def lines_in(template: str, facts: Mapping[str, Fact]) -> list[int]:
+    """Return the lines of the program that a text names."""
+    return [line for name in gaps_in(template) for line in _numbers(facts[name])]
+
+
+def _numbers(fact: Fact) -> list[int]:
+    return [each.number for each in (fact if isinstance(fact, tuple) else [fact]) if isinstance(each, Line)]
 
 
 @cache
@@ -83,7 +108,7 @@ def load_catalogue(language: str) -> Catalogue:
 
 
 def phrase(key: str, language: str, /, **facts: str | int) -> str:
-    """One of a front end's fixed phrases, as plain text. Unlike in a message, no fact is cut short."""
+    """Return one of a front end's fixed phrases, as plain text. Unlike in a message, no fact is cut short."""
     template = load_catalogue(language).terms[f"interface.{key}"]
     return template.format_map({name: printable(str(fact)) for name, fact in facts.items()})
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from lsprotocol import types
 
 from causeline import Certainty, Document, Finding, Label, Language, Span
+from causeline.core.mistake import Line
 from causeline.explain.catalogue import load_catalogue, phrase
-from causeline.explain.cells import reworded
 from causeline.explain.presentation import cause_role
 from causeline.lsp.positions import Positions
 
@@ -50,12 +50,18 @@ def at_effect(finding: Finding, uri: str, positions: Positions, language: Langua
 
 
 def cause_title(finding: Finding, document: Document, language: Language) -> str:
-    """Says which line the cause breaks."""
+    """Return the sentence that says which line the cause breaks."""
     key = "guess" if cause_role(finding) == "guess" else finding.certainty
     catalogue, line = load_catalogue(language), finding.effect.line
-    title = catalogue.fill(catalogue.terms[f"interface.causes.{key}"], {"label": finding.label, "line": line})
-    is_elsewhere = document.cell_at(line) != document.cell_at(finding.cause.line)
-    return str(reworded(title, document, language, with_cells=is_elsewhere))
+    template, with_cells = (
+        catalogue.terms[f"interface.causes.{key}"],
+        document.is_spread(line, finding.cause.line),
+    )
+    return str(
+        catalogue.fill(
+            template, {"label": finding.label, "line": Line(line)}, document, with_cells=with_cells
+        )
+    )
 
 
 def _at_cause(finding: Finding, uri: str, positions: Positions, language: Language) -> types.Diagnostic:

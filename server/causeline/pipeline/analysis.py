@@ -1,202 +1,239 @@
-"""The analysis of one plain program: which stages it goes through, and what each is given."""
+"""The analysis of one plain program: the order of the stages, and what each is given."""
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from causeline.config.settings import RunLevel, Settings
-from causeline.core.cancel import Cancel, raise_if_cancelled
-from causeline.core.diagnosis import Diagnosis, RunStatus, Stage
-from causeline.core.document import Document
-from causeline.core.mistake import Certainty, Mistake
-from causeline.pipeline.context import Context, load_context
-from causeline.pipeline.evidence import Evidence
-from causeline.pipeline.hindrance import hindrance, hindrance_met
+from causeline.core.cancel import Cancel, CancelledError, raise_if_cancelled
+from causeline.core.candidate import Candidate, Doubt, FailedRun, Rejected, RuleMatch
+from causeline.core.diagnosis import Conclusion, Diagnosis, RunStatus, RunSummary, Stage
+from causeline.core.errors import UnavailableError
+from causeline.core.levels import RunLevel
+from causeline.core.mistake import Note
+from causeline.core.taxonomy import Label
+from causeline.core.words import Words
+from causeline.pipeline.context import Context
+from causeline.pipeline.decision import Decision, FileFacts, decide
 from causeline.sandbox.session import Session
-from causeline.source.external_names import names_defined_by
-from causeline.source.inference import Flow
+from causeline.source.external_names import BUILTIN_NAMES, names_defined_by
 from causeline.source.program import Program
 from causeline.source.queries import imported_modules
 from causeline.stages.cause import trace_causes
 from causeline.stages.cause.trials import try_edits
-from causeline.stages.model import predict
+from causeline.stages.model import predict, suspicions
 from causeline.stages.model.features import Features, extract_features
-from causeline.stages.model.weighing import suspicion, weigh
+from causeline.stages.model.prediction import Prediction
 from causeline.stages.rules import apply_rules
-from causeline.stages.rules.constructs import violations
-from causeline.stages.rules.shadowing import name_warning
-from causeline.stages.run.course_tests import watched
-from causeline.stages.run.failure import Failure
-from causeline.stages.run.merging import merge, without_rules
 from causeline.stages.run.observing import Observations, observe
-from causeline.stages.run.reporting import describe
+from causeline.stages.run.reporting import candidates_in
+from causeline.stages.run.skip_reasons import first_used, name_missed_in
 from causeline.stages.syntax import parse
 from causeline.stages.syntax.parsed import Parsed
+
+_SURE_OF_A_KIND = 0.8
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
 class Analysis:
-    document: Document
-    settings: Settings
-    cancel: Cancel | None
-    evidence: Evidence = field(init=False)
+    """Takes a program through the stages. They only add to `candidates`, and `decide` chooses among those."""
+
+    context: Context
+    cancel: Cancel | None = None
+    candidates: list[Candidate] = field(default_factory=list)
     parsed: Parsed = field(init=False)
-    rule_mistakes: list[Mistake] | None = None
-    silenced: list[Mistake] = field(default_factory=list)
-    """What the rules that are off have found."""
-    observed: Observations = field(default_factory=Observations)
-    seen: list[Mistake] = field(default_factory=list)
-    """The mistake that each of the observed failures shows."""
+    observed: Observations | None = None
+    """None until the run stage has had its turn."""
+    prediction: Prediction | None = None
+    answered: set[Stage] = field(default_factory=set)
+    notices: list[str] = field(default_factory=list)
 
-    def diagnoses(self) -> Iterator[Diagnosis]:
-        """Raises CancelledError."""
-        self.settings = self.context.settings
-        self.evidence = Evidence(self.document, self.context.voice)
-        self._parse()
-        if self.settings.exam:
-            self.evidence.note_run(Observations(RunStatus.EXAM), None)
-        self._take(Stage.RULES, self._apply_rules)
-        yield self._diagnosis()
-
-        if Stage.RUN in self.settings.stages and self._may_run():
-            self._take(Stage.RUN, self._run)
-        if self.observed.failures:
-            self._take(Stage.CAUSE, self._trace_causes)
+    def conclusions(self) -> Iterator[Conclusion]:
+        """Yield a conclusion whenever there is news worth showing. Raises CancelledError."""
+        settings = self.context.settings
+        self.parse()
+        self._take(Stage.RULES, lambda: apply_rules(self.parsed, self.context.assignment))
+        self.observed = Observations(RunStatus.EXAM) if settings.exam else None
+        yield self.conclusion()
+        if Stage.RUN in settings.stages:
+            self.observed = self._reason_not_to_run()
+            if not self.observed:
+                self._take(Stage.RUN, self._run)
+        if failures := self._winners(FailedRun):
+            self._take(Stage.CAUSE, lambda: trace_causes(self.session, self._runs, failures))
         # The model takes as long as the runs did, and seldom adds a suspicion to a clear answer.
-        if self._are_runs_clear() and Stage.MODEL in self.settings.stages:
-            yield self._diagnosis()
+        if Stage.MODEL in settings.stages and self._are_runs_clear():
+            yield self.conclusion()
         self._take(Stage.MODEL, self._ask_model)
-        if not self.settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
-            yield self._diagnosis()
+        if not settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
+            yield self.conclusion()
+        if failures and settings.trial_seconds and not self.parsed.mistakes:
+            before = self.decision().mistakes
+            self._take(Stage.CAUSE, lambda: self._try_edits(failures[0]))
+            if self.decision().mistakes != before:
+                yield self.conclusion()
 
-        if self.observed.failures and self.settings.trial_seconds and not self.parsed.mistakes:
-            before = self.evidence.later
-            self._take(Stage.CAUSE, self._try_edits)
-            if self.evidence.later != before:
-                yield self._diagnosis()
+    def parse(self) -> None:
+        """Take the syntax stage. The later ones need a program even if it has failed, or may not answer."""
+        context, parsed = self.context, list[Parsed]()
 
-    def with_model(self, stages: frozenset[Stage]) -> Diagnosis:
-        """Catches up on the model's stage, if it is among the `stages`."""
-        self.settings = self.settings.model_copy(update={"stages": stages})
-        self._take(Stage.MODEL, self._ask_model)
-        return self._diagnosis()
+        def errors() -> list[Candidate]:
+            parsed.append(parse(context.document, context.compiler()))
+            return [Candidate(mistake, Rejected()) for mistake in parsed[0].mistakes]
 
-    def _take(self, stage: Stage, step: Callable[[], None]) -> None:
-        raise_if_cancelled(self.cancel)
-        if stage in self.settings.stages:
-            with self.evidence.gathering(stage):
-                step()
-
-    def _diagnosis(self) -> Diagnosis:
-        raise_if_cancelled(self.cancel)
-        return self.evidence.diagnosis()
-
-    @cached_property
-    def context(self) -> Context:
-        return load_context(self.document, self.settings)
-
-    @cached_property
-    def flow(self) -> Flow:
-        return self.parsed.program.flow
+        self.notices += filter(None, [context.problem])
+        self._take(Stage.SYNTAX, errors, is_needed=True)
+        [found] = parsed or [Parsed((), Program.of(context.document) or Program.blank(context.document))]
+        given = names_defined_by(context.prelude).union(context.settings.predefined)
+        self.parsed = replace(found, program=replace(found.program, given_names=given))
 
     @cached_property
     def session(self) -> Session:
-        imports = (module for node in self.flow.scopes.nodes() for module in imported_modules(node))
+        program = self.parsed.program
+        imports = (module for node in program.scopes.nodes() for module in imported_modules(node))
         libraries = frozenset(
-            name for name in imports if name.partition(".")[0] in self.flow.external.libraries
+            name for name in imports if name.partition(".")[0] in program.external.libraries
         )
-        source = self.parsed.program.source if self.parsed.mistakes else self.document.source
+        source = program.source if self.parsed.mistakes else self.context.document.source
         return self.context.session(source, libraries, self.cancel)
 
-    def _parse(self) -> None:
-        """Every later stage needs a tree, even when this one may not report or has failed."""
-        self.evidence.notices += filter(None, [self.context.problem])
-        with self.evidence.gathering(Stage.SYNTAX):
-            self.parsed = parse(self.document, self.context.compiler())
-        if Stage.SYNTAX not in self.evidence.stages:
-            self.parsed = Parsed((), Program.of(self.document) or Program.blank(self.document))
-        elif Stage.SYNTAX in self.settings.stages:
-            self.evidence.syntax_errors += self.parsed.mistakes
-        else:
-            self.evidence.stages.remove(Stage.SYNTAX)
-        given = names_defined_by(self.context.prelude).union(self.context.settings.predefined)
-        self.parsed = replace(self.parsed, program=replace(self.parsed.program, given_names=given))
-
-    def _apply_rules(self) -> None:
-        found = apply_rules(self.parsed)
-        self.silenced = [mistake for mistake in found if mistake.rule in self.settings.rules_off]
-        self.evidence.later = self.rule_mistakes = without_rules(found, self.settings.rules_off)
-        self._find_breaches(has_passed=False)
-        warning = name_warning(self.document, self.context.assignment)
-        if warning and warning.rule not in self.settings.rules_off:
-            self.evidence.warning = warning
-
-    def _find_breaches(self, *, has_passed: bool) -> None:
-        if assignment := self.context.assignment:
-            self.evidence.breaches = violations(assignment, self.parsed, has_passed=has_passed)
-
-    def _may_run(self) -> bool:
-        if reason := hindrance(self.context, self.parsed):
-            self.evidence.note_run(reason, self.context.assignment)
-        return not reason
-
-    def _run(self) -> None:
-        assignment = self.context.assignment
-        self.observed = observe(self.session, self.parsed, assignment.tests if assignment else ())
-        self.observed = hindrance_met(self.context, self.observed) or self.observed
-        if self.observed.status is RunStatus.NEEDS_LIBRARY and self.settings.run_limit is RunLevel.SAFE:
-            self.observed.status = RunStatus.RESTRICTED
-        self.seen = [describe(watched(self.session, each), self.document) for each in self.observed.failures]
-        self.evidence.later = merge(self.rule_mistakes or (), self.seen, self.observed)
-        self.evidence.note_run(self.observed, assignment)
-        if Stage.RULES in self.evidence.stages and self.observed.has_passed_all:
-            self._find_breaches(has_passed=True)
-
-    def _are_runs_clear(self) -> bool:
-        leaves_doubts = self.observed.unconfirmed_crashes or self.evidence.later
-        return bool(self.observed.runs and (self.evidence.verdict or not leaves_doubts))
-
-    def _trace_causes(self) -> None:
-        traced = trace_causes(self.session, self.observed.failures, self.seen)
-        traced = without_rules(traced, self.settings.rules_off, self.seen)
-        self.evidence.later = merge(self.rule_mistakes or (), traced, self.observed)
-
-    def _try_edits(self) -> None:
-        first, *rest = self.evidence.later
-        failure, seconds = self.observed.failures[0], self.settings.trial_seconds
-        lines = self.evidence.prediction.lines if self.evidence.prediction else None
-        tried = try_edits(
-            self.session,
-            self.observed,
-            failure,
-            first,
-            seconds,
-            line_scores=lines,
-            assignment=self.context.assignment,
+    @property
+    def facts(self) -> FileFacts:
+        return FileFacts(
+            compiles=not self.parsed.mistakes,
+            was_tested=bool(self._runs.attempts),
+            has_passed_all=self._runs.has_passed_all,
+            finished_lines=self._runs.finished_lines,
+            rules_off=self.context.settings.rules_off,
         )
-        self.evidence.later = [tried, *rest]
+
+    def decision(self) -> Decision:
+        return decide(self.candidates, self.facts)
 
     def features(self) -> Features:
-        return extract_features(self.parsed, self.rule_mistakes, self.observed)
+        """Return the model's input, which marks the program with what the rules and the runs each found."""
+        by_rules = [each.mistake for each in self._winners(RuleMatch)]
+        failures = [self._runs.failure_of(each) for each in self._winners(FailedRun)]
+        return extract_features(
+            self.parsed, by_rules if Stage.RULES in self.answered else None, self._runs, failures
+        )
 
-    def _ask_model(self) -> None:
-        evidence = self.evidence
-        prediction = evidence.prediction = predict(self.features(), self.settings.model, self.cancel)
-        if self.settings.stages == {Stage.MODEL}:
-            evidence.later = (
-                [suspicion(prediction.label, prediction, self.document)] if prediction.label.is_error else []
+    def conclusion(self) -> Conclusion:
+        raise_if_cancelled(self.cancel)
+        decision, document = self.decision(), self.context.document
+        probabilities = self.prediction.probabilities if self.prediction else {}
+        run, run_note = self._run_summary(self.observed) if self.observed else (None, None)
+        diagnosis = Diagnosis(
+            label=decision.label,
+            findings=(),
+            probability=1.0 if decision.is_proven else probabilities.get(decision.label),
+            probabilities=probabilities,
+            kinds=self._kinds(decision),
+            run=run,
+            stages=tuple(stage for stage in Stage if stage in self.answered),
+            notices=tuple(self.notices),
+        )
+        # A place may be one in the repaired program, whose lines can be longer.
+        mistakes = tuple(mistake.moved(document.clamp) for mistake in decision.mistakes)
+        return Conclusion(document, diagnosis, mistakes, run_note, tuple(self.candidates))
+
+    def _take(self, stage: Stage, propose: Callable[[], list[Candidate]], *, is_needed: bool = False) -> None:
+        """Add a stage's candidates, if it is on. Whatever goes wrong in it, the others still answer."""
+        raise_if_cancelled(self.cancel)
+        is_on = stage in self.context.settings.stages
+        try:
+            candidates = propose() if is_on or is_needed else []
+        except CancelledError:
+            raise
+        except UnavailableError as error:
+            self.notices.append(str(error))
+        except Exception as error:
+            _log.exception("The %s stage failed", stage)
+            self.notices.append(
+                f"Causeline's {stage} stage failed on this file ({type(error).__name__}). "
+                "That is a fault in Causeline, not in your program; the other checks still work."
             )
-        elif not self.parsed.mistakes and not self.observed.attempts:
-            unconfirmed_crashes = (
-                describe(Failure(run, Certainty.POSSIBLE), self.document)
-                for run in self.observed.unconfirmed_crashes
-            )
-            # The model is shown what was silenced, or it would bring that up again as a suspicion.
-            weighed = weigh(
-                [*evidence.later, *self.silenced],
-                unconfirmed_crashes,
-                prediction,
-                self.document,
-                self.observed.sound_lines,
-            )
-            evidence.later = without_rules(weighed, self.settings.rules_off)
+        else:
+            if is_on:
+                self.candidates += candidates
+                self.answered.add(stage)
+
+    @property
+    def _runs(self) -> Observations:
+        return self.observed or Observations()
+
+    def _winners(self, evidence: type) -> tuple[Candidate, ...]:
+        """Return the candidates that win among those with one kind of evidence, with nothing else known."""
+        own = [each for each in self.candidates if isinstance(each.evidence, evidence)]
+        return decide(own, FileFacts(rules_off=self.context.settings.rules_off)).winners
+
+    @cached_property
+    def _unavailable_names(self) -> frozenset[str]:
+        """The names that only a library's own launcher would define."""
+        return (
+            frozenset(self.context.settings.predefined)
+            - BUILTIN_NAMES
+            - names_defined_by(self.context.prelude)
+        )
+
+    def _reason_not_to_run(self) -> Observations | None:
+        if self.context.problem:
+            return Observations(RunStatus.UNAVAILABLE)
+        if self.context.settings.run_limit is RunLevel.NEVER:
+            return Observations(RunStatus.RESTRICTED)
+        if self.context.settings.run is RunLevel.NEVER:
+            return Observations(RunStatus.NOT_ALLOWED)
+        # A run would show a NameError that the student never meets, and dummy values other false errors.
+        name = first_used(self.parsed.program, self._unavailable_names)
+        return Observations(RunStatus.PREDEFINED, name) if name else None
+
+    def _run(self) -> list[Candidate]:
+        assignment = self.context.assignment
+        observed = observe(self.session, self.parsed, assignment.tests if assignment else ())
+        runs = (*observed.runs, *(failure.run for failure in observed.failures))
+        if name := name_missed_in(runs, self._unavailable_names):
+            observed = Observations(RunStatus.PREDEFINED, name)
+        if observed.status is RunStatus.NEEDS_LIBRARY and self.context.settings.run_limit is RunLevel.SAFE:
+            observed.status = RunStatus.RESTRICTED
+        candidates = candidates_in(observed, self.session, self.context.document)
+        self.observed = observed
+        return candidates
+
+    def _are_runs_clear(self) -> bool:
+        decision = self.decision()
+        has_doubts = decision.winners or self._runs.doubted(Doubt.UNCONFIRMED)
+        return bool(self._runs.runs) and (decision.label.is_error or not has_doubts)
+
+    def _ask_model(self) -> list[Candidate]:
+        settings = self.context.settings
+        self.prediction = predict(self.features(), settings.model, self.cancel)
+        return suspicions(self.prediction, self.context.document, is_sole_stage=len(settings.stages) == 1)
+
+    def _try_edits(self, failure: Candidate) -> list[Candidate]:
+        """Try edits for a failure, starting from the explanation that has won so far."""
+        shown = next((each for each in self.decision().winners if each.run == failure.run), None)
+        line_scores = self.prediction.lines if self.prediction else None
+        seconds, assignment = self.context.settings.trial_seconds, self.context.assignment
+        return try_edits(self.session, self._runs, shown, seconds, line_scores, assignment) if shown else []
+
+    def _kinds(self, decision: Decision) -> tuple[Label, ...]:
+        found = [mistake.label for mistake in decision.mistakes if mistake.is_error]
+        scores = self.prediction.kinds.items() if self.prediction and found else ()
+        sure = (kind for kind, score in scores if score >= _SURE_OF_A_KIND and not kind.is_compile_error)
+        return tuple(dict.fromkeys((*found, *sure)))
+
+    def _run_summary(self, observed: Observations) -> tuple[RunSummary, Note]:
+        assignment = self.context.assignment
+        summary = RunSummary(
+            status=observed.status,
+            words=Words(()),
+            subject=observed.subject,
+            assignment=assignment.name if assignment else None,
+            tests_passed=sum(attempt.has_passed for attempt in observed.attempts),
+            tests_total=len(assignment.tests) if assignment else 0,
+        )
+        key = "tests" if observed.status is RunStatus.RAN and observed.attempts else observed.status
+        counts = {"passed": summary.tests_passed, "total": summary.tests_total}
+        return summary, Note(f"status.{key}", {"subject": observed.subject, **counts})

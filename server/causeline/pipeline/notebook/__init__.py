@@ -1,86 +1,118 @@
-"""Notebooks, for stages that know only plain Python.
+"""The analysis of a notebook, as the one plain program that its cells make.
 
-`program` turns the cells into one plain program in which every line keeps its number, and `findings` puts the
-pipeline's answer back in terms of what the student wrote.
+`joining` makes that program, in which every line keeps its number. The places of its mistakes are then moved
+back into what the student wrote.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from os.path import commonprefix
 
-from causeline.config.settings import Settings
 from causeline.core.cancel import Cancel
-from causeline.core.diagnosis import Diagnosis, Finding, RunStatus, RunSummary, Stage
-from causeline.core.document import Document
-from causeline.core.mistake import Note
-from causeline.explain import say
-from causeline.explain.voice import Language, Voice
+from causeline.core.diagnosis import Conclusion, RunStatus, Stage
+from causeline.core.document import Document, Span
+from causeline.core.mistake import Edit, Fact, Line, Mistake, Note
 from causeline.pipeline.analysis import Analysis
-from causeline.pipeline.context import load_context
-from causeline.pipeline.evidence import Evidence
-from causeline.pipeline.notebook.findings import as_written, in_cells, moved
+from causeline.pipeline.context import Context
 from causeline.pipeline.notebook.joining import JoinedCells, join_cells, with_values_shown
 from causeline.pipeline.notebook.magics import STOP_PREFIX
 from causeline.stages.rules.constructs import FORBIDDEN, REQUIRED
 from causeline.stages.syntax import MOST_MISTAKES
 
 
-def notebook_diagnoses(notebook: Document, settings: Settings, cancel: Cancel | None) -> Iterator[Diagnosis]:
-    """Raises CancelledError."""
-    context = load_context(notebook, settings)
-    settings = context.settings
-    program = join_cells(notebook, context.compiler())
-    errors = _syntax_errors(program, notebook, context.voice) if Stage.SYNTAX in settings.stages else []
+def notebook_conclusions(context: Context, cancel: Cancel | None) -> Iterator[Conclusion]:
+    """Yield ever better conclusions about a notebook. Raises CancelledError."""
+    notebook, settings = context.document, context.settings
+    joined = join_cells(notebook, context.compiler())
+    errors = list(_syntax_errors(joined, notebook))[:MOST_MISTAKES] if Stage.SYNTAX in settings.stages else []
     if errors:
         # The model would judge a program with cells missing.
         settings = settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}})
 
-    diagnoses = Analysis(program.document, settings, cancel).diagnoses()
-    first = next(diagnoses)
-    shown = with_values_shown(program, first.findings)
-    if shown.document == program.document:
-        diagnoses = chain([first], diagnoses)
-    else:
-        diagnoses = Analysis(shown.document, settings, cancel).diagnoses()
+    def conclusions_on(program: Document) -> Iterator[Conclusion]:
+        return Analysis(replace(context, document=program, settings=settings), cancel).conclusions()
 
-    for diagnosis in diagnoses:
-        kept = (each for each in diagnosis.findings if _stands(each, shown.document, notebook, bool(errors)))
-        written = (as_written(finding, shown.document, notebook) for finding in kept)
-        findings = (*errors, *(in_cells(finding, notebook, settings.language) for finding in written))
-        run = diagnosis.run and _run_summary(diagnosis.run, program, notebook, settings.language)
-        answer = replace(diagnosis, findings=findings, run=run)
-        kinds = tuple(dict.fromkeys((*(error.label for error in errors), *answer.kinds)))
-        yield replace(answer, label=errors[0].label, probability=1.0, kinds=kinds) if errors else answer
-
-
-def _stands(finding: Finding, read: Document, notebook: Document, has_unread_cells: bool) -> bool:
-    """What is required may be in an unread cell, and what is forbidden may be a stand-in of ours."""
-    if finding.rule == FORBIDDEN:
-        return read.text_at(finding.effect).rstrip(",") in notebook.lines[finding.effect.line - 1]
-    return not (finding.rule == REQUIRED and has_unread_cells)
+    conclusions = conclusions_on(joined.document)
+    first = next(conclusions)
+    read = with_values_shown(joined, first.mistakes)
+    for conclusion in chain([first], conclusions) if read == joined.document else conclusions_on(read):
+        kept = (each for each in conclusion.mistakes if _stands(each, read, notebook, bool(errors)))
+        mistakes = (*errors, *(_as_written(each, read, notebook) for each in kept))
+        diagnosis = conclusion.diagnosis
+        if errors:
+            kinds = tuple(dict.fromkeys((*(error.label for error in errors), *diagnosis.kinds)))
+            diagnosis = replace(diagnosis, label=errors[0].label, probability=1.0, kinds=kinds)
+        conclusion = replace(conclusion, document=notebook, diagnosis=diagnosis, mistakes=mistakes)
+        yield _with_stop_explained(conclusion, joined)
 
 
-def _syntax_errors(program: JoinedCells, notebook: Document, voice: Voice) -> list[Finding]:
-    """Each is worded for its cell alone, so even Python's own words count lines from the cell's top."""
-    errors: list[Finding] = []
-    for cell, parsed in program.cells.items():
-        if parsed.mistakes:
-            alone = Document("\n".join(program.translated.lines[cell.rows]))
-            for finding in Evidence(alone, voice, syntax_errors=list(parsed.mistakes)).diagnosis().findings:
-                errors.append(as_written(moved(finding, cell.in_document), program.translated, notebook))
-    return errors[:MOST_MISTAKES]
+def _stands(mistake: Mistake, read: Document, notebook: Document, has_unread_cells: bool) -> bool:
+    """What is required may be in an unread cell, and what is forbidden may be in code that we put in."""
+    if mistake.rule == FORBIDDEN:
+        return read.text_at(mistake.effect).rstrip(",") in notebook.lines[mistake.effect.line - 1]
+    return not (mistake.rule == REQUIRED and has_unread_cells)
 
 
-def _run_summary(run: RunSummary, program: JoinedCells, notebook: Document, language: Language) -> RunSummary:
-    """Says what a stand-in stood for, if one ended the run."""
-    number = run.subject.removeprefix(STOP_PREFIX)
-    if number == run.subject or not number.isdecimal() or not (cell := notebook.cell_at(int(number))):
-        return run
+def _syntax_errors(joined: JoinedCells, notebook: Document) -> Iterator[Mistake]:
+    """Each cell was parsed alone, so its mistakes count lines from its top, and are moved down."""
+    for cell, parsed in joined.cells.items():
+        alone = Document("\n".join(joined.translated.lines[cell.rows]))
+        for mistake in parsed.mistakes:
+            facts: dict[str, Fact] = {
+                name: Line(fact.number + cell.first_line - 1) if isinstance(fact, Line) else fact
+                for name, fact in mistake.facts.items()
+            }
+            edits = tuple(Edit(cell.in_document(edit.span), edit.text) for edit in mistake.edits)
+            moved = replace(mistake.moved(alone.clamp).moved(cell.in_document), facts=facts, edits=edits)
+            yield _as_written(moved, joined.translated, notebook)
+
+
+def _with_stop_explained(conclusion: Conclusion, joined: JoinedCells) -> Conclusion:
+    """If the run ended at one of our stops, say which magic or cell the stop stands for."""
+    notebook, run = conclusion.document, conclusion.diagnosis.run
+    number = run.subject.removeprefix(STOP_PREFIX) if run and run.subject.startswith(STOP_PREFIX) else ""
+    if not run or not number.isdecimal() or not (cell := notebook.cell_at(int(number))):
+        return conclusion
     if int(number) >= cell.first_line:
         key, subject = "jupyter-only", notebook.text_at(notebook.line_span(int(number)))
-    elif program.cells[cell].mistakes:
+    elif joined.cells[cell].mistakes:
         key, subject = "unreadable-cell", ""
     else:
-        key, subject = "jupyter-only", program.needs.get(cell, "")
-    words = say(Note(f"notebook.{key}", {"cell": cell.number, "subject": subject}), language)
-    return replace(run, status=RunStatus.STOPPED_BY_GUARD, subject=subject, words=words)
+        key, subject = "jupyter-only", joined.needs.get(cell, "")
+    run = replace(run, status=RunStatus.STOPPED_BY_GUARD, subject=subject)
+    note = Note(f"notebook.{key}", {"cell": cell.number, "subject": subject})
+    return replace(conclusion, diagnosis=replace(conclusion.diagnosis, run=run), run_note=note)
+
+
+def _as_written(mistake: Mistake, read: Document, notebook: Document) -> Mistake:
+    """Move a mistake from the text that was `read` into the notebook. Its edits stay only if they fit."""
+
+    def written(span: Span) -> Span:
+        return _written_span(read.clamp(span), read, notebook)
+
+    edits = tuple(Edit(written(edit.span), edit.text) for edit in mistake.edits)
+    fit = all(read.text_at(read.clamp(e.span)) == notebook.text_at(written(e.span)) for e in mistake.edits)
+    return replace(mistake.moved(written), edits=edits if fit else ())
+
+
+def _written_span(span: Span, read: Document, notebook: Document) -> Span:
+    cell = notebook.cell_at(span.line)
+    if cell and span.line < cell.first_line:
+        return notebook.line_span(cell.first_line)
+    start, _ = _written_columns(span.line, span.column, read, notebook)
+    _, end = _written_columns(span.end_line, span.end_column, read, notebook)
+    return notebook.clamp(Span(span.line, start, span.end_line, end))
+
+
+def _written_columns(line: int, column: int, read: Document, notebook: Document) -> tuple[int, int]:
+    """Where a span that starts at the column starts, and where one that ends there ends.
+
+    The lines differ in their middle at most, and a span that reaches into that takes in all of it.
+    """
+    ours, theirs = read.lines[line - 1], notebook.lines[line - 1]
+    tail = len(commonprefix([ours[::-1], theirs[::-1]]))  # noqa: RUF071 - these are no paths.
+    head = len(commonprefix([ours[: len(ours) - tail], theirs[: len(theirs) - tail]]))  # noqa: RUF071
+    shifted = column + len(theirs) - len(ours)
+    start = shifted if column >= len(ours) - tail else min(column, head)
+    return start, column if column <= head else max(shifted, len(theirs) - tail)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from causeline.core.diagnosis import Finding
 from causeline.core.document import Cell, Document
+from causeline.core.mistake import Mistake
 from causeline.pipeline.notebook.magics import stop, stop_with_any_names
 from causeline.pipeline.notebook.translation import translate
 from causeline.source.external_names import BUILTIN_NAMES
@@ -72,18 +72,18 @@ def join_cells(notebook: Document, compiler: Compiler | None) -> JoinedCells:
     return JoinedCells(Document("\n".join(lines), notebook.path), parsed, translated, needs)
 
 
-def with_values_shown(program: JoinedCells, findings: Iterable[Finding]) -> JoinedCells:
+def with_values_shown(joined: JoinedCells, mistakes: Iterable[Mistake]) -> Document:
     """Jupyter shows a cell's last expression. Where a rule took one for unused, a comma puts it to use."""
-    unused = [finding.effect for finding in findings if finding.rule in _UNUSED_VALUE_RULES]
-    lines = list(program.document.lines)
-    for cell, parsed in program.cells.items():
+    unused = [mistake.effect for mistake in mistakes if mistake.rule in _UNUSED_VALUE_RULES]
+    lines = list(joined.document.lines)
+    for cell, parsed in joined.cells.items():
         last = parsed.program.tree.body[-1] if parsed.program.tree.body else None
         if isinstance(last, ast.Expr) and not parsed.mistakes:
             spans = [cell.in_document(parsed.program.document.node_span(node)) for node in (last, last.value)]
             if any(span in unused for span in spans):
                 index, column = spans[0].end_line - 1, spans[0].end_column
                 lines[index] = f"{lines[index][:column]},{lines[index][column:]}"
-    return replace(program, document=replace(program.document, text="\n".join(lines)))
+    return replace(joined.document, text="\n".join(lines))
 
 
 def _parse_cells(

@@ -4,6 +4,9 @@ import os
 from pathlib import Path
 
 from causeline.core.cancel import Cancel
+from causeline.core.candidate import Candidate, Suspicion
+from causeline.core.document import Document
+from causeline.core.mistake import Certainty, Mistake
 from causeline.stages.model.bundle import shipped_folder
 from causeline.stages.model.features import Features
 from causeline.stages.model.prediction import Prediction
@@ -17,3 +20,20 @@ def predict(features: Features, folder: Path | None, cancel: Cancel | None) -> P
     from causeline.stages.model.classifier import load_classifier
 
     return load_classifier(folder or shipped_folder()).classify(features, cancel)
+
+
+def suspicions(prediction: Prediction, document: Document, *, is_sole_stage: bool) -> list[Candidate]:
+    """Return the likeliest crash as a candidate. As the sole stage, the model names its likeliest label."""
+    label = prediction.label if is_sole_stage else prediction.likeliest_crash
+    place = document.line_span(prediction.line)
+    mistake = Mistake(
+        rule="model-suspicion",
+        variant=label,
+        label=label,
+        certainty=Certainty.LIKELY,
+        cause=place,
+        effect=place,
+        is_cause_a_guess=True,
+    )
+    evidence = Suspicion(prediction.probabilities[label], prediction.threshold, is_sole_stage)
+    return [Candidate(mistake, evidence)] if label.is_error else []

@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from causeline.core.candidate import Doubt
 from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
 from causeline.stages.model.tokens import TokenWriter, opens_row
-from causeline.stages.run.failure import ENDLESS, label_of
+from causeline.stages.run.failure import ENDLESS, Failure, counts_at, label_of
 from causeline.stages.run.observing import Observations
 from causeline.stages.syntax.parsed import Parsed
 
@@ -46,9 +47,12 @@ class Features:
 
 
 def extract_features(
-    parsed: Parsed, rule_mistakes: Sequence[Mistake] | None, observed: Observations
+    parsed: Parsed,
+    rule_mistakes: Sequence[Mistake] | None,
+    observed: Observations,
+    failures: Sequence[Failure],
 ) -> Features:
-    """`rule_mistakes` is None when the rules were not applied."""
+    """Return the model's input. `rule_mistakes` is None without rules. `failures` are those that stand."""
     marks: dict[int, list[str]] = defaultdict(list)
     for mistake in rule_mistakes or ():
         marks[mistake.effect.line].append(f"{mistake.certainty} {mistake.rule}")
@@ -59,7 +63,7 @@ def extract_features(
     )
     verdict = parsed.mistakes[0].label.value if parsed.mistakes else "compiles"
     statements = list(_statements(parsed.program.tree, 0))
-    rehearsal, seen = _rehearsal_marks(observed, {_line_of(node) for _, node in statements})
+    rehearsal, seen = _rehearsal_marks(observed, failures, {_line_of(node) for _, node in statements})
     speller = TokenWriter(parsed.program.flow)
     rows = []
     for depth, node in statements:
@@ -69,21 +73,21 @@ def extract_features(
     return Features((verdict, rules, *rehearsal), tuple(rows))
 
 
-def _rehearsal_marks(observed: Observations, lines: set[int]) -> tuple[list[str], Mapping[int, list[str]]]:
-    """For the header, and by line. A course's tests need no marks: what they show is proof."""
+def _rehearsal_marks(
+    observed: Observations, failures: Sequence[Failure], lines: set[int]
+) -> tuple[list[str], Mapping[int, list[str]]]:
+    """Return the marks for the header, and by line. A course's tests are proof, and need none."""
     runs = [run for run in observed.runs if run.job.watch and run.outcome.seen.lines]
     if not runs:
         return ["not run"], {}
     marks: dict[int | None, list[str]] = defaultdict(list)
     header = ["called" if any(run.job.call for run in runs) else "rehearsed"]
-    crashes = [(failure.certainty.value, failure.run) for failure in observed.failures]
-    crashes += [("doubted", run) for run in observed.unconfirmed_crashes] + [
-        ("guess", run) for run in observed.invalid_input_crashes
-    ]
+    crashes = [(failure.certainty.value, failure.run) for failure in failures]
+    for word, doubt in (("doubted", Doubt.UNCONFIRMED), ("guess", Doubt.INVALID_INPUT)):
+        crashes += [(word, failure.run) for failure in observed.doubted(doubt)]
     for standing, crashed in crashes:
         if not marks[crashed.line]:
-            reaching = sum(crashed.line in run.outcome.seen.lines for run in runs)
-            crashing = sum(bool(run.outcome.crash) and run.line == crashed.line for run in runs)
+            reaching, crashing = counts_at(crashed.line, runs)
             share = crashing / max(reaching, 1)
             how_often = "always" if share >= 1 else "mostly" if share >= 0.5 else "sometimes"
             marks[crashed.line] += [f"{standing} {label_of(crashed)}", how_often]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from causeline.config.course import CourseTest
 from causeline.config.course.comparison import Comparison, Mismatch, first_mismatch
@@ -18,13 +19,13 @@ class Attempt:
     test: CourseTest
     run: Run
 
-    @property
+    @cached_property
     def has_passed(self) -> bool:
         return passes(self.test, self.run.outcome)
 
 
 def passes(test: CourseTest, outcome: Outcome) -> bool:
-    """`outcome` comes from `run_test`. Raises SlowPatternError if the test's pattern can't be judged."""
+    """Whether an outcome of `run_test` passes. Raises SlowPatternError if a pattern can't be judged."""
     is_value_right = test.returns is None or bool(outcome.returned_matches)
     return outcome.ending is Ending.FINISHED and is_value_right and _is_output_right(test, outcome)
 
@@ -36,7 +37,7 @@ def _is_output_right(test: CourseTest, outcome: Outcome) -> bool:
 
 
 def mismatch_in(test: CourseTest, outcome: Outcome) -> Mismatch | None:
-    """Where the output first goes wrong. None also for a pattern, which fails as a whole."""
+    """Return where the output first goes wrong. A pattern fails as a whole, so it gives None."""
     if test.stdout is None or test.comparison is Comparison.REGEX:
         return None
     return first_mismatch(test.stdout, outcome.stdout, test.comparison, test.margin)
@@ -56,7 +57,7 @@ def run_test(session: Session, test: CourseTest, like: Job | None = None, /, **c
 
 
 def run_tests(session: Session, tests: Sequence[CourseTest]) -> list[Attempt]:
-    """Stops at an endless run or a guard, where the other tests would only wait or be stopped too."""
+    """Run the tests, up to one that never ends or that a guard stops, as the rest would do the same."""
     attempts = []
     for number, test in enumerate(tests, 1):
         attempts.append(Attempt(number, test, run_test(session, test)))
@@ -66,18 +67,17 @@ def run_tests(session: Session, tests: Sequence[CourseTest]) -> list[Attempt]:
 
 
 def failures_in(attempts: Sequence[Attempt]) -> list[Failure]:
-    """Crashes and endless runs in test order. A wrong answer beside them is most often their echo."""
-    stopped = [each for each in attempts if each.run.outcome.ending in (*ENDLESS, Ending.CRASHED)]
-    wrong = [each for each in attempts if each.run.outcome.ending is Ending.FINISHED and not each.has_passed]
+    """Return the tests that crashed, never ended or gave a wrong answer, in order."""
     is_general = _all_crash_alike(attempts)
     return [
         Failure(each.run, Certainty.PROVEN, each.test, each.number, is_general)
-        for each in stopped or wrong[:1]
+        for each in attempts
+        if each.run.outcome.ending in (*ENDLESS, Ending.CRASHED, Ending.FINISHED) and not each.has_passed
     ]
 
 
 def _all_crash_alike(attempts: Sequence[Attempt]) -> bool:
-    """A single test can't show it, except by a name that is missing."""
+    """Whether every test crashes alike on one line. A single test shows that only by a NameError."""
     crashes = [each.run.outcome.crash for each in attempts]
     kinds = {crash and (crash.exception, *(frame.line for frame in crash.frames[-1:])) for crash in crashes}
     if len(kinds) != 1 or not crashes[0]:
@@ -86,9 +86,7 @@ def _all_crash_alike(attempts: Sequence[Attempt]) -> bool:
 
 
 def watched(session: Session, failure: Failure) -> Failure:
-    """A wrong answer again, with the lines that gave it. Tests run unwatched first, which is faster."""
-    if failure.run.outcome.ending is not Ending.FINISHED:
-        return failure
+    """Run a wrong answer again, to learn which lines gave it. Tests first run unwatched, which is faster."""
     again = session.run(failure.run.job, watch=Watch())
     outcome = replace(failure.run.outcome, seen=again.outcome.seen)
     return replace(failure, run=replace(failure.run, outcome=outcome))

@@ -1,9 +1,11 @@
-"""A run that shows a mistake of the student's."""
+"""A run that may show a mistake of the student's."""
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from causeline.config.course import CourseTest
+from causeline.core.candidate import Doubt
 from causeline.core.mistake import Certainty
 from causeline.core.taxonomy import Label
 from causeline.sandbox import Ending, Frame
@@ -19,7 +21,7 @@ class OwnInput(CourseTest):
 
 @dataclass(frozen=True)
 class Failure:
-    """`test` is None in a rehearsal. Tests count from 1."""
+    """A failed run. `test` is None in a rehearsal, and tests count from 1."""
 
     run: Run
     certainty: Certainty
@@ -27,6 +29,8 @@ class Failure:
     number: int = 0
     is_general: bool = False
     """It has nothing to do with this test in particular, so the test's hint would mislead."""
+    doubt: Doubt | None = None
+    crashes_skipped: int = 0
 
     @property
     def is_own_input(self) -> bool:
@@ -40,6 +44,13 @@ class Failure:
 def label_of(failed: Run) -> Label:
     crash = failed.outcome.crash
     return Label.of_exception(crash.exception) if crash else Label.LOGIC_ERROR
+
+
+def counts_at(line: int | None, runs: Sequence[Run]) -> tuple[int, int]:
+    """Return how many of the watched runs reached a line, and how many crashed on it."""
+    watched = [run for run in runs if run.outcome.seen.lines]
+    reaching = sum(line in run.outcome.seen.lines for run in watched)
+    return reaching, sum(bool(run.outcome.crash) and run.line == line for run in watched)
 
 
 def node_at(scopes: Scopes, frame: Frame) -> ast.AST | None:

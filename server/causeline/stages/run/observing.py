@@ -1,11 +1,13 @@
 """Runs a program in every way that its course and its code suggest, and collects the failures."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from causeline.config.course import CourseTest
+from causeline.core.candidate import Candidate, Doubt
 from causeline.core.diagnosis import RunStatus
+from causeline.core.mistake import Certainty
 from causeline.sandbox import Ending, Phase
 from causeline.sandbox.session import Run, Session
 from causeline.source.inference import Flow
@@ -17,24 +19,18 @@ from causeline.stages.run.skip_reasons import skip_reason_in
 from causeline.stages.run.skipping import without
 from causeline.stages.syntax.parsed import Parsed
 
-_MOST_FAILURES = 5
+_MOST_SKIPS = 5
 # The whole program is read again for each line that is taken out.
 _MOST_LINES_TO_REREAD = 50_000
-_NAMING_WHAT_IS_MISSING = ("NameError", "AttributeError", "KeyError", "FileNotFoundError")
 
 
 @dataclass
 class Observations:
-    """`failures` are independent of each other, and the first gives the file its label.
-
-    `doubts` and `excused` are a rehearsal's crashes that were not held against the student.
-    """
+    """What the runs of one program showed. `failures` include the doubted ones, and echoes of each other."""
 
     status: RunStatus = RunStatus.RAN
     subject: str = ""
     failures: list[Failure] = field(default_factory=list)
-    unconfirmed_crashes: list[Run] = field(default_factory=list)
-    invalid_input_crashes: list[Run] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
 
@@ -42,14 +38,23 @@ class Observations:
     def has_passed_all(self) -> bool:
         return bool(self.attempts) and all(attempt.has_passed for attempt in self.attempts)
 
+    def doubted(self, doubt: Doubt) -> list[Failure]:
+        return [failure for failure in self.failures if failure.doubt is doubt]
+
+    def failure_of(self, candidate: Candidate) -> Failure:
+        """Return the failure that a candidate describes or explains."""
+        assert candidate.run
+        return self.failures[candidate.run.index]
+
     @property
-    def sound_lines(self) -> frozenset[int]:
+    def finished_lines(self) -> frozenset[int]:
         """The lines that ran in a rehearsal that finished."""
         finished = (run.outcome for run in self.runs if run.outcome.ending is Ending.FINISHED)
         return frozenset().union(*(outcome.seen.lines for outcome in finished))
 
 
 def observe(session: Session, parsed: Parsed, tests: Sequence[CourseTest]) -> Observations:
+    """Run the program on its tests, or else in a rehearsal, and then past its first crash."""
     observed, flow = Observations(), parsed.program.flow
     if parsed.mistakes:
         # The repair's guesses may be wrong, so only code that is independent of them tells anything.
@@ -58,28 +63,37 @@ def observe(session: Session, parsed: Parsed, tests: Sequence[CourseTest]) -> Ob
             return observed
         session = replace(session, job=replace(session.job, source=source))
     if tests:
-        observed.attempts = run_tests(session, tests)
-        observed.runs = [attempt.run for attempt in observed.attempts]
-        failures = failures_in(observed.attempts)
+        attempts = run_tests(session, tests)
+        observed.runs, failures = [attempt.run for attempt in attempts], failures_in(attempts)
+        observed.attempts = [] if parsed.mistakes else attempts  # What doesn't compile passes no test.
     else:
         rehearsal = rehearse(session, flow)
         observed.runs, failures = rehearsal.runs, rehearsal.failures
-        observed.unconfirmed_crashes, observed.invalid_input_crashes = (
-            rehearsal.unconfirmed_crashes,
-            rehearsal.invalid_input_crashes,
-        )
-    if parsed.mistakes:
-        failures = [each for each in failures if _is_in_program(each.run)]
-        observed.attempts = []  # The student's own program passes no test.
-    _note_obstacle(observed, session, flow)
-    for failure in failures:
-        if not skip_reason_in(failure.run.outcome, has_libraries=True) or (
-            failure.test and observed.status is RunStatus.NOT_WRITTEN
+        for doubt, runs in (
+            (Doubt.UNCONFIRMED, rehearsal.unconfirmed_crashes),
+            (Doubt.INVALID_INPUT, rehearsal.invalid_input_crashes),
         ):
-            _add(observed, failure)
-    if observed.failures:
-        _carry_on(session, flow, observed)
+            failures += [Failure(run, Certainty.POSSIBLE, doubt=doubt) for run in runs]
+    observed.status, observed.subject = _status(observed.runs, session, flow)
+    observed.failures = [
+        replace(each, doubt=each.doubt or _doubt(each, parsed, observed)) for each in failures
+    ]
+    stopped = (
+        each
+        for each in observed.failures
+        if not each.doubt and each.run.outcome.ending is not Ending.FINISHED
+    )
+    observed.failures += list(_look_past(next(stopped, None), session, flow))
     return observed
+
+
+def _doubt(failure: Failure, parsed: Parsed, observed: Observations) -> Doubt | None:
+    if parsed.mistakes and not _is_in_program(failure.run):
+        return Doubt.REPAIRED_CODE
+    # A test that meets unwritten code has failed all the same.
+    is_tested_stub = failure.test and observed.status is RunStatus.NOT_WRITTEN
+    is_hindered = skip_reason_in(failure.run.outcome, has_libraries=True)
+    return Doubt.HINDERED if is_hindered and not is_tested_stub else None
 
 
 def _without_guessed_code(parsed: Parsed) -> str | None:
@@ -97,45 +111,22 @@ def _is_in_program(run: Run) -> bool:
     return crash is not None and bool(crash.frames) and "SyntaxError" not in (crash.exception, *crash.bases)
 
 
-def _note_obstacle(observed: Observations, session: Session, flow: Flow) -> None:
-    for run in observed.runs:
-        if obstacle := skip_reason_in(run.outcome, has_libraries=session.runner.libraries):
-            observed.status, observed.subject = obstacle
-            return
+def _status(runs: Sequence[Run], session: Session, flow: Flow) -> tuple[RunStatus, str]:
+    """Return how the runs went, and the library, file or function that kept them from telling anything."""
+    for run in runs:
+        if reason := skip_reason_in(run.outcome, has_libraries=session.runner.libraries):
+            return reason
     functions = (variable.bindings[-1] for variable in flow.scopes.module.variables.values())
-    if stub := next((f for f in functions if isinstance(f, ast.FunctionDef) and is_unwritten(f)), None):
-        observed.status, observed.subject = RunStatus.NOT_WRITTEN, stub.name
+    stub = next((f for f in functions if isinstance(f, ast.FunctionDef) and is_unwritten(f)), None)
+    return (RunStatus.NOT_WRITTEN, stub.name) if stub else (RunStatus.RAN, "")
 
 
-def _add(observed: Observations, failure: Failure) -> None:
-    if len(observed.failures) < _MOST_FAILURES and not any(
-        _is_echo(failure, each) for each in observed.failures
-    ):
-        observed.failures.append(failure)
+def _look_past(last: Failure | None, session: Session, flow: Flow) -> Iterator[Failure]:
+    """Take out the latest crash and what depends on it, again and again, and yield each crash that follows.
 
-
-def _is_echo(failure: Failure, earlier: Failure) -> bool:
-    """The same missing thing again, or a second failure in one function, which mostly has one cause."""
-    run, other = failure.run, earlier.run
-    crash = run.outcome.crash
-    is_same_want = (
-        crash and crash.exception in _NAMING_WHAT_IS_MISSING and str(crash) == str(other.outcome.crash)
-    )
-    functions = {each.outcome.frames[-1].function if each.outcome.frames else None for each in (run, other)}
-    is_same_function = (
-        len(functions) == 1 and "<module>" not in functions and run.job.source == other.job.source
-    )
-    return bool(is_same_want) or is_same_function or run.line == other.line
-
-
-def _carry_on(session: Session, flow: Flow, observed: Observations) -> None:
-    """Looks past the latest crash, again and again, for one that doesn't depend on it.
-
-    This takes code out, and needs no cause. What does depend on a crash shows only once that is repaired,
-    which is left to `cause.data.mend`.
+    What does depend on a crash shows only once that is repaired, which is left to the cause stage.
     """
-    last: Failure | None = observed.failures[0]
-    for _ in range(_MOST_FAILURES):
+    for skipped in range(1, _MOST_SKIPS + 1):
         if not last or not (crash := last.run.outcome.crash) or crash.phase is not Phase.PROGRAM:
             return
         if (source := without(last.run.job.source, [frame.line for frame in crash.frames])) is None:
@@ -147,4 +138,4 @@ def _carry_on(session: Session, flow: Flow, observed: Observations) -> None:
             found = rehearse(rest, flow, with_calls=False).failures
         usable = (each for each in found if not skip_reason_in(each.run.outcome, has_libraries=True))
         if last := next((each for each in usable if _is_in_program(each.run)), None):
-            _add(observed, last)
+            yield replace(last, crashes_skipped=skipped)

@@ -1,30 +1,62 @@
-"""Turning a failed run into a mistake, from what can be seen without tracing it."""
+"""Turns failed runs into candidates, from what can be seen without tracing them."""
 
+from causeline.core.candidate import Candidate, FailedRun
 from causeline.core.document import Document, Span
-from causeline.core.mistake import Fact, Mistake, Note
+from causeline.core.mistake import CRASH, ENDLESS_RUN, WRONG_ANSWER, Fact, Mistake, Note
 from causeline.sandbox import Crash, Ending, Frame
-from causeline.stages.run.course_tests import mismatch_in
+from causeline.sandbox.session import Session
+from causeline.stages.run.course_tests import mismatch_in, watched
 from causeline.stages.run.differences import differences
-from causeline.stages.run.failure import ENDLESS, Failure
+from causeline.stages.run.failure import ENDLESS, Failure, counts_at
+from causeline.stages.run.observing import Observations
 from causeline.stages.run.signature_mismatch import signature_mismatch
 
 _MOST_ANSWERS_SHOWN = 8
 
 
+def candidates_in(observed: Observations, session: Session, document: Document) -> list[Candidate]:
+    """Return a candidate for each failed run."""
+    failures = list(observed.failures)
+    # To place a wrong answer takes another run, so that is spent only on the one that can be shown.
+    if failures and all(each.run.outcome.ending is Ending.FINISHED and not each.doubt for each in failures):
+        failures[0] = watched(session, failures[0])
+    return [
+        Candidate(describe(each, document), _evidence(index, each, observed))
+        for index, each in enumerate(failures)
+    ]
+
+
+def _evidence(index: int, failure: Failure, observed: Observations) -> FailedRun:
+    outcome = failure.run.outcome
+    reaching, failing = counts_at(failure.run.line, observed.runs)
+    return FailedRun(
+        index=index,
+        line=failure.run.line,
+        function=outcome.frames[-1].function if outcome.frames else None,
+        is_wrong_answer=outcome.ending is Ending.FINISHED,
+        is_endless=outcome.ending in ENDLESS,
+        doubt=failure.doubt,
+        crashes_skipped=failure.crashes_skipped,
+        runs_reaching=reaching,
+        runs_failing=failing,
+    )
+
+
 def describe(failure: Failure, document: Document) -> Mistake:
+    """Return the mistake that a failed run shows: where it failed and on what input, but not why."""
     outcome = failure.run.outcome
     places = [frame_span(frame, document) for frame in outcome.frames]
     place = places[-1] if places else document.line_span(_answering_line(failure, document))
     notes = [*_circumstances(failure)]
     if outcome.crash:
-        rule, (variant, facts) = "crash", _crash_facts(failure, outcome.crash)
+        rule, (variant, facts) = CRASH, _crash_facts(failure, outcome.crash)
     elif outcome.ending in ENDLESS:
-        rule, variant, facts = "endless-run", outcome.ending.value, {}
+        rule, variant, facts = ENDLESS_RUN, outcome.ending.value, {}
         if outcome.ending is Ending.OUT_OF_TIME and failure.test and failure.test.time_limit:
             variant, facts = "over-limit", {"seconds": f"{failure.test.time_limit:g}"}
     else:
         assert failure.test
-        rule, variant, facts = "wrong-answer", "", {"number": failure.number}
+        rule, variant, facts = WRONG_ANSWER, "", {"number": failure.number}
         notes += differences(failure.test, outcome)
     mistake = Mistake(
         rule=rule,
@@ -39,7 +71,7 @@ def describe(failure: Failure, document: Document) -> Mistake:
         exception=str(outcome.crash) if outcome.crash else None,
         hint=failure.test.hint if failure.test and not failure.is_general else "",
     )
-    is_outside = rule == "wrong-answer" or variant == "in-test"
+    is_outside = rule == WRONG_ANSWER or variant == "in-test"
     return (is_outside and signature_mismatch(mistake, outcome.crash, document)) or mistake
 
 
@@ -68,7 +100,7 @@ def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
 
 
 def _answering_line(failure: Failure, document: Document) -> int:
-    """Where the wrong answer was given, or failing that where the test enters the student's code."""
+    """Return the line that gave the wrong answer, or else where the test enters the student's code."""
     outcome, test = failure.run.outcome, failure.test
     if test and test.returns is not None and not outcome.returned_matches and outcome.seen.returned_from:
         return outcome.seen.returned_from
@@ -87,7 +119,7 @@ def _answering_line(failure: Failure, document: Document) -> int:
 
 
 def _circumstances(failure: Failure) -> list[Note]:
-    """The call and the input that show the failure."""
+    """Return notes on the call and the input that show the failure."""
     job, test = failure.run.job, failure.test
     if test is None:
         typed = [part for line, text in failure.run.outcome.seen.typed if line for part in text.split("\n")]

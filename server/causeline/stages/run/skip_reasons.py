@@ -1,40 +1,28 @@
 """What keeps a run from telling anything about the student: a guard, a library, or unwritten code."""
 
+import ast
 import sys
+from collections.abc import Iterable, Set
 
 from causeline.core.diagnosis import RunStatus
 from causeline.core.spelling import near_word
 from causeline.sandbox import Outcome, Reason
+from causeline.sandbox.session import Run
+from causeline.source.program import Program
 
 _WINDOW_LIBRARIES = (
-    "pygame",
-    "pgzrun",
-    "pyglet",
-    "PyQt5",
-    "PyQt6",
-    "PySide6",
-    "wx",
-    "kivy",
-    "tkinter",
-    "turtle",
+    *("tkinter", "turtle", "pygame", "pgzrun", "pyglet"),
+    *("PyQt5", "PyQt6", "PySide6", "wx", "kivy"),
 )
 _WELL_KNOWN = ("numpy", "pandas", "matplotlib", "seaborn", "sklearn", "scipy", "requests", "pygame")
 _EVERYDAY = (
-    "math",
-    "random",
-    "time",
-    "datetime",
-    "string",
-    "collections",
-    "itertools",
-    "statistics",
-    "turtle",
-    "json",
+    *("math", "random", "time", "datetime", "string"),
+    *("collections", "itertools", "statistics", "turtle", "json"),
 )
 
 
 def missing_module(outcome: Outcome) -> str | None:
-    """The top-level module whose import failed."""
+    """Return the top-level module whose import failed."""
     if not outcome.crash or outcome.crash.exception != "ModuleNotFoundError":
         return None
     name = outcome.crash.message.partition("'")[2].partition("'")[0]
@@ -47,7 +35,7 @@ def intended_module(name: str) -> str | None:
 
 
 def skip_reason_in(outcome: Outcome, *, has_libraries: bool) -> tuple[RunStatus, str] | None:
-    """What kept a run from telling anything about the student, and its subject."""
+    """Return what kept a run from telling anything about the student, and its subject."""
     if (module := missing_module(outcome)) and not intended_module(module):
         is_window = module.lstrip("_") in _WINDOW_LIBRARIES
         return (RunStatus.OPENS_WINDOW if is_window else RunStatus.LIBRARY_MISSING), module
@@ -60,3 +48,20 @@ def skip_reason_in(outcome: Outcome, *, has_libraries: bool) -> tuple[RunStatus,
     if blocked.reason in (Reason.LIBRARY, Reason.UNGUARDED) and not has_libraries:
         return RunStatus.NEEDS_LIBRARY, blocked.subject
     return RunStatus.STOPPED_BY_GUARD, blocked.subject
+
+
+def first_used(program: Program, names: Set[str]) -> str | None:
+    """Return the first of the names that the program uses without defining it."""
+    uses = (node for node in program.nodes(ast.Name) if node.id in names) if names else ()
+    free = (node for node in uses if node not in program.scopes.variable)
+    first = min(free, key=lambda node: (node.lineno, node.col_offset), default=None)
+    return first.id if first else None
+
+
+def name_missed_in(runs: Iterable[Run], names: Set[str]) -> str | None:
+    """Return one of the names that a run crashed for. Only that shows its use in another module or a test."""
+    crashes = {str(run.outcome.crash) for run in runs}
+    missed = (
+        name for name in names for crash in crashes if crash.startswith(f"NameError: name '{name}' is not")
+    )
+    return min(missed, default=None)

@@ -1,8 +1,7 @@
 """Trying repairs: one that gets past a crash confirms its cause, and may bring the next mistake to light."""
 
-import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from causeline.core.document import Document
 from causeline.core.mistake import Certainty, Line, Mistake, Note
@@ -13,6 +12,7 @@ from causeline.stages.cause.dataframes import hypotheses_in
 from causeline.stages.cause.dataframes.edits import Repair, skipping
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis
 from causeline.stages.cause.dataframes.unreached import mixed_parts
+from causeline.stages.cause.experiment import Experiment, InconclusiveError
 from causeline.stages.run.reporting import describe
 from causeline.stages.run.skip_reasons import skip_reason_in
 
@@ -27,10 +27,11 @@ Blame = Callable[[CrashContext], Mistake]
 
 @dataclass(frozen=True)
 class Repaired:
-    """`mistakes` are the first and those behind it. `cleared` are the lines that then ran well."""
+    """A crash's explanation, then the mistakes beyond it."""
 
     mistakes: list[Mistake]
-    cleared: frozenset[int]
+    settled_lines: frozenset[int] = frozenset()
+    """The lines that ran well once it was repaired, or that those mistakes account for."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,14 @@ class _Progress:
     following: CrashContext | None
 
 
-def mend(session: Session, context: CrashContext, blame: Blame) -> Repaired:
-    trials = _Trials(session)
+def try_repairs(session: Session, context: CrashContext, blame: Blame, *, looks_beyond: bool) -> Repaired:
+    """Explain a crash, and if `looks_beyond` repair it again and again, to find the mistakes behind it."""
+    trials = _Trials(
+        Experiment(session, _MOST_RUNS if looks_beyond else _MOST_PROOFS, _MOST_SECONDS), looks_beyond
+    )
     mistake, progress = trials.solve(context, blame)
+    if not looks_beyond:
+        return Repaired([mistake])
     mistakes, cleared, edited, is_faithful = [mistake], frozenset[int](), set[int](), True
     while progress:
         edited |= progress.repair.lines
@@ -62,12 +68,7 @@ def mend(session: Session, context: CrashContext, blame: Blame) -> Repaired:
     unreached = [
         each for each in mixed_parts(context.document, context.scopes) if each.effect.line not in reached
     ]
-    return Repaired(mistakes + unreached, cleared)
-
-
-def confirm(session: Session, context: CrashContext, blame: Blame) -> Mistake:
-    """The best explanation of a crash, with no look beyond it."""
-    return _Trials(session, _MOST_PROOFS, looks_beyond=False).solve(context, blame)[0]
+    return Repaired(mistakes + unreached, cleared.union(each.effect.line for each in mistakes + unreached))
 
 
 def _is_evident(mistake: Mistake) -> bool:
@@ -75,7 +76,7 @@ def _is_evident(mistake: Mistake) -> bool:
 
 
 def _as_hidden(mistake: Mistake, before: Mistake, edited: set[int]) -> Mistake:
-    """A step on a repaired line would give the repair away."""
+    """Mark a mistake as lying behind another. Steps on repaired lines go, as they give the repair away."""
     return replace(
         mistake,
         certainty=Certainty.POSSIBLE if mistake.certainty is Certainty.POSSIBLE else Certainty.LIKELY,
@@ -86,19 +87,17 @@ def _as_hidden(mistake: Mistake, before: Mistake, edited: set[int]) -> Mistake:
 
 @dataclass
 class _Trials:
-    session: Session
-    runs_left: int = _MOST_RUNS
-    looks_beyond: bool = True
-    deadline: float = field(default_factory=lambda: time.monotonic() + _MOST_SECONDS)
+    experiment: Experiment
+    looks_beyond: bool
 
     def solve(self, context: CrashContext, blame: Blame) -> tuple[Mistake, _Progress | None]:
-        """The best explanation of the crash, and a run that got past it."""
-        spare = self.runs_left - _MOST_PROOFS
+        """Return the best explanation of the crash, and a run that got past it."""
+        spare = self.experiment.runs_left - _MOST_PROOFS
         for hypothesis in hypotheses_in(context):
             if not (hypothesis.needs_proof or self.looks_beyond):
                 break
             for repair in _repairs(context, hypothesis):
-                if hypothesis.needs_proof and self.runs_left <= spare:
+                if hypothesis.needs_proof and self.experiment.runs_left <= spare:
                     break
                 if progress := self._try(context, hypothesis, repair):
                     return hypothesis.mistake, progress
@@ -106,12 +105,14 @@ class _Trials:
 
     def _try(self, context: CrashContext, hypothesis: Hypothesis, repair: Repair) -> _Progress | None:
         source = repair.applied_to(context.document)
-        if source is None or not self.runs_left or time.monotonic() > self.deadline:
+        if source is None:
             return None
-        self.runs_left -= 1
         before = context.failure.run
         watch = replace(before.job.watch or Watch(), values=True)
-        run = self.session.run(before.job, source=source, watch=watch)
+        try:
+            run = self.experiment.run(replace(before.job, source=source, watch=watch))
+        except InconclusiveError:
+            return None
         lines = run.outcome.seen.lines
         has_done_the_work = before.line in lines or len(lines) > len(before.outcome.seen.lines)
         if not has_done_the_work or skip_reason_in(run.outcome, has_libraries=True):
@@ -121,7 +122,7 @@ class _Trials:
         if not run.outcome.crash or not run.outcome.frames:
             return None
         failure = replace(context.failure, run=run)
-        following = replay(self.session, failure, describe(failure, Document(source)))
+        following = replay(self.experiment.session, failure, describe(failure, Document(source)))
         if following and _is_further(context, following, hypothesis, repair):
             return _Progress(repair, run, following)
         return None

@@ -1,59 +1,57 @@
 """Trial edits: a small change that mends a failure shows which line causes it."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import log
 
 from causeline.config.course import Assignment
+from causeline.core.candidate import Candidate, TrialEdits
 from causeline.core.diagnosis import RunStatus
-from causeline.core.mistake import Fact, Line, Mistake, Note, Term
+from causeline.core.mistake import WRONG_ANSWER, Fact, Line, Mistake, Note, Term
 from causeline.sandbox import Ending
 from causeline.sandbox.session import Session
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
 from causeline.source.queries import imported_modules
+from causeline.stages.cause.experiment import InconclusiveError
 from causeline.stages.cause.trials import priors
-from causeline.stages.cause.trials.judging import Improvement, Judge, NoVerdictError
+from causeline.stages.cause.trials.judging import Improvement, Judge
 from causeline.stages.cause.trials.search import Trial, best_trial, likeliest_line, search
 from causeline.stages.cause.trials.suspects import clues_by_line
 from causeline.stages.run.failure import ENDLESS, Failure
 from causeline.stages.run.observing import Observations
 from causeline.stages.run.reporting import describe
 
-# These say where a run failed, and nothing of why.
-_UNEXPLAINED = ("wrong-answer", "endless-run", "crash")
-
 
 def try_edits(
     session: Session,
     observed: Observations,
-    failure: Failure,
-    mistake: Mistake,
+    shown: Candidate,
     seconds: float,
-    *,
     line_scores: Mapping[int, float] | None = None,
     assignment: Assignment | None = None,
-) -> Mistake:
-    """The mistake with the best cause that `seconds` of trials can find.
+) -> list[Candidate]:
+    """Return the best cause that `seconds` of trials can find for a failure that is `shown`, if any ran.
 
-    `line_scores` are a model's probabilities that each line is the cause. No edit counts that the
+    `line_scores` are the model's probabilities that each line is the cause. No edit counts that the
     `assignment` forbids.
     """
+    assert shown.run
+    failure, mistake = observed.failure_of(shown), shown.mistake
     judge, source = Judge(session, seconds, assignment), failure.run.job.source
     program = Program.of(source)
     if not program or not program.tree.body or observed.status is not RunStatus.RAN:
-        return mistake
+        return []
     if not _is_worth_trying(session, program, failure, mistake):
-        return mistake
+        return []
     try:
         checks = judge.checks(observed, failure)
-    except NoVerdictError:
-        return mistake
+    except InconclusiveError:
+        return []
     watched = replace(failure, run=replace(failure.run, outcome=checks[0].before))
-    is_explained = mistake.rule not in _UNEXPLAINED
-    plain = describe(watched, program.document) if is_explained else mistake
-    explained_lines = (mistake.cause.line, mistake.effect.line) if is_explained else ()
+    plain = describe(watched, program.document) if mistake.is_explained else mistake
+    explained_lines = (mistake.cause.line, mistake.effect.line) if mistake.is_explained else ()
     suspicion = {
         line: sum(priors.CLUES[clue] * degree for clue, degree in clues.items())
         + (priors.EXPLAINED if line in explained_lines else 0)
@@ -61,48 +59,55 @@ def try_edits(
         for line, clues in clues_by_line(program, checks, plain.effect.line).items()
     }
     trials = search(program, judge, checks, suspicion)
-    line, trial = likeliest_line(suspicion, trials)
-    report = _Report(program, observed, failure)
-    if is_explained:
-        if (own := best_trial(trials, *explained_lines)) and own.result.verdict is Improvement.PASSES:
-            return report.agreed(mistake, own)
-        # An explanation gives way only to a change that passes the tests with every line still at work.
-        if not trial or trial.result.verdict is not Improvement.PASSES or trial.result.skipped - {line}:
-            return mistake
-    if trial and trial.is_confirming:
-        return report.confirmed(plain, trial)
-    is_hinted = trial is not None and trial.result.verdict is Improvement.BETTER
-    if mistake.rule != "wrong-answer" and not is_hinted:
-        return mistake
-    return report.guessed(plain, line, trial if is_hinted else None)
+    revised = _Reviser(program, observed, failure).revised(mistake, plain, suspicion, trials)
+    helpful = tuple((each.change.line, each.change.kind, each.result.verdict.value) for each in trials)
+    return [Candidate(revised, TrialEdits(shown.run, suspicion, helpful))]
 
 
 def _is_worth_trying(session: Session, program: Program, failure: Failure, mistake: Mistake) -> bool:
-    if mistake.rule not in _UNEXPLAINED and not failure.test:
+    if mistake.is_explained and not failure.test:
         return False  # Without tests, no trial can tell more than the explanation does.
     if not failure.run.outcome.crash:
         return True
     modules = (module for node in program.scopes.nodes() for module in imported_modules(node))
     has_libraries = any(module.partition(".")[0] not in sys.stdlib_module_names for module in modules)
-    is_traced = mistake.rule != "crash" and mistake.cause.line != mistake.effect.line
+    is_traced = mistake.is_explained and mistake.cause.line != mistake.effect.line
     return not is_traced and not (session.runner.libraries and has_libraries)
 
 
 @dataclass(frozen=True)
-class _Report:
+class _Reviser:
+    """Puts what the trials showed into a failure's mistake."""
+
     program: Program
     observed: Observations
     failure: Failure
 
-    def agreed(self, mistake: Mistake, trial: Trial) -> Mistake:
+    def revised(
+        self, mistake: Mistake, plain: Mistake, suspicion: Mapping[int, float], trials: Sequence[Trial]
+    ) -> Mistake:
+        """Return the mistake as the trials leave it. `plain` is the same failure without any explanation."""
+        line, trial = likeliest_line(suspicion, trials)
+        if mistake.is_explained:
+            own = best_trial(trials, mistake.cause.line, mistake.effect.line)
+            if own and own.result.verdict is Improvement.PASSES:
+                return self._agreed(mistake, own)
+            # An explanation gives way only to a change that passes the tests with every line still at work.
+            if not trial or trial.result.verdict is not Improvement.PASSES or trial.result.skipped - {line}:
+                return mistake
+        if trial and trial.is_confirming:
+            fix = fix_note(self.program, trial, self.failure)
+            return replace(self._guessed(plain, line, trial), is_cause_a_guess=False, fix=fix)
+        is_hinted = trial is not None and trial.result.verdict is Improvement.BETTER
+        if mistake.rule != WRONG_ANSWER and not is_hinted:
+            return mistake
+        return self._guessed(plain, line, trial if is_hinted else None)
+
+    def _agreed(self, mistake: Mistake, trial: Trial) -> Mistake:
         notes = (*mistake.notes, self._evidence(trial))
         return replace(mistake, notes=notes, fix=mistake.fix or fix_note(self.program, trial, self.failure))
 
-    def confirmed(self, plain: Mistake, trial: Trial) -> Mistake:
-        guess = self.guessed(plain, trial.change.line, trial)
-        return replace(guess, is_cause_a_guess=False, fix=fix_note(self.program, trial, self.failure))
-
-    def guessed(self, plain: Mistake, line: int, trial: Trial | None) -> Mistake:
+    def _guessed(self, plain: Mistake, line: int, trial: Trial | None) -> Mistake:
         cause = plain.effect if line == plain.effect.line else self.program.document.line_span(line)
         steps = ((cause, self._evidence(trial)),) if trial else ()
         return replace(plain, cause=cause, is_cause_a_guess=True, steps=steps)
@@ -143,7 +148,7 @@ def fix_note(program: Program, trial: Trial, failure: Failure) -> Note:
 
 
 def _passes_tests(trial: Trial, failure: Failure) -> bool:
-    """A student's own input expects no answer, so to pass it is only to finish."""
+    """Whether the change passes real tests. A student's own input expects no answer, so it doesn't count."""
     return trial.result.verdict is Improvement.PASSES and not failure.is_own_input
 
 

@@ -1,4 +1,4 @@
-"""Trying changes, the likeliest first, and weighing what each line has against it."""
+"""The search of the trial edits: which mutations to try, in what order, and which line they point to."""
 
 import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,8 +15,9 @@ from causeline.source.mutations.values import value_changes
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
 from causeline.source.queries import block_of
+from causeline.stages.cause.experiment import InconclusiveError
 from causeline.stages.cause.trials import priors
-from causeline.stages.cause.trials.judging import Check, Improvement, Judge, NoVerdictError, TrialResult
+from causeline.stages.cause.trials.judging import Check, Improvement, Judge, TrialResult
 from causeline.stages.cause.trials.suspects import difference_in
 from causeline.stages.run.failure import node_at
 
@@ -40,7 +41,7 @@ class Trial:
 
     @property
     def weight(self) -> float:
-        """How much it speaks for its line, as a logarithm."""
+        """How much the trial speaks for its line, as a logarithm."""
         skipping = priors.SKIPS_LINES if self.result.skipped - {self.change.line} else 0
         return _prior(self.change) + priors.VERDICTS[self.result.verdict] + skipping
 
@@ -48,7 +49,7 @@ class Trial:
 def search(
     program: Program, judge: Judge, checks: Sequence[Check], suspicion: Mapping[int, float]
 ) -> list[Trial]:
-    """The trials that helped at all."""
+    """Try mutations, the most promising first, and return the trials that helped at all."""
 
     def promise(change: Mutation) -> float:
         return _prior(change) + suspicion[change.line] / 2
@@ -57,8 +58,8 @@ def search(
     work, tried, trials = _work(program, checks[0]), set(), []
     best_possible = Improvement.PASSES if checks[0].test else Improvement.RUNS
     least_promise = float("-inf")
-    with suppress(NoVerdictError):
-        judge.keep_time()
+    with suppress(InconclusiveError):
+        judge.experiment.check_budget()
         changes = [change for change in mutations_to_try(program, checks, lines) if change.line in suspicion]
         for change in sorted(changes, key=promise, reverse=True):
             if promise(change) < least_promise:
@@ -68,7 +69,7 @@ def search(
             if source in tried or not (is_honest or checks[0].test):
                 continue
             tried.add(source)
-            judge.keep_time()
+            judge.experiment.check_budget()
             if not tree_of(source):
                 continue
             result = judge.result(source, checks, work if is_honest else None)
@@ -80,7 +81,7 @@ def search(
 
 
 def likeliest_line(suspicion: Mapping[int, float], trials: Sequence[Trial]) -> tuple[int, Trial | None]:
-    """With the best trial on that line. A confirmed line comes before any other."""
+    """Return the likeliest cause line, and the best trial on it. A confirmed line comes before any other."""
 
     def standing(line: int) -> tuple[bool, bool, float]:
         own = [trial for trial in trials if trial.change.line == line]
@@ -105,7 +106,7 @@ def _prior(change: Mutation) -> float:
 
 
 def _work(program: Program, failing: Check) -> frozenset[int] | None:
-    """What must still run for a crash to count as mended: all that ran up to it, and what comes next."""
+    """Return the lines that must run for a crash to count as mended: those up to it, and the next."""
     outcome = failing.before
     if outcome.ending is Ending.FINISHED or not outcome.frames:
         return None
@@ -137,7 +138,7 @@ def mutations_to_try(program: Program, checks: Sequence[Check], lines: Iterable[
 
 
 def _is_sound(source: str, change: Mutation) -> bool:
-    """It changes something, and every line keeps its number."""
+    """Whether the mutation changes something, and every line keeps its number."""
     pairs = [(source[patch.start : patch.end], patch.text) for patch in change.patches]
     return any(old != new for old, new in pairs) and all(
         old.count("\n") == new.count("\n") for old, new in pairs

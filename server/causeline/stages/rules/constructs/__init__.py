@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from causeline.config.course import Assignment
 from causeline.config.course.constructs import CONSTRUCTS
+from causeline.core.candidate import Candidate, Violation
 from causeline.core.document import Document, Span
 from causeline.core.mistake import Certainty, Fact, Mistake, Term
 from causeline.core.taxonomy import Label
@@ -18,8 +19,8 @@ FORBIDDEN, REQUIRED = "forbidden-construct", "required-construct"
 _SHOWING = ("print", "write", "show", "savefig", "display", "to_csv")
 
 
-def violations(assignment: Assignment, parsed: Parsed, *, has_passed: bool) -> list[Mistake]:
-    """One for each entry. Nothing is missed until the program looks finished, or `has_passed`."""
+def violations(assignment: Assignment, parsed: Parsed) -> list[Candidate]:
+    """Return a candidate for each forbidden construct that is used, and each required one that isn't."""
     document, scopes, found = parsed.program.document, parsed.program.scopes, {}
     for entry in assignment.forbid:
         if entry.strip(".()") in parsed.program.lost_names:
@@ -27,14 +28,17 @@ def violations(assignment: Assignment, parsed: Parsed, *, has_passed: bool) -> l
         places = (_head(node, document) for node in uses(entry, scopes, surely=True))
         if place := next((each for each in places if each.line not in parsed.repaired_lines), None):
             found[place] = _violation(FORBIDDEN, entry, place)
-    mistakes = sorted(found.values(), key=lambda mistake: mistake.effect.line)
-    if parsed.mistakes or not parsed.program.tree.body or not (has_passed or _looks_finished(scopes)):
-        return mistakes
+    used = [
+        Candidate(each, Violation()) for each in sorted(found.values(), key=lambda each: each.effect.line)
+    ]
+    if parsed.mistakes or not parsed.program.tree.body or not assignment.require:
+        return used
     place = _head(_main_part(assignment, parsed.program.tree), document)
     missing = (
         entry for entry in dict.fromkeys(assignment.require) if not any(uses(entry, scopes, surely=False))
     )
-    return mistakes + [_violation(REQUIRED, entry, place) for entry in missing]
+    evidence = Violation(is_missing=True, looks_unfinished=not _looks_finished(scopes))
+    return used + [Candidate(_violation(REQUIRED, entry, place), evidence) for entry in missing]
 
 
 def adds_forbidden(assignment: Assignment, source: str, changed: str) -> bool:
@@ -64,13 +68,13 @@ def _violation(rule: str, entry: str, place: Span) -> Mistake:
 
 
 def _head(node: ast.AST, document: Document) -> Span:
-    """A block is marked on its first line only."""
+    """Return the span to mark for a node: of a block, only its first line."""
     span = document.node_span(node)
     return span if span.line == span.end_line else document.line_span(span.line)
 
 
 def _main_part(assignment: Assignment, tree: ast.Module) -> ast.stmt:
-    """The definition that the tests call, else the first one, else the first statement that does work."""
+    """Return the definition that the tests call, else the first one, else the first real statement."""
     called = set(re.findall(r"\w+", " ".join(test.call or test.code or "" for test in assignment.tests)))
     definitions = [each for each in tree.body if isinstance(each, Function | ast.ClassDef)]
     working = [each for each in tree.body if not isinstance(each, ast.Import | ast.ImportFrom)]
@@ -79,7 +83,7 @@ def _main_part(assignment: Assignment, tree: ast.Module) -> ast.stmt:
 
 
 def _looks_finished(scopes: Scopes) -> bool:
-    """No function is a placeholder, and something gives a result."""
+    """Whether no function is a placeholder, and something gives a result."""
     nodes = list(scopes.nodes())
     if any(isinstance(node, Function) and all(map(_is_filler, node.body)) for node in nodes):
         return False

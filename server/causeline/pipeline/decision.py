@@ -1,0 +1,231 @@
+"""`decide`: the one place that says which candidates are one mistake, which are shown, and in what order.
+
+It is pure: it runs nothing, reads no file, and changes no candidate.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from causeline.core.candidate import (
+    Candidate,
+    Doubt,
+    FailedRun,
+    FileName,
+    Rejected,
+    RuleMatch,
+    Suspicion,
+    Traced,
+    TrialEdits,
+    Violation,
+)
+from causeline.core.document import Span
+from causeline.core.mistake import Certainty, Mistake
+from causeline.core.taxonomy import Label
+
+_Evidence = TypeVar("_Evidence")
+
+_MOST_FAILED_RUNS = 5
+_NAMING_WHAT_IS_MISSING = ("NameError", "AttributeError", "KeyError", "FileNotFoundError")
+# Of these, a rule that reads the code tells more than the values of a run.
+_READ_OFF_THE_CODE = (Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR, Label.RECURSION_ERROR)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileFacts:
+    """What is known of the whole file, and so belongs to no one candidate."""
+
+    compiles: bool = True
+    was_tested: bool = False
+    has_passed_all: bool = False
+    finished_lines: frozenset[int] = frozenset()
+    """The lines that ran in a rehearsal that finished."""
+    rules_off: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`winners` are the candidates to show: syntax errors, then the rest as the program would meet them."""
+
+    winners: tuple[Candidate, ...]
+    has_passed_all: bool
+
+    @property
+    def mistakes(self) -> tuple[Mistake, ...]:
+        """The winners' mistakes, with the merely possible ones last."""
+        return tuple(sorted((each.mistake for each in self.winners), key=lambda each: not each.is_error))
+
+    @property
+    def label(self) -> Label:
+        return next((each.label for each in self.mistakes if each.is_error), Label.NO_ERROR)
+
+    @property
+    def is_proven(self) -> bool:
+        certainties = (each.certainty is Certainty.PROVEN for each in self.mistakes if each.is_error)
+        return next(certainties, self.has_passed_all)
+
+
+def decide(candidates: Sequence[Candidate], facts: FileFacts) -> Decision:
+    """Choose among the candidates. A winner's mistake may combine several, or have another certainty."""
+    by_rules = _one_for_each_place(candidates)
+    rules_on = [each for each in by_rules if each[0].mistake.rule not in facts.rules_off]
+    silenced = [each for each, _ in by_rules if each.mistake.rule in facts.rules_off]
+    by_runs = _explained(candidates, _independent_failures(candidates), facts.rules_off)
+    found = _with_suspicion(candidates, _combined(rules_on, by_runs, facts), silenced, facts)
+    by_trials = {edits.run: each for each, edits in _having(TrialEdits, candidates)}
+    winners = [
+        *(each for each, _ in _having(Rejected, candidates)),
+        *(by_trials.get(each.run, each) if each.run else each for each in found),
+        # No run can refute a violation. But nothing is missing from a program that is still being written.
+        *(
+            each
+            for each, how in _having(Violation, candidates)
+            if facts.has_passed_all or not how.looks_unfinished
+        ),
+    ]
+    # A warning about the file's name gives way to a finding of the same rule, which shows the harm done.
+    taken = {*facts.rules_off, *(each.mistake.rule for each in winners)}
+    winners += [each for each, _ in _having(FileName, candidates) if each.mistake.rule not in taken]
+    return Decision(tuple(winners), facts.has_passed_all)
+
+
+def _having(kind: type[_Evidence], candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, _Evidence]]:
+    return ((each, each.evidence) for each in candidates if isinstance(each.evidence, kind))
+
+
+def _one_for_each_place(candidates: Sequence[Candidate]) -> list[tuple[Candidate, RuleMatch]]:
+    """Keep one rule's candidate for each line and each cause: crashes first, in the order they are met."""
+    most_specific: dict[Span, tuple[Candidate, RuleMatch]] = {}
+    for pair in sorted(_having(RuleMatch, candidates), key=lambda pair: pair[1].is_general):
+        most_specific.setdefault(pair[0].mistake.effect, pair)
+    kept, taken = [], set[int | Span]()
+    for each, match in sorted(
+        most_specific.values(), key=lambda pair: (pair[0].mistake.label is Label.LOGIC_ERROR, pair[1].moment)
+    ):
+        places: set[int | Span] = {each.mistake.effect.line, each.mistake.cause}
+        if not match.is_on_repaired_line and taken.isdisjoint(places):
+            kept.append((each, match))
+            taken |= places
+    return kept
+
+
+def _independent_failures(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Keep the failed runs that are beyond doubt, and are not echoes of an earlier one."""
+    failed = list(_having(FailedRun, candidates))
+    # A wrong answer is most often the echo of a crash in another test, or of the first wrong answer.
+    considered = [pair for pair in failed if not pair[1].is_wrong_answer] or failed[:1]
+    kept: list[tuple[Candidate, FailedRun]] = []
+    for pair in considered:
+        if not pair[1].doubt and not any(_is_echo(pair, earlier) for earlier in kept):
+            kept.append(pair)
+    return [each for each, _ in kept[:_MOST_FAILED_RUNS]]
+
+
+def _is_echo(later: tuple[Candidate, FailedRun], earlier: tuple[Candidate, FailedRun]) -> bool:
+    """Whether the same thing is missing again, or one line or function fails twice, which has one cause."""
+    (candidate, run), (other, other_run) = later, earlier
+    exception = candidate.mistake.exception or ""
+    if exception.partition(":")[0] in _NAMING_WHAT_IS_MISSING and exception == other.mistake.exception:
+        return True
+    is_same_code = run.crashes_skipped == other_run.crashes_skipped
+    return run.line == other_run.line or (is_same_code and run.function == other_run.function != "<module>")
+
+
+def _explained(
+    candidates: Sequence[Candidate], failures: list[Candidate], rules_off: Collection[str]
+) -> list[Candidate]:
+    """Put the cause stage's explanations, one for each cause, in the place of the plain failures."""
+    by_cause: dict[object, Candidate] = {}
+    for each, traced in _having(Traced, candidates):
+        # One unknown name is one mistake, however many lines use it.
+        name = each.mistake.exception if each.mistake.label is Label.NAME_ERROR else None
+        if not traced.is_cleared:
+            by_cause.setdefault(name or each.mistake.cause.line, each)
+    # Where the explaining rule is off, a failure that really happened is still shown, in general words.
+    plain = {each.mistake.effect.line: each for each in reversed(failures)}
+    shown = (
+        plain.get(each.mistake.effect.line) if each.mistake.rule in rules_off else each
+        for each in by_cause.values()
+    )
+    return list(filter(None, shown)) if by_cause else failures
+
+
+def _combined(
+    by_rules: Sequence[tuple[Candidate, RuleMatch]], by_runs: Sequence[Candidate], facts: FileFacts
+) -> list[Candidate]:
+    """Put what was seen first. A failure that a rule predicted becomes one finding with the rule's."""
+    unconfirmed, seen = list(by_rules), []
+    for each in by_runs:
+        if rule := next((pair for pair in unconfirmed if _predicts(pair[0].mistake, pair[1], each)), None):
+            unconfirmed.remove(rule)
+        seen.append(replace(each, mistake=_confirmed(rule[0].mistake, each.mistake)) if rule else each)
+    crashes = [each.mistake for each in seen if each.mistake.exception]
+    lines = {place.line for crash in crashes for place in (crash.cause, crash.effect)}
+    return seen + [
+        _with_certainty(each, Certainty.POSSIBLE) if _is_refuted(each.mistake, facts) else each
+        for each, _ in unconfirmed
+        if each.mistake.effect.line not in lines
+    ]
+
+
+def _predicts(rule: Mistake, match: RuleMatch, failure: Candidate) -> bool:
+    seen = failure.mistake
+    if rule.label is not seen.label:
+        return False
+    if rule.label is Label.LOGIC_ERROR:
+        return match.predicts_endless_run == bool(failure.run and failure.run.is_endless)
+    if match.undefined_name:
+        return f"'{match.undefined_name}'" in (seen.exception or "")
+    return rule.label is Label.RECURSION_ERROR or seen.effect.line in (rule.effect.line, rule.cause.line)
+
+
+def _confirmed(rule: Mistake, seen: Mistake) -> Mistake:
+    """Return the better explanation of the two, as proven. A traced value tells more than most rules can."""
+    if seen.exception and seen.is_explained and rule.label not in _READ_OFF_THE_CODE:
+        return replace(seen, certainty=Certainty.PROVEN)
+    return replace(
+        rule,
+        certainty=Certainty.PROVEN,
+        notes=seen.notes,
+        calls=seen.calls or rule.calls,
+        exception=seen.exception,
+        hint=seen.hint,
+    )
+
+
+def _is_refuted(rule: Mistake, facts: FileFacts) -> bool:
+    # A name with no value fails whenever it is reached, though the rest of its line may run without it.
+    would_have_crashed = rule.label not in (Label.LOGIC_ERROR, *_READ_OFF_THE_CODE)
+    return facts.has_passed_all or (would_have_crashed and rule.effect.line in facts.finished_lines)
+
+
+def _with_suspicion(
+    candidates: Sequence[Candidate], found: list[Candidate], silenced: Sequence[Candidate], facts: FileFacts
+) -> list[Candidate]:
+    """Let the model name the error where no other stage has, through a candidate of that label if any."""
+    suspected, suspicion = next(_having(Suspicion, candidates), (None, None))
+    if not suspected or not suspicion:
+        return found
+    if suspicion.is_sole_stage:
+        return [suspected]
+    # Letting the model overrule or reorder other stages was measured to do harm. What a rule that is off
+    # found counts too, or the model would bring it up again.
+    is_settled = (
+        facts.was_tested or not facts.compiles or any(c.mistake.is_error for c in (*found, *silenced))
+    )
+    if is_settled or suspicion.probability < suspicion.threshold:
+        return found
+    label, line = suspected.mistake.label, suspected.mistake.effect.line
+    unconfirmed = (each for each, run in _having(FailedRun, candidates) if run.doubt is Doubt.UNCONFIRMED)
+    chosen = next(
+        (each for each in (*unconfirmed, *found, *silenced) if each.mistake.label is label), suspected
+    )
+    # A line that works for values of some kind may be meant for just those.
+    is_cleared = chosen is suspected and label is Label.TYPE_ERROR and line in facts.finished_lines
+    if is_cleared or chosen.mistake.rule in facts.rules_off:
+        return found
+    return [_with_certainty(chosen, Certainty.LIKELY), *(each for each in found if each is not chosen)]
+
+
+def _with_certainty(candidate: Candidate, certainty: Certainty) -> Candidate:
+    return replace(candidate, mistake=replace(candidate.mistake, certainty=certainty))

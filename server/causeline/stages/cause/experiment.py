@@ -1,0 +1,37 @@
+"""Running changed copies of a program within a budget, for both trial edits and repairs."""
+
+import time
+from dataclasses import replace
+
+from causeline.sandbox import Ending, Job
+from causeline.sandbox.session import Run, Session
+
+LEAST_SECONDS = 0.1
+
+
+class InconclusiveError(Exception):
+    """The experiment can tell no more: its budget is spent, or the program doesn't fail every time."""
+
+
+class Experiment:
+    """Bounds the runs as well as the time, so that a program gets the same answer on any fast machine."""
+
+    def __init__(self, session: Session, runs: int, seconds: float) -> None:
+        self.session = session
+        self.runs_left = runs
+        self._deadline = time.monotonic() + seconds
+
+    def check_budget(self) -> float:
+        """Return the seconds that are left. Raises InconclusiveError once the budget is spent."""
+        seconds_left = self._deadline - time.monotonic()
+        if self.runs_left <= 0 or seconds_left <= 0:
+            raise InconclusiveError
+        return seconds_left
+
+    def run(self, job: Job) -> Run:
+        wall_seconds = min(job.limits.patience, self.check_budget() + LEAST_SECONDS)
+        self.runs_left -= 1
+        outcome = self.session.run(job, limits=replace(job.limits, wall_seconds=wall_seconds)).outcome
+        if outcome.ending is Ending.OUT_OF_TIME:
+            self.check_budget()  # It may be our time that ran out, which says nothing of the change.
+        return Run(job, outcome)
