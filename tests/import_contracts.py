@@ -1,6 +1,7 @@
-"""A kind of contract that import-linter lacks. pyproject.toml puts it to use."""
+"""Kinds of contract that import-linter lacks. pyproject.toml puts them to use."""
 
 import sys
+from graphlib import CycleError, TopologicalSorter
 
 from grimp import ImportGraph
 from importlinter import Contract, ContractCheck, fields, output
@@ -23,3 +24,18 @@ class StandardLibraryOnly(Contract):
     def render_broken_contract(self, check: ContractCheck) -> None:
         for stray in check.metadata["strays"]:
             output.print_error(stray)
+
+
+class NoCycles(Contract):
+    """No module imports itself by way of others, not even inside a function or for its types alone."""
+
+    def check(self, graph: ImportGraph, verbose: bool) -> ContractCheck:
+        imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+        try:
+            TopologicalSorter(imports).prepare()
+        except CycleError as error:
+            return ContractCheck(kept=False, metadata={"cycle": error.args[1]})
+        return ContractCheck(kept=True)
+
+    def render_broken_contract(self, check: ContractCheck) -> None:
+        output.print_error(" <- ".join(check.metadata["cycle"]))
