@@ -1,17 +1,208 @@
-"""Questions about where control can go in a block of statements."""
+"""Questions about a syntax tree, answered from the text alone. Look here before writing a new one.
+
+`Scopes` has each node's parent, scope and variable. What depends on values is in `inference`.
+"""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Protocol
 
 from causeline.source.scopes import Function, Scopes, walk_frame
 
 Loop = ast.For | ast.While
+Ordering = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 
 
-def can_leave(*statements: ast.AST) -> bool:
-    """Whether anything in them could end the enclosing loop or function early."""
-    leavers = ast.Break | ast.Return | ast.Raise | ast.Assert | ast.Yield | ast.YieldFrom | ast.Await
-    return any(isinstance(node, leavers) or is_exit(node) for node in walk_frame(*statements))
+# Places
+
+
+class FramePlace(Protocol):
+    """Where a frame of a traceback stands. Columns are UTF-8 offsets, or None before Python 3.11."""
+
+    @property
+    def line(self) -> int: ...
+    @property
+    def end_line(self) -> int: ...
+    @property
+    def column(self) -> int | None: ...
+    @property
+    def end_column(self) -> int | None: ...
+
+
+def node_at(scopes: Scopes, frame: FramePlace) -> ast.AST | None:
+    """The operation that a frame was doing, or its whole statement where Python doesn't tell the columns."""
+    around = [node for node in scopes.placed if node.lineno <= frame.line <= (node.end_lineno or 0)]
+    ending_there = [
+        n for n in around if (n.end_lineno, n.end_col_offset) == (frame.end_line, frame.end_column)
+    ]
+    exact = [node for node in ending_there if (node.lineno, node.col_offset) == (frame.line, frame.column)]
+    # In a chain of calls over several lines, Python starts the place at the method's name.
+    chained = [node for node in ending_there if node.lineno < frame.line and isinstance(node, ast.expr)]
+    statements = [node for node in around if isinstance(node, ast.stmt)]
+    return next(reversed(exact or chained or statements), None)
+
+
+def line_of(node: ast.AST, default: int = 1) -> int:
+    """Return a node's first line, or `default` for a node that has no position."""
+    return getattr(node, "lineno", default)
+
+
+def start_of(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def _end_of(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)
+
+
+def name_quoted_in(message: str, nodes: Iterable[ast.AST]) -> ast.Name | None:
+    """Return the first name among the nodes that an error message quotes."""
+    return next((node for node in nodes if isinstance(node, ast.Name) and repr(node.id) in message), None)
+
+
+# One node
+
+
+def is_name(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Name) and node.id == name
+
+
+def mentions(node: ast.AST, name: str) -> bool:
+    return any(is_name(part, name) for part in ast.walk(node))
+
+
+def is_stored(node: ast.AST) -> bool:
+    """Whether the node is the target of an assignment."""
+    return isinstance(getattr(node, "ctx", None), ast.Store)
+
+
+def is_deleted(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Del)
+
+
+def changes_an_object(node: ast.AST) -> bool:
+    """Whether the node is an item or an attribute that is assigned or deleted."""
+    return isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load)
+
+
+def has_starred(nodes: Iterable[ast.AST]) -> bool:
+    return any(isinstance(node, ast.Starred) for node in nodes)
+
+
+def is_division(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "op", None), ast.Div)
+
+
+def names_a_pair(loop: ast.For | ast.comprehension) -> bool:
+    names = getattr(loop.target, "elts", ())
+    return len(names) == 2 and not has_starred(names)
+
+
+def is_main_guard(node: ast.AST) -> bool:
+    """Whether the node is an `if` that compares `__name__`."""
+    return (
+        isinstance(node, ast.If)
+        and isinstance(node.test, ast.Compare)
+        and is_name(node.test.left, "__name__")
+    )
+
+
+def header_of(statement: Loop | ast.If) -> ast.expr:
+    """Return what a `for` goes through, or the test of a `while` or an `if`."""
+    return statement.iter if isinstance(statement, ast.For) else statement.test
+
+
+def imported_modules(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    return ["." * node.level + (node.module or "")] if isinstance(node, ast.ImportFrom) else []
+
+
+# Calls
+
+
+def is_call_of(node: ast.AST, *names: str) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names
+
+
+def called(node: ast.AST | None) -> str:
+    """The last name of what a call calls, and nothing for any other node."""
+    callee = node.func if isinstance(node, ast.Call) else None
+    return getattr(callee, "attr", None) or getattr(callee, "id", "")
+
+
+def called_name(node: ast.AST | None) -> str:
+    """The function's or method's name, if this is a call or a statement that is just a call."""
+    return called(node.value if isinstance(node, ast.Expr) else node)
+
+
+def called_method(node: ast.AST) -> str:
+    """Return the name after the dot in a call such as `items.pop()`, or "" for any other node."""
+    return node.func.attr if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else ""
+
+
+def is_callee(scopes: Scopes, node: ast.AST) -> bool:
+    """Whether the node is what a call calls, as `f` is in `f(x)`."""
+    return isinstance(parent := scopes.parent.get(node), ast.Call) and parent.func is node
+
+
+def is_exit(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(func=ast.Attribute(value=ast.Name(id="sys" | "os"), attr="exit" | "_exit")):
+            return True
+    return is_call_of(node, "exit", "quit")
+
+
+def calls_of(scopes: Scopes, function: ast.AST) -> list[ast.Call]:
+    """The calls of a `def`, or of a lambda that is given a name."""
+    parent = scopes.parent.get(function)
+    name = (
+        parent.targets[0] if isinstance(function, ast.Lambda) and isinstance(parent, ast.Assign) else function
+    )
+    variable = scopes.variable.get(name)
+    uses = ((read, scopes.parent[read]) for read in (variable.reads if variable else ()))
+    return [call for read, call in uses if isinstance(call, ast.Call) and call.func is read]
+
+
+# Functions
+
+
+def parameters_of(arguments: ast.arguments) -> list[ast.arg]:
+    gathered = filter(None, (arguments.vararg, arguments.kwarg))
+    return [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs, *gathered]
+
+
+def positional_parameters(function: Function) -> list[ast.arg]:
+    return [*function.args.posonlyargs, *function.args.args]
+
+
+def is_unwritten(function: Function) -> bool:
+    """Whether the body is still a placeholder."""
+    return all(
+        isinstance(statement, ast.Pass)
+        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
+        for statement in function.body
+    )
+
+
+def has_a_result(function: Function) -> bool:
+    """Whether any `return` of its own gives a value."""
+    return any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body))
+
+
+def find_method(scopes: Scopes, definition: ast.ClassDef, name: str) -> ast.FunctionDef | None:
+    """The class's plain method of that name, unless something else could stand in for it."""
+    members = scopes.opened_by[definition].variables
+    if name not in members or "__new__" in members or name in scopes.assigned_attributes:
+        return None
+    match members[name].bindings:
+        case [ast.FunctionDef(decorator_list=[]) as method]:
+            return method
+    return None
+
+
+# What is around a node
 
 
 def block_of(scopes: Scopes, statement: ast.AST) -> list[ast.stmt]:
@@ -28,6 +219,11 @@ def statements_after(scopes: Scopes, node: ast.AST, outer: ast.AST) -> Iterator[
         if isinstance(statement, ast.stmt):
             block = block_of(scopes, statement)
             yield from block[block.index(statement) + 1 :]
+
+
+def loops_around(scopes: Scopes, node: ast.AST) -> list[Loop]:
+    """Return the loops that hold a node, innermost first, including those outside its function."""
+    return [outer for outer in scopes.ancestors(node) if isinstance(outer, Loop)]
 
 
 def is_test(scopes: Scopes, node: ast.AST) -> bool:
@@ -59,71 +255,84 @@ def is_in_try(scopes: Scopes, node: ast.AST) -> bool:
     return any(isinstance(outer, ast.Try | ast.TryStar) for outer in scopes.ancestors(node))
 
 
-def is_never_changed(scopes: Scopes, node: ast.AST) -> bool:
-    """Whether it is a variable that only one line sets, and to a value that is written out."""
-    variable = scopes.variable.get(node)
-    match [scopes.parent[binding] for binding in variable.bindings] if variable else []:
-        case [ast.Assign(value=ast.Constant())]:
-            return True
-    return False
-
-
-def is_name(node: ast.AST, name: str) -> bool:
-    return isinstance(node, ast.Name) and node.id == name
-
-
-def mentions(node: ast.AST, name: str) -> bool:
-    return any(is_name(part, name) for part in ast.walk(node))
-
-
-def is_call_of(node: ast.AST, *names: str) -> bool:
-    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names
-
-
-def called(node: ast.AST | None) -> str:
-    """The last name of what a call calls, and nothing for any other node."""
-    callee = node.func if isinstance(node, ast.Call) else None
-    return getattr(callee, "attr", None) or getattr(callee, "id", "")
-
-
-def is_exit(node: ast.AST) -> bool:
-    match node:
-        case ast.Call(func=ast.Attribute(value=ast.Name(id="sys" | "os"), attr="exit" | "_exit")):
-            return True
-    return is_call_of(node, "exit", "quit")
-
-
-def is_unwritten(function: Function) -> bool:
-    """Whether the body is still a placeholder."""
-    return all(
-        isinstance(statement, ast.Pass)
-        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
-        for statement in function.body
+def is_annotation(scopes: Scopes, node: ast.AST) -> bool:
+    """Whether the node is a type annotation, or part of one."""
+    return any(
+        inner in (getattr(outer, "annotation", None), getattr(outer, "returns", None))
+        for inner, outer in pairwise((node, *scopes.ancestors(node)))
     )
 
 
-def has_a_result(function: Function) -> bool:
-    """Whether any `return` of its own gives a value."""
-    return any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body))
+def can_leave(*statements: ast.AST) -> bool:
+    """Whether anything in them could end the enclosing loop or function early."""
+    leavers = ast.Break | ast.Return | ast.Raise | ast.Assert | ast.Yield | ast.YieldFrom | ast.Await
+    return any(isinstance(node, leavers) or is_exit(node) for node in walk_frame(*statements))
 
 
-def find_method(scopes: Scopes, definition: ast.ClassDef, name: str) -> ast.FunctionDef | None:
-    """The class's plain method of that name, unless something else could stand in for it."""
-    members = scopes.opened_by[definition].variables
-    if name not in members or "__new__" in members or name in scopes.assigned_attributes:
-        return None
-    match members[name].bindings:
-        case [ast.FunctionDef(decorator_list=[]) as method]:
-            return method
-    return None
+# Variables
 
 
-def imported_modules(node: ast.AST) -> list[str]:
-    if isinstance(node, ast.Import):
-        return [alias.name for alias in node.names]
-    return ["." * node.level + (node.module or "")] if isinstance(node, ast.ImportFrom) else []
+def only_value(scopes: Scopes, node: ast.AST) -> ast.expr | None:
+    """The expression behind a variable that is assigned just once."""
+    variable = scopes.variable.get(node)
+    parent = scopes.parent[variable.bindings[0]] if variable and len(variable.bindings) == 1 else None
+    return parent.value if isinstance(parent, ast.Assign) else None
 
 
-def called_name(node: ast.AST | None) -> str:
-    """The function's or method's name, if this is a call or a statement that is just a call."""
-    return called(node.value if isinstance(node, ast.Expr) else node)
+def is_never_changed(scopes: Scopes, node: ast.AST) -> bool:
+    """Whether it is a variable that only one line sets, and to a value that is written out."""
+    return isinstance(only_value(scopes, node), ast.Constant)
+
+
+def literals_of(scopes: Scopes, node: ast.AST) -> list[str | int | float]:
+    """The constant that a node stands for, or the constants or keys in the collection that it stands for."""
+    match node:
+        case ast.Constant(str() | int() | float() as value) if not isinstance(value, bool):
+            return [value]
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
+            return [-number]
+        case ast.List(elements) | ast.Tuple(elements) | ast.Set(elements):
+            written = (element for element in elements if not isinstance(element, ast.Name))
+            return [value for element in written for value in literals_of(scopes, element)]
+        case ast.Dict(keys):
+            constants = (key.value for key in keys if isinstance(key, ast.Constant))
+            return [key for key in constants if isinstance(key, str | int)]
+        case ast.Call(ast.Attribute(owner, "keys")):
+            return literals_of(scopes, owner)
+    given = only_value(scopes, node)
+    return literals_of(scopes, given) if given and not isinstance(given, ast.Name | ast.Call) else []
+
+
+def reads_reached(scopes: Scopes, binding: ast.AST) -> list[ast.Name]:
+    """The reads below the binding until the variable is surely replaced, and those of a loop around it."""
+    variable = scopes.variable.get(binding)
+    if variable is None:
+        return []
+    updates = [node for node in variable.bindings if isinstance(scopes.parent[node], ast.AugAssign)]
+    is_update = set(updates).__contains__
+    reads = [*variable.reads, *(node for node in updates if isinstance(node, ast.Name))]
+    statement = scopes.statement_of(binding)
+    if len(variable.bindings) == len(updates) + 1 or scopes.scope_of[binding] is not variable.scope:
+        return reads
+    has_body = isinstance(statement, Loop | ast.If | ast.FunctionDef)
+    start = start_of(binding) if has_body else _end_of(statement)
+    around = set(scopes.ancestors(binding))
+    replacements = (
+        scopes.statement_of(other)
+        for other in variable.bindings
+        if not is_update(other) and start_of(other) > start
+    )
+    ends = (
+        _end_of(other.iter if isinstance(other, ast.For) else other)
+        for other in replacements
+        if scopes.parent.get(other) in around
+    )
+    end = _end_of(statement) if isinstance(statement, ast.For) else min(ends, default=(10**9, 0))
+    loop = None if isinstance(statement, ast.For) else next(scopes.enclosing(statement, ast.While), None)
+    return [
+        read
+        for read in reads
+        if start <= start_of(read) <= end
+        or scopes.scope_of[read].frame is not variable.scope.frame
+        or (loop is not None and start_of(loop) <= start_of(read) < start_of(statement))
+    ]

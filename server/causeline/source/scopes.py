@@ -7,6 +7,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -15,6 +16,7 @@ _Definition = Function | ast.Lambda | ast.ClassDef
 _Opener = _Definition | Comprehension
 _Declaration = ast.Global | ast.Nonlocal
 _Leaf = ast.Name | ast.Constant
+_Node = TypeVar("_Node", bound=ast.AST)
 
 
 @dataclass(eq=False)
@@ -116,6 +118,14 @@ class Scopes:
         while node in self.parent:
             node = self.parent[node]
             yield node
+
+    def enclosing(self, node: ast.AST, kind: type[_Node]) -> Iterator[_Node]:
+        """Yield the node's ancestors of one class, innermost first."""
+        return (outer for outer in self.ancestors(node) if isinstance(outer, kind))
+
+    def frame_of(self, node: ast.AST) -> ast.AST:
+        """Return the function, lambda, class or module whose body runs the node."""
+        return self.scope_of[node].frame.node
 
     def statement_of(self, node: ast.AST) -> ast.AST:
         return next((outer for outer in (node, *self.ancestors(node)) if isinstance(outer, ast.stmt)), node)

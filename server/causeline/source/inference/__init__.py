@@ -14,11 +14,11 @@ from functools import cached_property
 from causeline.source.external_names import ExternalNames
 from causeline.source.inference.calls import enter
 from causeline.source.inference.expressions import evaluate
-from causeline.source.inference.signatures import parameters_of
 from causeline.source.inference.statements import execute
 from causeline.source.inference.values import UNKNOWN, Value, let_go
 from causeline.source.inference.visits import Context, Visit
 from causeline.source.inference.walk import Walk
+from causeline.source.queries import parameters_of
 from causeline.source.scopes import Function, Scopes
 
 # Past this many steps, calls are no longer followed and loops get one rough pass.

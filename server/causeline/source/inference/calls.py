@@ -12,7 +12,6 @@ from causeline.source.inference.builtin_calls import (
     kind_given_by,
 )
 from causeline.source.inference.sample_values import Evaluation, is_uncallable
-from causeline.source.inference.signatures import ArgumentError, match_arguments, parameters_of
 from causeline.source.inference.values import (
     UNKNOWN,
     Instance,
@@ -24,7 +23,14 @@ from causeline.source.inference.values import (
     nothing,
 )
 from causeline.source.inference.walk import Exits, Walk, merge
-from causeline.source.queries import find_method, is_unwritten
+from causeline.source.queries import (
+    called_method,
+    find_method,
+    has_starred,
+    is_unwritten,
+    parameters_of,
+    positional_parameters,
+)
 from causeline.source.scopes import Function
 
 _DEEPEST_CALL = 8
@@ -37,7 +43,7 @@ def call(
         return Evaluation(error=TypeError())
     if kind := kind_given_by(walk.scopes, node.func):
         return Evaluation(Value(kind, node))
-    is_unpacked = any(isinstance(a, ast.Starred) for a in node.args) or len(keywords) < len(node.keywords)
+    is_unpacked = has_starred(node.args) or len(keywords) < len(node.keywords)
     result = None
     if not is_unpacked:
         try:
@@ -74,7 +80,7 @@ def _call_known(
 
 def _unknown_method_result(walk: Walk, node: ast.Call) -> Value:
     """With no library or class about, `append` and its like can only be the built-in ones."""
-    is_in_place = isinstance(node.func, ast.Attribute) and node.func.attr in IN_PLACE_METHODS
+    is_in_place = called_method(node) in IN_PLACE_METHODS
     if not is_in_place or walk.external.libraries or walk.external.has_unknown_names:
         return UNKNOWN
     return UNKNOWN if walk.scopes.classes else nothing(node, Story.CHANGED_IN_PLACE)
@@ -116,3 +122,39 @@ def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
     returned = join_all([value for _, value in endings]) or UNKNOWN
     # An inner function outlives the variables that it reads.
     return replace(returned, definition=None) if returned.kind is FunctionType else returned
+
+
+class ArgumentError(TypeError):
+    """`problem` is too-many, missing, unknown-keyword or twice; `name` is the parameter concerned."""
+
+    def __init__(self, function: ast.FunctionDef, problem: str, name: str = "", *, is_method: bool) -> None:
+        super().__init__(problem)
+        self.function, self.problem, self.name, self.is_method = function, problem, name, is_method
+
+
+def match_arguments(
+    function: ast.FunctionDef, values: Sequence[Value], keywords: Mapping[str, Value], *, is_method: bool
+) -> dict[str, Value]:
+    """The value given for each named parameter. Raises ArgumentError where Python would refuse the call."""
+    signature = function.args
+    positional = [parameter.arg for parameter in positional_parameters(function)]
+    by_keyword = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]
+    values = [Value(), *values] if is_method else values
+    if len(values) > len(positional) and not signature.vararg:
+        raise ArgumentError(function, "too-many", is_method=is_method)
+    given = dict(zip(positional, values, strict=False))
+    for name, value in keywords.items():
+        if name in by_keyword and name in given:
+            raise ArgumentError(function, "twice", name, is_method=is_method)
+        if name in by_keyword:
+            given[name] = value
+        elif not signature.kwarg:
+            raise ArgumentError(function, "unknown-keyword", name, is_method=is_method)
+    required = positional[: len(positional) - len(signature.defaults)]
+    required += [
+        p.arg for p, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if not default
+    ]
+    for name in required:
+        if name not in given:
+            raise ArgumentError(function, "missing", name, is_method=is_method)
+    return given

@@ -22,7 +22,7 @@ from causeline.source.inference.values import (
     let_go,
 )
 from causeline.source.inference.walk import FAILED, Walk, merge
-from causeline.source.queries import find_method, is_call_of, is_exit
+from causeline.source.queries import find_method, has_starred, is_call_of, is_exit
 from causeline.source.scopes import Comprehension, Function, Variable, evaluated_outside
 
 _KIND_TESTS = ("isinstance", "type", "hasattr", "callable")
@@ -56,9 +56,8 @@ def evaluate(walk: Walk, node: ast.expr) -> Value:
             return subscript(walk, node)[1]
         case ast.List() | ast.Tuple():
             item = join_all([evaluate(walk, element) for element in node.elts])
-            is_counted = not any(isinstance(element, ast.Starred) for element in node.elts)
             kind = list if isinstance(node, ast.List) else tuple
-            return Value(kind, node, contents=Contents(item, node if is_counted else None))
+            return Value(kind, node, contents=Contents(item, None if has_starred(node.elts) else node))
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
             return _comprehension(walk, node)
         case ast.NamedExpr():
@@ -118,11 +117,8 @@ def _look_up(walk: Walk, node: ast.Name, variable: Variable | None) -> Evaluatio
 def _look_outside(walk: Walk, node: ast.Name) -> Evaluation:
     if walk.external.has_unknown_names or node.id in walk.external.names:
         return Evaluation()
-    return (
-        Evaluation(builtin_value(node))
-        if walk.external.may_define(node.id)
-        else Evaluation(error=NameError())
-    )
+    is_builtin = walk.external.may_define(node.id)
+    return Evaluation(builtin_value(node)) if is_builtin else Evaluation(error=NameError())
 
 
 def _compare(walk: Walk, node: ast.Compare) -> Value:
@@ -170,8 +166,7 @@ def _call(walk: Walk, node: ast.Call) -> Value:
     keywords = {name: value for name, value in named if name}
     if callee.builtin in _KIND_TESTS and node.args and not is_call_of(walk.scopes.parent[node], "print"):
         # What follows may depend on the kind in ways that we don't track.
-        tested = (walk.scopes.variable.get(part) for part in ast.walk(node.args[0]))
-        walk.blur(variable for variable in tested if variable and variable in (walk.state or {}))
+        walk.blur_mentioned(node.args[0])
     value = walk.record(node, (callee, *values), call(walk, node, callee, values, keywords))
     if is_exit(node):
         walk.end_path()

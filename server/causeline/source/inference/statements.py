@@ -9,7 +9,7 @@ from causeline.source.inference import operators
 from causeline.source.inference.expressions import assign, evaluate, iterate, read, store, subscript
 from causeline.source.inference.values import UNKNOWN, Story, Value, let_go, nothing
 from causeline.source.inference.walk import FAILED, State, Walk, merge
-from causeline.source.queries import is_call_of
+from causeline.source.queries import has_starred, is_call_of, is_main_guard
 from causeline.source.scopes import Function, evaluated_outside
 
 _MOST_PASSES = 4
@@ -85,8 +85,7 @@ def _assign(walk: Walk, node: ast.Assign) -> None:
 
 
 def _pair_up(targets: Sequence[ast.expr], parts: Sequence[ast.expr]) -> bool:
-    is_starred = any(isinstance(element, ast.Starred) for element in (*targets, *parts))
-    return len(targets) == len(parts) and not is_starred
+    return len(targets) == len(parts) and not has_starred((*targets, *parts))
 
 
 def _update(walk: Walk, node: ast.AugAssign) -> None:
@@ -110,15 +109,11 @@ def _branch(walk: Walk, node: ast.If) -> None:
         execute(walk, node.body if test.constant else node.orelse)
         return
     otherwise = walk.fork()
-    with walk.within(is_conditional=walk.context.is_conditional or not _is_main_guard(node.test)):
+    with walk.within(is_conditional=walk.context.is_conditional or not is_main_guard(node)):
         execute(walk, node.body)
         after_body, walk.state = walk.state, otherwise
         execute(walk, node.orelse)
     walk.state = merge(after_body, walk.state)
-
-
-def _is_main_guard(test: ast.expr) -> bool:
-    return isinstance(test, ast.Compare) and isinstance(test.left, ast.Name) and test.left.id == "__name__"
 
 
 def _loop(walk: Walk, node: ast.For | ast.AsyncFor | ast.While) -> None:
@@ -216,8 +211,7 @@ def _with(walk: Walk, node: ast.With | ast.AsyncWith) -> None:
 
 def _match(walk: Walk, node: ast.Match) -> None:
     let_go(evaluate(walk, node.subject))
-    subjects = (walk.scopes.variable.get(part) for part in ast.walk(node.subject))
-    walk.blur(variable for variable in subjects if variable and variable in (walk.state or {}))
+    walk.blur_mentioned(node.subject)
     endings = [walk.fork()]
     for case in node.cases:
         walk.state = merge(endings[0])

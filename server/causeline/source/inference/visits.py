@@ -36,11 +36,8 @@ class Visit:
     @property
     def label(self) -> Label:
         """Of the error."""
-        return (
-            Label.TYPE_ERROR
-            if isinstance(self.error, TypeError)
-            else Label.of_exception(type(self.error).__name__)
-        )
+        is_type_error = isinstance(self.error, TypeError)
+        return Label.TYPE_ERROR if is_type_error else Label.of_exception(type(self.error).__name__)
 
 
 def operand_nodes(visit: Visit) -> list[ast.AST]:

@@ -76,6 +76,11 @@ class Walk:
             for variable in variables:
                 self.state[variable] = let_go(self.state.get(variable, UNKNOWN))
 
+    def blur_mentioned(self, node: ast.AST) -> None:
+        """Forget the values of the variables in an expression. Those that are unset stay unset."""
+        variables = map(self.scopes.variable.get, ast.walk(node))
+        self.blur(variable for variable in variables if variable and variable in (self.state or {}))
+
     def run_unseen_code(self, *arguments: Value) -> Value:
         """Something ran that we can't follow, and it may have called any of the student's functions."""
         let_go(*self.exposed, *arguments)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from causeline.sandbox import Entry, Role, Snapshot
+from causeline.source.queries import line_of
 from causeline.source.scopes import Scopes, bound_name
 
 _MOST_UPSTREAM = 400
@@ -29,7 +30,7 @@ class Event:
 
     @property
     def line(self) -> int:
-        return int(getattr(self.place, "lineno", 1))
+        return line_of(self.place)
 
     @property
     def place(self) -> ast.AST:

@@ -8,6 +8,7 @@ from causeline.core.mistake import Edit, Fact, Line, Mistake
 from causeline.core.spelling import near_word
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
+from causeline.source.queries import Loop, header_of, is_deleted, line_of
 from causeline.source.scopes import Scopes, Variable
 
 
@@ -38,11 +39,9 @@ def _misspelt_earlier(program: Program, node: ast.Name, visit: Visit) -> Mistake
     near = near_word(node.id, unused)
     # `total1` and `total2` are two variables, and a function can't update one that stands outside it.
     variable = program.scopes.variable.get(node)
-    if (
-        not near
-        or near[-1].isdigit()
-        or (variable and variable.scope is not program.scopes.scope_of[unused[near]])
-    ):
+    if not near or near[-1].isdigit():
+        return None
+    if variable and variable.scope is not program.scopes.scope_of[unused[near]]:
         return None
     # Where the name is only read, a dropped letter is the likelier slip, however often it is repeated.
     if not variable and len(near) > len(node.id):
@@ -59,7 +58,7 @@ def _skipped(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
         return any(each.context.calls == visit.context.calls for each in visits)
 
     variable = program.scopes.variable.get(node)
-    if not variable or any(isinstance(getattr(each, "ctx", None), ast.Del) for each in variable.bindings):
+    if not variable or any(map(is_deleted, variable.bindings)):
         return None
     if not (found := turning_away(program.scopes, variable, node, was_reached)):
         return None
@@ -75,22 +74,22 @@ def turning_away(
 
     With it come the variant of `assignment-skipped` that tells of it, and the assignment's line.
     """
-    line, around = getattr(use, "lineno", 1), set(scopes.ancestors(use))
-    for binding in reversed([node for node in variable.bindings if getattr(node, "lineno", line) < line]):
+    line, around = line_of(use), set(scopes.ancestors(use))
+    for binding in reversed([node for node in variable.bindings if line_of(node, line) < line]):
         deciding = (
             outer
             for outer in scopes.ancestors(binding)
-            if isinstance(outer, ast.If | ast.For | ast.While) and outer not in around
+            if isinstance(outer, ast.If | Loop) and outer not in around
         )
         # Of nested tests, the innermost that was reached is the one that turned away.
         for outer in deciding:
-            header = outer.iter if isinstance(outer, ast.For) else outer.test
+            header = header_of(outer)
             if was_reached(header):
-                return header, _variant(scopes, outer), getattr(binding, "lineno", line)
+                return header, _variant(scopes, outer), line_of(binding)
     return None
 
 
-def _variant(scopes: Scopes, statement: ast.If | ast.For | ast.While) -> str:
+def _variant(scopes: Scopes, statement: ast.If | Loop) -> str:
     if not isinstance(statement, ast.If):
         return "loop"
     above = scopes.parent[statement]

@@ -5,33 +5,32 @@ from collections.abc import Callable, Mapping, Sequence
 from causeline.core.mistake import Mistake
 from causeline.stages.cause.builtins import (
     contents,
+    control_flow,
     files,
     items,
     kinds,
     lookups,
-    names,
+    modules,
     objects,
-    outside,
-    recursion,
 )
 from causeline.stages.cause.crash_context import CrashContext
 
 # The first that has an answer wins.
 _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] = {
     "TypeError": [items.blame_keys, items.blame_items, objects.blame_call, files.blame_written, kinds.blame],
-    "AttributeError": [outside.blame_shadowing, kinds.blame],
+    "AttributeError": [modules.blame_shadowing, kinds.blame],
     "IndexError": [lookups.blame_index],
     "KeyError": [lookups.blame_key],
     "ValueError": [items.blame_keys, files.blame_closed, contents.blame_content],
     "UnicodeDecodeError": [files.blame_encoding],
     "ZeroDivisionError": [contents.blame_zero],
     "AssertionError": [contents.blame_assertion],
-    "NameError": [names.blame],
-    "UnboundLocalError": [names.blame],
-    "RecursionError": [recursion.blame],
-    "FileNotFoundError": [outside.blame_file],
-    "ModuleNotFoundError": [outside.blame_shadowing, outside.blame_module],
-    "ImportError": [outside.blame_shadowing],
+    "NameError": [control_flow.blame_unset],
+    "UnboundLocalError": [control_flow.blame_unset],
+    "RecursionError": [control_flow.blame_recursion],
+    "FileNotFoundError": [files.blame_file],
+    "ModuleNotFoundError": [modules.blame_shadowing, modules.blame_module],
+    "ImportError": [modules.blame_shadowing],
 }
 
 

@@ -27,22 +27,16 @@ def blame_content(context: CrashContext) -> Mistake | None:
     match context.node, operands:
         case ast.Call(ast.Attribute(attr="index" | "remove")), [items, wanted, *_]:
             facts = {"owner": context.code(items.node), "items": items.value.text, "value": wanted.value.text}
-            is_text = wanted.value.text.strip("'") in items.value.items and way_to_input(
-                context.trace, wanted
-            )
-            cause = is_text[-1].node if is_text else None
-            return told(
-                context,
-                context.blame("not-in-there", cause, "text" if is_text else "", **facts),
-                is_text or [],
-            )
+            typed = wanted.value.text.strip("'") in items.value.items and way_to_input(context.trace, wanted)
+            cause = typed[-1].node if typed else None
+            mistake = context.blame("not-in-there", cause, "text" if typed else "", **facts)
+            return told(context, mistake, typed or [])
         case ast.Call(ast.Name(id="max" | "min" as function)), [_, items] if items.value.length == 0:
             history = context.trace.lineage(items)
-            return told(
-                context,
-                context.blame("nothing-to-compare", None, function=function, owner=context.code(items.node)),
-                history,
+            mistake = context.blame(
+                "nothing-to-compare", None, function=function, owner=context.code(items.node)
             )
+            return told(context, mistake, history)
     return None
 
 
@@ -54,11 +48,8 @@ def _not_a_number(context: CrashContext, text: str, operands: list[Event]) -> Mi
         return told(context, context.blame("not-a-number", cause, "several", value=text), path)
     is_decimal = re.fullmatch(r"'-?\d+\.\d*'", text)
     variant = "decimal" if is_decimal else "" if text.strip("'\\n ") else "empty"
-    return told(
-        context,
-        context.blame("not-a-number", None, variant, value=text),
-        context.trace.lineage(given) if given else [],
-    )
+    mistake = context.blame("not-a-number", None, variant, value=text)
+    return told(context, mistake, context.trace.lineage(given) if given else [])
 
 
 def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
@@ -70,11 +61,8 @@ def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
     facts = {"value": given.value.text, "count": str(given.value.length), "expected": str(expected)}
     is_returned = isinstance(context.scopes.parent[history[-1].node], ast.Return)
     cause = history[-1].node if is_returned else None
-    return told(
-        context,
-        context.blame("unpacking", cause, "text" if given.value.kind == "str" else "counted", **facts),
-        history,
-    )
+    mistake = context.blame("unpacking", cause, "text" if given.value.kind == "str" else "counted", **facts)
+    return told(context, mistake, history)
 
 
 def blame_zero(context: CrashContext) -> Mistake | None:
@@ -90,27 +78,21 @@ def blame_zero(context: CrashContext) -> Mistake | None:
     match maker.node, context.trace.operands(maker.node, maker):
         case ast.Call(ast.Name(id="len")), [_, items]:
             history += context.trace.lineage(items)
-            return told(
-                context,
-                context.blame(
-                    "divides-by-zero",
-                    None,
-                    "empty",
-                    given=context.code(divisor.node),
-                    owner=context.code(items.node),
-                ),
-                history,
+            mistake = context.blame(
+                "divides-by-zero",
+                None,
+                "empty",
+                given=context.code(divisor.node),
+                owner=context.code(items.node),
             )
+            return told(context, mistake, history)
     # A zero that was typed in or passed by a test is nobody's slip: the division has to expect it.
     is_made_here = not isinstance(maker.node, ast.Call | ast.arg)
     variant = "stays-zero" if is_never_changed(context.scopes, divisor.node) else ""
-    return told(
-        context,
-        context.blame(
-            "divides-by-zero", maker.node if is_made_here else None, variant, given=context.code(divisor.node)
-        ),
-        history,
+    mistake = context.blame(
+        "divides-by-zero", maker.node if is_made_here else None, variant, given=context.code(divisor.node)
     )
+    return told(context, mistake, history)
 
 
 def blame_assertion(context: CrashContext) -> Mistake | None:

@@ -2,8 +2,12 @@
 
 import ast
 import re
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path, PureWindowsPath
 
 from causeline.core.mistake import Line, Mistake
+from causeline.core.spelling import near_word
 from causeline.sandbox import Role
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
@@ -14,6 +18,7 @@ _NOT_ONE_TEXT = re.compile(r"write\(\) (?:argument must be str, not|(takes exact
 _READERS = ("open", "read_text", "read_csv", "read_table", "read_json", "loadtxt", "genfromtxt")
 _UNDECODABLE = re.compile(r"'(?P<codec>[\w-]+)' codec can't decode(?P<mark> byte 0xf[ef] in position 0:)?")
 _WRITING_MODE = re.compile(r"[wax][bt+]*")
+_MOST_NEIGHBOURS = 500
 
 
 def blame_closed(context: CrashContext) -> Mistake | None:
@@ -63,3 +68,19 @@ def blame_encoding(context: CrashContext) -> Mistake | None:
 def _opens_for_reading(node: ast.AST) -> bool:
     texts = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant))
     return called(node) in _READERS and not any(_WRITING_MODE.fullmatch(str(text)) for text in texts)
+
+
+def blame_file(context: CrashContext) -> Mistake | None:
+    if not (quoted := re.search(r"""(['"])(.+)\1$|^(.+) not found\.$""", context.crash.message)):
+        return None
+    name = quoted[2] or quoted[3]
+    neighbours, last_part = _neighbours(context.failure.run.job.path), PureWindowsPath(name).name
+    near = last_part if last_part in neighbours else near_word(last_part, neighbours)
+    return context.blame("no-such-file", None, "near" if near else "", name=name, near=near or "")
+
+
+def _neighbours(path: Path | None) -> list[str]:
+    with suppress(OSError):
+        entries = islice(path.absolute().parent.iterdir(), _MOST_NEIGHBOURS) if path else ()
+        return sorted(entry.name for entry in entries if not entry.name.startswith("."))
+    return []

@@ -5,12 +5,11 @@ import re
 
 from causeline.core.mistake import Fact, Mistake, Term
 from causeline.sandbox import Role
-from causeline.source.queries import is_call_of
+from causeline.source.queries import called_method, is_call_of, names_a_pair
 from causeline.stages.cause.builtins.texts import way_to_file, way_to_input
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import told
 from causeline.stages.cause.trace import Event
-from causeline.stages.rules.checks.unpacked_key import names_a_pair
 
 _CANNOT_ADD = re.compile(r"unsupported operand type\(s\) for \+: '(?:int|float)' and '(\w+)'")
 _CANNOT_JOIN = re.compile(r"sequence item \d+: expected str instance, (\w+) found")
@@ -24,7 +23,7 @@ def blame_items(context: CrashContext) -> Mistake | None:
     if not isinstance(call, ast.Call) or not call.args:
         return None
     is_sum = is_call_of(call, "sum")
-    is_join = getattr(call.func, "attr", None) == "join"
+    is_join = called_method(call) == "join"
     found = _CANNOT_ADD.match(message) if is_sum else _CANNOT_JOIN.match(message) if is_join else None
     items = context.trace.value_of(call.args[0])
     if not found or (items and items.value.kind in ("str", "dict")):
@@ -41,9 +40,8 @@ def blame_items(context: CrashContext) -> Mistake | None:
     added = _adding(context, history, kind)
     if not added and history and kind == "str":
         added = (way_to_file(context.trace, history[0]) or history)[-1].node
-    return told(
-        context, context.blame("wrong-items", added, "text" if kind == "str" else "", **facts), history
-    )
+    mistake = context.blame("wrong-items", added, "text" if kind == "str" else "", **facts)
+    return told(context, mistake, history)
 
 
 def _adding(context: CrashContext, history: list[Event], kind: str) -> ast.AST | None:

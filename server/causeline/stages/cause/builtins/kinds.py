@@ -9,7 +9,7 @@ from causeline.sandbox import Author, Role
 from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
 from causeline.source.inference.values import UNKNOWN, Method, Story, Value
 from causeline.source.inference.visits import Context, Visit, operand_nodes
-from causeline.source.queries import is_call_of
+from causeline.source.queries import called_method, is_call_of, is_division, is_stored
 from causeline.stages.cause.builtins.objects import blame_member
 from causeline.stages.cause.builtins.texts import way_to_file, way_to_input
 from causeline.stages.cause.crash_context import CrashContext
@@ -26,26 +26,11 @@ from causeline.stages.rules.checks import (
     wrong_kind,
 )
 
-_KINDS: dict[str, type] = {
-    str(kind.__name__): kind
-    for kind in (
-        bool,
-        int,
-        float,
-        str,
-        list,
-        tuple,
-        dict,
-        set,
-        range,
-        map,
-        type,
-        NoneType,
-        FunctionType,
-        BuiltinFunctionType,
-        ModuleType,
-    )
-} | {"method": Method}
+_KNOWN: tuple[type, ...] = (
+    *(bool, int, float, str, list, tuple, dict, set, range, map, type),
+    *(NoneType, FunctionType, BuiltinFunctionType, ModuleType),
+)
+_KINDS = {kind.__name__: kind for kind in _KNOWN} | {"method": Method}
 _RULES = (
     text_as_number,
     none_as_value,
@@ -101,11 +86,9 @@ def _operation(context: CrashContext) -> tuple[ast.AST, ast.AST]:
 
 def _operand_nodes(visit: Visit) -> list[ast.AST]:
     nodes = operand_nodes(visit)
-    return (
-        [nodes[0].value, *nodes[1:]]
-        if isinstance(visit.action, ast.Call) and isinstance(nodes[0], ast.Attribute)
-        else nodes
-    )
+    if isinstance(visit.action, ast.Call) and isinstance(nodes[0], ast.Attribute):
+        return [nodes[0].value, *nodes[1:]]
+    return nodes
 
 
 def _operand(context: CrashContext, node: ast.AST) -> Event | None:
@@ -113,7 +96,7 @@ def _operand(context: CrashContext, node: ast.AST) -> Event | None:
     if isinstance(node, ast.Slice):
         bounds = context.trace.operands(node)
         return next((bound for bound in bounds if bound.value.kind not in ("int", "NoneType")), None)
-    if isinstance(getattr(node, "ctx", None), ast.Store):
+    if is_stored(node):
         if isinstance(parent, ast.Assign):
             return context.trace.value_of(parent.value)
         return context.trace.binding_of(node)
@@ -131,20 +114,14 @@ def _value(context: CrashContext, event: Event | None) -> tuple[Value, list[Even
         return Value(str, path[-1].node, Story.TYPED_IN), path
     if kind is float and (path := _way_to_division(context, event)):
         return Value(float, path[-1].node), path
-    is_builtin = isinstance(event.node, ast.Name) and event.node not in context.scopes.variable
-    return Value(
-        kind,
-        lineage[-1].node if kind is not float else None,
-        builtin=event.node.id if is_builtin and isinstance(event.node, ast.Name) else None,
-    ), lineage
+    name = event.node
+    builtin = name.id if isinstance(name, ast.Name) and name not in context.scopes.variable else None
+    return Value(kind, None if kind is float else lineage[-1].node, builtin=builtin), lineage
 
 
 def _way_to_division(context: CrashContext, event: Event) -> list[Event]:
     return path_to(
-        context.trace,
-        event,
-        lambda each: divided_position.is_division(each.node),
-        lambda each: each.value.kind == "float",
+        context.trace, event, lambda each: is_division(each.node), lambda each: each.value.kind == "float"
     )
 
 
@@ -153,7 +130,7 @@ def _story_of_none(maker: Event) -> Story:
         return Story.NOT_RETURNED
     if is_call_of(maker.node, "print"):
         return Story.PRINTED
-    method = getattr(maker.node.func, "attr", None) if isinstance(maker.node, ast.Call) else None
+    method = called_method(maker.node)
     return Story.CHANGED_IN_PLACE if method in (*IN_PLACE_METHODS, "add", "update") else Story.PLAIN
 
 
@@ -184,11 +161,8 @@ def _ask_the_rules(context: CrashContext, visit: Visit, paths: tuple[list[Event]
     stories = [
         path for path, value in zip(paths, visit.operands, strict=True) if value.story is not Story.PLAIN
     ]
-    if (
-        found.rule == "wrong-kind"
-        and found.variant.startswith("call")
-        and _has_replaced_a_function(context, paths[0])
-    ):
+    is_bad_call = found.rule == "wrong-kind" and found.variant.startswith("call")
+    if is_bad_call and _has_replaced_a_function(context, paths[0]):
         return told(context, replace(mistake, cause=context.document.node_span(paths[0][1].node)), paths[0])
     return told(context, mistake, next(iter(stories or (leading if found.cause != found.effect else [])), []))
 
@@ -204,26 +178,16 @@ def _text_from_file(context: CrashContext, visit: Visit, paths: tuple[list[Event
     has_number = any(value.kind in (int, float) for value in visit.operands)
     for value, lineage in zip(visit.operands, paths, strict=True):
         if has_number and value.kind is str and (path := way_to_file(context.trace, lineage[0])):
-            return told(
-                context,
-                context.blame("file-text-as-number", path[-1].node, value=context.code(lineage[0].node)),
-                path,
-            )
+            mistake = context.blame("file-text-as-number", path[-1].node, value=context.code(lineage[0].node))
+            return told(context, mistake, path)
     return None
 
 
 def _none_from_elsewhere(context: CrashContext, event: Event, lineage: list[Event]) -> Mistake:
     maker = lineage[-1].node
-    is_lookup = isinstance(maker, ast.Call) and getattr(maker.func, "attr", None) in (
-        "get",
-        "match",
-        "search",
-    )
+    is_lookup = called_method(maker) in ("get", "match", "search")
     variant = "not-found" if is_lookup else "call" if isinstance(maker, ast.Call) else ""
-    return told(
-        context,
-        context.blame(
-            "still-none", maker, variant, value=context.code(event.node), maker=context.code(maker)
-        ),
-        lineage,
+    mistake = context.blame(
+        "still-none", maker, variant, value=context.code(event.node), maker=context.code(maker)
     )
+    return told(context, mistake, lineage)

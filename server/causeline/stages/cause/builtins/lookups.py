@@ -6,7 +6,7 @@ from itertools import pairwise
 from causeline.core.mistake import Fact, Mistake
 from causeline.core.spelling import near_key
 from causeline.sandbox import Role
-from causeline.source.queries import mentions
+from causeline.source.queries import Loop, is_stored, mentions
 from causeline.stages.cause.builtins.texts import way_to_input, way_to_method
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to, told
@@ -26,9 +26,8 @@ def blame_index(context: CrashContext) -> Mistake | None:
             cause, variant, path = _why_out_of_range(context, items, index)
             return told(context, context.blame("no-such-position", cause, variant, **facts), path)
         case ast.Call(ast.Attribute(attr="pop")), [items, *_] if items.value.length == 0:
-            return told(
-                context, context.blame("no-such-position", None, "pop", owner=context.code(items.node)), []
-            )
+            mistake = context.blame("no-such-position", None, "pop", owner=context.code(items.node))
+            return told(context, mistake, [])
     return None
 
 
@@ -46,8 +45,11 @@ def _why_out_of_range(
     if has_shrunk and loop and loop in context.scopes.ancestors(changes[0].node):
         return context.scopes.statement_of(changes[0].node), "shrunk", history[:3]
     if items.value.length == 0:
-        is_stored = isinstance(getattr(context.node, "ctx", None), ast.Store)
-        return (changes[0].node if has_shrunk else None), "fill" if is_stored else "empty", history
+        return (
+            (changes[0].node if has_shrunk else None),
+            "fill" if is_stored(context.node) else "empty",
+            history,
+        )
     if isinstance(loop, ast.For):
         looped = trace.value_of(loop.iter)
         return loop.iter, "item" if looped and looped.identity == items.identity else "loop", counting
@@ -62,7 +64,7 @@ def _is_a_step_of_counting(event: Event) -> bool:
     return event.value.kind == "int" and not isinstance(event.node, ast.Call | ast.Subscript | ast.arg)
 
 
-def _loop_counted_by(context: CrashContext, event: Event) -> ast.For | ast.While | None:
+def _loop_counted_by(context: CrashContext, event: Event) -> Loop | None:
     """The loop around the failure that gave a variable this value, or that tests it."""
     if event.role is not Role.BOUND:
         return None
@@ -95,8 +97,5 @@ def blame_key(context: CrashContext) -> Mistake | None:
     if near and near == wanted.strip("'") and (path := way_to_input(context.trace, key)):
         return told(context, context.blame("text-as-key", path[-1].node, **facts, near=near), path)
     variant = "near" if near else "" if keys else "empty"
-    return told(
-        context,
-        context.blame("missing-key", None, variant, **facts, near=near or ""),
-        context.trace.lineage(key),
-    )
+    mistake = context.blame("missing-key", None, variant, **facts, near=near or "")
+    return told(context, mistake, context.trace.lineage(key))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from causeline.core.mistake import Line, Mistake
 from causeline.core.spelling import near_word
+from causeline.source.queries import called_method
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.trace import Event
 
@@ -24,8 +25,8 @@ def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mi
             if _stores(inherited, name):
                 return context.blame("no-such-member", own, "no-super", parent=parent.name, **facts)
     methods = [method for each in classes for method in _methods(each)]
-    is_stored = any(_stores(method, name) for method in methods)
-    for method in [method for _, method in initialisers] + ([] if is_stored else methods):
+    is_assigned = any(_stores(method, name) for method in methods)
+    for method in [method for _, method in initialisers] + ([] if is_assigned else methods):
         local = context.scopes.opened_by[method].variables.get(name)
         for binding in local.bindings if local and not _stores(method, name) else ():
             if isinstance(statement := context.scopes.parent[binding], ast.Assign):
@@ -98,5 +99,4 @@ def _misspelt_initialiser(classes: list[ast.ClassDef]) -> ast.FunctionDef | None
 
 
 def _calls_an_initialiser(method: ast.FunctionDef) -> bool:
-    calls = (node for node in ast.walk(method) if isinstance(node, ast.Call))
-    return any(getattr(call.func, "attr", None) == "__init__" for call in calls)
+    return any(called_method(node) == "__init__" for node in ast.walk(method))

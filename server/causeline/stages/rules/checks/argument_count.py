@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core.mistake import Line, Mistake
-from causeline.source.inference.signatures import ArgumentError
+from causeline.source.inference.calls import ArgumentError
 from causeline.source.program import Program
+from causeline.source.queries import positional_parameters
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -13,16 +14,10 @@ def check(program: Program) -> Iterator[Mistake]:
         error = visit.error
         assert isinstance(error, ArgumentError) and isinstance(visit.node, ast.Call)
         function = error.function
-        parameters = [parameter.arg for parameter in (*function.args.posonlyargs, *function.args.args)]
+        parameters = [parameter.arg for parameter in positional_parameters(function)]
         lacks_self = error.is_method and error.problem == "too-many" and parameters[:1] != ["self"]
-        if lacks_self:
-            variant = "no-self"
-        else:
-            variant = (
-                "takes-none"
-                if error.problem == "too-many" and len(parameters) == error.is_method
-                else error.problem
-            )
+        takes_none = error.problem == "too-many" and len(parameters) == error.is_method
+        variant = "no-self" if lacks_self else "takes-none" if takes_none else error.problem
         yield program.crash(
             "argument-count",
             visit,

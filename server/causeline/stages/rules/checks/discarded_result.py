@@ -44,9 +44,5 @@ def _method_variant(program: Program, call: ast.Call, owner: ast.Name, method: s
         return "text" if method in (*_TEXT_METHODS, "replace") else None
     is_own_method = any(function.name == method for function in program.nodes(ast.FunctionDef))
     is_in_place = any(keyword.arg in ("inplace", None) for keyword in call.keywords)
-    uses_pandas = "pandas" in program.external.libraries
-    return (
-        "table"
-        if uses_pandas and method in _TABLE_METHODS and not is_own_method and not is_in_place
-        else None
-    )
+    is_table_method = "pandas" in program.external.libraries and method in _TABLE_METHODS
+    return "table" if is_table_method and not is_own_method and not is_in_place else None

@@ -7,6 +7,7 @@ from causeline.core.mistake import Mistake
 from causeline.source.inference.values import Value
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program
+from causeline.source.queries import is_division
 
 _SEQUENCES = (list, tuple, str)
 
@@ -21,10 +22,6 @@ def check(program: Program) -> Iterator[Mistake]:
                     "divided-position", visit, division, variant, division=program.code(division)
                 )
                 break
-
-
-def is_division(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "op", None), ast.Div)
 
 
 def _where_a_whole_number_belongs(visit: Visit) -> tuple[str, list[tuple[ast.AST, Value]]]:

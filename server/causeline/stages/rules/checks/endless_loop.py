@@ -8,10 +8,9 @@ from causeline.core.taxonomy import Label
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.inference.values import NUMBER_KINDS
 from causeline.source.program import Program
-from causeline.source.queries import can_leave, is_call_of, is_in_try
+from causeline.source.queries import Ordering, can_leave, changes_an_object, is_call_of, is_in_try
 from causeline.source.scopes import bound_name, walk_frame
 
-_Ordering = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 _STEADY_PARTS = (ast.Name, ast.Constant, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
 
 
@@ -48,11 +47,10 @@ def _step_away(program: Program, loop: ast.While) -> ast.AugAssign | None:
             return None
     if not variable or variable.is_set_from_inside:
         return None
-    if any(
-        _may_change(program, loop, part)
-        for part in ast.walk(bound)
-        if isinstance(part, ast.Name) and part in program.scopes.variable
-    ):
+    limits = (
+        part for part in ast.walk(bound) if isinstance(part, ast.Name) and part in program.scopes.variable
+    )
+    if any(_may_change(program, loop, limit) for limit in limits):
         return None
     uses = (node for node in ast.walk(loop) if program.scopes.variable.get(node) is variable)
     match [program.scopes.parent[node] for node in uses if bound_name(node)]:
@@ -86,7 +84,7 @@ def _may_change(program: Program, loop: ast.While, read: ast.expr) -> bool:
 
 def _is_unchangeable(program: Program, read: ast.expr) -> bool:
     parent = program.scopes.parent[read]
-    is_ordered = isinstance(parent, ast.Compare) and isinstance(parent.ops[0], _Ordering)
+    is_ordered = isinstance(parent, ast.Compare) and isinstance(parent.ops[0], Ordering)
     return is_ordered or program.flow.value_of(read).kind in (*NUMBER_KINDS, str)
 
 
@@ -94,6 +92,6 @@ def _may_be_mutated(loop: ast.While) -> bool:
     """Whether the loop could change any object at all, as we don't track aliases here."""
     return any(
         (isinstance(node, ast.Call) and not is_call_of(node, "print", "len", "str", "int"))
-        or (isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load))
+        or changes_an_object(node)
         for node in walk_frame(*loop.body)
     )

@@ -6,7 +6,18 @@ from collections.abc import Iterator, Sequence
 from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.program import Program
-from causeline.source.queries import block_of, can_leave, is_guarded, is_in_try, is_name, mentions
+from causeline.source.queries import (
+    Loop,
+    Ordering,
+    block_of,
+    can_leave,
+    changes_an_object,
+    is_call_of,
+    is_guarded,
+    is_in_try,
+    is_name,
+    mentions,
+)
 from causeline.source.scopes import walk_frame
 
 # Calls that neither change anything nor give a different answer next time.
@@ -24,12 +35,12 @@ def check(program: Program) -> Iterator[Mistake]:
         calls = [
             n for n in body if isinstance(n, ast.Call) and program.scopes.variable.get(n.func) is variable
         ]
-        if not calls or any(isinstance(node, ast.Yield | ast.YieldFrom) for node in body):
+        if not calls or program.scopes.opened_by[function].is_generator:
             continue
         other_calls = [node for node in body if isinstance(node, ast.Call) and node not in calls]
         for call in calls:
             if not is_in_try(program.scopes, call) and (
-                variant := _why(program, function, call, other_calls)
+                variant := _variant(program, function, call, other_calls)
             ):
                 yield program.mistake(
                     "endless-recursion", Label.RECURSION_ERROR, call, None, variant, function=function.name
@@ -37,7 +48,7 @@ def check(program: Program) -> Iterator[Mistake]:
                 break
 
 
-def _why(
+def _variant(
     program: Program, function: ast.FunctionDef, call: ast.Call, other_calls: Sequence[ast.Call]
 ) -> str | None:
     # Another function of the student's may end the program, and a menu waits for input on each round.
@@ -45,9 +56,7 @@ def _why(
         return None
     if _always_reached(program, function, call):
         return "no-base-case"
-    is_steady = all(
-        isinstance(other.func, ast.Name) and other.func.id in _STEADY_CALLS for other in other_calls
-    )
+    is_steady = all(is_call_of(other, *_STEADY_CALLS) for other in other_calls)
     if not is_steady or not _changes_nothing(program, function) or call.keywords:
         return None
     parameters = [parameter.arg for parameter in function.args.args]
@@ -55,9 +64,8 @@ def _why(
         return None
     if all(is_name(argument, name) for argument, name in zip(call.args, parameters, strict=True)):
         return "same-values"
-    return (
-        "moves-away" if _moves_away(function, call, dict(zip(parameters, call.args, strict=True))) else None
-    )
+    arguments = dict(zip(parameters, call.args, strict=True))
+    return "moves-away" if _moves_away(function, call, arguments) else None
 
 
 def _always_reached(program: Program, function: ast.FunctionDef, call: ast.Call) -> bool:
@@ -76,25 +84,19 @@ def _changes_nothing(program: Program, function: ast.FunctionDef) -> bool:
         len(variable.bindings) > 1 and isinstance(variable.bindings[0], ast.arg)
         for variable in scope.variables.values()
     )
-    stores_inside = any(
-        isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load)
-        for node in walk_frame(*function.body)
-    )
+    stores_inside = any(map(changes_an_object, walk_frame(*function.body)))
     return not (scope.declarations or is_parameter_changed or stores_inside)
 
 
 def _moves_away(function: ast.FunctionDef, call: ast.Call, arguments: dict[str, ast.expr]) -> bool:
     """The one test sends on values below a bound and the call lowers them further, or the other way round."""
-    tests = [
-        node
-        for node in walk_frame(*function.body)
-        if isinstance(node, ast.If | ast.IfExp | ast.BoolOp | ast.For | ast.While)
-    ]
+    deciders = ast.If | ast.IfExp | ast.BoolOp | Loop
+    tests = [node for node in walk_frame(*function.body) if isinstance(node, deciders)]
     match tests:
         case [ast.If(test=ast.Compare(ast.Name(id=name), [op], [ast.Constant()])) as branch] if (
             name in arguments
         ):
-            if not isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+            if not isinstance(op, Ordering):
                 return False
             is_in_body = call in walk_frame(*branch.body)
             if not (
@@ -102,9 +104,7 @@ def _moves_away(function: ast.FunctionDef, call: ast.Call, arguments: dict[str, 
             ):
                 return False
             match arguments[name]:
-                case ast.BinOp(ast.Name(id=same), ast.Add() | ast.Sub() as step, ast.Constant()) if (
-                    same == name
-                ):
+                case ast.BinOp(left, ast.Add() | ast.Sub() as step, ast.Constant()) if is_name(left, name):
                     goes_on_below = isinstance(op, ast.Lt | ast.LtE) == is_in_body
                     return goes_on_below == isinstance(step, ast.Sub)
     return False

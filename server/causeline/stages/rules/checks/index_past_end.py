@@ -7,7 +7,7 @@ from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
-from causeline.source.queries import Loop, can_leave, is_guarded, is_in_try, is_name
+from causeline.source.queries import Loop, can_leave, header_of, is_guarded, is_in_try, is_name, is_stored
 from causeline.source.scopes import walk_frame
 
 RULE = "index-past-end"
@@ -39,7 +39,7 @@ def _fills_list_that_stays_empty(program: Program, visit: Visit) -> bool:
     outer = visit.node
     while isinstance(parent := program.scopes.parent[outer], ast.Subscript) and parent.value is outer:
         outer = parent
-    is_filling = isinstance(getattr(outer, "ctx", None), ast.Store) or getattr(parent, "attr", "") == "append"
+    is_filling = is_stored(outer) or getattr(parent, "attr", "") == "append"
     literal = contents and contents.literal
     if not literal or program.scopes.scope_of[literal] is not program.scopes.scope_of[visit.node]:
         return False
@@ -67,12 +67,9 @@ def _last_index(loop: Loop) -> tuple[str, str, int] | None:
             match bounds:
                 case [end] | [_, end] if owner := _length_of(end):
                     return counter, owner, -1
-                case [ast.BinOp(end, ast.Add(), ast.Constant(1))] | [
-                    _,
-                    ast.BinOp(end, ast.Add(), ast.Constant(1)),
-                ]:
+                case [*start, ast.BinOp(end, ast.Add(), ast.Constant(1))] if len(start) < 2:
                     return (counter, owner, 0) if (owner := _length_of(end)) else None
-                case [start, _, ast.UnaryOp(op=ast.USub())] if owner := _length_of(start):
+                case [first, _, ast.UnaryOp(op=ast.USub())] if owner := _length_of(first):
                     return counter, owner, 0
         case ast.While(test=ast.Compare(left=ast.Name(id=counter), ops=[ast.LtE()], comparators=[end])):
             match loop.body[-1]:
@@ -105,7 +102,7 @@ def _loop_goes_too_far(program: Program, loop: Loop) -> Iterator[Mistake]:
             continue
         offset = _offset(node.slice, counter)
         if offset is not None and excess + offset >= 0 and not is_guarded(program.scopes, node, loop):
-            header = loop.iter if isinstance(loop, ast.For) else loop.test
+            header = header_of(loop)
             facts = {"owner": owner, "counter": counter, "bound": program.code(header)}
             yield program.mistake(RULE, Label.INDEX_ERROR, node, header, "ahead" if offset else "", **facts)
             return

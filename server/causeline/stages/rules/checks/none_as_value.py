@@ -5,12 +5,18 @@ from collections.abc import Iterator
 
 from causeline.core.mistake import Fact, Mistake
 from causeline.core.taxonomy import Label
-from causeline.source.inference.reach import calls_of
 from causeline.source.inference.values import Story, Value
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program
-from causeline.source.queries import Loop, can_leave, has_a_result, is_call_of, statements_after
-from causeline.source.scopes import walk_frame
+from causeline.source.queries import (
+    calls_of,
+    can_leave,
+    has_a_result,
+    is_call_of,
+    loops_around,
+    statements_after,
+)
+from causeline.source.scopes import Function, walk_frame
 
 _STORIES = (Story.PRINTED, Story.CHANGED_IN_PLACE, Story.NOT_RETURNED)
 
@@ -36,8 +42,7 @@ def _recursion_that_returns_nothing(program: Program, function: ast.FunctionDef)
         is_computed_with = isinstance(program.scopes.parent[call], ast.BinOp)
         if is_computed_with and program.scopes.scope_of[call].node is function:
             rest = (program.scopes.statement_of(call), *statements_after(program.scopes, call, function))
-            is_looped = any(isinstance(outer, Loop) for outer in program.scopes.ancestors(call))
-            if not is_looped and not can_leave(*rest):
+            if not loops_around(program.scopes, call) and not can_leave(*rest):
                 return call
     return None
 
@@ -54,7 +59,7 @@ def _origin(program: Program, source: ast.AST, story: Story) -> tuple[ast.AST, s
     if isinstance(source, ast.Call) and isinstance(source.func, ast.Attribute):
         return source, "in-place", {"method": source.func.attr, "owner": program.code(source.func.value)}
     function = program.scopes.scope_of[source].node if isinstance(source, ast.Return) else source
-    assert isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
+    assert isinstance(function, Function)
     prints = [node for node in walk_frame(*function.body) if is_call_of(node, "print")]
     if prints and not has_a_result(function):
         return prints[-1], "prints-instead", {"function": function.name}

@@ -13,11 +13,8 @@ def check(program: Program) -> Iterator[Mistake]:
     for node in program.nodes(ast.BoolOp):
         match node.values:
             case [ast.Compare(left, [ast.Eq() | ast.NotEq()], [ast.Constant(first)]), *rest]:
-                lone = [
-                    n
-                    for n in rest
-                    if isinstance(n, ast.Constant) and type(n.value) is type(first) and n.value
-                ]
+                constants = (each for each in rest if isinstance(each, ast.Constant))
+                lone = [each for each in constants if type(each.value) is type(first) and each.value]
                 if lone and not isinstance(first, bool) and is_test(program.scopes, node):
                     yield program.mistake(
                         "or-constant",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from causeline.core.mistake import Line, Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.program import Program
-from causeline.source.queries import Loop, can_leave, is_name, mentions
+from causeline.source.queries import Loop, can_leave, is_name, loops_around, mentions
 from causeline.source.scopes import Variable
 
 
@@ -39,10 +39,7 @@ def _only_built_up(program: Program, loop: Loop, start: ast.Name, variable: Vari
     if len(inside) != 1 or not is_read_later or variable.is_read_from_inside:
         return False
     update = inside.pop()
-    nearest_loop = next(
-        (outer for outer in program.scopes.ancestors(update) if isinstance(outer, Loop)), None
-    )
-    return nearest_loop is loop and _adds_to(update, variable.name)
+    return loops_around(program.scopes, update)[:1] == [loop] and _adds_to(update, variable.name)
 
 
 def _adds_to(statement: ast.AST, name: str) -> bool:

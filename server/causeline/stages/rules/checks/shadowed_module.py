@@ -11,6 +11,7 @@ from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.external_names import BUILTIN_NAMES, PLAIN_MODULES, public_names
 from causeline.source.program import Program
+from causeline.source.queries import is_name, start_of
 from causeline.source.reading import DocumentError, read_document
 from causeline.source.scopes import Scopes
 from causeline.stages.rules.shadowing import RULE, file_shadowing
@@ -31,7 +32,7 @@ def check(program: Program) -> Iterator[Mistake]:
             continue
         defined = _names_in(file, program)
         unmet = (want for want in wants if defined is not None and want.name not in defined)
-        if want := next((want for want in unmet if not _is_guarded(program, want.node)), None):
+        if want := next((want for want in unmet if not _expects_import_failure(program, want.node)), None):
             label, variant = Label.of_exception(want.exception), "itself" if file == path else ""
             found = program.mistake(RULE, label, want.node, statement, variant)
             yield replace(found, facts={"name": module, "missing": want.name, "exception": want.exception})
@@ -52,9 +53,9 @@ def _imports(program: Program) -> Iterator[tuple[ast.AST, str, Iterator[_Want]]]
 
 
 def _attributes(program: Program, module: str) -> Iterator[_Want]:
-    owned = [node for node in program.nodes(ast.Attribute) if getattr(node.value, "id", None) == module]
+    owned = [node for node in program.nodes(ast.Attribute) if is_name(node.value, module)]
     given = {node.attr for node in owned if isinstance(node.ctx, ast.Store)}
-    for node in sorted(owned, key=lambda node: (node.lineno, node.col_offset)):
+    for node in sorted(owned, key=start_of):
         variable = program.scopes.variable.get(node.value)
         is_there_anyway = node.attr in given or node.attr.startswith("__")
         if variable and len(variable.bindings) == 1 and not is_there_anyway:
@@ -66,7 +67,7 @@ def _bare_names(program: Program, module: str) -> Iterator[_Want]:
     if not _starred(program.scopes) <= {module, *PLAIN_MODULES}:
         return
     others = {name for each in _starred(program.scopes) - {module} for name in public_names(each)}
-    for node in sorted(program.nodes(ast.Name), key=lambda node: (node.lineno, node.col_offset)):
+    for node in sorted(program.nodes(ast.Name), key=start_of):
         if node in program.scopes.variable or node.id in BUILTIN_NAMES or node.id in others:
             continue
         is_given = node.id in program.external.names
@@ -79,9 +80,9 @@ def _starred(scopes: Scopes) -> set[str]:
     return {node.module or "" for node in imports if node.names[0].name == "*"}
 
 
-def _is_guarded(program: Program, node: ast.AST) -> bool:
+def _expects_import_failure(program: Program, node: ast.AST) -> bool:
     """By a handler that expects a module to be missing or to differ. That of a retry loop is no guard."""
-    tries = (each for each in program.scopes.ancestors(node) if isinstance(each, ast.Try))
+    tries = program.scopes.enclosing(node, ast.Try)
     caught = " ".join(
         program.code(handler.type) for each in tries for handler in each.handlers if handler.type
     )

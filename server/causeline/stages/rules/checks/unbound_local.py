@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from causeline.core.mistake import Line, Mistake
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.program import Program
+from causeline.source.queries import is_callee, line_of
 from causeline.stages.rules.name_slips import slip_behind
 
 
@@ -14,10 +15,9 @@ def check(program: Program) -> Iterator[Mistake]:
         variable = program.scopes.variable[visit.node]
         assignment = program.scopes.statement_of(variable.bindings[0])
         outer = variable.scope.parent and variable.scope.parent.find(variable.name)
-        is_called = getattr(program.scopes.parent[visit.node], "func", None) is visit.node
         is_own_update = assignment is program.scopes.statement_of(visit.node)
         cause = None if is_own_update else assignment
-        if is_called and (outer or variable.name in BUILTIN_NAMES):
+        if is_callee(program.scopes, visit.node) and (outer or variable.name in BUILTIN_NAMES):
             variant = "hides-function"
         elif outer and not isinstance(outer.bindings[0], ast.FunctionDef):
             variant = "hides-outer"
@@ -32,6 +32,6 @@ def check(program: Program) -> Iterator[Mistake]:
             cause,
             variant,
             name=variable.name,
-            assigned_line=Line(getattr(assignment, "lineno", 1)),
-            outer_line=Line(getattr(outer.bindings[0], "lineno", 1) if outer else 0),
+            assigned_line=Line(line_of(assignment)),
+            outer_line=Line(line_of(outer.bindings[0]) if outer else 0),
         )

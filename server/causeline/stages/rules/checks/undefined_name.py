@@ -11,7 +11,7 @@ from causeline.core.taxonomy import Label
 from causeline.source.external_names import BUILTIN_NAMES, public_names
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
-from causeline.source.queries import is_call_of, is_in_try
+from causeline.source.queries import is_annotation, is_call_of, is_callee, is_in_try
 from causeline.source.scopes import Function
 from causeline.stages.rules.name_slips import slip_behind
 
@@ -57,14 +57,8 @@ def _is_undefined_off_the_path(program: Program, node: ast.Name) -> bool:
     if node in program.scopes.variable or program.external.may_define(node.id):
         return False
     statement = program.scopes.statement_of(node)
-    is_annotation = any(
-        outer in (getattr(parent, "annotation", None), getattr(parent, "returns", None))
-        for outer in (node, *program.scopes.ancestors(node))
-        if (parent := program.scopes.parent.get(outer))
-    )
-    return (
-        node not in program.flow.visits_of and not is_annotation and not is_in_try(program.scopes, statement)
-    )
+    is_excused = is_annotation(program.scopes, node) or is_in_try(program.scopes, statement)
+    return node not in program.flow.visits_of and not is_excused
 
 
 def _explain(program: Program, node: ast.Name, visit: Visit | None) -> Mistake:
@@ -82,7 +76,7 @@ def _explain(program: Program, node: ast.Name, visit: Visit | None) -> Mistake:
 
 
 def _method_without_self(program: Program, node: ast.Name) -> Function | None:
-    function = program.scopes.scope_of[node].frame.node
+    function = program.scopes.frame_of(node)
     if node.id != "self" or not isinstance(function, Function) or function.decorator_list:
         return None
     return function if isinstance(program.scopes.parent[function], ast.ClassDef) else None
@@ -92,7 +86,7 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
     name, scopes = node.id, program.scopes
     parent, scope = scopes.parent[node], scopes.scope_of[node]
     visible = [known for outer in scope.outwards() for known in outer.variables]
-    is_called = isinstance(parent, ast.Call) and parent.func is node
+    is_called = is_callee(scopes, node)
     if "self" in visible and name in scopes.own_attributes:
         return "needs-self", {}
     if isinstance(parent, ast.Attribute) and (name in sys.stdlib_module_names or name in _USUAL_ALIASES):
@@ -111,9 +105,8 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
             return "in-a-module", {"module": module}
     if _stands_for_text(program, node) and name.title() not in ("True", "False", "None"):
         return "needs-quotes", {}
-    if near := near_word(
-        name, _EVERYDAY_BUILTINS if not is_called else [*_EVERYDAY_BUILTINS, *sorted(BUILTIN_NAMES)]
-    ):
+    builtins = [*_EVERYDAY_BUILTINS, *sorted(BUILTIN_NAMES)] if is_called else _EVERYDAY_BUILTINS
+    if near := near_word(name, builtins):
         return "misspelt", {"near": near}
     looks_like_text = not name.isascii() or name.istitle()
     return ("needs-quotes" if is_call_of(parent, "print", "input") and looks_like_text else ""), {}

@@ -7,7 +7,7 @@ from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.inference.values import Value
 from causeline.source.program import Program
-from causeline.source.queries import is_in_try
+from causeline.source.queries import is_in_try, names_a_pair
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -19,11 +19,6 @@ def check(program: Program) -> Iterator[Mistake]:
             yield program.mistake(
                 "unpacked-key", label, loop.target, loop.iter, owner=program.code(loop.iter)
             )
-
-
-def names_a_pair(loop: ast.For | ast.comprehension) -> bool:
-    names = getattr(loop.target, "elts", ())
-    return len(names) == 2 and not any(isinstance(name, ast.Starred) for name in names)
 
 
 def _failure(looped: Value) -> Label | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from causeline.core.mistake import Line, Mistake
 from causeline.source.program import Program
+from causeline.source.queries import is_deleted, line_of
 from causeline.source.scopes import Function
 from causeline.stages.rules.name_slips import slip_behind
 
@@ -23,13 +24,13 @@ def check(program: Program) -> Iterator[Mistake]:
             continue
         first = variable.bindings[0]
         defining = program.scopes.statement_of(first)
-        line = getattr(defining, "lineno", 1)
-        is_deleted = any(isinstance(getattr(node, "ctx", None), ast.Del) for node in variable.bindings)
+        line = line_of(defining)
+        was_deleted = any(map(is_deleted, variable.bindings))
         if defining is program.scopes.statement_of(visit.node):
             variant = "no-start"
         elif isinstance(first, Function | ast.ClassDef | ast.alias):
             variant = "definition"
-        elif is_deleted or (line < getattr(visit.node, "lineno", 1) and not visit.context.calls):
+        elif was_deleted or (line < line_of(visit.node) and not visit.context.calls):
             variant = "skipped"
         else:
             variant = ""

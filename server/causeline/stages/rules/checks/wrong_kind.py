@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from causeline.core.mistake import Fact, Mistake
+from causeline.source.inference.calls import ArgumentError
 from causeline.source.inference.sample_values import is_uncallable
-from causeline.source.inference.signatures import ArgumentError
 from causeline.source.inference.values import NUMBER_KINDS, kind_term
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program
@@ -29,10 +29,9 @@ def check(program: Program) -> Iterator[Mistake]:
 def _variant(visit: Visit) -> str:
     first, last = visit.operands[0], visit.operands[-1]
     kinds = {first.kind, last.kind}
+    mixes_text_and_number = str in kinds and not kinds.isdisjoint(NUMBER_KINDS)
     match visit.action:
-        case ast.BinOp(op=ast.Add()) | ast.AugAssign(op=ast.Add()) if str in kinds and kinds & {
-            *NUMBER_KINDS
-        }:
+        case ast.BinOp(op=ast.Add()) | ast.AugAssign(op=ast.Add()) if mixes_text_and_number:
             return "text-plus-number"
         case ast.BinOp(op=ast.BitXor()):
             return "caret"

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 
+from causeline.source.queries import is_callee
 from causeline.source.scopes import Function, Scopes
 
 
@@ -12,9 +13,8 @@ def recursive_calls(scopes: Scopes, *, surely: bool) -> Iterator[ast.AST]:
     links: list[tuple[ast.AST, ast.AST, ast.AST]] = []
     callees: dict[ast.AST, set[ast.AST]] = defaultdict(set)
     for node in scopes.nodes():
-        parent = scopes.parent.get(node)
-        call = parent if isinstance(parent, ast.Call) and parent.func is node else None
-        caller = scopes.scope_of[node].frame.node
+        call = scopes.parent[node] if is_callee(scopes, node) else None
+        caller = scopes.frame_of(node)
         if isinstance(caller, Function | ast.Lambda) and (call or not surely):
             for callee in _sure_callees(node, scopes) if surely else _possible_callees(node, scopes):
                 links.append((call or node, caller, callee))
@@ -45,7 +45,7 @@ def _sure_callees(node: ast.AST, scopes: Scopes) -> list[ast.AST]:
         return found if len(found := _definitions(node, scopes)) == 1 else []
     owners = _definitions(node.value, scopes)
     if isinstance(node.value, ast.Name) and node.value.id in ("self", "cls"):
-        owners = [next((c for c in scopes.ancestors(node) if isinstance(c, ast.ClassDef)), node)]
+        owners = [next(scopes.enclosing(node, ast.ClassDef), node)]
     return _methods(node.attr, owners, scopes)
 
 

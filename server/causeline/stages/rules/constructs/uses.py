@@ -7,8 +7,10 @@ what is required, so does whatever may be one.
 import ast
 import sys
 from collections.abc import Iterator
+from itertools import pairwise
 
 from causeline.source.external_names import BUILTIN_NAMES
+from causeline.source.queries import is_annotation, is_callee, is_main_guard, line_of
 from causeline.source.scopes import Comprehension, Function, Scopes
 from causeline.stages.rules.constructs.recursion import recursive_calls
 
@@ -57,7 +59,7 @@ def uses(entry: str, scopes: Scopes, *, surely: bool) -> Iterator[ast.AST]:
     names: tuple[str, ...] = (name,) if entry in _MAKERS or entry not in _NODES else ()
     names += () if surely else _MAKERS.get(entry, ())
     for node in scopes.nodes():
-        is_use = isinstance(node, kinds) or any(_names(node, n, scopes, surely) for n in names)
+        is_use = isinstance(node, kinds) or any(_refers_to(node, n, scopes, surely) for n in names)
         if is_use and not _is_incidental(node, scopes):
             yield node
         elif entry == "if" and isinstance(node, ast.comprehension):
@@ -67,26 +69,22 @@ def uses(entry: str, scopes: Scopes, *, surely: bool) -> Iterator[ast.AST]:
 def _is_incidental(node: ast.AST, scopes: Scopes) -> bool:
     """Boilerplate, and the mere naming of a type."""
     match node:
-        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))) | ast.ImportFrom(module="__future__"):
+        case ast.ImportFrom(module="__future__") | ast.List(ctx=ast.Store()):
             return True
-        case ast.List(ctx=ast.Store()):
-            return True
-    for inner, outer in zip((node, *scopes.ancestors(node)), scopes.ancestors(node), strict=False):
-        if inner in (getattr(outer, "annotation", None), getattr(outer, "returns", None)):
-            return True
+    for inner, outer in pairwise((node, *scopes.ancestors(node))):
         match outer:
             case ast.Call(func=ast.Name(id="isinstance" | "issubclass"), args=[_, kind]) if inner is kind:
                 return True
             case ast.Compare(left=ast.Call(func=ast.Name(id="type"))) if inner is not outer.left:
                 return True
-    return False
+    return is_main_guard(node) or is_annotation(scopes, node)
 
 
-def _names(node: ast.AST, name: str, scopes: Scopes, surely: bool) -> bool:
+def _refers_to(node: ast.AST, name: str, scopes: Scopes, surely: bool) -> bool:
     if name.startswith("."):
         if not isinstance(node, ast.Attribute) or node.attr != name[1:]:
             return False
-        return not surely or not (_is_own_attribute(node.attr, scopes) or _is_module(node.value, scopes))
+        return not surely or not (node.attr in scopes.own_attributes or _is_module(node.value, scopes))
     if isinstance(node, Function | ast.ClassDef):
         return not surely and node.name == name and name not in BUILTIN_NAMES
     # `sqrt` is `math.sqrt` too, but `sum` is not `numpy.sum`, nor `random` `numpy.random`.
@@ -128,18 +126,12 @@ def _imported_as(alias: ast.AST, scopes: Scopes) -> list[str]:
 
 def _is_not_yet_own(name: ast.Name, scopes: Scopes) -> bool:
     """In `sum = sum(marks)`, the call is still Python's."""
-    variable, parent = scopes.variable[name], scopes.parent[name]
+    variable = scopes.variable[name]
     if name.id not in BUILTIN_NAMES or not (variable.scope is scopes.scope_of[name].frame is scopes.module):
         return False
-    is_called = isinstance(parent, ast.Call) and parent.func is name
     first = scopes.statement_of(variable.bindings[0])
-    is_early = scopes.statement_of(name) is first or name.lineno < getattr(first, "lineno", 0)
-    return is_called and is_early and not variable.is_set_from_inside
-
-
-def _is_own_attribute(name: str, scopes: Scopes) -> bool:
-    classes = (scope for node, scope in scopes.opened_by.items() if isinstance(node, ast.ClassDef))
-    return name in scopes.assigned_attributes or any(name in scope.variables for scope in classes)
+    is_early = scopes.statement_of(name) is first or name.lineno < line_of(first, 0)
+    return is_callee(scopes, name) and is_early and not variable.is_set_from_inside
 
 
 def _is_module(node: ast.AST, scopes: Scopes) -> bool:

@@ -64,8 +64,8 @@ def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehear
         return run_on(_answers(sites, style))
 
     lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
-    pieces = sum(map(len, sites.shapes.values()))
-    _search(run_program, Guessed(flow, sites.touched, sites.all_shapes(), pieces), lines, rehearsal)
+    inputs = [shape for shapes in sites.shapes.values() for shape in shapes]
+    _search(run_program, Guessed(flow, sites.touched, inputs), lines, rehearsal)
     finished = next((run for run in rehearsal.runs if run.outcome.ending is Ending.FINISHED), None)
     if finished and with_calls:
         _call_the_uncalled(session, flow, finished, rehearsal)
@@ -81,7 +81,7 @@ def _call_the_uncalled(session: Session, flow: Flow, finished: Run, rehearsal: R
         return run_call(function.call(style))
 
     for function in uncalled_functions(flow.scopes):
-        guessed = Guessed(flow, function.touched, function.all_shapes(), len(function.shapes))
+        guessed = Guessed(flow, function.touched, function.shapes)
         lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
         _search(partial(run_function, function), guessed, lines, rehearsal)
 
@@ -104,15 +104,12 @@ def _search(
     runs: list[Run] = []
     faults: list[Fault] = []
 
-    def tried(ways: Sequence[Style]) -> Iterator[Run]:
-        for style in ways:
+    def tried(to_try: Sequence[Style]) -> Iterator[Run]:
+        for style in to_try:
             endings = [run.outcome.ending for run in runs]
-            is_settled = bool(runs) and not (runs[0].outcome.seen.typed or runs[0].job.call)
-            if (
-                is_settled
-                or Ending.BLOCKED in endings
-                or sum(map(ENDLESS.__contains__, endings)) >= _MOST_ENDLESS
-            ):
+            takes_no_input = bool(runs) and not (runs[0].outcome.seen.typed or runs[0].job.call)
+            endless = sum(ending in ENDLESS for ending in endings)
+            if takes_no_input or Ending.BLOCKED in endings or endless >= _MOST_ENDLESS:
                 return
             runs.append(run_with(style))
             faults.append(fault_in(runs[-1], guessed))
@@ -137,21 +134,18 @@ def _search(
         may_break_constraint = any(
             run.outcome.crash and run.outcome.crash.exception not in _NEED_NO_CONSTRAINT for run in runs
         )
-        for _ in tried(
-            (styles.SMALLEST, *styles.FOR_ACQUITTAL)
-            if may_break_constraint and guessed.has(Use.COUNT)
-            else styles.FOR_ACQUITTAL
-        ):
+        smallest = [styles.SMALLEST] if may_break_constraint and guessed.has(Use.COUNT) else []
+        for _ in tried((*smallest, *styles.FOR_ACQUITTAL)):
             if not _has_open_case(runs, faults):
                 break
     rehearsal.runs += runs
     for run, fault in zip(runs, faults, strict=True):
         if certainty := _certainty(run, fault, runs):
             rehearsal.failures.append(Failure(run, certainty))
+        elif run.outcome.crash and fault is Fault.GUESS:
+            rehearsal.invalid_input_crashes.append(run)
         elif run.outcome.crash:
-            (
-                rehearsal.invalid_input_crashes if fault is Fault.GUESS else rehearsal.unconfirmed_crashes
-            ).append(run)
+            rehearsal.unconfirmed_crashes.append(run)
 
 
 def _may_want_another_kind(run: Run, fault: Fault, runs: Sequence[Run]) -> bool:

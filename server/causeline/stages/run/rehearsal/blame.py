@@ -4,15 +4,18 @@ import ast
 
 from causeline.sandbox import Author
 from causeline.sandbox.session import Run
-from causeline.source.queries import called, is_unwritten
-from causeline.stages.run.failure import node_at
+from causeline.source.queries import called, is_unwritten, node_at
 from causeline.stages.run.rehearsal.case import Case, Fault, Guessed
 from causeline.stages.run.rehearsal.contents import fault_for_content, has_a_broken_template
 from causeline.stages.run.rehearsal.keys import fault_for_key, looks_up_a_guess
-from causeline.stages.run.rehearsal.no_result import stored_no_result, used_no_result
 from causeline.stages.run.rehearsal.positions import fault_for_index
 from causeline.stages.run.rehearsal.shape import Use
-from causeline.stages.run.rehearsal.unset import fault_for_unset, missed_a_case
+from causeline.stages.run.rehearsal.unset import (
+    fault_for_unset,
+    missed_a_case,
+    stored_no_result,
+    used_no_result,
+)
 
 _UNCALLED_METHOD = "builtin_function_or_method"
 _PLAIN_ATTRIBUTES = frozenset(name for kind in (str, list, dict, set, int, float) for name in dir(kind))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from causeline.source.queries import is_unwritten
+from causeline.source.queries import is_name, is_unwritten, positional_parameters
 from causeline.source.scopes import Scopes
 from causeline.stages.run.rehearsal.guesses import Guesser, Style, kind_of
 from causeline.stages.run.rehearsal.shape import Shape, Use
@@ -20,9 +20,6 @@ class Uncalled:
     shapes: list[Shape]
     """Of its parameters without a default."""
     touched: Mapping[ast.AST, Shape]
-
-    def all_shapes(self) -> list[Shape]:
-        return [member for shape in self.shapes for member in shape.family()]
 
     def call(self, style: Style) -> str:
         guesser = Guesser(style)
@@ -46,7 +43,7 @@ def _inferable(scopes: Scopes) -> Iterator[Uncalled]:
         # One that works on the program's own variables or its input may need them prepared first.
         if is_called or function.args.kwonlyargs or _uses_shared_state(scopes, function):
             continue
-        parameters = [*function.args.posonlyargs, *function.args.args]
+        parameters = positional_parameters(function)
         required = parameters[: len(parameters) - len(function.args.defaults)] or parameters[:1]
         follower = Follower(scopes)
         shapes = [follower.shape_of(parameter, _annotated(parameter)) for parameter in required]
@@ -60,8 +57,7 @@ def _inferable(scopes: Scopes) -> Iterator[Uncalled]:
 def _uses_shared_state(scopes: Scopes, function: ast.FunctionDef) -> bool:
     variables = (scopes.variable.get(node) for node in ast.walk(function) if isinstance(node, ast.Name))
     reads_input = any(
-        getattr(node, "id", None) == "input" or getattr(node, "attr", None) == "stdin"
-        for node in ast.walk(function)
+        is_name(node, "input") or getattr(node, "attr", "") == "stdin" for node in ast.walk(function)
     )
     return reads_input or any(
         variable.scope is scopes.module and isinstance(variable.bindings[0], ast.Name)

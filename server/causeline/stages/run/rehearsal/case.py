@@ -1,13 +1,15 @@
 """A crash on guessed input, with all that is needed to tell whose fault it is."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 from causeline.sandbox import Crash
 from causeline.sandbox.session import Run
 from causeline.source.inference import Flow
+from causeline.source.queries import is_name, line_of
 from causeline.source.scopes import Scopes
 from causeline.stages.run.rehearsal.shape import Shape, Use
 
@@ -34,15 +36,23 @@ class Guessed:
 
     flow: Flow
     touched: Mapping[ast.AST, Shape]
-    shapes: list[Shape]
-    pieces: int
+    inputs: Sequence[Shape]
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        """The shapes of the inputs, and of all their parts."""
+        return [member for shape in self.inputs for member in shape.family()]
+
+    @property
+    def separators(self) -> list[str]:
+        return [shape.separator for shape in self.shapes if shape.separator]
 
     def has(self, *uses: Use) -> bool:
         return any(not shape.uses.isdisjoint(uses) for shape in self.shapes)
 
-    def touches(self, node: ast.AST, *, but: str | None = None) -> bool:
+    def touches(self, node: ast.AST, *, but: str = "") -> bool:
         """`but` is a variable that doesn't count."""
-        return any(part in self.touched and getattr(part, "id", "") != but for part in ast.walk(node))
+        return any(part in self.touched and not is_name(part, but) for part in ast.walk(node))
 
 
 @dataclass(frozen=True)
@@ -77,11 +87,11 @@ class Case:
         return shape is not None and shape.is_guessed and bool(shape.uses & {Use.AS_DICT, Use.LIKE_A_DICT})
 
     def has_run(self, node: ast.AST) -> bool:
-        return getattr(node, "lineno", 0) in self.run.outcome.seen.lines
+        return line_of(node, 0) in self.run.outcome.seen.lines
 
     def has_own_run(self, statement: ast.AST) -> bool:
         """On the line of its test, a branch looks as if it ran whenever the test did."""
-        has_own_line = getattr(statement, "lineno", 0) > getattr(self.scopes.parent[statement], "lineno", 0)
+        has_own_line = line_of(statement, 0) > line_of(self.scopes.parent[statement], 0)
         return has_own_line and self.has_run(statement)
 
     def parts(self) -> Iterator[ast.AST]:

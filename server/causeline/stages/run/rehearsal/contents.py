@@ -4,7 +4,7 @@ import ast
 import re
 
 from causeline.source.inference.values import item_of
-from causeline.source.queries import is_call_of
+from causeline.source.queries import has_starred, is_call_of
 from causeline.stages.run.rehearsal.case import Case, Fault
 from causeline.stages.run.rehearsal.shape import Use
 
@@ -20,9 +20,7 @@ def has_a_broken_template(case: Case) -> bool:
             return bool(_BROKEN_TEMPLATE.match(case.crash.message))
         case ast.Call(ast.Attribute(ast.Constant(str() as text), "format"), _, keywords):
             lacks_a_name = case.is_a("KeyError") and "{" + case.crash.message.strip("'") in text
-            is_spelt_out = all(keyword.arg for keyword in keywords) and not any(
-                isinstance(part, ast.Starred) for part in case.parts()
-            )
+            is_spelt_out = all(keyword.arg for keyword in keywords) and not has_starred(case.parts())
             return is_spelt_out and (lacks_a_name or bool(_BROKEN_TEMPLATE.match(case.crash.message)))
     return False
 
@@ -42,7 +40,7 @@ def fault_for_content(case: Case) -> Fault:
 
 
 def _fault_for_number(case: Case, text: str) -> Fault:
-    separators = [shape.separator for shape in case.guessed.shapes if shape.separator]
+    separators = case.guessed.separators
     if text in separators:
         return Fault.LIKELY  # It converts the very sign that it splits at.
     is_rejoined = any(getattr(part, "attr", "") == "join" for part in case.parts())

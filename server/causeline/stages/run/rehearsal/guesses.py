@@ -109,12 +109,8 @@ class Guesser:
 
     def value(self, shape: Shape, place: int = 0, depth: int = 0) -> object:
         kind = kind_of(shape) or self.style.kinds[min(depth, len(self.style.kinds) - 1)]
-        if (
-            kind is list
-            and Use.AS_LIST not in shape.uses
-            and depth == 0
-            and self.style.kinds[0] in (str, dict)
-        ):
+        is_only_measured = kind is list and Use.AS_LIST not in shape.uses
+        if is_only_measured and depth == 0 and self.style.kinds[0] in (str, dict):
             kind = self.style.kinds[0]  # Text and dictionaries have lengths and parts too.
         if kind is dict and depth < _DEEPEST:
             return {

@@ -2,8 +2,7 @@
 
 import ast
 
-from causeline.source.inference.reach import literals_of, only_value
-from causeline.source.queries import is_call_of
+from causeline.source.queries import called_method, is_call_of, is_deleted, is_stored, literals_of, only_value
 from causeline.stages.run.rehearsal.case import Case, Fault
 from causeline.stages.run.rehearsal.lookups import is_by_position, quotes_its_key
 from causeline.stages.run.rehearsal.shape import Use
@@ -11,9 +10,7 @@ from causeline.stages.run.rehearsal.shape import Use
 
 def looks_up_a_guess(case: Case) -> bool:
     calls = (node for node in case.scopes.nodes() if isinstance(node, ast.Call) and len(node.args) == 1)
-    return any(
-        getattr(call.func, "attr", "") == "get" and call.args[0] in case.guessed.touched for call in calls
-    )
+    return any(called_method(call) == "get" and call.args[0] in case.guessed.touched for call in calls)
 
 
 def fault_for_key(case: Case) -> Fault:
@@ -55,9 +52,7 @@ def _is_filled_from_input(case: Case, lookup: ast.Subscript) -> bool:
     if variable is None or not isinstance(lookup.slice, ast.Constant):
         return False
     users = (case.scopes.parent[read] for read in variable.reads if case.has_run(read))
-    keys = [
-        user.slice for user in users if isinstance(user, ast.Subscript) and isinstance(user.ctx, ast.Store)
-    ]
+    keys = [user.slice for user in users if isinstance(user, ast.Subscript) and is_stored(user)]
     is_quoted = lookup.slice.value in set(map(ast.unparse, keys))
     return not is_quoted and any(map(case.guessed.touches, keys))
 
@@ -74,11 +69,9 @@ def _was_known_to_be_optional(case: Case) -> bool:
     """The program itself asks whether its input has this key, so input without it is fair."""
     tested = (key for shape in case.guessed.shapes if shape.is_guessed for key in shape.tested_members)
     # Under a test for another key, the two may well come together, or one in place of the other.
-    tests = [
-        ast.unparse(outer.test) for outer in case.scopes.ancestors(case.node) if isinstance(outer, ast.If)
-    ]
-    is_deleted = isinstance(getattr(case.node, "ctx", None), ast.Del) or isinstance(case.node, ast.Call)
-    is_unrelated = is_deleted or not tests or any(case.crash.message in test for test in tests)
+    tests = [ast.unparse(outer.test) for outer in case.scopes.enclosing(case.node, ast.If)]
+    is_removal = is_deleted(case.node) or isinstance(case.node, ast.Call)
+    is_unrelated = is_removal or not tests or any(case.crash.message in test for test in tests)
     return case.are_kinds_guessed and case.crash.message in map(repr, tested) and is_unrelated
 
 

@@ -2,6 +2,7 @@
 
 import ast
 
+from causeline.source.queries import is_name
 from causeline.source.scopes import Scopes
 
 
@@ -24,15 +25,14 @@ def quotes_its_key(scopes: Scopes, lookup: ast.Subscript) -> bool:
 def is_tested_first(scopes: Scopes, lookup: ast.Subscript) -> bool:
     """`table[key]` under `if key in table`."""
     key, table = ast.unparse(lookup.slice), ast.unparse(lookup.value)
-    tests = (ast.unparse(outer.test) for outer in scopes.ancestors(lookup) if isinstance(outer, ast.If))
+    tests = (ast.unparse(outer.test) for outer in scopes.enclosing(lookup, ast.If))
     return any(test in (f"{key} in {table}", f"{key} not in {table}") for test in tests)
 
 
 def _is_inside(scopes: Scopes, lookup: ast.Subscript, variable: str, *forms: str) -> bool:
-    loops = (outer for outer in scopes.ancestors(lookup) if isinstance(outer, ast.For))
     return any(
         ast.unparse(loop.iter) == form.format(ast.unparse(lookup.value))
-        for loop in loops
-        if getattr(loop.target, "id", None) == variable
+        for loop in scopes.enclosing(lookup, ast.For)
+        if is_name(loop.target, variable)
         for form in forms
     )

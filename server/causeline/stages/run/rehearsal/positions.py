@@ -2,8 +2,7 @@
 
 import ast
 
-from causeline.source.inference.reach import only_value
-from causeline.source.queries import is_call_of
+from causeline.source.queries import Loop, header_of, is_call_of, loops_around, mentions, only_value
 from causeline.stages.run.rehearsal.case import Case, Fault
 from causeline.stages.run.rehearsal.lookups import is_by_own_item
 from causeline.stages.run.rehearsal.shape import Shape, Use
@@ -43,11 +42,8 @@ def _uses_item_as_position(case: Case) -> bool:
     """Only a list of its own positions survives `items[item]` inside `for item in items`."""
     has_positions = any(isinstance(place, int) for shape in case.guessed.shapes for place in shape.parts)
     may_be_dictionary = case.are_kinds_guessed and not has_positions
-    return (
-        not may_be_dictionary
-        and isinstance(case.node, ast.Subscript)
-        and is_by_own_item(case.scopes, case.node)
-    )
+    is_by_item = isinstance(case.node, ast.Subscript) and is_by_own_item(case.scopes, case.node)
+    return is_by_item and not may_be_dictionary
 
 
 def _runs_off_the_end(case: Case) -> bool:
@@ -62,7 +58,7 @@ def _runs_off_the_end(case: Case) -> bool:
     shape = case.guessed.touched.get(items)
     if shape is None or shape.length or case.guessed.touches(index, but=items.id):
         return False
-    loops = [outer for outer in case.scopes.ancestors(case.node) if isinstance(outer, ast.For | ast.While)]
+    loops = loops_around(case.scopes, case.node)
     counting = [loop for loop in loops if _counts_along(case, loop, items, index)]
     if any(_shrinks(loop, items) for loop in counting):
         return True
@@ -72,7 +68,7 @@ def _runs_off_the_end(case: Case) -> bool:
         return False
     if counting:
         return not any(map(_tests_parity, counting))
-    return case.guessed.pieces == 1 and (
+    return len(case.guessed.inputs) == 1 and (
         any(_scans(loop, items, index) or _uses_up(loop, items, index) for loop in loops)
         or _recurses_on_less(case, items)
     )
@@ -84,12 +80,12 @@ def _is_told_apart(shape: Shape) -> bool:
     )
 
 
-def _tests_parity(loop: ast.For | ast.While) -> bool:
+def _tests_parity(loop: Loop) -> bool:
     """As one does to read pairs, which the input may promise."""
     return isinstance(loop, ast.For) and f"{ast.unparse(loop.target)} % " in ast.unparse(loop)
 
 
-def _seeks_another_value(loop: ast.For | ast.While, moving: set[str]) -> bool:
+def _seeks_another_value(loop: Loop, moving: set[str]) -> bool:
     """`while items[i] == biggest`: the input may promise that not all are alike."""
     match loop:
         case ast.While(ast.Compare(left, [ast.Eq()], [right])):
@@ -98,7 +94,7 @@ def _seeks_another_value(loop: ast.For | ast.While, moving: set[str]) -> bool:
     return False
 
 
-def _counts_along(case: Case, loop: ast.For | ast.While, items: ast.Name, index: ast.expr) -> bool:
+def _counts_along(case: Case, loop: Loop, items: ast.Name, index: ast.expr) -> bool:
     """Whether `index` is only the counter of a `range` that steps by one up to the length, give or take."""
     match loop:
         case ast.For(ast.Name(counter), ast.Call(args=limits) as call) if is_call_of(call, "range"):
@@ -123,7 +119,7 @@ def _offset_names(index: ast.expr, items: ast.Name) -> set[str] | None:
     return set() if isinstance(index, ast.Constant) or ast.unparse(index) == f"len({items.id})" else None
 
 
-def _scans(loop: ast.For | ast.While, items: ast.Name, index: ast.expr) -> bool:
+def _scans(loop: Loop, items: ast.Name, index: ast.expr) -> bool:
     """Whether a `while` moves the position on by one at a time."""
     names = _offset_names(index, items) or set()
     steps = [
@@ -158,16 +154,15 @@ def _shrinks(code: ast.AST, items: ast.Name) -> list[str]:
     return found
 
 
-def _uses_up(loop: ast.For | ast.While, items: ast.Name, index: ast.expr) -> bool:
+def _uses_up(loop: Loop, items: ast.Name, index: ast.expr) -> bool:
     """From its ends, an item at a time. Taking two from one end is reading pairs."""
-    ruler = loop.test if isinstance(loop, ast.While) else loop.iter
-    is_ruled_by_it = any(isinstance(node, ast.Name) and node.id == items.id for node in ast.walk(ruler))
+    is_in_header = mentions(header_of(loop), items.id)
     is_at_an_end = ast.unparse(index) in ("0", "-1") and sorted(_shrinks(loop, items)) in _FROM_THE_ENDS
-    return is_ruled_by_it and is_at_an_end and not _seeks_another_value(loop, {items.id})
+    return is_in_header and is_at_an_end and not _seeks_another_value(loop, {items.id})
 
 
 def _recurses_on_less(case: Case, items: ast.Name) -> bool:
-    function = case.scopes.scope_of[case.node].frame.node
+    function = case.scopes.frame_of(case.node)
     calls = (node for node in ast.walk(function) if is_call_of(node, getattr(function, "name", "")))
     given = (argument for call in calls if isinstance(call, ast.Call) for argument in call.args)
     is_on_a_slice = any(

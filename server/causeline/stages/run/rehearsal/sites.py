@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from causeline.source.inference.reach import calls_of, only_value
+from causeline.source.queries import calls_of, only_value
 from causeline.source.scopes import Scopes
 from causeline.stages.run.rehearsal.shape import Shape, Use
 from causeline.stages.run.rehearsal.uses import Follower
@@ -20,9 +20,6 @@ class Sites:
     shapes: Mapping[int, list[Shape]]
     """By line, from left to right. A small function that only reads counts at the lines that call it."""
     touched: Mapping[ast.AST, Shape]
-
-    def all_shapes(self) -> list[Shape]:
-        return [member for line in self.shapes.values() for shape in line for member in shape.family()]
 
 
 def find_sites(scopes: Scopes) -> Sites:
@@ -76,7 +73,7 @@ def _is_stdin(node: ast.expr) -> bool:
 
 
 def _reader_calls(scopes: Scopes, node: ast.expr, depth: int = 0) -> list[ast.Call]:
-    function = scopes.scope_of[node].frame.node
+    function = scopes.frame_of(node)
     only_reads = isinstance(function, ast.Lambda) or (
         isinstance(function, ast.FunctionDef)
         and len(function.body) == 1

@@ -2,21 +2,29 @@
 
 import ast
 
+from causeline.source.queries import (
+    Loop,
+    Ordering,
+    called_method,
+    find_method,
+    has_a_result,
+    line_of,
+    name_quoted_in,
+)
+from causeline.source.scopes import Scopes
 from causeline.stages.run.rehearsal.case import Case, Fault
 from causeline.stages.run.rehearsal.shape import Use
 
 _FEWEST_PIECES = 2
+_GIVING_NOTHING = frozenset({"append", "extend", "insert", "remove", "sort", "reverse"})
 
 
 def fault_for_unset(case: Case) -> Fault:
-    names = (
-        part for part in case.parts() if isinstance(part, ast.Name) and repr(part.id) in case.crash.message
-    )
-    variable = case.scopes.variable.get(next(names, case.node))
+    variable = case.scopes.variable.get(name_quoted_in(case.crash.message, case.parts()) or case.node)
     inside = set(case.scopes.ancestors(case.node))
     for binding in variable.bindings if variable else ():
         around = [outer for outer in case.scopes.ancestors(binding) if outer not in inside]
-        loops = [outer for outer in around if isinstance(outer, ast.For | ast.While)]
+        loops = [outer for outer in around if isinstance(outer, Loop)]
         if loops and _made_no_pass_on_real_input(case, loops[-1]):
             return Fault.LIKELY
         if loops and _waits_for_an_order(case, around):
@@ -30,17 +38,17 @@ def fault_for_unset(case: Case) -> Fault:
 
 def _comes_first(case: Case, binding: ast.AST) -> bool:
     is_elsewhere = case.scopes.scope_of[binding] is not case.scopes.scope_of[case.node]
-    return is_elsewhere or getattr(binding, "lineno", 0) < getattr(case.node, "lineno", 0)
+    return is_elsewhere or line_of(binding, 0) < line_of(case.node, 0)
 
 
 def _waits_for_an_order(case: Case, around: list[ast.AST]) -> bool:
     """A biggest so far that is set only once one item beats another, which no list can promise."""
     match around:
         case [ast.Assign(value=kept), ast.If(ast.Compare(left, [order], [right]) as test, body), *outer]:
-            is_ranking = isinstance(order, ast.Lt | ast.Gt | ast.LtE | ast.GtE) and case.has_run(test)
+            is_ranking = isinstance(order, Ordering) and case.has_run(test)
             keeps_one = ast.unparse(kept) in map(ast.unparse, (left, right))
             is_a_search = isinstance(body[-1], ast.Break) or any(isinstance(each, ast.If) for each in outer)
-            is_the_only_input = case.guessed.pieces == 1 and not case.guessed.has(Use.COUNT)
+            is_the_only_input = len(case.guessed.inputs) == 1 and not case.guessed.has(Use.COUNT)
             are_items = case.guessed.touches(left) and case.guessed.touches(right)
             return is_ranking and keeps_one and are_items and is_the_only_input and not is_a_search
     return False
@@ -71,9 +79,9 @@ def _took_a_branch_beside(case: Case, around: list[ast.AST]) -> bool:
     return False
 
 
-def _made_no_pass_on_real_input(case: Case, loop: ast.For | ast.While) -> bool:
+def _made_no_pass_on_real_input(case: Case, loop: Loop) -> bool:
     """A list of one item may be too short for the task, but a program should cope with two."""
-    separators = [shape.separator for shape in case.guessed.shapes if shape.separator]
+    separators = case.guessed.separators
     typed = (text for _, text in case.run.outcome.seen.typed)
     has_a_list = any(
         len(text.split(separator)) >= _FEWEST_PIECES for text in typed for separator in separators
@@ -87,3 +95,67 @@ def _branches(choice: ast.If) -> list[list[ast.stmt]]:
         case [ast.If() as following]:
             return [choice.body, *_branches(following)]
     return [choice.body, choice.orelse] if choice.orelse else [choice.body]
+
+
+def stored_no_result(case: Case) -> bool:
+    """Whether the None is in a variable that was just given the result of a method such as `append`."""
+    if "NoneType" not in case.crash.message:
+        return False
+    methods = _GIVING_NOTHING - {getattr(node, "name", "") for node in case.scopes.opened_by}
+    variables = filter(None, map(case.scopes.variable.get, case.parts()))
+    for binding in (binding for variable in variables for binding in variable.bindings):
+        match case.scopes.parent[binding]:
+            case ast.Assign(value=call) as store if called_method(call) in methods:
+                if case.has_own_run(store):
+                    return True
+    return False
+
+
+def used_no_result(case: Case) -> bool:
+    """Whether the None is from a function or method of the program's that never returns a value."""
+    return "NoneType" in case.crash.message and any(
+        all(_gives_nothing(case.scopes, source) for source in _sources(case.scopes, operand))
+        for operand in _operands(case)
+    )
+
+
+def _operands(case: Case) -> list[ast.AST]:
+    match node := case.node:
+        case ast.For(iter=operand) | ast.AugAssign(value=operand):
+            return [operand]
+        case ast.stmt():  # Before 3.11, Python doesn't tell which part of a statement failed.
+            return []
+    is_looped_over = getattr(case.scopes.parent[node], "iter", None) is node
+    return [node] if is_looped_over else list(ast.iter_child_nodes(node))
+
+
+def _sources(scopes: Scopes, node: ast.AST) -> list[ast.AST]:
+    """All that a variable is ever given, or else the node itself."""
+    variable = scopes.variable.get(node)
+    return [
+        store.value if isinstance(store := scopes.parent[binding], ast.Assign) else binding
+        for binding in (variable.bindings if variable else ())
+    ] or [node]
+
+
+def _gives_nothing(scopes: Scopes, call: ast.AST) -> bool:
+    functions = _callees(scopes, call.func) if isinstance(call, ast.Call) else [None]
+    return all(
+        isinstance(function, ast.FunctionDef)
+        and not function.decorator_list
+        and not scopes.opened_by[function].is_generator
+        and not has_a_result(function)
+        for function in functions
+    )
+
+
+def _callees(scopes: Scopes, callee: ast.expr) -> list[ast.AST | None]:
+    """A method is known only on an object made in plain sight, as a library's may have the same name."""
+    if not isinstance(callee, ast.Attribute):
+        return [*_sources(scopes, callee)]
+    makers = (each.func if isinstance(each, ast.Call) else callee for each in _sources(scopes, callee.value))
+    return [
+        find_method(scopes, kind, callee.attr) if isinstance(kind, ast.ClassDef) else None
+        for maker in makers
+        for kind in _sources(scopes, maker)
+    ]

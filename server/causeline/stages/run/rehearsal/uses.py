@@ -6,8 +6,7 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
-from causeline.source.inference.reach import calls_of, literals_of, only_value, reads_reached
-from causeline.source.queries import called
+from causeline.source.queries import called, calls_of, has_starred, literals_of, only_value, reads_reached
 from causeline.source.scopes import Scopes
 from causeline.stages.run.rehearsal.lookups import is_by_own_item, is_tested_first, quotes_its_key
 from causeline.stages.run.rehearsal.shape import Shape, Use
@@ -135,7 +134,7 @@ class Follower:
                     self._flow(read, shape)
             case ast.Tuple(elements) | ast.List(elements):
                 self.touched[target] = shape
-                has_rest = any(isinstance(element, ast.Starred) for element in elements)
+                has_rest = has_starred(elements)
                 shape.length = shape.length or (None if has_rest else len(elements))
                 for position, element in enumerate(elements):
                     is_rest = isinstance(element, ast.Starred)
@@ -299,12 +298,9 @@ class Follower:
                 shape.bounds += [value for value in values if not isinstance(value, str)]
 
     def _arithmetic(self, operation: ast.BinOp | ast.AugAssign, node: ast.AST, shape: Shape) -> None:
-        sides = (
-            (operation.left, operation.right)
-            if isinstance(operation, ast.BinOp)
-            else (operation.target, operation.value)
-        )
-        other = sides[1] if node is sides[0] else sides[0]
+        match operation:
+            case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
+                other = right if node is left else left
         values = [] if isinstance(other, ast.List | ast.Tuple) else self._literals(other)
         is_number = any(not isinstance(value, str) for value in values or self._starting_value(other))
         if isinstance(operation.op, ast.Mult) and isinstance(other, ast.List):

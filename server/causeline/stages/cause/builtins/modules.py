@@ -1,18 +1,13 @@
 """A file or a module that isn't there."""
 
 import re
-from contextlib import suppress
-from itertools import islice
-from pathlib import Path, PureWindowsPath
 
 from causeline.core.mistake import Mistake
-from causeline.core.spelling import near_word
 from causeline.source.queries import imported_modules
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.rules.shadowing import RULE, file_named, is_module_name
 from causeline.stages.run.skip_reasons import intended_module, missing_module
 
-_MOST_NEIGHBOURS = 500
 _MODULE_LACKS = (
     re.compile(r"module '(?P<name>\w+)' (?:from '.*' )?has no attribute '(?P<missing>\w+)'"),
     re.compile(
@@ -20,15 +15,6 @@ _MODULE_LACKS = (
     ),
     re.compile(r"No module named '(?P<name>\w+)\.(?P<missing>\w+)'; '\w+' is not a package"),
 )
-
-
-def blame_file(context: CrashContext) -> Mistake | None:
-    if not (quoted := re.search(r"""(['"])(.+)\1$|^(.+) not found\.$""", context.crash.message)):
-        return None
-    name = quoted[2] or quoted[3]
-    neighbours, last_part = _neighbours(context.failure.run.job.path), PureWindowsPath(name).name
-    near = last_part if last_part in neighbours else near_word(last_part, neighbours)
-    return context.blame("no-such-file", None, "near" if near else "", name=name, near=near or "")
 
 
 def blame_module(context: CrashContext) -> Mistake | None:
@@ -47,10 +33,3 @@ def blame_shadowing(context: CrashContext) -> Mistake | None:
     statement = next((node for node, module in imports if module.partition(".")[0] == lack["name"]), None)
     variant = "indirect" if not statement else "itself" if path and file.name == path.name else ""
     return context.blame(RULE, statement, variant, **lack.groupdict())
-
-
-def _neighbours(path: Path | None) -> list[str]:
-    with suppress(OSError):
-        entries = islice(path.absolute().parent.iterdir(), _MOST_NEIGHBOURS) if path else ()
-        return sorted(entry.name for entry in entries if not entry.name.startswith("."))
-    return []

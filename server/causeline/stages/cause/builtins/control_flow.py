@@ -1,0 +1,46 @@
+"""A variable whose assignment was skipped."""
+
+import ast
+
+from causeline.core.mistake import Line, Mistake
+from causeline.sandbox import Role
+from causeline.source.queries import name_quoted_in
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.rules.name_slips import turning_away
+
+
+def blame_unset(context: CrashContext) -> Mistake | None:
+    use = name_quoted_in(context.crash.message, ast.walk(context.node)) or context.node
+    variable = context.scopes.variable.get(use)
+    found = variable and turning_away(
+        context.scopes, variable, use, lambda test: bool(context.trace.value_of(test))
+    )
+    if not variable or not found:
+        return None
+    header, variant, line = found
+    return context.blame(
+        "assignment-skipped",
+        header,
+        variant,
+        name=variable.name,
+        assigned_line=Line(line),
+        test=context.code(header),
+    )
+
+
+def blame_recursion(context: CrashContext) -> Mistake | None:
+    function = context.scopes.frame_of(context.node)
+    if not isinstance(function, ast.FunctionDef):
+        return None
+    histories = [context.trace.history(parameter, Role.BOUND) for parameter in function.args.args]
+    if not all(len(history) > 2 for history in histories):
+        return None
+    # The very last call may have been cut short before all its parameters were seen.
+    first, last = (
+        f"{function.name}({', '.join(history[index].value.text for history in histories)})"
+        for index in (0, -2)
+    )
+    is_stuck = all(history[-2].value == history[-3].value for history in histories)
+    return context.blame(
+        "runaway-recursion", None, "stuck" if is_stuck else "", function=function.name, first=first, last=last
+    )
