@@ -15,7 +15,7 @@ PLAIN_MODULES = (
     *("math", "random", "string", "time", "itertools", "functools", "collections", "operator"),
     *("heapq", "bisect", "statistics", "fractions", "decimal", "datetime", "copy", "re"),
 )
-# Besides this Python's own: what `site` adds, a script's globals, and other versions' and systems' names.
+# This Python's built-ins, what `site` adds, a script's globals, and names from other versions and systems.
 BUILTIN_NAMES = frozenset(dir(builtins)) - {"_"} | {
     *("exit", "quit", "help", "copyright", "credits", "license"),
     *("__file__", "__builtins__", "__annotations__", "__cached__", "__path__"),
@@ -27,10 +27,11 @@ METHOD_NAMES = frozenset(name for kind in (str, list, dict, set) for name in dir
 @dataclass(frozen=True)
 class ExternalNames:
     names: frozenset[str]
-    """Given by a prelude, a `*` import, or code that could not be read."""
+    """The names defined by a prelude, a `*` import, or code that could not be read."""
     lost_names: frozenset[str]
-    """Those of the unreadable code alone, which may be local too."""
+    """The names from the unreadable code alone. These may be local variables too."""
     has_unknown_names: bool
+    """Whether any name at all might be defined, as after `exec` or a library's `*` import."""
     libraries: frozenset[str]
     """The imported modules that are not in the standard library."""
 
@@ -44,6 +45,7 @@ def public_names(module_name: str) -> list[str]:
 
 
 def find_external_names(scopes: Scopes, given: frozenset[str], lost: frozenset[str]) -> ExternalNames:
+    """Return a program's external names. `given` are a prelude's, and `lost` those of unreadable code."""
     names, modules, has_unknown_names = {*given, *lost}, set[str](), "*" in given
     for node in scopes.nodes():
         modules.update(module.partition(".")[0] for module in imported_modules(node))
@@ -63,7 +65,7 @@ def find_external_names(scopes: Scopes, given: frozenset[str], lost: frozenset[s
 
 @lru_cache(maxsize=16)
 def names_defined_by(prelude: str) -> frozenset[str]:
-    """The names that some valid code leaves behind, with "*" if they can't all be told."""
+    """Return the global names that valid code defines, with "*" among them if some can't be known."""
     scopes = Scopes(ast.parse(prelude))
     external = find_external_names(scopes, frozenset(), frozenset())
     return external.names.union(scopes.module.variables, "*" * external.has_unknown_names)

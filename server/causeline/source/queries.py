@@ -31,13 +31,13 @@ class FramePlace(Protocol):
 
 
 def node_at(scopes: Scopes, frame: FramePlace) -> ast.AST | None:
-    """The operation that a frame was doing, or its whole statement where Python doesn't tell the columns."""
+    """Return the operation that a frame was running, or its statement if Python gives no columns."""
     around = [node for node in scopes.placed if node.lineno <= frame.line <= (node.end_lineno or 0)]
     ending_there = [
         n for n in around if (n.end_lineno, n.end_col_offset) == (frame.end_line, frame.end_column)
     ]
     exact = [node for node in ending_there if (node.lineno, node.col_offset) == (frame.line, frame.column)]
-    # In a chain of calls over several lines, Python starts the place at the method's name.
+    # In a chain of calls over several lines, Python's position starts at the method's name.
     chained = [node for node in ending_there if node.lineno < frame.line and isinstance(node, ast.expr)]
     statements = [node for node in around if isinstance(node, ast.stmt)]
     return next(reversed(exact or chained or statements), None)
@@ -49,10 +49,11 @@ def line_of(node: ast.AST, default: int = 1) -> int:
 
 
 def start_of(node: ast.AST) -> tuple[int, int]:
+    """Return a node's line and column, which sort in the order of the text."""
     return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
 
 
-def _end_of(node: ast.AST) -> tuple[int, int]:
+def end_of(node: ast.AST) -> tuple[int, int]:
     return getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)
 
 
@@ -69,6 +70,7 @@ def is_name(node: ast.AST, name: str) -> bool:
 
 
 def mentions(node: ast.AST, name: str) -> bool:
+    """Whether the name appears anywhere in the node."""
     return any(is_name(part, name) for part in ast.walk(node))
 
 
@@ -91,10 +93,12 @@ def has_starred(nodes: Iterable[ast.AST]) -> bool:
 
 
 def is_division(node: ast.AST) -> bool:
+    """Whether the node is a `/` or a `/=`."""
     return isinstance(getattr(node, "op", None), ast.Div)
 
 
 def names_a_pair(loop: ast.For | ast.comprehension) -> bool:
+    """Whether the loop unpacks each item into exactly two targets."""
     names = getattr(loop.target, "elts", ())
     return len(names) == 2 and not has_starred(names)
 
@@ -114,6 +118,7 @@ def header_of(statement: Loop | ast.If) -> ast.expr:
 
 
 def imported_modules(node: ast.AST) -> list[str]:
+    """Return the modules that an import statement names, with any leading dots. Other nodes have none."""
     if isinstance(node, ast.Import):
         return [alias.name for alias in node.names]
     return ["." * node.level + (node.module or "")] if isinstance(node, ast.ImportFrom) else []
@@ -123,17 +128,18 @@ def imported_modules(node: ast.AST) -> list[str]:
 
 
 def is_call_of(node: ast.AST, *names: str) -> bool:
+    """Whether the node calls one of these bare names, which the program may have redefined."""
     return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names
 
 
 def called(node: ast.AST | None) -> str:
-    """The last name of what a call calls, and nothing for any other node."""
+    """Return the name that a call calls, such as "sqrt" for `math.sqrt(x)`, or "" if there is none."""
     callee = node.func if isinstance(node, ast.Call) else None
     return getattr(callee, "attr", None) or getattr(callee, "id", "")
 
 
 def called_name(node: ast.AST | None) -> str:
-    """The function's or method's name, if this is a call or a statement that is just a call."""
+    """Return the same as `called`, and also accept a statement that is just a call."""
     return called(node.value if isinstance(node, ast.Expr) else node)
 
 
@@ -155,7 +161,7 @@ def is_exit(node: ast.AST) -> bool:
 
 
 def calls_of(scopes: Scopes, function: ast.AST) -> list[ast.Call]:
-    """The calls of a `def`, or of a lambda that is given a name."""
+    """Return the calls, by name, of a `def` or of a lambda that is assigned to a variable."""
     parent = scopes.parent.get(function)
     name = (
         parent.targets[0] if isinstance(function, ast.Lambda) and isinstance(parent, ast.Assign) else function
@@ -178,7 +184,7 @@ def positional_parameters(function: Function) -> list[ast.arg]:
 
 
 def is_unwritten(function: Function) -> bool:
-    """Whether the body is still a placeholder."""
+    """Whether the function's body is only a placeholder: `pass`, `...` or a docstring."""
     return all(
         isinstance(statement, ast.Pass)
         or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
@@ -187,12 +193,12 @@ def is_unwritten(function: Function) -> bool:
 
 
 def has_a_result(function: Function) -> bool:
-    """Whether any `return` of its own gives a value."""
+    """Whether the function returns a value anywhere, not counting the functions inside it."""
     return any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body))
 
 
 def find_method(scopes: Scopes, definition: ast.ClassDef, name: str) -> ast.FunctionDef | None:
-    """The class's plain method of that name, unless something else could stand in for it."""
+    """Return a class's undecorated method of that name, or None if something else could replace it."""
     members = scopes.opened_by[definition].variables
     if name not in members or "__new__" in members or name in scopes.assigned_attributes:
         return None
@@ -206,13 +212,13 @@ def find_method(scopes: Scopes, definition: ast.ClassDef, name: str) -> ast.Func
 
 
 def block_of(scopes: Scopes, statement: ast.AST) -> list[ast.stmt]:
-    """The statements that stand in one block with this one."""
+    """Return the list of statements that holds this one, such as the body of its `if`."""
     blocks = (value for _, value in ast.iter_fields(scopes.parent[statement]) if isinstance(value, list))
     return next(block for block in blocks if statement in block)
 
 
 def statements_after(scopes: Scopes, node: ast.AST, outer: ast.AST) -> Iterator[ast.AST]:
-    """The statements that follow a node in its own and each enclosing block, up to the end of `outer`."""
+    """Yield the statements that follow a node in its own and each enclosing block, up to `outer`'s end."""
     for statement in (node, *scopes.ancestors(node)):
         if statement is outer:
             return
@@ -227,7 +233,7 @@ def loops_around(scopes: Scopes, node: ast.AST) -> list[Loop]:
 
 
 def is_test(scopes: Scopes, node: ast.AST) -> bool:
-    """Whether only the truth of this expression matters."""
+    """Whether the expression is used only for its truth, as the test of an `if` is."""
     parent = scopes.parent[node]
     if isinstance(parent, ast.BoolOp):
         return is_test(scopes, parent)
@@ -264,7 +270,7 @@ def is_annotation(scopes: Scopes, node: ast.AST) -> bool:
 
 
 def can_leave(*statements: ast.AST) -> bool:
-    """Whether anything in them could end the enclosing loop or function early."""
+    """Whether anything in the statements could end the enclosing loop or function early."""
     leavers = ast.Break | ast.Return | ast.Raise | ast.Assert | ast.Yield | ast.YieldFrom | ast.Await
     return any(isinstance(node, leavers) or is_exit(node) for node in walk_frame(*statements))
 
@@ -273,19 +279,19 @@ def can_leave(*statements: ast.AST) -> bool:
 
 
 def only_value(scopes: Scopes, node: ast.AST) -> ast.expr | None:
-    """The expression behind a variable that is assigned just once."""
+    """Return the expression assigned to the node's variable, if that is the variable's only binding."""
     variable = scopes.variable.get(node)
     parent = scopes.parent[variable.bindings[0]] if variable and len(variable.bindings) == 1 else None
     return parent.value if isinstance(parent, ast.Assign) else None
 
 
 def is_never_changed(scopes: Scopes, node: ast.AST) -> bool:
-    """Whether it is a variable that only one line sets, and to a value that is written out."""
+    """Whether the node is a variable that is assigned just once, to a constant."""
     return isinstance(only_value(scopes, node), ast.Constant)
 
 
 def literals_of(scopes: Scopes, node: ast.AST) -> list[str | int | float]:
-    """The constant that a node stands for, or the constants or keys in the collection that it stands for."""
+    """Return the texts and numbers that a node stands for: a constant, or a literal's items or keys."""
     match node:
         case ast.Constant(str() | int() | float() as value) if not isinstance(value, bool):
             return [value]
@@ -304,7 +310,11 @@ def literals_of(scopes: Scopes, node: ast.AST) -> list[str | int | float]:
 
 
 def reads_reached(scopes: Scopes, binding: ast.AST) -> list[ast.Name]:
-    """The reads below the binding until the variable is surely replaced, and those of a loop around it."""
+    """Return the reads of a variable that may see the value which this binding gives it.
+
+    Those are the reads below it until the variable is surely replaced, those in other functions, and those
+    above it in an enclosing `while` loop.
+    """
     variable = scopes.variable.get(binding)
     if variable is None:
         return []
@@ -315,7 +325,7 @@ def reads_reached(scopes: Scopes, binding: ast.AST) -> list[ast.Name]:
     if len(variable.bindings) == len(updates) + 1 or scopes.scope_of[binding] is not variable.scope:
         return reads
     has_body = isinstance(statement, Loop | ast.If | ast.FunctionDef)
-    start = start_of(binding) if has_body else _end_of(statement)
+    start = start_of(binding) if has_body else end_of(statement)
     around = set(scopes.ancestors(binding))
     replacements = (
         scopes.statement_of(other)
@@ -323,11 +333,11 @@ def reads_reached(scopes: Scopes, binding: ast.AST) -> list[ast.Name]:
         if not is_update(other) and start_of(other) > start
     )
     ends = (
-        _end_of(other.iter if isinstance(other, ast.For) else other)
+        end_of(other.iter if isinstance(other, ast.For) else other)
         for other in replacements
         if scopes.parent.get(other) in around
     )
-    end = _end_of(statement) if isinstance(statement, ast.For) else min(ends, default=(10**9, 0))
+    end = end_of(statement) if isinstance(statement, ast.For) else min(ends, default=(10**9, 0))
     loop = None if isinstance(statement, ast.For) else next(scopes.enclosing(statement, ast.While), None)
     return [
         read

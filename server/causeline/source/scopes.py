@@ -11,7 +11,7 @@ from typing import TypeVar
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-# Named, because a union that is spelt out in a test is built anew for every node.
+# Named, because a union that is spelt out in `isinstance` is built anew for every node.
 _Definition = Function | ast.Lambda | ast.ClassDef
 _Opener = _Definition | Comprehension
 _Declaration = ast.Global | ast.Nonlocal
@@ -21,12 +21,14 @@ _Node = TypeVar("_Node", bound=ast.AST)
 
 @dataclass(eq=False)
 class Variable:
+    """One name in one scope, with the nodes that bind it and those that read it."""
+
     name: str
     scope: "Scope"
     bindings: list[ast.AST] = field(default_factory=list)
     reads: list[ast.Name] = field(default_factory=list)
     is_set_from_inside: bool = False
-    """A nested scope assigns it, through `global` or `nonlocal`."""
+    """Whether a nested scope assigns it, through `global` or `nonlocal`."""
     is_read_from_inside: bool = False
 
     @cached_property
@@ -44,7 +46,7 @@ class Scope:
 
     @property
     def frame(self) -> "Scope":
-        """The scope whose run this one is part of: a comprehension runs where it stands."""
+        """The nearest scope that is not a comprehension, which runs as part of the code around it."""
         return self.parent.frame if self.parent and isinstance(self.node, Comprehension) else self
 
     @cached_property
@@ -53,7 +55,7 @@ class Scope:
         return any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in walk_frame(*body))
 
     def outwards(self) -> Iterator["Scope"]:
-        """This scope, then those whose variables it can see."""
+        """Yield this scope, then those whose variables it can see."""
         yield self
         scope = self.parent
         while scope:
@@ -81,7 +83,7 @@ class Scopes:
         self.scope_of: dict[ast.AST, Scope] = {}
         self.opened_by: dict[ast.AST, Scope] = {tree: self.module}
         self.variable: dict[ast.AST, Variable] = {}
-        """For each node that reads or binds one of the program's own variables."""
+        """The variable of each node that reads or binds one of the program's own."""
         self._place_nodes(tree)
         self._bind_names()
         self.assigned_attributes = {
@@ -91,7 +93,7 @@ class Scopes:
         }
 
     def nodes(self) -> Iterator[ast.AST]:
-        """Every node, in the order of the text."""
+        """Yield every node, in the order of the text."""
         return iter(self.scope_of)
 
     @cached_property
@@ -107,7 +109,7 @@ class Scopes:
 
     @cached_property
     def own_attributes(self) -> set[str]:
-        """Those that the program assigns, or that its classes define."""
+        """The attribute names that the program assigns, or that its classes define."""
         return self.assigned_attributes.union(*(scope.variables for scope in self.classes))
 
     @cached_property
@@ -131,6 +133,7 @@ class Scopes:
         return next((outer for outer in (node, *self.ancestors(node)) if isinstance(outer, ast.stmt)), node)
 
     def bound_within(self, *roots: ast.AST) -> set[Variable]:
+        """Return the variables that are bound or deleted anywhere in these nodes."""
         nodes = (node for root in roots for node in ast.walk(root))
         return {self.variable[node] for node in nodes if node in self.variable and bound_name(node)}
 
@@ -175,7 +178,7 @@ class Scopes:
 
 
 def bound_name(node: ast.AST) -> str | None:
-    """The name that this node binds or deletes, if any."""
+    """Return the name that the node binds or deletes, if any."""
     match node:
         case ast.Name(ctx=ast.Store() | ast.Del()):
             return node.id
@@ -193,7 +196,7 @@ def bound_name(node: ast.AST) -> str | None:
 
 
 def evaluated_outside(node: _Opener) -> list[ast.expr]:
-    """The parts of a scope's node that run in the scope around it."""
+    """Return the parts of a definition or comprehension that run in the scope around it, such as defaults."""
     if isinstance(node, Comprehension):
         return [node.generators[0].iter]
     if isinstance(node, ast.ClassDef):
@@ -203,7 +206,7 @@ def evaluated_outside(node: _Opener) -> list[ast.expr]:
 
 
 def walk_frame(*roots: ast.AST) -> Iterator[ast.AST]:
-    """Every node under the roots that runs with them, in the order of the text: no nested bodies."""
+    """Yield the roots and the nodes under them in the order of the text, without entering definitions."""
     pending = list(reversed(roots))
     while pending:
         node = pending.pop()

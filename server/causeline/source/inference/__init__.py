@@ -1,7 +1,13 @@
-"""Follows a program without running it: which names have values where, and of what kind.
+"""Abstract interpretation: which names have values where, and of what kind, without running the program.
 
-It is no type checker. It knows literals, `input()`, the common built-ins and the student's own functions, and
-calls everything else unknown, which never fails. The rules and the model's input are read off its record.
+`follow` walks the program in the order that it would run, down both sides of each branch and into the
+student's functions (`statements`, `expressions`, `calls`, with their state in `walk`). Each variable holds a
+`Value`, which says what is known of it. Whether an operation fails is found by trying it on sample values
+(`operators`, `builtin_calls`). Each name read and each operation leaves a `Visit`, and `Flow` holds them all.
+The rules and the model's input are built from those: start at `Flow.failures` and `Flow.value_of`.
+
+This is no type checker. It knows literals, `input()`, the common built-ins and the student's own functions.
+Everything else is unknown, and an operation on an unknown value never fails.
 """
 
 import ast
@@ -15,7 +21,7 @@ from causeline.source.external_names import ExternalNames
 from causeline.source.inference.calls import enter
 from causeline.source.inference.expressions import evaluate
 from causeline.source.inference.statements import execute
-from causeline.source.inference.values import UNKNOWN, Value, let_go
+from causeline.source.inference.values import UNKNOWN, Value, escape
 from causeline.source.inference.visits import Context, Visit
 from causeline.source.inference.walk import Walk
 from causeline.source.queries import parameters_of
@@ -28,14 +34,16 @@ _STEPS_PER_NODE = 4
 
 @dataclass(frozen=True)
 class Flow:
+    """The result of inference for one program."""
+
     scopes: Scopes
     external: ExternalNames
     visits: Sequence[Visit]
-    """In the order that the program would run, then those of the functions that it never calls."""
+    """Every visit in the order that the program would run, then those of functions that it never calls."""
 
     @cached_property
     def visits_of(self) -> Mapping[ast.AST, list[Visit]]:
-        """The visits of each node, or of each action that a statement does with one."""
+        """The visits by node. Looping is filed under the `for` or comprehension, not under the iterable."""
         grouped: dict[ast.AST, list[Visit]] = defaultdict(list)
         for visit in self.visits:
             grouped[visit.node if isinstance(visit.action, ast.cmpop) else visit.action].append(visit)
@@ -43,7 +51,7 @@ class Flow:
 
     @cached_property
     def failures(self) -> list[Visit]:
-        """The first failing visit of each node. One that also succeeds may be guarded, and doesn't count."""
+        """The first uncaught failure of each node, except conditional ones at a node that also succeeds."""
         succeeding = {(visit.node, visit.action) for visit in self.visits if not visit.error}
         failures: dict[ast.AST, Visit] = {}
         for visit in self.visits:
@@ -53,13 +61,13 @@ class Flow:
         return list(failures.values())
 
     def value_of(self, node: ast.AST) -> Value:
-        """A node's first value, if it is of the same kind every time."""
+        """Return a node's first value if it has the same kind at every visit, or else UNKNOWN."""
         values = [visit.value for visit in self.visits_of.get(node, ())]
         return values[0] if values and all(value.kind is values[0].kind for value in values) else UNKNOWN
 
 
 def follow(scopes: Scopes, external: ExternalNames) -> Flow:
-    """Walk a program, and return the record. `Program.flow` keeps it."""
+    """Walk a program and return what was inferred. Use `Program.flow`, which caches it."""
     steps = _BASE_STEPS + _STEPS_PER_NODE * len(scopes.scope_of)
     walk = Walk(scopes, external, execute, steps, frames=[scopes.module])
     # What was seen before an absurdly deep expression still holds.
@@ -70,10 +78,11 @@ def follow(scopes: Scopes, external: ExternalNames) -> Flow:
 
 
 def _walk_uncalled(walk: Walk) -> None:
+    """Walk each function and lambda that no call entered, with unknown arguments."""
     for variable, value in (walk.state or {}).items():
-        # A variable that only ever holds None is waiting to be set from outside.
+        # A variable that only ever holds None is a placeholder that other code will set.
         if variable.is_read_from_inside and len(variable.bindings) == 1 and value.constant is not None:
-            walk.settled[variable] = let_go(value) if value.contents else value.varying()
+            walk.module_values[variable] = escape(value) if value.contents else value.varying()
     for node, scope in walk.scopes.opened_by.items():
         if node in walk.entered or not isinstance(node, Function | ast.Lambda):
             continue

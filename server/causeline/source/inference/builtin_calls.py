@@ -1,4 +1,4 @@
-"""What the common built-in functions and methods do with the values that we know of."""
+"""The results and errors of common built-in functions and methods, for inferred values."""
 
 import ast
 import builtins
@@ -14,13 +14,13 @@ from causeline.source.inference.sample_values import (
 )
 from causeline.source.inference.values import (
     UNKNOWN,
-    Story,
+    Origin,
     Value,
     container,
+    escape,
     item_of,
     join_all,
-    let_go,
-    nothing,
+    none_from,
 )
 from causeline.source.scopes import Scopes
 
@@ -33,7 +33,7 @@ _FIXED_KINDS: Mapping[str, type] = {
     "range": range,
 }
 _COPIES: Mapping[str, type] = {"list": list, "sorted": list, "tuple": tuple}
-_TRIED = frozenset(
+_SAMPLED = frozenset(
     {*_FIXED_KINDS, *_COPIES, "abs", "round", "sum", "min", "max", "reversed", "enumerate", "zip"}
 )
 _WHOLE = ("floor", "ceil", "trunc", "factorial", "gcd", "lcm", "isqrt", "comb", "perm")
@@ -50,16 +50,17 @@ _KINDS: Mapping[tuple[str | None, str], type] = {
 
 
 def _input(prompt: object = "", /) -> None:
-    """Takes what `input` takes."""
+    """Stand in for `input`, with its signature."""
 
 
 def _print(
     *values: object, sep: object = "", end: object = "", file: object = None, flush: object = 0
 ) -> None:
-    """Takes what `print` takes."""
+    """Stand in for `print`, with its signature."""
 
 
 def builtin_value(node: ast.Name) -> Value:
+    """Return the value of a built-in function's or plain class's name, or UNKNOWN for any other."""
     builtin = getattr(builtins, node.id, None)
     if isinstance(builtin, BuiltinFunctionType):
         return Value(BuiltinFunctionType, node, builtin=node.id)
@@ -70,18 +71,20 @@ def builtin_value(node: ast.Name) -> Value:
 def call_builtin(
     node: ast.Call, name: str, values: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Evaluation | None:
-    """None for a built-in that we know nothing of."""
+    """Return the result of calling a built-in function, or None for one that isn't modelled."""
     if name in ("input", "print"):
         blanks = [Value(int)] * len(values)
         _, error = attempt(_input if name == "input" else _print, blanks, dict.fromkeys(keywords, Value(int)))
-        typed = Value(str, node, Story.TYPED_IN)
-        return Evaluation(typed if name == "input" else nothing(node, Story.PRINTED), error and TypeError())
+        typed = Value(str, node, Origin.TYPED_IN)
+        return Evaluation(
+            typed if name == "input" else none_from(node, Origin.PRINTED), error and TypeError()
+        )
     if name == "map" and len(values) == 2 and values[0].builtin in _FIXED_KINDS and not values[0].receiver:
         return Evaluation(container(map, node, Value(_FIXED_KINDS[str(values[0].builtin)], node)))
-    if name not in _TRIED or "key" in keywords:
+    if name not in _SAMPLED or "key" in keywords:
         return None
     answer, error = _try_call(
-        getattr(builtins, name), values, keywords, counts_content=name in ("int", "float")
+        getattr(builtins, name), values, keywords, checks_value=name in ("int", "float")
     )
     if error:
         return Evaluation(error=error)
@@ -95,22 +98,23 @@ def call_builtin(
         return Evaluation((chosen or UNKNOWN).varying())
     if name in ("abs", "round") and isinstance(answer, int | float):
         return Evaluation(Value(type(answer), node))
-    let_go(*map(item_of, values))
+    escape(*map(item_of, values))
     return Evaluation()
 
 
 def call_method(
     node: ast.Call, method: Value, values: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Evaluation:
+    """Return the result of calling a built-in method, and apply its change to the receiver's contents."""
     receiver, name = method.receiver, method.builtin
     assert receiver and name
     if receiver.kind is str and name not in ("format", "format_map"):
         return _call_text_method(node, receiver, name, values, keywords)
     if receiver.kind is not list or not receiver.contents or "key" in keywords:
-        let_go(receiver, *values)
+        escape(receiver, *values)
         changes = name in ("sort", "add", "update", "clear")
-        return Evaluation(nothing(node, Story.CHANGED_IN_PLACE) if changes else UNKNOWN)
-    _, error = _try_call(getattr(sample_value(receiver), name), values, keywords, counts_content=False)
+        return Evaluation(none_from(node, Origin.CHANGED_IN_PLACE) if changes else UNKNOWN)
+    _, error = _try_call(getattr(sample_value(receiver), name), values, keywords, checks_value=False)
     if name in ("append", "insert", "extend") and values:
         receiver.contents.add(item_of(values[-1]) if name == "extend" else values[-1])
     if name not in ("index", "count", "copy", "sort", "reverse"):
@@ -118,7 +122,7 @@ def call_method(
     if error:
         return Evaluation(error=error)
     if name in IN_PLACE_METHODS:
-        return Evaluation(nothing(node, Story.CHANGED_IN_PLACE))
+        return Evaluation(none_from(node, Origin.CHANGED_IN_PLACE))
     if name == "copy":
         return Evaluation(container(list, node, receiver.contents.item))
     return Evaluation(item_of(receiver) if name == "pop" else Value(int, node))
@@ -128,10 +132,10 @@ def _call_text_method(
     node: ast.Call, text: Value, name: str, values: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Evaluation:
     is_split = name in ("split", "rsplit")
-    answer, error = _try_call(getattr("1", name), values, keywords, counts_content=is_split)
+    answer, error = _try_call(getattr("1", name), values, keywords, checks_value=is_split)
     if error:
         return Evaluation(error=error)
-    part = Value(str, text.source, text.story) if text.story is Story.TYPED_IN else Value(str, node)
+    part = Value(str, text.source, text.origin) if text.origin is Origin.TYPED_IN else Value(str, node)
     if is_split or name == "splitlines":
         return Evaluation(container(list, node, part))
     if isinstance(answer, str) or name == "join":
@@ -144,22 +148,26 @@ def _try_call(
     values: Sequence[Value],
     keywords: Mapping[str, Value],
     *,
-    counts_content: bool,
+    checks_value: bool,
 ) -> tuple[object, Exception | None]:
-    """With `counts_content`, a ValueError counts too when the one argument is a known text."""
+    """Call a function on sample values. Return its result, and its error if the real call would raise it too.
+
+    A TypeError counts. With `checks_value`, so does a ValueError when the only argument is a known text.
+    """
     if not all(map(is_known, (*values, *keywords.values()))):
         return None, None
     answer, error = attempt(function, values, keywords)
     text = values[0].constant if len(values) == 1 and not keywords else None
-    is_exact = counts_content and isinstance(text, str) and is_harmless_text(text)
+    is_exact = checks_value and isinstance(text, str) and is_harmless_text(text)
     holds = isinstance(error, TypeError) or (is_exact and isinstance(error, ValueError))
-    # A stand-in text has no particular length, and an unknown item none at all.
+    # `ord` depends on the text's length, and a sample's length says nothing of the real one.
     if function is ord and values and values[0].kind is str:
         holds = False
     return answer, error if holds else None
 
 
-def kind_given_by(scopes: Scopes, callee: ast.expr) -> type | None:
+def library_result_kind(scopes: Scopes, callee: ast.expr) -> type | None:
+    """Return the kind of number that a function imported from `math` or `random` returns, if it is listed."""
     name = callee.value if isinstance(callee, ast.Attribute) else callee
     variable = scopes.variable.get(name) if isinstance(name, ast.Name) else None
     if not variable or len(variable.bindings) > 1 or not isinstance(alias := variable.bindings[0], ast.alias):

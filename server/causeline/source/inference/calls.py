@@ -1,4 +1,4 @@
-"""Walking calls: into the student's own functions where that is safe, past everything else."""
+"""Inference for calls: matching arguments to parameters, and entering the student's functions where safe."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -9,18 +9,18 @@ from causeline.source.inference.builtin_calls import (
     IN_PLACE_METHODS,
     call_builtin,
     call_method,
-    kind_given_by,
+    library_result_kind,
 )
 from causeline.source.inference.sample_values import Evaluation, is_uncallable
 from causeline.source.inference.values import (
     UNKNOWN,
     Instance,
     Method,
-    Story,
+    Origin,
     Value,
+    escape,
     join_all,
-    let_go,
-    nothing,
+    none_from,
 )
 from causeline.source.inference.walk import Exits, Walk, merge
 from causeline.source.queries import (
@@ -39,9 +39,10 @@ _DEEPEST_CALL = 8
 def call(
     walk: Walk, node: ast.Call, callee: Value, values: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Evaluation:
+    """Return the result of a call whose callee and arguments have been evaluated."""
     if is_uncallable(callee):
         return Evaluation(error=TypeError())
-    if kind := kind_given_by(walk.scopes, node.func):
+    if kind := library_result_kind(walk.scopes, node.func):
         return Evaluation(Value(kind, node))
     is_unpacked = has_starred(node.args) or len(keywords) < len(node.keywords)
     result = None
@@ -58,6 +59,7 @@ def call(
 def _call_known(
     walk: Walk, node: ast.Call, callee: Value, values: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Evaluation | None:
+    """Return the result of calling a built-in or the student's own code, or None if it can't be followed."""
     definition = callee.definition
     if callee.builtin and callee.receiver:
         return call_method(node, callee, values, keywords)
@@ -67,7 +69,7 @@ def _call_known(
         given = match_arguments(definition, values, keywords, is_method=callee.kind is Method)
         if callee.kind is FunctionType and _can_follow(walk, definition):
             if len(given) < len(values) + len(keywords):
-                let_go(*values, *keywords.values())
+                escape(*values, *keywords.values())
             with walk.within(calls=(*walk.context.calls, node)):
                 return Evaluation(enter(walk, definition, given))
     if isinstance(definition, ast.ClassDef) and callee.kind is type:
@@ -79,15 +81,15 @@ def _call_known(
 
 
 def _unknown_method_result(walk: Walk, node: ast.Call) -> Value:
-    """With no library or class about, `append` and its like can only be the built-in ones."""
+    """Return the None of `append` and the like, if no library or class could define them. Else UNKNOWN."""
     is_in_place = called_method(node) in IN_PLACE_METHODS
     if not is_in_place or walk.external.libraries or walk.external.has_unknown_names:
         return UNKNOWN
-    return UNKNOWN if walk.scopes.classes else nothing(node, Story.CHANGED_IN_PLACE)
+    return UNKNOWN if walk.scopes.classes else none_from(node, Origin.CHANGED_IN_PLACE)
 
 
 def _can_follow(walk: Walk, function: ast.FunctionDef) -> bool:
-    """A recursive function is followed into itself once, which shows what it passes on."""
+    """Whether to walk the function's body. One recursive call is followed, to see what it passes on."""
     scope = walk.scopes.opened_by[function]
     if walk.steps_left <= 0 or len(walk.frames) > _DEEPEST_CALL or walk.frames.count(scope) > 1:
         return False
@@ -95,7 +97,7 @@ def _can_follow(walk: Walk, function: ast.FunctionDef) -> bool:
 
 
 def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
-    """Walk a function's body, and return what it returns."""
+    """Walk a function's body with the given arguments, and return the value that it returns."""
     if walk.state is None:
         return UNKNOWN
     scope = walk.scopes.opened_by[function]
@@ -112,7 +114,7 @@ def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
     endings, walk.exits = walk.exits.returns, outer_exits
     if walk.state is not None:
         endings.append(
-            (walk.state, UNKNOWN if is_unwritten(function) else nothing(function, Story.NOT_RETURNED))
+            (walk.state, UNKNOWN if is_unwritten(function) else none_from(function, Origin.NOT_RETURNED))
         )
     walk.state = endings[0][0] if len(endings) == 1 else merge(*(state for state, _ in endings))
     if walk.state is not None:
@@ -125,7 +127,10 @@ def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
 
 
 class ArgumentError(TypeError):
-    """`problem` is too-many, missing, unknown-keyword or twice; `name` is the parameter concerned."""
+    """A call that doesn't fit the signature of the student's function.
+
+    `problem` is too-many, missing, unknown-keyword or twice. `name` is the parameter concerned.
+    """
 
     def __init__(self, function: ast.FunctionDef, problem: str, name: str = "", *, is_method: bool) -> None:
         super().__init__(problem)
@@ -135,7 +140,7 @@ class ArgumentError(TypeError):
 def match_arguments(
     function: ast.FunctionDef, values: Sequence[Value], keywords: Mapping[str, Value], *, is_method: bool
 ) -> dict[str, Value]:
-    """The value given for each named parameter. Raises ArgumentError where Python would refuse the call."""
+    """Return the value given for each named parameter. Raises ArgumentError if the call doesn't fit."""
     signature = function.args
     positional = [parameter.arg for parameter in positional_parameters(function)]
     by_keyword = [parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)]

@@ -1,4 +1,4 @@
-"""Walking expressions, and the targets that values are assigned to."""
+"""Inference for expressions, and for the targets that values are assigned to."""
 
 import ast
 from dataclasses import replace
@@ -16,10 +16,10 @@ from causeline.source.inference.values import (
     Value,
     constant,
     container,
+    escape,
     item_of,
     join,
     join_all,
-    let_go,
 )
 from causeline.source.inference.walk import FAILED, Walk, merge
 from causeline.source.queries import find_method, has_starred, is_call_of, is_exit
@@ -29,6 +29,7 @@ _KIND_TESTS = ("isinstance", "type", "hasattr", "callable")
 
 
 def evaluate(walk: Walk, node: ast.expr) -> Value:
+    """Walk an expression, record its visits, and return its value."""
     if walk.state is None:
         return UNKNOWN
     match node:
@@ -65,12 +66,12 @@ def evaluate(walk: Walk, node: ast.expr) -> Value:
             walk.bind(node.target, value)
             return value
         case ast.Lambda():
-            let_go(*(evaluate(walk, default) for default in evaluated_outside(node)))
+            escape(*(evaluate(walk, default) for default in evaluated_outside(node)))
             return Value(FunctionType, node)
         case ast.JoinedStr() | ast.FormattedValue():
             _evaluate_parts(walk, node)
             return Value(str, node)
-    let_go(*_evaluate_parts(walk, node))
+    escape(*_evaluate_parts(walk, node))
     if isinstance(node, ast.Dict):
         return Value(dict, node, contents=Contents(UNKNOWN, node))
     return container(set, node, UNKNOWN) if isinstance(node, ast.Set) else UNKNOWN
@@ -81,6 +82,7 @@ def _evaluate_parts(walk: Walk, node: ast.AST) -> list[Value]:
 
 
 def read(walk: Walk, node: ast.Name) -> Value:
+    """Record a read of a name, and return its value."""
     result = _look_up(walk, node, walk.scopes.variable.get(node))
     walk.record(node, (), result)
     value = result.value
@@ -91,21 +93,21 @@ def read(walk: Walk, node: ast.Name) -> Value:
 
 def _look_up(walk: Walk, node: ast.Name, variable: Variable | None) -> Evaluation:
     if variable is None or walk.state is None:
-        return _look_outside(walk, node)
+        return _look_up_external(walk, node)
     if isinstance(variable.scope.node, ast.ClassDef):
         return Evaluation()
     if variable.is_set_from_inside:
         parents = (walk.scopes.parent[binding] for binding in variable.bindings)
         is_only_updated = all(isinstance(parent, ast.AugAssign) for parent in parents)
-        return _look_outside(walk, node) if is_only_updated else Evaluation()
+        return _look_up_external(walk, node) if is_only_updated else Evaluation()
     if variable in walk.state:
         value = walk.state[variable]
         return Evaluation(UNKNOWN if value is FAILED else value)
     if variable.scope.frame not in walk.frames:
-        return Evaluation(walk.settled.get(variable, UNKNOWN))
+        return Evaluation(walk.module_values.get(variable, UNKNOWN))
     is_global = variable.scope is walk.scopes.module
     if is_global and walk.external.may_define(node.id):
-        return _look_outside(walk, node)
+        return _look_up_external(walk, node)
     if node.id in walk.external.lost_names:
         return Evaluation()
     walk.state[variable] = FAILED
@@ -114,7 +116,8 @@ def _look_up(walk: Walk, node: ast.Name, variable: Variable | None) -> Evaluatio
     return Evaluation(error=UnboundLocalError() if is_local else NameError())
 
 
-def _look_outside(walk: Walk, node: ast.Name) -> Evaluation:
+def _look_up_external(walk: Walk, node: ast.Name) -> Evaluation:
+    """Return the value of a name that the program hasn't bound: a built-in, unknown, or a NameError."""
     if walk.external.has_unknown_names or node.id in walk.external.names:
         return Evaluation()
     is_builtin = walk.external.may_define(node.id)
@@ -135,10 +138,10 @@ def _compare(walk: Walk, node: ast.Compare) -> Value:
 def _short_circuit(walk: Walk, node: ast.BoolOp) -> Value:
     stops_at, possible = isinstance(node.op, ast.Or), list[Value]()
     for operand in node.values:
-        value = _perhaps(walk, operand) if possible else evaluate(walk, operand)
+        value = _maybe_evaluate(walk, operand) if possible else evaluate(walk, operand)
         if value.is_constant and bool(value.constant) is stops_at:
-            # Whatever stopped it earlier has the same truth, which is all that a test asks.
-            return value if all(earlier.kind is bool for earlier in possible) else let_go(*possible)
+            # An earlier operand that short-circuits has the same truth, which is all that a test needs.
+            return value if all(earlier.kind is bool for earlier in possible) else escape(*possible)
         if not value.is_constant or operand is node.values[-1]:
             possible.append(value)
     return join_all(possible) or UNKNOWN
@@ -148,10 +151,11 @@ def _choose(walk: Walk, node: ast.IfExp) -> Value:
     test = evaluate(walk, node.test)
     if test.is_constant:
         return evaluate(walk, node.body if test.constant else node.orelse)
-    return join(_perhaps(walk, node.body), _perhaps(walk, node.orelse))
+    return join(_maybe_evaluate(walk, node.body), _maybe_evaluate(walk, node.orelse))
 
 
-def _perhaps(walk: Walk, node: ast.expr) -> Value:
+def _maybe_evaluate(walk: Walk, node: ast.expr) -> Value:
+    """Return the value of an expression that may be skipped, such as the right side of an `and`."""
     skipped = walk.fork()
     with walk.within(is_conditional=True):
         value = evaluate(walk, node)
@@ -165,8 +169,8 @@ def _call(walk: Walk, node: ast.Call) -> Value:
     named = [(keyword.arg, evaluate(walk, keyword.value)) for keyword in node.keywords]
     keywords = {name: value for name, value in named if name}
     if callee.builtin in _KIND_TESTS and node.args and not is_call_of(walk.scopes.parent[node], "print"):
-        # What follows may depend on the kind in ways that we don't track.
-        walk.blur_mentioned(node.args[0])
+        # The code after a type test may depend on the kind in ways that aren't tracked.
+        walk.invalidate_mentioned(node.args[0])
     value = walk.record(node, (callee, *values), call(walk, node, callee, values, keywords))
     if is_exit(node):
         walk.end_path()
@@ -183,7 +187,7 @@ def _attribute(walk: Walk, node: ast.Attribute) -> Value:
 
 
 def subscript(walk: Walk, node: ast.Subscript) -> tuple[Value, Value]:
-    """The collection, and its item."""
+    """Walk a subscript, and return the values of the collection and of the item."""
     collection = evaluate(walk, node.value)
     if isinstance(node.slice, ast.Slice):
         bounds = _evaluate_parts(walk, node.slice)
@@ -196,6 +200,7 @@ def subscript(walk: Walk, node: ast.Subscript) -> tuple[Value, Value]:
 
 
 def iterate(walk: Walk, node: ast.expr, action: ast.AST) -> Value:
+    """Walk the iterable of `action`, a loop or a comprehension, and return the value of its items."""
     collection = evaluate(walk, node)
     return walk.record(node, (collection,), operators.iterate(collection), action)
 
@@ -206,7 +211,7 @@ def _comprehension(walk: Walk, node: Comprehension) -> Value:
         item = iterate(walk, generator.iter, generator)
         walk.context = replace(outer, is_conditional=True)
         # A `:=` inside may carry a value from one pass to the next.
-        walk.blur(
+        walk.invalidate(
             v for v in walk.scopes.bound_within(node) if v.scope.node is not node and v.scope.frame is v.scope
         )
         assign(walk, generator.target, item)
@@ -214,14 +219,14 @@ def _comprehension(walk: Walk, node: Comprehension) -> Value:
             evaluate(walk, test)
     parts = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
     # A generator runs later, when more names may have values.
-    is_late = isinstance(node, ast.GeneratorExp) and not isinstance(walk.scopes.parent[node], ast.Call)
-    items = [walk.run_unseen_code() if is_late else evaluate(walk, part) for part in parts]
+    is_lazy = isinstance(node, ast.GeneratorExp) and not isinstance(walk.scopes.parent[node], ast.Call)
+    items = [walk.run_unseen_code() if is_lazy else evaluate(walk, part) for part in parts]
     walk.state, walk.context = merge(walk.state, skipped), outer
     for variable in walk.scopes.opened_by[node].variables.values():
         (walk.state or {}).pop(variable, None)
     if isinstance(node, ast.ListComp):
         return container(list, node, items[0])
-    let_go(*items)
+    escape(*items)
     kind = dict if isinstance(node, ast.DictComp) else set
     return UNKNOWN if isinstance(node, ast.GeneratorExp) else container(kind, node, UNKNOWN)
 
@@ -239,11 +244,12 @@ def assign(walk: Walk, target: ast.expr, value: Value) -> None:
         case ast.Subscript():
             store(subscript(walk, target)[0], target, value)
         case ast.Attribute():
-            let_go(evaluate(walk, target.value), value)
+            escape(evaluate(walk, target.value), value)
 
 
 def store(collection: Value, target: ast.Subscript, value: Value) -> None:
+    """Add a value that is assigned at an index or slice to what the collection holds."""
     if collection.contents:
         collection.contents.add(item_of(value) if isinstance(target.slice, ast.Slice) else value)
     else:
-        let_go(value)
+        escape(value)

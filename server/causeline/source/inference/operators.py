@@ -1,4 +1,4 @@
-"""What Python's operators do with the values that we know of."""
+"""The results and errors of Python's operators, for inferred values."""
 
 import ast
 import operator
@@ -19,13 +19,13 @@ from causeline.source.inference.values import (
     UNKNOWN,
     Instance,
     Method,
-    Story,
+    Origin,
     Value,
     constant,
     container,
+    escape,
     item_of,
     join,
-    let_go,
 )
 
 OPERATORS: Mapping[type, Callable[..., Any]] = {
@@ -94,15 +94,16 @@ def _is_small_number(value: Value) -> bool:
 
 def _percent_format(node: ast.AST, text: Value, values: Value) -> Evaluation:
     is_literal = isinstance(text.constant, str) and is_harmless_text(text.constant)
-    if text.story is Story.TYPED_IN or (is_literal and values.kind in (*NUMBER_KINDS, str)):
+    if text.origin is Origin.TYPED_IN or (is_literal and values.kind in (*NUMBER_KINDS, str)):
         return Evaluation(Value(str, node), kind_error(operator.mod, text, values))
     return Evaluation(Value(str, node))
 
 
 def _in_place(op: ast.operator, left: Value, right: Value) -> Evaluation:
+    """Return the result of an update such as `+=` on a list, set or dictionary, which changes that object."""
     assert left.contents
     if left.kind is not list:
-        let_go(left, right)
+        escape(left, right)
         return Evaluation(left)
     left.contents.resize()
     if isinstance(op, ast.Add):
@@ -112,8 +113,9 @@ def _in_place(op: ast.operator, left: Value, right: Value) -> Evaluation:
 
 
 def _half_known(node: ast.BinOp | ast.AugAssign, left: Value, right: Value) -> Evaluation:
-    let_go(item_of(left), item_of(right))
-    if any(side.kind is NoneType and side.story is not Story.PLAIN for side in (left, right)):
+    """Return the result when an operand is unknown. Only a None that stands for no result fails then."""
+    escape(item_of(left), item_of(right))
+    if any(side.kind is NoneType and side.origin is not Origin.PLAIN for side in (left, right)):
         return Evaluation(error=None if isinstance(node.op, ast.Mod) else TypeError())
     return Evaluation()
 
@@ -145,7 +147,7 @@ def compare(node: ast.Compare, op: ast.cmpop, left: Value, right: Value) -> Eval
 
 
 def subscript(node: ast.Subscript, collection: Value, index: Value, *, is_update: bool) -> Evaluation:
-    """Reading, storing or deleting at an index. What is stored is added by the caller."""
+    """Return the result of reading, storing or deleting at an index. The caller adds what is stored."""
     is_slice = isinstance(node.slice, ast.Slice)
     adds_key = collection.kind is dict and isinstance(node.ctx, ast.Store) and not is_update
     error = _subscript_error(node, collection, index)
@@ -171,10 +173,11 @@ def _subscript_error(node: ast.Subscript, collection: Value, index: Value) -> Ex
         error = kind_error(operator.getitem, collection, position)
     if error is None and not isinstance(node.ctx, ast.Load) and collection.kind in (str, tuple, range):
         return kind_error(operator.setitem, collection, Value(int), Value(int))
-    return error or _missing_place(node, collection, index)
+    return error or _lookup_error(node, collection, index)
 
 
-def _missing_place(node: ast.Subscript, collection: Value, index: Value) -> LookupError | None:
+def _lookup_error(node: ast.Subscript, collection: Value, index: Value) -> LookupError | None:
+    """Return the error for a key or position that a literal lacks. Its `args` are the keys, or the length."""
     literal = collection.contents and collection.contents.literal
     if isinstance(node.slice, ast.Slice):
         return None
@@ -193,8 +196,9 @@ def _missing_place(node: ast.Subscript, collection: Value, index: Value) -> Look
 
 
 def attribute(node: ast.Attribute, owner: Value) -> Evaluation:
+    """Return the result of reading an attribute. An AttributeError's `args` are the names that do exist."""
     if owner.kind in (*NUMBER_KINDS, str, list, tuple, set, dict, range, map, NoneType):
-        # What stands for a number may be a float.
+        # A value whose kind is `int` may really be a float.
         sample = sample_value(owner)
         if not hasattr(sample, node.attr) and not (owner.kind is int and hasattr(1.5, node.attr)):
             return Evaluation(
@@ -202,7 +206,7 @@ def attribute(node: ast.Attribute, owner: Value) -> Evaluation:
             )
         if callable(getattr(sample, node.attr, None)) and not node.attr.startswith("_"):
             return Evaluation(Value(Method, node, builtin=node.attr, receiver=owner))
-    return Evaluation(UNKNOWN if owner.kind is Instance else let_go(owner))
+    return Evaluation(UNKNOWN if owner.kind is Instance else escape(owner))
 
 
 def iterate(collection: Value) -> Evaluation:

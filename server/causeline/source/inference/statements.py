@@ -1,4 +1,4 @@
-"""Walking statements, down every path that the program might take."""
+"""Inference for statements, down every path that the program might take."""
 
 import ast
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from types import FunctionType, ModuleType
 
 from causeline.source.inference import operators
 from causeline.source.inference.expressions import assign, evaluate, iterate, read, store, subscript
-from causeline.source.inference.values import UNKNOWN, Story, Value, let_go, nothing
+from causeline.source.inference.values import UNKNOWN, Origin, Value, escape, none_from
 from causeline.source.inference.walk import FAILED, State, Walk, merge
 from causeline.source.queries import has_starred, is_call_of, is_main_guard
 from causeline.source.scopes import Function, evaluated_outside
@@ -16,6 +16,7 @@ _MOST_PASSES = 4
 
 
 def execute(walk: Walk, statements: Sequence[ast.stmt]) -> None:
+    """Walk a block. Whatever follows a statement that may leave the block is conditional."""
     outer = walk.context
     for statement in statements:
         if walk.state is None:
@@ -42,7 +43,7 @@ def _execute_one(walk: Walk, node: ast.stmt) -> None:
         case ast.For() | ast.AsyncFor() | ast.While():
             _loop(walk, node)
         case ast.Return():
-            value = evaluate(walk, node.value) if node.value else nothing(node, Story.NOT_RETURNED)
+            value = evaluate(walk, node.value) if node.value else none_from(node, Origin.NOT_RETURNED)
             if (state := walk.end_path()) is not None:
                 walk.exits.returns.append((state, value))
         case ast.Break() | ast.Continue():
@@ -70,7 +71,7 @@ def _execute_one(walk: Walk, node: ast.stmt) -> None:
         case ast.AnnAssign():
             pass
         case _:
-            walk.blur(walk.scopes.bound_within(node))
+            walk.invalidate(walk.scopes.bound_within(node))
 
 
 def _assign(walk: Walk, node: ast.Assign) -> None:
@@ -117,7 +118,7 @@ def _branch(walk: Walk, node: ast.If) -> None:
 
 
 def _loop(walk: Walk, node: ast.For | ast.AsyncFor | ast.While) -> None:
-    """Walk the body until what holds at its start no longer changes, and keep only the last pass's visits."""
+    """Walk a loop until the state at its start stops changing, and keep only the last pass's visits."""
     item = UNKNOWN if isinstance(node, ast.While) else iterate(walk, node.iter, node)
     outer_breaks, outer_continues = walk.exits.breaks, walk.exits.continues
     first_visit, start = len(walk.visits), walk.fork()
@@ -125,7 +126,7 @@ def _loop(walk: Walk, node: ast.For | ast.AsyncFor | ast.While) -> None:
         walk.state, walk.exits.breaks, walk.exits.continues = start, [], []
         is_last = number == _MOST_PASSES or walk.steps_left <= 0
         if is_last:
-            walk.blur(walk.scopes.bound_within(node))
+            walk.invalidate(walk.scopes.bound_within(node))
             walk.run_unseen_code(*(walk.state or {}).values())
         start = walk.fork()
         del walk.visits[first_visit:]
@@ -143,7 +144,7 @@ def _loop(walk: Walk, node: ast.For | ast.AsyncFor | ast.While) -> None:
 
 
 def _one_pass(walk: Walk, node: ast.For | ast.AsyncFor | ast.While, item: Value) -> State | None:
-    """Returns the state in which the loop ends instead of making this pass."""
+    """Walk a loop's body once. Return the state in which the loop would end instead, or None if it can't."""
     test = evaluate(walk, node.test) if isinstance(node, ast.While) else UNKNOWN
     finished = None if test.is_constant and test.constant else walk.fork()
     if test.is_constant and not test.constant:
@@ -156,7 +157,7 @@ def _one_pass(walk: Walk, node: ast.For | ast.AsyncFor | ast.While, item: Value)
 
 
 def _define(walk: Walk, node: Function | ast.ClassDef) -> None:
-    let_go(*(evaluate(walk, part) for part in evaluated_outside(node)))
+    escape(*(evaluate(walk, part) for part in evaluated_outside(node)))
     value = UNKNOWN
     if isinstance(node, ast.ClassDef):
         walk.frames.append(walk.scopes.opened_by[node])
@@ -178,7 +179,7 @@ def _try(walk: Walk, node: ast.Try | ast.TryStar) -> None:
     endings = [walk.state]
     for handler in node.handlers:
         walk.state = None if before is None else dict(before)
-        walk.blur(walk.scopes.bound_within(*node.body))
+        walk.invalidate(walk.scopes.bound_within(*node.body))
         walk.bind(handler, UNKNOWN)
         with walk.within(is_conditional=True):
             execute(walk, handler.body)
@@ -186,7 +187,7 @@ def _try(walk: Walk, node: ast.Try | ast.TryStar) -> None:
     after = merge(*endings)
     walk.state = before if after is None else after
     if node.finalbody and after is None:
-        walk.blur(walk.scopes.bound_within(node))
+        walk.invalidate(walk.scopes.bound_within(node))
     execute(walk, node.finalbody)
     if after is None:
         walk.state = None
@@ -200,22 +201,22 @@ def _caught_names(kind: ast.expr | None) -> list[str]:
 
 def _with(walk: Walk, node: ast.With | ast.AsyncWith) -> None:
     for item in node.items:
-        let_go(evaluate(walk, item.context_expr))
+        escape(evaluate(walk, item.context_expr))
         if item.optional_vars:
             assign(walk, item.optional_vars, UNKNOWN)
-    # Any manager but a file may swallow exceptions, as `suppress` and `pytest.raises` do.
+    # Any context manager but a file may swallow exceptions, as `suppress` and `pytest.raises` do.
     are_files = all(is_call_of(item.context_expr, "open") for item in node.items)
     with walk.within(handlers=walk.context.handlers | (set() if are_files else {"BaseException"})):
         execute(walk, node.body)
 
 
 def _match(walk: Walk, node: ast.Match) -> None:
-    let_go(evaluate(walk, node.subject))
-    walk.blur_mentioned(node.subject)
+    escape(evaluate(walk, node.subject))
+    walk.invalidate_mentioned(node.subject)
     endings = [walk.fork()]
     for case in node.cases:
         walk.state = merge(endings[0])
-        walk.blur(walk.scopes.bound_within(case.pattern))
+        walk.invalidate(walk.scopes.bound_within(case.pattern))
         with walk.within(is_conditional=True):
             if case.guard:
                 evaluate(walk, case.guard)

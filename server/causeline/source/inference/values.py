@@ -1,4 +1,4 @@
-"""What can be said of a value without running the program. When in doubt, nothing."""
+"""`Value`: what is known of a value without running the program. Whatever is in doubt is left unknown."""
 
 import ast
 from collections.abc import Mapping
@@ -17,8 +17,8 @@ class Method:
     """The kind of a method that is bound to its object."""
 
 
-class Story(Enum):
-    """How a value came about, where that explains a mistake."""
+class Origin(Enum):
+    """How a value came about, where that explains a mistake. For example, PRINTED is the None of `print`."""
 
     PLAIN = auto()
     TYPED_IN = auto()
@@ -38,11 +38,13 @@ NUMBER_KINDS = (bool, int, float)
 
 @dataclass(frozen=True)
 class Value:
-    """`kind` is None when unknown. `int` stands for a number that may also be a float."""
+    """What is known of one value. An `int` kind stands for a number that may also be a float."""
 
     kind: type | None = None
+    """The value's type, or None if that is unknown."""
     source: ast.AST | None = None
-    story: Story = Story.PLAIN
+    """The node that made the value."""
+    origin: Origin = Origin.PLAIN
     constant: object = VARIES
     contents: "Contents | None" = None
     definition: ast.FunctionDef | ast.ClassDef | None = None
@@ -51,30 +53,32 @@ class Value:
     """The name of a built-in function or method."""
     receiver: "Value | None" = None
     may_be_unset: bool = False
+    """Whether some path reaches here without assigning the variable that holds it."""
 
     @property
     def is_constant(self) -> bool:
         return self.constant is not VARIES
 
     def varying(self) -> "Value":
+        """Return the value without its constant. None stays constant."""
         return replace(self, constant=VARIES) if self.is_constant and self.kind is not NoneType else self
 
 
 UNKNOWN = Value()
-CRASHED = Value(story=Story.CRASHED)
-"""What a failed operation gives. The path really ended there, so it adds nothing where paths meet."""
+CRASHED = Value(origin=Origin.CRASHED)
+"""The result of a failed operation. The real path ended there, so `join` ignores it."""
 
 
 def constant(value: object, source: ast.AST) -> Value:
     return Value(type(value), source, constant=value)
 
 
-def nothing(source: ast.AST, story: Story) -> Value:
-    return Value(NoneType, source, story, constant=None)
+def none_from(source: ast.AST, origin: Origin) -> Value:
+    return Value(NoneType, source, origin, constant=None)
 
 
 class Contents:
-    """What a container holds. All its aliases share this, and it only ever grows vaguer."""
+    """What a container holds. All its aliases share this object, which only ever gets less precise."""
 
     def __init__(self, item: Value | None, literal: ast.List | ast.Tuple | ast.Dict | None = None) -> None:
         self._item = item and item.varying()
@@ -83,12 +87,12 @@ class Contents:
 
     @property
     def item(self) -> Value | None:
-        """What every item is like, or None while nothing was put in."""
+        """What is known of every item, or None while nothing has been put in."""
         return self._shared()._item
 
     @property
     def literal(self) -> ast.List | ast.Tuple | ast.Dict | None:
-        """The display that made it, for as long as its length and keys can't have changed."""
+        """The literal that made the container, for as long as its length and keys can't have changed."""
         return self._shared()._literal
 
     def add(self, item: Value) -> None:
@@ -96,6 +100,7 @@ class Contents:
         self._shared()._item = joined
 
     def resize(self) -> None:
+        """Note that the length or the keys may have changed."""
         self._shared()._literal = None
 
     def merge(self, other: "Contents") -> None:
@@ -110,7 +115,7 @@ class Contents:
         shared = self._shared()
         item, shared._item, shared._literal = shared._item, UNKNOWN, None
         if item:
-            let_go(item)
+            escape(item)
 
     def _shared(self) -> "Contents":
         contents = self
@@ -119,13 +124,13 @@ class Contents:
         return contents
 
 
-def let_go(*values: Value) -> Value:
-    """The values went where we can't follow, so anything may happen to what they hold."""
+def escape(*values: Value) -> Value:
+    """Forget what the values hold, as they reached code that may change them unseen. Return UNKNOWN."""
     for value in values:
         if value.contents:
             value.contents.forget()
         if value.receiver:
-            let_go(value.receiver)
+            escape(value.receiver)
     return UNKNOWN
 
 
@@ -134,21 +139,21 @@ def container(kind: type, source: ast.AST, item: Value | None) -> Value:
 
 
 def join(first: Value | None, second: Value) -> Value:
-    """What holds for both."""
-    if first is None or first is second or first.story is Story.CRASHED:
+    """Return a value that says only what is true of both, for a place where two paths meet."""
+    if first is None or first is second or first.origin is Origin.CRASHED:
         return second
-    if second.story is Story.CRASHED:
+    if second.origin is Origin.CRASHED:
         return first
     may_be_unset = first.may_be_unset or second.may_be_unset
     if first.kind is not second.kind and first.kind in NUMBER_KINDS and second.kind in NUMBER_KINDS:
         return Value(int, first.source, may_be_unset=may_be_unset)
     if _identity(first) != _identity(second) or first.receiver is not second.receiver:
-        return replace(let_go(first, second), may_be_unset=may_be_unset)
+        return replace(escape(first, second), may_be_unset=may_be_unset)
     if first.contents and second.contents:
         first.contents.merge(second.contents)
     return replace(
         first,
-        story=first.story if first.story is second.story else Story.PLAIN,
+        origin=first.origin if first.origin is second.origin else Origin.PLAIN,
         constant=first.constant if first.constant == second.constant else VARIES,
         may_be_unset=may_be_unset,
     )
@@ -166,7 +171,7 @@ def _identity(value: Value) -> tuple[object, ...]:
 
 
 def item_of(value: Value) -> Value:
-    """What a loop over the value gives."""
+    """Return what is known of the items that a loop over the value gives."""
     if value.kind is str:
         return value.varying()
     if value.kind is range:
@@ -184,4 +189,5 @@ _KIND_TERMS: Mapping[type | None, str] = {
 
 
 def kind_term(value: Value) -> Term:
+    """Return the catalogue's term for the value's kind, to use in a message."""
     return Term(f"kind.{_KIND_TERMS.get(value.kind, 'other')}")

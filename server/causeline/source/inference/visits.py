@@ -1,4 +1,4 @@
-"""The record that a walk through a program leaves."""
+"""`Visit`: the record of one name read or one operation, which is what the rules examine."""
 
 import ast
 from dataclasses import dataclass
@@ -9,18 +9,21 @@ from causeline.source.inference.values import Value
 
 @dataclass(frozen=True)
 class Context:
-    """How the walk came to a place."""
+    """The calls, conditions and handlers under which a visit happens."""
 
     calls: tuple[ast.Call, ...] = ()
     is_conditional: bool = False
-    """Some test or loop since the start of the program decides whether it is reached."""
+    """Whether some test or loop since the start of the program decides if the place is reached."""
     handlers: frozenset[str] = frozenset()
-    """The exceptions that would be caught there."""
+    """The names of the exceptions that would be caught there."""
 
 
 @dataclass(frozen=True)
 class Visit:
-    """One name read or one operation done. `action` is the node itself, or what a statement does with it."""
+    """One name read or one operation, with its operands and its result or error.
+
+    `action` is usually `node`. For a comparison it is the operator, and for an iterable it is the loop.
+    """
 
     node: ast.AST
     action: ast.AST
@@ -35,13 +38,13 @@ class Visit:
 
     @property
     def label(self) -> Label:
-        """Of the error."""
+        """The label of the visit's error."""
         is_type_error = isinstance(self.error, TypeError)
         return Label.TYPE_ERROR if is_type_error else Label.of_exception(type(self.error).__name__)
 
 
 def operand_nodes(visit: Visit) -> list[ast.AST]:
-    """The expressions that gave a visit's operands, in the same order."""
+    """Return the expressions that gave a visit's operands, in the same order. A call's callee is first."""
     match visit.node:
         case _ if isinstance(visit.action, ast.For | ast.comprehension):
             return [visit.node]

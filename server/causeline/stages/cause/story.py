@@ -1,4 +1,4 @@
-"""Telling what happened to a value."""
+"""Follows a value back through a trace, and turns that path into the steps that a student reads."""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -8,6 +8,7 @@ from itertools import zip_longest
 from causeline.core.document import Span
 from causeline.core.mistake import Fact, Line, Mistake, Note
 from causeline.sandbox import Role
+from causeline.source.queries import called_method, is_call_of
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.trace import Event, Trace, name_of
 
@@ -15,12 +16,13 @@ _LONGEST_PATH = 60
 _STEPS_AT_EACH_END = 2
 _SHOWN_KINDS = ("str", "int", "float", "bool", "NoneType", "list", "tuple", "dict", "set")
 _LONGEST_INLINE = 30
+_READER_KINDS = ("TextIOWrapper", "reader", "DictReader")
 
 
 def path_to(
     trace: Trace, event: Event, is_goal: Callable[[Event], bool], may_pass: Callable[[Event], bool]
 ) -> list[Event]:
-    """A way back from an event to the nearest goal, or nothing."""
+    """Return the shortest path from an event back to a goal, through events that `may_pass`, or nothing."""
     paths, seen = [[event]], {event}
     for path in paths:
         if is_goal(path[-1]):
@@ -32,8 +34,8 @@ def path_to(
     return []
 
 
-def told(context: CrashContext, mistake: Mistake, path: Sequence[Event]) -> Mistake:
-    """The mistake with real values in its failing code, and a path (latest event first) as its steps."""
+def with_steps(context: CrashContext, mistake: Mistake, path: Sequence[Event]) -> Mistake:
+    """Return the mistake with a path (latest event first) as its steps, and values in its failing code."""
     steps: dict[int, tuple[Span, Note]] = {}
     for event, earlier in reversed(list(zip_longest(path, path[1:]))):
         if step := _step(context, event, earlier):
@@ -42,11 +44,13 @@ def told(context: CrashContext, mistake: Mistake, path: Sequence[Event]) -> Mist
     if len(kept) > 2 * _STEPS_AT_EACH_END:
         kept = kept[:_STEPS_AT_EACH_END] + kept[-_STEPS_AT_EACH_END:]
     notes = tuple(note for note in mistake.notes if not _repeats(note, [step for _, step in kept]))
-    return replace(mistake, steps=tuple(kept), notes=notes, facts={**mistake.facts, "tried": tried(context)})
+    return replace(
+        mistake, steps=tuple(kept), notes=notes, facts={**mistake.facts, "tried": code_with_values(context)}
+    )
 
 
 def _repeats(note: Note, steps: Sequence[Note]) -> bool:
-    """Whether it only names a guessed input that the steps already show."""
+    """Whether the note only names a guessed input that the steps already show."""
     if note.key != "run.guessed-input":
         return False
     values = [str(step.facts["value"]) for step in steps]
@@ -55,6 +59,7 @@ def _repeats(note: Note, steps: Sequence[Note]) -> bool:
 
 
 def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[Span, Note] | None:
+    """Return the place and the note that describe one event, or None if it isn't worth showing."""
     if event.role is Role.READ or event.value.kind not in _SHOWN_KINDS:
         return None
     place = event.place
@@ -66,7 +71,7 @@ def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[S
         facts["function"] = getattr(context.scopes.scope_of[event.node].node, "name", "")
     elif event.role is Role.RETURNED:
         if event.value.kind == "NoneType":
-            return None  # The story says why.
+            return None  # The mistake's own message explains this.
         key = "returned"
     elif event.role is Role.CHANGED:
         if earlier and earlier.value.text == event.value.text:
@@ -78,25 +83,42 @@ def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[S
     return span, Note(f"step.{key}", {**facts, "line": Line(span.line)})
 
 
-def tried(context: CrashContext) -> str:
-    """The failing operation, with each short operand replaced by its value."""
+def code_with_values(context: CrashContext) -> str:
+    """Return the failing operation's code, with each short operand replaced by its value."""
     node, document = context.node, context.document
     whole = document.node_span(node)
     if not isinstance(node, ast.expr) or whole.line != whole.end_line:
         return context.code(node)
     text = document.lines[whole.line - 1][: whole.end_column]
-    for event in sorted(
-        context.trace.operands(node), key=lambda each: document.node_span(each.node), reverse=True
-    ):
+    operands = context.trace.operands(node)
+    for event in sorted(operands, key=lambda each: document.node_span(each.node), reverse=True):
         is_indexed = (
             isinstance(node, ast.Subscript) and event.node is node.value and event.value.length is not None
         )
         is_called = isinstance(node, ast.Call) and event.node is node.func
-        if (
-            event.value.kind in _SHOWN_KINDS
-            and len(event.value.text) <= _LONGEST_INLINE
-            and not (is_indexed or is_called)
-        ):
+        is_short = event.value.kind in _SHOWN_KINDS and len(event.value.text) <= _LONGEST_INLINE
+        if is_short and not (is_indexed or is_called):
             span = document.node_span(event.node)
             text = text[: span.column] + event.value.text + text[span.end_column :]
     return text[whole.column :]
+
+
+def path_to_input(trace: Trace, event: Event) -> list[Event]:
+    return path_to(trace, event, lambda each: is_call_of(each.node, "input"), _is_still_that_text)
+
+
+def path_to_method(trace: Trace, event: Event, *methods: str) -> list[Event]:
+    return path_to(trace, event, lambda each: called_method(each.node) in methods, _is_still_that_text)
+
+
+def path_to_file(trace: Trace, event: Event) -> list[Event]:
+    """Return the path back to the event that took the text out of a file, or nothing."""
+    return path_to(trace, event, lambda each: each.value.kind in _READER_KINDS, _is_still_that_text)[:-1]
+
+
+def _is_still_that_text(event: Event) -> bool:
+    """Whether the event passes the text on, perhaps in a container, without joining it to other text."""
+    operator = getattr(event.node, "op", None)
+    is_joined = isinstance(event.node, ast.JoinedStr) or isinstance(operator, ast.Add | ast.Mod)
+    is_appended = called_method(event.node) == "append"
+    return is_appended or (event.value.kind in ("str", "list", "tuple", "dict") and not is_joined)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from causeline.sandbox import Entry, Role, Snapshot
-from causeline.source.queries import line_of
+from causeline.source.queries import end_of, line_of, start_of
 from causeline.source.scopes import Scopes, bound_name
 
 _MOST_UPSTREAM = 400
@@ -41,7 +41,7 @@ class Trace:
     def __init__(self, scopes: Scopes, log: Sequence[Entry]) -> None:
         self.scopes = scopes
         nodes = {
-            (_place(node), _is_value(node)): node
+            ((*start_of(node), *end_of(node)), not isinstance(node, ast.stmt)): node
             for node in scopes.nodes()
             if hasattr(node, "end_col_offset")
         }
@@ -61,14 +61,14 @@ class Trace:
                 self._by_key[Role.RETURNED].append(event)
 
     def value_of(self, node: ast.AST, before: Event | None = None) -> Event | None:
-        """The expression's latest value: at the end of the run, or before an event in the same call."""
+        """Return an expression's latest value: at the end of the run, or before an event in the same call."""
         return next(
             (e for e in self._before((node, Role.READ), before) if not before or e.frame == before.frame),
             None,
         )
 
     def binding_of(self, name: ast.AST) -> Event | None:
-        """The latest value given to a name's variable."""
+        """Return the latest assignment to a name's variable."""
         variable = self.scopes.variable.get(name)
         return next(self._before(variable, None), None) if variable else None
 
@@ -76,7 +76,7 @@ class Trace:
         return self._by_key.get((node, role), ())
 
     def operands(self, node: ast.AST, before: Event | None = None) -> list[Event]:
-        """The values that an expression or statement worked on. For a method call, the object comes first."""
+        """Return the values that a node worked on. For a method call, the object comes first."""
         found = []
         for child in ast.iter_child_nodes(node):
             if not isinstance(child, ast.stmt):
@@ -85,14 +85,14 @@ class Trace:
         return found
 
     def previous(self, event: Event) -> Event | None:
-        """Where the very same value was just before, or None if this event made it."""
+        """Return the event that held the very same object just before, or None if this event made it."""
         node = event.node
         if event.role is Role.BOUND:
             return self._given_to(event)
         if event.role is Role.RETURNED:
             return self.value_of(node.value, event) if isinstance(node, ast.Return) and node.value else None
         if isinstance(node, ast.Name):
-            return self._last_touch(event)
+            return self._last_write(event)
         if isinstance(node, ast.IfExp | ast.BoolOp):
             return next(
                 (e for e in reversed(self.operands(node, event)) if e.identity == event.identity), None
@@ -102,28 +102,26 @@ class Trace:
         return returned if is_own_call and returned and returned.identity == event.identity else None
 
     def lineage(self, event: Event) -> list[Event]:
-        """The event, and each earlier one with the same value, back to the one that made it."""
+        """Return the event and each earlier one with the same object, back to the one that made it."""
         chain = [event]
         while len(chain) < _MOST_UPSTREAM and (earlier := self.previous(chain[-1])):
             chain.append(earlier)
         return chain
 
     def ingredients(self, event: Event) -> list[Event]:
-        """All that the value directly depends on."""
+        """Return the events that the event's value directly depends on."""
         earlier = self.previous(event)
-        if event.role is Role.READ or event.role is Role.RETURNED:
-            return (
-                [earlier] if earlier else self.operands(event.node, event) if event.role is Role.READ else []
-            )
-        if event.role is Role.BOUND and earlier:
+        if earlier and event.role in (Role.READ, Role.RETURNED, Role.BOUND):
             return [earlier]
+        if event.role in (Role.READ, Role.RETURNED):
+            return self.operands(event.node, event) if event.role is Role.READ else []
         statement = self.scopes.statement_of(event.node)
         if isinstance(statement, ast.AugAssign) and event.role is Role.BOUND:
             earlier = self._last_binding(event)
         return [*filter(None, [earlier]), *self.operands(statement, event)]
 
     def upstream(self, *events: Event) -> Iterator[Event]:
-        """The events and all that they depend on, the latest first."""
+        """Yield the events and all that they depend on, the latest first."""
         pending: list[tuple[int, Event]] = []
         seen: set[Event] = set()
         found: Sequence[Event] = events
@@ -139,6 +137,7 @@ class Trace:
             found = self.ingredients(event)
 
     def _before(self, key: object, event: Event | None) -> Iterator[Event]:
+        """Yield the events filed under a key, backwards from an event or from the end of the run."""
         events = self._by_key.get(key, ())
         end = bisect_left(events, event.moment if event else _END, key=lambda each: each.moment)
         return (events[index] for index in range(end - 1, -1, -1))
@@ -152,8 +151,8 @@ class Trace:
             (e for e in self._before(variable, event) if not is_local or e.frame == event.frame), None
         )
 
-    def _last_touch(self, event: Event) -> Event | None:
-        """The binding of a name, or a later change of its object through any name."""
+    def _last_write(self, event: Event) -> Event | None:
+        """Return the latest binding of a name, or a later change to its object through any name."""
         binding = self._last_binding(event)
         if binding is None or binding.identity != event.identity:
             return None
@@ -163,22 +162,17 @@ class Trace:
         )
 
     def _given_to(self, event: Event) -> Event | None:
-        parent = self.scopes.parent[event.node]
+        """Return the argument or the assigned expression that a binding got its value from."""
+        statement = self.scopes.statement_of(self.scopes.parent[event.node])
         if isinstance(event.node, ast.arg):
             # The arguments are the last things that the caller worked out.
             start = bisect_left(self.events, event.frame, key=lambda each: each.moment)
-            candidates = (
-                e
-                for e in reversed(self.events[max(start - _MOST_ARGUMENT_EVENTS, 0) : start])
-                if e.role is Role.READ
-            )
+            recent = self.events[max(start - _MOST_ARGUMENT_EVENTS, 0) : start]
+            candidates = (e for e in reversed(recent) if e.role is Role.READ)
             arguments = (
                 e for e in candidates if isinstance(self.scopes.parent[e.node], ast.Call | ast.keyword)
             )
-        elif (
-            isinstance(statement := self.scopes.statement_of(parent), ast.Assign | ast.AnnAssign)
-            and statement.value
-        ):
+        elif isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
             parts = [statement.value, *getattr(statement.value, "elts", ())]
             arguments = (found for part in parts if (found := self.value_of(part, event)))
         else:
@@ -187,13 +181,5 @@ class Trace:
 
 
 def name_of(event: Event) -> str:
-    """The variable's name, for an event at a name or a parameter."""
+    """Return the variable's name for an event at a name or a parameter, or else ""."""
     return getattr(event.node, "id", None) or bound_name(event.node) or ""
-
-
-def _place(node: ast.AST) -> tuple[int, ...]:
-    return tuple(getattr(node, name) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset"))
-
-
-def _is_value(node: ast.AST) -> bool:
-    return not isinstance(node, ast.stmt)

@@ -1,4 +1,4 @@
-"""Why a name has no value, where the reason is the same for every rule about names."""
+"""The reasons why a name has no value that all the rules about names share."""
 
 import ast
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from causeline.source.queries import Loop, header_of, is_deleted, line_of
 from causeline.source.scopes import Scopes, Variable
 
 
-def slip_behind(program: Program, visit: Visit) -> Mistake | None:
-    """The line that was meant to give the name its value, and why it didn't."""
+def explain_unset(program: Program, visit: Visit) -> Mistake | None:
+    """Return the mistake if a line meant to assign the name: it has `==`, was skipped, or misspells it."""
     node = visit.node
     if not isinstance(node, ast.Name):
         return None
@@ -25,7 +25,7 @@ def slip_behind(program: Program, visit: Visit) -> Mistake | None:
 
 
 def _misspelt_earlier(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
-    """Of two spellings, the slip is the one that stands only once."""
+    """Return the mistake if the name is repeated, and an earlier, unread variable is spelt nearly alike."""
     if program.name_counts[node.id] < 2:
         return None
     unused = {
@@ -53,6 +53,8 @@ def _misspelt_earlier(program: Program, node: ast.Name, visit: Visit) -> Mistake
 
 
 def _skipped(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
+    """Return the mistake if a test or loop kept the program from the name's assignment."""
+
     def was_reached(header: ast.AST) -> bool:
         visits = (each for part in ast.walk(header) for each in program.flow.visits_of.get(part, ()))
         return any(each.context.calls == visit.context.calls for each in visits)
@@ -60,32 +62,29 @@ def _skipped(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
     variable = program.scopes.variable.get(node)
     if not variable or any(map(is_deleted, variable.bindings)):
         return None
-    if not (found := turning_away(program.scopes, variable, node, was_reached)):
+    if not (found := find_skipping_test(program, variable, node, was_reached)):
         return None
-    header, variant, line = found
-    facts: dict[str, Fact] = {"name": node.id, "assigned_line": Line(line), "test": program.code(header)}
+    header, variant, facts = found
     return program.crash("assignment-skipped", visit, header, variant, **facts)
 
 
-def turning_away(
-    scopes: Scopes, variable: Variable, use: ast.AST, was_reached: Callable[[ast.AST], bool]
-) -> tuple[ast.AST, str, int] | None:
-    """The test or loop that kept the program from an assignment above the use.
+def find_skipping_test(
+    program: Program, variable: Variable, use: ast.AST, was_reached: Callable[[ast.AST], bool]
+) -> tuple[ast.AST, str, dict[str, Fact]] | None:
+    """Find the test or loop header that kept the program from an assignment above `use`.
 
-    With it come the variant of `assignment-skipped` that tells of it, and the assignment's line.
+    Return it with the variant and the facts of `assignment-skipped` that describe it.
     """
-    line, around = line_of(use), set(scopes.ancestors(use))
+    scopes, line = program.scopes, line_of(use)
+    around = set(scopes.ancestors(use))
     for binding in reversed([node for node in variable.bindings if line_of(node, line) < line]):
-        deciding = (
-            outer
-            for outer in scopes.ancestors(binding)
-            if isinstance(outer, ast.If | Loop) and outer not in around
-        )
-        # Of nested tests, the innermost that was reached is the one that turned away.
+        deciding = (outer for outer in scopes.ancestors(binding) if isinstance(outer, ast.If | Loop))
+        # Of nested tests, the innermost that was reached is the one that skipped the assignment.
         for outer in deciding:
             header = header_of(outer)
-            if was_reached(header):
-                return header, _variant(scopes, outer), line_of(binding)
+            if outer not in around and was_reached(header):
+                facts: dict[str, Fact] = {"name": variable.name, "assigned_line": Line(line_of(binding))}
+                return header, _variant(scopes, outer), {**facts, "test": program.code(header)}
     return None
 
 

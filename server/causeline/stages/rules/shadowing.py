@@ -1,4 +1,4 @@
-"""A student's file that Python would load instead of a module of the same name."""
+"""Finds a student's file that Python would load instead of a module of the same name."""
 
 import os
 import sys
@@ -27,7 +27,7 @@ def is_module_name(name: str) -> bool:
 
 
 def file_named(name: str, program: Path | None) -> Path | None:
-    """The file in a program's folder that `import name` would load."""
+    """Return the file in the program's folder that `import name` would load, if there is one."""
     # Jupyter looks in a notebook's folder only after Python's own.
     if not program or program.suffix.lower() == ".ipynb":
         return None
@@ -40,7 +40,7 @@ def file_named(name: str, program: Path | None) -> Path | None:
 
 
 def file_shadowing(name: str, program: Path | None) -> Path | None:
-    """The same, where the name is one that a beginner would mean another module by."""
+    """Return the same as `file_named`, but only for a well-known module's name, and outside a package."""
     if name not in _WELL_KNOWN or name in sys.builtin_module_names:
         return None
     file = file_named(name, program)
@@ -48,7 +48,7 @@ def file_shadowing(name: str, program: Path | None) -> Path | None:
 
 
 def name_warning(document: Document, assignment: Assignment | None) -> Mistake | None:
-    """For a file whose own name shadows a module, unless the instructor chose that name."""
+    """Return a warning if the file's own name shadows a module, unless the instructor chose that name."""
     path = document.path
     if not path or path.suffix != ".py" or not file_shadowing(path.stem, path):
         return None

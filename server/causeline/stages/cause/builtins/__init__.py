@@ -1,4 +1,4 @@
-"""Causes of crashes on Python's own values. Each module explains some exceptions."""
+"""Finds the causes of crashes on Python's own values. Each module explains a few exceptions."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -15,7 +15,7 @@ from causeline.stages.cause.builtins import (
 )
 from causeline.stages.cause.crash_context import CrashContext
 
-# The first that has an answer wins.
+# For each exception, the first function that returns a mistake wins.
 _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] = {
     "TypeError": [items.blame_keys, items.blame_items, objects.blame_call, files.blame_written, kinds.blame],
     "AttributeError": [modules.blame_shadowing, kinds.blame],
@@ -35,5 +35,6 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
 
 
 def blame_builtins(context: CrashContext) -> Mistake | None:
+    """Return the crash as a mistake with its cause, or None if no module here can explain it."""
     answers = (blame(context) for blame in _BY_EXCEPTION.get(context.crash.exception, ()))
     return next(filter(None, answers), None)

@@ -1,4 +1,4 @@
-"""A value of the right kind whose content doesn't fit."""
+"""Explains a value of the right kind whose content doesn't fit: a ValueError, a zero divisor, an `assert`."""
 
 import ast
 import re
@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from causeline.core.mistake import Mistake
 from causeline.source.queries import is_never_changed
-from causeline.stages.cause.builtins.texts import way_to_input, way_to_method
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.story import told, tried
+from causeline.stages.cause.story import code_with_values, path_to_input, path_to_method, with_steps
 from causeline.stages.cause.trace import Event
 
 _NOT_A_NUMBER = re.compile(
@@ -27,29 +26,29 @@ def blame_content(context: CrashContext) -> Mistake | None:
     match context.node, operands:
         case ast.Call(ast.Attribute(attr="index" | "remove")), [items, wanted, *_]:
             facts = {"owner": context.code(items.node), "items": items.value.text, "value": wanted.value.text}
-            typed = wanted.value.text.strip("'") in items.value.items and way_to_input(context.trace, wanted)
+            typed = wanted.value.text.strip("'") in items.value.items and path_to_input(context.trace, wanted)
             cause = typed[-1].node if typed else None
             mistake = context.blame("not-in-there", cause, "text" if typed else "", **facts)
-            return told(context, mistake, typed or [])
+            return with_steps(context, mistake, typed or [])
         case ast.Call(ast.Name(id="max" | "min" as function)), [_, items] if items.value.length == 0:
             history = context.trace.lineage(items)
             mistake = context.blame(
                 "nothing-to-compare", None, function=function, owner=context.code(items.node)
             )
-            return told(context, mistake, history)
+            return with_steps(context, mistake, history)
     return None
 
 
 def _not_a_number(context: CrashContext, text: str, operands: list[Event]) -> Mistake:
     given = next((event for event in operands if event.value.text == text), None)
     if _SEVERAL_NUMBERS.fullmatch(text):
-        path = way_to_method(context.trace, given, "split") if given else []
+        path = path_to_method(context.trace, given, "split") if given else []
         cause = path[-1].node if path else None
-        return told(context, context.blame("not-a-number", cause, "several", value=text), path)
+        return with_steps(context, context.blame("not-a-number", cause, "several", value=text), path)
     is_decimal = re.fullmatch(r"'-?\d+\.\d*'", text)
     variant = "decimal" if is_decimal else "" if text.strip("'\\n ") else "empty"
     mistake = context.blame("not-a-number", None, variant, value=text)
-    return told(context, mistake, context.trace.lineage(given) if given else [])
+    return with_steps(context, mistake, context.trace.lineage(given) if given else [])
 
 
 def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
@@ -62,37 +61,29 @@ def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
     is_returned = isinstance(context.scopes.parent[history[-1].node], ast.Return)
     cause = history[-1].node if is_returned else None
     mistake = context.blame("unpacking", cause, "text" if given.value.kind == "str" else "counted", **facts)
-    return told(context, mistake, history)
+    return with_steps(context, mistake, history)
 
 
 def blame_zero(context: CrashContext) -> Mistake | None:
-    divisor_node = getattr(context.node, "right", None) or getattr(context.node, "value", None)
-    if (
-        not isinstance(context.node, ast.BinOp | ast.AugAssign)
-        or not divisor_node
-        or not (divisor := context.trace.value_of(divisor_node))
-    ):
+    node = context.node
+    if not isinstance(node, ast.BinOp | ast.AugAssign):
+        return None
+    if not (divisor := context.trace.value_of(node.right if isinstance(node, ast.BinOp) else node.value)):
         return None
     history = context.trace.lineage(divisor)
-    maker = history[-1]
+    maker, given = history[-1], context.code(divisor.node)
     match maker.node, context.trace.operands(maker.node, maker):
         case ast.Call(ast.Name(id="len")), [_, items]:
             history += context.trace.lineage(items)
             mistake = context.blame(
-                "divides-by-zero",
-                None,
-                "empty",
-                given=context.code(divisor.node),
-                owner=context.code(items.node),
+                "divides-by-zero", None, "empty", given=given, owner=context.code(items.node)
             )
-            return told(context, mistake, history)
+            return with_steps(context, mistake, history)
     # A zero that was typed in or passed by a test is nobody's slip: the division has to expect it.
     is_made_here = not isinstance(maker.node, ast.Call | ast.arg)
     variant = "stays-zero" if is_never_changed(context.scopes, divisor.node) else ""
-    mistake = context.blame(
-        "divides-by-zero", maker.node if is_made_here else None, variant, given=context.code(divisor.node)
-    )
-    return told(context, mistake, history)
+    mistake = context.blame("divides-by-zero", maker.node if is_made_here else None, variant, given=given)
+    return with_steps(context, mistake, history)
 
 
 def blame_assertion(context: CrashContext) -> Mistake | None:
@@ -103,10 +94,8 @@ def blame_assertion(context: CrashContext) -> Mistake | None:
     operands = [
         event for event in context.trace.operands(statement.test) if not isinstance(event.node, ast.Constant)
     ]
+    code = context.code(statement.test)
     mistake = context.blame(
-        "failed-assert",
-        None,
-        "" if tried(test) != context.code(statement.test) else "plain",
-        test=context.code(statement.test),
+        "failed-assert", None, "plain" if code_with_values(test) == code else "", test=code
     )
-    return told(test, mistake, context.trace.lineage(operands[0]) if operands else [])
+    return with_steps(test, mistake, context.trace.lineage(operands[0]) if operands else [])

@@ -1,31 +1,24 @@
-"""A variable whose assignment was skipped."""
+"""Explains a crash from the path that the program took: a skipped assignment, or a runaway recursion."""
 
 import ast
 
-from causeline.core.mistake import Line, Mistake
+from causeline.core.mistake import Mistake
 from causeline.sandbox import Role
 from causeline.source.queries import name_quoted_in
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.rules.name_slips import turning_away
+from causeline.stages.rules.name_slips import find_skipping_test
 
 
 def blame_unset(context: CrashContext) -> Mistake | None:
     use = name_quoted_in(context.crash.message, ast.walk(context.node)) or context.node
     variable = context.scopes.variable.get(use)
-    found = variable and turning_away(
-        context.scopes, variable, use, lambda test: bool(context.trace.value_of(test))
+    found = variable and find_skipping_test(
+        context.program, variable, use, lambda test: bool(context.trace.value_of(test))
     )
-    if not variable or not found:
+    if not found:
         return None
-    header, variant, line = found
-    return context.blame(
-        "assignment-skipped",
-        header,
-        variant,
-        name=variable.name,
-        assigned_line=Line(line),
-        test=context.code(header),
-    )
+    header, variant, facts = found
+    return context.blame("assignment-skipped", header, variant, **facts)
 
 
 def blame_recursion(context: CrashContext) -> Mistake | None:

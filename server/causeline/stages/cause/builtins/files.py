@@ -1,4 +1,4 @@
-"""An open file that can't do what it is asked."""
+"""Explains a file that is missing, closed, in another encoding, or given something other than text."""
 
 import ast
 import re
@@ -11,7 +11,7 @@ from causeline.core.spelling import near_word
 from causeline.sandbox import Role
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.story import told
+from causeline.stages.cause.story import with_steps
 
 _FILE_KINDS = ("TextIOWrapper", "BufferedReader", "BufferedWriter", "StringIO")
 _NOT_ONE_TEXT = re.compile(r"write\(\) (?:argument must be str, not|(takes exactly one argument))")
@@ -27,10 +27,10 @@ def blame_closed(context: CrashContext) -> Mistake | None:
     trace = context.trace
     used = [*filter(None, [trace.value_of(context.node)]), *trace.operands(context.node)]
     file = next((event for event in trace.upstream(*used) if event.value.kind in _FILE_KINDS), None)
-    touches = (
+    changes = (
         e for e in reversed(trace.events) if file and e.identity == file.identity and e.role is not Role.READ
     )
-    for event in touches:
+    for event in changes:
         match statement := context.scopes.statement_of(event.node):
             case ast.Expr(ast.Call(ast.Attribute(attr="close"))):
                 return context.blame("closed-file", statement)
@@ -47,7 +47,7 @@ def blame_written(context: CrashContext) -> Mistake | None:
                 return context.blame("write-needs-text", None, "several")
             event = context.trace.value_of(given)
             mistake = context.blame("write-needs-text", value=context.code(given))
-            return told(context, mistake, context.trace.lineage(event) if event else [])
+            return with_steps(context, mistake, context.trace.lineage(event) if event else [])
     return None
 
 
@@ -80,6 +80,7 @@ def blame_file(context: CrashContext) -> Mistake | None:
 
 
 def _neighbours(path: Path | None) -> list[str]:
+    """Return the names of the visible files and folders beside the program."""
     with suppress(OSError):
         entries = islice(path.absolute().parent.iterdir(), _MOST_NEIGHBOURS) if path else ()
         return sorted(entry.name for entry in entries if not entry.name.startswith("."))

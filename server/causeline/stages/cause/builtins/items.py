@@ -1,4 +1,4 @@
-"""A collection that is right in itself, but whose items aren't what the program takes them for."""
+"""Explains a collection whose items aren't what the program takes them for."""
 
 import ast
 import re
@@ -6,9 +6,8 @@ import re
 from causeline.core.mistake import Fact, Mistake, Term
 from causeline.sandbox import Role
 from causeline.source.queries import called_method, is_call_of, names_a_pair
-from causeline.stages.cause.builtins.texts import way_to_file, way_to_input
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.story import told
+from causeline.stages.cause.story import path_to_file, path_to_input, with_steps
 from causeline.stages.cause.trace import Event
 
 _CANNOT_ADD = re.compile(r"unsupported operand type\(s\) for \+: '(?:int|float)' and '(\w+)'")
@@ -19,6 +18,7 @@ _KIND_TERMS = {"NoneType": "none"} | {
 
 
 def blame_items(context: CrashContext) -> Mistake | None:
+    """Explain a `sum` or `join` over items of the wrong kind."""
     call, message = context.node, context.crash.message
     if not isinstance(call, ast.Call) or not call.args:
         return None
@@ -34,18 +34,18 @@ def blame_items(context: CrashContext) -> Mistake | None:
         "kind": Term(f"kind.{_KIND_TERMS.get(kind, 'other')}"),
     }
     if is_join:
-        return told(context, context.blame("wrong-items", None, "join", **facts), history)
-    if items and kind == "str" and (path := way_to_input(context.trace, items)):
-        return told(context, context.blame("text-as-number", path[-1].node, "items", **facts), path)
-    added = _adding(context, history, kind)
+        return with_steps(context, context.blame("wrong-items", None, "join", **facts), history)
+    if items and kind == "str" and (path := path_to_input(context.trace, items)):
+        return with_steps(context, context.blame("text-as-number", path[-1].node, "items", **facts), path)
+    added = _statement_that_added(context, history, kind)
     if not added and history and kind == "str":
-        added = (way_to_file(context.trace, history[0]) or history)[-1].node
+        added = (path_to_file(context.trace, history[0]) or history)[-1].node
     mistake = context.blame("wrong-items", added, "text" if kind == "str" else "", **facts)
-    return told(context, mistake, history)
+    return with_steps(context, mistake, history)
 
 
-def _adding(context: CrashContext, history: list[Event], kind: str) -> ast.AST | None:
-    """The first statement that put a value of that kind into the collection."""
+def _statement_that_added(context: CrashContext, history: list[Event], kind: str) -> ast.AST | None:
+    """Return the first statement that put a value of that kind into the collection."""
     for event in reversed(history):
         statement = context.scopes.statement_of(event.node)
         if event.role is Role.CHANGED and isinstance(statement, ast.Expr | ast.Assign):
@@ -59,6 +59,7 @@ def _adding(context: CrashContext, history: list[Event], kind: str) -> ast.AST |
 
 
 def blame_keys(context: CrashContext) -> Mistake | None:
+    """Explain a loop that unpacks a dictionary's keys as if they were pairs of key and value."""
     loop = context.node if isinstance(context.node, ast.For) else context.scopes.parent.get(context.node)
     if not isinstance(loop, ast.For | ast.comprehension) or "unpack" not in context.crash.message:
         return None

@@ -1,4 +1,4 @@
-"""A value of the wrong kind. The rules can explain these already, so they are shown the real values."""
+"""Explains a value of the wrong kind, by giving the static rules the real values of the failed operation."""
 
 import ast
 from dataclasses import replace
@@ -7,13 +7,12 @@ from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
 from causeline.core.mistake import Mistake
 from causeline.sandbox import Author, Role
 from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
-from causeline.source.inference.values import UNKNOWN, Method, Story, Value
+from causeline.source.inference.values import UNKNOWN, Method, Origin, Value
 from causeline.source.inference.visits import Context, Visit, operand_nodes
 from causeline.source.queries import called_method, is_call_of, is_division, is_stored
 from causeline.stages.cause.builtins.objects import blame_member
-from causeline.stages.cause.builtins.texts import way_to_file, way_to_input
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.story import path_to, told
+from causeline.stages.cause.story import path_to, path_to_file, path_to_input, with_steps
 from causeline.stages.cause.trace import Event
 from causeline.stages.rules.checks import (
     comma_in_number,
@@ -47,10 +46,10 @@ def blame(context: CrashContext) -> Mistake | None:
     node, action = _operation(context)
     blank = Visit(node, action, (), UNKNOWN, None, Context())
     events = [_operand(context, part) for part in _operand_nodes(blank)]
-    if nothing := next((event for event in events if event and event.value.kind == "NoneType"), None):
-        lineage = context.trace.lineage(nothing)
-        if "NoneType" in context.crash.message and _story_of_none(lineage[-1]) is Story.PLAIN:
-            return _none_from_elsewhere(context, nothing, lineage)
+    if none := next((event for event in events if event and event.value.kind == "NoneType"), None):
+        lineage = context.trace.lineage(none)
+        if "NoneType" in context.crash.message and _origin_of_none(lineage[-1]) is Origin.PLAIN:
+            return _none_from_elsewhere(context, none, lineage)
     if context.crash.exception == "AttributeError" and isinstance(node, ast.Attribute) and events[0]:
         if events[0].value.kind in ("module", "type") or events[0].value.kind not in _KINDS:
             return blame_member(context, node, events[0])
@@ -69,7 +68,7 @@ def blame(context: CrashContext) -> Mistake | None:
 
 
 def _operation(context: CrashContext) -> tuple[ast.AST, ast.AST]:
-    """The node and action, as a walk would have recorded them."""
+    """Return the failed operation's node and action, as inference would record them in a `Visit`."""
     match node := context.node:
         case ast.For(iter=collection) | ast.ListComp(generators=[ast.comprehension(iter=collection), *_]):
             return collection, node if isinstance(node, ast.For) else node.generators[0]
@@ -85,6 +84,7 @@ def _operation(context: CrashContext) -> tuple[ast.AST, ast.AST]:
 
 
 def _operand_nodes(visit: Visit) -> list[ast.AST]:
+    """Return the nodes of a visit's operands, with a method's object in place of the method."""
     nodes = operand_nodes(visit)
     if isinstance(visit.action, ast.Call) and isinstance(nodes[0], ast.Attribute):
         return [nodes[0].value, *nodes[1:]]
@@ -104,39 +104,40 @@ def _operand(context: CrashContext, node: ast.AST) -> Event | None:
 
 
 def _value(context: CrashContext, event: Event | None) -> tuple[Value, list[Event]]:
-    """What the rules should know of an operand, and the way back to where it went wrong."""
+    """Return an operand as a `Value` for the rules, and the path of events back to its origin."""
     if event is None:
         return UNKNOWN, []
     kind, lineage = _KINDS.get(event.value.kind), context.trace.lineage(event)
     if kind is NoneType:
-        return Value(kind, lineage[-1].node, _story_of_none(lineage[-1]), constant=None), lineage
-    if kind is str and (path := way_to_input(context.trace, event)):
-        return Value(str, path[-1].node, Story.TYPED_IN), path
-    if kind is float and (path := _way_to_division(context, event)):
+        return Value(kind, lineage[-1].node, _origin_of_none(lineage[-1]), constant=None), lineage
+    if kind is str and (path := path_to_input(context.trace, event)):
+        return Value(str, path[-1].node, Origin.TYPED_IN), path
+    if kind is float and (path := _path_to_division(context, event)):
         return Value(float, path[-1].node), path
     name = event.node
     builtin = name.id if isinstance(name, ast.Name) and name not in context.scopes.variable else None
     return Value(kind, None if kind is float else lineage[-1].node, builtin=builtin), lineage
 
 
-def _way_to_division(context: CrashContext, event: Event) -> list[Event]:
+def _path_to_division(context: CrashContext, event: Event) -> list[Event]:
     return path_to(
         context.trace, event, lambda each: is_division(each.node), lambda each: each.value.kind == "float"
     )
 
 
-def _story_of_none(maker: Event) -> Story:
+def _origin_of_none(maker: Event) -> Origin:
     if maker.role is Role.RETURNED:
-        return Story.NOT_RETURNED
+        return Origin.NOT_RETURNED
     if is_call_of(maker.node, "print"):
-        return Story.PRINTED
+        return Origin.PRINTED
     method = called_method(maker.node)
-    return Story.CHANGED_IN_PLACE if method in (*IN_PLACE_METHODS, "add", "update") else Story.PLAIN
+    return Origin.CHANGED_IN_PLACE if method in (*IN_PLACE_METHODS, "add", "update") else Origin.PLAIN
 
 
 def _is_explicable(action: ast.AST, values: tuple[Value, ...]) -> bool:
+    """Whether the operands' kinds are enough for a rule to explain the failure."""
     if isinstance(action, ast.Call):
-        # What the student's own function or a library's wants, the kinds alone don't tell.
+        # Kinds alone don't show what the student's or a library's function expects.
         is_callable = values[0].kind in (None, FunctionType, BuiltinFunctionType, Method, type)
         return not is_callable or (values[0].builtin is not None and all(value.kind for value in values))
     known = ast.BinOp | ast.AugAssign | ast.UnaryOp | ast.cmpop | ast.Subscript | ast.Attribute | ast.Tuple
@@ -158,17 +159,21 @@ def _ask_the_rules(context: CrashContext, visit: Visit, paths: tuple[list[Event]
     if found.cause == found.effect and (from_file := _text_from_file(context, visit, paths)):
         return from_file
     leading = [path for path in paths if any(event.line == found.cause.line for event in path[1:])]
-    stories = [
-        path for path, value in zip(paths, visit.operands, strict=True) if value.story is not Story.PLAIN
+    with_origin = [
+        path for path, value in zip(paths, visit.operands, strict=True) if value.origin is not Origin.PLAIN
     ]
     is_bad_call = found.rule == "wrong-kind" and found.variant.startswith("call")
     if is_bad_call and _has_replaced_a_function(context, paths[0]):
-        return told(context, replace(mistake, cause=context.document.node_span(paths[0][1].node)), paths[0])
-    return told(context, mistake, next(iter(stories or (leading if found.cause != found.effect else [])), []))
+        return with_steps(
+            context, replace(mistake, cause=context.document.node_span(paths[0][1].node)), paths[0]
+        )
+    return with_steps(
+        context, mistake, next(iter(with_origin or (leading if found.cause != found.effect else [])), [])
+    )
 
 
 def _has_replaced_a_function(context: CrashContext, lineage: list[Event]) -> bool:
-    """Otherwise the assignment is right, and the slip is in the line that calls its value."""
+    """Whether the called variable also names a function, class or import. If not, the call is the slip."""
     variable = context.scopes.variable.get(lineage[0].node) if len(lineage) > 1 else None
     bindings = variable.bindings if variable else []
     return any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias) for node in bindings)
@@ -177,17 +182,18 @@ def _has_replaced_a_function(context: CrashContext, lineage: list[Event]) -> boo
 def _text_from_file(context: CrashContext, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
     has_number = any(value.kind in (int, float) for value in visit.operands)
     for value, lineage in zip(visit.operands, paths, strict=True):
-        if has_number and value.kind is str and (path := way_to_file(context.trace, lineage[0])):
+        if has_number and value.kind is str and (path := path_to_file(context.trace, lineage[0])):
             mistake = context.blame("file-text-as-number", path[-1].node, value=context.code(lineage[0].node))
-            return told(context, mistake, path)
+            return with_steps(context, mistake, path)
     return None
 
 
 def _none_from_elsewhere(context: CrashContext, event: Event, lineage: list[Event]) -> Mistake:
+    """Explain a None that no rule covers, such as an initial value or the result of `get`."""
     maker = lineage[-1].node
     is_lookup = called_method(maker) in ("get", "match", "search")
     variant = "not-found" if is_lookup else "call" if isinstance(maker, ast.Call) else ""
     mistake = context.blame(
         "still-none", maker, variant, value=context.code(event.node), maker=context.code(maker)
     )
-    return told(context, mistake, lineage)
+    return with_steps(context, mistake, lineage)

@@ -1,4 +1,4 @@
-"""A position or a key that isn't there."""
+"""Explains a position or a key that isn't there."""
 
 import ast
 from itertools import pairwise
@@ -7,9 +7,8 @@ from causeline.core.mistake import Fact, Mistake
 from causeline.core.spelling import near_key
 from causeline.sandbox import Role
 from causeline.source.queries import Loop, is_stored, mentions
-from causeline.stages.cause.builtins.texts import way_to_input, way_to_method
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.story import path_to, told
+from causeline.stages.cause.story import path_to, path_to_input, path_to_method, with_steps
 from causeline.stages.cause.trace import Event, name_of
 
 
@@ -24,16 +23,17 @@ def blame_index(context: CrashContext) -> Mistake | None:
                 "last": items.value.length - 1,
             }
             cause, variant, path = _why_out_of_range(context, items, index)
-            return told(context, context.blame("no-such-position", cause, variant, **facts), path)
+            return with_steps(context, context.blame("no-such-position", cause, variant, **facts), path)
         case ast.Call(ast.Attribute(attr="pop")), [items, *_] if items.value.length == 0:
             mistake = context.blame("no-such-position", None, "pop", owner=context.code(items.node))
-            return told(context, mistake, [])
+            return with_steps(context, mistake, [])
     return None
 
 
 def _why_out_of_range(
     context: CrashContext, items: Event, index: Event
 ) -> tuple[ast.AST | None, str, list[Event]]:
+    """Return the cause of an IndexError, the message variant, and the events to show as steps."""
     trace = context.trace
     history = trace.lineage(items)
     counting = path_to(
@@ -45,17 +45,14 @@ def _why_out_of_range(
     if has_shrunk and loop and loop in context.scopes.ancestors(changes[0].node):
         return context.scopes.statement_of(changes[0].node), "shrunk", history[:3]
     if items.value.length == 0:
-        return (
-            (changes[0].node if has_shrunk else None),
-            "fill" if is_stored(context.node) else "empty",
-            history,
-        )
+        variant = "fill" if is_stored(context.node) else "empty"
+        return (changes[0].node if has_shrunk else None), variant, history
     if isinstance(loop, ast.For):
         looped = trace.value_of(loop.iter)
         return loop.iter, "item" if looped and looped.identity == items.identity else "loop", counting
     if loop:
         return loop.test, "loop", counting
-    if isinstance(index.node, ast.Constant) and (path := way_to_method(trace, items, "split")):
+    if isinstance(index.node, ast.Constant) and (path := path_to_method(trace, items, "split")):
         return path[-1].node, "split", path
     return None, "", trace.lineage(index)
 
@@ -65,7 +62,7 @@ def _is_a_step_of_counting(event: Event) -> bool:
 
 
 def _loop_counted_by(context: CrashContext, event: Event) -> Loop | None:
-    """The loop around the failure that gave a variable this value, or that tests it."""
+    """Return the loop around the crash whose counter this event assigns, if there is one."""
     if event.role is not Role.BOUND:
         return None
     statement = context.scopes.statement_of(event.node)
@@ -90,12 +87,12 @@ def blame_key(context: CrashContext) -> Mistake | None:
     history = context.trace.lineage(table)
     for later, earlier in pairwise(history):
         if later.role is Role.CHANGED and wanted in earlier.value.items and wanted not in later.value.items:
-            return told(context, context.blame("key-removed", later.node, **facts), [later, earlier])
+            return with_steps(context, context.blame("key-removed", later.node, **facts), [later, earlier])
     if any(each.replace("\\ufeff", "") == wanted for each in keys):
         return context.blame("missing-key", None, "byte-order-mark", **facts)
     near = near_key(wanted, keys)
-    if near and near == wanted.strip("'") and (path := way_to_input(context.trace, key)):
-        return told(context, context.blame("text-as-key", path[-1].node, **facts, near=near), path)
+    if near and near == wanted.strip("'") and (path := path_to_input(context.trace, key)):
+        return with_steps(context, context.blame("text-as-key", path[-1].node, **facts, near=near), path)
     variant = "near" if near else "" if keys else "empty"
     mistake = context.blame("missing-key", None, variant, **facts, near=near or "")
-    return told(context, mistake, context.trace.lineage(key))
+    return with_steps(context, mistake, context.trace.lineage(key))

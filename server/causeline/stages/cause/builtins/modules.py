@@ -1,4 +1,4 @@
-"""A file or a module that isn't there."""
+"""Explains a module that is missing, or shadowed by one of the student's files."""
 
 import re
 
@@ -24,7 +24,7 @@ def blame_module(context: CrashContext) -> Mistake | None:
 
 
 def blame_shadowing(context: CrashContext) -> Mistake | None:
-    """Also where it is a library that wanted the module, as `fractions` wants `numbers`."""
+    """Explain a shadowed module, even one that only a library imports, as `fractions` does `numbers`."""
     lack = next(filter(None, (pattern.search(context.crash.message) for pattern in _MODULE_LACKS)), None)
     path = context.failure.run.job.path
     if not lack or not is_module_name(lack["name"]) or not (file := file_named(lack["name"], path)):

@@ -1,4 +1,4 @@
-"""An object of the student's own class that wasn't set up as it was meant to be."""
+"""Explains a missing or misused attribute, above all on an object of the student's own class."""
 
 import ast
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from causeline.stages.cause.trace import Event
 def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mistake:
     name, near = node.attr, near_word(node.attr, owner.value.members)
     is_own = owner.value.library == "__main__"
-    classes = _family(context, owner.value.kind) if is_own else []
+    classes = _class_and_bases(context, owner.value.kind) if is_own else []
     facts = {"owner": context.code(node.value), "name": name, "near": near or ""}
     if (method := _misspelt_initialiser(classes)) and _stores(method, name):
         return context.blame("misspelt-init", method, method=method.name, **facts)
@@ -36,11 +36,11 @@ def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mi
 
 
 def blame_call(context: CrashContext) -> Mistake | None:
-    """A class that can't take what it is given, or an attribute that is called."""
+    """Explain a class that takes no arguments because `__init__` is misspelt, or a called attribute."""
     message = context.crash.message
     if message.endswith("() takes no arguments"):
         owner = message.partition("(")[0]
-        method = _misspelt_initialiser(_family(context, owner))
+        method = _misspelt_initialiser(_class_and_bases(context, owner))
         if method:
             return context.blame("misspelt-init", method, "arguments", method=method.name, owner=owner)
     match context.node:
@@ -48,7 +48,9 @@ def blame_call(context: CrashContext) -> Mistake | None:
             event = context.trace.value_of(value)
             if not event or event.value.library != "__main__":
                 return None
-            methods = [method for each in _family(context, event.value.kind) for method in _methods(each)]
+            methods = [
+                method for each in _class_and_bases(context, event.value.kind) for method in _methods(each)
+            ]
             hidden = next((m for m in methods if m.name == name and not m.decorator_list), None)
             stores = [store for method in methods for store in _stores(method, name)]
             stores = stores or _stores(context.scopes.module.node, name)
@@ -61,13 +63,13 @@ def blame_call(context: CrashContext) -> Mistake | None:
     return None
 
 
-def _family(context: CrashContext, name: str) -> list[ast.ClassDef]:
-    """The student's class of that name, then those that it inherits from."""
+def _class_and_bases(context: CrashContext, name: str) -> list[ast.ClassDef]:
+    """Return the student's class of that name, then the student's classes that it inherits from."""
     by_name = {node.name: node for node in context.scopes.opened_by if isinstance(node, ast.ClassDef)}
-    family = [by_name.pop(name)] if name in by_name else []
-    for member in family:
-        family += [by_name.pop(base) for base in map(context.code, member.bases) if base in by_name]
-    return family
+    classes = [by_name.pop(name)] if name in by_name else []
+    for member in classes:
+        classes += [by_name.pop(base) for base in map(context.code, member.bases) if base in by_name]
+    return classes
 
 
 def _methods(definition: ast.ClassDef) -> Iterator[ast.FunctionDef]:
@@ -75,7 +77,7 @@ def _methods(definition: ast.ClassDef) -> Iterator[ast.FunctionDef]:
 
 
 def _stores(block: ast.AST, name: str) -> list[ast.Attribute]:
-    """The assignments that would create the attribute. An update needs it to be there already."""
+    """Return the assignments that would create the attribute. An update such as `+=` can't."""
     updated = {node.target for node in ast.walk(block) if isinstance(node, ast.AugAssign)}
     return [
         node

@@ -9,6 +9,8 @@ from causeline.source.program import Program
 from causeline.source.queries import can_leave, is_name, statements_after
 from causeline.source.scopes import walk_frame
 
+RULE = "changed-while-looping"
+
 
 def check(program: Program) -> Iterator[Mistake]:
     for loop in program.nodes(ast.For):
@@ -21,19 +23,10 @@ def check(program: Program) -> Iterator[Mistake]:
             if not _removes_from(node, owner) or can_leave(*statements_after(program.scopes, node, loop)):
                 continue
             if kind in (dict, set):
-                yield program.mistake(
-                    "changed-while-looping",
-                    Label.OTHER_ERROR,
-                    loop.iter,
-                    node,
-                    "keys",
-                    owner=owner,
-                    exception="RuntimeError",
-                )
+                facts = {"owner": owner, "exception": "RuntimeError"}
+                yield program.mistake(RULE, Label.OTHER_ERROR, loop.iter, node, "keys", **facts)
             elif kind is list or (kind is None and isinstance(node, ast.Call)):
-                yield program.mistake(
-                    "changed-while-looping", Label.LOGIC_ERROR, node, owner=owner, loop_line=Line(loop.lineno)
-                )
+                yield program.mistake(RULE, Label.LOGIC_ERROR, node, owner=owner, loop_line=Line(loop.lineno))
             break
 
 

@@ -19,13 +19,10 @@ _CONVERSIONS = ("int", "float", "str", "sorted", "round", "abs")
 def check(program: Program) -> Iterator[Mistake]:
     for statement in program.nodes(ast.Expr):
         call = statement.value
-        # In a `try`, a conversion may be there only to see whether it fails.
-        if (
-            not isinstance(call, ast.Call)
-            or call not in program.flow.visits_of
-            or is_in_try(program.scopes, call)
-        ):
+        if not isinstance(call, ast.Call) or call not in program.flow.visits_of:
             continue
+        if is_in_try(program.scopes, call):
+            continue  # A conversion may be there only to see whether it fails.
         match call:
             case ast.Call(ast.Attribute(ast.Name(id=name) as owner, method)):
                 variant = _method_variant(program, call, owner, method)
@@ -40,6 +37,7 @@ def check(program: Program) -> Iterator[Mistake]:
 
 
 def _method_variant(program: Program, call: ast.Call, owner: ast.Name, method: str) -> str | None:
+    """Return the message variant if the method only returns a new text or table, or else None."""
     if program.flow.value_of(owner).kind is str:
         return "text" if method in (*_TEXT_METHODS, "replace") else None
     is_own_method = any(function.name == method for function in program.nodes(ast.FunctionDef))

@@ -25,6 +25,7 @@ def check(program: Program) -> Iterator[Mistake]:
 
 
 def _where_a_whole_number_belongs(visit: Visit) -> tuple[str, list[tuple[ast.AST, Value]]]:
+    """Return the message variant, and the operands that have to be whole numbers."""
     operands = operands_of(visit)
     match visit.action:
         case ast.Subscript() if visit.operands[0].kind in _SEQUENCES:

@@ -11,35 +11,32 @@ from causeline.source.program import Program
 from causeline.source.queries import Ordering, can_leave, changes_an_object, is_call_of, is_in_try
 from causeline.source.scopes import bound_name, walk_frame
 
-_STEADY_PARTS = (ast.Name, ast.Constant, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
+RULE = "endless-loop"
+_PURE_PARTS = (ast.Name, ast.Constant, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
 
 
 def check(program: Program) -> Iterator[Mistake]:
     for loop in program.nodes(ast.While):
         parts = [part for part in ast.walk(loop.test) if isinstance(part, ast.expr)]
-        if not all(isinstance(part, _STEADY_PARTS) or is_call_of(part, "len") for part in parts):
+        if not all(isinstance(part, _PURE_PARTS) or is_call_of(part, "len") for part in parts):
             continue
         reads = [part for part in parts if part in program.scopes.variable]
         if not reads or can_leave(*loop.body) or is_in_try(program.scopes, loop) or _may_exit(program, loop):
             continue
-        if _is_entered(program, loop) and (step := _step_away(program, loop)):
+        if not _is_entered(program, loop):
+            continue
+        if step := _step_away(program, loop):
             yield program.mistake(
-                "endless-loop", Label.LOGIC_ERROR, loop.test, step, "moves-away", step=program.code(step)
+                RULE, Label.LOGIC_ERROR, loop.test, step, "moves-away", step=program.code(step)
             )
-        elif _is_entered(program, loop) and not any(_may_change(program, loop, read) for read in reads):
+        elif not any(_may_change(program, loop, read) for read in reads):
             names = dict.fromkeys(map(program.code, sorted(reads, key=lambda read: read.col_offset)))
-            yield program.mistake(
-                "endless-loop",
-                Label.LOGIC_ERROR,
-                loop.test,
-                None,
-                "several" if len(names) > 1 else "",
-                names=", ".join(names),
-            )
+            variant = "several" if len(names) > 1 else ""
+            yield program.mistake(RULE, Label.LOGIC_ERROR, loop.test, None, variant, names=", ".join(names))
 
 
 def _step_away(program: Program, loop: ast.While) -> ast.AugAssign | None:
-    """The only change to the counter, if it leads away from a bound that stays put."""
+    """Return the loop's only change to its counter, if that moves it away from a fixed bound."""
     match loop.test:
         case ast.Compare(ast.Name() as counter, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as op], [bound]):
             variable = program.scopes.variable.get(counter)
@@ -64,7 +61,7 @@ def _is_entered(program: Program, loop: ast.While) -> bool:
 
 
 def _may_exit(program: Program, loop: ast.While) -> bool:
-    """Whether it calls something that could end it, or runs on purpose until the program is closed."""
+    """Whether the loop calls something that could end it, or waits on a flag until the program is closed."""
     for node in walk_frame(*loop.body):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             variable = program.scopes.variable.get(node.func)
@@ -89,7 +86,7 @@ def _is_unchangeable(program: Program, read: ast.expr) -> bool:
 
 
 def _may_be_mutated(loop: ast.While) -> bool:
-    """Whether the loop could change any object at all, as we don't track aliases here."""
+    """Whether the loop could change any object at all. Aliases aren't tracked here."""
     return any(
         (isinstance(node, ast.Call) and not is_call_of(node, "print", "len", "str", "int"))
         or changes_an_object(node)

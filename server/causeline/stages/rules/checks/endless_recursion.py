@@ -21,7 +21,7 @@ from causeline.source.queries import (
 from causeline.source.scopes import walk_frame
 
 # Calls that neither change anything nor give a different answer next time.
-_STEADY_CALLS = frozenset(
+_PURE_CALLS = frozenset(
     {"print", "len", "str", "int", "float", "abs", "min", "max", "sum", "range", "sorted"}
 )
 
@@ -39,9 +39,10 @@ def check(program: Program) -> Iterator[Mistake]:
             continue
         other_calls = [node for node in body if isinstance(node, ast.Call) and node not in calls]
         for call in calls:
-            if not is_in_try(program.scopes, call) and (
-                variant := _variant(program, function, call, other_calls)
-            ):
+            variant = (
+                None if is_in_try(program.scopes, call) else _variant(program, function, call, other_calls)
+            )
+            if variant:
                 yield program.mistake(
                     "endless-recursion", Label.RECURSION_ERROR, call, None, variant, function=function.name
                 )
@@ -51,13 +52,14 @@ def check(program: Program) -> Iterator[Mistake]:
 def _variant(
     program: Program, function: ast.FunctionDef, call: ast.Call, other_calls: Sequence[ast.Call]
 ) -> str | None:
+    """Return the message variant that says why the recursive call never ends, or None if it might."""
     # Another function of the student's may end the program, and a menu waits for input on each round.
     if any(call.func in program.scopes.variable or mentions(call.func, "input") for call in other_calls):
         return None
     if _always_reached(program, function, call):
         return "no-base-case"
-    is_steady = all(is_call_of(other, *_STEADY_CALLS) for other in other_calls)
-    if not is_steady or not _changes_nothing(program, function) or call.keywords:
+    is_pure = all(is_call_of(other, *_PURE_CALLS) for other in other_calls)
+    if not is_pure or not _changes_nothing(program, function) or call.keywords:
         return None
     parameters = [parameter.arg for parameter in function.args.args]
     if len(call.args) != len(parameters):
@@ -78,7 +80,7 @@ def _always_reached(program: Program, function: ast.FunctionDef, call: ast.Call)
 
 
 def _changes_nothing(program: Program, function: ast.FunctionDef) -> bool:
-    """Whether each call starts from just what it was given."""
+    """Whether the function leaves its parameters, outer variables and all objects unchanged."""
     scope = program.scopes.opened_by[function]
     is_parameter_changed = any(
         len(variable.bindings) > 1 and isinstance(variable.bindings[0], ast.arg)
@@ -89,21 +91,16 @@ def _changes_nothing(program: Program, function: ast.FunctionDef) -> bool:
 
 
 def _moves_away(function: ast.FunctionDef, call: ast.Call, arguments: dict[str, ast.expr]) -> bool:
-    """The one test sends on values below a bound and the call lowers them further, or the other way round."""
+    """Whether the only test recurses below a bound and the call lowers the value further, or the reverse."""
     deciders = ast.If | ast.IfExp | ast.BoolOp | Loop
     tests = [node for node in walk_frame(*function.body) if isinstance(node, deciders)]
     match tests:
-        case [ast.If(test=ast.Compare(ast.Name(id=name), [op], [ast.Constant()])) as branch] if (
-            name in arguments
-        ):
-            if not isinstance(op, Ordering):
-                return False
+        case [ast.If(test=ast.Compare(ast.Name(id=name), [op], [ast.Constant()])) as branch]:
             is_in_body = call in walk_frame(*branch.body)
-            if not (
-                is_in_body or call in walk_frame(*branch.orelse) or isinstance(branch.body[-1], ast.Return)
-            ):
+            is_in_else = call in walk_frame(*branch.orelse) or isinstance(branch.body[-1], ast.Return)
+            if not isinstance(op, Ordering) or not (is_in_body or is_in_else):
                 return False
-            match arguments[name]:
+            match arguments.get(name):
                 case ast.BinOp(left, ast.Add() | ast.Sub() as step, ast.Constant()) if is_name(left, name):
                     goes_on_below = isinstance(op, ast.Lt | ast.LtE) == is_in_body
                     return goes_on_below == isinstance(step, ast.Sub)

@@ -21,6 +21,7 @@ def check(program: Program) -> Iterator[Mistake]:
 
 
 def _suspects(visit: Visit) -> list[tuple[ast.AST, Value]]:
+    """Return the operands that could be a function whose result was meant."""
     operands = operands_of(visit)
     if isinstance(visit.action, ast.Call):
         # Among several arguments, a function may be meant as one.
@@ -33,7 +34,7 @@ def _lacks_brackets(program: Program, visit: Visit, node: ast.AST, value: Value)
     if value.kind not in (FunctionType, BuiltinFunctionType, Method):
         return False
     if source is node and isinstance(visit.action, ast.Subscript) and node is visit.action.value:
-        return False  # The brackets are there, but of the wrong shape.
+        return False  # Square brackets in place of round ones are another mistake.
     if not isinstance(source, ast.Name):
         return isinstance(source, ast.Attribute)
     if variable := program.scopes.variable.get(source):

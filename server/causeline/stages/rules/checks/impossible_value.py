@@ -1,4 +1,4 @@
-"""A value that is written out in the program and can never work where it is used."""
+"""A constant that can never work where it is used, as in `int("ten")` or a division by 0."""
 
 from collections.abc import Iterator
 
@@ -11,18 +11,12 @@ from causeline.source.queries import is_never_changed
 def check(program: Program) -> Iterator[Mistake]:
     for visit in (*program.failures(ValueError), *program.failures(ZeroDivisionError)):
         node, value = operands_of(visit)[-1]
-        # A test on the way may rule the value out, unless it stands right here.
+        # An earlier test may rule the value out, unless the constant is written in the operation itself.
         if visit.context.is_conditional and value.source is not node:
             continue
         if isinstance(visit.error, ZeroDivisionError):
             variant = "stays-zero" if is_never_changed(program.scopes, node) else "zero"
         else:
             variant = "empty-separator" if visit.operands[0].receiver else ""
-        yield program.crash(
-            "impossible-value",
-            visit,
-            value.source,
-            variant,
-            value=repr(value.constant),
-            given=program.code(node),
-        )
+        facts = {"value": repr(value.constant), "given": program.code(node)}
+        yield program.crash("impossible-value", visit, value.source, variant, **facts)

@@ -47,6 +47,7 @@ def _fills_list_that_stays_empty(program: Program, visit: Visit) -> bool:
 
 
 def _length_of(node: ast.AST) -> str | None:
+    """Return the variable's name if the node is `len(name)`."""
     match node:
         case ast.Call(func=ast.Name(id="len"), args=[ast.Name(id=name)]):
             return name
@@ -54,14 +55,14 @@ def _length_of(node: ast.AST) -> str | None:
 
 
 def _is_sequence_read(program: Program, node: ast.Subscript) -> bool:
-    """A dictionary may well have its own length as a key, and is filled that way."""
+    """Whether a reached subscript outside `try` may be on a sequence. `table[len(table)] = x` is fine."""
     kind = program.flow.value_of(node.value).kind
     may_be_sequence = kind in (list, tuple, str) or (kind is None and isinstance(node.ctx, ast.Load))
     return may_be_sequence and node in program.flow.visits_of and not is_in_try(program.scopes, node)
 
 
 def _last_index(loop: Loop) -> tuple[str, str, int] | None:
-    """The counter, the sequence whose length bounds it, and the counter's last value less that length."""
+    """Return the loop's counter, the sequence that bounds it, and its highest value minus that length."""
     match loop:
         case ast.For(target=ast.Name(id=counter), iter=ast.Call(func=ast.Name(id="range"), args=bounds)):
             match bounds:
@@ -94,13 +95,9 @@ def _loop_goes_too_far(program: Program, loop: Loop) -> Iterator[Mistake]:
     if is_disturbed or can_leave(*loop.body):
         return
     for node in body:
-        if not (
-            isinstance(node, ast.Subscript)
-            and is_name(node.value, owner)
-            and _is_sequence_read(program, node)
-        ):
+        if not isinstance(node, ast.Subscript) or not is_name(node.value, owner):
             continue
-        offset = _offset(node.slice, counter)
+        offset = _offset(node.slice, counter) if _is_sequence_read(program, node) else None
         if offset is not None and excess + offset >= 0 and not is_guarded(program.scopes, node, loop):
             header = header_of(loop)
             facts = {"owner": owner, "counter": counter, "bound": program.code(header)}
@@ -109,6 +106,7 @@ def _loop_goes_too_far(program: Program, loop: Loop) -> Iterator[Mistake]:
 
 
 def _offset(index: ast.expr, counter: str) -> int | None:
+    """Return n for the index `counter + n`, 0 for the counter alone, and None for anything else."""
     match index:
         case ast.BinOp(left, ast.Add(), ast.Constant(int(offset))) if is_name(left, counter):
             return offset

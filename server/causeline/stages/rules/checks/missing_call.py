@@ -21,12 +21,9 @@ def _names_a_function(program: Program, node: ast.expr) -> bool:
     value = program.flow.value_of(node)
     if isinstance(node, ast.Attribute):
         return value.kind is Method
-    # Under another name, it is a function being passed around on purpose.
-    return (
-        value.kind is FunctionType
-        and value.definition is not None
-        and value.definition.name == program.code(node)
-    )
+    # A function under another name is being passed around on purpose.
+    function = value.definition if value.kind is FunctionType else None
+    return function is not None and function.name == program.code(node)
 
 
 def _is_used_as_a_result(program: Program, node: ast.expr) -> bool:

@@ -13,13 +13,17 @@ from causeline.source.program import Program
 from causeline.source.queries import is_call_of
 from causeline.source.scopes import Scopes
 
-_TELLS_OF_FORMATS = re.compile(r"""\bf["']|f-string|\bformat|[$\\]\w*\{""")
+_MENTIONS_FORMATTING = re.compile(r"""\bf["']|f-string|\bformat|[$\\]\w*\{""")
 _FORMAT_SPEC = re.compile(r"(.?[<>^])?[+-]?\d*[,_]?(\.\d+)?[bdefgosx%]?")
 
 
 def check(program: Program) -> Iterator[Mistake]:
     for node in program.nodes(ast.Constant):
-        if not isinstance(node.value, str) or "{" not in node.value or _TELLS_OF_FORMATS.search(node.value):
+        if (
+            not isinstance(node.value, str)
+            or "{" not in node.value
+            or _MENTIONS_FORMATTING.search(node.value)
+        ):
             continue
         gaps = _gaps(node.value)
         is_fillable = gaps and all(_is_fillable(program.scopes, node, gap) for gap in gaps)
@@ -30,7 +34,7 @@ def check(program: Program) -> Iterator[Mistake]:
 
 
 def _gaps(text: str) -> list[str]:
-    """What stands in each pair of braces, or nothing if the text would be no f-string."""
+    """Return the text in each pair of braces, or nothing if the text is not valid as an f-string."""
     try:
         fields = [(gap, spec) for _, gap, spec, _ in Formatter().parse(text) if gap is not None]
     except ValueError:
@@ -39,6 +43,7 @@ def _gaps(text: str) -> list[str]:
 
 
 def _is_fillable(scopes: Scopes, text: ast.Constant, gap: str) -> bool:
+    """Whether the text in braces is an expression over variables that are visible there."""
     match tree_of(gap):
         case ast.Module([ast.Expr(value)]) if not isinstance(value, ast.Tuple):
             names = {part.id for part in ast.walk(value) if isinstance(part, ast.Name)}
@@ -48,7 +53,7 @@ def _is_fillable(scopes: Scopes, text: ast.Constant, gap: str) -> bool:
 
 
 def _is_only_shown(scopes: Scopes, node: ast.AST, *, may_be_stored: bool = True) -> bool:
-    """Whether it goes straight to the screen, so that nothing can fill it in later."""
+    """Whether the text goes straight to the screen, so that no `format` can fill it in later."""
     match parent := scopes.parent[node]:
         case ast.BinOp(op=ast.Add()):
             return _is_only_shown(scopes, parent, may_be_stored=may_be_stored)

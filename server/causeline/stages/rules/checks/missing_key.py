@@ -15,13 +15,6 @@ def check(program: Program) -> Iterator[Mistake]:
         keys = [repr(key) for key in visit.error.args]
         key = repr(visit.operands[1].constant)
         near = near_key(key, keys)
-        yield program.crash(
-            "missing-key",
-            visit,
-            None,
-            "near" if near else "" if keys else "empty",
-            owner=program.code(operand_nodes(visit)[0]),
-            key=key,
-            keys=", ".join(keys),
-            near=near or "",
-        )
+        variant = "near" if near else "" if keys else "empty"
+        facts = {"owner": program.code(operand_nodes(visit)[0]), "key": key, "keys": ", ".join(keys)}
+        yield program.crash("missing-key", visit, None, variant, **facts, near=near or "")

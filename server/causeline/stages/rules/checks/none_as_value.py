@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from causeline.core.mistake import Fact, Mistake
 from causeline.core.taxonomy import Label
-from causeline.source.inference.values import Story, Value
+from causeline.source.inference.values import Origin, Value
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program
 from causeline.source.queries import (
@@ -18,14 +18,14 @@ from causeline.source.queries import (
 )
 from causeline.source.scopes import Function, walk_frame
 
-_STORIES = (Story.PRINTED, Story.CHANGED_IN_PLACE, Story.NOT_RETURNED)
+_NO_RESULT = (Origin.PRINTED, Origin.CHANGED_IN_PLACE, Origin.NOT_RETURNED)
 
 
 def check(program: Program) -> Iterator[Mistake]:
     for visit in (*program.failures(TypeError), *program.failures(AttributeError)):
         for node, value in _suspects(visit):
-            if value.story in _STORIES and value.source:
-                cause, variant, facts = _origin(program, value.source, value.story)
+            if value.origin in _NO_RESULT and value.source:
+                cause, variant, facts = _cause_of_none(program, value.source, value.origin)
                 yield program.crash("none-as-value", visit, cause, variant, value=program.code(node), **facts)
                 break
     for function in program.nodes(ast.FunctionDef):
@@ -37,7 +37,7 @@ def check(program: Program) -> Iterator[Mistake]:
 
 
 def _recursion_that_returns_nothing(program: Program, function: ast.FunctionDef) -> ast.Call | None:
-    """A call of itself whose result is computed with, on a path that then returns nothing in its turn."""
+    """Return a recursive call that is an operand, on a path that then ends without a `return`."""
     for call in calls_of(program.scopes, function):
         is_computed_with = isinstance(program.scopes.parent[call], ast.BinOp)
         if is_computed_with and program.scopes.scope_of[call].node is function:
@@ -53,8 +53,9 @@ def _suspects(visit: Visit) -> list[tuple[ast.AST, Value]]:
     return operands[:1] if isinstance(visit.action, ast.Call) and not visit.operands[0].builtin else operands
 
 
-def _origin(program: Program, source: ast.AST, story: Story) -> tuple[ast.AST, str, dict[str, Fact]]:
-    if story is Story.PRINTED:
+def _cause_of_none(program: Program, source: ast.AST, origin: Origin) -> tuple[ast.AST, str, dict[str, Fact]]:
+    """Return the cause, the message variant and the facts for a None that `source` made."""
+    if origin is Origin.PRINTED:
         return source, "print", {}
     if isinstance(source, ast.Call) and isinstance(source.func, ast.Attribute):
         return source, "in-place", {"method": source.func.attr, "owner": program.code(source.func.value)}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from causeline.core.mistake import Mistake
 from causeline.core.taxonomy import Label
-from causeline.source.inference.values import Story, Value
+from causeline.source.inference.values import Origin, Value
 from causeline.source.inference.visits import operands_of
 from causeline.source.program import Program
 from causeline.source.queries import is_call_of
@@ -26,20 +26,15 @@ def check(program: Program) -> Iterator[Mistake]:
         )
         if isinstance(written.constant, str):
             has_digits = _NUMBER.fullmatch(written.constant)
-            yield program.mistake(
-                "number-equals-text",
-                Label.LOGIC_ERROR,
-                node,
-                None if has_digits else typed.source,
-                "digits" if has_digits else "",
-                text=program.code(text),
-                number=program.code(number),
-            )
+            cause, variant = (None, "digits") if has_digits else (typed.source, "")
+            facts = {"text": program.code(text), "number": program.code(number)}
+            yield program.mistake("number-equals-text", Label.LOGIC_ERROR, node, cause, variant, **facts)
 
 
 def _is_converted(program: Program, value: Value) -> bool:
+    """Whether the value is `int()` or `float()` of typed input."""
     if value.kind not in (int, float) or not value.source or not is_call_of(value.source, "int", "float"):
         return False
     return any(
-        visit.operands[-1].story is Story.TYPED_IN for visit in program.flow.visits_of.get(value.source, ())
+        visit.operands[-1].origin is Origin.TYPED_IN for visit in program.flow.visits_of.get(value.source, ())
     )

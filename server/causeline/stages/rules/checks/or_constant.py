@@ -16,12 +16,6 @@ def check(program: Program) -> Iterator[Mistake]:
                 constants = (each for each in rest if isinstance(each, ast.Constant))
                 lone = [each for each in constants if type(each.value) is type(first) and each.value]
                 if lone and not isinstance(first, bool) and is_test(program.scopes, node):
-                    yield program.mistake(
-                        "or-constant",
-                        Label.LOGIC_ERROR,
-                        node,
-                        None,
-                        "" if isinstance(node.op, ast.Or) else "and",
-                        value=program.code(left),
-                        lone=program.code(lone[0]),
-                    )
+                    variant = "" if isinstance(node.op, ast.Or) else "and"
+                    facts = {"value": program.code(left), "lone": program.code(lone[0])}
+                    yield program.mistake("or-constant", Label.LOGIC_ERROR, node, None, variant, **facts)

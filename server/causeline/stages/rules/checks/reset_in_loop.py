@@ -7,7 +7,6 @@ from causeline.core.mistake import Line, Mistake
 from causeline.core.taxonomy import Label
 from causeline.source.program import Program
 from causeline.source.queries import Loop, can_leave, is_name, loops_around, mentions
-from causeline.source.scopes import Variable
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -16,23 +15,21 @@ def check(program: Program) -> Iterator[Mistake]:
         for statement in loop.body:
             match statement:
                 case ast.Assign([ast.Name() as target], ast.Constant(0 | 1 | "") | ast.List(elts=[])):
-                    variable = program.scopes.variable.get(target)
-                    if (
-                        variable
-                        and _only_built_up(program, loop, target, variable)
-                        and not can_leave(*loop.body)
-                    ):
+                    if _only_built_up(program, loop, target) and not can_leave(*loop.body):
                         yield program.mistake(
                             "reset-in-loop",
                             Label.LOGIC_ERROR,
                             statement,
-                            name=variable.name,
+                            name=target.id,
                             loop_line=Line(loop.lineno),
                         )
 
 
-def _only_built_up(program: Program, loop: Loop, start: ast.Name, variable: Variable) -> bool:
-    """Whether the loop adds to it once a pass and does nothing else with it, and it is read afterwards."""
+def _only_built_up(program: Program, loop: Loop, start: ast.Name) -> bool:
+    """Whether the loop's only other use of the variable adds to it, and it is read after the loop."""
+    variable = program.scopes.variable.get(start)
+    if not variable:
+        return False
     uses = (node for node in (*variable.bindings, *variable.reads) if node is not start)
     inside = {program.scopes.statement_of(node) for node in uses if loop in program.scopes.ancestors(node)}
     is_read_later = any(read.lineno > (loop.end_lineno or 0) for read in variable.reads)

@@ -33,7 +33,7 @@ def _builds_nothing(statement: ast.stmt) -> bool:
 
 
 def _last_return(block: list[ast.stmt]) -> ast.Return | None:
-    """The block's final `return`, if every path through it ends in one."""
+    """Return the block's final `return`, if every path through the block ends in one."""
     last = block[-1] if block else None
     if isinstance(last, ast.If):
         return _last_return(last.body) and _last_return(last.orelse)

@@ -17,8 +17,8 @@ from causeline.source.scopes import Scopes
 from causeline.stages.rules.shadowing import RULE, file_shadowing
 
 
-class _Want(NamedTuple):
-    """A place that needs a name from a module, and what it raises without."""
+class _Need(NamedTuple):
+    """A place that needs a name from a module, and the exception that it raises if the name is missing."""
 
     node: ast.AST
     name: str
@@ -27,43 +27,44 @@ class _Want(NamedTuple):
 
 def check(program: Program) -> Iterator[Mistake]:
     path = program.document.path
-    for statement, module, wants in _imports(program):
+    for statement, module, needs in _imports(program):
         if not (file := file_shadowing(module, path)):
             continue
         defined = _names_in(file, program)
-        unmet = (want for want in wants if defined is not None and want.name not in defined)
-        if want := next((want for want in unmet if not _expects_import_failure(program, want.node)), None):
-            label, variant = Label.of_exception(want.exception), "itself" if file == path else ""
-            found = program.mistake(RULE, label, want.node, statement, variant)
-            yield replace(found, facts={"name": module, "missing": want.name, "exception": want.exception})
+        unmet = (need for need in needs if defined is not None and need.name not in defined)
+        if need := next((need for need in unmet if not _expects_import_failure(program, need.node)), None):
+            label, variant = Label.of_exception(need.exception), "itself" if file == path else ""
+            found = program.mistake(RULE, label, need.node, statement, variant)
+            yield replace(found, facts={"name": module, "missing": need.name, "exception": need.exception})
 
 
-def _imports(program: Program) -> Iterator[tuple[ast.AST, str, Iterator[_Want]]]:
+def _imports(program: Program) -> Iterator[tuple[ast.AST, str, Iterator[_Need]]]:
+    """Yield each import statement with its top-level module and the names that are needed from it."""
     for plain in program.nodes(ast.Import):
         for alias in plain.names:
             module, _, part = alias.name.partition(".")
-            of_package = iter([_Want(plain, part, "ModuleNotFoundError")])
+            of_package = iter([_Need(plain, part, "ModuleNotFoundError")])
             yield plain, module, of_package if part else _attributes(program, alias.asname or module)
     for statement in program.nodes(ast.ImportFrom):
         if statement.module and not statement.level:
             module, _, part = statement.module.partition(".")
-            wants = [_Want(statement, part, "ModuleNotFoundError")] if part else []
-            wants += [_Want(statement, alias.name, "ImportError") for alias in statement.names]
-            yield statement, module, _bare_names(program, module) if wants[0].name == "*" else iter(wants)
+            needs = [_Need(statement, part, "ModuleNotFoundError")] if part else []
+            needs += [_Need(statement, alias.name, "ImportError") for alias in statement.names]
+            yield statement, module, _bare_names(program, module) if needs[0].name == "*" else iter(needs)
 
 
-def _attributes(program: Program, module: str) -> Iterator[_Want]:
+def _attributes(program: Program, module: str) -> Iterator[_Need]:
     owned = [node for node in program.nodes(ast.Attribute) if is_name(node.value, module)]
     given = {node.attr for node in owned if isinstance(node.ctx, ast.Store)}
     for node in sorted(owned, key=start_of):
         variable = program.scopes.variable.get(node.value)
         is_there_anyway = node.attr in given or node.attr.startswith("__")
         if variable and len(variable.bindings) == 1 and not is_there_anyway:
-            yield _Want(node, node.attr, "AttributeError")
+            yield _Need(node, node.attr, "AttributeError")
 
 
-def _bare_names(program: Program, module: str) -> Iterator[_Want]:
-    """Those that only `from module import *` can have been meant to give."""
+def _bare_names(program: Program, module: str) -> Iterator[_Need]:
+    """Yield the undefined names that only `from module import *` can have been meant to provide."""
     if not _starred(program.scopes) <= {module, *PLAIN_MODULES}:
         return
     others = {name for each in _starred(program.scopes) - {module} for name in public_names(each)}
@@ -72,16 +73,17 @@ def _bare_names(program: Program, module: str) -> Iterator[_Want]:
             continue
         is_given = node.id in program.external.names
         if node.id in public_names(module) if module in PLAIN_MODULES else not is_given:
-            yield _Want(node, node.id, "NameError")
+            yield _Need(node, node.id, "NameError")
 
 
 def _starred(scopes: Scopes) -> set[str]:
+    """Return the modules that are imported with `*`."""
     imports = (node for node in scopes.nodes() if isinstance(node, ast.ImportFrom))
     return {node.module or "" for node in imports if node.names[0].name == "*"}
 
 
 def _expects_import_failure(program: Program, node: ast.AST) -> bool:
-    """By a handler that expects a module to be missing or to differ. That of a retry loop is no guard."""
+    """Whether a handler around the node expects a missing or different module. A catch-all doesn't count."""
     tries = program.scopes.enclosing(node, ast.Try)
     caught = " ".join(
         program.code(handler.type) for each in tries for handler in each.handlers if handler.type
@@ -90,7 +92,7 @@ def _expects_import_failure(program: Program, node: ast.AST) -> bool:
 
 
 def _names_in(file: Path, program: Program) -> set[str] | None:
-    """None if they can't all be told."""
+    """Return the global names that a file defines, or None if some can't be known."""
     scopes = program.scopes if file == program.document.path else None
     with suppress(DocumentError, RecursionError):
         if not scopes and (other := Program.of(read_document(file))):

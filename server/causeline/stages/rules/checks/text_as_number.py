@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from causeline.core.mistake import Mistake
 from causeline.source.inference.sample_values import is_known
-from causeline.source.inference.values import NUMBER_KINDS, Story, Value, item_of
+from causeline.source.inference.values import NUMBER_KINDS, Origin, Value, item_of
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program
 
@@ -15,7 +15,7 @@ _NEED_NUMBERS = ("range", "round", "abs", "bin", "chr", "hex", "oct", "sum")
 def check(program: Program) -> Iterator[Mistake]:
     for visit in program.failures(TypeError):
         for node, value in _where_a_number_belongs(visit):
-            if value.story is Story.TYPED_IN and value.source:
+            if value.origin is Origin.TYPED_IN and value.source:
                 variant = "direct" if node is value.source else "items" if _is_sum(visit) else ""
                 yield program.crash("text-as-number", visit, value.source, variant, value=program.code(node))
                 break
@@ -36,7 +36,7 @@ def _where_a_number_belongs(visit: Visit) -> list[tuple[ast.AST, Value]]:
             return operands[1:]
         case ast.BinOp() | ast.AugAssign() | ast.UnaryOp() | ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE():
             others = (
-                value for value in visit.operands if is_known(value) and value.story is not Story.TYPED_IN
+                value for value in visit.operands if is_known(value) and value.origin is not Origin.TYPED_IN
             )
             return operands if all(value.kind in NUMBER_KINDS for value in others) else []
     return []

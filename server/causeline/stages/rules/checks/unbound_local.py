@@ -7,7 +7,7 @@ from causeline.core.mistake import Line, Mistake
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.program import Program
 from causeline.source.queries import is_callee, line_of
-from causeline.stages.rules.name_slips import slip_behind
+from causeline.stages.rules.name_slips import explain_unset
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -21,7 +21,7 @@ def check(program: Program) -> Iterator[Mistake]:
             variant = "hides-function"
         elif outer and not isinstance(outer.bindings[0], ast.FunctionDef):
             variant = "hides-outer"
-        elif slip := slip_behind(program, visit):
+        elif slip := explain_unset(program, visit):
             yield slip
             continue
         else:

@@ -13,7 +13,7 @@ from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
 from causeline.source.queries import is_annotation, is_call_of, is_callee, is_in_try
 from causeline.source.scopes import Function
-from causeline.stages.rules.name_slips import slip_behind
+from causeline.stages.rules.name_slips import explain_unset
 
 _OTHER_LANGUAGES = {
     "null": "None",
@@ -40,9 +40,9 @@ def check(program: Program) -> Iterator[Mistake]:
         node = visit.node
         if isinstance(node, ast.Name) and _is_never_set(program, node) and node.id not in reported:
             reported.add(node.id)
-            yield slip_behind(program, visit) or _explain(program, node, visit)
+            yield explain_unset(program, visit) or _explain(program, node, visit)
     for node in program.nodes(ast.Name):
-        if node.id not in reported and _is_undefined_off_the_path(program, node):
+        if node.id not in reported and _is_undefined_and_unreached(program, node):
             reported.add(node.id)
             yield replace(_explain(program, node, None), certainty=Certainty.POSSIBLE)
 
@@ -52,8 +52,8 @@ def _is_never_set(program: Program, node: ast.Name) -> bool:
     return variable is None or variable.is_set_from_inside
 
 
-def _is_undefined_off_the_path(program: Program, node: ast.Name) -> bool:
-    """In code that this program's own values never reach, which others might."""
+def _is_undefined_and_unreached(program: Program, node: ast.Name) -> bool:
+    """Whether the name is undefined in code that inference never reached, but other values might."""
     if node in program.scopes.variable or program.external.may_define(node.id):
         return False
     statement = program.scopes.statement_of(node)
@@ -64,7 +64,7 @@ def _is_undefined_off_the_path(program: Program, node: ast.Name) -> bool:
 def _explain(program: Program, node: ast.Name, visit: Visit | None) -> Mistake:
     variant, facts = _likeliest_reason(program, node)
     facts["name"] = node.id
-    # The same cause as that of a call with one value too many, so the two make one finding.
+    # `argument-count` blames the same `def` for a missing `self`, so the two make one finding.
     method = _method_without_self(program, node)
     if method:
         variant, facts = "no-self", {"name": node.id, "method": method.name}
@@ -83,6 +83,7 @@ def _method_without_self(program: Program, node: ast.Name) -> Function | None:
 
 
 def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, Fact]]:
+    """Return the message variant and the facts for the likeliest reason why the name is undefined."""
     name, scopes = node.id, program.scopes
     parent, scope = scopes.parent[node], scopes.scope_of[node]
     visible = [known for outer in scope.outwards() for known in outer.variables]
@@ -113,7 +114,7 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
 
 
 def _stands_for_text(program: Program, node: ast.Name) -> bool:
-    """Whether it is compared with text, or looked up in a dictionary that has it as a key."""
+    """Whether the name is compared with text, or looked up in a dictionary that has it as a key."""
     parent = program.scopes.parent[node]
     user = program.scopes.parent[parent] if isinstance(parent, ast.List | ast.Tuple) else parent
     operands = [value for visit in program.flow.visits_of.get(user, ()) for value in visit.operands]

@@ -15,13 +15,7 @@ def check(program: Program) -> Iterator[Mistake]:
     for visit in program.failures(AttributeError):
         assert isinstance(visit.node, ast.Attribute) and visit.error
         near = near_word(visit.node.attr, visit.error.args)
-        yield program.crash(
-            "unknown-attribute",
-            visit,
-            None,
-            "misspelt" if near else "",
-            owner=program.code(visit.node.value),
-            kind=kind_term(visit.operands[0]),
-            name=visit.node.attr,
-            near=near or "",
-        )
+        variant = "misspelt" if near else ""
+        facts = {"name": visit.node.attr, "near": near or ""}
+        owner, kind = program.code(visit.node.value), kind_term(visit.operands[0])
+        yield program.crash("unknown-attribute", visit, None, variant, owner=owner, kind=kind, **facts)

@@ -22,7 +22,7 @@ def check(program: Program) -> Iterator[Mistake]:
 
 
 def _failure(looped: Value) -> Label | None:
-    """What the first key that is no pair raises. A text of two characters is a pair."""
+    """Return the label of the error from the first key that can't be unpacked. Two characters can be."""
     literal = looped.contents and looped.contents.literal
     for key in literal.keys if isinstance(literal, ast.Dict) else ():
         if isinstance(key, ast.Constant) and isinstance(key.value, int | float):

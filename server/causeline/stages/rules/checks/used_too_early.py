@@ -7,7 +7,7 @@ from causeline.core.mistake import Line, Mistake
 from causeline.source.program import Program
 from causeline.source.queries import is_deleted, line_of
 from causeline.source.scopes import Function
-from causeline.stages.rules.name_slips import slip_behind
+from causeline.stages.rules.name_slips import explain_unset
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -19,7 +19,7 @@ def check(program: Program) -> Iterator[Mistake]:
         if variable in reported:
             continue
         reported.add(variable)
-        if slip := slip_behind(program, visit):
+        if slip := explain_unset(program, visit):
             yield slip
             continue
         first = variable.bindings[0]

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core.mistake import Mistake
-from causeline.source.inference.values import NUMBER_KINDS, Story, item_of, kind_term
+from causeline.source.inference.values import NUMBER_KINDS, Origin, item_of, kind_term
 from causeline.source.inference.visits import operands_of
 from causeline.source.program import Program
 
@@ -18,10 +18,10 @@ def check(program: Program) -> Iterator[Mistake]:
         if items.kind is str or item.kind is None:
             continue
         facts = {"value": program.code(node)}
-        # Numbers are right in a list until they are shown, so there it is the `join` that must convert.
+        # A list may rightly hold numbers, so the cause is the `join`, which has to convert them.
         if function == "join" and item.kind is not str:
             yield program.crash("wrong-items", visit, None, "join", kind=kind_term(item), **facts)
-        elif function == "sum" and item.kind not in NUMBER_KINDS and item.story is not Story.TYPED_IN:
+        elif function == "sum" and item.kind not in NUMBER_KINDS and item.origin is not Origin.TYPED_IN:
             variant = "text" if item.kind is str else ""
             cause = item.source if item.kind is str else None
             yield program.crash("wrong-items", visit, cause, variant, kind=kind_term(item), **facts)

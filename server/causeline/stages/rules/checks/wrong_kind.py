@@ -12,7 +12,7 @@ from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program
 
 IS_GENERAL = True
-_COMPLAINS_OF_COUNT = re.compile(r"takes|expected (at |\d)")
+_WRONG_COUNT_MESSAGE = re.compile(r"takes|expected (at |\d)")
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -47,7 +47,7 @@ def _variant(visit: Visit) -> str:
             return "call-collection" if first.kind in (list, tuple, str, dict) else "call"
         case ast.Call() if first.builtin in ("print", "input"):
             return first.builtin
-        case ast.Call(args=[_], keywords=[]) if not _COMPLAINS_OF_COUNT.search(str(visit.error)):
+        case ast.Call(args=[_], keywords=[]) if not _WRONG_COUNT_MESSAGE.search(str(visit.error)):
             return "argument"
         case ast.Call():
             return "arguments"

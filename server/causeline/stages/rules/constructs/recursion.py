@@ -1,4 +1,4 @@
-"""The calls through which a function comes to call itself, directly or by way of others."""
+"""Finds the calls through which a function calls itself, directly or by way of others."""
 
 import ast
 from collections import defaultdict
@@ -9,7 +9,7 @@ from causeline.source.scopes import Function, Scopes
 
 
 def recursive_calls(scopes: Scopes, *, surely: bool) -> Iterator[ast.AST]:
-    """Unless `surely`, it is enough to name a function, as in `map(depth, children)`."""
+    """Yield the recursive calls. Unless `surely`, naming a function counts, as in `map(depth, children)`."""
     links: list[tuple[ast.AST, ast.AST, ast.AST]] = []
     callees: dict[ast.AST, set[ast.AST]] = defaultdict(set)
     for node in scopes.nodes():
@@ -32,7 +32,7 @@ def _reaches(start: ast.AST, goal: ast.AST, callees: dict[ast.AST, set[ast.AST]]
 
 
 def _definitions(name: ast.AST, scopes: Scopes) -> list[ast.AST]:
-    """What a name is bound to, where an assigned lambda counts as a definition."""
+    """Return the bindings of a name that is read, with an assigned lambda in place of its target."""
     variable = scopes.variable.get(name)
     if not variable or not isinstance(name, ast.Name) or not isinstance(name.ctx, ast.Load):
         return []

@@ -1,7 +1,7 @@
-"""Where a program uses a construct or a name.
+"""Finds where a program uses a construct or a name.
 
-Doubt goes the student's way. With `surely`, for what is forbidden, only certain uses count. Without it, for
-what is required, so does whatever may be one.
+Doubt favours the student. With `surely`, which is for forbidden constructs, only certain uses count. Without
+it, for required ones, possible uses count too.
 """
 
 import ast
@@ -41,7 +41,8 @@ _NODES: dict[str, tuple[type[ast.AST], ...]] = {
     "dict": (ast.Dict, ast.DictComp),
     "set": (ast.Set, ast.SetComp),
 }
-_MAKERS = {
+# Calls that may produce each kind of collection, and so may satisfy a requirement for it.
+_PRODUCERS = {
     "list": ("sorted", ".split", ".splitlines", ".readlines", ".append"),
     "dict": ("collections.Counter", "collections.defaultdict", "collections.OrderedDict"),
     "set": ("frozenset",),
@@ -49,6 +50,7 @@ _MAKERS = {
 
 
 def uses(entry: str, scopes: Scopes, *, surely: bool) -> Iterator[ast.AST]:
+    """Yield the nodes that use one entry of an assignment's `forbid` or `require` list."""
     if entry == "recursion":
         yield from recursive_calls(scopes, surely=surely)
         return
@@ -56,8 +58,8 @@ def uses(entry: str, scopes: Scopes, *, surely: bool) -> Iterator[ast.AST]:
     kinds = _NODES.get(entry, ())
     if entry in ("loop", "for") and not surely:
         kinds += _NODES["comprehension"]
-    names: tuple[str, ...] = (name,) if entry in _MAKERS or entry not in _NODES else ()
-    names += () if surely else _MAKERS.get(entry, ())
+    names: tuple[str, ...] = (name,) if entry in _PRODUCERS or entry not in _NODES else ()
+    names += () if surely else _PRODUCERS.get(entry, ())
     for node in scopes.nodes():
         is_use = isinstance(node, kinds) or any(_refers_to(node, n, scopes, surely) for n in names)
         if is_use and not _is_incidental(node, scopes):
@@ -67,7 +69,7 @@ def uses(entry: str, scopes: Scopes, *, surely: bool) -> Iterator[ast.AST]:
 
 
 def _is_incidental(node: ast.AST, scopes: Scopes) -> bool:
-    """Boilerplate, and the mere naming of a type."""
+    """Whether the node is boilerplate, or only names a type, and so doesn't count as a use."""
     match node:
         case ast.ImportFrom(module="__future__") | ast.List(ctx=ast.Store()):
             return True
@@ -81,6 +83,7 @@ def _is_incidental(node: ast.AST, scopes: Scopes) -> bool:
 
 
 def _refers_to(node: ast.AST, name: str, scopes: Scopes, surely: bool) -> bool:
+    """Whether the node refers to a name such as `sorted`, `math.sqrt` or the method `.sort`."""
     if name.startswith("."):
         if not isinstance(node, ast.Attribute) or node.attr != name[1:]:
             return False
@@ -97,7 +100,7 @@ def _refers_to(node: ast.AST, name: str, scopes: Scopes, surely: bool) -> bool:
 
 
 def _full_names(node: ast.AST, scopes: Scopes) -> list[str]:
-    """What the node names outside the program, such as `numpy.linalg.inv`. Nothing for the student's own."""
+    """Return the external names that the node may stand for, such as `numpy.linalg.inv`."""
     match node:
         case ast.alias():
             parent = scopes.parent[node]
@@ -125,7 +128,7 @@ def _imported_as(alias: ast.AST, scopes: Scopes) -> list[str]:
 
 
 def _is_not_yet_own(name: ast.Name, scopes: Scopes) -> bool:
-    """In `sum = sum(marks)`, the call is still Python's."""
+    """Whether a built-in is called before the program rebinds its name, as in `sum = sum(marks)`."""
     variable = scopes.variable[name]
     if name.id not in BUILTIN_NAMES or not (variable.scope is scopes.scope_of[name].frame is scopes.module):
         return False

@@ -1,14 +1,20 @@
-"""Rehearsal: running a program that has no tests, on guessed input.
+"""Rehearsal: running a program that has no tests on guessed input, to see whether it crashes.
 
-A few guesses are tried, and more while they reach new lines, and then the edge cases that the code invites. A
-crash that the guess might explain then faces a wider search, and is dropped as soon as any guess gets past
-its line.
+`inputs` finds where the program reads input, and the functions that it never calls. `uses` follows each such
+value through the code, and notes what is expected of it in a `Shape`. `guesses` makes up a value of that
+shape, in one of the `styles`. After a crash, `blame` decides whether the guess or the program is at fault,
+with the help of `contents`, `keys`, `positions` and `unset`.
+
+A few guesses are tried, then more while they reach new lines, then the edge cases that suit the code. A bad
+guess is not a bug: a crash that the guess might explain gets more runs, and is dropped once another guess
+gets past its line.
 """
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
 
 from causeline.core.mistake import Certainty
 from causeline.core.taxonomy import Label
@@ -18,35 +24,39 @@ from causeline.source.inference import Flow
 from causeline.stages.run.failure import ENDLESS, Failure, label_of
 from causeline.stages.run.rehearsal import styles
 from causeline.stages.run.rehearsal.blame import fault_in
-from causeline.stages.run.rehearsal.calls import Uncalled, uncalled_functions
 from causeline.stages.run.rehearsal.case import Fault, Guessed
 from causeline.stages.run.rehearsal.guesses import Guesser, Style
+from causeline.stages.run.rehearsal.inputs import Sites, Uncalled, find_sites, uncalled_functions
 from causeline.stages.run.rehearsal.shape import Shape, Use
-from causeline.stages.run.rehearsal.sites import Sites, find_sites
 
-_NEED_NO_CONSTRAINT = ("RecursionError", "TypeError", "AttributeError")
-_SETTLED = {
+# Input that breaks a limit of the task, such as a count that is too big, can't explain these.
+_NOT_FROM_LIMITS = ("RecursionError", "TypeError", "AttributeError")
+_CERTAINTIES = {
     Fault.PROGRAM: Certainty.PROVEN,
     Fault.LIKELY: Certainty.LIKELY,
     Fault.ON_PURPOSE: Certainty.POSSIBLE,
 }
 _ANSWERS_A_SITE = 12
 _MOST_ENDLESS = 2
+_MOST_FUNCTIONS = 8
 
 _Answers = tuple[tuple[int, tuple[str | None, ...]], ...]
 
 
 @dataclass
 class Rehearsal:
-    """`doubts` are crashes at a line that another guess got past. Those `excused` were the guess's fault."""
+    """The runs of a rehearsal, and the failures among them that count as the program's mistakes."""
 
     runs: list[Run] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     unconfirmed_crashes: list[Run] = field(default_factory=list)
+    """Crashes at a line that another guess got past, or where too few guesses failed."""
     invalid_input_crashes: list[Run] = field(default_factory=list)
+    """Crashes that were the guess's fault."""
 
 
 def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehearsal:
+    """Run the program on guessed input and, if `with_calls`, its uncalled functions on guessed values."""
     sites = find_sites(flow.scopes)
     # Work on a data set may well take millions of steps, where a small program that does is slow or endless.
     is_heavy = session.job.limits.seconds > Limits().seconds
@@ -65,7 +75,7 @@ def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehear
 
     lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
     inputs = [shape for shapes in sites.shapes.values() for shape in shapes]
-    _search(run_program, Guessed(flow, sites.touched, inputs), lines, rehearsal)
+    _search(run_program, Guessed(flow, sites.tainted, inputs), lines, rehearsal)
     finished = next((run for run in rehearsal.runs if run.outcome.ending is Ending.FINISHED), None)
     if finished and with_calls:
         _call_the_uncalled(session, flow, finished, rehearsal)
@@ -80,14 +90,14 @@ def _call_the_uncalled(session: Session, flow: Flow, finished: Run, rehearsal: R
     def run_function(function: Uncalled, style: Style) -> Run:
         return run_call(function.call(style))
 
-    for function in uncalled_functions(flow.scopes):
-        guessed = Guessed(flow, function.touched, function.shapes)
+    for function in islice(uncalled_functions(flow.scopes), _MOST_FUNCTIONS):
+        guessed = Guessed(flow, function.tainted, function.shapes)
         lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
         _search(partial(run_function, function), guessed, lines, rehearsal)
 
 
 def _answers(sites: Sites, style: Style) -> _Answers:
-    """What to type at each line, in turn. Line 0 stands for any place that we didn't foresee."""
+    """Return the successive answers for each line that reads. Line 0 stands for any unforeseen place."""
     guesser = Guesser(style)
     places = {**sites.shapes, 0: [Shape()]}
     answers: dict[int, list[str | None]] = {line: [] for line in places}
@@ -101,6 +111,7 @@ def _answers(sites: Sites, style: Style) -> _Answers:
 def _search(
     run_with: Callable[[Style], Run], guessed: Guessed, lines: set[int], rehearsal: Rehearsal
 ) -> None:
+    """Try guesses on a program or function whose statements are on `lines`, and record the results."""
     runs: list[Run] = []
     faults: list[Fault] = []
 
@@ -115,28 +126,28 @@ def _search(
             faults.append(fault_in(runs[-1], guessed))
             yield runs[-1]
 
-    unreached, fruitless = set(lines), 0
+    unreached, stalled = set(lines), 0
     for run in tried((*styles.FIRST, *styles.FOR_MORE_LINES)):
-        fruitless = 0 if unreached & run.outcome.seen.lines else fruitless + 1
+        stalled = 0 if unreached & run.outcome.seen.lines else stalled + 1
         unreached -= run.outcome.seen.lines
-        if len(runs) >= len(styles.FIRST) and (not unreached or fruitless > 2):
+        if len(runs) >= len(styles.FIRST) and (not unreached or stalled > 2):
             break
     for style in styles.OTHER_KINDS:
         if any(_may_want_another_kind(run, fault, runs) for run, fault in zip(runs, faults, strict=True)):
             list(tried([style]))
-    if not any(fault in _SETTLED for fault in faults):
+    if not any(fault in _CERTAINTIES for fault in faults):
         list(tried(styles.edge_cases(guessed)))
-        # One count may have to be the greater, but they can't both have to be.
+        # The task may require one count to be the greater, but a crash in both orders is a bug.
         uneven = [run.line for run in tried(styles.uneven_counts(guessed)) if faults[-1] is Fault.IF_OFTEN]
         if len(uneven) == 2 and uneven[0] == uneven[1] and label_of(runs[-1]) is Label.INDEX_ERROR:
             faults[-1] = Fault.LIKELY
-    if _has_open_case(runs, faults):
-        may_break_constraint = any(
-            run.outcome.crash and run.outcome.crash.exception not in _NEED_NO_CONSTRAINT for run in runs
+    if _needs_confirming(runs, faults):
+        may_break_a_limit = any(
+            run.outcome.crash and run.outcome.crash.exception not in _NOT_FROM_LIMITS for run in runs
         )
-        smallest = [styles.SMALLEST] if may_break_constraint and guessed.has(Use.COUNT) else []
-        for _ in tried((*smallest, *styles.FOR_ACQUITTAL)):
-            if not _has_open_case(runs, faults):
+        smallest = [styles.SMALLEST] if may_break_a_limit and guessed.has(Use.COUNT) else []
+        for _ in tried((*smallest, *styles.TO_CONFIRM)):
+            if not _needs_confirming(runs, faults):
                 break
     rehearsal.runs += runs
     for run, fault in zip(runs, faults, strict=True):
@@ -149,28 +160,33 @@ def _search(
 
 
 def _may_want_another_kind(run: Run, fault: Fault, runs: Sequence[Run]) -> bool:
+    """Whether a call's TypeError may only mean that the wrong kind of argument was guessed."""
     is_for_its_kind = bool(run.job.call) and fault is Fault.GUESS and label_of(run) is Label.TYPE_ERROR
-    return is_for_its_kind and not _is_acquitted(run, runs)
+    return is_for_its_kind and not _is_refuted(run, runs)
 
 
-def _has_open_case(runs: Sequence[Run], faults: Sequence[Fault]) -> bool:
+def _needs_confirming(runs: Sequence[Run], faults: Sequence[Fault]) -> bool:
     pairs = zip(runs, faults, strict=True)
     return any(
-        fault in (Fault.IF_OFTEN, Fault.IF_ALWAYS) and not _is_acquitted(run, runs) for run, fault in pairs
+        fault in (Fault.IF_OFTEN, Fault.IF_ALWAYS) and not _is_refuted(run, runs) for run, fault in pairs
     )
 
 
-def _is_acquitted(crashed: Run, runs: Sequence[Run]) -> bool:
-    """Even a wrong recursion often ends for one value next to its base case."""
+def _is_refuted(crashed: Run, runs: Sequence[Run]) -> bool:
+    """Whether a finished run got past the crash's line.
+
+    A RecursionError takes two such runs, as even a wrong recursion often ends next to its base case.
+    """
     finished = (run.outcome for run in runs if run.outcome.ending is Ending.FINISHED)
     passes = sum(crashed.line in outcome.seen.lines for outcome in finished)
     return passes >= (2 if label_of(crashed) is Label.RECURSION_ERROR else 1)
 
 
 def _certainty(run: Run, fault: Fault, runs: Sequence[Run]) -> Certainty | None:
-    if fault in _SETTLED:
-        return _SETTLED[fault]
-    if fault is Fault.GUESS or _is_acquitted(run, runs):
+    """Return how certain it is that the run shows a mistake, or None if it shouldn't be reported."""
+    if fault in _CERTAINTIES:
+        return _CERTAINTIES[fault]
+    if fault is Fault.GUESS or _is_refuted(run, runs):
         return None
     alike = sum(other.line == run.line and other.outcome.crash is not None for other in runs)
     return Certainty.LIKELY if fault is Fault.IF_ALWAYS or alike >= 3 else None

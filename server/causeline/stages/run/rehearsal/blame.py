@@ -1,4 +1,4 @@
-"""Whose fault a crash on guessed input is."""
+"""Decides whether a crash on guessed input is the fault of the guess or of the program."""
 
 import ast
 
@@ -22,24 +22,26 @@ _PLAIN_ATTRIBUTES = frozenset(name for kind in (str, list, dict, set, int, float
 
 
 def fault_in(run: Run, guessed: Guessed) -> Fault:
+    """Return who is at fault for a run's crash. A run that didn't crash gives `Fault.GUESS`."""
     crash, scopes = run.outcome.crash, guessed.flow.scopes
     node = node_at(scopes, crash.frames[-1]) if crash and crash.frames else None
     if not crash or not node or _is_no_evidence(case := Case(guessed, run, crash, node)):
         return Fault.GUESS
     # Command-line arguments, and input that is read where we didn't foresee it, can't be guessed well.
-    is_blind = not scopes.words.isdisjoint({"argv", "parse_args"}) or any(
+    is_unguessable = not scopes.words.isdisjoint({"argv", "parse_args"}) or any(
         not line for line, _ in run.outcome.seen.typed
     )
-    is_guessed = is_blind or run.outcome.seen.typed or run.job.call
+    is_guessed = is_unguessable or run.outcome.seen.typed or run.job.call
     if isinstance(scopes.statement_of(node), ast.Raise) and crash.exception != "NameError":
         return Fault.GUESS if is_guessed else Fault.ON_PURPOSE
-    fails_on_any_input = (_was_foreseen, has_a_broken_template, stored_no_result, used_no_result)
+    fails_on_any_input = (_was_inferred, has_a_broken_template, stored_no_result, used_no_result)
     if not is_guessed or any(shows(case) for shows in fails_on_any_input):
         return Fault.PROGRAM
-    return Fault.GUESS if is_blind else _fault_with_guess(case)
+    return Fault.GUESS if is_unguessable else _fault_with_guess(case)
 
 
 def _is_no_evidence(case: Case) -> bool:
+    """Whether the crash comes from unfinished code, an interruption, or missing input or files."""
     if "None" in case.crash.message:
         functions = (node for node in case.scopes.opened_by if isinstance(node, ast.FunctionDef))
         return any(is_unwritten(function) and case.has_run(function.body[-1]) for function in functions)
@@ -48,8 +50,8 @@ def _is_no_evidence(case: Case) -> bool:
     return has_no_folder or case.is_a("EOFError", "NotImplementedError", "KeyboardInterrupt")
 
 
-def _was_foreseen(case: Case) -> bool:
-    """Whether it follows from the code alone, whatever the input."""
+def _was_inferred(case: Case) -> bool:
+    """Whether inference predicted this exception in this statement, so that any input would raise it."""
     nodes = ast.walk(case.scopes.statement_of(case.node))
     errors = (visit.error for node in nodes for visit in case.guessed.flow.visits_of.get(node, ()))
     of_code = (error for error in errors if isinstance(error, NameError | TypeError | AttributeError))
@@ -57,6 +59,7 @@ def _was_foreseen(case: Case) -> bool:
 
 
 def _fault_with_guess(case: Case) -> Fault:
+    """Return the fault for a crash that may depend on the guess, by its kind of exception."""
     is_about_none = "NoneType" in case.crash.message
     if _evaluates_text(case) or case.is_a("AssertionError"):
         return Fault.GUESS
@@ -66,8 +69,8 @@ def _fault_with_guess(case: Case) -> Fault:
         return fault_for_unset(case)
     if case.guessed.has(Use.OPAQUE) or (is_about_none and (looks_up_a_guess(case) or missed_a_case(case))):
         return Fault.GUESS
-    is_refused = case.crash.raised_in is not Author.PROGRAM or case.is_a("OSError")
-    if is_refused and case.is_on_a_guess and not case.is_a("RecursionError"):
+    is_from_outside = case.crash.raised_in is not Author.PROGRAM or case.is_a("OSError")
+    if is_from_outside and case.uses_a_guess and not case.is_a("RecursionError"):
         return Fault.GUESS
     if case.is_a("KeyError"):
         return fault_for_key(case)
@@ -77,6 +80,7 @@ def _fault_with_guess(case: Case) -> Fault:
 
 
 def _fault_for_kind(case: Case) -> Fault:
+    """Return the fault for a TypeError or AttributeError that is not about None."""
     is_no_plain_attribute = isinstance(case.node, ast.Attribute) and case.node.attr not in _PLAIN_ATTRIBUTES
     if not case.are_kinds_guessed and _mixes_text_and_numbers(case):
         return Fault.LIKELY
@@ -89,19 +93,20 @@ def _fault_for_kind(case: Case) -> Fault:
 
 
 def _mixes_text_and_numbers(case: Case) -> bool:
-    """Adding the two is never meant, even if some input happens to get past."""
+    """Whether the crash adds text to a number, which is never meant, even if some input gets past."""
     operator = getattr(case.node, "op", None)
-    # A word in place of a result is a function's way to refuse its arguments.
-    refusals = (node for node in case.scopes.nodes() if isinstance(node, ast.Return) and case.has_run(node))
-    if any(isinstance(node.value, ast.Constant) and _is_wording(node.value.value) for node in refusals):
+    # A function that returned a message in place of a number has rejected the guessed arguments.
+    returns = (node for node in case.scopes.nodes() if isinstance(node, ast.Return) and case.has_run(node))
+    if any(isinstance(node.value, ast.Constant) and _has_letters(node.value.value) for node in returns):
         return False
     return isinstance(operator, ast.Add) and "str" in case.crash.message and "int" in case.crash.message
 
 
-def _is_wording(value: object) -> bool:
+def _has_letters(value: object) -> bool:
     return isinstance(value, str) and any(map(str.isalpha, value))
 
 
 def _evaluates_text(case: Case) -> bool:
+    """Whether the crash is in a call that parses text as code or JSON."""
     calls = [case.node] if isinstance(case.node, ast.expr) else case.parts()
     return any(called(call) in ("eval", "exec", "literal_eval", "loads") for call in calls)

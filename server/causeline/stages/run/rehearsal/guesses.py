@@ -1,4 +1,4 @@
-"""Making up text to type, and values to pass, that fit a shape."""
+"""Makes up text to type, and values to pass, that fit a shape."""
 
 import json
 from collections.abc import Sequence
@@ -15,35 +15,37 @@ _LONGEST = 100
 
 @dataclass(frozen=True)
 class Style:
-    """One way of guessing. Counts, and the lengths of lists, are all `size`, so that they agree.
+    """One way of guessing. Counts and the lengths of lists are all `size`, so that they agree.
 
-    Other numbers take turns from `numbers`. `choice` picks among the values that the program tells apart, and
-    None prefers a value of our own. `kinds` are for a Python value whose kind the code doesn't tell, and then
-    for its items.
+    Other numbers cycle through `numbers`. `choice` is an index into the constants that the program compares
+    the input with, and None avoids them. `kinds` has the type for a value whose code doesn't reveal one, then
+    the type for its items, and so on.
     """
 
     size: int = 3
     numbers: Sequence[int] = (2, 3, 1)
     choice: int | None = 0
     stride: int = 1
-    """How far `choice` moves on from one guess to the next."""
+    """How far `choice` advances each time that the same place reads again."""
     kinds: Sequence[type] = (int,)
     surplus: int = 0
     """How much longer than the counts the lists are."""
     has_new_words: bool = False
-    """Whether every word differs, where otherwise each list of words is the same."""
+    """Whether each word is the next one. Otherwise every list of words starts the same."""
     is_uniform: bool = False
-    """Whether all words are one word, of one letter over and over."""
+    """Whether every word is the same repeated letter, such as "aaa"."""
     has_plain_end: bool = False
-    """Whether a text of the marks that the program looks for ends in an ordinary letter."""
+    """Whether a text made of the characters that the program looks for ends in an ordinary letter."""
     counts: Sequence[int] = ()
-    """Counts that take turns, in place of `size`."""
+    """Counts to cycle through, in place of `size`."""
     tested_keys: slice = field(default_factory=lambda: slice(None))
-    """Which of the keys that the program tests for are in a dictionary."""
+    """Which of the keys that the program tests for are put in a guessed dictionary."""
 
 
 @dataclass
 class Guesser:
+    """Makes the guesses for one run, and keeps its place in the style's cycles."""
+
     style: Style
     numbers_given: int = 0
     words_given: int = 0
@@ -51,7 +53,7 @@ class Guesser:
     turn: int = 0
 
     def line(self, shape: Shape, turn: int) -> str:
-        """The answer for the `turn`-th time that one place reads."""
+        """Return the text to type the `turn`-th time that one place reads."""
         self.turn = turn
         return self._text(shape, turn, 0)
 
@@ -72,7 +74,7 @@ class Guesser:
             return "\n".join(str(self._number(Shape())) for _ in range(self.style.size))
         words = [value for value in shape.compared if isinstance(value, str)]
         if shape.uses & {Use.WHOLE_NUMBER, Use.DECIMAL_NUMBER}:
-            # A word beside numbers ends the input, so it comes after some of them.
+            # A word that a numeric input is compared with ends the input, so some numbers come first.
             is_time_to_stop = words and words != ["3"] and place % 3 == 2
             if is_time_to_stop:
                 return words[place // 3 % len(words)]
@@ -86,11 +88,12 @@ class Guesser:
         return self._letters(shape, place)
 
     def _part_text(self, part: Shape, place: int, depth: int) -> str:
-        """Where the code doesn't tell, the parts of a line are numbers, which are good text too."""
+        """Return one part of a line that is split. By default it is a number, which is valid text too."""
         is_unknown = not (part.uses - {Use.POSITION, Use.ARITHMETIC} or part.compared)
         return str(self._number(part)) if is_unknown else self._text(part, place, depth + 1)
 
     def _letters(self, shape: Shape, place: int) -> str:
+        """Return a text that is not split: digits, the characters that the program looks for, or a word."""
         item = shape.at(None)
         if Use.ARITHMETIC in shape.uses or shape.bounds:
             return str(self._number(shape))
@@ -108,6 +111,7 @@ class Guesser:
         return text if not marks or self.choice is None else marks[0] + text + marks[-1]
 
     def value(self, shape: Shape, place: int = 0, depth: int = 0) -> object:
+        """Return a Python value of the shape. `place` is its position in a container, `depth` its nesting."""
         kind = kind_of(shape) or self.style.kinds[min(depth, len(self.style.kinds) - 1)]
         is_only_measured = kind is list and Use.AS_LIST not in shape.uses
         if is_only_measured and depth == 0 and self.style.kinds[0] in (str, dict):
@@ -125,7 +129,7 @@ class Guesser:
         return self._number(shape)
 
     def _keys(self, shape: Shape) -> list[Literal]:
-        """The keys that the code reads. Where it tests for `1` and reads `'1'`, the test is believed."""
+        """Return a dictionary's keys. If the code tests for `1` and reads `'1'`, the tested form is used."""
         tested = {str(key): key for key in shape.tested_members}
         left_out = set(tested.values()).difference(list(tested.values())[self.style.tested_keys])
         looked_for = shape.key.compared if shape.key else []
@@ -141,7 +145,7 @@ class Guesser:
             return min(shape.length, _LONGEST)
         # Lists inside lists would multiply the surplus.
         is_long = bool(self.style.surplus) and all(
-            kind_of(part) is not list and not part.separator for part in shape.family()[1:]
+            kind_of(part) is not list and not part.separator for part in shape.flatten()[1:]
         )
         positions = [place for place in shape.parts if isinstance(place, int)]
         needed = max((place + 1 if place >= 0 else -place for place in positions), default=0)
@@ -154,7 +158,7 @@ class Guesser:
             return counts[(self.counts_given - 1) % len(counts)]
         constants: list[Literal] = [value for value in shape.compared if not isinstance(value, str)]
         constants += [bound + side for bound in shape.bounds if abs(bound) < 10**4 for side in (1, -1)]
-        # The first way of guessing keeps to ordinary numbers, which suit most programs.
+        # The first style keeps to ordinary numbers, which suit most programs.
         chosen = self._choose([0, *constants]) if constants and self.choice else None
         if isinstance(chosen, int | float) and (self.choice or 0) % (len(constants) + 1):
             return int(chosen) if Use.WHOLE_NUMBER in shape.uses else chosen
@@ -175,7 +179,7 @@ class Guesser:
 
 
 def kind_of(shape: Shape) -> type | None:
-    """The kind of Python value that the code treats it as, if it tells."""
+    """Return the type that the code treats a shape as, or None if the code doesn't reveal it."""
     has_word_keys = any(isinstance(key, str) for key in shape.parts)
     is_tested_for_own_keys = {str(key) for key in shape.parts} & {str(key) for key in shape.tested_members}
     if Use.AS_DICT in shape.uses or has_word_keys or is_tested_for_own_keys:

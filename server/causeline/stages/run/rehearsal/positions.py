@@ -1,4 +1,4 @@
-"""Whose fault it is when a guess leads to a position that isn't there."""
+"""Decides who is at fault for an IndexError on guessed input."""
 
 import ast
 
@@ -13,33 +13,36 @@ _FROM_THE_ENDS = (["0"], ["-1"], ["-1", "0"], ["1:"], [":-1"], ["1:-1"])
 def fault_for_index(case: Case) -> Fault:
     if _uses_item_as_position(case) or _runs_off_the_end(case):
         return Fault.LIKELY
-    # A position that is typed in is the typist's to get right. A count is the program's to use rightly.
+    # The user must type a valid position, but the program must use a typed count correctly.
     lookups = [case.node] if isinstance(case.node, ast.Subscript) else case.parts()
     indexes = (part.slice for part in lookups if isinstance(part, ast.Subscript))
-    shapes = (case.guessed.touched.get(part) for index in indexes for part in ast.walk(index))
+    shapes = (case.guessed.tainted.get(part) for index in indexes for part in ast.walk(index))
     is_typed = any(shape and shape.uses.isdisjoint({Use.COUNT, Use.MEASURED}) for shape in shapes)
-    is_promised = is_typed or _searches_for_a_guess(case) or _goes_by_kind_of_item(case)
-    return Fault.GUESS if is_promised else Fault.IF_OFTEN
+    is_guaranteed = is_typed or _searches_for_a_guess(case) or _classifies_items(case)
+    return Fault.GUESS if is_guaranteed else Fault.IF_OFTEN
 
 
-def _goes_by_kind_of_item(case: Case) -> bool:
-    """A guess's items are all of one kind, where the input may promise that a digit follows a letter."""
+def _classifies_items(case: Case) -> bool:
+    """Whether a test around the crash asks what sort of character an item is.
+
+    A guess's items are all of one sort, but real input may guarantee that a digit follows a letter.
+    """
     tests = (each.test for each in case.scopes.ancestors(case.node) if isinstance(each, ast.If | ast.While))
     items = (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Subscript))
-    shapes = filter(None, map(case.guessed.touched.get, items))
+    shapes = filter(None, map(case.guessed.tainted.get, items))
     return any(Use.CLASSIFIED in shape.uses or shape.endings for shape in shapes)
 
 
 def _searches_for_a_guess(case: Case) -> bool:
-    """`while items[i] != wanted`, where the input may promise that it is there."""
+    """Whether the crash is in `while items[i] != wanted`, where real input may guarantee a match."""
     match case.scopes.statement_of(case.node):
         case ast.While(ast.Compare(ast.Subscript(ast.Name(items)), [ast.NotEq()], [wanted])):
-            return case.guessed.touches(wanted, but=items)
+            return case.guessed.is_tainted(wanted, but=items)
     return False
 
 
 def _uses_item_as_position(case: Case) -> bool:
-    """Only a list of its own positions survives `items[item]` inside `for item in items`."""
+    """Whether the crash is `items[item]` inside `for item in items`, which suits hardly any list."""
     has_positions = any(isinstance(place, int) for shape in case.guessed.shapes for place in shape.parts)
     may_be_dictionary = case.are_kinds_guessed and not has_positions
     is_by_item = isinstance(case.node, ast.Subscript) and is_by_own_item(case.scopes, case.node)
@@ -47,7 +50,7 @@ def _uses_item_as_position(case: Case) -> bool:
 
 
 def _runs_off_the_end(case: Case) -> bool:
-    """A program that walks along a list, however long it is, has to stop at its end whatever it holds."""
+    """Whether the program walks along a guessed list and passes its end, which no contents can excuse."""
     match case.node:
         case ast.Subscript(ast.Name() as items, index):
             pass
@@ -55,38 +58,39 @@ def _runs_off_the_end(case: Case) -> bool:
             index = arguments[0] if arguments else ast.Constant(-1)
         case _:
             return False
-    shape = case.guessed.touched.get(items)
-    if shape is None or shape.length or case.guessed.touches(index, but=items.id):
+    shape = case.guessed.tainted.get(items)
+    if shape is None or shape.length or case.guessed.is_tainted(index, but=items.id):
         return False
     loops = loops_around(case.scopes, case.node)
     counting = [loop for loop in loops if _counts_along(case, loop, items, index)]
     if any(_shrinks(loop, items) for loop in counting):
         return True
-    # A mark that the program looks for may promise that more follows, as a backslash does.
-    has_marks = any(map(_is_told_apart, shape.family()))
+    # A character that the program looks for may guarantee that more follows, as a backslash does.
+    has_marks = any(map(_is_tested_for_values, shape.flatten()))
     if has_marks or not shape.is_guessed or case.guessed.has(Use.COUNT):
         return False
     if counting:
         return not any(map(_tests_parity, counting))
     return len(case.guessed.inputs) == 1 and (
-        any(_scans(loop, items, index) or _uses_up(loop, items, index) for loop in loops)
+        any(_scans(loop, items, index) or _consumes(loop, items, index) for loop in loops)
         or _recurses_on_less(case, items)
     )
 
 
-def _is_told_apart(shape: Shape) -> bool:
+def _is_tested_for_values(shape: Shape) -> bool:
+    """Whether the program tests the shape for particular values or sorts of character."""
     return any(
         (shape.compared, shape.bounds, shape.tested_members, shape.endings, Use.CLASSIFIED in shape.uses)
     )
 
 
 def _tests_parity(loop: Loop) -> bool:
-    """As one does to read pairs, which the input may promise."""
+    """Whether the loop applies `%` to its counter, as when it reads pairs that the input may guarantee."""
     return isinstance(loop, ast.For) and f"{ast.unparse(loop.target)} % " in ast.unparse(loop)
 
 
 def _seeks_another_value(loop: Loop, moving: set[str]) -> bool:
-    """`while items[i] == biggest`: the input may promise that not all are alike."""
+    """Whether the loop is like `while items[i] == biggest`. Real input may guarantee that items differ."""
     match loop:
         case ast.While(ast.Compare(left, [ast.Eq()], [right])):
             names = ({getattr(node, "id", "") for node in ast.walk(side)} for side in (left, right))
@@ -107,7 +111,7 @@ def _counts_along(case: Case, loop: Loop, items: ast.Name, index: ast.expr) -> b
 
 
 def _offset_names(index: ast.expr, items: ast.Name) -> set[str] | None:
-    """The variables in a sum of variables, numbers and the length. None for anything else."""
+    """Return the variables in an index that adds up variables, numbers and the length, or else None."""
     match index:
         case ast.Name(name):
             return {name}
@@ -120,7 +124,7 @@ def _offset_names(index: ast.expr, items: ast.Name) -> set[str] | None:
 
 
 def _scans(loop: Loop, items: ast.Name, index: ast.expr) -> bool:
-    """Whether a `while` moves the position on by one at a time."""
+    """Whether the loop is a `while` that advances the index by one at a time."""
     names = _offset_names(index, items) or set()
     steps = [
         ast.unparse(node)
@@ -138,7 +142,7 @@ def _assigned(statement: ast.Assign | ast.AugAssign) -> list[str]:
 
 
 def _shrinks(code: ast.AST, items: ast.Name) -> list[str]:
-    """Where each operation in it that makes the list shorter takes from, as code."""
+    """Return the argument, index or slice of each operation in `code` that shortens the list, as text."""
     found = []
     for node in ast.walk(code):
         match node:
@@ -154,14 +158,15 @@ def _shrinks(code: ast.AST, items: ast.Name) -> list[str]:
     return found
 
 
-def _uses_up(loop: Loop, items: ast.Name, index: ast.expr) -> bool:
-    """From its ends, an item at a time. Taking two from one end is reading pairs."""
+def _consumes(loop: Loop, items: ast.Name, index: ast.expr) -> bool:
+    """Whether the loop consumes the list from its ends, an item at a time. Two from one end may be a pair."""
     is_in_header = mentions(header_of(loop), items.id)
     is_at_an_end = ast.unparse(index) in ("0", "-1") and sorted(_shrinks(loop, items)) in _FROM_THE_ENDS
     return is_in_header and is_at_an_end and not _seeks_another_value(loop, {items.id})
 
 
 def _recurses_on_less(case: Case, items: ast.Name) -> bool:
+    """Whether the crash is in a function that calls itself on `items[1:]` or `items[1:-1]`."""
     function = case.scopes.frame_of(case.node)
     calls = (node for node in ast.walk(function) if is_call_of(node, getattr(function, "name", "")))
     given = (argument for call in calls if isinstance(call, ast.Call) for argument in call.args)

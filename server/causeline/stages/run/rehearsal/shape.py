@@ -1,4 +1,4 @@
-"""What a program expects of one piece of input, as far as its code tells."""
+"""`Shape`: what a program expects of one piece of input, as far as its code shows."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -7,8 +7,10 @@ Literal = str | int | float
 
 
 class Use(Enum):
+    """Something that the program does with a piece of input."""
+
     WHOLE_NUMBER = auto()
-    """Given to `int`."""
+    """It is passed to `int`."""
     DECIMAL_NUMBER = auto()
     PYTHON_LITERAL = auto()
     JSON = auto()
@@ -18,7 +20,7 @@ class Use(Enum):
     AS_LIST = auto()
     AS_DICT = auto()
     LIKE_A_DICT = auto()
-    """By its name, or as it is looked up with what is in it. A list might do too."""
+    """Its name, or a lookup by its own items, suggests a dictionary. A list might do too."""
     AS_OBJECT = auto()
     """It has an attribute that no plain value has."""
     MEASURED = auto()
@@ -26,17 +28,18 @@ class Use(Enum):
     CLASSIFIED = auto()
     """It is asked whether it is a letter, a digit or the like."""
     COUNT = auto()
+    """It says how many: it is passed to `range`, or multiplies a list."""
     POSITION = auto()
     CALLED = auto()
     OPAQUE = auto()
-    """Given to code whose needs we can't see, such as a regular expression."""
+    """It is passed to code whose needs can't be seen, such as a regular expression."""
 
     __hash__ = object.__hash__  # Enum's own is written in Python, and guessing is mostly looking up uses.
 
 
 @dataclass(eq=False)
 class Shape:
-    """One shape stands for the piece in every form that it takes: typed, split and converted."""
+    """The expectations of one piece of input, in all the forms that it takes: typed, split and converted."""
 
     uses: set[Use] = field(default_factory=set)
     separator: str | None = None
@@ -44,20 +47,23 @@ class Shape:
     """The number of names that it is unpacked into."""
     date_format: str | None = None
     compared: list[Literal] = field(default_factory=list)
-    """The values that the program tells apart."""
+    """The constants that it is compared with for equality, or looked up among."""
     bounds: list[float] = field(default_factory=list)
+    """The numbers that it is compared with for order."""
     tested_members: list[Literal] = field(default_factory=list)
+    """The constants that are searched for in it."""
     endings: list[Literal] = field(default_factory=list)
     parts: dict[Literal, "Shape"] = field(default_factory=dict)
-    """Those read at a fixed position or key."""
+    """The shapes of the parts that are read at a constant position or key."""
     any_part: "Shape | None" = None
     key: "Shape | None" = None
-    """What a loop over it gives, if it is a dictionary."""
+    """The shape of its keys, if it is a dictionary."""
     is_guessed: bool = True
     """False for a container that the program builds around guessed pieces."""
     _known: dict[Literal | None, "Shape"] = field(default_factory=dict)
 
     def item(self) -> "Shape":
+        """Return the shape that all its items share, creating it if needed."""
         if self.any_part is None:
             self.any_part = Shape()
         return self.any_part
@@ -66,20 +72,21 @@ class Shape:
         return self.parts.setdefault(place, Shape()) if self.is_guessed else self.item()
 
     def wrapped(self) -> "Shape":
+        """Return the shape of a container that the program builds from items of this shape."""
         return Shape(any_part=self, is_guessed=False)
 
     def at(self, place: Literal | None) -> "Shape":
-        """All that is known of one part. Only for a shape that is complete, as the answer is kept."""
+        """Return all that is known of one part. The answer is cached, so the shape must be complete."""
         place = place if place in self.parts else None
         if place not in self._known:
             own = None if place is None else self.parts[place]
             self._known[place] = combined([shape for shape in (own, self.any_part) if shape])
         return self._known[place]
 
-    def family(self) -> list["Shape"]:
-        """This shape and all those inside it."""
+    def flatten(self) -> list["Shape"]:
+        """Return this shape and all those inside it."""
         inner = [*self.parts.values(), *filter(None, [self.any_part])]
-        return [self, *(member for shape in inner for member in shape.family())]
+        return [self, *(member for shape in inner for member in shape.flatten())]
 
 
 def combined(shapes: list[Shape]) -> Shape:

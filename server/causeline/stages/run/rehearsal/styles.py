@@ -1,4 +1,4 @@
-"""The ways of guessing that a rehearsal goes through."""
+"""The styles of guess that a rehearsal tries, grouped by their purpose."""
 
 import ast
 
@@ -15,7 +15,7 @@ FOR_MORE_LINES = (
     *(Style(choice=choice, numbers=(3, 1, 2)) for choice in range(2, 8)),
 )
 _SHORT = Style(size=2, numbers=(1, 2), choice=1, stride=0)
-FOR_ACQUITTAL = (
+TO_CONFIRM = (
     _SHORT,
     Style(size=2, numbers=(1, 2), surplus=40),
     Style(size=3, numbers=(0, 1, 2), kinds=(list, list, int)),
@@ -25,7 +25,7 @@ FOR_ACQUITTAL = (
     Style(size=10, numbers=(10, 20, 30, 15), choice=None),
     Style(size=3, numbers=(100, 7, 64), choice=4, stride=2, has_plain_end=True),
 )
-# Nearly anything gets past with a single 1, so this clears only what a broken constraint could explain.
+# Nearly any program survives a single 1, so this is tried only if a limit of the task may have been broken.
 SMALLEST = Style(size=1, numbers=(1,))
 OTHER_KINDS = (Style(kinds=(str,)), Style(kinds=(list, str)), Style(kinds=(dict, int)))
 _ALL_ALIKE = Style(numbers=(1,), is_uniform=True)
@@ -39,11 +39,11 @@ _UNEVEN = (Style(counts=(2, 3)), Style(counts=(3, 2)))
 
 
 def edge_cases(guessed: Guessed) -> list[Style]:
-    """Those that could show something in this program, as each costs a run."""
+    """Return only the edge cases that could reveal something in this program, as each costs a run."""
     may_be_unset = any(visit.value.may_be_unset for visit in guessed.flow.visits)
     styles = [_SHORT] if may_be_unset else []
     has_any_length = guessed.has(Use.MEASURED) and not guessed.has(Use.COUNT)
-    if has_any_length and (may_be_unset or any(_is_walked(guessed, node) for node in guessed.touched)):
+    if has_any_length and (may_be_unset or any(_is_walked(guessed, node) for node in guessed.tainted)):
         styles += [_ALL_ALIKE, *_ORDERS]
     if any(shape.tested_members and kind_of(shape) is dict for shape in guessed.shapes):
         styles += _WITHOUT_KEYS
@@ -51,13 +51,14 @@ def edge_cases(guessed: Guessed) -> list[Style]:
 
 
 def uneven_counts(guessed: Guessed) -> tuple[Style, ...]:
-    """For a grid that the program builds itself. What is read in would have to match its counts."""
+    """Return styles with two unequal counts, for a grid that the program builds rather than reads."""
     counts = sum(Use.COUNT in shape.uses for shape in guessed.shapes)
     has_lookups = any(isinstance(node, ast.Subscript) for node in guessed.flow.scopes.nodes())
     return _UNEVEN if counts == 2 and has_lookups and not guessed.has(Use.MEASURED) else ()
 
 
 def _is_walked(guessed: Guessed, node: ast.AST) -> bool:
+    """Whether the node is indexed at a computed position, or popped from."""
     match guessed.flow.scopes.parent.get(node):
         case ast.Subscript(items, index):
             return items is node and not isinstance(index, ast.Constant)

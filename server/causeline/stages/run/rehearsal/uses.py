@@ -19,12 +19,12 @@ _CONVERSIONS = {
     **dict.fromkeys(("eval", "literal_eval"), Use.PYTHON_LITERAL),
     "loads": Use.JSON,
 }
-_KEEPING = frozenset({"list", "tuple", "sorted", "reversed", "set", "deque", "iter", "deepcopy", "array"})
+_COLLECTING = frozenset({"list", "tuple", "sorted", "reversed", "set", "deque", "iter", "deepcopy", "array"})
 _NUMERIC = frozenset(
     {"abs", "round", "divmod", "pow", "bin", "hex", "oct", "chr", "sqrt", "factorial", "gcd"}
 )
 _PLAIN_CALLS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), *dir(math), "Counter", "write"})
-_KEEPING_METHODS = frozenset(
+_TEXT_TRANSFORMS = frozenset(
     {"strip", "lstrip", "rstrip", "lower", "upper", "title", "capitalize", "casefold", "replace", "decode"}
 )
 _OWN_METHODS = {
@@ -35,16 +35,18 @@ _OWN_METHODS = {
 
 
 @dataclass
-class Follower:
+class UseTracker:
+    """Propagates a shape from expression to expression. Each private method handles one kind of parent."""
+
     scopes: Scopes
     only_call: ast.Call | None = None
-    """Of the calls of the function that it belongs to, the one through which values return."""
-    touched: dict[ast.AST, Shape] = field(default_factory=dict)
-    """Every expression that has held a guessed value, over all that were followed."""
+    """The one call to follow a returned value into, when the input is read inside a wrapper function."""
+    tainted: dict[ast.AST, Shape] = field(default_factory=dict)
+    """Every expression that may hold a guessed value, with its shape, over all calls of `shape_of`."""
     _pending: deque[tuple[ast.AST, Shape]] = field(default_factory=deque)
 
     def shape_of(self, source: ast.AST, shape: Shape | None = None) -> Shape:
-        """`source` is an expression, or a parameter."""
+        """Follow an expression or a parameter, and return its shape. `shape` is what is known already."""
         shape = shape or Shape()
         self._pending.clear()
         self._bind(source, shape) if isinstance(source, ast.arg) else self._flow(source, shape)
@@ -56,7 +58,7 @@ class Follower:
             # A recursion would otherwise nest shapes without end.
             if current not in visits.setdefault(node, []) and len(visits[node]) < 2:
                 visits[node].append(current)
-                self.touched[node] = current
+                self.tainted[node] = current
                 self._step(node, current)
         return shape
 
@@ -64,6 +66,7 @@ class Follower:
         self._pending.append((node, shape))
 
     def _step(self, node: ast.AST, shape: Shape) -> None:
+        """Note what the node's parent does with it, and queue the expressions that its value reaches next."""
         match parent := self.scopes.parent.get(node):
             case ast.Assign(targets) if node is parent.value:
                 for target in targets:
@@ -110,7 +113,7 @@ class Follower:
         return literals_of(self.scopes, node)
 
     def _starting_value(self, node: ast.AST) -> list[str | int | float]:
-        """Of a running total, the 0."""
+        """Return the initial value of an accumulator, such as the 0 in `total = 0`."""
         variable = self.scopes.variable.get(node)
         match variable and self.scopes.parent[variable.bindings[0]]:
             case ast.Assign(value=ast.Constant() as start):
@@ -123,6 +126,7 @@ class Follower:
         return loop if isinstance(loop, ast.For) else None
 
     def _looped_over(self, node: ast.AST) -> list[str | int | float]:
+        """Return the constants that a loop variable goes through."""
         return self._literals(loop.iter) if (loop := self._loop_of(node)) else []
 
     def _bind(self, target: ast.AST, shape: Shape) -> None:
@@ -133,7 +137,7 @@ class Follower:
                 for read in reads_reached(self.scopes, target):
                     self._flow(read, shape)
             case ast.Tuple(elements) | ast.List(elements):
-                self.touched[target] = shape
+                self.tainted[target] = shape
                 has_rest = has_starred(elements)
                 shape.length = shape.length or (None if has_rest else len(elements))
                 for position, element in enumerate(elements):
@@ -163,7 +167,7 @@ class Follower:
         shape.uses.add(Use.MEASURED)
         self._bind(loop.target, shape.item())
         shape.key = shape.key or shape.item()
-        # What is made of each item in turn has as many items, so unpacking it tells the length.
+        # A comprehension has as many items as its source, so unpacking it tells the length.
         match self.scopes.parent.get(self.scopes.parent[loop]):
             case ast.Assign([ast.Tuple() | ast.List() as names]) if isinstance(loop, ast.comprehension):
                 self._bind(names, shape)
@@ -175,9 +179,9 @@ class Follower:
         if variable and isinstance(function := variable.bindings[0], ast.FunctionDef):
             for parameter in function.args.args[position : position + 1]:
                 self._bind(parameter, shape)
-        elif name in _CONVERSIONS or name in _KEEPING or name == "str":
+        elif name in _CONVERSIONS or name in _COLLECTING or name == "str":
             shape.uses.update([_CONVERSIONS[name]] if name in _CONVERSIONS and position == 0 else [])
-            shape.uses.update([Use.MEASURED] if name in _KEEPING else [])
+            shape.uses.update([Use.MEASURED] if name in _COLLECTING else [])
             # The digits of a number are not parts of what is typed.
             self._flow(
                 call, Shape(is_guessed=False) if name == "str" and shape.uses - {Use.AS_TEXT} else shape
@@ -187,7 +191,7 @@ class Follower:
             self._map_through(call.args[0], shape.item(), conversion)
             self._flow(call, shape)
         elif name in ("len", "sum", "min", "max", "join"):
-            self._summary(call, name, shape)
+            self._aggregate(call, name, shape)
         elif name in ("enumerate", "zip"):
             shape.uses.add(Use.MEASURED)
             self._flow(call, Shape(parts={1 if name == "enumerate" else position: shape.item()}).wrapped())
@@ -214,7 +218,7 @@ class Follower:
         if isinstance(definition, ast.Lambda | ast.FunctionDef) and definition.args.args:
             self._bind(definition.args.args[0], item)
 
-    def _summary(self, call: ast.Call, name: str, shape: Shape) -> None:
+    def _aggregate(self, call: ast.Call, name: str, shape: Shape) -> None:
         if name in ("min", "max") and len(call.args) > 1:
             self._flow(call, shape)
             return
@@ -238,7 +242,7 @@ class Follower:
             separator = "\n" if name == "splitlines" else str(given[0]) if given else " "
             shape.separator = shape.separator or separator or " "
             self._flow(call, shape)
-        elif name in _KEEPING_METHODS or name == "copy":
+        elif name in _TEXT_TRANSFORMS or name == "copy":
             self._flow(call, shape)
         elif name in ("pop", "popleft", "get"):
             self._flow(call, shape.part(given[0]) if given and name == "get" else shape.item())
@@ -311,6 +315,6 @@ class Follower:
             )
         elif not (isinstance(operation.op, ast.Mod) and values and not is_number):
             shape.uses.add(Use.ARITHMETIC)
-            # A step of one keeps a count a count, and a position a position.
+            # `n + 1` and `n - 1` are still the same count or position.
             if values == [1] and isinstance(operation, ast.BinOp):
                 self._flow(operation, shape)
