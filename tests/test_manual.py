@@ -89,3 +89,11 @@ def test_the_readme_lists_every_page():
     listed = {file for file, _ in links(ROOT / "README.md")}
 
     assert {page.resolve() for page in (ROOT / "docs").glob("*.md")} <= listed
+
+
+def test_the_architecture_names_every_package_and_no_path_that_is_gone():
+    package = ROOT / "server/causeline"
+    named = set(re.findall(r"`([\w/]+(?:/|\.py))`", outside_code_blocks(ROOT / "docs/architecture.md")))
+
+    assert [path for path in named - {"server/causeline/"} if not (package / path).exists()] == []
+    assert {f"{file.parent.name}/" for file in package.glob("*/__init__.py")} <= named

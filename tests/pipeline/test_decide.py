@@ -140,7 +140,7 @@ def test_trial_edits_revise_only_their_own_failure():
 
 
 def test_nothing_is_missing_from_an_unfinished_program_until_it_passes():
-    missing = candidate(Violation(is_missing=True, looks_unfinished=True))
+    missing = candidate(Violation(looks_unfinished=True))
 
     assert (shown(missing), shown(missing, has_passed_all=True)) == ([], [("some-rule", 1, LIKELY)])
 

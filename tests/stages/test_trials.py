@@ -139,7 +139,9 @@ def test_passing_more_tests_is_only_a_hint():
 
 
 def test_a_models_scores_steer_the_guess(monkeypatch):
-    monkeypatch.setattr(analysis, "try_edits", lambda *given, **_: try_edits(*given[:4], line_scores={2: 0.99}))
+    monkeypatch.setattr(
+        analysis, "try_edits", lambda *given, **_: try_edits(*given[:4], line_scores={2: 0.99})
+    )
     finding = first_finding(UNMENDABLE, UNMENDABLE_TESTS)
 
     assert "The cause may be on line 2." in finding.message

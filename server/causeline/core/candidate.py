@@ -31,8 +31,8 @@ class RuleMatch:
 class Violation:
     """The code uses a construct that the assignment forbids, or lacks one that it requires."""
 
-    is_missing: bool = False
     looks_unfinished: bool = False
+    """A construct is lacking, but the program may still be being written."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What the pipeline answers."""
+"""A diagnosis and its parts: what the pipeline answers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -27,13 +27,13 @@ class RunStatus(StrEnum):
     RAN = "ran"
     NOT_ALLOWED = "not-allowed"
     NEEDS_LIBRARY = "needs-library"
-    """It would run at level `always`."""
+    """The program would run at level `always`."""
     LIBRARY_MISSING = "library-missing"
     OPENS_WINDOW = "opens-window"
     STOPPED_BY_GUARD = "stopped-by-guard"
     NOT_WRITTEN = "not-written"
     PREDEFINED = "predefined"
-    """It uses a name that only its library's own launcher defines."""
+    """The program uses a name that only its library's own launcher defines."""
     RESTRICTED = "restricted"
     """The course or a lab's policy doesn't allow it, so no setting of the student's would help."""
     EXAM = "exam"
@@ -44,7 +44,7 @@ class RunStatus(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class RunSummary:
-    """`words` say it all to a student. `subject` is the library, file or function concerned."""
+    """How the run went, which `words` tell. `subject` is the library, file or function concerned."""
 
     status: RunStatus
     words: Words

@@ -32,11 +32,11 @@ class Cell:
 
     @property
     def rows(self) -> slice:
-        """Its part of the document's `lines`."""
+        """The cell's part of the document's `lines`."""
         return slice(self.first_line - 1, self.last_line)
 
     def in_document(self, span: Span) -> Span:
-        """For a span whose lines count from the top of the cell."""
+        """Return the document's span for one whose lines count from the top of the cell."""
         above = self.first_line - 1
         return Span(span.line + above, span.column, span.end_line + above, span.end_column)
 
@@ -55,7 +55,7 @@ class Document:
 
     @classmethod
     def from_cells(cls, cells: Iterable[str | None], path: Path | None = None) -> "Document":
-        """A notebook. None stands for a cell that isn't Python, which only counts in the numbering."""
+        """Return a notebook. None stands for a cell that isn't Python, and counts only in the numbering."""
         lines: list[str] = []
         placed = []
         for number, text in enumerate(cells, 1):
@@ -70,14 +70,14 @@ class Document:
         return self.cells is not None
 
     def cell_at(self, line: int) -> Cell | None:
-        """The empty line above a cell counts as that cell's. None in a plain file."""
+        """Return a line's cell, or None in a plain file. The empty line above a cell belongs to it."""
         if not self.cells:
             return None
         index = bisect_left(self.cells, line, key=lambda cell: cell.last_line)
         return self.cells[min(index, len(self.cells) - 1)]
 
     def locate(self, span: Span) -> tuple[Cell | None, Span]:
-        """The cell where a span starts, and the span within that cell. In a plain file, the span itself."""
+        """Return the cell where a span starts and the span within it. A plain file has no cell."""
         if not (cell := self.cell_at(span.line)):
             return None, span
         alone = Document("\n".join(self.lines[cell.rows]))
@@ -89,7 +89,7 @@ class Document:
         return len(set(map(self.cell_at, lines))) > 1
 
     def line_in_cell(self, line: int) -> tuple[int | None, int]:
-        """The number of a line's cell, and its own number there."""
+        """Return the number of a line's cell, and the line's number in that cell."""
         cell, span = self.locate(Span(line, 0, line, 0))
         return cell.number if cell else None, span.line
 
@@ -104,14 +104,14 @@ class Document:
         return "\n".join(self.lines)
 
     def line_span(self, line: int) -> Span:
-        """A line without the white space around it."""
+        """Return the span of a line without the white space around it."""
         line = min(max(line, 1), len(self.lines))
         text = self.lines[line - 1]
         end = len(text.rstrip())
         return Span(line, min(len(text) - len(text.lstrip()), end), line, end)
 
     def node_span(self, node: ast.AST) -> Span:
-        """Where a node of this text's tree stands. Of a compound statement, only its first line."""
+        """Return the span of a node of this text's tree: for a compound statement, only its first line."""
         line: int = getattr(node, "lineno", 1)
         if not hasattr(node, "col_offset") or isinstance(getattr(node, "body", None), list):
             return self.line_span(line)
@@ -119,13 +119,13 @@ class Document:
         return self.byte_span(line, node.col_offset, end_line, getattr(node, "end_col_offset", 0))
 
     def byte_span(self, line: int, offset: int, end_line: int, end_offset: int) -> Span:
-        """The span for columns counted in UTF-8 bytes, as `ast` and tracebacks count them."""
+        """Return the span for columns counted in UTF-8 bytes, as `ast` and tracebacks count them."""
         return self.clamp(
             Span(line, self._column(line, offset), end_line, self._column(end_line, end_offset))
         )
 
     def clamp(self, span: Span) -> Span:
-        """The nearest span that lies inside the text."""
+        """Return the nearest span that lies inside the text."""
         start = self._inside(span.line, span.column)
         return Span(*start, *max(start, self._inside(span.end_line, span.end_column)))
 
@@ -136,7 +136,7 @@ class Document:
         return "\n".join(lines)
 
     def code(self, node: ast.AST) -> str:
-        """The student's own text for a node, on one line."""
+        """Return the student's own text for a node, on one line."""
         return " ".join(line.strip() for line in self.text_at(self.node_span(node)).split("\n"))
 
     def _inside(self, line: int, column: int) -> tuple[int, int]:

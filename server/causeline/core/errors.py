@@ -1,4 +1,4 @@
-"""Failures that are the set-up's or a file's, not the student's program's or ours."""
+"""Errors in the set-up or in reading a file, as opposed to faults of the student's program or of ours."""
 
 
 class UnavailableError(Exception):

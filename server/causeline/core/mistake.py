@@ -54,7 +54,7 @@ class Edit:
 
 @dataclass(frozen=True, kw_only=True)
 class Mistake:
-    """`rule` and `variant` choose a message from the catalogue, and `facts` fill its gaps."""
+    """A finding without words. `rule` and `variant` choose its message, and `facts` fill the gaps."""
 
     rule: str
     label: Label
@@ -64,7 +64,7 @@ class Mistake:
     variant: str = ""
     facts: Mapping[str, Fact] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
-    """The test or input that shows it, and the like. They follow the story at every depth."""
+    """Sentences such as the test or input that shows the mistake. They follow the story at every depth."""
     steps: tuple[tuple[Span, Note], ...] = ()
     """What happened to the bad value, in order. They open the story."""
     fix: Note | None = None
@@ -78,7 +78,7 @@ class Mistake:
 
     @property
     def is_error(self) -> bool:
-        """Whether it is sure enough to give the file its label."""
+        """Whether the mistake is sure enough to give the file its label."""
         return self.certainty is not Certainty.POSSIBLE
 
     @property
@@ -87,7 +87,7 @@ class Mistake:
         return self.rule not in (CRASH, ENDLESS_RUN, WRONG_ANSWER)
 
     def moved(self, move: Callable[[Span], Span]) -> "Mistake":
-        """Return it with each of its places moved. Its edits stay as they are."""
+        """Return the mistake with each of its places moved. Its edits stay as they are."""
         return replace(
             self,
             cause=move(self.cause),

@@ -8,7 +8,7 @@ _LEAST_LIKENESS = 0.8
 
 
 def near_word(word: str, candidates: Iterable[str]) -> str | None:
-    """The first of the likest candidates, if any is so like the word that a slip explains the difference."""
+    """Return the candidate most like the word, if it is so close that a typing slip explains the rest."""
     scored = ((_likeness(word, candidate), candidate) for candidate in candidates if candidate != word)
     likeness, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
     return best if likeness >= _LEAST_LIKENESS else None
@@ -30,6 +30,6 @@ def _likeness(word: str, candidate: str) -> float:
 
 
 def near_key(key: str, keys: Sequence[str]) -> str | None:
-    """The same for keys as Python writes them, where `1` is near to `'1'`."""
+    """Return the key that was probably meant. Keys are `repr`s, and `1` is near to `'1'`."""
     bare = {known.strip("'"): known for known in keys}
     return bare.get(key.strip("'")) or bare.get(near_word(key.strip("'"), bare) or "")

@@ -31,7 +31,7 @@ class Label(StrEnum):
 
     @classmethod
     def of_exception(cls, name: str) -> "Label":
-        """The label for an exception's class name. As in PyMETA, subclasses are OtherError."""
+        """Return the label for an exception's class name. As in PyMETA, subclasses are OtherError."""
         label = next((label for label in cls if label.value == name), cls.OTHER_ERROR)
         return label if label.category is Category.EXPLICIT_ERROR else cls.OTHER_ERROR
 
@@ -43,7 +43,7 @@ class Label(StrEnum):
 
     @property
     def is_error(self) -> bool:
-        """The binary level."""
+        """Whether the label is an error at all: the taxonomy's binary level."""
         return self is not Label.NO_ERROR
 
     @property

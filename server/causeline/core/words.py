@@ -9,7 +9,7 @@ _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 
 
 def printable(text: str) -> str:
-    """The text with control characters spelt out, so that none can steer a terminal or hide text."""
+    """Return the text with control characters spelt out, so that none can steer a terminal or hide text."""
     if text.isprintable():
         return text
     return "".join(
@@ -45,5 +45,5 @@ class Words:
 
 
 def counted(number: int, noun: str) -> str:
-    """For instructors' commands, which are English only."""
+    """Return a count such as "2 files". It is English only, for the instructors' commands."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

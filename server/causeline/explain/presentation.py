@@ -8,12 +8,12 @@ from causeline.explain.voice import Language
 
 
 def kind_title(finding: Finding, language: Language) -> str:
-    """Such as "Likely TypeError"."""
+    """Return a finding's heading, such as "Likely TypeError"."""
     return phrase(f"kind.{finding.certainty}", language, label=_name_of_error(finding))
 
 
 def cause_role(finding: Finding) -> str:
-    """The key of the phrases that name the cause, so that none of them words a guess as a fact."""
+    """Return "guess" or "cause", the key of the phrases for it, so that no guess is worded as a fact."""
     return "guess" if finding.is_cause_a_guess else "cause"
 
 
@@ -35,7 +35,7 @@ def finding_json(finding: Finding, document: Document) -> dict[str, object]:
 
 
 def place_json(span: Span, document: Document) -> dict[str, int]:
-    """Columns count from 1 here, like the lines, and like an editor's status bar."""
+    """Return a place for JSON output, where columns count from 1, as in an editor's status bar."""
     cell, span = document.locate(span)
     return {
         **({"cell": cell.number} if cell else {}),
@@ -47,6 +47,6 @@ def place_json(span: Span, document: Document) -> dict[str, int]:
 
 
 def _name_of_error(finding: Finding) -> str:
-    """Python's own name where it is known, since a student has never met an OtherError."""
+    """Return the exception's own name if it is known, since a student has never met an OtherError."""
     name = (finding.exception or "").partition(":")[0]
     return name if finding.label is Label.OTHER_ERROR and name.isidentifier() else finding.label

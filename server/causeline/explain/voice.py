@@ -6,7 +6,7 @@ from enum import StrEnum
 
 
 class Depth(StrEnum):
-    """From least to most: what is wrong and where; also how it came about; also what to change."""
+    """How much is told: what is wrong and where; also how it came about; also what to change."""
 
     NUDGE = "nudge"
     EXPLAIN = "explain"
@@ -19,7 +19,7 @@ class Language(StrEnum):
 
     @classmethod
     def of_locale(cls, locale: str | None) -> "Language":
-        """The nearest to a locale such as `zh_CN.UTF-8` or `en-GB`."""
+        """Return the language nearest to a locale such as `zh_CN.UTF-8` or `en-GB`."""
         return cls.SIMPLIFIED_CHINESE if (locale or "").lower().startswith(("zh", "chinese")) else cls.ENGLISH
 
 

@@ -11,7 +11,7 @@ from causeline.stages.run.course_tests import Attempt, run_test
 def run_assignment(
     assignment: Assignment, document: Document, settings: Settings | None = None, cancel: Cancel | None = None
 ) -> list[Attempt]:
-    """One attempt for each test, with `has_passed` and `run.outcome`.
+    """Return one attempt for each test, with `has_passed` and `run.outcome`.
 
     `settings` give the run level, the interpreter and the folder that the program may read. Raises
     UnavailableError if nothing may or can be run. To try many sources, keep one `pipeline.session_for` and

@@ -48,14 +48,14 @@ def notebook_conclusions(context: Context, cancel: Cancel | None) -> Iterator[Co
 
 
 def _stands(mistake: Mistake, read: Document, notebook: Document, has_unread_cells: bool) -> bool:
-    """What is required may be in an unread cell, and what is forbidden may be in code that we put in."""
+    """Whether a mistake holds: a required construct may be in an unread cell, a forbidden one in our code."""
     if mistake.rule == FORBIDDEN:
         return read.text_at(mistake.effect).rstrip(",") in notebook.lines[mistake.effect.line - 1]
     return not (mistake.rule == REQUIRED and has_unread_cells)
 
 
 def _syntax_errors(joined: JoinedCells, notebook: Document) -> Iterator[Mistake]:
-    """Each cell was parsed alone, so its mistakes count lines from its top, and are moved down."""
+    """Yield the cells' syntax errors, moved from each cell's own lines to the notebook's."""
     for cell, parsed in joined.cells.items():
         alone = Document("\n".join(joined.translated.lines[cell.rows]))
         for mistake in parsed.mistakes:
@@ -106,7 +106,7 @@ def _written_span(span: Span, read: Document, notebook: Document) -> Span:
 
 
 def _written_columns(line: int, column: int, read: Document, notebook: Document) -> tuple[int, int]:
-    """Where a span that starts at the column starts, and where one that ends there ends.
+    """Return a column's place in the student's line, as the start of a span and as the end of one.
 
     The lines differ in their middle at most, and a span that reaches into that takes in all of it.
     """

@@ -25,16 +25,16 @@ _UNUSED_VALUE_RULES = ("discarded-result", "comparison-as-assignment", "missing-
 
 @dataclass(frozen=True)
 class JoinedCells:
-    """Every line has the number that it has in the notebook's document."""
+    """A notebook as a plain program, in which every line has the number that it has in the notebook."""
 
     document: Document
-    """What the pipeline gets. A cell with a syntax error is empty here."""
+    """The text to analyse. A cell with a syntax error is empty here."""
     cells: Mapping[Cell, Parsed]
-    """Each cell on its own, so that nothing left open in one can reach into the next."""
+    """Each cell parsed on its own, so that nothing left open in one can reach into the next."""
     translated: Document
-    """With the cells that have syntax errors too."""
+    """The same text, but with the cells that have syntax errors."""
     needs: Mapping[Cell, str]
-    """What makes a run stop above a cell."""
+    """For each cell that only Jupyter can run, the name or keyword that needs it."""
 
 
 def join_cells(notebook: Document, compiler: Compiler | None) -> JoinedCells:
@@ -73,7 +73,7 @@ def join_cells(notebook: Document, compiler: Compiler | None) -> JoinedCells:
 
 
 def with_values_shown(joined: JoinedCells, mistakes: Iterable[Mistake]) -> Document:
-    """Jupyter shows a cell's last expression. Where a rule took one for unused, a comma puts it to use."""
+    """Return the text with a comma after any cell's last value that a rule calls unused. Jupyter shows it."""
     unused = [mistake.effect for mistake in mistakes if mistake.rule in _UNUSED_VALUE_RULES]
     lines = list(joined.document.lines)
     for cell, parsed in joined.cells.items():
@@ -101,7 +101,7 @@ def _parse_cells(
 
 
 def _names_from_jupyter(scopes: Scopes, code: str, defined: set[str]) -> tuple[list[str], set[str]]:
-    """Those that the cell reads but the student hasn't set, and the names that it sets for later cells."""
+    """Return the names of Jupyter's that a cell reads, and the names that it sets for later cells."""
     if not _MAY_USE_ONE.search(code):
         return [], set()
     free = {node.id for node in scopes.nodes() if isinstance(node, ast.Name) and node not in scopes.variable}
@@ -109,7 +109,7 @@ def _names_from_jupyter(scopes: Scopes, code: str, defined: set[str]) -> tuple[l
 
 
 def _names_at_stake(code: str) -> list[str]:
-    """Whatever a cell that can't be read may have set or changed."""
+    """Return every name that an unreadable cell may have set or changed."""
     assigned = set(re.findall(r"(\w+)\s*=(?!=)", code)) | set(re.findall(r"\b(?:def|for)\s+(\w+)", code))
     names = set(re.findall(r"\w+", code)) - (BUILTIN_NAMES - assigned) - {"__debug__"}
     return sorted(name for name in names if name.isidentifier() and not keyword.iskeyword(name))

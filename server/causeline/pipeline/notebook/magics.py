@@ -38,12 +38,12 @@ _CELL_MAGIC = re.compile(r"%%(\w+|!)(.*)")
 
 
 def stop(line: int) -> str:
-    """An expression of unknown value that ends a run without blame, as any missing library does."""
+    """Return an expression of unknown value that ends a run without blame, as a missing library does."""
     return f'__import__("{STOP_PREFIX}{line}")'
 
 
 def stop_with_any_names(line: int) -> str:
-    """After `globals()`, the rules no longer claim that a name is undefined."""
+    """Return a `stop` that mentions `globals()`, after which the rules call no name undefined."""
     return f"globals().update({stop(line)})"
 
 
@@ -53,7 +53,7 @@ def is_bare_magic(code: str) -> bool:
 
 
 def line_stand_in(code: str, line: int) -> str | None:
-    """For a statement without its indentation. None if it is no magic."""
+    """Return the Python to put in place of an unindented statement, or None if it is no magic."""
     if _HELP.fullmatch(code.partition("#")[0].strip()):
         return "pass"
     match = _MAGIC.fullmatch(code)
@@ -75,7 +75,7 @@ def line_stand_in(code: str, line: int) -> str | None:
 
 
 def cell_stand_in(code: str, body: str, line: int) -> tuple[str, bool] | None:
-    """For a cell's first line, and whether the rest of the cell is Python. None if it is no cell magic."""
+    """Return the Python for a cell magic's line, and whether the rest is Python. None for other lines."""
     if not (match := _CELL_MAGIC.fullmatch(code)):
         return None
     name, arguments = match[1].lower(), match[2].split()
@@ -89,7 +89,7 @@ def cell_stand_in(code: str, body: str, line: int) -> tuple[str, bool] | None:
 
 
 def _changes_nothing(script: str) -> bool:
-    """Whether a run without it is still a fair one. A library that is missing ends a run anyway."""
+    """Whether a run without this shell script is still fair. A library that is missing ends a run anyway."""
     for command in re.split(r"[\n;|&]+", script):
         words = re.sub(r"^\s*(?:python[\d.]*|\{sys.executable\}) -m ", "", command).split()
         if not words or words[0].startswith("#") or words[1:] in (["--version"], ["-V"]):

@@ -25,11 +25,11 @@ _PIECE = re.compile(
 class Translation:
     lines: tuple[str, ...]
     awaits: bool = False
-    """Whether it uses `await` outside a function. That word is gone from `lines`."""
+    """Whether the cell uses `await` outside a function. That word is gone from `lines`."""
 
 
 def translate(written: Sequence[str], first_line: int) -> Translation:
-    """`first_line` is the cell's place in the document, by which a stopped run says where it stopped."""
+    """Return a cell as plain Python. A run that stops names its line, counted with `first_line`."""
     lines = _without_margin(written)
     code = [index for index, line in enumerate(lines) if line.strip() and not line.lstrip().startswith("#")]
     if len(code) == 1 and is_bare_magic(lines[code[0]].strip()):
@@ -46,7 +46,7 @@ def translate(written: Sequence[str], first_line: int) -> Translation:
 
 
 def _without_margin(lines: Sequence[str]) -> list[str]:
-    """IPython forgives what pasting leaves behind: an indented first line, and `>>>` prompts."""
+    """Return the lines without a pasted indentation or `>>>` prompts, both of which IPython forgives."""
     first = next((line for line in lines if line.strip()), "")
     kept = [line.removeprefix(_indentation(first)) for line in lines]
     if first.lstrip().startswith("#") and any(line[:1].strip() for line in lines):
@@ -85,7 +85,7 @@ def _translate_statements(lines: list[str], first_line: int) -> Translation:
 
 
 def _continued(lines: Sequence[str], index: int) -> tuple[str, int]:
-    """A line joined with those that a backslash adds to it, and how many they are in all."""
+    """Return a line joined with those that a backslash adds to it, and how many they are in all."""
     end = index
     while lines[end].endswith("\\") and end + 1 < len(lines):
         end += 1
@@ -103,7 +103,7 @@ def _indentation(line: str) -> str:
 
 
 def masked_statement(text: str, start: int) -> Sequence[str]:
-    """The lines of the statement at that offset, with spaces in place of its texts and comments.
+    """Return the lines of the statement at an offset, with spaces in place of its strings and comments.
 
     If a bracket is never closed, the statement ends with the line that it opens on.
     """

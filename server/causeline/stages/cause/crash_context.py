@@ -1,4 +1,4 @@
-"""A failure, run again with its values logged."""
+"""Replays a crash with its values logged, for the explainers to read."""
 
 import ast
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from causeline.stages.run.failure import Failure, node_at
 
 @dataclass(frozen=True)
 class CrashContext:
-    """`program` is the one that was run, `node` the operation that failed, `plain` the mistake untraced."""
+    """A crash with its trace. `node` is the operation that failed, and `plain` the unexplained mistake."""
 
     program: Program
     failure: Failure
@@ -46,7 +46,7 @@ class CrashContext:
 
 
 def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext | None:
-    """None if it is no crash in the student's own code, or doesn't happen again."""
+    """Return a failure's context, or None if it is no crash in the student's code, or doesn't recur."""
     job, crash = failure.run.job, failure.run.outcome.crash
     if not crash or not crash.frames or not (program := Program.of(job.source)):
         return None
@@ -67,7 +67,7 @@ def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext |
 
 
 def _failing_part(trace: Trace, statement: ast.stmt, crash: Crash) -> ast.AST:
-    """Before 3.11, Python tells only the line. What failed is the user of the last value worked out."""
+    """Return the operation that used the last logged value. Before 3.11, Python tells only the line."""
     scopes, last = trace.scopes, trace.events[-1] if trace.events else None
     if (
         not last

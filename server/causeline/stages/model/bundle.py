@@ -26,7 +26,7 @@ class ModelError(UnavailableError):
 
 
 class Manifest(BaseModel):
-    """Calibrated scores are `logits / temperature + offsets`.
+    """The content of bundle.json. Calibrated scores are `logits / temperature + offsets`.
 
     A crash is reported on the model's word from the probability in `thresholds`, and never without one.
     """
@@ -42,7 +42,7 @@ class Manifest(BaseModel):
 
 
 def shipped_folder() -> Path:
-    """Inside the package in a wheel, and in models/ in a checkout."""
+    """Return the shipped bundle's folder: inside the package in a wheel, and in models/ in a checkout."""
     here = Path(__file__).parent
     in_checkout = here.parents[3] / "models" / "shipped"
     return in_checkout if not (here / "shipped").exists() and in_checkout.exists() else here / "shipped"
@@ -74,7 +74,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def read_part(folder: Path, manifest: Manifest, name: str) -> bytes:
-    """A network with a few wrong bytes would still load, and answer nonsense."""
+    """Return a file's bytes if its checksum fits. A damaged network would load, and answer nonsense."""
     content = _read(folder, name)
     if checksum(content) != manifest.sha256.get(name):
         raise ModelError(folder, f"{name} is damaged")

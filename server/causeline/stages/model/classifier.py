@@ -55,7 +55,7 @@ class Classifier:
         )
 
     def read(self, features: Features, cancel: Cancel | None = None) -> Reading:
-        """The window that looks least correct speaks for the file, and weighs most for the lines."""
+        """Return the raw scores. The window that looks least correct gives the labels, and weighs most."""
         firsts, lines = [], defaultdict[int, float](float)
         for window in windows(features, self.manifest.window):
             raise_if_cancelled(cancel)

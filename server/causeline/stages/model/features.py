@@ -19,10 +19,12 @@ from causeline.stages.run.observing import Observations
 from causeline.stages.syntax.parsed import Parsed
 
 MARKING_VERSION = 2
-"""A model understands only the marking that it was trained on."""
+"""The version of these features, which a bundle names. A model understands only the one it was trained on."""
 
 Setting = Literal["rehearsed", "not run"]
 START, PADDING, UNKNOWN_WORD = "[CLS]", "[PAD]", "[UNK]"
+# The network is a token classifier. At a window's first word it scores the labels, and then each kind of
+# error as present or not. At the first word of each row, its last score is that row's as the cause.
 ERROR_KINDS = tuple(label for label in Label if label.is_error)
 ROW_SCORE = len(Label) + len(ERROR_KINDS)
 LABEL_SCORES, KIND_SCORES = slice(len(Label)), slice(len(Label), ROW_SCORE)
@@ -36,7 +38,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Features:
-    """`header` says what holds for the whole file, and which evidence there was to mark."""
+    """A program in the model's words. `header` tells of the whole file, and which evidence there was."""
 
     header: tuple[str, ...]
     rows: tuple[Row, ...]
@@ -124,7 +126,7 @@ def _statements(node: ast.AST, depth: int) -> Iterator[tuple[int, ast.AST]]:
 
 @dataclass(frozen=True)
 class Window:
-    """`row_starts` holds the position of each row's first word, and `lines` that row's line."""
+    """A piece of the features that fits the network. Each row has its first word's position and its line."""
 
     words: tuple[str, ...]
     row_starts: tuple[int, ...]
@@ -132,7 +134,7 @@ class Window:
 
 
 def windows(features: Features, size: int) -> Iterator[Window]:
-    """At least one window. Each starts with the header, and only a row longer than a window is cut."""
+    """Yield at least one window. Each starts with the header, and only a row longer than one is cut."""
     opening = [START, *features.header]
     words, starts, lines = list(opening), list[int](), list[int]()
     for row in features.rows:

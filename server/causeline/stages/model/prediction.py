@@ -1,4 +1,4 @@
-"""What the model makes of a program."""
+"""The model's prediction for a program."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,11 +16,11 @@ assumption about the input.
 @dataclass(frozen=True)
 class Prediction:
     probabilities: Mapping[Label, float]
-    """That each label is the file's. They add up to 1."""
+    """The probability that each label is the file's. They add up to 1."""
     kinds: Mapping[Label, float]
-    """That each kind of error is in the file at all."""
+    """The probability that each kind of error is in the file at all."""
     lines: Mapping[int, float]
-    """That each statement's line is the cause, if there is an error."""
+    """The probability that each statement's line is the cause, if there is an error."""
     threshold: float
     """The probability from which a crash may be reported on the model's word."""
 

@@ -1,4 +1,4 @@
-"""Spelling a statement out in the model's words.
+"""Turns a statement into the model's input words.
 
 Names are replaced by their roles, and carry their kind and whether they have a value. The words follow the
 tree, operator first, which needs no brackets and is the same under every version of Python.
@@ -75,7 +75,7 @@ class TokenWriter:
         return f"dot {node.attr}" if node.attr in METHOD_NAMES or is_imported else "dot unknown"
 
     def _text_word(self, text: str) -> str:
-        """Whether a key or a column's name was written before says more than the name itself."""
+        """Return the word for a string: whether it was written before, which says more than its content."""
         earlier = self.texts.get(text.casefold())
         self.texts.setdefault(text.casefold(), text)
         return "text" if earlier is None else "same text" if earlier == text else "similar text"
@@ -127,7 +127,7 @@ class TokenWriter:
             yield from self._index_marks(node)
 
     def _index_marks(self, node: ast.Subscript) -> Iterator[str]:
-        """What a reader would look up to judge an index: who counts it, and whether anything asks first."""
+        """Yield words on an index: which loop counts it, and whether the collection was tested first."""
         scopes = self.flow.scopes
         owner, index = (scopes.variable.get(_first_name(part)) for part in (node.value, node.slice))
         around = [

@@ -28,7 +28,7 @@ class Failure:
     test: CourseTest | None = None
     number: int = 0
     is_general: bool = False
-    """It has nothing to do with this test in particular, so the test's hint would mislead."""
+    """The failure is not particular to this test, so the test's hint would mislead."""
     doubt: Doubt | None = None
     crashes_skipped: int = 0
 

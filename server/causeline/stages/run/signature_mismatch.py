@@ -17,7 +17,7 @@ _REFUSED_CALL = re.compile(r"(?:(\w+)\.)?(\w+)\(\) (?:takes|missing|got)")
 
 
 def signature_mismatch(mistake: Mistake, crash: Crash | None, document: Document) -> Mistake | None:
-    """The mistake told more exactly. `crash` is one in the test's own code, or None for a wrong answer."""
+    """Return a more exact mistake, if any. `crash` is in the test's own code, or None for a wrong answer."""
     if not (program := Program.of(document)):
         return None
     scopes, tree = program.scopes, program.tree

@@ -13,7 +13,7 @@ from causeline.stages.syntax import parse
 
 
 def warm_libraries(document: Document, python: Path | None) -> None:
-    """Runs none of the program, and doesn't wait for the imports. A failure is left for the run to report."""
+    """Start importing a program's libraries, without running it. A failure is left for the run to report."""
     modules = [module for node in ast.walk(parse(document).program.tree) for module in imported_modules(node)]
     with suppress(InterpreterError, CancelledError):
         shared_runner(find_interpreter(python), libraries=True).warm(modules)

@@ -37,7 +37,7 @@ def violations(assignment: Assignment, parsed: Parsed) -> list[Candidate]:
     missing = (
         entry for entry in dict.fromkeys(assignment.require) if not any(uses(entry, scopes, surely=False))
     )
-    evidence = Violation(is_missing=True, looks_unfinished=not _looks_finished(scopes))
+    evidence = Violation(looks_unfinished=not _looks_finished(scopes))
     return used + [Candidate(_violation(REQUIRED, entry, place), evidence) for entry in missing]
 
 
