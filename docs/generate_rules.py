@@ -54,6 +54,9 @@ THEMES = (
     Theme("signs", "Signs and layout", "Characters, quotes, brackets and indentation", ("syntax_*",)),
     Theme("values", "Names and values", "Crashes that can be read off the code", ("names", "values")),
     Theme("logic", "Logic", "Code that runs, but not as it was meant to", ("logic", "requirements")),
+    Theme("effects", "Work without effect", "Results, values and code that come to nothing", ("effects*",)),
+    Theme("conditions", "Conditions and sums", "Tests and arithmetic that can't be meant", ("conditions*",)),
+    Theme("surprises", "Surprises", "What a run shows without a crash", ("surprises*", "classics")),
     Theme(
         "runs", "Runs and tests", "What a run shows, and the model", ("runs", "causes*", "trials*", "model")
     ),

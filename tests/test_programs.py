@@ -23,6 +23,7 @@ SETTINGS = {
     "rules": Settings(stages={Stage.SYNTAX, Stage.RULES}),
     "causes": Settings(stages={Stage.SYNTAX, Stage.RUN, Stage.CAUSE}, trial_seconds=0),
     "rehearsal": Settings(stages={Stage.SYNTAX, Stage.RUN}),
+    "silent": Settings(stages={Stage.SYNTAX, Stage.RULES, Stage.RUN, Stage.CAUSE}, trial_seconds=0),
 }
 
 

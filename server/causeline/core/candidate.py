@@ -18,6 +18,8 @@ class RuleMatch:
 
     moment: int = 0
     """Its place in the order in which the program would meet its mistakes."""
+    was_seen: bool = False
+    """The rule also read it off a run."""
     is_general: bool = False
     """The rule names no misconception, and explains any failure of its kind."""
     is_on_repaired_line: bool = False

@@ -24,7 +24,7 @@ from causeline.stages.cause.trials import try_edits
 from causeline.stages.model import predict, suspicions
 from causeline.stages.model.features import Features, extract_features
 from causeline.stages.model.prediction import Prediction
-from causeline.stages.rules import apply_rules
+from causeline.stages.rules import apply_rules, apply_rules_to_runs
 from causeline.stages.run.observing import Observations, observe
 from causeline.stages.run.reporting import candidates_in
 from causeline.stages.run.skip_reasons import first_used, name_missed_in
@@ -61,6 +61,8 @@ class Analysis:
             self.observed = self._reason_not_to_run()
             if not self.observed:
                 self._take(Stage.RUN, self._run)
+        if self._runs.runs and Stage.RULES in self.answered and not self.parsed.mistakes:
+            self._take(Stage.RULES, lambda: apply_rules_to_runs(self.parsed, self._runs.runs))
         if failures := self._winners(FailedRun):
             self._take(Stage.CAUSE, lambda: trace_causes(self.session, self._runs, failures))
         # The model takes as long as the runs did, and seldom adds a suspicion to a clear answer.

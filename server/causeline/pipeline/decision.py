@@ -96,7 +96,9 @@ def _having(kind: type[_Evidence], candidates: Sequence[Candidate]) -> Iterator[
 def _one_for_each_place(candidates: Sequence[Candidate]) -> list[tuple[Candidate, RuleMatch]]:
     """Keep one rule's candidate for each line and each cause: crashes first, in the order they are met."""
     most_specific: dict[Span, tuple[Candidate, RuleMatch]] = {}
-    for pair in sorted(_having(RuleMatch, candidates), key=lambda pair: pair[1].is_general):
+    for pair in sorted(
+        _having(RuleMatch, candidates), key=lambda pair: (pair[1].is_general, not pair[0].mistake.is_error)
+    ):
         most_specific.setdefault(pair[0].mistake.effect, pair)
     kept, taken = [], set[int | Span]()
     for each, match in sorted(

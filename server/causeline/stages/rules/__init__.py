@@ -1,7 +1,8 @@
 """The rules stage: mistakes that can be read off the code.
 
-Each module in `checks/` is one rule, with a function `check(program)`. Its words are in the catalogue. One
-that sets `IS_GENERAL` gives way to any other that explains the same place.
+Each module in `checks/` is one rule, whose words are in the catalogue. It has a function `check(program)`
+that reads the code, `check_runs(program, runs)` that also reads the runs, or both. It may set
+`IS_GENERAL`, to give way to any other rule on the same place, and `PREDICTS_ENDLESS_RUN`.
 """
 
 import importlib
@@ -15,6 +16,7 @@ from types import ModuleType
 from causeline.config.course import Assignment
 from causeline.core.candidate import Candidate, FileName, RuleMatch
 from causeline.core.mistake import Mistake
+from causeline.sandbox.session import Run
 from causeline.source.program import Program
 from causeline.stages.rules import checks
 from causeline.stages.rules.constructs import violations
@@ -35,20 +37,8 @@ def rule_modules() -> Sequence[ModuleType]:
 
 def apply_rules(parsed: Parsed, assignment: Assignment | None) -> list[Candidate]:
     """Return what the rules find, what violates the assignment, and any warning about the file's name."""
-    found = list(_matches(parsed.program))
-    candidates = [
-        Candidate(
-            mistake,
-            RuleMatch(
-                moment=moment,
-                is_general=getattr(module, "IS_GENERAL", False),
-                is_on_repaired_line=bool({mistake.cause.line, mistake.effect.line} & parsed.repaired_lines),
-                predicts_endless_run=mistake.rule == "endless-loop",
-                undefined_name=str(mistake.facts["name"]) if mistake.rule == "undefined-name" else "",
-            ),
-        )
-        for (module, mistake), moment in zip(found, _moments(parsed.program, found), strict=True)
-    ]
+    parsed.program.flow  # noqa: B018 - a fault in the inference is the stage's, not each rule's in turn.
+    candidates = _candidates(parsed, list(_matches("check", parsed.program)))
     if assignment:
         candidates += violations(assignment, parsed)
     if warning := name_warning(parsed.program.document, assignment):
@@ -56,11 +46,35 @@ def apply_rules(parsed: Parsed, assignment: Assignment | None) -> list[Candidate
     return candidates
 
 
-def _matches(program: Program) -> Iterator[tuple[ModuleType, Mistake]]:
-    program.flow  # noqa: B018 - a fault in the inference is the stage's, not that of each rule in turn.
-    for module in rule_modules():
+def apply_rules_to_runs(parsed: Parsed, runs: Sequence[Run]) -> list[Candidate]:
+    """Return what the rules find in runs of the program as it is written."""
+    return _candidates(parsed, list(_matches("check_runs", parsed.program, runs)), was_seen=True)
+
+
+def _candidates(
+    parsed: Parsed, found: Sequence[tuple[ModuleType, Mistake]], *, was_seen: bool = False
+) -> list[Candidate]:
+    return [
+        Candidate(
+            mistake,
+            RuleMatch(
+                moment=moment,
+                was_seen=was_seen,
+                is_general=getattr(module, "IS_GENERAL", False),
+                is_on_repaired_line=bool({mistake.cause.line, mistake.effect.line} & parsed.repaired_lines),
+                predicts_endless_run=getattr(module, "PREDICTS_ENDLESS_RUN", False),
+                undefined_name=str(mistake.facts["name"]) if mistake.rule == "undefined-name" else "",
+            ),
+        )
+        for (module, mistake), moment in zip(found, _moments(parsed.program, found), strict=True)
+    ]
+
+
+def _matches(function: str, *arguments: object) -> Iterator[tuple[ModuleType, Mistake]]:
+    """Yield what each rule that has the function finds with it. One rule's fault doesn't stop the others."""
+    for module in (each for each in rule_modules() if hasattr(each, function)):
         try:
-            for mistake in islice(module.check(program), _MOST_OF_A_RULE):
+            for mistake in islice(getattr(module, function)(*arguments), _MOST_OF_A_RULE):
                 yield module, mistake
         except Exception:
             _log.exception("The rule in %s failed", module.__name__)

@@ -14,6 +14,8 @@ from causeline.source.scopes import bound_name, walk_frame
 RULE = "endless-loop"
 _PURE_PARTS = (ast.Name, ast.Constant, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
 
+PREDICTS_ENDLESS_RUN = True
+
 
 def check(program: Program) -> Iterator[Mistake]:
     for loop in program.nodes(ast.While):
