@@ -1,4 +1,4 @@
-"""What tracing must hold to, beyond the programs in programs/causes."""
+"""Tests of tracing that the programs in programs/causes cannot express."""
 
 import pytest
 
