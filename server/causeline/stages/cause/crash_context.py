@@ -8,9 +8,10 @@ from causeline.core.mistake import Fact, Mistake
 from causeline.sandbox import Crash, Watch
 from causeline.sandbox.session import Session
 from causeline.source.program import Program
+from causeline.source.queries import node_at
 from causeline.source.scopes import Scopes
 from causeline.stages.cause.trace import Trace
-from causeline.stages.run.failure import Failure, node_at
+from causeline.stages.run.failure import Failure
 
 
 @dataclass(frozen=True)

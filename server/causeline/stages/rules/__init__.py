@@ -18,6 +18,7 @@ from causeline.core.candidate import Candidate, FileName, RuleMatch
 from causeline.core.mistake import Mistake
 from causeline.sandbox.session import Run
 from causeline.source.program import Program
+from causeline.source.queries import line_of
 from causeline.stages.rules import checks
 from causeline.stages.rules.constructs import violations
 from causeline.stages.rules.shadowing import name_warning
@@ -84,5 +85,5 @@ def _moments(program: Program, found: Sequence[tuple[ModuleType, Mistake]]) -> l
     """Return when the program would first meet each mistake, or else its line."""
     visits = list(enumerate(program.flow.visits))[::-1] if found else []
     failures = {program.document.node_span(visit.node): moment for moment, visit in visits if visit.error}
-    lines = {getattr(visit.node, "lineno", 0): moment for moment, visit in visits}
+    lines = {line_of(visit.node, 0): moment for moment, visit in visits}
     return [failures.get(each.effect, lines.get(each.effect.line, len(visits))) for _, each in found]

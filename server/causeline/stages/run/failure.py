@@ -1,6 +1,5 @@
 """A run that may show a mistake of the student's."""
 
-import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,9 +7,8 @@ from causeline.config.course import CourseTest
 from causeline.core.candidate import Doubt
 from causeline.core.mistake import Certainty
 from causeline.core.taxonomy import Label
-from causeline.sandbox import Ending, Frame
+from causeline.sandbox import Ending
 from causeline.sandbox.session import Run
-from causeline.source.scopes import Scopes
 
 ENDLESS = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
 
@@ -51,16 +49,3 @@ def counts_at(line: int | None, runs: Sequence[Run]) -> tuple[int, int]:
     watched = [run for run in runs if run.outcome.seen.lines]
     reaching = sum(line in run.outcome.seen.lines for run in watched)
     return reaching, sum(bool(run.outcome.crash) and run.line == line for run in watched)
-
-
-def node_at(scopes: Scopes, frame: Frame) -> ast.AST | None:
-    """The operation that a frame was doing, or its whole statement where Python doesn't tell the columns."""
-    around = [node for node in scopes.placed if node.lineno <= frame.line <= (node.end_lineno or 0)]
-    ending_there = [
-        n for n in around if (n.end_lineno, n.end_col_offset) == (frame.end_line, frame.end_column)
-    ]
-    exact = [node for node in ending_there if (node.lineno, node.col_offset) == (frame.line, frame.column)]
-    # In a chain of calls over several lines, Python starts the place at the method's name.
-    chained = [node for node in ending_there if node.lineno < frame.line and isinstance(node, ast.expr)]
-    statements = [node for node in around if isinstance(node, ast.stmt)]
-    return next(reversed(exact or chained or statements), None)

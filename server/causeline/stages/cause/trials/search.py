@@ -14,12 +14,11 @@ from causeline.source.mutations.texts import respelt_together, text_changes
 from causeline.source.mutations.values import value_changes
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
-from causeline.source.queries import block_of
+from causeline.source.queries import block_of, node_at
 from causeline.stages.cause.experiment import InconclusiveError
 from causeline.stages.cause.trials import priors
 from causeline.stages.cause.trials.judging import Check, Improvement, Judge, TrialResult
 from causeline.stages.cause.trials.suspects import difference_in
-from causeline.stages.run.failure import node_at
 
 _MOST_LINES = 60
 # Once a line is confirmed, a change this much less likely (as a logarithm) can hardly unseat it.
