@@ -257,13 +257,20 @@ CHINESE = export(question("求平方", case("print('平方', square(3))", "平�
         CHINESE.encode("utf-8-sig"),
         CHINESE.encode("utf-16"),
         CHINESE.encode("utf-16-be"),
+        CHINESE.encode("utf-16-le"),
+        f"\ufeff{CHINESE}".encode("utf-16-be"),
+        CHINESE.encode("utf-32"),
+        f"\ufeff{CHINESE}".encode("utf-32-be"),
+        CHINESE.replace("UTF-8", "UTF-16").encode(),
+        CHINESE.replace("UTF-8", "Big5").encode("big5"),
+        f"\n{CHINESE}<!-- 𠮷 -->".replace("UTF-8", "gbk").encode("gb18030"),
         CHINESE.replace("UTF-8", "GB2312").encode("gbk"),
         CHINESE.replace("UTF-8", "GBK").encode(),
         CHINESE.replace("\n", "\r\n").encode(),
         CHINESE.replace("9\n", "9&#13;\n").encode(),
         f"\n\n{CHINESE}".encode(),
     ],
-    ids=range(8),
+    ids=range(15),
 )
 def test_however_the_export_was_saved(imported, content):
     imported(content=content, flags=["--run", "never"])
@@ -273,12 +280,21 @@ def test_however_the_export_was_saved(imported, content):
     assert assignment.tests[0].stdout == "平方 9\n"
 
 
+def test_an_export_in_a_western_encoding_that_it_declares(imported):
+    text = export(question("Café €", case("print(square(3))", "9\n"))).replace("UTF-8", "windows-1252")
+    imported(content=text.encode("cp1252"), flags=["--run", "never"])
+
+    assert [each.name for each in assignments()] == ["Café €"]
+
+
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
         (b"", "not whole, valid XML"),
         (CHINESE.encode()[:-20], "not whole, valid XML"),
         (CHINESE.encode("gbk"), "Save it as UTF-8"),
+        (CHINESE.replace("UTF-8", "UTF-16").encode("gbk"), "Save it as UTF-8"),
+        (CHINESE.replace("UTF-8", "klingon").encode("gbk"), "Save it as UTF-8"),
         (b"<html/>", "no <quiz>"),
         (b"\x1f\x8b\x08", "course backup"),
         (export().encode(), "no question"),

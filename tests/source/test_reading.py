@@ -3,6 +3,7 @@ import codecs
 import pytest
 
 from causeline.source.reading import DocumentError, read_document
+from causeline.source.reading.saved_text import saved_text
 from causeline.source.reading.size_limits import LARGEST_MEGABYTES
 
 PROGRAM = 'name = "小明"\nprint(name)\n'
@@ -36,6 +37,20 @@ def test_decodes_as_python_does(tmp_path, head, encoding, line_end):
     assert document.path == tmp_path / "a.py"
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("# 作业\n# coding: gbk\nx = 1\n", "gbk"),
+        ("# José\r\n# vim: set fileencoding=cp1252 :\r\nx = '€'\r\n", "cp1252"),
+        ("# coding: latin-1\rx = 'é'", "latin-1"),
+        ("# coding: shift_jis\nx = '表'\n", "shift_jis"),
+        ("# coding: big5\nx = '許'\n", "big5"),
+    ],
+)
+def test_a_declared_encoding_gives_the_text_as_it_was_typed(tmp_path, text, encoding):
+    assert read(tmp_path, text.encode(encoding)).text == text
+
+
 @pytest.mark.parametrize("data", [b"", b"x", codecs.BOM_UTF8 + b"x"])
 def test_tiny_files(tmp_path, data):
     assert read(tmp_path, data).source == data.decode("utf-8-sig")
@@ -50,6 +65,9 @@ def test_tiny_files(tmp_path, data):
         (PROGRAM.encode("utf-16-le"), "saved as UTF-16"),
         (PROGRAM.encode("utf-16-be"), "saved as UTF-16"),
         (PROGRAM.encode("utf-32"), "saved as UTF-32"),
+        (PROGRAM.encode("utf-32-be"), "saved as UTF-32"),
+        ("你好".encode("utf-16"), "saved as UTF-16"),
+        (b"\0\0\0\x18ftypmp42", "not a text file"),
         (b"# coding: klingon\n", "says 'klingon', which is not an encoding"),
         (b"# coding: rot13\n", "says 'rot13', which is not an encoding"),
         (b"# coding: utf-16\n\n", "says 'utf-16', which is not an encoding"),
@@ -73,6 +91,23 @@ def test_size_limit(tmp_path):
 
 def test_a_notebook_is_not_read_as_a_program(tmp_path):
     assert read(tmp_path, b'{"cells": [], "metadata": null}', "a.ipynb").cells == ()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_a_notebook_in_any_encoding_of_json(tmp_path, encoding):
+    notebook = '{"cells": [{"cell_type": "code", "source": "名 = 1"}]}'
+    assert "名 = 1" in read(tmp_path, notebook.encode(encoding), "a.ipynb").lines
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_saved_text_drops_the_byte_order_mark_and_keeps_line_ends(encoding):
+    assert saved_text("\ufeff# 课程\r\n".encode(encoding)) == "# 课程\r\n"
+
+
+def test_saved_text_guesses_no_legacy_encoding():
+    with pytest.raises(UnicodeDecodeError):
+        saved_text("# 课程".encode("gbk"))
+    assert saved_text(b"caf\xe9", errors="replace") == "caf\ufffd"
 
 
 def test_missing_file_and_folder(tmp_path):

@@ -107,6 +107,24 @@ def test_names_in_an_unmarked_encoding(take, name, encoding):
     assert kept(take(zipped({stand_in: "pass"}).replace(stand_in.encode(), raw))) == [name]
 
 
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["张三/a.py", "陆一/a.py"], "gbk"),
+        (["Müller/a.py", "Zoë/a.py"], "cp437"),
+        (["Zoë/a.py", "张三/a.py"], "utf-8"),
+    ],
+)
+def test_several_unmarked_names_in_one_zip(take, names, encoding):
+    raw = [name.encode(encoding) for name in names]
+    placeholders = {letter * len(name): name for letter, name in zip("xy", raw, strict=True)}
+    content = zipped(dict.fromkeys(placeholders, "pass"))
+    for placeholder, name in placeholders.items():
+        content = content.replace(placeholder.encode(), name)
+
+    assert kept(take(content)) == names
+
+
 def test_a_zip_writes_nothing_outside_and_holds_no_links(take, tmp_path):
     link = zipfile.ZipInfo("ann/link.py")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
