@@ -23,9 +23,9 @@ def read_text(path: Path) -> str:
 def decode(data: bytes, origin: str) -> str:
     """UTF-8 text, without its byte order mark and with its line endings as they are."""
     try:
-        return data.decode().removeprefix("\ufeff")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise DataError(f"{origin}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from error
 
 

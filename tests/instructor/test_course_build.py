@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from causeline.config.course import load_course
+from causeline.instructor.pack.secrecy import Secrets
 
 REFERENCE = """\
 age = int(input())
@@ -205,3 +206,16 @@ def test_the_pack_keeps_a_limit_that_is_also_the_default_and_has_its_data_and_mo
     course = load_course(Path("pack/causeline.toml"))
     assert "llm" in course.model_fields_set
     assert course.data == ("limit.txt", "mine/model.onnx", "tables/a[[]1].csv", "tools.py")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [REFERENCE.encode("utf-16"), REFERENCE.encode("utf-16-le"), b"\0\1\0\0" + REFERENCE.encode()],
+    ids=["marked", "unmarked", "binary"],
+)
+def test_a_copy_of_a_reference_is_noticed_however_it_is_stored(tmp_path, content):
+    (reference := tmp_path / "a.py").touch()
+    (copy := tmp_path / "copy.dat").write_bytes(content)
+    secrets = Secrets(tmp_path, {reference: REFERENCE}, frozenset())
+
+    assert secrets.objection(copy, is_named=True) == "holds the text of the reference a.py"

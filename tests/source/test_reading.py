@@ -104,6 +104,11 @@ def test_saved_text_drops_the_byte_order_mark_and_keeps_line_ends(encoding):
     assert saved_text("\ufeff# 课程\r\n".encode(encoding)) == "# 课程\r\n"
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_saved_text_reads_unmarked_utf16_and_utf32(encoding):
+    assert saved_text("# 课程".encode(encoding)) == "# 课程"
+
+
 def test_saved_text_guesses_no_legacy_encoding():
     with pytest.raises(UnicodeDecodeError):
         saved_text("# 课程".encode("gbk"))

@@ -1,8 +1,8 @@
 """Reading the questions of a Moodle XML export, old or new, as they stand."""
 
-import codecs
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
@@ -12,19 +12,12 @@ from defusedxml.ElementTree import fromstring
 
 from causeline.core.errors import UnavailableError
 from causeline.instructor.moodle.html_text import as_text
+from causeline.source.reading.saved_text import saved_text
 
 _LARGEST_MEGABYTES = 200
 _HOW_TO_EXPORT = "In Moodle, open the question bank, choose Export, and pick Moodle XML format."
 _DECLARATION = re.compile(r"\A(\s*)<\?xml[^>]*\?>")
-# UTF-32 first: its little-endian mark starts with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    b"<\0": "utf-16-le",
-    b"\0<": "utf-16-be",
-}
+_LEGACY_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""")
 _NO_EXERCISES = ("category", "description")
 _ARCHIVE_MARKS = (b"PK\3\4", b"\x1f\x8b")
 
@@ -101,17 +94,14 @@ def _content(path: Path) -> bytes:
 
 
 def _decoded(content: bytes, path: Path) -> str:
-    """An editor that saves the file anew leaves the declaration as it was, so that is believed last."""
-    encodings = [name for mark, name in _MARKS.items() if content.startswith(mark)][:1] or ["utf-8-sig"]
-    if declared := re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""", content):
+    """Return the export's text. The XML parser would refuse GBK, and a declaration that is out of date."""
+    with suppress(UnicodeError):
+        return saved_text(content)
+    # An editor that saves the file anew leaves the declaration as it was, so that is believed last.
+    if declared := _LEGACY_ENCODING.match(content):
         name = declared[1].decode().lower()
-        if not name.startswith("utf"):
-            encodings.append("gb18030" if name in ("gb2312", "gbk") else name)
-    for encoding in encodings:
-        try:
-            return content.decode(encoding)
-        except (UnicodeError, LookupError):
-            continue
+        with suppress(UnicodeError, LookupError):
+            return content.decode("gb18030" if name in ("gb2312", "gbk") else name)
     raise ExportError(
         f"{path} is neither UTF-8 nor in an encoding that its first line names. "
         "Save it as UTF-8, or export it again."

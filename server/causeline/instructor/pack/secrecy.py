@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,11 +42,11 @@ class Secrets:
             return "is hidden"
         if "__pycache__" in parts or real.suffix.lower() in _COMPILED:
             return "is compiled code"
-        text = _text_of(real)
-        if name := self.shown_in(text):
-            return f"holds the text of the reference {name}"
-        if _COURSE_OR_QUIZ.search(text):
-            return "is a course file or a quiz, which may hold hidden tests"
+        for text in _texts_in(real):
+            if name := self.shown_in(text):
+                return f"holds the text of the reference {name}"
+            if _COURSE_OR_QUIZ.search(text):
+                return "is a course file or a quiz, which may hold hidden tests"
         return None if is_named else self._doubt(real, parts)
 
     def _doubt(self, real: Path, parts: tuple[str, ...]) -> str | None:
@@ -93,11 +94,11 @@ def _bare(text: str) -> str:
     return "".join(_COMMENT.sub("", text).split()).encode("ascii", errors="ignore").decode()
 
 
-def _text_of(path: Path) -> str:
-    text = saved_text(path.read_bytes(), errors="replace")
+def _texts_in(path: Path) -> list[str]:
+    content = path.read_bytes()
+    text = saved_text(content, errors="replace")
     if is_notebook(path):
-        try:
-            return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
-        except (ValueError, KeyError, TypeError):
-            return text
-    return text
+        with suppress(ValueError, KeyError, TypeError):
+            return ["\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])]
+    # A binary file, such as a database, may start like UTF-16 and yet hold plain text.
+    return list(dict.fromkeys((text, content.decode(errors="replace"))))

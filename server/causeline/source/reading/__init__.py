@@ -5,7 +5,7 @@ from pathlib import Path
 from causeline.core.document import Document
 from causeline.core.errors import DocumentError
 from causeline.source.reading.decoding import decode
-from causeline.source.reading.ipynb import NotebookError, OtherLanguageError, read_cells
+from causeline.source.reading.ipynb import OtherLanguageError, read_cells
 from causeline.source.reading.size_limits import LARGEST_BYTES, TOO_LARGE, exceeded_limit
 
 __all__ = [
@@ -40,7 +40,7 @@ def is_notebook_in_another_language(path: Path) -> bool:
         if is_notebook(path):
             _read_notebook(path)
     except DocumentError as error:
-        return isinstance(error.__cause__, OtherLanguageError)
+        return isinstance(error, OtherLanguageError)
     return False
 
 
@@ -57,10 +57,7 @@ def _read_notebook(path: Path) -> Document:
             f"This notebook is too large to check: the limit is {_LARGEST_NOTEBOOK_MEGABYTES} MB. "
             "Clear its outputs."
         )
-    try:
-        return Document.from_cells(read_cells(data), path)
-    except NotebookError as error:
-        raise DocumentError(str(error)) from error
+    return Document.from_cells(read_cells(data), path)
 
 
 def _read(path: Path, most_bytes: int) -> bytes:

@@ -1,23 +1,20 @@
-"""From a program's bytes to its text, decoded as Python itself would."""
+"""Decodes a program's bytes as Python itself would, or says why Python couldn't."""
 
 import codecs
+import json
 import re
 import tokenize
+from contextlib import suppress
 
 from causeline.core.errors import DocumentError
 
 _SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
 _BINARY = "This is not a text file, so it can't be a Python program."
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
-# UTF-32 first: its little-endian mark starts with that of UTF-16.
-_WIDE_ENCODINGS = ("UTF-32", "UTF-16")
 
 
 def decode(data: bytes) -> str:
-    if wide := _wide_encoding(data):
-        raise DocumentError(f"This file is saved as {wide}, which Python can't read. {_SAVE_AS_UTF8}")
-    if b"\0" in data:
-        raise DocumentError(_BINARY)
+    _refuse_wide_or_binary(data)
     body = data.removeprefix(codecs.BOM_UTF8)
     encoding = _declared_encoding(body)
     if body != data and encoding != "utf-8":
@@ -26,39 +23,37 @@ def decode(data: bytes) -> str:
             "Remove the coding line."
         )
     try:
-        # A coding line is read as ASCII, so it can't name the likes of UTF-16 or rot13.
-        if b"# coding".decode(encoding) != "# coding":
-            raise LookupError(encoding)
-    except (LookupError, UnicodeError) as error:
-        raise _unusable(encoding) from error
-    try:
         return body.decode(encoding)
     except UnicodeError as error:
         raise DocumentError(_why_undecodable(body, encoding, getattr(error, "start", 0))) from error
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    """UTF-16 or UTF-32, told by the byte order mark or else by a start that reads as plain ASCII."""
-    for name in _WIDE_ENCODINGS:
-        for order in ("LE", "BE"):
-            start = data[:8].decode(f"{name}-{order}", errors="replace")
-            if re.match("\ufeff|[\t\n\r -~]{2}", start):
-                return name
-    return None
+def _refuse_wide_or_binary(data: bytes) -> None:
+    encoding = json.detect_encoding(data)
+    # Many binary formats have zeros where unmarked UTF-16 has them, but don't read as ASCII in it.
+    if encoding in ("utf-16", "utf-32") or (
+        encoding.endswith(("-le", "-be")) and re.match("[\t\n\r -~]{2}", data[:8].decode(encoding, "replace"))
+    ):
+        raise DocumentError(
+            f"This file is saved as {encoding[:6].upper()}, which Python can't read. {_SAVE_AS_UTF8}"
+        )
+    if b"\0" in data:
+        raise DocumentError(_BINARY)
 
 
 def _declared_encoding(body: bytes) -> str:
-    """What the coding line says, or else UTF-8."""
+    """Return the encoding that the coding line names, or else UTF-8."""
     # Unlike Python itself, tokenize needs LF line ends, and UTF-8 up to the end of the coding line.
-    lines = iter(re.sub(rb"[\x80-\xff]", b"?", line) + b"\n" for line in body.splitlines()[:2])
+    lines = (re.sub(rb"[\x80-\xff]", b"?", line) + b"\n" for line in body.splitlines())
     try:
-        return tokenize.detect_encoding(lambda: next(lines))[0]
+        encoding, _ = tokenize.detect_encoding(lines.__next__)
     except SyntaxError as error:
-        raise _unusable(error.msg.rpartition(" ")[2]) from error
-
-
-def _unusable(encoding: str) -> DocumentError:
-    return DocumentError(
+        encoding = error.msg.rpartition(" ")[2]
+    # A coding line is read as ASCII, so it can't name the likes of UTF-16 or rot13.
+    with suppress(LookupError, UnicodeError):
+        if b"# coding".decode(encoding) == "# coding":
+            return encoding
+    raise DocumentError(
         f"The coding line at the top says '{encoding}', which is not an encoding that Python can read "
         "programs in. Remove that line, and save the file as UTF-8."
     )

@@ -3,14 +3,12 @@
 import json
 from typing import Any
 
+from causeline.core.errors import DocumentError
+
 _DAMAGED = "This notebook is damaged: {}. Restore an earlier copy of it, or download it again."
 
 
-class NotebookError(Exception):
-    """The message says why the notebook can't be read, in whole sentences."""
-
-
-class OtherLanguageError(NotebookError):
+class OtherLanguageError(DocumentError):
     """The notebook is sound, but not in Python."""
 
 
@@ -18,9 +16,9 @@ def read_cells(data: bytes) -> list[str | None]:
     """The text of each Python cell, and None for every other cell."""
     notebook = _parsed(data)
     if isinstance(notebook, dict) and "worksheets" in notebook and "cells" not in notebook:
-        raise NotebookError("This notebook is in an old format. Open it in Jupyter and save it again.")
+        raise DocumentError("This notebook is in an old format. Open it in Jupyter and save it again.")
     if not isinstance(cells := _inside(notebook, "cells"), list):
-        raise NotebookError(_DAMAGED.format("it has no list of cells"))
+        raise DocumentError(_DAMAGED.format("it has no list of cells"))
     language = _inside(notebook, "metadata", "kernelspec", "language") or _inside(
         notebook, "metadata", "language_info", "name"
     )
@@ -31,33 +29,33 @@ def read_cells(data: bytes) -> list[str | None]:
 
 def _parsed(data: bytes) -> Any:
     if not data.strip():
-        raise NotebookError("This notebook is an empty file. Save it, or download it again.")
+        raise DocumentError("This notebook is an empty file. Save it, or download it again.")
     try:
         return json.loads(data)
     except UnicodeError as error:
-        raise NotebookError(
+        raise DocumentError(
             "This notebook is not UTF-8, so Jupyter can't read it. Save it again with the encoding UTF-8."
         ) from error
     except (ValueError, RecursionError) as error:
         if data.lstrip()[:1] == b"<":
-            raise NotebookError(
+            raise DocumentError(
                 "This is a web page, not a notebook. Download the notebook itself, as the raw file."
             ) from error
         if b"\n<<<<<<< " in data:
-            raise NotebookError(_DAMAGED.format("it has the marks of a Git merge conflict")) from error
+            raise DocumentError(_DAMAGED.format("it has the marks of a Git merge conflict")) from error
         place = f", at line {error.lineno} of the file" if isinstance(error, json.JSONDecodeError) else ""
-        raise NotebookError(_DAMAGED.format(f"it is not valid JSON{place}")) from error
+        raise DocumentError(_DAMAGED.format(f"it is not valid JSON{place}")) from error
 
 
 def _code(cell: Any, number: int) -> str | None:
     if not isinstance(kind := _inside(cell, "cell_type"), str):
-        raise NotebookError(_DAMAGED.format(f"cell {number} has no `cell_type`"))
+        raise DocumentError(_DAMAGED.format(f"cell {number} has no `cell_type`"))
     if kind != "code" or not _is_python(_inside(cell, "metadata", "vscode", "languageId")):
         return None
     source = cell.get("source")
     parts = source if isinstance(source, list) else [source]
     if not all(isinstance(part, str) for part in parts):
-        raise NotebookError(_DAMAGED.format(f"the `source` of cell {number} is missing, or is not text"))
+        raise DocumentError(_DAMAGED.format(f"the `source` of cell {number} is missing, or is not text"))
     return "".join(parts)
 
 

@@ -1,9 +1,9 @@
-"""Text files other than programs, such as course files, as editors save them."""
+"""Decodes text files other than programs, such as course files and Moodle exports."""
 
-import codecs
+import json
 
 
 def saved_text(content: bytes, errors: str = "strict") -> str:
-    """UTF-8, or the UTF-16 that Notepad and PowerShell write with a byte order mark."""
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return content.decode("utf-16" if is_utf16 else "utf-8-sig", errors)
+    """Return the text of a file in UTF-8, UTF-16 or UTF-32, without its byte order mark."""
+    # This is how `json.loads` reads bytes, and so notebooks too. Nothing in it is particular to JSON.
+    return content.decode(json.detect_encoding(content), errors)
