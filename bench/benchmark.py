@@ -118,3 +118,7 @@ class Benchmark:
     @property
     def has_tests(self) -> bool:
         return any(case.assignment and case.assignment.tests for case in self.cases)
+
+
+def without_tests(assignment: Assignment | None) -> Assignment | None:
+    return assignment and assignment.model_copy(update={"tests": ()})

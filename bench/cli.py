@@ -15,10 +15,9 @@ from bench.datasets.references import with_generated_tests
 from bench.records import DataError
 from bench.reliability.commands import run_soak, run_sweep
 from bench.scoring import generated
-from bench.scoring.ablation import ablate
 from bench.scoring.llm import Llm, with_llm
 from bench.scoring.model_report import report
-from bench.scoring.result import Result, measure
+from bench.scoring.result import Result, ablate, measure
 from bench.scoring.save import save
 from bench.speed import report_on_speed
 from bench.speed.tools import ToolError

@@ -49,7 +49,7 @@ def single_error(split: Split, split_name: str, limit: int | None = None) -> Ben
         notes=[
             _OTHER_INPUT,
             "CodeLlama-7B's published binary score is 96.3, and its three-class score 93.5.",
-            *_oddities(split),
+            *_notes_on(split),
         ],
     )
 
@@ -131,7 +131,7 @@ def _departures(split: Split, split_name: str) -> Iterator[str]:
         yield f"This file has {len(split.answers):,} rows, and the official one {official:,}."
 
 
-def _oddities(split: Split) -> Iterator[str]:
+def _notes_on(split: Split) -> Iterator[str]:
     if empty := sum(not answer.code.strip() for answer in split.answers):
         yield f"Empty answers in the file, scored like any other: {empty:,}."
     others = Counter(answer.label_name for answer in split.answers if answer.label is Label.OTHER_ERROR)

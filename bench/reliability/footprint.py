@@ -63,10 +63,10 @@ class Family:
             temporary_files=sum(1 for _ in self._temporary.rglob("*")),
         )
 
-    def kill_one(self, chance: random.Random) -> str | None:
+    def kill_one(self, rng: random.Random) -> str | None:
         """What it was, or None if there was none or it had just ended."""
         with suppress(psutil.NoSuchProcess, IndexError):
-            victim = chance.choice(self._living())
+            victim = rng.choice(self._living())
             role = self._role(victim)
             victim.kill()
             return role

@@ -18,7 +18,7 @@ from pygls.lsp.client import LanguageClient
 
 from bench.reliability.footprint import Family, Footprint, growth
 
-_PATIENCE = 180
+_TIMEOUT_SECONDS = 180
 _ROUNDS = 20
 _EDITS_PER_KILL = 20
 _EDITS_PER_WAIT = 5
@@ -61,17 +61,17 @@ class _File:
 
 def soak(edits: int, files: int) -> Soaked:
     with tempfile.TemporaryDirectory() as scratch:
-        return asyncio.run(_Sitting(Path(scratch).resolve(), files).sit(edits))
+        return asyncio.run(_EditingSession(Path(scratch).resolve(), files).run(edits))
 
 
-class _Sitting:
+class _EditingSession:
     def __init__(self, scratch: Path, files: int) -> None:
         self.scratch, self.workspace, self.temporary = scratch, scratch / "course", scratch / "temporary"
         uris = ((self.workspace / f"exercise{number}.py").as_uri() for number in range(files))
         self.files = {uri: _File(uri) for uri in uris}
-        self.chance = random.Random(0)
+        self.rng = random.Random(0)
         self.result = Soaked()
-        self.news = asyncio.Event()
+        self.published = asyncio.Event()
         self.client = LanguageClient("soak", "1")
         self.client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: self._receive(params))
         self.client.feature(types.WINDOW_SHOW_MESSAGE)(
@@ -79,7 +79,7 @@ class _Sitting:
         )
         self.client.feature("causeline/classification")(lambda _: None)
 
-    async def sit(self, edits: int) -> Soaked:
+    async def run(self, edits: int) -> Soaked:
         server = await self._start()
         family = Family(psutil.Process(server.pid), self.temporary)
         assert server.stderr
@@ -90,9 +90,9 @@ class _Sitting:
                     await self._edit(family)
                 await self._check_verdicts()
                 self.result.footprints.append(family.footprint())
-            await asyncio.wait_for(self.client.shutdown_async(None), _PATIENCE)
+            await asyncio.wait_for(self.client.shutdown_async(None), _TIMEOUT_SECONDS)
             self.client.exit(None)
-            await asyncio.wait_for(server.wait(), _PATIENCE)
+            await asyncio.wait_for(server.wait(), _TIMEOUT_SECONDS)
         except (TimeoutError, RuntimeError, psutil.NoSuchProcess) as error:
             self.result.problems.append(f"The server stopped answering: {error!r}")
         finally:
@@ -115,12 +115,12 @@ class _Sitting:
             "CAUSELINE_TRUST_STORE": str(self.scratch / "answers"),
         }
         await self.client.start_io(sys.executable, "-P", "-m", "causeline", "serve", env=environment)
-        greeting = types.InitializeParams(
+        params = types.InitializeParams(
             types.ClientCapabilities(),
             root_uri=self.workspace.as_uri(),
             initialization_options={"trusted": True},
         )
-        await asyncio.wait_for(self.client.initialize_async(greeting), _PATIENCE)
+        await asyncio.wait_for(self.client.initialize_async(params), _TIMEOUT_SECONDS)
         self.client.initialized(types.InitializedParams())
         for uri in self.files:
             item = types.TextDocumentItem(uri, "python", 0, "")
@@ -129,10 +129,10 @@ class _Sitting:
         return self.client._server
 
     async def _edit(self, family: Family) -> None:
-        file = self.chance.choice(list(self.files.values()))
+        file = self.rng.choice(list(self.files.values()))
         self.result.edits += 1
         file.version = self.result.edits
-        file.label, program = self.chance.choice(_PROGRAMS)
+        file.label, program = self.rng.choice(_PROGRAMS)
         self.client.text_document_did_change(
             types.DidChangeTextDocumentParams(
                 types.VersionedTextDocumentIdentifier(version=file.version, uri=file.uri),
@@ -141,11 +141,11 @@ class _Sitting:
         )
         # The edits in between overtake each other's analyses.
         if self.result.edits % _EDITS_PER_WAIT == 0:
-            async with asyncio.timeout(_PATIENCE):
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
                 while file.shown_version < file.version:
-                    self.news.clear()
-                    await self.news.wait()
-        if self.result.edits % _EDITS_PER_KILL == 0 and (victim := family.kill_one(self.chance)):
+                    self.published.clear()
+                    await self.published.wait()
+        if self.result.edits % _EDITS_PER_KILL == 0 and (victim := family.kill_one(self.rng)):
             self.result.kills[victim] += 1
 
     def _receive(self, params: types.PublishDiagnosticsParams) -> None:
@@ -155,13 +155,13 @@ class _Sitting:
             self.result.problems.append(f"Stale diagnostics were published for version {params.version}.")
         file.shown = params
         self.result.publications += 1
-        self.news.set()
+        self.published.set()
 
     async def _check_verdicts(self) -> None:
         for file in self.files.values():
             question = {"textDocument": {"uri": file.uri}}
             answer: Any = await asyncio.wait_for(
-                self.client.protocol.send_request_async("causeline/classify", question), _PATIENCE
+                self.client.protocol.send_request_async("causeline/classify", question), _TIMEOUT_SECONDS
             )
             is_marked = bool(file.shown and file.shown.diagnostics)
             found = (answer and answer.label, file.shown_version, is_marked)

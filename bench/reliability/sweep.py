@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.benchmark import Benchmark
+from bench.benchmark import Benchmark, without_tests
 from bench.datasets import pymeta_sample, students
 from bench.datasets.corpus import SPLITS
 from bench.records import DataError
@@ -29,7 +29,7 @@ def samples(data: Path, prefixed: int) -> list[Sample]:
     whole = [
         # Every other one is rehearsed, so that both ways of running are met. A prelude is always needed.
         Sample(
-            corpus.name, case.id, case.code, _without_tests(case.assignment) if turn % 2 else case.assignment
+            corpus.name, case.id, case.code, without_tests(case.assignment) if turn % 2 else case.assignment
         )
         for corpus in corpora
         for turn, case in enumerate(corpus.cases)
@@ -60,8 +60,4 @@ def _prefixes(sample: Sample) -> Iterator[Sample]:
     for count, line in enumerate(lines, 1):
         if line.strip():
             name = f"of {sample.group} {sample.id}, to line {count}"
-            yield Sample("prefixes", name, "\n".join(lines[:count]), _without_tests(sample.assignment))
-
-
-def _without_tests(assignment: Assignment | None) -> Assignment | None:
-    return assignment and assignment.model_copy(update={"tests": ()})
+            yield Sample("prefixes", name, "\n".join(lines[:count]), without_tests(sample.assignment))

@@ -1,7 +1,7 @@
 """Measuring a benchmark under some settings, and saying what was measured."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
-from bench.benchmark import Benchmark, Case, Outcome, Scores
+from bench.benchmark import Benchmark, Case, Outcome, Scores, without_tests
 from bench.scoring.predict import predict_all
 from causeline import RunLevel, Settings, Stage
 from causeline.sandbox import find_interpreter
@@ -104,7 +104,29 @@ def measure(benchmark: Benchmark, settings: Settings, jobs: int = 1, *, with_tes
 
 
 def _settings_for(case: Case, settings: Settings, with_tests: bool) -> Settings:
-    assignment = case.assignment
-    if assignment and not with_tests:
-        assignment = assignment.model_copy(update={"tests": ()})
+    assignment = case.assignment if with_tests else without_tests(case.assignment)
     return settings.model_copy(update={"assignment": assignment})
+
+
+def _ablations(settings: Settings) -> Iterator[tuple[str, frozenset[Stage]]]:
+    """The cause stage explains what the run stage saw, so it comes and goes with that, and never stands
+    alone.
+    """
+    running = frozenset({Stage.RUN, Stage.CAUSE})
+    stages = settings.stages - running if settings.run is RunLevel.NEVER else settings.stages
+    yield "all stages", stages
+    present = [stage for stage in Stage if stage in stages]
+    for stage in present if len(present) > 1 else ():
+        yield f"without {stage}", stages - (running if stage is Stage.RUN else {stage})
+    for stage in present:
+        if stage is not Stage.CAUSE:
+            yield f"{stage} alone", frozenset({stage})
+
+
+def ablate(benchmark: Benchmark, settings: Settings, jobs: int, *, with_tests: bool) -> dict[str, Result]:
+    results = {}
+    for name, stages in _ablations(settings):
+        level = settings.run if Stage.RUN in stages else RunLevel.NEVER
+        changed = settings.model_copy(update={"stages": stages, "run": level})
+        results[name] = measure(benchmark, changed, jobs, with_tests=with_tests and Stage.RUN in stages)
+    return results

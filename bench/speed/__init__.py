@@ -1,17 +1,21 @@
 """`python -m bench speed`: times and memory, each beside its target and the other tools' figures."""
 
 import json
+import platform
+import re
 import tempfile
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+import psutil
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from bench.speed import editor, folders, growth, machine
+from bench.speed import editor, folders, growth
 from bench.speed.figure import Figure, rounded
 from bench.speed.tools import Tool, causeline, installed_tools
 from bench.terminal import plain
@@ -24,11 +28,11 @@ def report_on_speed(arguments: Namespace, console: Console) -> int:
     """Exits 0 even where a target is missed, as that depends on the machine."""
     arguments.out.mkdir(parents=True, exist_ok=True)
     ours, others = causeline(), installed_tools(arguments.tools)
-    hardware, versions = machine.hardware(), [tool.version for tool in (ours, *others)]
+    hardware, versions = _hardware(), [tool.version for tool in (ours, *others)]
     console.print(plain(hardware), plain(", ".join(versions)), sep="\n")
     parts = {}
     for part in (each for each in PARTS if each in arguments.parts):
-        load = machine.load()
+        load = psutil.cpu_percent(interval=0.5)  # Of other work, as the benchmark is idle meanwhile.
         with Console(stderr=True).status(f"Measuring: {part}"), tempfile.TemporaryDirectory() as folder:
             figures = list(_measure(part, ours, others, Path(folder).resolve(), arguments))
         console.print(_table(part, figures))
@@ -72,3 +76,18 @@ def _table(part: str, figures: Sequence[Figure]) -> Table:
         theirs = (rounded(figure.others[name]) if name in figure.others else "" for name in others)
         table.add_row(f"{figure.name} ({figure.unit})", rounded(figure.value), target, *theirs)
     return table
+
+
+def _hardware() -> str:
+    memory = psutil.virtual_memory().total / 2**30
+    return (
+        f"{_processor()}, {psutil.cpu_count()} cores, {memory:.0f} GiB, {platform.system()} "
+        f"{platform.release()}, Python {platform.python_version()}"
+    )
+
+
+def _processor() -> str:
+    with suppress(OSError):
+        if found := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text(encoding="utf-8")):
+            return found[1]
+    return platform.processor() or platform.machine()

@@ -16,7 +16,7 @@ from bench.speed.tools import Tool, ToolError, family, megabytes_of, start
 
 Message = dict[str, Any]
 
-_PATIENCE = 120
+_TIMEOUT_SECONDS = 120
 _CAPABILITIES = {"textDocument": {"publishDiagnostics": {"versionSupport": True}}}
 
 
@@ -77,7 +77,7 @@ class Client:
         """The first for the latest text; or the first with an error on that line, counted from 0."""
 
         def is_wanted(message: Message) -> bool:
-            return self._is_news(message, "textDocument/publishDiagnostics") and (
+            return self._is_current(message, "textDocument/publishDiagnostics") and (
                 error_line is None
                 or any(
                     each.get("severity") == 1 and each["range"]["start"]["line"] == error_line
@@ -90,7 +90,7 @@ class Client:
     def verdict(self, label: str) -> float:
         """Causeline's first classification after running the latest text, which must have that label."""
         seconds, message = self._await(
-            lambda each: self._is_news(each, "causeline/classification") and bool(each["params"]["run"])
+            lambda each: self._is_current(each, "causeline/classification") and bool(each["params"]["run"])
         )
         said = message["params"]
         if (said["label"], said["run"]["status"]) != (label, "ran"):
@@ -100,18 +100,18 @@ class Client:
             )
         return seconds
 
-    def opinion(self) -> float:
+    def model_answer(self) -> float:
         """Causeline's first classification of the latest text that has the model's probabilities."""
         return self._await(
             lambda each: (
-                self._is_news(each, "causeline/classification") and bool(each["params"]["probabilities"])
+                self._is_current(each, "causeline/classification") and bool(each["params"]["probabilities"])
             )
         )[0]
 
     def megabytes(self) -> float:
         return megabytes_of(self._process.pid)
 
-    def _is_news(self, message: Message, method: str) -> bool:
+    def _is_current(self, message: Message, method: str) -> bool:
         if message.get("method") != method:
             return False
         # Versions are never used twice, so they tell the file too, however a server spells its uri.
@@ -119,7 +119,7 @@ class Client:
 
     def _await(self, is_wanted: Callable[[Message], bool]) -> tuple[float, Message]:
         with suppress(queue.Empty):
-            while arrival := self._inbox.get(timeout=_PATIENCE):
+            while arrival := self._inbox.get(timeout=_TIMEOUT_SECONDS):
                 moment, message = arrival
                 if "method" in message and "id" in message:
                     self._send(id=message["id"], result=None)

@@ -23,7 +23,7 @@ class _Session:
 
     first: list[float] = field(default_factory=list)
     verdicts: dict[str, list[float]] = field(default_factory=dict)
-    opinions: list[float] = field(default_factory=list)
+    model_answers: list[float] = field(default_factory=list)
     half_typed: list[float] = field(default_factory=list)
     megabytes: float = 0
 
@@ -47,7 +47,7 @@ def measure_edits(ours: Tool, others: Sequence[Tool], folder: Path, edits: int) 
     yield Figure("Edit to the rehearsal's verdict, p95", percentile(verdicts, 95), "ms", at_most=250)
     for name, times in own.verdicts.items():
         yield Figure(f"  {name}, median", median(times), "ms")
-    yield Figure("Edit to the model's answer, p95", percentile(own.opinions, 95), "ms")
+    yield Figure("Edit to the model's answer, p95", percentile(own.model_answers, 95), "ms")
     memory = {name: session.megabytes for name, session in theirs.items()}
     yield Figure("Memory of the server and its workers", own.megabytes, "MB", at_most=300, others=memory)
 
@@ -90,7 +90,7 @@ def _edit(tool: Tool, folder: Path, edits: int, *, has_verdicts: bool = False) -
             client.diagnostics()
             if has_verdicts:
                 client.verdict(Label.NO_ERROR)
-                client.opinion()
+                client.model_answer()
             for number in range(1, edits + 1):
                 time.sleep(_SECONDS_BETWEEN_EDITS)
                 text, label = program.version(number)
@@ -99,7 +99,7 @@ def _edit(tool: Tool, folder: Path, edits: int, *, has_verdicts: bool = False) -
                 if has_verdicts:
                     name = f"{program.name}, {'crashing' if label.is_error else 'correct'}"
                     session.verdicts.setdefault(name, []).append(1000 * client.verdict(label))
-                    session.opinions.append(1000 * client.opinion())
+                    session.model_answers.append(1000 * client.model_answer())
                 session.megabytes = max(session.megabytes, client.megabytes())
             session.half_typed.append(1000 * _leave_half_typed(client, program, text))
     return session

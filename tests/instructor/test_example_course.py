@@ -6,7 +6,7 @@ import pytest
 
 from causeline import Settings
 from causeline.config.course import load_course
-from causeline.instructor.authoring.trying import try_program
+from causeline.instructor.authoring.programs import try_program
 from causeline.source.reading import read_document
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

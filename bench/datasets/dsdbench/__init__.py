@@ -20,7 +20,8 @@ _NETWORK = "Scripts that download their data are stopped by the guards, and stay
 
 def benchmarks(files: Files, caveats: Sequence[str] = ()) -> Iterator[Benchmark]:
     """`caveats` are reasons from outside the files why the figures may be off."""
-    name, data = ("dsdbench", "DSDBench") if not files.split else _names_for(files.split)
+    name = f"dsdbench-{files.split}" if files.split else "dsdbench"
+    data = f"DSDBench, {files.split} split" if files.split else "DSDBench"
     yield Benchmark(
         name=f"{name}-single",
         data=f"{data}, single bugs",
@@ -50,10 +51,6 @@ def benchmarks(files: Files, caveats: Sequence[str] = ()) -> Iterator[Benchmark]
             *caveats,
         ],
     )
-
-
-def _names_for(split: str) -> tuple[str, str]:
-    return f"dsdbench-{split}", f"DSDBench, {split} split"
 
 
 def _departures(cases: Sequence[Case]) -> Iterator[str]:

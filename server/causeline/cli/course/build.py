@@ -16,8 +16,13 @@ from causeline.config.course import COURSE_FILE, Course, CourseError, load_cours
 from causeline.config.course.paths import named_file
 from causeline.core.words import counted
 from causeline.instructor.authoring.new_files import write_new_files
-from causeline.instructor.authoring.places import read_program, students_place
-from causeline.instructor.authoring.trying import Trial, failure_report, try_program
+from causeline.instructor.authoring.programs import (
+    Trial,
+    failure_report,
+    read_program,
+    students_place,
+    try_program,
+)
 from causeline.instructor.pack import students_course_file, without_hidden_tests
 from causeline.instructor.pack.contents import gather
 from causeline.instructor.pack.secrecy import Secrets

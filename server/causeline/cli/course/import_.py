@@ -12,7 +12,7 @@ from causeline.cli.terminal import say
 from causeline.core.errors import UnavailableError
 from causeline.core.words import counted
 from causeline.instructor.authoring.new_files import write_new_files
-from causeline.instructor.authoring.trying import failure_report, try_program
+from causeline.instructor.authoring.programs import failure_report, try_program
 
 if TYPE_CHECKING:
     from causeline.instructor.moodle.conversion import Converted

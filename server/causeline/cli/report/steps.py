@@ -43,7 +43,7 @@ def make_report(arguments: argparse.Namespace) -> None:
         work = partial(_check, settings=setup.settings, scratch=scratch, hides_names=arguments.hide_names)
         with (
             ProgressBar(len(tasks), setup.settings.language, is_awaited=True) as bar,
-            closing(in_order(work, tasks, _lost, jobs=arguments.jobs, on_each=bar.advance)) as checked,
+            closing(in_order(work, tasks, _unchecked, jobs=arguments.jobs, on_each=bar.advance)) as checked,
         ):
             results = in_reading_order(
                 [*checked, *(each for each in planned if isinstance(each, FileResult))]
@@ -97,13 +97,13 @@ def _take_in(
 def _check(task: Task, *, settings: Settings, scratch: Path, hides_names: bool) -> FileResult:
     """Runs in a worker."""
     try:
-        with workdir(task.furniture, scratch) as place:
+        with workdir(task.files, scratch) as place:
             own = {"root": place.root, "assignment": task.assignment, "course_file": None}
             outcome = check_file(place.program, settings.model_copy(update=own))
     except OSError as error:
-        return _lost(task, f"This file can't be unpacked here: {str(error.strerror).lower()}.")
+        return _unchecked(task, f"This file can't be unpacked here: {str(error.strerror).lower()}.")
     if isinstance(outcome, Refused):
-        result = _lost(task, outcome.reason)
+        result = _unchecked(task, outcome.reason)
     else:
         fill = filled_in_without_comments if hides_names else filled_in
         result = fill(task.blank, outcome.document, outcome.diagnosis)
@@ -111,7 +111,7 @@ def _check(task: Task, *, settings: Settings, scratch: Path, hides_names: bool) 
     return result.rewritten(lambda piece: piece.text.replace(folder, ".").replace(str(place.root), "…"))
 
 
-def _lost(task: Task, reason: str) -> FileResult:
+def _unchecked(task: Task, reason: str) -> FileResult:
     return task.blank.remarking(reason)
 
 

@@ -7,8 +7,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from causeline import Assignment, Document, RunLevel, Settings
 from causeline.config.course import Course, CourseError, find_assignment
-from causeline.instructor.authoring.places import read_program, sample_path
-from causeline.instructor.authoring.trying import failure_report, try_program
+from causeline.instructor.authoring.programs import failure_report, read_program, sample_path, try_program
 
 # Where two globs both list their samples with each of these, one most likely covers the other.
 _FILLERS = ("", "q", "Zy_7")

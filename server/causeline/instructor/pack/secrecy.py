@@ -19,7 +19,7 @@ _PRIVATE_NAME = re.compile(
 _COMPILED = (".pyc", ".pyo")
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".mbz")
 # A shorter solution, such as `print(input())`, turns up by chance.
-_SHORTEST_TELLING = 20
+_SHORTEST_DISTINCTIVE = 20
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ class Secrets:
                 return f"holds the text of the reference {name}"
             if _COURSE_OR_QUIZ.search(text):
                 return "is a course file or a quiz, which may hold hidden tests"
-        return None if is_named else self._doubt(real, parts)
+        return None if is_named else self._suspicion(real, parts)
 
-    def _doubt(self, real: Path, parts: tuple[str, ...]) -> str | None:
+    def _suspicion(self, real: Path, parts: tuple[str, ...]) -> str | None:
         folders = {path.resolve().parent for path in self.references}
         homes = {home.resolve() for home in (self.folder, *self.homes)}
         if any(
@@ -85,8 +85,8 @@ def _forms(text: str) -> tuple[str, str]:
 
 def _is_among(solution: str, forms: tuple[str, str]) -> bool:
     bare = _bare(solution)
-    is_telling = len(bare) >= _SHORTEST_TELLING
-    return bool(bare) and any(bare in form if is_telling else bare == form for form in forms)
+    is_distinctive = len(bare) >= _SHORTEST_DISTINCTIVE
+    return bool(bare) and any(bare in form if is_distinctive else bare == form for form in forms)
 
 
 def _bare(text: str) -> str:

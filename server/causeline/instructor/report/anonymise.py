@@ -30,8 +30,8 @@ _HAN = "\u3400-\u9fff"
 # A word also ends where a capital follows a small letter, as in `annsTotal`.
 _WORD = re.compile(rf"[^\W\d_{_HAN}](?:(?<![a-zß-ÿ])[A-Z]|[^\W\dA-Z_{_HAN}])*|\d+|[{_HAN}]+")
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:/home/|/Users/|\\+Users\\+)[^/\\'\"]+", re.I)
-_PYTHONS_OWN = frozenset({*keyword.kwlist, *dir(builtins)})
-_NOBODYS = frozenset({"anonymous", "group", "participant", "student", "team", "user"})
+_PYTHON_NAMES = frozenset({*keyword.kwlist, *dir(builtins)})
+_GENERIC_WORDS = frozenset({"anonymous", "group", "participant", "student", "team", "user"})
 _SHORTEST_NUMBER = 5
 _LONGEST_NAME = 4
 
@@ -54,7 +54,7 @@ class Names:
         fused: set[str] = set()
         for submission in submissions:
             own = [_plain(word) for word in _WORD.findall(submission.student)]
-            letters = [word for word in own if not word.isdecimal() and word not in _NOBODYS]
+            letters = [word for word in own if not word.isdecimal() and word not in _GENERIC_WORDS]
             orders = permutations(letters) if len(letters) <= _LONGEST_NAME else [tuple(letters)]
             whole.update(map("".join, (own, *orders, *permutations(letters, 2))))
             words.update(word for word in letters if len(word) > 1)
@@ -65,8 +65,8 @@ class Names:
             paths = " ".join(part for file in submission.files for part in file.parts)
             numbers = re.findall(r"\d+", f"{submission.student} {submission.number} {paths}")
             whole.update(number for number in numbers if len(number) >= _SHORTEST_NUMBER)
-        is_telling = (name for name in whole if len(name) >= (_SHORTEST_NUMBER if name.isdecimal() else 2))
-        return cls(frozenset(is_telling), frozenset(words), frozenset(fused))
+        long_enough = (name for name in whole if len(name) >= (_SHORTEST_NUMBER if name.isdecimal() else 2))
+        return cls(frozenset(long_enough), frozenset(words), frozenset(fused))
 
 
 def filled_in_without_comments(blank: FileResult, document: Document, diagnosis: Diagnosis) -> FileResult:
@@ -131,7 +131,7 @@ def scrubbed(code: str, own: Names, everyones: Names) -> str:
 
     def is_a_name(word: str) -> bool:
         plain = _plain(word)
-        if word in _PYTHONS_OWN:
+        if word in _PYTHON_NAMES:
             return False
         if plain in own.words or plain in everyones.whole:
             return True

@@ -86,7 +86,7 @@ class CourseData:
         home = top.joinpath(*match.folder)
         paths = [path for path in _files_in(top, self.private) if path.resolve() not in secret]
         given = [path for path in paths if is_data(path.relative_to(top).parts, course)]
-        texts = [_what_it_says(match.assignment, top)] if match.assignment else []
+        texts = [_instructors_text(match.assignment, top)] if match.assignment else []
         for text in texts:  # which grows by each module found
             imported = imported_names(text)
             named = [path for path in paths if path not in given and _is_named(path, home, text, imported)]
@@ -128,7 +128,7 @@ def _files_in(top: Path, private: frozenset[Path]) -> Iterator[Path]:
         yield from (folder / each for each in files if os.path.isfile(folder / each))  # noqa: PTH113
 
 
-def _what_it_says(assignment: Assignment, top: Path) -> str:
+def _instructors_text(assignment: Assignment, top: Path) -> str:
     """All of the instructor's own text that may name a file or a module."""
     texts = [assignment.statement, assignment.prelude]
     texts += (text for test in assignment.tests for text in (test.stdin, test.call, test.code) if text)

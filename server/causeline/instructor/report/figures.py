@@ -64,7 +64,7 @@ def common_mistakes(results: Sequence[FileResult]) -> list[CommonMistake]:
         for key, problem in firsts.items():
             cases[key].append((result, problem))
     mistakes = [
-        CommonMistake(rule, label, tuple(result for result, _ in found), min(found, key=_unclarity))
+        CommonMistake(rule, label, tuple(result for result, _ in found), min(found, key=_example_rank))
         for (rule, label), found in cases.items()
     ]
     return sorted(mistakes, key=lambda each: (-len(each.students), -len(each.results), each.rule))
@@ -84,7 +84,7 @@ def shared_failure(results: Iterable[FileResult]) -> tuple[tuple[Words, ...], in
     return max(counts, key=lambda each: each[1], default=((), 0))
 
 
-def _unclarity(case: tuple[FileResult, Problem]) -> tuple[bool, bool, int, int]:
+def _example_rank(case: tuple[FileResult, Problem]) -> tuple[bool, bool, int, int]:
     """The best example is sure, alone in its file, and of a size that fits a slide."""
     result, problem = case
     length = sum(len(line.text) for line in problem.lines) + sum(len(str(words)) for words in problem.story)

@@ -65,11 +65,11 @@ def _fits(
     for assignment in assignments:
         for glob in _globs(assignment):
             if is_like(name, glob[-1]):
-                telling = filter(_is_telling, glob[:-1])
-                shared = sum(any(is_like(folder, part) for folder in folders) for part in telling)
-                is_named = _is_telling(PurePosixPath(glob[-1]).stem)
+                specific = filter(_is_specific, glob[:-1])
+                shared = sum(any(is_like(folder, part) for folder in folders) for part in specific)
+                is_named = _is_specific(PurePosixPath(glob[-1]).stem)
                 # `week1/*.py` says nothing of a file elsewhere, unless there is nothing else to hand in.
-                if is_named or shared or len(assignments) == 1 or not any(map(_is_telling, glob[:-1])):
+                if is_named or shared or len(assignments) == 1 or not any(map(_is_specific, glob[:-1])):
                     yield (shared, is_named), Match(assignment, _fixed_folder(glob))
 
 
@@ -77,7 +77,7 @@ def _globs(assignment: Assignment) -> list[Parts]:
     return [glob_parts(glob) or ("",) for glob in assignment.files]
 
 
-def _is_telling(pattern: str) -> bool:
+def _is_specific(pattern: str) -> bool:
     return bool(pattern.strip("*"))
 
 

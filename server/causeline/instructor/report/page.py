@@ -8,8 +8,16 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from causeline.core.words import counted
-from causeline.instructor.report.charts import kind_chart, swatch, verdict_table
-from causeline.instructor.report.details import problem_entry, prose, student_entry
+from causeline.instructor.report.components import (
+    kind_chart,
+    none_found,
+    problem_entry,
+    prose,
+    student_entry,
+    swatch,
+    tally,
+    verdict_table,
+)
 from causeline.instructor.report.figures import (
     CommonMistake,
     common_mistakes,
@@ -156,8 +164,7 @@ def _title(mistake: CommonMistake) -> str:
 def _mistakes(results: Sequence[FileResult], anchors: Mapping[str, str], language: str) -> Iterator[Html]:
     mistakes = common_mistakes(results)
     if not mistakes:
-        is_exam = any(each.is_exam for each in results)
-        yield tag("p.faint", "No syntax errors were found." if is_exam else "No mistakes were found.")
+        yield none_found(results, "mistakes")
         return
     yield tag(
         "p.faint",
@@ -180,7 +187,7 @@ def _mistake(mistake: CommonMistake, anchors: Mapping[str, str], language: str) 
         tag(
             "div.title",
             tag("h3", _title(mistake)),
-            tag("span.tally", swatch(verdict_of(mistake.label)), mistake.label),
+            tally(verdict_of(mistake.label), mistake.label),
             tag("strong", counted(len(mistake.students), "student")),
         ),
         tag("p.faint", counted(len(mistake.results), "file"), f": {where}" if where else None),
@@ -225,7 +232,7 @@ def _unchecked(results: Sequence[FileResult], anchors: Mapping[str, str]) -> Htm
             "tr",
             tag("td", _link(result.student, anchors)),
             tag("td", tag("bdi", result.file)),
-            tag("td", tag("span.tally", swatch(result.verdict), result.verdict.value)),
+            tag("td", tally(result.verdict)),
             tag("td", ([*prose(remark), " "] for remark in result.remarks)),
         )
         for result in results

@@ -18,7 +18,7 @@ MOST_PROGRAMS = 200
 class Task:
     blank: FileResult
     assignment: Assignment | None
-    furniture: WorkdirFiles
+    files: WorkdirFiles
 
 
 def plan(
@@ -49,7 +49,7 @@ def plan(
         if not match.assignment and file in mains:
             fits = f"several assignments ({', '.join(match.rivals)})" if match.rivals else "no assignment"
             result = replace(result, is_stray=True).remarking(f"Its name fits {fits}, so it got no tests.")
-        furniture = WorkdirFiles(
+        files = WorkdirFiles(
             file, submission.files, match.folder, data.given_to(match), submission.is_from_canvas
         )
-        yield Task(result, match.assignment, furniture)
+        yield Task(result, match.assignment, files)

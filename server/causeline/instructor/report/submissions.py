@@ -97,7 +97,7 @@ def _canvas_folders(paths: Iterable[Parts]) -> set[Parts]:
 
 def _by_folder(found: list[File | LeftOut], download: str) -> dict[Parts, tuple[Submission, Parts]]:
     """Each folder, zip or loose program at the top is one student's."""
-    depth = _wrapping([each.parts for each in found], download)
+    depth = _wrapper_depth([each.parts for each in found], download)
     owners = {}
     for each in found:
         parts = each.parts
@@ -108,7 +108,7 @@ def _by_folder(found: list[File | LeftOut], download: str) -> dict[Parts, tuple[
     return owners
 
 
-def _wrapping(paths: list[Parts], download: str) -> int:
+def _wrapper_depth(paths: list[Parts], download: str) -> int:
     """How many folders at the top hold the whole class, as when a folder was zipped."""
     depth = 0
     while all(len(parts) > depth + 1 for parts in paths) and len({parts[depth] for parts in paths}) == 1:

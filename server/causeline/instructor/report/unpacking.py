@@ -169,13 +169,13 @@ def _in_zip(archive: zipfile.ZipFile, top: Parts) -> Iterator[_Entry | LeftOut]:
         if environments and any(path[:end] in environments for end in range(1, len(path))):
             continue
         parts = (*top, *(part for part in path if part != ".."))
-        if reason := _objection(member, names[member]):
+        if reason := _skip_reason(member, names[member]):
             yield LeftOut(parts or (names[member],), reason)
         else:
             yield _Entry(parts, member.file_size, partial(archive.open, member))
 
 
-def _objection(member: zipfile.ZipInfo, name: str) -> str | None:
+def _skip_reason(member: zipfile.ZipInfo, name: str) -> str | None:
     if re.search(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)", name):
         return "Its name in the zip leads outside the zip."
     if stat.S_ISLNK(member.external_attr >> 16):

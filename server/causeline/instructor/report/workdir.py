@@ -36,10 +36,10 @@ class Workdir:
 
 
 @contextmanager
-def workdir(furniture: WorkdirFiles, scratch: Path) -> Iterator[Workdir]:
+def workdir(files: WorkdirFiles, scratch: Path) -> Iterator[Workdir]:
     root = Path(tempfile.mkdtemp(dir=scratch))
     try:
-        (parts, stored), *rest = _plan(furniture)
+        (parts, stored), *rest = _layout(files)
         program = _place(stored, root, parts)
         for parts, stored in rest:
             with suppress(OSError):  # The name is taken, or is one that this system can't have.
@@ -49,18 +49,18 @@ def workdir(furniture: WorkdirFiles, scratch: Path) -> Iterator[Workdir]:
         shutil.rmtree(root, ignore_errors=True)
 
 
-def _plan(furniture: WorkdirFiles) -> Iterator[tuple[Parts, Path]]:
+def _layout(files: WorkdirFiles) -> Iterator[tuple[Parts, Path]]:
     """The first to claim a name keeps it: the student's programs, the course's data, the student's data."""
-    program, folder = furniture.program, furniture.folder
-    own = [((*folder, *file.parts), file.stored) for file in (program, *furniture.own_files)]
-    if furniture.has_numbered_copies:
+    program, folder = files.program, files.folder
+    own = [((*folder, *file.parts), file.stored) for file in (program, *files.own_files)]
+    if files.has_numbered_copies:
         own += [
             ((*parts[:-1], name), stored) for parts, stored in own[::-1] for name in earlier_names(parts[-1])
         ]
     yield from (each for each in own if is_program(each[0][-1]))
     # Wherever the program lies, each data file is as many steps from it as in the course's folder.
     here = (*folder, *program.parts[:-1])
-    for file in furniture.data:
+    for file in files.data:
         shared = sum(folder[:end] == file.parts[:end] for end in range(1, len(folder) + 1))
         yield (*here[: len(here) - len(folder) + shared], *file.parts[shared:]), file.stored
     yield from (each for each in own if not is_program(each[0][-1]))

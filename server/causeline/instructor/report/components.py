@@ -1,0 +1,152 @@
+"""The parts of the page that show one student, one file or one mistake."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from causeline import Certainty, Words
+from causeline.core.words import counted
+from causeline.instructor.report.figures import error_kinds, verdicts
+from causeline.instructor.report.markup import Content, Html, tag
+from causeline.instructor.report.results import FileResult, Place, Problem, Verdict, verdict_of
+
+_MOST_PROBLEMS = 5
+
+
+def swatch(verdict: Verdict) -> Html:
+    return tag(f"span.swatch.{verdict.name.lower()}", aria_hidden="true")
+
+
+def tally(verdict: Verdict, *content: Content) -> Html:
+    """Return the verdict's colour swatch, followed by `content` or else by the verdict's name."""
+    return tag("span.tally", swatch(verdict), content or verdict.value)
+
+
+def none_found(results: Sequence[FileResult], things: str) -> Html:
+    is_exam = any(each.is_exam for each in results)
+    return tag("p.faint", f"No {'syntax errors' if is_exam else things} were found.")
+
+
+def _stacked_bar(counts: Mapping[Verdict, int], total: int | None = None) -> Html:
+    total = total or sum(counts.values())
+    segments, start = [], 0
+    for verdict, count in counts.items():
+        place = {"x": f"{100 * start / total:.2f}%", "width": f"{100 * count / total:.2f}%"}
+        segments.append(
+            tag(
+                f"rect.{verdict.name.lower()}",
+                tag("title", f"{verdict.value}: {count}"),
+                height="100%",
+                **place,
+            )
+        )
+        start += count
+    return tag("svg.bar", segments, aria_hidden="true")
+
+
+def verdict_table(rows: Sequence[tuple[Content, Sequence[FileResult]]]) -> Html:
+    columns = list(verdicts(result for _, results in rows for result in results))
+    heads = (tag("th.number", swatch(verdict), verdict.value, scope="col") for verdict in columns)
+    head = tag(
+        "tr", tag("th", "Assignment", scope="col"), tag("th.wide", "Share of its files", scope="col"), heads
+    )
+    body = []
+    for title, results in rows:
+        counts = verdicts(results)
+        cells = (
+            tag("td.number" if each in counts else "td.number.faint", counts.get(each, 0)) for each in columns
+        )
+        body.append(tag("tr", tag("th", title, scope="row"), tag("td.wide", _stacked_bar(counts)), cells))
+    table = tag("table.verdicts", tag("thead", head), tag("tbody", body))
+    return tag("div.card.scrolls", table, tabindex=0, role="region", aria_label="Results by assignment")
+
+
+def kind_chart(results: Sequence[FileResult], title: str) -> Html:
+    """A full bar is all of the files."""
+    rows = [
+        tag(
+            "tr",
+            tag("th", label, scope="row"),
+            tag("td.wide", _stacked_bar({verdict_of(label): count}, len(results))),
+            tag("td.number", count),
+        )
+        for label, count in error_kinds(results)
+    ]
+    if not rows:
+        return none_found(results, "errors")
+    return tag("table.kinds", tag("caption.unseen", f"Files by kind of error: {title}"), tag("tbody", rows))
+
+
+def prose(words: Words) -> list[Content]:
+    return [tag("code", piece.text) if piece.is_code else piece.text for piece in words.pieces]
+
+
+def student_entry(student: str, results: Sequence[FileResult], anchor: str, language: str) -> Html:
+    tallies = [
+        tally(verdict, verdict.value, f" × {count}" if len(results) > 1 else None)
+        for verdict, count in verdicts(results).items()
+    ]
+    summary = tag("summary", tag("bdi.who", student), " ", tag("span.tallies", tallies))
+    return tag("details.student", summary, (_file(each, language) for each in results), id=anchor)
+
+
+def problem_entry(problem: Problem, language: str) -> Html:
+    words = (
+        tag("p.headline", prose(problem.headline)),
+        tag("p.story", ([*prose(line), " "] for line in problem.story)) if problem.story else None,
+    )
+    return tag(
+        "div.problem", tag("div", words, lang=language), tag("div.code", _lines(problem), translate="no")
+    )
+
+
+def _file(result: FileResult, language: str) -> Html:
+    facts = [
+        result.assignment,
+        f"{result.tests[0]} of {counted(result.tests[1], 'test')} passed" if result.tests else None,
+        "late" if result.is_late else None,
+    ]
+    title = tag(
+        "p.title",
+        tag("bdi", result.file or "No files"),
+        " ",
+        tag("span.faint", " · ".join(filter(None, facts))),
+        " ",
+        tally(result.verdict),
+    )
+    problems = [
+        (tag("p.kind", _kind(each), " · ", each.rule), problem_entry(each, language))
+        for each in result.problems[:_MOST_PROBLEMS]
+    ]
+    more = len(result.problems) - _MOST_PROBLEMS
+    return tag(
+        "div.file",
+        title,
+        (tag("p.story", prose(remark)) for remark in result.remarks),
+        problems,
+        tag("p.faint", f"And {more} more.") if more > 0 else None,
+    )
+
+
+def _kind(problem: Problem) -> str:
+    is_proven = problem.certainty is Certainty.PROVEN
+    return problem.label if is_proven else f"{problem.certainty.capitalize()} {problem.label}"
+
+
+def _lines(problem: Problem) -> Iterator[Html]:
+    previous: Place | None = None
+    for line in problem.lines:
+        place = line.place
+        if place.cell and (not previous or previous.cell != place.cell):
+            yield tag("div.gap", f"cell {place.cell}")
+        elif previous and place.line > previous.line + 1:
+            yield tag("div.gap", "⋮")
+        previous = place
+        style, role = _role(problem, place)
+        yield tag(
+            f"div{style}", tag("i", place.line), tag("code", line.text.expandtabs(4)), role and tag("b", role)
+        )
+
+
+def _role(problem: Problem, place: Place) -> tuple[str, str | None]:
+    if place == problem.cause:
+        return ".cause", "cause?" if problem.is_cause_a_guess else "cause"
+    return (".effect", "shows here") if place == problem.effect else ("", None)
