@@ -86,7 +86,7 @@ def _run(arguments: Namespace) -> int:
 
 
 def _save(results: Sequence[Result], arguments: Namespace, console: Console) -> bool:
-    """Returns whether any has failures."""
+    """Save the results, and return whether any has failures."""
     for result in results:
         for path in save(result, arguments.out):
             console.print(plain(f"Wrote {path}"), soft_wrap=True)
@@ -166,7 +166,7 @@ def _report_on_model(arguments: Namespace, console: Console) -> int:
 
 
 def _generated_if_possible(arguments: Namespace, console: Console) -> list[Missing]:
-    """A corpus that is missing has been reported already."""
+    """Score generated tests, or return why they can't be. A missing corpus has been reported already."""
     name = "Generated tests"
     if not (corpus := supplied(arguments, "students")):
         return []
@@ -198,7 +198,7 @@ def _report_on_generated(folder: Path, arguments: Namespace, console: Console) -
 
 
 def _rows(benchmark: Benchmark, arguments: Namespace) -> list[tuple[RunLevel, bool]]:
-    """The level of each measurement, and whether it gives the tests."""
+    """Return the run level of each measurement, and whether it gives the tests."""
     level = RunLevel(arguments.run)
     if any(case.bugs for case in benchmark.cases):
         # Such scripts all use libraries, so only the level `always` runs them.

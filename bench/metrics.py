@@ -55,20 +55,20 @@ class Classified:
         }
 
     def confusion(self, classes: Sequence[str] | None = None) -> Confusion:
-        """Programs, unweighted. Give `classes` where a prediction may lie outside those averaged over."""
+        """Count programs, unweighted. Give `classes` where a prediction may lie outside the usual ones."""
         classes = classes or self.classes
         counts = metrics.confusion_matrix(self.gold, self.predicted, labels=classes)
         return Confusion(classes, counts.tolist())
 
 
 def share(hits: Iterable[bool]) -> float | None:
-    """The percentage that are true, or None of nothing."""
+    """Return the percentage of the values that are true, or None if there are none."""
     values = list(hits)
     return 100 * fmean(values) if values else None
 
 
 def overprediction(gold: Sequence[str], predicted: Sequence[str]) -> float | None:
-    """The share of each other class that was called LogicError, averaged over those that occur."""
+    """Return the share of each other class that was called LogicError, averaged over those that occur."""
     pairs = list(zip(gold, predicted, strict=True))
     shares = [
         fmean(guess == Label.LOGIC_ERROR for truth, guess in pairs if truth == name)
@@ -80,7 +80,7 @@ def overprediction(gold: Sequence[str], predicted: Sequence[str]) -> float | Non
 def set_scores(
     gold: Sequence[Sequence[Label]], predicted: Sequence[Collection[Label]]
 ) -> tuple[Figures, Table]:
-    """Scores for several errors a program, overall and for each of the 13 error labels."""
+    """Score several errors a program, overall and for each of the 13 error labels."""
     classes = [label.value for label in Label if label.is_error]
     binarizer = MultiLabelBinarizer(classes=classes)
     truth, guess = binarizer.fit_transform(gold), binarizer.transform(predicted)
@@ -116,9 +116,7 @@ def _class_figures(precision: float, recall: float, f1: float, programs: int, pr
 def calibration_bins(
     confidence: NDArray[np.float64], hits: NDArray[np.bool_]
 ) -> list[tuple[float, float, int]]:
-    """For each tenth of probability that occurs: the mean probability, the share that is right, and the
-    count.
-    """
+    """Return the mean probability, share right and count for each tenth of probability that occurs."""
     tenths = np.minimum((confidence * 10).astype(int), 9)
     groups = (tenths == tenth for tenth in np.unique(tenths))
     return [
@@ -127,6 +125,6 @@ def calibration_bins(
 
 
 def calibration_error(confidence: NDArray[np.float64], hits: NDArray[np.bool_]) -> float:
-    """The mean gap between the top label's probability and how often it is right."""
+    """Return the mean gap between the top label's probability and how often it is right."""
     bins = calibration_bins(confidence, hits)
     return sum(abs(said - right) * count for said, right, count in bins) / len(hits)

@@ -21,7 +21,7 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes, origin: str) -> str:
-    """UTF-8 text, without its byte order mark and with its line endings as they are."""
+    """Decode UTF-8, dropping a byte order mark and keeping the line endings as they are."""
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -30,7 +30,7 @@ def decode(data: bytes, origin: str) -> str:
 
 
 def read_jsonl(path: Path, kind: type[Record]) -> Iterator[tuple[int, Record]]:
-    """Each record of a JSON Lines file, with its line number."""
+    """Yield each record of a JSON Lines file, after its line number."""
     return parse_jsonl(read_text(path), str(path), kind)
 
 

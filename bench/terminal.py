@@ -1,4 +1,4 @@
-"""A result as tables on a terminal."""
+"""Shows results as tables on a terminal."""
 
 from collections.abc import Mapping, Sequence
 
@@ -16,12 +16,12 @@ _FAILURES_SHOWN = 8
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Text from a data file or a path, which neither rich nor the terminal will interpret."""
+    """Wrap text from a data file or a path, so that neither rich nor the terminal interprets it."""
     return Text(printable(text), style=style)
 
 
 def show(results: Sequence[Result], console: Console) -> None:
-    """The results of one benchmark: a row each in the headline, and then each one's tables."""
+    """Print one benchmark's results: a row each in the headline, and then each one's tables."""
     benchmark = results[0].benchmark
     console.print()
     console.print(plain(benchmark.data, "bold underline"))

@@ -9,7 +9,7 @@ Answer = TypeVar("Answer")
 
 
 def mapped(work: Callable[..., Answer], *items: Iterable[Any], jobs: int, chunk: int = 1) -> Iterator[Answer]:
-    """As `map`. One job needs no other process."""
+    """Yield what `map` would, using `jobs` processes. One job runs in this process."""
     if jobs == 1:
         yield from map(work, *items)
         return

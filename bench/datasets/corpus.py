@@ -48,7 +48,7 @@ _Entry = TypeVar("_Entry", Problem, Submission)
 
 
 def read_corpus(folder: Path) -> list[tuple[Submission, Problem]]:
-    """Every submission of one split, in the file's order, with its problem. Raises DataError."""
+    """Return every submission of one split, in the file's order, with its problem. Raises DataError."""
     problems = {problem.id: problem for _, problem in _read_unique(folder / "problems.jsonl", Problem)}
     path = folder / "submissions.jsonl"
     pairs = []

@@ -13,14 +13,14 @@ _LARGEST_FIELD = 2**31 - 1
 
 @dataclass(frozen=True)
 class Row:
-    """`place` names the file and the line where the row starts."""
+    """A row of a CSV file. `place` names the file and the line where it starts."""
 
     place: str
     fields: Mapping[str, str]
 
 
 def read_rows(text: str, origin: str, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
-    """The rows, with only the columns asked for. Raises DataError, also when there are none."""
+    """Return the rows, with only the columns asked for. Raises DataError, also when there are none."""
     if text.lstrip().startswith("<"):
         raise DataError(f"{origin} is a web page, not a CSV file.")
     if text.startswith("version https://git-lfs"):

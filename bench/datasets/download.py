@@ -23,7 +23,7 @@ def is_address(text: str) -> bool:
 
 
 def fetch(url: str, cache: Path, parse: Callable[[str, str], Content]) -> Content:
-    """The file as `parse(text, origin)` reads it, from the cache if it is there. Raises DataError."""
+    """Return `parse(text, origin)` of the file, from the cache if it is there. Raises DataError."""
     path = _cached_path(url, cache)
     with suppress(DataError):
         return parse(read_text(path), url)
@@ -34,7 +34,7 @@ def fetch(url: str, cache: Path, parse: Callable[[str, str], Content]) -> Conten
 
 
 def fetch_file(url: str, cache: Path) -> Path:
-    """Where the file lies in the cache, byte for byte. Raises DataError."""
+    """Return the path of the file's exact copy in the cache, downloading it if need be. Raises DataError."""
     path = _cached_path(url, cache)
     if not path.is_file():
         _store(_download(url), path)

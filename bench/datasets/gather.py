@@ -33,7 +33,7 @@ class _NotDownloadedError(DataError):
 
 
 def gather(arguments: Namespace) -> Iterator[Benchmark | Missing]:
-    """Raises DataError for data that the command line names and that is unusable."""
+    """Yield the benchmarks asked for. Raises DataError if data that the command line names is unusable."""
     match arguments.command:
         case "all":
             yield from _everything(arguments)
@@ -53,7 +53,7 @@ def gather(arguments: Namespace) -> Iterator[Benchmark | Missing]:
 
 
 def supplied(arguments: Namespace, name: str) -> Path | None:
-    """That folder of `--data`, if it is there."""
+    """Return the folder with this name under `--data`, if it is there."""
     return arguments.data / name if arguments.data and (arguments.data / name).is_dir() else None
 
 

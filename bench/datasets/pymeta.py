@@ -31,7 +31,7 @@ _OTHER_INPUT = (
 
 
 def single_error(split: Split, split_name: str, limit: int | None = None) -> Benchmark:
-    """The whole split, or a seeded random sample of `limit` rows."""
+    """Return the benchmark of the whole split, or of a seeded random sample of `limit` rows."""
     total = len(split.answers)
     rows = sorted(random.Random(0).sample(range(total), min(limit or total, total)))
     sampled = len(rows) < total
@@ -55,7 +55,7 @@ def single_error(split: Split, split_name: str, limit: int | None = None) -> Ben
 
 
 def multi_error(split: Split, annotations: Sequence[Annotation]) -> Benchmark:
-    """The annotated rows of the v1.0 test split."""
+    """Return the benchmark of the annotated rows of the v1.0 test split."""
     cases = []
     for annotation in annotations:
         if annotation.row >= len(split.answers):

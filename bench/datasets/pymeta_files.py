@@ -28,7 +28,7 @@ _NUMBERED_NAME = re.compile(r"\s*([A-Za-z][\w. ]*?)\s*(?:\(#\d+\))?\s*")
 
 @dataclass(frozen=True)
 class Answer:
-    """`label_name` is the label as the file spells it."""
+    """A student's program and its label. `label_name` is the label as the file spells it."""
 
     code: str
     label: Label
@@ -101,6 +101,6 @@ def _parse_annotations(text: str, origin: str) -> list[Annotation]:
 
 
 def _label_named(name: str) -> Label:
-    """The files write NoError as `No error`. Any name outside the taxonomy is OtherError."""
+    """Parse a label. The files write NoError as `No error`. Any name outside the taxonomy is OtherError."""
     key = "".join(name.split()).casefold()
     return next((label for label in Label if label.casefold() == key), Label.OTHER_ERROR)

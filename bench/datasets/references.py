@@ -30,7 +30,7 @@ _SAMPLE = re.compile(
 
 
 def with_generated_tests(benchmark: Benchmark, settings: Settings) -> Benchmark:
-    """Each question's tests are generated once. No student's code or label has a part in them."""
+    """Return the benchmark with tests generated once for each question, from no student's code or label."""
     asked = dict.fromkeys(
         (case.question, case.reference) for case in benchmark.cases if case.reference.strip()
     )
@@ -59,7 +59,7 @@ def _assignment(question: str, reference: str, settings: Settings) -> Assignment
 
 
 def samples(question: str, session: Session) -> Iterator[CourseTest]:
-    """The question's sample inputs, where the reference gives the output that the question shows."""
+    """Yield the question's sample inputs as tests, where the reference prints what the question shows."""
     text = html.unescape(_TAG.sub("", _BREAK.sub("\n", question))).replace("\xa0", " ").replace("\r", "")
     for given, rest in _SAMPLE.findall(text):
         stdin = "".join(f"{line.strip()}\n" for line in given.split("\n") if line.strip())

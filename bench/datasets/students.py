@@ -20,7 +20,9 @@ SCORING_NOTE = (
 
 
 def load(folder: Path, split: str, *, compiling: bool = False, with_causes: bool = False) -> Benchmark:
-    """With `compiling`, only the programs whose label is not a compile error. With `with_causes`, only the
+    """Load a split of the corpus as a benchmark.
+
+    `compiling` keeps only the programs whose label is not a compile error. `with_causes` keeps only the
     wrong answers whose cause lines are known.
     """
     corpus = read_corpus(folder / split)
@@ -60,7 +62,7 @@ def load(folder: Path, split: str, *, compiling: bool = False, with_causes: bool
 
 
 def assignment(tests: list[dict[str, str]], prelude: str, place: str) -> Assignment:
-    """All have the same name, so that the pipeline can't tell which problem it is given."""
+    """Build a problem's assignment. All have one name, so the pipeline can't tell which problem it is."""
     fields = {"name": "Exercise", "files": ["*.py"], "prelude": prelude, "tests": tests}
     try:
         return Assignment.model_validate(fields)

@@ -1,1 +1,1 @@
-"""Whether Causeline holds up: on every program of a corpus, and through a long sitting in an editor."""
+"""Tests that Causeline holds up: on every program of a corpus, and through a long editing session."""

@@ -12,7 +12,7 @@ from causeline.core.document import Span
 
 
 def internal_errors(document: Document, settings: Settings) -> list[str]:
-    """Each in a line that is the same wherever that fault is met, so that kinds can be counted."""
+    """Return a line for each internal error, the same wherever that fault is met, so kinds can be counted."""
     errors: list[str] = []
     with _logged_into(errors):
         try:

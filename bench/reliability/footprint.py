@@ -14,7 +14,7 @@ _SECONDS_TO_LEAVE = 15
 
 @dataclass(frozen=True)
 class Footprint:
-    """`megabytes`, `threads` and `handles` are the server's own."""
+    """The resources in use. `megabytes`, `threads` and `handles` are the server's own."""
 
     megabytes: float
     processes: int
@@ -28,7 +28,7 @@ _SLACK = Footprint(megabytes=8, processes=2, threads=2, handles=6, temporary_fil
 
 
 def early_and_late(footprints: Sequence[Footprint]) -> tuple[Footprint, Footprint]:
-    """The most of each thing in the first quarter, when pools and caches fill, and in all the rest."""
+    """Return the peaks in the first quarter, when pools and caches fill, and in all the rest."""
     split = max(len(footprints) // 4, 1)
     return _most(footprints[:split]), _most(footprints[split:] or footprints)
 
@@ -64,7 +64,7 @@ class Family:
         )
 
     def kill_one(self, rng: random.Random) -> str | None:
-        """What it was, or None if there was none or it had just ended."""
+        """Kill a random descendant and return its role, or None if there was none or it had just ended."""
         with suppress(psutil.NoSuchProcess, IndexError):
             victim = rng.choice(self._living())
             role = self._role(victim)
@@ -73,7 +73,7 @@ class Family:
         return None
 
     def leftovers(self) -> list[str]:
-        """Call this once the server has ended."""
+        """List the files and processes that outlast the ended server, and kill those processes."""
         deadline = time.monotonic() + _SECONDS_TO_LEAVE
         while (self._living() or any(self._temporary.iterdir())) and time.monotonic() < deadline:
             time.sleep(0.05)

@@ -1,4 +1,4 @@
-"""A long sitting in an editor: many edits to many files, while the server's workers are being killed."""
+"""A long editing session: many edits to many files, while the server's workers are being killed."""
 
 import asyncio
 import os
@@ -37,7 +37,7 @@ _PROGRAMS = (
 
 @dataclass
 class Soaked:
-    """`footprints` were taken at rest, after each round of edits."""
+    """The results of a soak. `footprints` were taken at rest, after each round of edits."""
 
     edits: int = 0
     publications: int = 0

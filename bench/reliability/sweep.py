@@ -1,4 +1,4 @@
-"""Every program of the corpora, and some as they look while they are typed, in search of internal errors."""
+"""Searches for internal errors on every program of the corpora, and on some half-typed ones."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ class Sample:
 
 
 def samples(data: Path, prefixed: int) -> list[Sample]:
-    """Every program under `data`, after each line-by-line prefix of `prefixed` programs drawn from them."""
+    """Return each line-by-line prefix of `prefixed` programs under `data`, and then every program."""
     corpora = list(_corpora(data))
     if not corpora:
         raise DataError(f"{data} holds neither students/SPLIT/ nor pymeta-sample/SPLIT.jsonl.")
@@ -39,7 +39,7 @@ def samples(data: Path, prefixed: int) -> list[Sample]:
 
 
 def sweep(chosen: Sequence[Sample], settings: Settings) -> Iterator[tuple[Sample, list[str]]]:
-    """Each sample with its internal errors. The languages take turns, two samples each."""
+    """Yield each sample with its internal errors. The languages take turns, two samples each."""
     languages = list(Language)
     for turn, sample in enumerate(chosen):
         changes = {"assignment": sample.assignment, "language": languages[turn // 2 % len(languages)]}

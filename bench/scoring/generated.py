@@ -35,7 +35,7 @@ class NoReferenceError(DataError):
 
 @dataclass(frozen=True)
 class Verdict:
-    """`failed` is the number of the first test that it fails. 0 is the problem's own."""
+    """A program's result. `failed` is the number of the first test that it fails: 0 is the problem's own."""
 
     id: str
     is_correct: bool
@@ -52,14 +52,14 @@ class Scored:
 
 
 def reference_session(reference: str, assignment: Assignment, settings: Settings) -> Session | None:
-    """None if the reference doesn't compile."""
+    """Return a sandbox session for the reference, or None if that doesn't compile."""
     document = Document(reference)
     session = session_for(document, settings.model_copy(update={"assignment": assignment}))
     return None if session.runner.check_syntax(document.source) else session
 
 
 def measure(folder: Path, split: str, settings: Settings, jobs: int, limit: int | None) -> Iterator[Scored]:
-    """With `limit`, only so many programs of each problem, evenly spread."""
+    """Score each problem's generated tests, with `limit` on only so many of its programs, evenly spread."""
     problems: dict[str, tuple[Problem, list[Submission]]] = {}
     for submission, problem in read_corpus(folder / split):
         if problem.reference and problem.tests and submission.code != problem.reference:
@@ -96,7 +96,7 @@ def _score(settings: Settings, work: tuple[Problem, list[Submission]]) -> Scored
 
 
 def _first_failed(session: Session, source: str, tests: Sequence[CourseTest]) -> int | None:
-    """As in a student's editor, a test that a guard stops counts neither way."""
+    """Return the number of the first failed test. As in an editor, one that a guard stops doesn't count."""
     for number, test in enumerate(tests):
         outcome = run_test(session, test, source=source).outcome
         if outcome.ending is not Ending.BLOCKED and not passes(test, outcome):

@@ -35,7 +35,7 @@ class _Judgement(BaseModel):
 
 @dataclass(frozen=True)
 class Llm:
-    """Replies are kept as they come, so a run that is started again asks only what is still open."""
+    """An LLM to score. Its replies are kept as they come, so a restarted run asks only what is still open."""
 
     endpoint: Endpoint
     replies: Replies
@@ -83,7 +83,7 @@ class _Round:
 
 
 def with_llm(results: Sequence[Result], llm: Llm) -> dict[str, Result]:
-    """By the name of its row: each of the pipeline's results with escalation, and then the LLM alone."""
+    """Return, by row name, each of the pipeline's results with escalation, and then the LLM alone."""
     rows = {
         f"With escalation, {each.description.conditions}": asyncio.run(_measure(each, llm, is_alone=False))
         for each in results
@@ -138,7 +138,7 @@ async def _outcome(outcome: Outcome, asked: _Round, is_alone: bool) -> Outcome:
 
 
 def _merged(local: Prediction, suggestions: Sequence[Suggestion]) -> Prediction:
-    """Proof comes first, then the LLM's claims, then the pipeline's other findings."""
+    """Merge in the LLM's claims, after the proven findings and before the pipeline's others."""
     if not suggestions:
         return local
     findings = local.diagnosis.findings if local.diagnosis else ()

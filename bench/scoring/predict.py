@@ -57,7 +57,7 @@ def _predict_case(case: Case, settings: Settings) -> Prediction:
 
 
 def _traceback(code: str, path: Path, settings: Settings) -> tuple[Report, ...]:
-    """The baseline: one run under the same guards, blaming the line that crashes."""
+    """Return the baseline's report: one run under the same guards, blaming the line that crashes."""
     runner = shared_runner(find_interpreter(settings.python), libraries=True)
     crash = runner.run(Job(code, path, limits=_BASELINE_LIMITS), None).crash
     if not crash or not crash.frames:
@@ -67,5 +67,5 @@ def _traceback(code: str, path: Path, settings: Settings) -> tuple[Report, ...]:
 
 
 def predict_all(cases: Sequence[Case], settings: Sequence[Settings], jobs: int) -> Iterator[Prediction]:
-    """A prediction for each program, under its own settings, in order."""
+    """Yield a prediction for each program, under its own settings, in order."""
     return mapped(_predict_case, cases, settings, jobs=jobs, chunk=8)

@@ -49,7 +49,7 @@ class Description:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """With any `failures`, the scores are not those of the stages that the description names."""
+    """One measurement. With any `failures`, the scores are not those of the stages that are described."""
 
     benchmark: Benchmark
     description: Description
@@ -109,8 +109,9 @@ def _settings_for(case: Case, settings: Settings, with_tests: bool) -> Settings:
 
 
 def _ablations(settings: Settings) -> Iterator[tuple[str, frozenset[Stage]]]:
-    """The cause stage explains what the run stage saw, so it comes and goes with that, and never stands
-    alone.
+    """Yield each set of stages to measure, by name: all, all but one, and each alone.
+
+    The cause stage explains what the run stage saw, so it comes and goes with that, and never stands alone.
     """
     running = frozenset({Stage.RUN, Stage.CAUSE})
     stages = settings.stages - running if settings.run is RunLevel.NEVER else settings.stages

@@ -25,7 +25,7 @@ _BUSY_PERCENT = 20
 
 
 def report_on_speed(arguments: Namespace, console: Console) -> int:
-    """Exits 0 even where a target is missed, as that depends on the machine."""
+    """Measure, show and save the figures. Exits 0 even if a target is missed, as machines differ."""
     arguments.out.mkdir(parents=True, exist_ok=True)
     ours, others = causeline(), installed_tools(arguments.tools)
     hardware, versions = _hardware(), [tool.version for tool in (ours, *others)]

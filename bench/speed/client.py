@@ -21,7 +21,7 @@ _CAPABILITIES = {"textDocument": {"publishDiagnostics": {"versionSupport": True}
 
 
 class Client:
-    """Times are in seconds, from just before the latest text was sent. For the first, from the start."""
+    """An LSP client that times answers, in seconds since the latest text was sent or the server started."""
 
     def __init__(self, tool: Tool, folder: Path) -> None:
         self._tool, self._folder = tool, folder
@@ -58,7 +58,7 @@ class Client:
         self._process.wait()
 
     def open(self, name: str, text: str) -> None:
-        """Earlier files stay open."""
+        """Save a new file and open it. Earlier files stay open."""
         path = self._folder / f"{name}.py"
         path.write_text(text, encoding="utf-8")
         if self._uri:
@@ -74,7 +74,7 @@ class Client:
         self._send(method="textDocument/didChange", params=params)
 
     def diagnostics(self, error_line: int | None = None) -> float:
-        """The first for the latest text; or the first with an error on that line, counted from 0."""
+        """Time the first diagnostics for the latest text, or the first with an error on that 0-based line."""
 
         def is_wanted(message: Message) -> bool:
             return self._is_current(message, "textDocument/publishDiagnostics") and (
@@ -88,7 +88,7 @@ class Client:
         return self._await(is_wanted)[0]
 
     def verdict(self, label: str) -> float:
-        """Causeline's first classification after running the latest text, which must have that label."""
+        """Time Causeline's first classification after running the latest text, which must have that label."""
         seconds, message = self._await(
             lambda each: self._is_current(each, "causeline/classification") and bool(each["params"]["run"])
         )
@@ -101,7 +101,7 @@ class Client:
         return seconds
 
     def model_answer(self) -> float:
-        """Causeline's first classification of the latest text that has the model's probabilities."""
+        """Time Causeline's first classification of the latest text that has the model's probabilities."""
         return self._await(
             lambda each: (
                 self._is_current(each, "causeline/classification") and bool(each["params"]["probabilities"])

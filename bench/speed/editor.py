@@ -19,7 +19,7 @@ _EDITS_TO_A_START = 4
 
 @dataclass
 class _Session:
-    """In milliseconds."""
+    """The times of one editing session, in milliseconds, and its peak memory."""
 
     first: list[float] = field(default_factory=list)
     verdicts: dict[str, list[float]] = field(default_factory=dict)
@@ -71,7 +71,7 @@ def _start(tool: Tool, folder: Path) -> float:
 
 
 def _command_seconds(tool: Tool, folder: Path) -> float:
-    """An editor runs such a tool anew for every check."""
+    """Return the median time of a tool without a server, which an editor runs anew for every check."""
     times = []
     for program in read_programs():
         path = folder / f"{program.name}.py"

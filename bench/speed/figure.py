@@ -32,5 +32,5 @@ def rounded(value: float) -> str:
 
 
 def percentile(values: Sequence[float], percent: int) -> float:
-    """By nearest rank, so it is always one of the values."""
+    """Return the percentile by nearest rank, so that it is always one of the values."""
     return sorted(values)[math.ceil(len(values) * percent / 100) - 1]

@@ -48,7 +48,7 @@ def write_programs(folder: Path, codes: Iterable[str]) -> Path:
 
 
 def check_folder(ours: Tool, folder: Path, files: int) -> Finished:
-    """A time counts only if every file got its label, from all the stages."""
+    """Time `causeline check` on a folder. Raises ToolError unless every file got a label from all stages."""
     with tempfile.TemporaryFile() as output:
         finished = run_check(ours, folder, output)
         output.seek(0)

@@ -24,7 +24,7 @@ print(f"Step {n}: {{total}}")
 
 
 class Workload(BaseModel):
-    """It is correct, and crashes with `label` once `right` is replaced by `wrong`."""
+    """A correct program that crashes with `label` once `right` is replaced by `wrong`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -35,7 +35,7 @@ class Workload(BaseModel):
     label: Label
 
     def version(self, number: int) -> tuple[str, Label]:
-        """Odd versions have the slip. No two are the same text, so that no tool can recall an answer."""
+        """Return a version's text and label. Odd ones crash. All differ, so no tool can recall an answer."""
         if number % 2:
             return self.code.replace(self.right, f"{self.wrong}  # {number}"), self.label
         return self.code.replace(self.right, f"{self.right}  # {number}"), Label.NO_ERROR
@@ -47,7 +47,7 @@ def read_programs() -> list[Workload]:
 
 
 def long_program(lines: int) -> Workload:
-    """Every ten lines bring a new function and a new variable. Its slip is on the last line."""
+    """Build a program with a new function and variable every ten lines, and its slip on the last line."""
     steps = "".join(_STEP.format(n=n) for n in range(1, lines // 10))
     right, wrong = "print(scores['last'])", "print(scores['final'])"
     code = f"{_OPENING}{steps}scores['last'] = total\n{right}\n"

@@ -23,7 +23,7 @@ class ToolError(Exception):
 
 @dataclass(frozen=True)
 class Tool:
-    """`check` is to be followed by a path. A tool without a language server has no `serve`."""
+    """A tool's commands. `check` is to be followed by a path. Without a language server, `serve` is empty."""
 
     name: str
     version: str
@@ -46,7 +46,7 @@ def causeline() -> Tool:
 
 
 def installed_tools(folder: Path | None) -> list[Tool]:
-    """Those in the folder of programs, or else on PATH."""
+    """Return the other tools that are in `folder`, or without one on PATH."""
 
     def find(name: str) -> str | None:
         return shutil.which(name, path=folder.absolute() if folder else None)
@@ -77,7 +77,7 @@ def start(command: Sequence[str], folder: Path, output: IO[bytes] | int) -> subp
 
 
 def run_check(tool: Tool, path: Path, output: IO[bytes] | int = subprocess.DEVNULL) -> Finished:
-    """From the command's start to its exit, with the most memory that was seen."""
+    """Run the tool's check, and return its time from start to exit and the most memory that was seen."""
     began, megabytes = time.perf_counter(), 0.0
     with start([*tool.check, path.name], path.parent, output) as process:
         # A wait with a timeout would poll, and notice the exit up to 50 ms late.
@@ -97,7 +97,7 @@ def family(pid: int) -> list[psutil.Process]:
 
 
 def megabytes_of(pid: int) -> float:
-    """Resident, in the process and all that it has started. Pages that they share count once for each."""
+    """Return the resident memory of a process and its descendants. Shared pages count once for each."""
     total = 0
     for process in family(pid):
         with suppress(psutil.Error):

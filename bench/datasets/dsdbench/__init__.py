@@ -19,7 +19,7 @@ _NETWORK = "Scripts that download their data are stopped by the guards, and stay
 
 
 def benchmarks(files: Files, caveats: Sequence[str] = ()) -> Iterator[Benchmark]:
-    """`caveats` are reasons from outside the files why the figures may be off."""
+    """Yield the single-bug and multi-bug benchmarks. `caveats` are outside reasons to doubt the figures."""
     name = f"dsdbench-{files.split}" if files.split else "dsdbench"
     data = f"DSDBench, {files.split} split" if files.split else "DSDBench"
     yield Benchmark(

@@ -69,7 +69,7 @@ class Files:
 
 
 def read_folder(folder: Path, split: str) -> Files:
-    """The annotations are in the folder itself, as the official ones have no split, or in the split's."""
+    """Read the annotations in the folder itself, as the official ones have no split, or in the split's."""
     has_splits = not (folder / SINGLE_NAME).is_file()
     place = folder / split if has_splits else folder
 
@@ -130,7 +130,7 @@ def _cases(
 
 
 def _tables_for(row: _Row, code: str, questions: Sequence[_Question]) -> Iterator[str]:
-    """That of the question that the row quotes, then any question's that the script names."""
+    """Yield the table of the question that the row quotes, then any question's that the script names."""
     yield from (each.file_name for each in questions if each.question and each.question in row.question)
     named = (each.file_name for each in questions)
     yield from (name for name in named if f"'{name}'" in code or f'"{name}"' in code)

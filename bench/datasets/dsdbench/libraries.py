@@ -23,7 +23,7 @@ SET_UP = (
 
 
 def version_caveats(python: Path | None) -> list[str]:
-    """Raises DataError if a library is missing altogether."""
+    """Return a warning if the libraries have other versions. Raises DataError if one is missing."""
     lines = _REQUIREMENTS.read_text(encoding="utf-8").splitlines()
     wanted = dict(line.split("==") for line in lines if not line.startswith("#"))
     executable = find_interpreter(python).executable

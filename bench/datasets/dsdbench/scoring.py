@@ -88,7 +88,7 @@ def _marks(case: Case, reports: Sequence[Report]) -> _Marks:
 
 
 def _whole_marks(case: Case, reports: Sequence[Report]) -> _Marks:
-    """All or nothing, in any order: as many findings as bugs, and each right."""
+    """Mark a script all or nothing: it needs as many findings as bugs, each right, in any order."""
     answers = [_answer(case, report) for report in reports]
 
     def is_right(*places: int) -> bool | None:
@@ -129,7 +129,7 @@ def _accuracies(marks: Sequence[_Marks], columns: Sequence[str]) -> Figures:
 
 
 def _measures(marks: Sequence[bool | None]) -> Figures:
-    """A wrong answer costs precision, and no answer costs recall."""
+    """Return the measures of one dimension. A wrong answer costs precision, and no answer costs recall."""
     right, wrong, silent = (marks.count(each) for each in (True, False, None))
     return {
         "precision": _share(right, right + wrong),

@@ -12,7 +12,7 @@ _EXCEPTION = re.compile(r"([A-Za-z_][\w.]*)(?::(.*))?")
 
 
 def without_comments(code: str) -> str:
-    """Comments give the bugs away. Every line keeps its number."""
+    """Return the code without its comments, which give the bugs away. Every line keeps its number."""
     document = Document(code)
     lines = list(document.lines)
     # A line taken out of its script may leave a bracket open; its comment has been seen by then.
@@ -25,7 +25,7 @@ def without_comments(code: str) -> str:
 
 
 def exception_in(output: str) -> tuple[str, str]:
-    """The type and the first line of the message, in a traceback or in an exception's own text."""
+    """Return the exception's type and its message's first line, from a traceback or the exception's text."""
     lines = Document(output).lines
     last_frame = max((index for index, line in enumerate(lines) if line.startswith('  File "')), default=-1)
     matches = (_EXCEPTION.fullmatch(line.rstrip()) for line in lines[last_frame + 1 :])

@@ -10,7 +10,7 @@ from causeline.explain.catalogue import phrase
 
 
 def system_language(encoding: str) -> Language:
-    """English where the output's encoding would turn the system's language into escapes."""
+    """Return the system's language, or English if the output's encoding would turn it into escapes."""
     named = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
     locale_name = next(filter(None, named), None) or _windows_locale()
     return printable_language(Language.of_locale(locale_name), encoding)

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """A subcommand that can't go on raises an UnavailableError, such as CourseError, that says why."""
+    """Run the subcommand. One that can't go on raises an UnavailableError, such as CourseError."""
     try:
         code: int = _COMMANDS[arguments.course_command].run(arguments)
     except UnavailableError as error:

@@ -1,4 +1,4 @@
-"""Showing generated tests, and letting the instructor drop some."""
+"""Shows the generated tests, and lets the instructor drop some."""
 
 import argparse
 import re
@@ -20,7 +20,7 @@ _QUESTION = (
 
 @dataclass(frozen=True)
 class Proposal:
-    """The tests are numbered through the whole course, and this assignment's start at `first`."""
+    """One assignment's generated tests. They are numbered through the whole course, here from `first`."""
 
     assignment: Assignment
     generation: Generation
@@ -79,7 +79,7 @@ def _lines(test: CourseTest) -> Iterator[str]:
 def approved(
     proposals: Sequence[Proposal], dropped: frozenset[int], *, is_agreed: bool
 ) -> tuple[Assignment, ...] | None:
-    """None if the instructor declines."""
+    """Return the assignments with the approved tests added, or None if the instructor declines."""
     total = sum(len(each.generation.tests) for each in proposals)
     if complaint := _unknown(dropped, total):
         raise CourseError(f"Nothing was written. {complaint}")

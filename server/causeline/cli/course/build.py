@@ -107,7 +107,7 @@ def _propose(
     files: Mapping[str, bytes],
     settings: Settings,
 ) -> list[Proposal]:
-    """The references run among the pack's files alone, so no test needs a file that students lack."""
+    """Generate and show tests. The references run among the pack's files, so no test needs any other."""
     proposals: list[Proposal] = []
     with tempfile.TemporaryDirectory() as name:
         pack = Path(name).resolve()

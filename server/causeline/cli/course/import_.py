@@ -74,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _describe(converted: "Converted", folder: Path, settings: Settings) -> bool:
-    """False if the model answer fails."""
+    """Print what was imported, try its model answer, and return False if that fails."""
     assignment = converted.assignment
     hidden = f", {converted.hidden_left_out} hidden left out" if converted.hidden_left_out else ""
     say(f"{assignment.name}: {assignment.starter}, {counted(len(assignment.tests), 'test')}{hidden}")

@@ -45,5 +45,5 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _as_argument(path: Path) -> str:
-    """As it would be typed. Double quotes work in every shell, Windows' too."""
+    """Return the path as it would be typed in a shell. Double quotes work in all, Windows' too."""
     return str(path) if re.fullmatch(r"[\w./\\:-]+", str(path)) else f'"{path}"'

@@ -1,4 +1,4 @@
-"""The course that an instructor's command is to work on."""
+"""Finds the course file and the settings for an instructor's command."""
 
 import argparse
 import os
@@ -35,7 +35,7 @@ def course_file_for(given: Path) -> Path:
 
 
 def instructors_settings(arguments: argparse.Namespace) -> Settings:
-    """The options, the user's file and the machine's policy hold. A course's limits are for its students."""
+    """Resolve the options, the user's file and the machine's policy. A course's limits are for students."""
     resolved = resolve_for(arguments, course_file=None)
     say(*remarks_on(arguments, resolved))
     find_interpreter(resolved.settings.python)

@@ -1,4 +1,4 @@
-"""`causeline course schema`."""
+"""`causeline course schema`: writes the JSON Schema of the course file."""
 
 import argparse
 from pathlib import Path

@@ -31,7 +31,7 @@ class Setup:
 
 
 def set_up(arguments: argparse.Namespace) -> Setup:
-    """Raises UnavailableError."""
+    """Load the course, resolve the settings, and decide whether programs may run. Raises UnavailableError."""
     course_file = arguments.course
     if course_file and course_file.is_dir():
         course_file /= COURSE_FILE

@@ -32,7 +32,7 @@ _MOST_NAMED = 20
 
 
 def make_report(arguments: argparse.Namespace) -> None:
-    """Raises UnavailableError."""
+    """Check the submissions, and write the report. Raises UnavailableError."""
     setup = set_up(arguments)
     saving.refuse_if_unusable(arguments.out, may_overwrite=arguments.overwrite)
     _note(setup.warnings)
@@ -71,7 +71,7 @@ def make_report(arguments: argparse.Namespace) -> None:
 
 @contextmanager
 def _scratch() -> Iterator[Path]:
-    """The students' files don't outlast the command, even if it is killed."""
+    """Yield a temporary folder for the students' files, which is removed even if the command is killed."""
     tempdir = TempDir()
     try:
         yield tempdir.folder
@@ -95,7 +95,7 @@ def _take_in(
 
 
 def _check(task: Task, *, settings: Settings, scratch: Path, hides_names: bool) -> FileResult:
-    """Runs in a worker."""
+    """Check one program in a folder of its own. This runs in a worker process."""
     try:
         with workdir(task.files, scratch) as place:
             own = {"root": place.root, "assignment": task.assignment, "course_file": None}
@@ -116,7 +116,7 @@ def _unchecked(task: Task, reason: str) -> FileResult:
 
 
 def _gaps(results: Sequence[FileResult], setup: Setup) -> Iterator[str]:
-    """What would otherwise make the class look better than it is."""
+    """Yield warnings about untested files, which would otherwise make the class look better than it is."""
     checked = [each for each in results if each.label]
     if strays := sum(each.is_stray for each in checked):
         remedy = (
@@ -131,7 +131,7 @@ def _gaps(results: Sequence[FileResult], setup: Setup) -> Iterator[str]:
 
 
 def _on_withheld(names: Sequence[str]) -> Iterator[str]:
-    """For the terminal alone, as even the names may be private."""
+    """Yield a note on the data that was withheld. It is for the terminal, as the names may be private."""
     if names:
         yield (
             f"The programs were not given {_some_of(names)}, which no assignment names. "

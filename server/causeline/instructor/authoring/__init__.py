@@ -1,4 +1,4 @@
-"""Helping an instructor to write a course: a first example, and finding what is wrong with it."""
+"""Tools for writing a course: an example to start from, and a review that finds its mistakes."""
 
 from pathlib import Path
 

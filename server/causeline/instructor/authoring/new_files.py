@@ -1,4 +1,4 @@
-"""Adding several files to a folder: all of them or none, and never over one that is there."""
+"""Writes several files into a folder: all of them or none, and never over an existing one."""
 
 import os
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from causeline.core.errors import UnavailableError
 
 
 def write_new_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    """The keys of `files` are relative paths that the caller vouches for."""
+    """Write `files`, whose keys are relative paths that the caller has checked to be safe."""
     if present := [name for name in files if os.path.lexists(folder / name)]:
         first = min(present, key=lambda name: (name != COURSE_FILE, name))
         others = f", like {len(present) - 1} more of the files" if present[1:] else ""

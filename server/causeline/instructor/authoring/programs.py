@@ -1,4 +1,4 @@
-"""Trying an instructor's program on an assignment, as a student's would be tried."""
+"""Reads an instructor's program, and tries it on an assignment as a student's would be tried."""
 
 import re
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ _STAGES = frozenset({Stage.SYNTAX, Stage.RULES, Stage.RUN})
 
 
 def sample_path(glob: str, filler: str = "") -> PurePosixPath:
-    """A path that the glob lists, with `filler` for each `*`."""
+    """Return an example of a path that the glob matches, with `filler` for each `*`."""
     parts = glob_parts(glob)
     if parts[-1:] == ("**",):
         parts += ("*.py",)
@@ -27,12 +27,12 @@ def sample_path(glob: str, filler: str = "") -> PurePosixPath:
 
 
 def students_place(assignment: Assignment, folder: Path) -> Path:
-    """A solution is run from here, so that it finds the data files that a student's program will."""
+    """Return where a student's program would lie. A solution run from there finds the same data files."""
     return folder / sample_path(assignment.files[0])
 
 
 def read_program(key: str, name: str, folder: Path) -> Document:
-    """`key` is what the course file calls it, such as "reference". Raises CourseError."""
+    """Read a program that the course file names under `key`, such as "reference". Raises CourseError."""
     try:
         return read_document(named_file(name, folder))
     except DocumentError as error:
@@ -41,7 +41,7 @@ def read_program(key: str, name: str, folder: Path) -> Document:
 
 @dataclass(frozen=True)
 class Trial:
-    """`library` is one that the program needs, and that the level `safe` keeps from it."""
+    """The result of trying a program. `library` is one that it needs and that the level `safe` withholds."""
 
     diagnosis: Diagnosis
     library: str = ""
@@ -52,7 +52,7 @@ class Trial:
 
     @property
     def obstacle(self) -> str | None:
-        """Why it can't be told whether the program passes."""
+        """The reason why it is unknown whether the program passes, or None if that is known."""
         run = self.diagnosis.run
         if self.has_failed:
             return None
@@ -70,7 +70,7 @@ class Trial:
 
 
 def try_program(document: Document, assignment: Assignment, folder: Path, settings: Settings) -> Trial:
-    """`folder` is the course's. Its policy is for students, and doesn't apply."""
+    """Diagnose a program in the course's `folder`. The course's policy is for students, and doesn't apply."""
     folder = folder.absolute()
     document = replace(document, path=students_place(assignment, folder))
     chosen = {"assignment": assignment, "course_file": None, "root": folder, "stages": _STAGES}
@@ -85,7 +85,7 @@ def try_program(document: Document, assignment: Assignment, folder: Path, settin
 
 
 def failure_report(trial: Trial) -> list[str]:
-    """Lines that say how a program failed."""
+    """Return lines of text that say how a program failed."""
     diagnosis = trial.diagnosis
     lines = []
     for finding in diagnosis.findings[:1]:

@@ -1,4 +1,4 @@
-"""What is wrong with a course's assignments, or looks like a slip."""
+"""Finds the errors and likely slips in a course's assignments."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Remark:
 
 
 def review(course: Course, index: int, course_file: Path, settings: Settings) -> Iterator[Remark]:
-    """The remarks on one assignment. `course_file` is absolute."""
+    """Yield the remarks on one assignment. `course_file` is absolute."""
     assignment = course.assignments[index]
     settings = settings.model_copy(update={"predefined": course.predefined, "rules_off": course.rules_off})
     yield from _on_reference(course, assignment, course_file, settings)

@@ -1,4 +1,4 @@
-"""Turning a Moodle XML export of CodeRunner questions into a course folder."""
+"""Turns a Moodle XML export of CodeRunner questions into a course folder."""
 
 import glob
 from collections.abc import Sequence

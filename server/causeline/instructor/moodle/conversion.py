@@ -1,4 +1,4 @@
-"""One CodeRunner question as an assignment and its files, or the reason why it can't be one."""
+"""Converts one CodeRunner question to an assignment and its files, or says why it can't."""
 
 import base64
 import re
@@ -26,7 +26,7 @@ _OTHER_LANGUAGE = re.compile(r"(c|cpp|java|nodejs|octave|matlab|pascal|php|sql|p
 
 
 class UnconvertibleError(Exception):
-    """The message says why, of "it"."""
+    """A question or a test can't be converted. The message is a clause that calls it "it"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +42,7 @@ class Choices:
 
 @dataclass(frozen=True, kw_only=True)
 class Converted:
-    """The keys of `files` are relative to the course file. `answer` is the model answer, written or not."""
+    """A converted question, with `files` relative to the course file. `answer` is set even if unwritten."""
 
     short_name: str
     assignment: Assignment
@@ -57,7 +57,7 @@ class Converted:
 def convert(
     question: Question, prototypes: Mapping[str, Question], choices: Choices, taken: Collection[str]
 ) -> Converted:
-    """`taken` are the short names of the questions before it."""
+    """Convert a question, or raise UnconvertibleError. `taken` are the earlier questions' short names."""
     if question.kind != "coderunner":
         raise UnconvertibleError(f"it is a {question.kind} question, not a CodeRunner one")
     prototype = prototypes.get(question.setting("coderunnertype"))
@@ -147,7 +147,7 @@ def _template(question: Question, prototype: Question | None, choices: Choices) 
 
 
 def _template_text(question: Question) -> str:
-    """Before CodeRunner 3.1 there were two templates, and at first a `custom_template`."""
+    """Return the question's own template. CodeRunner had two before 3.1, and at first `custom_template`."""
     older = "combinatortemplate" if question.setting("enablecombinator") == "1" else "pertesttemplate"
     return question.setting("template") or question.setting(older) or question.setting("customtemplate")
 
@@ -188,7 +188,7 @@ def _test(case: Case, template: Template, comparison: Comparison | None) -> Cour
 def _support_files(
     question: Question, kept: Sequence[Case], template: Template, choices: Choices, notes: list[str]
 ) -> tuple[dict[str, bytes], list[str]]:
-    """Those to write, and the names of those among them that students may have."""
+    """Return the support files to write, and the names of those among them that students may have."""
     files, answer = _decoded(question), question.setting("answer")
     shown = [question.statement, question.setting("answerpreload"), template.before, template.after]
     visible = [_given(case) for case in question.cases if case.is_visible]
@@ -227,7 +227,7 @@ def _decoded(question: Question) -> dict[str, bytes]:
 
 
 def _reached(texts: Sequence[str], files: Mapping[str, bytes]) -> set[str]:
-    """The files that the texts name, and those that the modules among them name in turn."""
+    """Return the files that the texts name, and those that the modules among them name in turn."""
     waiting, found = list(texts), set[str]()
     for text in waiting:  # which grows by each module found
         new = {name for name in files if name not in found and _mentions(text, name)}
@@ -245,7 +245,7 @@ def _given(case: Case) -> str:
 
 
 def _mentions(text: str, file_name: str) -> bool:
-    """A module is named without its `.py`."""
+    """Whether the text names the file. A module is named without its `.py`."""
     name = re.escape(file_name.removesuffix(".py"))
     return bool(re.search(rf"(?<!\w){name}(?!\w)", text, re.ASCII))
 

@@ -1,4 +1,4 @@
-"""Reading the questions of a Moodle XML export, old or new, as they stand."""
+"""Reads the questions of a Moodle XML export, of an old version or a new one."""
 
 import re
 from collections.abc import Mapping
@@ -43,7 +43,7 @@ class SupportFile:
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """`fields` are its settings that aren't blank, by their present names, such as `coderunnertype`."""
+    """A Moodle question. `fields` are its non-blank settings by current name, such as `coderunnertype`."""
 
     name: str
     kind: str
@@ -58,7 +58,7 @@ class Question:
 
     @property
     def is_prototype(self) -> bool:
-        """A prototype is no exercise: it defines a type for other questions."""
+        """Whether this question is no exercise, but defines a type for other questions."""
         return self.setting("prototypetype") not in ("", "0")
 
 

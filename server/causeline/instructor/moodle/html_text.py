@@ -1,4 +1,4 @@
-"""A question's HTML as plain text that keeps its paragraphs, lists, tables and code."""
+"""Converts a question's HTML to plain text that keeps its paragraphs, lists, tables and code."""
 
 import re
 from html.parser import HTMLParser

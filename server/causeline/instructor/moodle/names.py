@@ -16,12 +16,12 @@ _LIBRARIES = frozenset({"numpy", "pandas", "matplotlib", "scipy", "seaborn", "sk
 
 
 def folded(name: str) -> str:
-    """Two names that fold alike are one file on Windows or macOS."""
+    """Return a key that is equal for names that are one file on Windows or macOS."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
 def short_name(title: str, taken: Collection[str]) -> str:
-    """For a question's folder and program. It hides no module, and has no sign that a glob would read."""
+    """Return a name for a question's folder and program that hides no module and has no glob wildcard."""
     letters = (each if unicodedata.category(each)[0] in "LMN" else " " for each in folded(title))
     stem = "_".join("".join(letters).split())[:_LONGEST].rstrip("_") or "question"
     if stem in sys.stdlib_module_names or stem in (*_LIBRARIES, SOLUTIONS) or not _is_portable(stem):
@@ -31,7 +31,7 @@ def short_name(title: str, taken: Collection[str]) -> str:
 
 
 def fault_in(file_name: str) -> str | None:
-    """Why a support file can't have its name. It can't be renamed, as programs open it by that."""
+    """Return why a support file's name is unusable, or None. Programs open it by name, so it must stay."""
     if folded(file_name) == COURSE_FILE:
         return "would take the course file's place"
     if re.search(r"[/\\]", file_name):

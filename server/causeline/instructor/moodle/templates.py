@@ -1,4 +1,4 @@
-"""What a CodeRunner template does around the student's code, where that can be told without Twig."""
+"""Reads what a CodeRunner template runs around the student's code, where that needs no Twig engine."""
 
 import ast
 import re
@@ -37,7 +37,7 @@ _STOCK_ECHO = re.compile(
 
 @dataclass(frozen=True)
 class Template:
-    """`before` and `after` the student's code. `after` has a line for each part of a test that it runs."""
+    """The code that runs around the student's. `after` has a line for each part of a test that it runs."""
 
     before: str = ""
     after: str = "{{ TEST.testcode }}"
@@ -66,7 +66,7 @@ def has_twig(text: str) -> bool:
 
 
 def read_template(text: str) -> Template | None:
-    """None unless it is plain Python around the student's code and the test's."""
+    """Parse a template, or return None unless it is plain Python around the student's code and the test's."""
     text, echoes = _STOCK_ECHO.subn("", _MACHINERY.sub("", _TWIG_COMMENT.sub("", text)))
     parts = _ANSWER.split(text)
     if len(parts) != 2:

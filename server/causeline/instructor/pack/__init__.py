@@ -20,7 +20,7 @@ def without_hidden_tests(course: Course) -> Course:
 
 
 def students_course_file(course: Course, course_file: Path, secrets: Secrets, files: Iterable[str]) -> bytes:
-    """It lists the pack's data, which a class report could otherwise tell only from the references."""
+    """Return the pack's course file. It lists the data, since it has no references to infer that from."""
     data = sorted(
         set(files) - {starters_place(each, course_file) for each in course.assignments if each.starter}
     )

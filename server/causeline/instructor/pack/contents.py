@@ -1,4 +1,4 @@
-"""The starters, modules and data that go into the pack."""
+"""Gathers the starters, modules and data that go into the pack."""
 
 import ast
 import glob as globbing
@@ -17,14 +17,14 @@ from causeline.stages.syntax import parse
 
 @dataclass
 class Contents:
-    """`files` are by their paths in the pack. `left_out` says why a glob listed some in vain."""
+    """The pack's `files` by path. `left_out` says why each other file that a glob matched was withheld."""
 
     files: dict[str, bytes] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
 
 
 def gather(course: Course, course_file: Path, secrets: Secrets, globs: Sequence[str]) -> Contents:
-    """All but the course file. Raises CourseError if a file that students need gives a solution away."""
+    """Collect the pack's files, except its course file. Raises CourseError if a needed file is secret."""
     folder, contents = course_file.parent, Contents()
     wanted = [*(("--include", glob) for glob in globs), *(("`data` entry", glob) for glob in course.data)]
     if course.model and not Path(course.model).is_absolute():
@@ -62,7 +62,7 @@ def _listed(folder: Path, glob: str, source: str) -> list[Path]:
 
 
 def _needed(assignment: Assignment, course_file: Path) -> Mapping[str, Path]:
-    """The starter, the files that any of the code names, and the modules that the students' side imports."""
+    """Return the starter, the files that any code names, and the modules that students' code imports."""
     folder = course_file.parent
     home = students_place(assignment, folder).parent
     public = [assignment.prelude, *(test.code or test.call or "" for test in assignment.tests)]
@@ -84,7 +84,7 @@ def _needed(assignment: Assignment, course_file: Path) -> Mapping[str, Path]:
 
 
 def starters_place(assignment: Assignment, course_file: Path) -> str:
-    """Where it is, if the assignment lists it there. Else where the student's program has to be."""
+    """Return the starter's path in the pack: its own if the assignment lists that, else one that it does."""
     folder = course_file.parent
     path = Path(os.path.normpath(named_file(assignment.starter or "", folder)))
     owner = find_assignment(path, course_file) if path.is_relative_to(folder) else None

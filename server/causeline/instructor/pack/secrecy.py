@@ -1,4 +1,4 @@
-"""Telling the files that students must not get."""
+"""Recognises the files that students must not get."""
 
 import json
 import re
@@ -24,14 +24,17 @@ _SHORTEST_DISTINCTIVE = 20
 
 @dataclass(frozen=True)
 class Secrets:
-    """`references` are the solutions' texts by their paths. `homes` are the folders of students' programs."""
+    """A course's solutions, as texts by path. `homes` are the folders of students' programs."""
 
     folder: Path
     references: Mapping[Path, str]
     homes: frozenset[Path]
 
     def objection(self, path: Path, *, is_named: bool) -> str | None:
-        """Follows the word "it". A file that only a glob lists, and no program, is doubted more."""
+        """Return why students must not get the file, as words that follow "it", or None.
+
+        A file that only a glob matches, so that it is not `is_named`, has more checks to pass.
+        """
         real, folder = path.resolve(), self.folder.resolve()
         if any(real.samefile(reference) for reference in self.references):
             return "is a reference"
@@ -69,7 +72,7 @@ class Secrets:
         return "has a name that sounds private" if _PRIVATE_NAME.search("/".join(parts)) else None
 
     def shown_in(self, text: str) -> str | None:
-        """The name of a reference that the text holds."""
+        """Return the file name of a reference whose code the text holds, or None."""
         forms = _forms(text)
         return next((path.name for path, code in self.references.items() if _is_among(code, forms)), None)
 
@@ -79,7 +82,7 @@ def holds_solution(text: str, solution: str) -> bool:
 
 
 def _forms(text: str) -> tuple[str, str]:
-    """A solution counts whatever its spacing, and even if it is commented out."""
+    """Return the text stripped for comparison: without its comments, and with them uncommented."""
     return _bare(text), _bare(text.replace("#", ""))
 
 
@@ -90,7 +93,7 @@ def _is_among(solution: str, forms: tuple[str, str]) -> bool:
 
 
 def _bare(text: str) -> str:
-    """ASCII alone, which is the same in a copy that was saved in another encoding."""
+    """Drop comments, spacing and all but ASCII, so that a copy saved in another encoding still matches."""
     return "".join(_COMMENT.sub("", text).split()).encode("ascii", errors="ignore").decode()
 
 

@@ -1,6 +1,6 @@
 """The class report: from a download of submissions to report.html and report.csv. See docs/class-report.md.
 
-`unpacking` takes the files in, `hand_ins` tells whose they are and `matching` what they answer. Each program
-is checked in one of the `rooms`, with the `course_data` that it needs. Its `results` are counted by
+`unpacking` takes the files in, `submissions` tells whose they are and `matching` what they answer. Each
+program is checked in a `workdir`, with the `course_data` that it needs. Its `results` are counted by
 `figures`, and shown by `page` and `spreadsheet`.
 """

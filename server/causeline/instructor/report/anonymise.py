@@ -38,9 +38,10 @@ _LONGEST_NAME = 4
 
 @dataclass(frozen=True)
 class Names:
-    """In lower case and without accents. `whole` names have their words run together, in any order.
+    """Students' names, in lower case and without accents.
 
-    `fused` are those that came without a space, so that where one word ends is unknown.
+    `whole` names have their words run together, in any order. `fused` are those that came without a space,
+    so that where one word ends is unknown.
     """
 
     whole: frozenset[str]
@@ -70,7 +71,7 @@ class Names:
 
 
 def filled_in_without_comments(blank: FileResult, document: Document, diagnosis: Diagnosis) -> FileResult:
-    """Comments and docstrings are where most students sign their work, in whatever spelling."""
+    """As `filled_in`, without comments and docstrings, where students sign their work in any spelling."""
     removed: list[str] = []
 
     def blanked(match: re.Match[str]) -> str:
@@ -95,7 +96,7 @@ def filled_in_without_comments(blank: FileResult, document: Document, diagnosis:
 
 
 def without_names(results: Sequence[FileResult], submissions: Sequence[Submission]) -> list[FileResult]:
-    """Students are numbered at random, since the alphabet's order would give them away."""
+    """Return the results with students numbered at random, as alphabetical order would give them away."""
     students = sorted({each.student for each in results})
     secrets.SystemRandom().shuffle(students)
     aliases = {student: f"Student {number}" for number, student in enumerate(students, 1)}
@@ -127,7 +128,7 @@ def _scrubbed_result(result: FileResult, own: Names, everyones: Names) -> FileRe
 
 
 def scrubbed(code: str, own: Names, everyones: Names) -> str:
-    """A classmate's first or last name alone goes only with its capital: `mark` is a fine variable."""
+    """Hide the names in code. A classmate's lone name goes only if capitalised: `mark` may be a variable."""
 
     def is_a_name(word: str) -> bool:
         plain = _plain(word)
@@ -146,12 +147,12 @@ def scrubbed(code: str, own: Names, everyones: Names) -> str:
 
 
 def _scrubbed_prose(text: str, everyones: Names) -> str:
-    """Causeline's own sentences keep their words, even in a class with a Will."""
+    """Hide only whole names, so that Causeline's sentences keep their words in a class with a Will."""
     return _without(text, _whole_names(text, everyones))
 
 
 def _whole_names(text: str, names: Names) -> Iterator[tuple[int, int]]:
-    """E-mail addresses, home folders, Chinese names, and names of several words."""
+    """Yield the spans of e-mail addresses, home folders, Chinese names, and names of several words."""
     yield from (address.span() for address in _ADDRESS.finditer(text))
     words = list(_WORD.finditer(text))
     for index, first in enumerate(words):

@@ -1,4 +1,7 @@
-"""The parts of the page that show one student, one file or one mistake."""
+"""The parts of the page: charts, and the entries for a student, a file or a mistake.
+
+Each chart is a table with its numbers written out, so none depends on sight or colour.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -60,7 +63,7 @@ def verdict_table(rows: Sequence[tuple[Content, Sequence[FileResult]]]) -> Html:
 
 
 def kind_chart(results: Sequence[FileResult], title: str) -> Html:
-    """A full bar is all of the files."""
+    """Return a bar chart of the files by kind of error. A full bar is all of the files."""
     rows = [
         tag(
             "tr",

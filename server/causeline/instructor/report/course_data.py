@@ -1,4 +1,4 @@
-"""Which of the files beside a course file a student's program gets. Solutions and others' work stay out."""
+"""Chooses the course's files that a student's program gets. Solutions and others' work stay out."""
 
 import os
 import re
@@ -34,7 +34,7 @@ def references(course: Course | None, course_file: Path | None) -> frozenset[Pat
 
 @dataclass
 class CourseData:
-    """`chosen` are files and folders to give instead of those found. `private` are resolved paths."""
+    """The data for programs. `chosen` paths replace those found. `private` are resolved paths to skip."""
 
     course: Course | None
     course_file: Path | None
@@ -47,7 +47,7 @@ class CourseData:
     _bytes: int = 0
 
     def given_to(self, match: Match) -> tuple[File, ...]:
-        """With `parts` from the course's folder."""
+        """Return the files for a program with this match. Their `parts` start at the course's folder."""
         key = (match.assignment.name if match.assignment else None, match.folder)
         if key not in self._found:
             paths = self._named(match)
@@ -58,7 +58,7 @@ class CourseData:
 
     @property
     def names(self) -> list[str]:
-        """Of the files given so far."""
+        """The names of the files given so far."""
         return sorted({"/".join(file.parts) for files in self._found.values() for file in files})
 
     @property
@@ -81,7 +81,7 @@ class CourseData:
                     yield (*place, *path.relative_to(given).parts), path
 
     def _usual(self, match: Match, course: Course, top: Path) -> Iterator[tuple[Parts, Path]]:
-        """Only what is listed or named: whatever a program reads can end up quoted in the report."""
+        """Yield only the files that the course lists or names: what a program reads may end up quoted."""
         secret = references(self.course, self.course_file)
         home = top.joinpath(*match.folder)
         paths = [path for path in _files_in(top, self.private) if path.resolve() not in secret]
@@ -129,7 +129,7 @@ def _files_in(top: Path, private: frozenset[Path]) -> Iterator[Path]:
 
 
 def _instructors_text(assignment: Assignment, top: Path) -> str:
-    """All of the instructor's own text that may name a file or a module."""
+    """Return all of the instructor's own text that may name a file or a module."""
     texts = [assignment.statement, assignment.prelude]
     texts += (text for test in assignment.tests for text in (test.stdin, test.call, test.code) if text)
     programs = filter(None, (assignment.starter, assignment.reference))
@@ -143,7 +143,7 @@ def _text_of(path: Path) -> str:
 
 
 def _is_named(path: Path, home: Path, text: str, imported: set[str]) -> bool:
-    """A module by an import, and any other file by its name and the folders on the way to it."""
+    """Whether the text names the file: a module by an import, any other by its name and its folders."""
     steps = Path(os.path.relpath(path, home)).parts
     if is_program(path.name):
         is_importable = path.parent == home or (home / steps[0] / "__init__.py").is_file()

@@ -21,7 +21,7 @@ _SAME_MISTAKE = {
 
 @dataclass(frozen=True)
 class CommonMistake:
-    """`results` are the files that have it."""
+    """A kind of mistake, with the `results` of the files that have it."""
 
     rule: str
     label: Label
@@ -52,12 +52,12 @@ def verdicts(results: Iterable[FileResult]) -> dict[Verdict, int]:
 
 
 def error_kinds(results: Iterable[FileResult]) -> list[tuple[Label, int]]:
-    """Each file counts once, for the error met first."""
+    """Count the files by label, commonest first. Each counts once, for the error met first."""
     return Counter(each.label for each in results if each.label and each.label.is_error).most_common()
 
 
 def common_mistakes(results: Sequence[FileResult]) -> list[CommonMistake]:
-    """By how many students made each, so that one student's many files don't make it look common."""
+    """Rank the mistakes by students, so that one student's many files don't make one look common."""
     cases: dict[tuple[str, Label], list[tuple[FileResult, Problem]]] = defaultdict(list)
     for result in results:
         firsts = {(_SAME_MISTAKE.get(each.rule, each.rule), each.label): each for each in result.errors[::-1]}
@@ -71,7 +71,7 @@ def common_mistakes(results: Sequence[FileResult]) -> list[CommonMistake]:
 
 
 def shared_failure(results: Iterable[FileResult]) -> tuple[tuple[Words, ...], int]:
-    """The message that most students got, down to its values, and how many did.
+    """Return the message that most students got, down to its values, and how many did.
 
     Sentences without code are left out, as they only say where in each program it happens.
     """
@@ -85,7 +85,7 @@ def shared_failure(results: Iterable[FileResult]) -> tuple[tuple[Words, ...], in
 
 
 def _example_rank(case: tuple[FileResult, Problem]) -> tuple[bool, bool, int, int]:
-    """The best example is sure, alone in its file, and of a size that fits a slide."""
+    """Return a sort key that puts first an example that is sure, alone in its file, and fits a slide."""
     result, problem = case
     length = sum(len(line.text) for line in problem.lines) + sum(len(str(words)) for words in problem.story)
     return (
@@ -97,5 +97,5 @@ def _example_rank(case: tuple[FileResult, Problem]) -> tuple[bool, bool, int, in
 
 
 def _natural(text: str) -> list[str]:
-    """Student 2 comes before Student 10."""
+    """Return a sort key by which Student 2 comes before Student 10."""
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", text.casefold())]

@@ -1,4 +1,4 @@
-"""What a file's name says about it, and how to read a name that came with no encoding."""
+"""Classifies files by name, and decodes names that came with no encoding."""
 
 import re
 import unicodedata
@@ -25,12 +25,12 @@ def is_other_archive(name: str) -> bool:
 
 
 def is_clutter(name: str) -> bool:
-    """Nobody's work. A course file counts as such, so that no student can choose their own tests."""
+    """Whether to ignore a file or folder. A course file is ignored, so no student can choose their tests."""
     return (name.startswith(".") and name != "..") or name.lower() in (*_CLUTTER, COURSE_FILE)
 
 
 def earlier_names(name: str) -> list[str]:
-    """Canvas turns a second `mean.py` into `mean-1.py`, and a browser into `mean (1).py`."""
+    """Return the name without each copy number. Canvas makes `mean-1.py`, and a browser `mean (1).py`."""
     earlier = []
     while (shorter := _COPY_NUMBER.sub("", name)) != name:
         earlier.append(name := shorter)
@@ -38,7 +38,10 @@ def earlier_names(name: str) -> list[str]:
 
 
 def decoded(names: Sequence[bytes]) -> list[str]:
-    """Names written by one program: UTF-8 from macOS and Linux, else GBK or CP437 from Windows."""
+    """Decode names that one program wrote: UTF-8 from macOS and Linux, else GBK or CP437 from Windows.
+
+    A zip doesn't record which, and zipfile's `metadata_encoding` has to be told.
+    """
     older = [name for name in names if not _is_utf8(name)]
     encoding = "gbk" if _is_chinese(b"/".join(older)) else "cp437"
     # A short name in GBK can happen to be valid UTF-8.
@@ -47,7 +50,7 @@ def decoded(names: Sequence[bytes]) -> list[str]:
 
 
 def composed(name: str) -> str:
-    """macOS keeps an accent apart from its letter."""
+    """Return the name with each accent joined to its letter, as macOS stores them apart."""
     return unicodedata.normalize("NFC", name)
 
 
@@ -56,7 +59,7 @@ def _is_utf8(name: bytes) -> bool:
 
 
 def _is_chinese(name: bytes) -> bool:
-    """Much Western text is valid GBK too, but only as rare characters."""
+    """Whether the bytes are everyday Chinese in GBK. Western text is often valid too, as rare characters."""
     with suppress(UnicodeDecodeError):
         wide = [character for character in name.decode("gbk") if not character.isascii()]
         everyday = len("".join(wide).encode("gb2312", errors="ignore")) // 2

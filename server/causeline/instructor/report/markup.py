@@ -7,14 +7,14 @@ from causeline.core.words import printable
 
 
 class Html(str):
-    """Markup of our own making."""
+    """Markup that Causeline built, and that needs no escaping."""
 
 
 Content = str | int | None | Iterable["Content"]
 
 
 def tag(name: str, /, *content: Content, **attributes: str | int | None) -> Html:
-    """`name` may carry classes, as in "p.note.small". An underscore in an attribute's name is a hyphen."""
+    """Build an element. `name` may carry classes, as in "p.note". In an attribute's name, `_` is `-`."""
     name, *classes = name.split(".")
     written = "".join(
         f' {key.replace("_", "-")}="{escape(printable(str(value)))}"'

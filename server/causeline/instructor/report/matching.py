@@ -1,4 +1,4 @@
-"""Which assignment each program answers. A download has other folders than the course, so names decide."""
+"""Matches programs to assignments by name, since a download has other folders than the course."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _ENOUGH_FOR_IMPORTS = 1 << 16
 
 @dataclass(frozen=True)
 class Match:
-    """`folder` is where the course keeps such a file. `rivals` are the assignments that fit equally well."""
+    """A file's assignment, and the course's `folder` for it. `rivals` are assignments that fit equally."""
 
     assignment: Assignment | None = None
     folder: Parts = ()
@@ -30,7 +30,7 @@ class Match:
 def match_programs(
     submission: Submission, assignments: Sequence[Assignment], chosen: Assignment | None = None
 ) -> dict[File, Match]:
-    """`chosen` goes to the files named for it or, if there are none, to all that no other one imports."""
+    """Match each program. `chosen` gets the files named for it or, if none is, all the main programs."""
     programs = [file for file in submission.files if is_program(file.parts[-1])]
     matches = {
         file: match_path((*submission.within, *file.parts), [chosen] if chosen else assignments)
@@ -55,7 +55,7 @@ def match_path(path: Parts, assignments: Sequence[Assignment]) -> Match:
 
 
 def imported_names(code: str) -> set[str]:
-    """Generously, and even from code that doesn't compile."""
+    """Return every word after `import` or `from`, even in code that doesn't compile."""
     return {name for names in _IMPORT.findall(code) for name in re.findall(r"\w+", names)}
 
 
@@ -86,7 +86,7 @@ def _fixed_folder(glob: Parts) -> Parts:
 
 
 def main_programs(programs: list[File]) -> list[File]:
-    """Those that are no tests, and that no other imports."""
+    """Return the programs that are not tests, and that no other imports."""
     candidates = [file for file in programs if not _TEST_FILE.match(file.parts[-1])] or programs
     imported = {name for file in candidates for name in imported_names(_start_of(file)) - _modules(file)}
     return [file for file in candidates if not _modules(file) & {*imported, "__init__"}] or candidates

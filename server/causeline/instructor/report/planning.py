@@ -1,4 +1,4 @@
-"""From hand-ins to the programs that are to be checked, and the files that can't be."""
+"""Sorts a submission's files into the programs to check, and the files that can't be checked."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ class Task:
 def plan(
     submission: Submission, assignments: Sequence[Assignment], chosen: Assignment | None, data: CourseData
 ) -> Iterator[Task | FileResult]:
-    """Whoever handed in anything appears at least once."""
+    """Yield a task for each program, and a result for what can't be checked. Every submission yields one."""
 
     def blank(parts: Sequence[str]) -> FileResult:
         return FileResult(student=submission.student, file="/".join(parts), is_late=submission.is_late)

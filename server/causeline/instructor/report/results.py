@@ -13,7 +13,7 @@ _WIDEST = 200
 
 
 class Verdict(Enum):
-    """From best to worst."""
+    """A file's overall result, from best to worst."""
 
     PASSES = "Passes the tests"
     NOTHING_FOUND = "No error found"
@@ -26,7 +26,7 @@ class Verdict(Enum):
 
 @dataclass(frozen=True, order=True)
 class Place:
-    """`cell` is 0 outside notebooks."""
+    """A line of a file or of a notebook's cell. `cell` is 0 outside notebooks."""
 
     cell: int
     line: int
@@ -56,7 +56,7 @@ class Problem:
 
 @dataclass(frozen=True, kw_only=True)
 class FileResult:
-    """A file that could not be checked has no `label`, and a remark that says why."""
+    """One file's result. A file that could not be checked has no `label`, and a remark that says why."""
 
     student: str
     file: str
@@ -65,7 +65,7 @@ class FileResult:
     label: Label | None = None
     problems: tuple[Problem, ...] = ()
     tests: tuple[int, int] | None = None
-    """How many passed, of how many."""
+    """The number of tests passed, and the number of tests."""
     was_run: bool = False
     is_exam: bool = False
     """Only its syntax was checked."""
@@ -91,7 +91,7 @@ class FileResult:
         return replace(self, remarks=(*self.remarks, Words((Piece(text),))))
 
     def rewritten(self, change: Callable[[Piece], str]) -> "FileResult":
-        """With each piece of its messages changed."""
+        """Return a copy with `change` applied to each piece of its messages."""
 
         def words(old: Words) -> Words:
             return Words(tuple(replace(piece, text=change(piece)) for piece in old.pieces))

@@ -1,4 +1,4 @@
-"""Writing the two files: each whole or not at all, and over an earlier report only when asked."""
+"""Writes the report's two files: each whole or not at all, and over an earlier report only when asked."""
 
 import os
 import tempfile
@@ -10,7 +10,7 @@ NAMES = ("report.html", "report.csv")
 
 
 def refuse_if_unusable(folder: Path, *, may_overwrite: bool) -> None:
-    """Asked before the checking, which can take minutes."""
+    """Raise UnavailableError if the report can't be saved. Call it before checking, which takes minutes."""
     nearest = next(each for each in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(each))
     if not nearest.is_dir():
         raise UnavailableError(f"--out must be a folder, but {nearest} is a file.")

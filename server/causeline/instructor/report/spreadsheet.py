@@ -34,7 +34,7 @@ _ALTERED = re.compile(r"\s*(0\d+|\d{12,}|\d+[eE][+-]?\d+|\d+([-/:.]\d+)+)\s*")
 
 
 def spreadsheet(results: Iterable[FileResult]) -> bytes:
-    """With the byte order mark, without which Excel reads Chinese in the system's old encoding."""
+    """Return the CSV file. Without its byte order mark, Excel would read Chinese in a legacy encoding."""
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS)
     writer.writeheader()

@@ -35,7 +35,7 @@ class Submission:
 
 
 def sort_out(found: Sequence[File | LeftOut], download: str) -> list[Submission]:
-    """`download` is the name of the folder or zip that it all came in."""
+    """Group the files into submissions. `download` is the name of the folder or zip that they came in."""
     paths = [each.parts for each in found]
     canvas_folders = _canvas_folders(paths)
     owners = {parts: owner for parts in paths if (owner := _by_platform(parts, canvas_folders))}
@@ -60,7 +60,10 @@ def sort_out(found: Sequence[File | LeftOut], download: str) -> list[Submission]
 
 
 def is_named_by_a_platform(name: str) -> bool:
-    """Only of a program is Canvas's form a sign, as data may well be called `rain_2024_01_north.csv`."""
+    """Whether Moodle or Canvas made the name. Canvas's form counts only for a program.
+
+    Data may well be called `rain_2024_01_north.csv`.
+    """
     return bool(_MOODLE.fullmatch(name) or (is_program(name) and _CANVAS.fullmatch(name)))
 
 
@@ -80,7 +83,7 @@ def _by_platform(parts: Parts, canvas_folders: set[Parts]) -> tuple[Submission, 
 
 
 def _canvas_folders(paths: Iterable[Parts]) -> set[Parts]:
-    """One name proves little, since a student may call a file `lab_2_1_mean.py`."""
+    """Return the folders where Canvas made most names. One proves little: `lab_2_1_mean.py` has the form."""
     listings: dict[Parts, set[str]] = defaultdict(set)
     for parts in paths:
         for index, part in enumerate(parts):
@@ -96,7 +99,7 @@ def _canvas_folders(paths: Iterable[Parts]) -> set[Parts]:
 
 
 def _by_folder(found: list[File | LeftOut], download: str) -> dict[Parts, tuple[Submission, Parts]]:
-    """Each folder, zip or loose program at the top is one student's."""
+    """Give each file an owner, taking each folder, zip or loose program at the top for one student's."""
     depth = _wrapper_depth([each.parts for each in found], download)
     owners = {}
     for each in found:
@@ -109,7 +112,7 @@ def _by_folder(found: list[File | LeftOut], download: str) -> dict[Parts, tuple[
 
 
 def _wrapper_depth(paths: list[Parts], download: str) -> int:
-    """How many folders at the top hold the whole class, as when a folder was zipped."""
+    """Return how many folders at the top hold the whole class, as when a folder was zipped."""
     depth = 0
     while all(len(parts) > depth + 1 for parts in paths) and len({parts[depth] for parts in paths}) == 1:
         depth += 1
@@ -122,12 +125,15 @@ def _wrapper_depth(paths: list[Parts], download: str) -> int:
 
 
 def _may_be_work(loose: File | LeftOut) -> bool:
-    """Unlike a list of marks that lies among the students' folders."""
+    """Whether a loose file may be a student's work, unlike a list of marks among the students' folders."""
     return isinstance(loose, LeftOut) or is_program(loose.parts[-1]) or is_other_archive(loose.parts[-1])
 
 
 def _with_namesakes_apart(submissions: list[Submission]) -> Iterator[Submission]:
-    """Moodle numbers a student anew for each assignment, so only within one download do numbers differ."""
+    """Yield the submissions, adding the number to a name that two students share within one download.
+
+    Moodle numbers a student anew for each assignment, so numbers can't be compared across downloads.
+    """
     numbers: dict[tuple[Parts, str], set[str]] = defaultdict(set)
     for each in submissions:
         numbers[each.within, each.student].add(each.number)

@@ -42,7 +42,7 @@ class SubmissionsError(UnavailableError):
 
 @dataclass(frozen=True)
 class File:
-    """A zip counts as a folder in `parts`."""
+    """A file that was taken in. A zip counts as a folder in `parts`."""
 
     parts: Parts
     stored: Path
@@ -50,7 +50,7 @@ class File:
 
 @dataclass(frozen=True)
 class LeftOut:
-    """The reason leaves out the file's name."""
+    """A file that was not taken in. The `reason` doesn't repeat its name."""
 
     parts: Parts
     reason: str
@@ -80,7 +80,7 @@ class _Allowance:
 
 
 def unpack(source: Path, store: Path, ignored: frozenset[Path] = frozenset()) -> list[File | LeftOut]:
-    """`ignored` are resolved paths within a folder that are no submissions."""
+    """Copy the files of a folder or zip into `store`. `ignored` are resolved paths to skip in a folder."""
     store.mkdir(exist_ok=True)
     names = (store / str(number) for number in count())
     allowance = _Allowance(MOST_IN_ALL)
@@ -101,7 +101,7 @@ def unpack(source: Path, store: Path, ignored: frozenset[Path] = frozenset()) ->
 def _take(
     entries: list[_Entry | LeftOut], top: Parts, names: Iterator[Path], allowance: _Allowance, depth: int
 ) -> Iterator[File | LeftOut]:
-    """Small files first and zips last, so that what is huge costs nobody else their place."""
+    """Store the entries, small files first and zips last, so that a huge one crowds no other out."""
     yield from (each for each in entries if isinstance(each, LeftOut))
     zips: list[File] = []
     for entry in sorted((each for each in entries if isinstance(each, _Entry)), key=lambda each: each.size):
@@ -214,5 +214,5 @@ def _in_folder(top: Path, ignored: frozenset[Path]) -> Iterator[_Entry | LeftOut
 
 
 def _is_link(status: os.stat_result) -> bool:
-    """Windows has junctions too. Its tag for them, and for links, has this bit."""
+    """Whether this is a symbolic link, or on Windows a junction. The reparse tags of both have this bit."""
     return stat.S_ISLNK(status.st_mode) or bool(getattr(status, "st_reparse_tag", 0) & 0x2000_0000)

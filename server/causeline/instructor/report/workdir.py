@@ -20,7 +20,7 @@ _LONGEST_NAME = 240
 
 @dataclass(frozen=True)
 class WorkdirFiles:
-    """`folder` is where the course expects the program, and the `parts` of `data` start at the course."""
+    """The files for one check. The course expects the program in `folder`, and `data` starts at its top."""
 
     program: File
     own_files: tuple[File, ...]
@@ -50,7 +50,7 @@ def workdir(files: WorkdirFiles, scratch: Path) -> Iterator[Workdir]:
 
 
 def _layout(files: WorkdirFiles) -> Iterator[tuple[Parts, Path]]:
-    """The first to claim a name keeps it: the student's programs, the course's data, the student's data."""
+    """Yield each file's place and source. The first keeps a name: programs, course data, student data."""
     program, folder = files.program, files.folder
     own = [((*folder, *file.parts), file.stored) for file in (program, *files.own_files)]
     if files.has_numbered_copies:

@@ -1,4 +1,4 @@
-"""From a file on disk to a document."""
+"""Reads a program or a notebook from disk into a Document."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What the names in a folder say: which files are programs, and which folders are nobody's work."""
+"""Tells by their names which files are programs, and which folders belong to tools."""
 
 from collections.abc import Iterable
 
@@ -12,5 +12,5 @@ def is_program(name: str) -> bool:
 
 
 def is_environment(names: Iterable[str]) -> bool:
-    """Whether a folder that holds these is an installed Python."""
+    """Whether a folder that holds these names is a virtual or conda environment."""
     return not _SIGNS_OF_AN_ENVIRONMENT.isdisjoint(names)

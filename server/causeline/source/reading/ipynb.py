@@ -1,4 +1,4 @@
-"""The cells of an .ipynb file."""
+"""Reads the cells of an .ipynb file."""
 
 import json
 from typing import Any
@@ -13,7 +13,7 @@ class OtherLanguageError(DocumentError):
 
 
 def read_cells(data: bytes) -> list[str | None]:
-    """The text of each Python cell, and None for every other cell."""
+    """Return the text of each Python cell, and None for every other cell."""
     notebook = _parsed(data)
     if isinstance(notebook, dict) and "worksheets" in notebook and "cells" not in notebook:
         raise DocumentError("This notebook is in an old format. Open it in Jupyter and save it again.")
@@ -60,7 +60,7 @@ def _code(cell: Any, number: int) -> str | None:
 
 
 def _is_python(language: Any) -> bool:
-    """Where nothing is said, it is."""
+    """Whether a notebook's or a cell's language is Python. One that names no language counts as Python."""
     return not isinstance(language, str) or not language.strip() or "python" in language.lower()
 
 

@@ -14,7 +14,10 @@ DEEPEST = 500
 
 
 def exceeded_limit(document: Document) -> str | None:
-    """In words. What is too deep even for Python is left to be reported as the syntax error that it is."""
+    """Return a message about the first limit that the document exceeds, or None.
+
+    What is too deep even for Python is left to be reported as the syntax error that it is.
+    """
     if len(document.text) > LARGEST_BYTES:
         return TOO_LARGE
     # The end of the last line starts no other.
