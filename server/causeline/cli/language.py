@@ -12,7 +12,9 @@ from causeline.explain.catalogue import phrase
 def system_language(encoding: str) -> Language:
     """Return the system's language, or English if the output's encoding would turn it into escapes."""
     named = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    locale_name = next(filter(None, named), None) or _windows_locale()
+    locale_name = next(filter(None, named), None)
+    if not locale_name and sys.platform == "win32":
+        locale_name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage())
     return printable_language(Language.of_locale(locale_name), encoding)
 
 
@@ -22,10 +24,3 @@ def printable_language(language: Language, encoding: str) -> Language:
     except UnicodeEncodeError:
         return Language.ENGLISH
     return language
-
-
-def _windows_locale() -> str | None:
-    name = None
-    if sys.platform == "win32":
-        name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage())
-    return name

@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from causeline.cli.arguments import given_path
+from causeline.cli.course.options import add_optional_path
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
 from causeline.config.course import COURSE_FILE
@@ -16,14 +16,7 @@ SUMMARY = "Write a small working course, with comments, to start from."
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "No file is ever replaced."
-    parser.add_argument(
-        "folder",
-        nargs="?",
-        type=given_path,
-        default=Path(),
-        metavar="DIR",
-        help="default: the current folder",
-    )
+    add_optional_path(parser, "folder", "DIR", "default: the current folder")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -12,15 +12,14 @@ from causeline.config.course import COURSE_FILE, CourseError, find_course_file
 from causeline.sandbox import find_interpreter
 
 
+def add_optional_path(parser: argparse.ArgumentParser, name: str, metavar: str | None, meaning: str) -> None:
+    """Add a positional argument whose default is the current folder."""
+    parser.add_argument(name, nargs="?", type=given_path, default=Path(), metavar=metavar, help=meaning)
+
+
 def add_course_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "path",
-        nargs="?",
-        type=given_path,
-        default=Path(),
-        metavar="PATH",
-        help="a course file, or a folder under one (default: the current folder)",
-    )
+    meaning = "a course file, or a folder under one (default: the current folder)"
+    add_optional_path(parser, "path", "PATH", meaning)
 
 
 def course_file_for(given: Path) -> Path:

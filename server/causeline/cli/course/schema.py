@@ -1,9 +1,8 @@
 """`causeline course schema`: writes the JSON Schema of the course file."""
 
 import argparse
-from pathlib import Path
 
-from causeline.cli.arguments import given_path
+from causeline.cli.course.options import add_optional_path
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
 from causeline.config.course.json_schema import SCHEMA_FILE, schema_text
@@ -13,13 +12,7 @@ SUMMARY = "Write the JSON Schema of causeline.toml, for editors that complete TO
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "folder",
-        nargs="?",
-        type=given_path,
-        default=Path(),
-        help=f"where to write {SCHEMA_FILE} (default: here)",
-    )
+    add_optional_path(parser, "folder", None, f"where to write {SCHEMA_FILE} (default: here)")
     parser.add_argument("--force", action="store_true", help="replace the file if it is there")
 
 

@@ -1,5 +1,6 @@
 """Reads a program or a notebook from disk into a Document."""
 
+import os
 from pathlib import Path
 
 from causeline.core.document import Document
@@ -45,35 +46,25 @@ def is_notebook_in_another_language(path: Path) -> bool:
 
 
 def _read_program(path: Path) -> Document:
-    if len(data := _read(path, LARGEST_BYTES + 1)) > LARGEST_BYTES:
-        raise DocumentError(TOO_LARGE)
-    return Document(decode(data), path)
+    return Document(decode(_read(path, LARGEST_BYTES, TOO_LARGE)), path)
 
 
 def _read_notebook(path: Path) -> Document:
-    limit = _LARGEST_NOTEBOOK_MEGABYTES * 1024 * 1024
-    if len(data := _read(path, limit + 1)) > limit:
-        raise DocumentError(
-            f"This notebook is too large to check: the limit is {_LARGEST_NOTEBOOK_MEGABYTES} MB. "
-            "Clear its outputs."
-        )
-    return Document.from_cells(read_cells(data), path)
+    megabytes = _LARGEST_NOTEBOOK_MEGABYTES
+    too_large = f"This notebook is too large to check: the limit is {megabytes} MB. Clear its outputs."
+    return Document.from_cells(read_cells(_read(path, megabytes << 20, too_large)), path)
 
 
-def _read(path: Path, most_bytes: int) -> bytes:
+def _read(path: Path, most_bytes: int, too_large: str) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(most_bytes)
+            data = file.read(most_bytes + 1)
     except (FileNotFoundError, NotADirectoryError) as error:
         raise DocumentError("There is no file or folder with this name.") from error
     except OSError as error:
-        # Windows refuses to open a folder with a PermissionError.
-        reason = "it is a folder" if _is_folder(path) else (error.strerror or str(error)).lower()
+        # Windows refuses to open a folder with a PermissionError. Path.is_dir could raise one again.
+        reason = "it is a folder" if os.path.isdir(path) else (error.strerror or str(error)).lower()  # noqa: PTH112
         raise DocumentError(f"This file can't be read: {reason}.") from error
-
-
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:
-        return False
+    if len(data) > most_bytes:
+        raise DocumentError(too_large)
+    return data
