@@ -16,6 +16,8 @@ MOVED = {
     "causeline.errors": "causeline.core.errors",
     "causeline.grading": "causeline.pipeline.grading",
     "causeline.layers": "causeline.config.settings",
+    "causeline.layers.requests": "causeline.config.settings.answers",
+    "causeline.layers.trust_store": "causeline.config.settings.answers",
     "causeline.levels": "causeline.core.levels",
     "causeline.mistake": "causeline.core.mistake",
     "causeline.rules": "causeline.stages.rules",

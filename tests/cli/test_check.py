@@ -9,6 +9,7 @@ import pytest
 
 from causeline import Certainty, Label, Span
 from causeline.cli import main
+from cli.stand_in import answer_with
 from made_up import diagnosis, finding
 
 CHECK = (sys.executable, "-P", "-m", "causeline", "check")
@@ -24,10 +25,6 @@ def check_json(capsys, *arguments):
     code = main(["check", "--format", "json", *arguments])
     out, err = capsys.readouterr()
     return code, [json.loads(line) for line in out.splitlines()], err
-
-
-def answer_with(monkeypatch, diagnose):
-    monkeypatch.setattr("causeline.cli.outcome.diagnose", diagnose)
 
 
 def test_json_names_the_cause_and_the_effect(capsys):
@@ -125,7 +122,7 @@ def test_ctrl_c_is_quiet(capsys, monkeypatch):
 
 @pytest.mark.parametrize("verbose", [False, True])
 def test_a_traceback_is_shown_only_on_request(verbose):
-    script = "import causeline; causeline.diagnose = None; from causeline.cli import main; exit(main())"
+    script = "import causeline.cli as c, causeline.pipeline as p; p.conclusions = None; exit(c.main())"
     command = [sys.executable, "-P", "-c", script, "check", "age.py", *["--verbose"] * verbose]
     result = subprocess.run(command, capture_output=True, text=True)
 

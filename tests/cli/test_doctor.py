@@ -7,7 +7,7 @@ import pytest
 
 from causeline.cli import main
 from causeline.cli.doctor import describe_guards
-from causeline.config.settings.trust_store import TrustStore
+from causeline.config.settings.answers import TrustStore
 from causeline.sandbox import Guards
 
 COURSE = """version = 1

@@ -11,6 +11,7 @@ from causeline import Language
 from causeline.cli import main
 from causeline.cli.language import system_language
 from causeline.cli.text_format import wrapped
+from cli.stand_in import answer_with
 from made_up import diagnosis
 
 
@@ -95,9 +96,7 @@ def test_each_depth_gives_more_away_up_to_what_the_course_allows(capsys):
 
 def test_trial_seconds_reach_the_pipeline(monkeypatch):
     seen = []
-    monkeypatch.setattr(
-        "causeline.cli.outcome.diagnose", lambda _, settings: seen.append(settings) or diagnosis()
-    )
+    answer_with(monkeypatch, lambda _, settings: seen.append(settings) or diagnosis())
     main(["check", "--trial-seconds", "0", "age.py"])
     main(["check", "age.py"])
 

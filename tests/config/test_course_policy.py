@@ -1,13 +1,16 @@
 """What the keys at the top of a course file do, for any caller."""
 
+import pkgutil
 from pathlib import Path
 
 import pytest
 
 from causeline import Assignment, CourseTest, Document, Settings, Stage, diagnose
 from causeline.config.course import CourseError, load_course
-from causeline.config.course.policy import rules_that_can_be_off
-from causeline.config.course.rule_names import rule_names
+from causeline.config.course.policy import rule_names, rules_that_can_be_off
+from causeline.config.settings.answers import users_answers
+from causeline.config.settings.resolver import Overrides, Source, resolve, resolve_given
+from causeline.stages.rules import checks
 
 CRASH = "import json\nprint(json.loads('{}')['key'])\n"
 AGE = "age = input()\nprint(age + 1)\n"
@@ -56,6 +59,51 @@ def test_a_mistake_comes_with_its_remedy(course, line, complaint):
 
 def test_every_rule_that_can_be_off_is_a_rule():
     assert {"or-constant", "model-suspicion"} < set(rules_that_can_be_off()) < set(rule_names())
+
+
+def test_the_rules_that_can_be_off_are_the_checks_and_the_models():
+    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(checks.__path__)]
+    assert rules_that_can_be_off() == sorted([*names, "model-suspicion"])
+
+
+def test_a_caller_gets_nothing_that_was_allowed_or_set_elsewhere(course, machine, monkeypatch):
+    file = course('run = "always"', 'model = "ours"', 'llm_url = "https://a.example/v1"', 'llm_model = "m"')
+    users_answers().keep(resolve(Overrides(Source.EDITOR), file).request, allowed=True)
+    machine.settings.write_text("version = 1\ntrial_seconds = 9")
+    monkeypatch.setenv("CAUSELINE_LLM_URL", "https://b.example/v1")
+    resolved = resolve_given(Settings(), file)
+
+    assert (resolved.request, resolved.has_llm) == (None, False)
+    assert (resolved.settings.run, resolved.settings.model, resolved.settings.trial_seconds) == (
+        "safe",
+        None,
+        2,
+    )
+
+
+def test_an_analysis_reads_the_course_file_once(course, check, causeline, monkeypatch):
+    file = course('run = "never"', "[[assignment]]", 'name = "A"', 'files = ["*"]')
+    read, read_bytes = [], Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: read.append(path) or read_bytes(path))
+
+    check(AGE)
+    assert read.count(file) == 1
+    causeline("explain", program=AGE)
+    assert read.count(file) == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gbk"])
+def test_a_broken_exam_file_stays_an_exam_however_it_was_saved(course, check, encoding):
+    course().write_bytes("exam = true\n# 考试\noops".encode(encoding))
+    assert check(AGE).run.status == "exam"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["version = 1", "# Ours\nversion = 1"])
+def test_utf16_without_its_mark_is_to_be_saved_as_utf8(course, encoding, text):
+    (file := course()).write_bytes(text.encode(encoding))
+    with pytest.raises(CourseError, match="line 1, this is not UTF-8 text"):
+        load_course(file)
 
 
 def test_an_exam_shows_syntax_errors_and_no_help(course, check):

@@ -101,3 +101,12 @@ async def test_a_new_lock_holds_for_a_students_own_input(course, machine):
         await classify(client, uri)
         machine.policy.write_text('version = 1\n[locked]\nrun = "never"')
         assert (await command(client, "tryInput", uri, "", True))["output"] is None
+
+
+async def test_a_new_lock_holds_for_the_next_hint(course, machine):
+    async with session(**trusted(course('depth = "fix"').parent, depth="nudge")) as client:
+        uri = opened(client, AGE)
+        assert (await classify(client, uri)).hasNextHint
+        machine.policy.write_text('version = 1\n[locked]\ndepth = "nudge"')
+        answer = await command(client, "nextHint", uri)
+        assert (answer["findings"][0]["steps"], answer["hasNextHint"]) == ([], False)

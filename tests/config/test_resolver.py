@@ -1,16 +1,20 @@
 """The layers, the two settings files, and a course's requests."""
 
 import codecs
+import re
 import sys
 from pathlib import Path
 
 import pytest
 
 from causeline import Depth, RunLevel
+from causeline.config.course.policy import SharedKeys
+from causeline.config.endpoint import LlmError
+from causeline.config.settings import KEYS
+from causeline.config.settings.answers import users_answers
 from causeline.config.settings.files import policy_places
-from causeline.config.settings.requests import users_answers
 from causeline.config.settings.resolver import Overrides, Source, resolve
-from causeline.llm.failure import LlmError
+from causeline.lsp.options import Options
 from llm.stand_in import PROGRAM, serving
 
 CRASH = "import json\nprint(json.loads('{}')['key'])\n"
@@ -41,6 +45,15 @@ def test_each_layer_wins_over_those_before(machine, course):
     assert resolved(file, language="en").chosen["language"] == ("en", Source.EDITOR)
     write(machine.policy, "[locked]", 'language = "zh-cn"')
     assert resolved(file, language="en").chosen["language"] == ("zh-cn", Source.LOCK)
+
+
+def test_the_files_the_editor_and_the_manual_have_the_keys_of_the_table():
+    manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text("utf-8")
+    table = manual[manual.index("| key |") : manual.index("### Language")]
+
+    assert set(re.findall(r"^\| `(\w+)`", table, re.MULTILINE)) == set(KEYS)
+    assert set(SharedKeys.model_fields) == set(KEYS) - {"python", "trial_seconds"}
+    assert set(Options.model_fields) - set(KEYS) == {"workspace_run", "default_python"}
 
 
 def test_paths_start_at_their_file(machine):

@@ -29,7 +29,7 @@ def texts_in(table, prefix=""):
     for key, value in table.items():
         if isinstance(value, dict):
             yield from texts_in(value, f"{prefix}{key}.")
-        elif key != "about" and not key.startswith("example"):
+        elif key not in ("about", "can_be_off") and not key.startswith("example"):
             yield prefix + key, " ".join(value) if isinstance(value, list) else value
 
 

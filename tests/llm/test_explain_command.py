@@ -10,8 +10,7 @@ import threading
 import pytest
 
 from causeline.cli import main
-from causeline.llm.endpoint import find_endpoint, host_of
-from causeline.llm.failure import LlmError
+from causeline.config.endpoint import LlmError, find_endpoint, host_of
 from llm.stand_in import PROGRAM, SILENCE, claim, claiming, completion, failure, serving
 
 PATIENCE = 180

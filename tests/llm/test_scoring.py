@@ -12,7 +12,7 @@ from bench.datasets.pymeta import score_labels, score_sets
 from bench.scoring.llm import Llm, with_llm
 from bench.scoring.result import measure
 from causeline import Label, Settings, Stage
-from causeline.llm.endpoint import find_endpoint
+from causeline.config.endpoint import find_endpoint
 from causeline.llm.store import Replies
 from llm.stand_in import PROGRAM, claim, claiming, completion, failure
 

@@ -59,7 +59,7 @@ def test_a_mistake_is_named_and_changes_nothing(tmp_path, sent, message):
 
 
 def settings(options, *, is_trusted=True):
-    return resolve(options.asker(None, is_trusted=is_trusted), None).settings
+    return resolve(options.overrides(None, is_trusted=is_trusted), None).settings
 
 
 def test_depth_and_trial_seconds_reach_the_pipeline():

@@ -2,13 +2,17 @@
 
 import asyncio
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from causeline import Document, Label, RunStatus, Settings
+from causeline.config.settings.resolver import resolve_given
+from causeline.core.diagnosis import Conclusion
+from causeline.core.mistake import Certainty, Mistake
 from causeline.lsp.scheduler import Scheduler
-from made_up import diagnosis, finding, run_summary
+from made_up import diagnosis, run_summary
 
 URI = "file:///a.py"
 LABELS = {"syntax": Label.SYNTAX_ERROR, "name": Label.NAME_ERROR}
@@ -26,32 +30,43 @@ class Editor:
         self.scheduler = Scheduler(
             self.analyse,
             lambda document, python: self.warmed.append(document.text),
-            lambda document: self.settings,
+            lambda document: resolve_given(self.settings, None),
             self.views.put_nowait,
             self.notices.append,
             self.pause_over.wait,
         )
 
-    def analyse(self, document, settings, cancel):
+    def analyse(self, context, cancel):
+        document, settings = context.document, context.settings
         self.calls.append((settings, cancel))
         text = document.text
         if "crash" in text:
             raise RuntimeError("inner detail")
         if "slow start" in text:
             self.get_stuck()
-        findings = [
-            finding(document.line_span(number), label=label)
+        mistakes = tuple(
+            Mistake(
+                rule="model-suspicion",
+                label=label,
+                certainty=Certainty.PROVEN,
+                cause=document.line_span(number),
+                effect=document.line_span(number),
+            )
             for number, line in enumerate(document.lines, 1)
             for word, label in LABELS.items()
             if line.startswith(word)
-        ]
-        yield diagnosis(*findings, notices=("No model.",) if "notice" in text else ())
+        )
+
+        def conclusion(**fields):
+            return Conclusion(document, replace(diagnosis(*mistakes, **fields), findings=()), mistakes)
+
+        yield conclusion(notices=("No model.",) if "notice" in text else ())
         if "slow model" in text:
             self.get_stuck()
-            yield diagnosis(*findings, probability=0.5)
+            yield conclusion(probability=0.5)
         if "library" in text:
             status = RunStatus.RAN if settings.run == "always" else RunStatus.NEEDS_LIBRARY
-            yield diagnosis(*findings, run=run_summary(status))
+            yield conclusion(run=run_summary(status))
 
     def get_stuck(self):
         self.stuck.set()
@@ -165,6 +180,51 @@ async def test_the_same_text_keeps_its_answer_until_the_new_one_is_complete(edit
 
     views = [editor.views.get_nowait() for _ in range(editor.views.qsize())]
     assert [bool(view.diagnosis.run) for view in views] == [False, True, True]
+
+
+@pytest.mark.parametrize("text", ["name", "name\nslow model"], ids=["afterwards", "meanwhile"])
+async def test_a_hint_a_depth_and_a_language_need_no_analysis(editor, text):
+    async def message(**settings):
+        if settings:
+            editor.settings = Settings(**settings)
+            editor.scheduler.reconfigure()
+        else:
+            editor.scheduler.next_hint(URI)
+        assert await editor.shown() == [1]
+        return editor.scheduler.view(URI).findings[0].message
+
+    editor.settings = Settings(depth="nudge")
+    await editor.type(text)
+    nudge = editor.scheduler.view(URI).findings[0].message
+    explained, fixed = await message(), await message()
+    assert len({nudge, explained, fixed}) == 3
+    assert editor.scheduler.view(URI).next_hint is None
+    assert await message(depth="explain") == explained
+    chinese = await message(language="zh-cn")
+    assert not chinese.isascii()
+
+    editor.go_on.set()
+    view = await editor.scheduler.final_view(URI)
+    assert (view.findings[0].message, view.diagnosis.probability) == (
+        chinese,
+        0.5 if "slow" in text else None,
+    )
+    [(_, cancel)] = editor.calls
+    assert not cancel.is_set()
+
+
+async def test_a_hint_during_a_second_analysis_keeps_the_first_ones_answer(editor):
+    editor.go_on.set()
+    editor.edit("name\nslow model")
+    await editor.scheduler.final_view(URI)
+    editor.go_on.clear()
+    editor.stuck.clear()
+    editor.scheduler.run(URI)
+    await asyncio.to_thread(editor.stuck.wait, PATIENCE)
+    editor.scheduler.next_hint(URI)
+
+    view = editor.scheduler.view(URI)
+    assert (view.depth, view.diagnosis.probability, len(editor.calls)) == ("fix", 0.5, 2)
 
 
 async def test_there_is_nothing_to_hover_over_between_an_edit_and_its_answer(editor):

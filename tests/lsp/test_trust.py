@@ -10,8 +10,8 @@ import pytest
 from lsprotocol import types
 
 from causeline import Language
-from causeline.config.settings.trust_store import TrustStore, users_trust_store
-from causeline.lsp.trust import Trust
+from causeline.config.settings.answers import TrustStore, users_trust_store
+from causeline.lsp.questions import Trust
 from lsp.editor import CRASH, classify, configure, open_file, run_command, save, session, status, until
 
 YES, NO = "Run them", "Don't run them"

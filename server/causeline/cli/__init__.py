@@ -1,6 +1,7 @@
 """The `causeline` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -9,11 +10,12 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from causeline.cli.collector import collect_less_often
 from causeline.cli.exit_code import ExitCode
 from causeline.core.words import printable
 
 _COMMANDS = ("check", "explain", "course", "report", "requests", "doctor", "serve")
+# By default Python collects every 700 new objects, which costs a fifth of the start and of a long analysis.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,7 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     # Loading the other commands too would delay an editor's first diagnostics.
     arguments = _parser(argv[:1] if argv and argv[0] in _COMMANDS else _COMMANDS).parse_args(argv)
-    _set_up_log(arguments)
+    # A terminal's stderr is read by a student. A server's goes to the editor's log.
+    set_up_log(is_verbose=arguments.verbose, is_shown=arguments.verbose or arguments.command == "serve")
     try:
         code: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
         sys.stdout.flush()
@@ -68,14 +71,17 @@ class _ShowVersion(argparse.Action):
         parser.exit()
 
 
-def _set_up_log(arguments: argparse.Namespace) -> None:
-    # A terminal's stderr is read by a student. A server's goes to the editor's log.
-    is_shown = arguments.verbose or arguments.command == "serve"
+def collect_less_often() -> None:
+    """Tune the garbage collector for a process that builds many syntax trees."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 2, 2)
+
+
+def set_up_log(*, is_verbose: bool, is_shown: bool) -> None:
     logging.basicConfig(
-        level=logging.WARNING if arguments.verbose else logging.ERROR,
+        level=logging.WARNING if is_verbose else logging.ERROR,
         handlers=[logging.StreamHandler() if is_shown else logging.NullHandler()],
     )
-    logging.getLogger("causeline").setLevel(logging.DEBUG if arguments.verbose else logging.WARNING)
+    logging.getLogger("causeline").setLevel(logging.DEBUG if is_verbose else logging.WARNING)
     logging.captureWarnings(True)
 
 

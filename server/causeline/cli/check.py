@@ -21,7 +21,14 @@ from causeline.cli.exit_code import ExitCode
 from causeline.cli.files import find_files, roots_of
 from causeline.cli.json_format import as_json
 from causeline.cli.outcome import Outcome, Refused, Tally, check_file, notes_on
-from causeline.cli.settings import course_file_of, flags, python_complaint, remarks_on, resolve_for
+from causeline.cli.settings import (
+    course_file_of,
+    flags,
+    in_language,
+    python_complaint,
+    remarks_on,
+    resolve_for,
+)
 from causeline.cli.terminal import warn
 from causeline.config.course import find_course_file
 
@@ -108,8 +115,8 @@ def _answers(
 def _check(task: _Task, options: argparse.Namespace, encoding: str, language: Language | None) -> _Answer:
     path, root = task
     resolved = resolve_for(options, find_course_file(path), root, encoding)
-    settings = resolved.settings.model_copy(update={"language": language} if language else {})
-    return check_file(path, settings), list(remarks_on(options, resolved))
+    outcome = check_file(path, in_language(resolved, language) if language else resolved)
+    return outcome, list(remarks_on(options, resolved))
 
 
 def _show_json(outcome: Outcome) -> None:

@@ -12,12 +12,11 @@ from causeline.cli.exit_code import ExitCode
 from causeline.cli.settings import course_file_of, resolve_for
 from causeline.cli.terminal import say
 from causeline.config.course import COURSE_FILE, CourseError, find_assignment, load_course
+from causeline.config.endpoint import LlmError, host_of
+from causeline.config.settings.answers import users_trust_store
 from causeline.config.settings.files import SettingsFile
 from causeline.config.settings.resolver import Resolved
-from causeline.config.settings.trust_store import users_trust_store
 from causeline.core.words import counted
-from causeline.llm.endpoint import host_of
-from causeline.llm.failure import LlmError
 from causeline.sandbox import Guards, Interpreter, InterpreterError, Runner, find_interpreter
 from causeline.stages.model.bundle import ModelError, shipped_folder
 
@@ -123,7 +122,7 @@ def _guards(interpreter: Interpreter) -> _Part:
 
 
 def describe_guards(guards: Guards) -> tuple[str, tuple[str, ...]]:
-    """A summary, and then a line for each guard and what they come to."""
+    """Return a summary, and then a line for each guard and what they come to."""
     landlock = f"Landlock version {guards.landlock}" if guards.landlock else "Landlock"
     rows = [
         (True, "Python's audit hook: refuses the network, other programs, windows and files elsewhere"),

@@ -28,7 +28,7 @@ class _Mark:
 
 
 def showable(text: str, encoding: str) -> str:
-    """The text exactly as it will be written, so that it can be measured."""
+    """Return the text exactly as it will be written, so that it can be measured."""
     return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
@@ -87,7 +87,7 @@ def _marks(
 
 
 def _glyphs(line: str, encoding: str) -> list[str]:
-    """What is shown for each character of the line."""
+    """Return what is shown for each character of the line."""
     glyphs, width = [], 0
     for character in line:
         glyph = " " * (_TAB_SIZE - width % _TAB_SIZE) if character == "\t" else showable(character, encoding)
@@ -97,7 +97,7 @@ def _glyphs(line: str, encoding: str) -> list[str]:
 
 
 def _window(glyphs: list[str], column: int, room: int) -> list[str]:
-    """The glyphs that fit around a column. The others become empty, so that columns keep their numbers."""
+    """Return the glyphs that fit around a column. The others are empty, so columns keep their numbers."""
     edges = [0, *accumulate(map(cell_len, glyphs))]
     if edges[-1] <= room:
         return glyphs

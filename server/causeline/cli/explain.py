@@ -10,8 +10,10 @@ from causeline.cli.outcome import Checked, Refused, Tally, check_file, notes_on
 from causeline.cli.settings import python_complaint, remarks_on, resolve_for
 from causeline.cli.terminal import is_agreed_on_terminal, warn
 from causeline.config.course import find_course_file
+from causeline.config.endpoint import LlmError
 from causeline.config.settings.resolver import Resolved
 from causeline.explain.catalogue import phrase
+from causeline.pipeline.context import load_context
 
 if TYPE_CHECKING:
     from causeline.cli.text_format import TextReport
@@ -41,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
         warn(complaint)
         return ExitCode.COULD_NOT_CHECK
     warn(*remarks_on(arguments, resolved, ("model", "llm_url", "llm_model", "llm_daily_limit")))
-    outcome = check_file(arguments.path, settings)
+    outcome = check_file(arguments.path, resolved)
     warn(*notes_on(outcome))
     if isinstance(outcome, Refused):
         return ExitCode.COULD_NOT_CHECK
@@ -59,12 +61,10 @@ def _show_second_opinion(
     import asyncio
 
     from causeline.llm import wording
-    from causeline.llm.escalation import escalate, terms_for
-    from causeline.llm.failure import LlmError
+    from causeline.llm.escalation import escalate
     from causeline.llm.store import users_store
 
-    settings = resolved.settings
-    document, language, store = checked.document, settings.language, users_store()
+    document, language, store = checked.document, resolved.settings.language, users_store()
 
     async def agrees() -> bool:
         if has_agreed:
@@ -78,10 +78,8 @@ def _show_second_opinion(
     # Not asyncio.run, whose handling of Ctrl-C can't interrupt the question on the terminal.
     loop = asyncio.new_event_loop()
     try:
-        endpoint, terms = resolved.endpoint(), terms_for(document, settings)
-        opinion = loop.run_until_complete(
-            escalate(document, checked.diagnosis, terms, endpoint, store, agrees)
-        )
+        endpoint, context = resolved.endpoint(), load_context(document, resolved)
+        opinion = loop.run_until_complete(escalate(context, checked.diagnosis, endpoint, store, agrees))
     except LlmError as error:
         warn(error.say(language))
         return False

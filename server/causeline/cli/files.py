@@ -10,7 +10,7 @@ from causeline.source.reading.file_kinds import TOOLS_FOLDERS, is_environment, i
 
 
 def find_files(paths: Iterable[Path]) -> list[Path | Refused]:
-    """Each file once, in the order given. A path that is named is never skipped, whatever its name."""
+    """Return each file once, in the order given. A path that is named is never skipped, whatever it is."""
     found: dict[str, Path | Refused] = {}
     for path in paths:
         targets: list[Path | Refused] = [path]
@@ -24,7 +24,7 @@ def find_files(paths: Iterable[Path]) -> list[Path | Refused]:
 
 
 def roots_of(files: Iterable[Path], paths: Iterable[Path]) -> Iterator[Path | None]:
-    """The project of each file: the outermost of the given folders that holds it."""
+    """Yield the project of each file: the outermost of the given folders that holds it."""
     given = set(map(os.path.abspath, paths))
     for file in files:
         folders = reversed(Path(os.path.abspath(file)).parents)  # noqa: PTH100 - Path.absolute keeps `..`.

@@ -4,7 +4,11 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from causeline import Certainty, Diagnosis, Document, RunStatus, Settings, Stage, diagnose
+from causeline import Certainty, Diagnosis, Document, RunStatus, Settings, Stage
+from causeline.config.settings.resolver import Resolved
+from causeline.explain import render
+from causeline.pipeline import conclusions
+from causeline.pipeline.context import load_context
 from causeline.source.reading import DocumentError, read_document
 
 
@@ -24,11 +28,13 @@ class Refused:
 Outcome = Checked | Refused
 
 
-def check_file(path: Path, settings: Settings) -> Outcome:
-    """Never raises, so that one file can't stop the rest."""
+def check_file(path: Path, settings: Settings | Resolved) -> Outcome:
+    """Read and diagnose a file. It never raises, so that one file can't stop the rest."""
     try:
         document = read_document(path)
-        diagnosis = diagnose(document, settings)
+        context = load_context(document, settings)
+        *_, last = conclusions(context)
+        diagnosis = render(last, context.voice)
     except DocumentError as error:
         return Refused(path, str(error))
     except Exception:
@@ -45,9 +51,9 @@ class Tally:
     checked: int = 0
     refused: int = 0
     partly_checked: int = 0
-    """Those of `checked` whose course file or interpreter can't be used."""
+    """How many of `checked` have a course file or interpreter that can't be used."""
     in_exam: int = 0
-    """Those of `checked` of which only the syntax was checked."""
+    """How many of `checked` had only their syntax checked."""
     files_with_errors: int = 0
     errors: int = 0
     possible: int = 0
@@ -72,7 +78,7 @@ class Tally:
 
 
 def notes_on(outcome: Outcome) -> list[str]:
-    """What is said about the checking itself, as opposed to the student's program."""
+    """Return the notes about the checking itself, as opposed to the student's program."""
     if isinstance(outcome, Checked):
         return [f"Note: {notice}" for notice in outcome.diagnosis.notices]
     return [f"Can't check {outcome.path}: {outcome.reason}"]

@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from causeline.cli.collector import collect_less_often
+from causeline.cli import collect_less_often, set_up_log
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -33,7 +33,7 @@ class WorkerError(Exception):
 
 
 def usable_cores() -> int:
-    """Those that this process may use, and has the memory for."""
+    """Return the number of cores that this process may use, and has the memory for."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     # Windows can't wait for more than 63 things at once.
     return max(1, min(cores, psutil.virtual_memory().available // _MEMORY_A_WORKER, 60))
@@ -48,7 +48,7 @@ def in_order(
     patience: float = 600,
     on_each: Callable[[], None] = lambda: None,
 ) -> Generator[Answer, None, None]:
-    """`work(item)` for each item. Close the generator, as `contextlib.closing` does, to stop the workers.
+    """Yield `work(item)` for each item. Close the generator, as `contextlib.closing` does, to stop the work.
 
     Workers are fresh processes, so `work`, the items and the answers must be picklable. An item that kills
     two workers, or holds one for `patience` seconds, is answered by `if_lost(item, reason)`. `on_each` is
@@ -64,22 +64,22 @@ def in_order(
         answers[index] = answer
         on_each()
 
-    def attend(worker: _Worker, has_news: bool) -> None:
+    def poll(worker: _Worker, has_message: bool) -> None:
         index = worker.index
-        if has_news:
+        if has_message:
             with suppress(EOFError, OSError):
                 answer = worker.receive()
                 return None if index is None else settle(index, answer)
         elif index is None or time.monotonic() < worker.since + patience:
             return None
-        worker.dismiss()
-        worker.bury()
+        worker.stop()
+        worker.join()
         workers.remove(worker)
         if not worker.is_ready:
             raise WorkerError("its worker processes stop as soon as they are started")
         if index is None:
             return None
-        if not has_news:
+        if not has_message:
             return settle(index, if_lost(items[index], f"Checking this file took over {patience:g} seconds."))
         if index in tried:
             return settle(index, if_lost(items[index], _DIED))
@@ -92,9 +92,9 @@ def in_order(
             while turn not in answers:
                 while waiting and len(workers) < jobs:
                     workers.append(_Worker(work))
-                heard = wait([worker.pipe for worker in workers], timeout=0.5)
+                ready_pipes = wait([worker.pipe for worker in workers], timeout=0.5)
                 for worker in list(workers):
-                    attend(worker, worker.pipe in heard)
+                    poll(worker, worker.pipe in ready_pipes)
                 # Before an answer is passed on, so that no worker is idle while it is shown.
                 for worker in workers:
                     if waiting and worker.is_ready and worker.index is None:
@@ -102,9 +102,9 @@ def in_order(
             yield answers.pop(turn)
     finally:
         for worker in workers:
-            worker.dismiss()
+            worker.stop()
         for worker in workers:
-            worker.bury()
+            worker.join()
 
 
 class _Worker:
@@ -113,7 +113,7 @@ class _Worker:
         self.pipe, theirs = context.Pipe()
         is_verbose = logging.getLogger("causeline").isEnabledFor(logging.DEBUG)
         self._process = context.Process(target=_serve, args=(work, theirs, is_verbose), daemon=True)
-        with _what_workers_inherit():
+        with _workers_environment():
             self._process.start()
         theirs.close()
         self.is_ready = False
@@ -126,25 +126,25 @@ class _Worker:
             self.pipe.send(item)
 
     def receive(self) -> Any:
-        """The first message only says that the worker is ready."""
+        """Return the worker's next message. The first only says that it is ready."""
         answer = self.pipe.recv()
         self.is_ready, self.index = True, None
         return answer
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         self.pipe.close()
         if self.index is not None or not self.is_ready:
             self._process.terminate()
 
-    def bury(self) -> None:
+    def join(self) -> None:
         self._process.join(_SECONDS_TO_TIDY_UP)
         self._process.kill()
         self._process.join()
 
 
 @contextmanager
-def _what_workers_inherit() -> Iterator[None]:
-    """Deafness to Ctrl-C, and no imports from the working folder, where a student's `signal.py` may lie."""
+def _workers_environment() -> Iterator[None]:
+    """Make new workers ignore Ctrl-C, and not import a student's `signal.py` from the working folder."""
     with ExitStack() as undo:
         if threading.current_thread() is threading.main_thread():
             undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
@@ -158,9 +158,7 @@ def _serve(work: Callable[[Any], Any], pipe: Connection, is_verbose: bool) -> No
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # An orderly exit, so that the programs being run and their folders go before the worker does.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    logging.basicConfig(handlers=[logging.StreamHandler() if is_verbose else logging.NullHandler()])
-    logging.getLogger("causeline").setLevel(logging.DEBUG if is_verbose else logging.WARNING)
-    logging.captureWarnings(True)
+    set_up_log(is_verbose=is_verbose, is_shown=is_verbose)
     collect_less_often()
     with suppress(EOFError, ConnectionError):
         pipe.send(None)

@@ -16,7 +16,7 @@ _MANY_FILES = 10
 
 class ProgressBar:
     def __init__(self, total: int, language: Language, *, is_awaited: bool = False) -> None:
-        """`is_awaited` where nothing else is printed until the end, so that even a few files get a bar."""
+        """Set `is_awaited` if nothing else is printed until the end, so that even a few files get a bar."""
         self._progress = Progress(
             phrase("summary.checking", language),
             BarColumn(),

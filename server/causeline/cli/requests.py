@@ -9,8 +9,7 @@ from causeline.cli.arguments import add_language_option, given_path
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.settings import course_file_of, resolve_for
 from causeline.cli.terminal import warn
-from causeline.config.settings.limits import read_policy
-from causeline.config.settings.requests import users_answers
+from causeline.config.settings.answers import users_answers
 from causeline.explain.catalogue import phrase
 
 SUMMARY = "Show what a course file asks you to allow, and give or change your answer."
@@ -47,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
         return _fail(
             phrase("request.not-saved", language, place=str(answers.place), reason=str(error.strerror))
         )
-    if problem := resolved.settings.problem or read_policy(course_file)[1]:
+    if problem := resolved.settings.problem or resolved.course_problem:
         return _fail(problem)
     if not request:
         print(phrase("request.nothing" if course_file else "request.no-course", language))

@@ -1,12 +1,11 @@
 """`causeline serve`: the language server, on stdin and stdout."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
 from typing import BinaryIO
-
-from causeline.cli.collector import building_to_keep
 
 SUMMARY = "Run the language server, for an editor."
 
@@ -24,8 +23,13 @@ def run(arguments: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     to_editor = _take_stdout()
 
-    with building_to_keep():
+    # All that the imports make stays, so the garbage collector need not look at it, then or later.
+    gc.disable()
+    try:
         from causeline.lsp import serve
+    finally:
+        gc.freeze()
+        gc.enable()
 
     return serve(sys.stdin.buffer, to_editor)
 

@@ -3,54 +3,52 @@
 import argparse
 import os
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from causeline import Depth, Language, RunLevel
+from causeline import Language
 from causeline.cli.language import printable_language, system_language
 from causeline.config.course import COURSE_FILE, find_course_file
+from causeline.config.settings import KEYS
 from causeline.config.settings.resolver import Overrides, Resolved, Source, resolve
 from causeline.explain.catalogue import phrase
 from causeline.sandbox import InterpreterError, find_interpreter
 
-_OPTIONS = {
-    "run": RunLevel,
-    "python": Path,
-    "model": Path,
-    "language": Language,
-    "depth": Depth,
-    "trial_seconds": float,
-}
-
 
 def flags(arguments: argparse.Namespace) -> dict[str, object]:
-    """Those that were given, by the name of their setting."""
-    given = {key: getattr(arguments, key, None) for key in _OPTIONS}
-    return {key: _OPTIONS[key](value) for key, value in given.items() if value is not None}
+    """Return the options that were given, by the name of their setting."""
+    given = {name: getattr(arguments, name, None) for name in KEYS}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def course_file_of(path: Path) -> Path | None:
-    """For a file or a folder."""
+    """Return the course file that governs a file or a folder."""
     return find_course_file(path / COURSE_FILE if os.path.isdir(path) else path)  # noqa: PTH112
 
 
 def resolve_for(
     arguments: argparse.Namespace, course_file: Path | None, root: Path | None = None, encoding: str = "utf-8"
 ) -> Resolved:
-    """`encoding` is the output's."""
-    asker = Overrides(Source.FLAG, flags(arguments), {"language": system_language(encoding)})
-    resolved = resolve(asker, course_file, root)
+    """Resolve the settings under a command's options. `encoding` is the output's."""
+    overrides = Overrides(Source.FLAG, flags(arguments), {"language": system_language(encoding)})
+    resolved = resolve(overrides, course_file, root)
     language, source = resolved.chosen["language"]
     if source in (Source.COURSE, Source.LAB) and printable_language(language, encoding) is not language:
-        return resolve(
-            Overrides(Source.FLAG, {**asker.choices, "language": Language.ENGLISH}), course_file, root
-        )
+        return in_language(resolved, Language.ENGLISH)
     return resolved
+
+
+def in_language(resolved: Resolved, language: Language) -> Resolved:
+    return replace(resolved, settings=resolved.settings.model_copy(update={"language": language}))
 
 
 def remarks_on(
     arguments: argparse.Namespace, resolved: Resolved, used: Collection[str] = ("model",)
 ) -> Iterator[str]:
-    """A request is brought up if it is for a setting that is `used`. A file that needs a library says so."""
+    """Yield a remark on each overruled option, and on an unanswered request for a setting that is `used`.
+
+    A request for the level `always` needs none: a file that needs a library says so itself.
+    """
     language = resolved.settings.language
     for key, value in flags(arguments).items():
         chosen = resolved.chosen[key]
@@ -62,7 +60,7 @@ def remarks_on(
 
 
 def python_complaint(arguments: argparse.Namespace, resolved: Resolved) -> str | None:
-    """Why --python can't be used. One that a lock overrules isn't tried."""
+    """Return why --python can't be used, if so. One that a lock overrules isn't tried."""
     try:
         if arguments.python and resolved.settings.python == arguments.python:
             find_interpreter(arguments.python)

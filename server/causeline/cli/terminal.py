@@ -13,13 +13,13 @@ def say(*lines: str) -> None:
 
 
 def warn(*lines: str) -> None:
-    """On stderr, which is for what is said about the checking itself."""
+    """Print on stderr, which is for what is said about the checking itself."""
     for line in lines:
         print(printable(line), file=sys.stderr)
 
 
 def has_keyboard() -> bool:
-    """A pipe can't agree to anything: its text was not written as an answer."""
+    """Whether stdin is a terminal. A pipe can't agree to anything: its text was not written as an answer."""
     return bool(sys.stdin) and sys.stdin.isatty()
 
 

@@ -61,7 +61,7 @@ class TextReport:
             self._console.print(Text(phrase("summary.between", self._language)).join(sentences))
 
     def aside(self, heading: str, words: Words | None = None) -> None:
-        """Something that is no finding of ours."""
+        """Print something that is no finding of ours, such as an LLM's suggestion."""
         style = "bold magenta" if words else "dim"
         lines = [Text(showable(line, self._encoding), style) for line in heading.split("\n")]
         self._console.print(Text("\n").join([Text(), *lines, *(self._paragraph(words) if words else ())]))
@@ -103,7 +103,7 @@ class TextReport:
 
 
 def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
-    """Each sentence with its style."""
+    """Yield each sentence of the summary, with its style."""
     files = _count(tally.checked, "file", language)
     if tally.errors:
         key = "summary.found-in-some" if tally.files_with_errors < tally.checked else "summary.found"
@@ -125,7 +125,7 @@ def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
 
 
 def _about_the_run(diagnosis: Diagnosis, language: Language) -> str | None:
-    """Nothing where there is no news: the user chose the level, or a note or a syntax error is the reason."""
+    """Return a remark on the run, unless the user chose the level, or a note or a syntax error says why."""
     run = diagnosis.run
     if not run or (diagnosis.label.is_compile_error and run.status is not RunStatus.EXAM):
         return None
@@ -141,7 +141,7 @@ def _about_the_run(diagnosis: Diagnosis, language: Language) -> str | None:
 
 
 def _reading_order(finding: Finding) -> tuple[int, int]:
-    """Syntax errors from the top, since Python's first may be the file's last. Then the rest, as ranked."""
+    """Sort syntax errors from the top, as Python's first may be the file's last, then the rest as ranked."""
     return (0, finding.effect.line) if finding.label.is_compile_error else (1, 0)
 
 

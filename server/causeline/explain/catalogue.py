@@ -9,6 +9,7 @@ A message has a `headline`, a `story`, a `question` and a `fix`. The depth `nudg
 the question must make sense without it, and only the fix may give the solution away. A slip that teaches
 nothing has `advice` instead, which serves as both question and fix.
 
+A rule with `can_be_off = true` in English judges a program without seeing it fail: `rules_off` may list it.
 A rule's `about` and `example...` keys are for the manual: see docs/generate_rules.py.
 """
 
@@ -33,6 +34,7 @@ class Message:
     story: tuple[str, ...]
     question: str
     fix: str
+    can_be_off: bool
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,11 @@ def _spelt_out(texts: Mapping[str, Any]) -> dict[str, Any]:
 
 def _message(texts: Mapping[str, Any]) -> Message:
     return Message(
-        texts["headline"], tuple(texts.get("story", ())), texts.get("question", ""), texts.get("fix", "")
+        texts["headline"],
+        tuple(texts.get("story", ())),
+        texts.get("question", ""),
+        texts.get("fix", ""),
+        texts.get("can_be_off", False),
     )
 
 

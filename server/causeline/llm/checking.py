@@ -41,7 +41,7 @@ def check(
 
 
 def _label(claim: Claim) -> Label | None:
-    """Without a schema, a model may write "Logic Error", or an exception that has no label of its own."""
+    """Return a claim's label. Without a schema, a model may write "Logic Error", or any exception's name."""
     name = claim.label.replace(" ", "")
     if name == Label.NO_ERROR or not name.endswith("Error"):
         return None

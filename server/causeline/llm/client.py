@@ -12,8 +12,7 @@ import httpx2
 import openai
 from pydantic import BaseModel, Field, ValidationError
 
-from causeline.llm.endpoint import Endpoint
-from causeline.llm.failure import LlmError
+from causeline.config.endpoint import Endpoint, LlmError
 from causeline.llm.question import Question
 from causeline.llm.store import Answer
 
@@ -41,14 +40,14 @@ class _Usage(BaseModel):
 
 
 class _Completion(BaseModel):
-    """The SDK's own types check nothing of what a server sends."""
+    """A server's response, validated here because the SDK's own types check nothing."""
 
     choices: list[_Choice]
     usage: _Usage | None = None
 
 
 async def send(endpoint: Endpoint, question: Question) -> Answer:
-    """Raises LlmError. Cancelling the task closes the connection."""
+    """Return the server's answer. Raises LlmError. Cancelling the task closes the connection."""
     started = time.monotonic()
     try:
         async with _client(endpoint) as client, asyncio.timeout(endpoint.seconds):
@@ -116,7 +115,7 @@ async def _negotiate(client: openai.AsyncOpenAI, endpoint: Endpoint, question: Q
 
 
 def _simpler(options: dict[str, Any], complaint: str) -> dict[str, Any] | None:
-    """Without what the server complains of. None if that is nothing that we can do without."""
+    """Return the options without the one that the server complains of, or None if we can't do without it."""
 
     def without(name: str) -> dict[str, Any]:
         return {key: value for key, value in options.items() if key != name}
@@ -141,7 +140,7 @@ def _reason(status: int, complaint: str) -> str:
 
 
 def _retry_after(header: str) -> int | None:
-    """The header holds seconds or a date."""
+    """Return the seconds to wait, from a Retry-After header that holds seconds or a date."""
     with suppress(ValueError, OverflowError):
         return max(math.ceil(float(header)), 0)
     with suppress(ValueError, OverflowError):

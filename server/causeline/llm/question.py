@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from causeline.config.endpoint import LlmError
 from causeline.core.diagnosis import Diagnosis
 from causeline.core.document import Document
 from causeline.core.taxonomy import Label
 from causeline.explain.voice import Depth, Language, Voice
-from causeline.llm.failure import LlmError
 from causeline.llm.reply import MOST_CLAIMS, REPLY_SCHEMA
 
 _MOST_CHARACTERS = 40_000
@@ -44,7 +44,7 @@ class Question:
 def question_about(
     document: Document, diagnosis: Diagnosis | None, voice: Voice, statement: str = ""
 ) -> Question:
-    """Without a diagnosis, the LLM is on its own. Raises LlmError."""
+    """Return the question about a program, with the diagnosis as evidence if given. Raises LlmError."""
     if len(document.source) > _MOST_CHARACTERS:
         raise LlmError("too-long", most=_MOST_CHARACTERS)
     evidence = "\n".join(_evidence(diagnosis)) if diagnosis else ""
@@ -86,7 +86,7 @@ def _without_own_name(text: str, document: Document) -> str:
 
 
 def _without_folders(text: str, document: Document) -> str:
-    """These two tend to name the student, so they go even from the code."""
+    """Hide the program's folder and the home folder, even in the code, as they tend to name the student."""
     own = [os.path.dirname(os.path.abspath(document.path))] if document.path else []  # noqa: PTH100, PTH120
     for folder in (*own, os.path.expanduser("~")):  # noqa: PTH111 - Path.home raises without a home.
         if len(folder) > len("C:\\"):

@@ -4,8 +4,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from causeline.config.endpoint import LlmError
 from causeline.core.taxonomy import Label
-from causeline.llm.failure import LlmError
 
 MOST_CLAIMS = 8
 Form = TypeVar("Form", bound=BaseModel)
@@ -25,7 +25,7 @@ class Reply(BaseModel):
 
 
 def strict_object(**properties: object) -> dict[str, object]:
-    """Schemas are written out, as strict servers want every key required and simple ones follow no $ref."""
+    """Return an object's schema. Strict servers want every key required, and simple ones follow no $ref."""
     return {
         "type": "object",
         "properties": properties,
@@ -51,7 +51,7 @@ REPLY_SCHEMA = strict_object(
 
 
 def read_reply(text: str, form: type[Form]) -> Form:
-    """Without a schema, a model may think aloud first, or put words and a fence around its JSON."""
+    """Parse the JSON in a reply. Without a schema, a model may think aloud, or add words and a fence."""
     answer = text.rpartition("</think>")[2] if text.lstrip().startswith("<think>") else text
     try:
         return form.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1])

@@ -11,9 +11,8 @@ from pathlib import Path
 from platformdirs import user_cache_path, user_state_path
 from pydantic import BaseModel, ValidationError
 
-from causeline.config.environment import path_named_by
-from causeline.llm.endpoint import Endpoint
-from causeline.llm.failure import LlmError
+from causeline.config.endpoint import Endpoint, LlmError
+from causeline.config.settings.files import path_named_by
 from causeline.llm.question import Question
 
 
@@ -54,7 +53,7 @@ class Store:
         return os.path.isfile(self._consent(host))  # noqa: PTH113 - Path.is_file raises where it may not look.
 
     def keep_consent(self, host: str) -> None:
-        """If it can't be kept, the user is asked again."""
+        """Store the consent for a host. If that fails, the user is asked again next time."""
         with suppress(OSError):
             _with_its_folder(self._consent(host)).write_text(f"{host}\n", "utf-8")
 
@@ -65,7 +64,7 @@ class Store:
             return endpoint.daily_limit
 
     def spend(self) -> None:
-        """A question is one appended byte, so that two editors can't lose each other's count."""
+        """Count a question by appending one byte, so that two editors can't lose each other's count."""
         try:
             with _with_its_folder(self._tally()).open("ab") as tally:
                 tally.write(b".")

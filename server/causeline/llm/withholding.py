@@ -21,7 +21,7 @@ _ONE_TERM = re.compile(r"\w+(\(\))?|'[\w .]*'|\"[\w .]*\"|-?[\d.]+")
 
 
 def within_depth(text: str, depth: Depth, known: str) -> Words | None:
-    """The sentences that may be shown. `known` is what the student has seen: their code, and our words."""
+    """Return the sentences that may be shown. `known` is the student's code and our words, seen already."""
     if depth is Depth.NUDGE:
         return None
     seen, allowed = _squeezed(known), _MOST_SENTENCES_WITH_NEW_CODE[depth]
@@ -42,7 +42,7 @@ def within_depth(text: str, depth: Depth, known: str) -> Words | None:
 
 
 def _new_code(sentence: str, seen: str) -> str:
-    """The code in a sentence, marked as such or not, that is more than a term and not the student's own."""
+    """Return the code in a sentence, in backticks or not, that is more than a term and not yet seen."""
     parts = sentence.split("`")
     prose = unicodedata.normalize("NFKC", " ".join(parts[::2]))
     joined = _OPERATOR.sub(lambda match: match[1] or "−", prose)
@@ -56,13 +56,13 @@ def _new_code(sentence: str, seen: str) -> str:
 
 
 def _unbracketed(word: str) -> str:
-    """Without the brackets of an aside."""
+    """Return a word without the brackets of an aside."""
     word = word.lstrip("(")
     return word[:-1] if word.endswith(")") and word.count(")") > word.count("(") else word
 
 
 def _is_statement(text: str) -> bool:
-    """Such as `return total`, which has no sign in it. "It is text" is Python too, but only an expression."""
+    """Whether a text is a statement such as `return total`. "It is text" is Python, but an expression."""
     try:
         with warnings.catch_warnings(action="ignore"):
             body = ast.parse(f"{text} pass" if text.endswith(":") else text).body

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from causeline.config.endpoint import Endpoint
 from causeline.core.document import Document, Span
 from causeline.core.mistake import Note
 from causeline.core.words import Words
@@ -9,7 +10,6 @@ from causeline.explain import say
 from causeline.explain.catalogue import phrase
 from causeline.explain.voice import Language
 from causeline.llm.checking import Suggestion
-from causeline.llm.endpoint import Endpoint
 from causeline.llm.escalation import SecondOpinion
 from causeline.llm.store import Store
 

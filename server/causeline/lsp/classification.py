@@ -32,7 +32,7 @@ def classification(view: View, diagnosis: Diagnosis, has_next_hint: bool = False
 
 
 def _explanation(finding: Finding) -> dict[str, object]:
-    """The message in parts, for an editor that lays it out itself."""
+    """Return the message in parts, for an editor that lays it out itself."""
     explanation, steps = finding.explanation, [step.words for step in finding.steps]
     return {
         "headline": pieces_json(explanation.headline),
@@ -60,7 +60,7 @@ def _run(run: RunSummary) -> dict[str, object]:
 
 
 def requested_uri(params: Any) -> str:
-    """pygls hands over the parameters of a method that it doesn't know as nested named tuples."""
+    """Return the uri in a request. For a method that pygls doesn't know, `params` are named tuples."""
     uri = getattr(getattr(params, "textDocument", None), "uri", None)
     if not isinstance(uri, str):
         raise JsonRpcInvalidParams(f'{CLASSIFY} takes {{"textDocument": {{"uri": "..."}}}}.')

@@ -32,7 +32,7 @@ class CourseFiles:
         self._marked: set[str] = set()
 
     def text(self, uri: str) -> str | None:
-        """None unless it is an open course file."""
+        """Return the text of an open course file, or None for any other uri."""
         file = self._open.get(uri_key(uri))
         return file.text if file else None
 
@@ -46,7 +46,7 @@ class CourseFiles:
             self.follow_disk(file.uri)
 
     def follow_disk(self, uri: str) -> None:
-        """Any file may be named: only a course file that isn't open is looked at."""
+        """Check a saved course file again. An open one, or any other file, is ignored."""
         path = path_of(uri)
         if not path or not is_course_file(path) or uri_key(uri) in self._open:
             return

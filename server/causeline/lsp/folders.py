@@ -16,7 +16,7 @@ _AFTER_IMPORT = re.compile(r"\b(?:from|import)\b(.*)")
 
 
 def uri_key(uri: str) -> str:
-    """Editors differ in what they escape and in a drive letter's case, even from one message to the next."""
+    """Return a uri to compare by. Escapes and a drive letter's case can differ from message to message."""
     return _DRIVE.sub(lambda match: match[0].lower(), unquote(uri))
 
 
@@ -27,7 +27,7 @@ def path_of(uri: str) -> Path | None:
 
 
 def folder_holding(path: Path | None, folders: Iterable[Path]) -> Path | None:
-    """The innermost of the folders that the file lies in."""
+    """Return the innermost of the folders that the file lies in."""
     holders = [folder for folder in folders if path and folder in path.parents]
     return max(holders, key=lambda folder: len(folder.parts), default=None)
 

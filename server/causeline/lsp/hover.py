@@ -75,6 +75,6 @@ def _section(finding: Finding, span: Span, document: Document, is_markdown: bool
 
 
 def _plain_line(line: str) -> str:
-    """Markdown that shows a line as it was written: no list, heading or link, and its indent kept."""
+    """Return Markdown that shows a line as it was written: no list, heading or link, and its indent kept."""
     text = line.lstrip(" ")
     return "&nbsp;" * (len(line) - len(text)) + re.sub(f"[{re.escape(punctuation)}]", r"\\\g<0>", text)

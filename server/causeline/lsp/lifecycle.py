@@ -4,18 +4,18 @@ from typing import BinaryIO
 
 from lsprotocol import types
 
-from causeline import analyse
 from causeline.config.course import COURSE_FILE
 from causeline.lsp.documents import follow_documents
 from causeline.lsp.folders import path_of
 from causeline.lsp.options import SECTION, OptionsError, stated_trust
 from causeline.lsp.requests import answer_requests, offer_completion
 from causeline.lsp.server import Server
+from causeline.pipeline import conclusions
 
 
 def serve(from_editor: BinaryIO, to_editor: BinaryIO) -> int:
     """Answer an editor until it leaves. Returns the exit code that the protocol asks for."""
-    server = Server(analyse)
+    server = Server(conclusions)
     server.feature(types.INITIALIZE)(_initialize)
     server.feature(types.INITIALIZED)(_initialized)
     server.feature(types.SHUTDOWN)(_shutdown)
@@ -43,7 +43,7 @@ def _initialize(server: Server, params: types.InitializeParams) -> None:
 
 
 def _initialized(server: Server, _: types.InitializedParams) -> None:
-    """An editor reports the saving of Python files only, so ask it to watch the course files."""
+    """Ask the editor to watch the course files, as it reports the saving of Python files only."""
     offer_completion(server)
     workspace = server.client_capabilities.workspace
     watching = workspace.did_change_watched_files if workspace else None

@@ -46,7 +46,7 @@ def with_suggestions(
     kind: types.MarkupKind,
     language: Language,
 ) -> types.Hover | None:
-    """Our own hover, and below it what the LLM says of that line."""
+    """Return our own hover, and below it what the LLM says of that line."""
     is_markdown, line = kind is types.MarkupKind.Markdown, positions.line(position)
     sections = []
     for suggestion in suggestions:
@@ -65,7 +65,7 @@ def with_suggestions(
 
 
 def ask_action(params: types.CodeActionParams, language: Language) -> list[types.CodeAction]:
-    """Offered at our own marks. It is never preferred, so that no "fix all" sends anything."""
+    """Return the action that asks the LLM, at our marks. It is never preferred, so no "fix all" sends."""
     context = params.context
     is_wanted = not context.only or types.CodeActionKind.QuickFix in context.only
     is_invoked = context.trigger_kind == types.CodeActionTriggerKind.Invoked

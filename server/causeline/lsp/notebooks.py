@@ -89,6 +89,6 @@ class Notebooks:
         self._open.pop(uri_key(uri), None)
 
     def file_of(self, uri: str) -> str:
-        """For a cell's uri that of its notebook, and for any other the same."""
+        """Return the uri of the notebook that holds a cell. Any other uri comes back unchanged."""
         key = uri_key(uri)
         return next((notebook.uri for notebook in self._open.values() if key in notebook.texts), uri)

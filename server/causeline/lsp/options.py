@@ -27,7 +27,7 @@ SECTION = "causeline"
 
 
 class OptionsError(Exception):
-    """The message names the setting, and what is wrong with it."""
+    """An option can't be used. The message names it, and what is wrong with it."""
 
 
 def _unless_empty(check: Callable[[object, ValidationInfo], object]) -> BeforeValidator:
@@ -45,7 +45,7 @@ def _one_of(*choices: str, ignores_case: bool = False) -> BeforeValidator:
 
 
 def _program(value: object, info: ValidationInfo) -> Path:
-    """It isn't tried here, since that would run it before the folder is trusted."""
+    """Return an interpreter's path. Trying it here would run it before the folder is trusted."""
     if not isinstance(value, str) or "\0" in value:
         raise ValueError("must be the path of a Python program, in quotes")
     is_bare_name = not os.path.dirname(value)  # noqa: PTH120 - Path would drop a leading "./".
@@ -81,7 +81,7 @@ _Text = Annotated[str, BeforeValidator(_text)]
 
 
 class Options(BaseModel):
-    """What is None or empty is left to the other layers."""
+    """The editor's settings. What is None or empty is left to the other layers."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -98,7 +98,7 @@ class Options(BaseModel):
     llm_daily_limit: _Count = Field(default=None, alias="llmDailyLimit")
 
     def updated(self, sent: object, root: Path | None) -> tuple["Options", list[str]]:
-        """With the settings that were sent, bare or in our section, and a complaint for each wrong one.
+        """Return the options with those sent, bare or in our section, and a complaint for each wrong one.
 
         The right ones hold even so: a model that has gone must not undo `"run": "never"`.
         Relative paths start at `root`.
@@ -125,7 +125,7 @@ class Options(BaseModel):
                 complaints.append(f"There is no setting '{name}'. Did you mean '{near[0]}'?")
         return self.model_copy(update=changes), complaints
 
-    def asker(self, locale: str | None, *, is_trusted: bool) -> Overrides:
+    def overrides(self, locale: str | None, *, is_trusted: bool) -> Overrides:
         choices = {key: value for key, value in self if value not in (None, "")}
         defaults = {"language": Language.of_locale(locale), "python": choices.pop("default_python", None)}
         choices.pop("workspace_run", None)
@@ -133,7 +133,7 @@ class Options(BaseModel):
 
 
 def stated_trust(initialization_options: object) -> bool | None:
-    """None if the editor says nothing. Raises OptionsError."""
+    """Whether the editor trusts its folders, or None if it says nothing. Raises OptionsError."""
     for values in (initialization_options, _section(initialization_options)):
         stated = values.get("trusted") if isinstance(values, dict) else None
         if isinstance(stated, bool):

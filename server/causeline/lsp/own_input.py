@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from causeline import Cancel, Diagnosis, Document, RunLevel, RunStatus, Settings, diagnose
+from causeline import Cancel, Diagnosis, RunLevel, RunStatus
 from causeline.config.course import Assignment
-from causeline.pipeline.context import load_context
+from causeline.explain import render
+from causeline.pipeline import conclusions
+from causeline.pipeline.context import Context
 from causeline.sandbox import Ending
 from causeline.stages.run.failure import OwnInput
 from causeline.stages.syntax import parse
@@ -14,7 +16,7 @@ _MOST_OUTPUT = 10_000
 
 @dataclass(frozen=True)
 class Tried:
-    """`output` is None if the program wasn't run."""
+    """The result of a run on the student's input. `output` is None if the program wasn't run."""
 
     diagnosis: Diagnosis
     output: str | None = None
@@ -22,28 +24,28 @@ class Tried:
     has_finished: bool = False
 
 
-def try_input(typed: str, document: Document, settings: Settings, cancel: Cancel) -> Tried:
-    """Raises CancelledError."""
-    usual = load_context(document, settings)
-    if usual.problem or usual.settings.run is RunLevel.NEVER:
-        return Tried(diagnose(document, settings, cancel))
+def try_input(typed: str, context: Context, cancel: Cancel) -> Tried:
+    """Return the diagnosis and the output of a run on the `typed` input. Raises CancelledError."""
+    if context.problem or context.settings.run is RunLevel.NEVER:
+        return Tried(_diagnose(context, cancel))
 
     # The last line counts without an Enter too, and an empty box is one empty line.
     stdin = typed if typed.endswith("\n") else f"{typed}\n"
     test = OwnInput(stdin=stdin, code="")
-    assignment = Assignment(name="", files=("*",), prelude=usual.prelude, test=(test,))
-    own = settings.model_copy(update={"assignment": assignment, "course_file": usual.course_file})
-    diagnosis = diagnose(document, own, cancel)
+    assignment = Assignment(name="", files=("*",), prelude=context.prelude, test=(test,))
+    context = replace(context, assignment=assignment)
+    diagnosis = _diagnose(context, cancel)
     statuses = (RunStatus.RAN, RunStatus.NOT_WRITTEN, RunStatus.STOPPED_BY_GUARD)
     if diagnosis.label.is_compile_error or not diagnosis.run or diagnosis.run.status not in statuses:
         return Tried(diagnosis)
 
     # A diagnosis holds no output, so the program runs once more, within the same limits.
-    session = replace(usual, assignment=assignment).session(document.source, _libraries(document), cancel)
-    outcome = session.run(stdin=stdin).outcome
+    libraries = parse(context.document).program.external.libraries
+    outcome = context.session(context.document.source, libraries, cancel).run(stdin=stdin).outcome
     output = outcome.stdout[:_MOST_OUTPUT]
     return Tried(diagnosis, output, output != outcome.stdout, outcome.ending is Ending.FINISHED)
 
 
-def _libraries(document: Document) -> frozenset[str]:
-    return parse(document).program.external.libraries
+def _diagnose(context: Context, cancel: Cancel) -> Diagnosis:
+    *_, last = conclusions(context, cancel)
+    return render(last, context.voice)

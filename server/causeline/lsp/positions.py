@@ -13,7 +13,7 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 @dataclass(frozen=True)
 class Positions:
-    """For a plain file, or for one `cell` of a notebook. `cell_uris` has all its cells, by number."""
+    """Converts places in a plain file, or in one `cell` of a notebook. `cell_uris` are by cell number."""
 
     document: Document
     encoding: str
@@ -24,7 +24,7 @@ class Positions:
         return self.document.cell_at(span.line) == self.cell
 
     def range(self, span: Span) -> types.Range:
-        """Within the cell that holds the span, if there are cells."""
+        """Return a span's range: in a notebook, within the cell that holds it."""
         cell, span = self.document.locate(self.document.clamp(span))
         text = replace(self, document=Document("\n".join(self.document.lines[cell.rows]))) if cell else self
         return types.Range(
@@ -32,18 +32,18 @@ class Positions:
         )
 
     def location(self, span: Span, uri: str) -> types.Location:
-        """`uri` is the plain file's."""
+        """Return a span's location: in its cell, or else in the plain file `uri`."""
         cell = self.document.cell_at(span.line)
         return types.Location(self.cell_uris[cell.number] if cell else uri, self.range(span))
 
     def line(self, position: types.Position) -> int:
-        """Our number for its line. Below a cell's end there is no other cell."""
+        """Return our number for a position's line. One below a cell's end counts as the cell's last."""
         if not self.cell:
             return position.line + 1
         return min(self.cell.first_line + position.line, self.cell.last_line)
 
     def place(self, position: types.Position) -> tuple[int, int]:
-        """Our line and column. Inside a character means at its start, and past a line's end, at its end."""
+        """Return our line and column, rounded down to the start of a character or to the line's end."""
         line = self.line(position)
         if line > len(self.document.lines):
             return line, 0
@@ -60,7 +60,7 @@ class Positions:
         return types.Position(line=line - 1, character=self._length(before))
 
     def _hidden_before(self, line: int) -> str:
-        """A byte order mark is no part of our first line, but an editor that sent one counts it."""
+        """Return any byte order mark before a line. We don't count it, but an editor that sent one does."""
         return "\ufeff" if line == 1 and self.document.text.startswith("\ufeff") else ""
 
     def _length(self, text: str) -> int:

@@ -16,7 +16,7 @@ def quick_fixes(
     language: Language,
     capabilities: types.ClientCapabilities,
 ) -> list[types.CodeAction]:
-    """For the findings on the lines asked about. A view holds none that belong to an older text."""
+    """Return the fixes for the findings on the lines asked about. A view holds none of an older text."""
     only = params.context.only
     if only and not any(kind in (types.CodeActionKind.Empty, types.CodeActionKind.QuickFix) for kind in only):
         return []

@@ -38,7 +38,7 @@ def answer_requests(server: Server) -> None:
 
 
 def offer_completion(server: Server) -> None:
-    """Only where it can be offered for course files alone, so as not to displace that for Python."""
+    """Offer completion if it can be limited to course files, so as not to displace that for Python."""
     texts = server.client_capabilities.text_document
     if texts and texts.completion and texts.completion.dynamic_registration:
         server.feature(types.TEXT_DOCUMENT_COMPLETION)(_complete)
@@ -59,19 +59,17 @@ def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
     if not view or not (positions := server.positions(view, params.text_document.uri)):
         return None
     kind = hover_format(server.client_capabilities)
-    own = hover(view.findings, params.position, positions, kind, server.language(view))
+    own = hover(view.findings, params.position, positions, kind, view.language)
     suggestions = server.second_opinions.suggestions(view)
-    return with_suggestions(own, suggestions, params.position, positions, kind, server.language(view))
+    return with_suggestions(own, suggestions, params.position, positions, kind, view.language)
 
 
 def _code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     view = server.scheduler.view(server.notebooks.file_of(params.text_document.uri))
     if not view or not (positions := server.positions(view, params.text_document.uri)):
         return []
-    fixes = quick_fixes(view, params, positions, server.language(view), server.client_capabilities)
-    return fixes + (
-        ask_action(params, server.language(view)) if server.second_opinions.is_offered(view) else []
-    )
+    fixes = quick_fixes(view, params, positions, view.language, server.client_capabilities)
+    return fixes + (ask_action(params, view.language) if view.resolved.has_llm else [])
 
 
 async def _classify(server: Server, params: Any) -> dict[str, object] | None:
@@ -92,8 +90,8 @@ async def _run_with_libraries(server: Server, *arguments: object) -> dict[str, o
 
 async def _next_hint(server: Server, *arguments: object) -> dict[str, object] | None:
     uri = _only_uri(server, HINT_COMMAND, arguments)
-    if (view := server.scheduler.view(uri)) and (depth := server.next_hint(view)):
-        server.scheduler.deepen(uri, depth)
+    server.scheduler.reconfigure()  # A lock may have come since the last edit.
+    server.scheduler.next_hint(uri)
     return await _final_classification(server, uri)
 
 
@@ -101,10 +99,10 @@ async def _answer_requests(server: Server, *arguments: object) -> dict[str, obje
     uri = _only_uri(server, REQUESTS_COMMAND, arguments)
     if view := server.scheduler.view(uri):
         if request := server.resolved(view.document).request:
-            await server.course_requests.ask_again(request, server.language(view))
+            await server.course_requests.ask_again(request, view.language)
         else:
             key = "nothing" if server.is_trusted(view.document) else "untrusted"
-            server.tell(phrase(f"request.{key}", server.language(view)), types.MessageType.Info)
+            server.tell(phrase(f"request.{key}", view.language), types.MessageType.Info)
     return await _final_classification(server, uri)
 
 
@@ -117,7 +115,7 @@ async def _ask_llm(server: Server, *arguments: object) -> dict[str, object] | No
 async def _cancel_llm(server: Server, *arguments: object) -> dict[str, object] | None:
     uri = _only_uri(server, CANCEL_COMMAND, arguments)
     server.second_opinions.forget(uri)
-    server.show_again(uri)
+    server.scheduler.show_again(uri)
     return await _final_classification(server, uri)
 
 

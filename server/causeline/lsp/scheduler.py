@@ -2,6 +2,8 @@
 
 Only the steps of an analysis run in threads. All else happens on the event loop, where an edit cancels the
 task of the version before it, so nothing can be shown for a text that has since changed.
+
+The latest conclusion of each file is kept without words, so another depth or language needs no analysis.
 """
 
 import asyncio
@@ -10,20 +12,26 @@ import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from causeline import Cancel, Depth, Diagnosis, Document, Finding, RunLevel, RunStatus, Settings
+from causeline import Cancel, Depth, Diagnosis, Document, Finding, Language, RunLevel, RunStatus
+from causeline.config.settings.resolver import Resolved
 from causeline.core.cancel import CancelledError
+from causeline.core.diagnosis import Conclusion
+from causeline.explain import render
 from causeline.lsp.folders import uri_key
 from causeline.lsp.typing_pause import PAUSE_SECONDS, Typing
+from causeline.pipeline.context import Context, load_context
 from causeline.source.reading import DocumentError, refuse_if_too_large
 
-Analyse = Callable[[Document, Settings, Cancel], Iterator[Diagnosis]]
+Analyse = Callable[[Context, Cancel], Iterator[Conclusion]]
 _Result = TypeVar("_Result")
 
 # These threads mostly wait for a child process.
 _MOST_FILES_AT_ONCE = 8
+_ONLY_WORDING = ("language", "depth", "depth_limit")
 
 
 @dataclass(frozen=True)
@@ -39,48 +47,62 @@ class View:
     """What the student is shown of one version of a file.
 
     `diagnosis` is None while some of it is held back, and when the file could not be analysed.
-    `cell_files` are a notebook's Python cells, by number.
+    `cell_files` are a notebook's Python cells, by number. `depth` is that of the hint which the student asked
+    for, for this text alone.
     """
 
     uri: str
     version: int
     document: Document
+    resolved: Resolved
     findings: tuple[Finding, ...] = ()
     diagnosis: Diagnosis | None = None
     cell_files: Mapping[int, CellFile] = field(default_factory=dict)
+    depth: Depth | None = None
+
+    @property
+    def language(self) -> Language:
+        return self.resolved.settings.language
+
+    @cached_property
+    def context(self) -> Context:
+        return load_context(self.document, self.resolved).at_level(depth=self.depth)
+
+    @property
+    def next_hint(self) -> Depth | None:
+        """The depth of the next hint, or None if there is no more to tell."""
+        return self.context.next_depth if self.findings else None
 
 
 @dataclass
 class _Job:
     """The work on one version of a file. Its tasks are the analysis and, after typing, the pause.
 
-    `settings` are the file's own, but level `always` applies only `on_request`: libraries are too slow to run
-    at every keystroke. A notebook runs only `on_request` at any level. `depth` and `with_libraries` are what
-    the student asked for, for this text alone.
+    Level `always` applies only `on_request`: libraries are too slow to run at every keystroke. A notebook
+    runs only `on_request` at any level. `with_libraries` is what the student asked for, for this text alone.
     """
 
     view: View
     typing: Typing
-    settings: Settings
     on_request: bool = False
-    depth: Depth | None = None
     with_libraries: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
-    latest: Diagnosis | None = None
+    latest: Conclusion | None = None
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
 
     @property
     def is_held_at_safe(self) -> bool:
-        return self.settings.run is RunLevel.ALWAYS and not self.on_request
+        return self.view.resolved.settings.run is RunLevel.ALWAYS and not self.on_request
 
     @property
-    def settings_in_force(self) -> Settings:
-        run = RunLevel.SAFE if self.is_held_at_safe else self.settings.run
+    def context(self) -> Context:
+        """The view's context, at the run level that this job may use."""
+        run = RunLevel.SAFE if self.is_held_at_safe else self.view.resolved.settings.run
         if self.with_libraries and run is not RunLevel.NEVER:
             run = RunLevel.ALWAYS
         if self.view.document.is_notebook and not self.on_request:
             run = RunLevel.NEVER
-        return self.settings.model_copy(update={"run": run, "depth": self.depth or self.settings.depth})
+        return self.view.context.at_level(run=run)
 
     def stop(self) -> None:
         self.cancel.set()
@@ -93,12 +115,12 @@ class Scheduler:
         self,
         analyse: Analyse,
         warm: Callable[[Document, Path | None], None],
-        settings_for: Callable[[Document], Settings],
+        resolve: Callable[[Document], Resolved],
         show: Callable[[View], None],
         tell: Callable[[str], None],
         pause: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(PAUSE_SECONDS),
     ) -> None:
-        self._analyse, self._warm, self._settings_for = analyse, warm, settings_for
+        self._analyse, self._warm, self._resolve = analyse, warm, resolve
         self._show, self._tell, self._pause = show, tell, pause
         self._jobs: dict[str, _Job] = {}
         self._told: set[str] = set()
@@ -109,37 +131,36 @@ class Scheduler:
     def update(
         self, uri: str, version: int, document: Document, cell_files: Mapping[int, CellFile] | None = None
     ) -> None:
-        """A file was opened or edited. Its uri stays spelt as when it was opened."""
+        """Analyse a file that was opened or edited. Its uri stays spelt as when it was opened."""
         typing = Typing()
         if old := self._jobs.get(uri_key(uri)):
             uri, typing = old.view.uri, old.typing.after_edit(old.view.document, document)
-        view = View(uri, version, document, cell_files=cell_files or {})
-        self._start(_Job(view, typing, self._settings_for(document)))
+        view = View(uri, version, document, self._resolve(document), cell_files=cell_files or {})
+        self._start(_Job(view, typing))
 
     def run(self, uri: str, *, with_libraries: bool = False) -> None:
         """Analyse a file again, at the whole level that its settings allow, or this once at `always`."""
         if job := self._jobs.get(uri_key(uri)):
             self._repeat(job, on_request=True, with_libraries=with_libraries or job.with_libraries)
 
-    def deepen(self, uri: str, depth: Depth) -> None:
-        """Explain the same findings at another depth, until the text or the settings change."""
-        if job := self._jobs.get(uri_key(uri)):
-            job.depth = depth
-            self._repeat(job, on_request=job.on_request, with_libraries=job.with_libraries)
+    def next_hint(self, uri: str) -> None:
+        """Explain the same findings at the next depth, until the text or the settings change."""
+        if (job := self._jobs.get(uri_key(uri))) and (depth := job.view.next_hint):
+            job.view = replace(job.view, depth=depth)
+            self._refresh(job)
 
-    def settings(self, uri: str) -> Settings | None:
-        """Those that the file's latest analysis was started with."""
-        job = self._jobs.get(uri_key(uri))
-        return job.settings_in_force if job else None
+    def show_again(self, uri: str) -> None:
+        if (view := self.view(uri)) and view.diagnosis:
+            self._show(view)
 
     async def aside(
-        self, uri: str, work: Callable[[Document, Settings, Cancel], _Result], *, with_libraries: bool
+        self, uri: str, work: Callable[[Context, Cancel], _Result], *, with_libraries: bool
     ) -> tuple[View, _Result] | None:
-        """Does other work on a file's text, and shows nothing. None if an edit or a closing cuts it short."""
+        """Return the result of other work on a file, unshown. None if an edit or a closing ends it."""
         if not (job := self._jobs.get(uri_key(uri))):
             return None
         asked = replace(job, on_request=True, with_libraries=with_libraries or job.with_libraries)
-        task = self._later_steps.submit(work, job.view.document, asked.settings_in_force, job.cancel)
+        task = self._later_steps.submit(work, asked.context, job.cancel)
         try:
             return asked.view, await asyncio.wrap_future(task)
         except CancelledError:
@@ -147,7 +168,7 @@ class Scheduler:
 
     def saved(self, uri: str) -> None:
         job = self._jobs.get(uri_key(uri))
-        if job and job.settings.run is RunLevel.ALWAYS and not job.view.document.is_notebook:
+        if job and job.view.resolved.settings.run is RunLevel.ALWAYS and not job.view.document.is_notebook:
             self._repeat(job, on_request=True)
 
     def repeat_where(self, is_outdated: Callable[[Document], bool]) -> None:
@@ -161,11 +182,16 @@ class Scheduler:
             job.stop()
 
     def reconfigure(self) -> None:
-        """Analyse the files whose settings have changed."""
+        """Resolve each file's settings anew, and analyse it again unless only the wording can differ."""
         for job in list(self._jobs.values()):
-            if self._settings_for(job.view.document) != job.settings:
+            old, view = job.view.resolved, self._resolved_anew(job.view)
+            if _analysis_inputs(view.resolved) != _analysis_inputs(old):
                 self._told.clear()
-                self._repeat(job, on_request=False)
+                self._start(_Job(view, job.typing, latest=job.latest))
+                continue
+            job.view = view
+            if view.resolved.settings != old.settings:
+                self._refresh(job)
 
     def stop(self) -> None:
         while self._jobs:
@@ -173,19 +199,16 @@ class Scheduler:
         for lane in (self._first_steps, self._later_steps):
             lane.shutdown(wait=False, cancel_futures=True)
 
-    def documents(self) -> list[Document]:
-        return [job.view.document for job in self._jobs.values()]
-
-    def uris(self) -> list[str]:
-        return [job.view.uri for job in self._jobs.values()]
+    def views(self) -> list[View]:
+        return [job.view for job in self._jobs.values()]
 
     def view(self, uri: str) -> View | None:
-        """What is on show for the file's present text: nothing, until its first answer."""
+        """Return what is on show for a file's present text, which is empty until its first answer."""
         job = self._jobs.get(uri_key(uri))
         return job.view if job else None
 
     async def final_view(self, uri: str) -> View | None:
-        """The view once the analysis is complete. If the file is edited meanwhile, that of the new text."""
+        """Return the view once the analysis is complete: after an edit meanwhile, that of the new text."""
         while job := self._jobs.get(uri_key(uri)):
             pending = [task for task in job.tasks if not task.done()]
             if not pending or (job.tasks[0].done() and job.view.diagnosis):
@@ -193,11 +216,15 @@ class Scheduler:
             await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
         return None
 
+    def _resolved_anew(self, view: View) -> View:
+        resolved = self._resolve(view.document)
+        depth = view.depth if resolved.settings == view.resolved.settings else None
+        return replace(view, resolved=resolved, depth=depth)
+
     def _repeat(self, old: _Job, *, on_request: bool, with_libraries: bool = False) -> None:
-        settings = self._settings_for(old.view.document)
-        depth = old.depth if settings == old.settings else None
-        job = _Job(old.view, old.typing, settings, on_request, depth, with_libraries, latest=old.latest)
-        self._start(job)
+        self._start(
+            _Job(self._resolved_anew(old.view), old.typing, on_request, with_libraries, latest=old.latest)
+        )
 
     def _start(self, job: _Job) -> None:
         if old := self._jobs.get(uri_key(job.view.uri)):
@@ -208,36 +235,37 @@ class Scheduler:
             job.tasks.append(asyncio.create_task(self._release_after_pause(job)))
 
     async def _follow_analysis(self, job: _Job) -> None:
-        document, earlier = job.view.document, job.latest
+        context, earlier, last = job.context, job.latest, None
         try:
-            async for diagnosis in self._diagnoses(job):
-                job.latest = diagnosis
+            async for last in self._conclusions(context, job.cancel):
                 # When the text is the same, a first answer would only make the run's findings blink.
                 if not earlier:
+                    job.latest = last
                     self._refresh(job)
-            if earlier and job.latest:
+            if earlier and last:
                 # A course file that was mended, and is then broken in the same way, is news again.
-                self._told -= set(earlier.notices) - set(job.latest.notices)
+                self._told -= set(earlier.diagnosis.notices) - set(last.diagnosis.notices)
+                job.latest = last
                 self._refresh(job)
-            run = job.latest.run if job.latest else None
+            run = last.diagnosis.run if last else None
             if job.is_held_at_safe and run and run.status is RunStatus.NEEDS_LIBRARY:
-                await asyncio.wrap_future(self._later_steps.submit(self._warm, document, job.settings.python))
+                warming = self._later_steps.submit(self._warm, context.document, context.settings.python)
+                await asyncio.wrap_future(warming)
         except DocumentError as error:
             self._give_up(job, str(error))
         except Exception:
             logging.getLogger(__name__).exception("Could not analyse %s", job.view.uri)
             self._give_up(job, "Checking failed, through no fault of yours. The log has the details.")
 
-    async def _diagnoses(self, job: _Job) -> AsyncIterator[Diagnosis]:
-        steps = self._steps(job.view.document, job.settings_in_force, job.cancel)
-        lane = self._first_steps
-        while diagnosis := await asyncio.wrap_future(lane.submit(lambda: next(steps, None))):
-            yield diagnosis
+    async def _conclusions(self, context: Context, cancel: Cancel) -> AsyncIterator[Conclusion]:
+        steps, lane = self._steps(context, cancel), self._first_steps
+        while conclusion := await asyncio.wrap_future(lane.submit(lambda: next(steps, None))):
+            yield conclusion
             lane = self._later_steps
 
-    def _steps(self, document: Document, settings: Settings, cancel: Cancel) -> Iterator[Diagnosis]:
-        refuse_if_too_large(document)
-        yield from self._analyse(document, settings, cancel)
+    def _steps(self, context: Context, cancel: Cancel) -> Iterator[Conclusion]:
+        refuse_if_too_large(context.document)
+        yield from self._analyse(context, cancel)
 
     async def _release_after_pause(self, job: _Job) -> None:
         await self._pause()
@@ -246,14 +274,16 @@ class Scheduler:
             self._refresh(job)
 
     def _refresh(self, job: _Job) -> None:
+        """Put the latest conclusion into words, and show it."""
         if not job.latest:
             return
-        findings = tuple(finding for finding in job.latest.findings if not job.typing.holds_back(finding))
-        is_whole = len(findings) == len(job.latest.findings)
+        diagnosis = render(job.latest, job.view.context.voice)
+        findings = tuple(finding for finding in diagnosis.findings if not job.typing.holds_back(finding))
+        is_whole = len(findings) == len(diagnosis.findings)
         job.typing = job.typing.showing(findings)
-        job.view = replace(job.view, findings=findings, diagnosis=job.latest if is_whole else None)
+        job.view = replace(job.view, findings=findings, diagnosis=diagnosis if is_whole else None)
         self._show(job.view)
-        for notice in job.latest.notices:
+        for notice in diagnosis.notices:
             self._tell_once(notice)
 
     def _give_up(self, job: _Job, reason: str) -> None:
@@ -267,3 +297,9 @@ class Scheduler:
         if notice not in self._told:
             self._told.add(notice)
             self._tell(notice)
+
+
+def _analysis_inputs(resolved: Resolved) -> object:
+    """Return all of a file's settings that a conclusion can depend on, to compare."""
+    settings = {name: value for name, value in resolved.settings if name not in _ONLY_WORDING}
+    return settings, resolved.course, resolved.course_problem

@@ -2,37 +2,31 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
 from causeline import Document, Language
+from causeline.config.endpoint import Endpoint, LlmError
 from causeline.core.levels import LlmUse
 from causeline.llm import wording
 from causeline.llm.checking import Suggestion
-from causeline.llm.endpoint import Endpoint
-from causeline.llm.escalation import SecondOpinion, Terms, escalate, is_in_doubt, terms_for
-from causeline.llm.failure import LlmError
+from causeline.llm.escalation import SecondOpinion, escalate, is_in_doubt
 from causeline.llm.store import users_store
 from causeline.lsp.folders import uri_key
 from causeline.lsp.llm_display import suggestion_json
-from causeline.lsp.questions import answer_in, yes_or_no
-from causeline.lsp.scheduler import View
-
-if TYPE_CHECKING:
-    from causeline.lsp.server import Server
+from causeline.lsp.questions import Ask, answer_in, yes_or_no
+from causeline.lsp.scheduler import Scheduler, View
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass
 class _Inquiry:
-    """About one text of a file."""
+    """A question to the LLM about one text of a file, and what came of it."""
 
-    document: Document
-    terms: Terms
-    llm: tuple[object, ...]
+    subject: object
     task: asyncio.Task[None] | None = None
     is_asking: bool = False
     opinion: SecondOpinion | None = None
@@ -40,24 +34,31 @@ class _Inquiry:
 
 
 class SecondOpinions:
-    def __init__(self, server: "Server") -> None:
-        self._server, self._store = server, users_store()
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        ask_user: Ask,
+        tell: Callable[[str, types.MessageType], None],
+        is_trusted: Callable[[Document], bool],
+    ) -> None:
+        self._scheduler, self._ask_user, self._tell, self._is_trusted = scheduler, ask_user, tell, is_trusted
+        self._store = users_store()
         self._inquiries: dict[str, _Inquiry] = {}
         self._shown_llms: dict[str, tuple[object, ...]] = {}
         self._asked_hosts: set[str] = set()
         self._saving_by_timer: set[str] = set()
 
-    def is_offered(self, view: View) -> bool:
-        return self._server.resolved(view.document).has_llm
-
-    def has_other_llm(self, view: View) -> bool:
-        """Than when the file was last classified."""
-        llm = self._server.resolved(view.document).llm
-        return self._shown_llms.get(uri_key(view.uri), llm) != llm
+    def follow_settings(self) -> None:
+        """Take back the answers of an LLM that has changed. Its settings are no part of an analysis."""
+        for view in self._scheduler.views():
+            if self._shown_llms.get(uri_key(view.uri), view.resolved.llm) != view.resolved.llm:
+                self.forget(view.uri)
+                self._scheduler.show_again(view.uri)
 
     async def ask(self, uri: str) -> None:
-        """Returns when there is an answer or a failure, or when the question is cancelled."""
-        if not (view := self._server.scheduler.view(uri)):
+        """Ask about a file, and wait until there is an answer or a failure, or the question is cancelled."""
+        self._scheduler.reconfigure()  # A limit may have come since the last edit.
+        if not (view := self._scheduler.view(uri)):
             return
         inquiry = self._inquiry(view)
         task = inquiry.task if inquiry and inquiry.is_asking else None
@@ -68,23 +69,25 @@ class SecondOpinions:
             task.cancel()
 
     def will_save(self, uri: str, reason: types.TextDocumentSaveReason) -> None:
-        """Saving on a timer follows the keystrokes."""
+        """Note whether a timer is saving the file. Such saves follow the keystrokes, so they ask nothing."""
         if reason == types.TextDocumentSaveReason.AfterDelay:
             self._saving_by_timer.add(uri_key(uri))
         else:
             self._saving_by_timer.discard(uri_key(uri))
 
     def saved(self, uri: str) -> None:
-        view = self._server.scheduler.view(uri)
-        if not view or uri_key(uri) in self._saving_by_timer or not self.is_offered(view):
+        """Ask about a file that was saved, if its settings say `on-save` and it has no answer yet."""
+        if uri_key(uri) in self._saving_by_timer or not _asks_on_save(self._scheduler.view(uri)):
             return
-        inquiry = self._inquiry(view)
-        is_new = not inquiry or not inquiry.task or (inquiry.task.done() and not inquiry.opinion)
-        if is_new and self._terms(view).use is LlmUse.ON_SAVE and self._server.is_trusted(view.document):
-            self._start(view, is_requested=False)
+        self._scheduler.reconfigure()  # A limit may have come since the last edit.
+        view = self._scheduler.view(uri)
+        if view and _asks_on_save(view) and self._is_trusted(view.document):
+            inquiry = self._inquiry(view)
+            if not inquiry or not inquiry.task or (inquiry.task.done() and not inquiry.opinion):
+                self._start(view, is_requested=False)
 
     def forget(self, uri: str) -> None:
-        """Cancels any question about the file, and takes back its answer."""
+        """Cancel any question about the file, and take back its answer."""
         if (inquiry := self._inquiries.pop(uri_key(uri), None)) and inquiry.task:
             inquiry.task.cancel()
 
@@ -99,11 +102,11 @@ class SecondOpinions:
         return inquiry.opinion.suggestions if inquiry and inquiry.opinion else ()
 
     def as_json(self, view: View) -> dict[str, object] | None:
-        resolved = self._server.resolved(view.document)
+        resolved = view.resolved
         self._shown_llms[uri_key(view.uri)] = resolved.llm
         if not resolved.has_llm:
             return None
-        inquiry, language = self._inquiry(view), self._server.language(view)
+        inquiry, language = self._inquiry(view), view.language
         state, remarks = "idle", []
         if inquiry and inquiry.is_asking:
             state = "asking"
@@ -118,67 +121,68 @@ class SecondOpinions:
         errors = [suggestion_json(each, view.document, language) for each in self.suggestions(view)]
         return {"state": state, "url": resolved.chosen["llm_url"].value, "remarks": remarks, "errors": errors}
 
-    def _terms(self, view: View) -> Terms:
-        settings = self._server.scheduler.settings(view.uri) or self._server.settings_for(view.document)
-        return terms_for(view.document, settings)
-
     def _inquiry(self, view: View) -> _Inquiry | None:
-        """None once the text, the depth or the LLM has changed."""
-        if not (inquiry := self._inquiries.get(uri_key(view.uri))):
-            return None
-        present = (view.document, self._terms(view), self._server.resolved(view.document).llm)
-        return inquiry if (inquiry.document, inquiry.terms, inquiry.llm) == present else None
+        """Return the inquiry about a file, or None once the text, the depth or the LLM has changed."""
+        inquiry = self._inquiries.get(uri_key(view.uri))
+        return inquiry if inquiry and inquiry.subject == _subject(view) else None
 
     def _start(self, view: View, *, is_requested: bool) -> asyncio.Task[None]:
         self.forget(view.uri)
-        llm = self._server.resolved(view.document).llm
-        inquiry = _Inquiry(view.document, self._terms(view), llm, is_asking=is_requested)
+        inquiry = _Inquiry(_subject(view), is_asking=is_requested)
         self._inquiries[uri_key(view.uri)] = inquiry
-        inquiry.task = asyncio.create_task(self._inquire(view.uri, inquiry, is_requested))
+        inquiry.task = asyncio.create_task(self._inquire(view.uri, view.language, inquiry, is_requested))
         return inquiry.task
 
-    async def _inquire(self, uri: str, inquiry: _Inquiry, is_requested: bool) -> None:
-        server, language = self._server, inquiry.terms.voice.language
+    async def _inquire(self, uri: str, language: Language, inquiry: _Inquiry, is_requested: bool) -> None:
         try:
-            view = await server.scheduler.final_view(uri)
+            view = await self._scheduler.final_view(uri)
             if not view or not view.diagnosis or self._inquiry(view) is not inquiry:
                 return
             if not is_requested and not is_in_doubt(view.diagnosis):
                 return
-            endpoint, inquiry.is_asking = server.resolved(view.document).endpoint(), True
-            server.show_again(uri)
+            endpoint, inquiry.is_asking = view.resolved.endpoint(), True
+            self._scheduler.show_again(uri)
             inquiry.opinion = await escalate(
-                view.document,
+                view.context,
                 view.diagnosis,
-                inquiry.terms,
                 endpoint,
                 self._store,
                 lambda: self._agrees(endpoint, is_requested, language),
             )
             if is_requested and not inquiry.opinion.suggestions:
-                server.tell(" ".join(wording.remarks(inquiry.opinion, language)), types.MessageType.Info)
+                self._tell(" ".join(wording.remarks(inquiry.opinion, language)), types.MessageType.Info)
         except LlmError as error:
             inquiry.failure = error
             if is_requested and error.reason != "declined":
-                server.tell(error.say(language))
+                self._tell(error.say(language), types.MessageType.Warning)
         except Exception:
             _log.exception("Could not get a second opinion")
             inquiry.failure = LlmError("fault")
         finally:
             was_asking, inquiry.is_asking = inquiry.is_asking, False
             if was_asking:
-                server.show_again(uri)
+                self._scheduler.show_again(uri)
 
     async def _agrees(self, endpoint: Endpoint, is_requested: bool, language: Language) -> bool:
-        # Who said no is not asked again at every save.
+        # A user who said no is not asked again at every save.
         if not is_requested and endpoint.host in self._asked_hosts:
             return False
         self._asked_hosts.add(endpoint.host)
         question = yes_or_no(wording.consent_question(endpoint, language), "llm", language)
-        reply = asyncio.wrap_future(self._server.window_show_message_request(question))
+        reply = asyncio.wrap_future(self._ask_user(question))
         # Unlike `await`, this leaves the editor's question answerable if we are cancelled.
         await asyncio.wait([reply])
         if not answer_in(reply, "llm", language):
             return False
         self._store.keep_consent(endpoint.host)
         return True
+
+
+def _asks_on_save(view: View | None) -> bool:
+    return view is not None and view.resolved.has_llm and view.resolved.settings.llm is LlmUse.ON_SAVE
+
+
+def _subject(view: View) -> object:
+    """Return all that an LLM's answer about a file depends on, to compare."""
+    context = view.context
+    return view.document, context.voice, context.statement, context.settings.llm, view.resolved.llm

@@ -47,7 +47,7 @@ def _syntax_error_lines(findings: Iterable[Finding]) -> frozenset[int]:
 
 
 def _changed_lines(old: Sequence[str], new: Sequence[str]) -> tuple[range, range]:
-    """The numbers of the lines between the start and the end that the texts share, in each text."""
+    """Return, for each text, the numbers of the lines between the start and the end that both share."""
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
     return range(start + 1, len(old) - end + 1), range(start + 1, len(new) - end + 1)

@@ -2,14 +2,16 @@
 
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from causeline.config.course import Assignment, Course, CourseError, find_assignment, find_course_file
+from causeline.config.course import Assignment, Course, find_assignment, find_course_file
 from causeline.config.settings import RunLevel, Settings
-from causeline.config.settings.limits import read_policy, under_policy
+from causeline.config.settings.resolver import Resolved, resolve_given
 from causeline.core.cancel import Cancel
 from causeline.core.document import Document
+from causeline.core.levels import lowest
 from causeline.explain.voice import Depth, Voice
 from causeline.sandbox import InterpreterError, Job, Limits, find_interpreter
 from causeline.sandbox.session import Session, shared_runner
@@ -21,23 +23,59 @@ _LIBRARY_LIMITS = Limits(seconds=20, memory=2 << 30)
 
 @dataclass(frozen=True)
 class Context:
-    """With a `problem`, the program can't be run as it is meant to be, and the problem says why."""
+    """All that an analysis is given. Making one starts no program."""
 
     document: Document
     settings: Settings
-    """As the course and any lock leave them."""
+    """The settings within the limits of the course and of any lock."""
     assignment: Assignment | None
     root: Path | None
-    problem: str | None
-    voice: Voice
-    course_file: Path | None = None
+    course: Course | None
+    course_problem: str | None
+
+    @cached_property
+    def problem(self) -> str | None:
+        """Why the program can't be run as it is meant to be. Finding out may start the student's Python."""
+        problem = self.course_problem
+        try:
+            if self.settings.python:
+                find_interpreter(self.settings.python)
+        except InterpreterError as error:
+            problem = problem or str(error)
+        return " ".join(filter(None, (self.settings.problem, problem))) or None
+
+    @property
+    def voice(self) -> Voice:
+        settings, course, assignment = self.settings, self.course, self.assignment
+        hints = (course.hints if course else {}) | (assignment.hints if assignment else {})
+        return Voice(settings.language, settings.depth or Depth.EXPLAIN, hints, settings.exam)
+
+    @property
+    def next_depth(self) -> Depth | None:
+        """The depth of the next hint, or None if no more is allowed."""
+        depths = list(Depth)
+        deeper = depths[depths.index(self.voice.depth) + 1 : depths.index(self.settings.depth_limit) + 1]
+        return deeper[0] if deeper else None
+
+    def at_level(self, *, run: RunLevel | None = None, depth: Depth | None = None) -> "Context":
+        """Return this context at the run level or depth of a single request, as far as the limits allow."""
+        settings = self.settings
+        levels = {
+            "run": lowest(run or settings.run, settings.run_limit),
+            "depth": lowest(depth or self.voice.depth, settings.depth_limit),
+        }
+        return replace(self, settings=settings.model_copy(update=levels))
 
     @property
     def prelude(self) -> str:
         return self.assignment.prelude if self.assignment else ""
 
+    @property
+    def statement(self) -> str:
+        return self.assignment.statement if self.assignment else ""
+
     def compiler(self) -> Compiler | None:
-        """The student's own, where its idea of valid syntax may differ from ours."""
+        """Return the student's own compiler, where its idea of valid syntax may differ from ours."""
         try:
             interpreter = find_interpreter(self.settings.python) if self.settings.python else None
         except InterpreterError:
@@ -54,7 +92,7 @@ class Context:
         return Compiler(judge, interpreter.version[:2])
 
     def session(self, source: str, libraries: frozenset[str], cancel: Cancel | None) -> Session:
-        """`libraries` are the modules that the program imports from outside the standard library."""
+        """Return a session to run `source` in. `libraries` are its imports beyond the standard library."""
         is_allowed = self.settings.run is RunLevel.ALWAYS
         runner = shared_runner(find_interpreter(self.settings.python), libraries=is_allowed)
         runner.warm(libraries)
@@ -69,27 +107,23 @@ class Context:
         return Session(runner, job, cancel)
 
 
-def load_context(document: Document, settings: Settings) -> Context:
+def load_context(document: Document, settings: Settings | Resolved) -> Context:
+    """Return the context of one analysis. Settings that a front end has resolved are taken as they are."""
+    resolved = (
+        settings
+        if isinstance(settings, Resolved)
+        else resolve_given(settings, _course_file(document, settings))
+    )
+    settings = resolved.settings
     assignment, root = settings.assignment, settings.root
-    course_file = _course_file(document, settings)
-    policy, problem = read_policy(course_file)
-    settings = under_policy(settings, policy)
-    try:
-        if course_file:
-            root = _wider(root, course_file.parent)
-            is_inside = document.path and course_file.parent in _absolute(document.path).parents
-            if not assignment and not problem and document.path and is_inside:
-                assignment = find_assignment(document.path, course_file)
-        if settings.python:
-            find_interpreter(settings.python)
-    except (CourseError, InterpreterError) as error:
-        problem = problem or str(error)
-    problem = " ".join(filter(None, (settings.problem, problem))) or None
+    if isinstance(settings.course_file, Path):
+        course_file = _absolute(settings.course_file)
+        root = _wider(root, course_file.parent)
+        if not assignment and document.path and course_file.parent in _absolute(document.path).parents:
+            assignment = find_assignment(document.path, course_file, resolved.course)
     # An assignment's hints and required constructs are help too.
     assignment = None if settings.exam else assignment
-    hints = (policy.hints if isinstance(policy, Course) else {}) | (assignment.hints if assignment else {})
-    voice = Voice(settings.language, settings.depth or Depth.EXPLAIN, hints, settings.exam)
-    return Context(document, settings, assignment, root, problem, voice, course_file)
+    return Context(document, settings, assignment, root, resolved.course, resolved.course_problem)
 
 
 def _course_file(document: Document, settings: Settings) -> Path | None:
@@ -103,5 +137,5 @@ def _absolute(path: Path) -> Path:
 
 
 def _wider(root: Path | None, course_folder: Path) -> Path:
-    """A course's data files stay in reach when only one of its folders is checked."""
+    """Return the course's folder if `root` lies in it, so that the course's data files stay in reach."""
     return course_folder if root is None or root.absolute().is_relative_to(course_folder) else root

@@ -27,7 +27,7 @@ _TOML_REMEDIES = {
 
 @dataclass(frozen=True)
 class CourseMistake:
-    """`text` names the key and the remedy. It has no full stop."""
+    """A mistake in a course file. `text` names the key and the remedy, and has no full stop."""
 
     place: Span
     text: str
@@ -35,18 +35,13 @@ class CourseMistake:
 
 def check_content(content: bytes) -> Course | list[CourseMistake]:
     try:
-        text = saved_text(content)
+        return check_text(saved_text(content))
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-    else:
-        if "\0" not in text[:4]:  # UTF-16 without its mark
-            return check_text(text)
-        line = 1
-    return [CourseMistake(Span(line, 0, line, 0), "this is not UTF-8 text; save the file as UTF-8")]
+        return [_not_utf8(content.count(b"\n", 0, error.start) + 1)]
 
 
 def check_text(text: str) -> Course | list[CourseMistake]:
-    """The mistakes are in the order of the text. One that breaks the TOML itself hides the others."""
+    """Return the course, or its mistakes in the text's order. One that breaks the TOML hides the others."""
     document = Document(text)
     source = "\n".join(document.lines)
     try:
@@ -74,6 +69,10 @@ def span_between(text: str, start: int, end: int) -> Span:
     return Span(*place(start), *place(end))
 
 
+def _not_utf8(line: int) -> CourseMistake:
+    return CourseMistake(Span(line, 0, line, 0), "this is not UTF-8 text; save the file as UTF-8")
+
+
 def _toml_mistake(error: Exception, document: Document) -> CourseMistake:
     said = str(error) if isinstance(error, tomllib.TOMLDecodeError) else "A value is too large or too deep"
     found = _TOML_PLACE.search(said)
@@ -88,6 +87,8 @@ def _toml_mistake(error: Exception, document: Document) -> CourseMistake:
     remedy = next((f"; {text}" for start, text in _TOML_REMEDIES.items() if said.startswith(start)), "")
     column = int(found[2]) - 1 if found and found[2] else 0
     rest = document.lines[line - 1][column:]
+    if rest.startswith("\0"):  # UTF-16 without a byte order mark is valid UTF-8, with zeros in it.
+        return _not_utf8(line)
     if rest.startswith("```"):
         remedy = "; take out the lines of backticks"
     elif rest and not rest[0].isascii() and not rest[0].isalnum():

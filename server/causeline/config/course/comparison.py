@@ -24,18 +24,18 @@ class Mismatch:
     """The first pair of lines that differ. One is None where its output has ended."""
 
     index: int
-    """Of the line in the program's output, from 0."""
+    """The index of the line in the program's output, from 0."""
     wanted: str | None
     got: str | None
 
 
 def output_lines(text: str) -> list[str]:
-    """Output as it is compared: without white space at line ends, or blank lines at the end."""
+    """Return the lines to compare: without white space at line ends, or blank lines at the end."""
     return [line.rstrip() for line in text.rstrip().split("\n")] if text.strip() else []
 
 
 def first_mismatch(expected: str, given: str, compare: Comparison, tolerance: float) -> Mismatch | None:
-    """For every comparison but `regex`, which has no lines to compare."""
+    """Return the first lines that differ, if any. Not for `regex`, which has no lines to compare."""
     wanted_lines, given_lines = output_lines(expected), list(enumerate(output_lines(given)))
     end = len(given_lines)
     if compare is Comparison.LOOSE:
@@ -55,7 +55,7 @@ def _are_alike(wanted: str, got: str, compare: Comparison, tolerance: float) -> 
 
 
 def differing_parts(wanted: str, got: str, compare: Comparison, tolerance: float) -> tuple[str, str] | None:
-    """The first words or numbers of two lines that count as different. One is empty where its line ends."""
+    """Return the first words or numbers that differ in two lines. One is empty where its line has ended."""
     for parts in zip_longest(_parts(wanted, compare), _parts(got, compare), fillvalue=""):
         if compare is Comparison.LOOSE:
             if parts[0].casefold() != parts[1].casefold():
@@ -76,7 +76,7 @@ def is_number(part: str) -> bool:
 
 
 def _are_near(wanted: str, got: str, tolerance: float) -> bool:
-    """In decimal, so that 0.31 is within 0.01 of 0.3, and no long whole number is rounded."""
+    """Whether two numbers are near. In decimal, 0.31 is within 0.01 of 0.3, and no integer is rounded."""
     if not is_number(wanted) or not is_number(got):
         return False
     try:

@@ -33,7 +33,7 @@ _SAME_AS = {"bool_parsing": "bool_type", "float_parsing": "float_type", "path_ty
 
 
 class KeyedError(ValueError):
-    """For a whole table's validator, when one `key` is at fault. It completes a sentence about that key."""
+    """A table's validator blames one `key`. The message completes a sentence about that key."""
 
     def __init__(self, key: str, message: str) -> None:
         super().__init__(message)
@@ -47,7 +47,7 @@ class Complaint:
 
 
 def complaints(error: ValidationError, model: type[BaseModel], data: object) -> list[Complaint]:
-    """One for each key at fault. `data` is what `model` refused."""
+    """Return one complaint for each key at fault. `data` is what `model` refused."""
     found: dict[KeyPath, Complaint] = {}
     meant: set[KeyPath] = set()
     for problem in error.errors():
@@ -62,7 +62,7 @@ def complaints(error: ValidationError, model: type[BaseModel], data: object) -> 
 
 
 def _path(problem: ErrorDetails, data: Any) -> KeyPath:
-    """Without the steps of pydantic's own, such as the branch of a union."""
+    """Return the path of the key at fault, without pydantic's own steps, such as the branch of a union."""
     path: list[str | int] = []
     for step in problem["loc"]:
         is_item = isinstance(data, list) and isinstance(step, int) and step < len(data)
@@ -76,7 +76,7 @@ def _path(problem: ErrorDetails, data: Any) -> KeyPath:
 
 
 def _subject(path: KeyPath, model: type[BaseModel]) -> str:
-    """Such as "`returns` of test 2 of assignment 1"."""
+    """Return a path in words, such as "`returns` of test 2 of assignment 1"."""
     parts: list[str] = []
     for length, step in enumerate(path, 1):
         if isinstance(step, str):
@@ -116,7 +116,7 @@ def _remedy(problem: ErrorDetails, path: KeyPath, model: type[BaseModel]) -> str
 
 
 def own_words(problem: ErrorDetails) -> str:
-    """What a validator of ours said, without pydantic's opening."""
+    """Return the message of one of our validators, without pydantic's prefix."""
     return problem["msg"].removeprefix("Value error, ")
 
 
@@ -164,7 +164,7 @@ def _table_at(path: KeyPath, model: type[BaseModel]) -> type[BaseModel] | None:
 def _tables(
     model: type[BaseModel], keys: Sequence[str] = (), heading: str = ""
 ) -> Iterator[tuple[str, type[BaseModel]]]:
-    """Each table with its heading, outermost first."""
+    """Yield each table with its heading, outermost first."""
     yield heading, model
     for key, field in _keys(model).items():
         if (inner := _model_in(field.annotation)) and key not in keys:

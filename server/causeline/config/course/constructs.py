@@ -25,7 +25,7 @@ _SYNONYMS = {
 
 
 def known_construct(entry: str) -> str:
-    """A slip would forbid nothing, or require what no program has, so what looks like one is refused."""
+    """Return the entry, unless it looks like a slip, which would forbid nothing or require the impossible."""
     name = entry.removesuffix("()")
     if entry in CONSTRUCTS:
         return entry

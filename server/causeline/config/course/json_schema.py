@@ -12,7 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from causeline.config.course.constructs import CONSTRUCTS
-from causeline.config.course.rule_names import rule_names
+from causeline.config.course.policy import rule_names, rules_that_can_be_off
 from causeline.config.course.schema import FORMAT_VERSION, Course
 
 SCHEMA_FILE = "causeline.schema.json"
@@ -20,7 +20,7 @@ SCHEMA_FILE = "causeline.schema.json"
 
 class _ForToml(GenerateJsonSchema):
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
-        """TOML has no null: such a key is just left out."""
+        """Leave null out of the schema: TOML has none, and such a key is just omitted."""
         return self.generate_inner(schema["schema"])
 
     def field_title_should_be_set(self, schema: Any) -> bool:
@@ -36,7 +36,7 @@ class _ForToml(GenerateJsonSchema):
 
 
 def _docstrings(model: type[BaseModel]) -> dict[str, str]:
-    """Read here, as pydantic would read the source at every start."""
+    """Return the docstrings of a model's fields. pydantic's own way would read the source at every start."""
     found = {}
     for each in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
         [definition] = ast.parse(inspect.getsource(each)).body
@@ -47,10 +47,10 @@ def _docstrings(model: type[BaseModel]) -> dict[str, str]:
     return found
 
 
-def _plain(node: Any, definitions: dict[str, Any]) -> Any:
-    """Editors drop a description that stands beside a reference, so references are written out."""
+def _inlined(node: Any, definitions: dict[str, Any]) -> Any:
+    """Return a schema with its references written out, as editors drop a description beside a reference."""
     if isinstance(node, list):
-        return [_plain(each, definitions) for each in node]
+        return [_inlined(each, definitions) for each in node]
     if not isinstance(node, dict):
         return node
     if len(node.get("allOf", ())) == 1:
@@ -58,7 +58,7 @@ def _plain(node: Any, definitions: dict[str, Any]) -> Any:
     if "$ref" in node:
         node = definitions[node["$ref"].rpartition("/")[2]] | node
     return {
-        key: _plain(value, definitions)
+        key: _inlined(value, definitions)
         for key, value in sorted(node.items())
         if key != "$ref" and value is not None and not (key == "title" and isinstance(value, str))
     }
@@ -67,10 +67,11 @@ def _plain(node: Any, definitions: dict[str, Any]) -> Any:
 @cache
 def course_schema() -> dict[str, Any]:
     made = Course.model_json_schema(schema_generator=_ForToml)
-    schema = _plain(made, made.pop("$defs"))
+    schema = _inlined(made, made.pop("$defs"))
     top = schema["properties"]
     assignment = top["assignment"]["items"]["properties"]
     top["version"]["enum"] = [FORMAT_VERSION]
+    top["rules_off"]["items"] = {"enum": rules_that_can_be_off()}
     for table in (top, assignment):
         table["hints"]["properties"] = {rule: {"type": "string"} for rule in rule_names()}
     for key in ("require", "forbid"):

@@ -1,32 +1,38 @@
 """Finding and reading the course file that governs a student's file."""
 
 import os
+import re
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from causeline.config.course.checking import check_content
 from causeline.config.course.paths import glob_parts, matches
-from causeline.config.course.schema import Assignment, Course
+from causeline.config.course.schema import FORMAT_VERSION, Assignment, Course
 from causeline.core.errors import UnavailableError
+from causeline.core.levels import LlmUse
+from causeline.explain.voice import Depth
 
 COURSE_FILE = "causeline.toml"
 _MOST_TOLD = 5
+_EXAM_LINE = re.compile(r"""(?:^|[\r\n])\W*exam["' \t]*=["' \t]*true""", re.IGNORECASE)
+_NUDGE_LINE = re.compile(r"""(?:^|[\r\n])\W*depth["' \t]*=\W*nudge""", re.IGNORECASE)
 
 
 class CourseError(UnavailableError):
-    """The message names the file, and each mistake's line, key and remedy."""
+    """A course can't be used. The message names the file, and each mistake's line, key and remedy."""
 
 
 def find_course_file(path: Path) -> Path | None:
-    """The nearest one above a student's file."""
+    """Return the nearest course file above a student's file."""
     candidates = (folder / COURSE_FILE for folder in Path(os.path.abspath(path)).parents)  # noqa: PTH100
     return next(filter(os.path.isfile, candidates), None)
 
 
-def find_assignment(path: Path, course_file: Path) -> Assignment | None:
-    """The first assignment that lists the file."""
+def find_assignment(path: Path, course_file: Path, course: Course | None = None) -> Assignment | None:
+    """Return the first assignment that lists the file. `course` saves loading the course file again."""
     parts = Path(os.path.abspath(path)).relative_to(course_file.parent).parts  # noqa: PTH100
-    for assignment in load_course(course_file).assignments:
+    for assignment in (course or load_course(course_file)).assignments:
         if any(matches(parts, glob_parts(glob)) for glob in assignment.files):
             return assignment
     return None
@@ -43,6 +49,21 @@ def load_course(path: Path) -> Course:
         return _parse(path.read_bytes(), path)
     except OSError as error:
         raise CourseError(f"The course file {path} can't be read: {error.strerror}.") from error
+
+
+def load_failing_closed(path: Path) -> tuple[Course, str | None]:
+    """Return the course and None or, for a file that can't be used, its strictest reading and the reason."""
+    try:
+        return load_course(path), None
+    except CourseError as error:
+        text = ""
+        with suppress(OSError):
+            # The encoding may be the very mistake, but both lines are ASCII in any, padded with zeros or not.
+            text = path.read_text("ascii", "replace").replace("\0", "")
+        strict = Course(version=FORMAT_VERSION, llm=LlmUse.NEVER, exam=bool(_EXAM_LINE.search(text)))
+        return strict.model_copy(update={"depth": Depth.NUDGE} if _NUDGE_LINE.search(text) else {}), str(
+            error
+        )
 
 
 @lru_cache(maxsize=8)

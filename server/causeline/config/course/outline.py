@@ -19,12 +19,12 @@ _TOKEN = re.compile(
 class _Bracket:
     path: KeyPath
     index: int | None
-    """Of the present item. None in an inline table."""
+    """The index of the present item, or None in an inline table."""
 
 
 @dataclass
 class Outline:
-    """`places` are offsets in the text. The other fields say what was being read when it ended."""
+    """The keys' `places`, as offsets in a text. The other fields say what was being read when it ended."""
 
     places: dict[KeyPath, tuple[int, int]] = field(default_factory=dict)
     table: KeyPath = ()
@@ -36,27 +36,27 @@ class Outline:
 
     @classmethod
     def of(cls, text: str) -> "Outline":
-        """Its lines end in line feeds."""
+        """Return the outline of a text whose lines end in line feeds."""
         outline = cls()
         for token in _TOKEN.finditer(text):
             outline._read(token)
         return outline
 
     def nearest(self, path: KeyPath) -> tuple[int, int] | None:
-        """A missing key is placed at its table."""
+        """Return the place of a key or, for a missing key, that of its table."""
         known = (path[:length] for length in range(len(path), 0, -1) if path[:length] in self.places)
         return self.places.get(next(known, ()))
 
     @property
     def value_path(self) -> KeyPath | None:
-        """None where a key is due."""
+        """The path of the value that is being read, or None where a key is due."""
         if self._target is None and self._open and (index := self._open[-1].index) is not None:
             return (*self._open[-1].path, index)
         return self._target
 
     @property
     def key_path(self) -> KeyPath:
-        """Of the keys read so far."""
+        """The path of the key that is being read, as far as it goes."""
         base = self._open[-1].path if self._open else () if self.heading_brackets else self.table
         return (*base, *map(_unquoted, self.keys))
 

@@ -13,7 +13,7 @@ def glob_parts(glob: str) -> tuple[str, ...]:
 
 
 def is_like(name: str, pattern: str) -> bool:
-    """Case is ignored, so that a course behaves alike on every system."""
+    """Whether a name fits a glob. Case is ignored, so that a course behaves alike on every system."""
     return fnmatchcase(name.casefold(), pattern.casefold())
 
 

@@ -17,7 +17,7 @@ class SlowPatternError(UnavailableError):
 
 
 def check_pattern(pattern: str) -> None:
-    """Raises ValueError, which completes a sentence about the key that holds the pattern."""
+    """Raise ValueError for an unusable pattern. Its message completes a sentence about the pattern's key."""
     import regex
 
     if "\b" in pattern:
@@ -37,7 +37,7 @@ def check_pattern(pattern: str) -> None:
 
 
 def _unrolled_size(pattern: str) -> int:
-    """The `regex` library writes each counted repeat out in memory."""
+    """Return a pattern's size with each counted repeat written out, as the `regex` library stores it."""
     sizes, last = [0], 0
     for token in _TOKEN.finditer(pattern):
         if token[0] == "(":
@@ -54,7 +54,7 @@ def _unrolled_size(pattern: str) -> int:
 
 @lru_cache(maxsize=32)
 def is_found(pattern: str, output: str) -> bool:
-    """As in CodeRunner: anywhere in the output, with ^ and $ at each line, and . matching a line break."""
+    """Whether the pattern is in the output. As in CodeRunner, ^ and $ match at each line, . a line break."""
     import regex  # Unlike `re`, it can give up.
 
     flags = regex.MULTILINE | regex.DOTALL

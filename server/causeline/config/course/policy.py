@@ -1,11 +1,10 @@
 """The keys at the top of a course file, which say what Causeline does for the course's students."""
 
 import keyword
-import pkgutil
 import re
 from collections.abc import Iterable
 from enum import StrEnum
-from pathlib import Path
+from functools import cache
 from typing import Annotated
 
 from pydantic import (
@@ -15,13 +14,12 @@ from pydantic import (
     ConfigDict,
     Field,
     StrictBool,
-    ValidationInfo,
-    field_validator,
 )
 
-from causeline.config.course.address import plain_host
+from causeline.config.endpoint import plain_host
 from causeline.core.levels import LlmUse, RunLevel
 from causeline.core.spelling import near_word
+from causeline.explain.catalogue import load_catalogue
 from causeline.explain.voice import Depth, Language
 
 # Such values are quoted in the question that a student answers, which must stay readable.
@@ -52,15 +50,25 @@ def _list_such_as(example: str) -> BeforeValidator:
     return BeforeValidator(check)
 
 
+@cache
+def rule_names() -> tuple[str, ...]:
+    return tuple(sorted({rule for rule, _ in load_catalogue("en").messages} - {"unexplained"}))
+
+
+def known_rule(name: str) -> str:
+    if name in rule_names():
+        return name
+    near = near_word(name, rule_names())
+    remedy = f"write `{near}`" if near else "`causeline check --format json` names the rule of each finding"
+    raise ValueError(f"is not the name of a rule; {remedy}")
+
+
 def rules_that_can_be_off() -> list[str]:
-    """Those that judge a program without seeing it fail. They are only listed here, not loaded."""
-    checks = pkgutil.iter_modules([str(Path(__file__).parents[2] / "stages" / "rules" / "checks")])
-    return sorted([*(module.name.replace("_", "-") for module in checks), "model-suspicion"])
+    """Return the rules that judge a program without seeing it fail."""
+    return [rule for rule in rule_names() if load_catalogue("en").message(rule, "").can_be_off]
 
 
 def _switchable(names: tuple[str, ...]) -> tuple[str, ...]:
-    from causeline.explain.catalogue import load_catalogue
-
     known = rules_that_can_be_off()
     for name in names:
         if name in known:
@@ -139,7 +147,7 @@ class SharedKeys(BaseModel):
     """The most that an explanation may give away."""
     rules_off: Annotated[
         tuple[str, ...], _list_such_as('["shadowed-builtin"]'), AfterValidator(_switchable)
-    ] = Field(default=(), json_schema_extra={"items": {"enum": [*rules_that_can_be_off()]}})
+    ] = ()
     """Rules that report nothing. A crash that a run shows is still reported, in general words."""
     predefined: Annotated[
         tuple[str, ...], _list_such_as('["screen", "Actor"]'), AfterValidator(_python_names)
@@ -159,12 +167,3 @@ class SharedKeys(BaseModel):
     """Questions to the LLM a day. The student is asked first if it is more than their own limit."""
     exam: StrictBool = False
     """Show syntax errors only: no rules, run, model, LLM, fixes or hints."""
-
-
-class Policy(SharedKeys):
-    @field_validator("llm_url")
-    @classmethod
-    def _has_model(cls, url: str | None, info: ValidationInfo) -> str | None:
-        if url and info.data.get("llm_model", "mistaken") is None:
-            raise ValueError('needs `llm_model` too; add a line such as llm_model = "tutor"')
-        return url

@@ -23,11 +23,10 @@ from causeline.config.course.complaints import KeyedError
 from causeline.config.course.constructs import known_construct
 from causeline.config.course.generating import Generating
 from causeline.config.course.patterns import check_pattern
-from causeline.config.course.policy import Policy, known_version
-from causeline.config.course.rule_names import known_rule
+from causeline.config.course.policy import SharedKeys, known_rule, known_version
 
 FORMAT_VERSION = 1
-_HANDED_DOWN = ("compare", "tolerance", "time_limit")
+_INHERITED = ("compare", "tolerance", "time_limit")
 
 
 def _python(mode: str, what: str) -> AfterValidator:
@@ -160,9 +159,9 @@ class Assignment(_Table):
 
     @field_validator("tests", mode="before")
     @classmethod
-    def _hand_down(cls, tests: object, info: ValidationInfo) -> object:
-        """Each test gets what it leaves to its assignment, and can then be run and judged on its own."""
-        shared = {key: info.data[key] for key in _HANDED_DOWN if info.data.get(key) is not None}
+    def _inherit(cls, tests: object, info: ValidationInfo) -> object:
+        """Fill in what each test leaves to its assignment, so that it can be run and judged on its own."""
+        shared = {key: info.data[key] for key in _INHERITED if info.data.get(key) is not None}
         if not shared or not isinstance(tests, list | tuple):
             return tests
         tables = (
@@ -171,17 +170,17 @@ class Assignment(_Table):
         return [shared | table if isinstance(table, dict) else table for table in tables]
 
     @model_serializer(mode="wrap")
-    def _take_back(self, dump: SerializerFunctionWrapHandler) -> Any:
-        """A course that is written out again says such things once."""
+    def _without_inherited(self, dump: SerializerFunctionWrapHandler) -> Any:
+        """Leave out what the tests inherited, so that a course that is written out again says it once."""
         table = dump(self)
         for test in table.get("test") or table.get("tests") or ():
-            for key in _HANDED_DOWN:
+            for key in _INHERITED:
                 if key in test and test[key] == table.get(key):
                     del test[key]
         return table
 
 
-class Course(Policy):
+class Course(SharedKeys):
     version: Version = Field(examples=[FORMAT_VERSION])
     """The version of this format."""
     data: tuple[str, ...] = Field(default=(), examples=[["tables/*.csv"]])
@@ -190,3 +189,10 @@ class Course(Policy):
     """Your own words for a student, by the name of a rule. An assignment's hint for the same rule wins."""
     assignments: tuple[Assignment, ...] = Field(default=(), alias="assignment")
     """A task. A file is tested as the first assignment that lists it."""
+
+    @field_validator("llm_url")
+    @classmethod
+    def _has_model(cls, url: str | None, info: ValidationInfo) -> str | None:
+        if url and info.data.get("llm_model", "mistaken") is None:
+            raise ValueError('needs `llm_model` too; add a line such as llm_model = "tutor"')
+        return url

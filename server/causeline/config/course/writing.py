@@ -15,9 +15,9 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def course_text(course: Course, comments: Sequence[str] = ()) -> str:
-    """Needless keys are left out. `comments` are lines for the top. Save it as UTF-8."""
+    """Return the text to save as UTF-8, without needless keys. `comments` are lines for the top."""
     values = course.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude_none=True)
-    # Stated, these two are a default and a limit, whatever their value.
+    # These two are kept even at their usual value: once stated, each is a default and a limit.
     values = course.model_dump(mode="json", include=course.model_fields_set & {"depth", "llm"}) | values
     document = tomlkit.document()
     for comment in comments:
@@ -28,7 +28,7 @@ def course_text(course: Course, comments: Sequence[str] = ()) -> str:
 
 
 def _plain_first(values: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """In TOML, a key that follows a table's heading belongs to that table."""
+    """Return the entries with the tables last, as a key below a heading belongs to that heading's table."""
     return sorted(
         values.items(),
         key=lambda entry: (_is_tables(entry[1]), isinstance(entry[1], dict), entry[0] != "version"),
@@ -63,7 +63,7 @@ def _item(value: Any) -> Item:
 
 
 def _quoted(text: str) -> str:
-    """Several lines are written as such. tomlkit's own escapes include some that tomllib can't read."""
+    """Return a TOML string, of several lines if the text is. tomllib can't read all of tomlkit's escapes."""
     is_plain = not _UNWRITABLE.search(text)
     if is_plain and "\n" in text.rstrip("\n") and "'''" not in text and not text.endswith("'"):
         return f"'''\n{text}'''"

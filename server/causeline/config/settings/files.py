@@ -15,7 +15,7 @@ from pydantic_core import ErrorDetails
 
 from causeline.config.course.complaints import REMEDIES, own_words
 from causeline.config.course.policy import PathText, SharedKeys, known_version
-from causeline.config.environment import path_named_by
+from causeline.config.settings import KEYS
 from causeline.core.spelling import near_word
 from causeline.source.reading.saved_text import saved_text
 
@@ -39,12 +39,16 @@ def _known_version(version: object) -> object:
 _Version = Annotated[int, BeforeValidator(_known_version)]
 
 
-class Choices(SharedKeys):
+class _MachineKeys(SharedKeys):
+    """The keys of these two files: a course's, and those that no course may set."""
+
     python: PathText | None = None
-    trial_seconds: float = Field(default=2.0, ge=0, allow_inf_nan=False, strict=True)
+    trial_seconds: float = Field(
+        default=KEYS["trial_seconds"].default, ge=0, allow_inf_nan=False, strict=True
+    )
 
 
-class _UserFile(Choices):
+class _UserFile(_MachineKeys):
     version: _Version
 
 
@@ -52,26 +56,32 @@ class _PolicyFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     version: _Version
-    defaults: Choices = Choices()
-    locked: Choices = Choices()
+    defaults: _MachineKeys = _MachineKeys()
+    locked: _MachineKeys = _MachineKeys()
 
 
-_Form = TypeVar("_Form", _UserFile, _PolicyFile)
+_Model = TypeVar("_Model", _UserFile, _PolicyFile)
 
 
 class _UnusableError(Exception):
-    """The message goes on from the file's name."""
+    """A file can't be used. The message completes a sentence that starts with the file's name."""
 
 
 @dataclass(frozen=True)
 class SettingsFile:
-    """With a `problem`, the values are the strictest that the file could have meant."""
+    """One file's values. With a `problem`, they are the strictest that the file could have meant."""
 
     path: Path
     exists: bool = True
     values: Values = field(default_factory=dict)
     locked: Values = field(default_factory=dict)
     problem: str | None = None
+
+
+def path_named_by(variable: str) -> Path | None:
+    """Return the absolute path in an environment variable. A relative one could lead into the workspace."""
+    path = Path(os.environ.get(variable, ""))
+    return path if path.is_absolute() else None
 
 
 def user_file() -> SettingsFile:
@@ -85,7 +95,7 @@ def user_file() -> SettingsFile:
 
 
 def policy_places() -> list[Path]:
-    """The first file that exists holds. No variable can put another before the system's own."""
+    """Return the paths to try for the policy file. No variable can put another before the system's own."""
     folders = [_FIXED_FOLDERS.get(sys.platform, "")]
     folders += site_config_dir("causeline", False, multipath=True).split(os.pathsep)
     places = [Path(folder, "policy.toml") for folder in folders if Path(folder).is_absolute()]
@@ -108,7 +118,7 @@ def policy_file() -> SettingsFile:
     return SettingsFile(places[0], exists=False)
 
 
-def _values(choices: Choices, file: Path) -> Values:
+def _values(choices: _MachineKeys, file: Path) -> Values:
     values = {key: getattr(choices, key) for key in choices.model_fields_set - {"version"}}
     for key in values.keys() & {"python", "model"}:
         text = os.path.expanduser(values[key])  # noqa: PTH111 - Path.expanduser raises for an unknown user.
@@ -117,9 +127,9 @@ def _values(choices: Choices, file: Path) -> Values:
     return values
 
 
-def _read(path: Path, form: type[_Form]) -> _Form | None:
+def _read(path: Path, model: type[_Model]) -> _Model | None:
     try:
-        return form.model_validate(_tables(path.read_bytes()))
+        return model.model_validate(_tables(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -127,7 +137,7 @@ def _read(path: Path, form: type[_Form]) -> _Form | None:
     except ValidationError as error:
         # A misspelt key may be a missing one too, and a newer version explains any other complaint.
         first = min(error.errors(), key=lambda each: (each["type"] == "missing", each["loc"] != ("version",)))
-        raise _UnusableError(f"has a mistake: {_complaint(first, form)}") from error
+        raise _UnusableError(f"has a mistake: {_complaint(first, model)}") from error
 
 
 @lru_cache(maxsize=4)
@@ -144,12 +154,12 @@ def _tables(content: bytes) -> Values:
         raise _UnusableError(f"is not valid TOML: {error}. {remedy}") from error
 
 
-def _complaint(problem: ErrorDetails, form: type[BaseModel]) -> str:
+def _complaint(problem: ErrorDetails, model: type[BaseModel]) -> str:
     *table, key = map(str, problem["loc"])
     subject = f"`{key}` in [{table[0]}]" if table else f"`{key}`"
     if problem["type"] == "extra_forbidden":
-        keys = list((Choices if table else form).model_fields)
-        if key in Choices.model_fields:
+        keys = list((_MachineKeys if table else model).model_fields)
+        if key in _MachineKeys.model_fields:
             return f"{subject} stands outside a table; move it below [defaults] or [locked]"
         if key == "version":
             return f"{subject} belongs at the top of the file; move it there"
