@@ -24,8 +24,7 @@ from bench.speed.tools import ToolError
 from bench.terminal import plain, show, show_figures
 from causeline import Language, RunLevel, Settings
 from causeline.cli.terminal import is_agreed_on_terminal
-from causeline.llm.endpoint import find_endpoint
-from causeline.llm.failure import LlmError
+from causeline.config.endpoint import LlmError, find_endpoint
 from causeline.llm.store import Replies
 from causeline.sandbox import InterpreterError, find_interpreter
 from causeline.stages.model.bundle import ModelError

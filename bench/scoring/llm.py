@@ -10,11 +10,10 @@ from pydantic import BaseModel, Field
 from bench.benchmark import Figures, Outcome, Prediction, Report
 from bench.scoring.result import Result
 from causeline import Certainty, Depth, Document, Label, RunLevel
+from causeline.config.endpoint import Endpoint, LlmError
 from causeline.explain.voice import Voice
 from causeline.llm.checking import Suggestion, check
-from causeline.llm.endpoint import Endpoint
 from causeline.llm.escalation import is_in_doubt, send
-from causeline.llm.failure import LlmError
 from causeline.llm.question import Question, question_about
 from causeline.llm.reply import Form, Reply, read_reply, strict_object
 from causeline.llm.store import Answer, Replies

@@ -4,11 +4,8 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from causeline import Certainty, Diagnosis, Document, RunStatus, Settings, Stage
+from causeline import Certainty, Diagnosis, Document, RunStatus, Settings, Stage, diagnose
 from causeline.config.settings.resolver import Resolved
-from causeline.explain import render
-from causeline.pipeline import conclusions
-from causeline.pipeline.context import load_context
 from causeline.source.reading import DocumentError, read_document
 
 
@@ -32,9 +29,7 @@ def check_file(path: Path, settings: Settings | Resolved) -> Outcome:
     """Read and diagnose a file. It never raises, so that one file can't stop the rest."""
     try:
         document = read_document(path)
-        context = load_context(document, settings)
-        *_, last = conclusions(context)
-        diagnosis = render(last, context.voice)
+        diagnosis = diagnose(document, settings)
     except DocumentError as error:
         return Refused(path, str(error))
     except Exception:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from causeline.config.settings import RunLevel, Settings
+from causeline.config.settings.resolver import Resolved
 from causeline.core.cancel import Cancel, CancelledError
 from causeline.core.diagnosis import Conclusion, Diagnosis
 from causeline.core.document import Document
@@ -27,7 +28,9 @@ def analyse(
             yield render(conclusion, context.voice)
 
 
-def diagnose(document: Document, settings: Settings | None = None, cancel: Cancel | None = None) -> Diagnosis:
+def diagnose(
+    document: Document, settings: Settings | Resolved | None = None, cancel: Cancel | None = None
+) -> Diagnosis:
     """Return the last diagnosis of `analyse`. Raises CancelledError if `cancel` is set before that."""
     context = load_context(document, settings or Settings())
     *_, last = conclusions(context, cancel)
