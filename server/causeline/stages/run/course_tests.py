@@ -43,17 +43,21 @@ def mismatch_in(test: CourseTest, outcome: Outcome) -> Mismatch | None:
     return first_mismatch(test.stdout, outcome.stdout, test.comparison, test.margin)
 
 
-def run_test(session: Session, test: CourseTest, like: Job | None = None, /, **changes: object) -> Run:
-    limits = (like or session.job).limits
-    return session.run(
+def job_for(test: CourseTest, like: Job) -> Job:
+    """Return the job that runs the program of `like` on this test."""
+    return replace(
         like,
         stdin=test.stdin,
         call=test.call,
         returns=test.returns,
         tolerance=test.margin,
         code=test.code,
-        **{"limits": replace(limits, seconds=test.time_limit or limits.seconds), **changes},
+        limits=replace(like.limits, seconds=test.time_limit or like.limits.seconds),
     )
+
+
+def run_test(session: Session, test: CourseTest, like: Job | None = None, /, **changes: object) -> Run:
+    return session.run(job_for(test, like or session.job), **changes)
 
 
 def run_tests(session: Session, tests: Sequence[CourseTest]) -> list[Attempt]:
