@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from causeline import Assignment, Document, Settings
-from causeline.instructor.testgen import generate
+from causeline.instructor.testgen import generate, pool
 from causeline.pipeline import session_for
 from causeline.pipeline.grading import run_assignment
 
@@ -64,6 +64,52 @@ def test_every_case_of_the_reference_gets_a_test_and_a_slip_at_the_boundary_is_c
     assert next(each for each in found.tests if "-" in each.test.stdin).departures
 
 
+@pytest.mark.parametrize(
+    ("reference", "example", "judging"),
+    [
+        (
+            "n = int(input())\nprint(n * 3 + n % 2 + 1)\n",
+            {"stdin": "2\n", "stdout": "8"},
+            {"tolerance": 2.0},
+        ),
+        (
+            "def mean(a, b):\n    return (a + b) / 2 + 1\n",
+            {"call": "mean(2, 4)", "returns": "4.0"},
+            {"tolerance": 2.0},
+        ),
+        (
+            "word = input()\nprint(word.upper() if len(word) > 3 else word.lower(), ' ' * 2, len(word))\n",
+            {"stdin": "Tree\n", "stdout": "tree 4"},
+            {"compare": "loose"},
+        ),
+    ],
+)
+def test_the_mutants_counted_as_caught_are_those_that_fail_the_tests(
+    monkeypatch, reference, example, judging
+):
+    sources, real = [], pool.mutants
+
+    def noted(*arguments):
+        found = real(*arguments)
+        sources.extend(found)
+        return found
+
+    def failing(*tests):
+        judged = assignment.model_copy(update={"tests": tests})
+        attempts = (run_assignment(judged, Document(source)) for source in sources)
+        return {number for number, each in enumerate(attempts) if not all(a.has_passed for a in each)}
+
+    monkeypatch.setattr(pool, "mutants", noted)
+    monkeypatch.setattr(pool, "_MUTANTS", 30)
+    assignment = Assignment.model_validate({"name": "A", "files": ["a.py"], "test": [example], **judging})
+    found = generate(session_for(Document(reference), Settings(assignment=assignment)), assignment)
+
+    assert found.tests
+    assert found.caught_by_examples == failing(*assignment.tests)
+    caught = found.caught_by_examples.union(*(each.caught for each in found.tests))
+    assert caught == found.caught_by_examples | failing(*(each.test for each in found.tests))
+
+
 def test_the_seed_decides_the_tests():
     first, again, other = (typed(SUM, "3\n4 1 7\n", seed=seed) for seed in (1, 1, 2))
     assert first == again != other
@@ -96,7 +142,7 @@ def test_rows_and_columns_follow_their_counts():
         ("6\n0 1 1 0 1 0\n", lambda values: set(values) <= {0, 1}),
     ],
 )
-def test_the_habits_of_a_list_are_kept(example, keeps_to_it):
+def test_the_invariants_of_a_list_are_kept(example, keeps_to_it):
     assert all(keeps_to_it(numbers(stdin)[1]) for stdin in typed(SUM, example))
 
 

@@ -102,7 +102,7 @@ def test_a_job_finds_nothing_of_the_one_before(runner, earlier, watch):
     assert (outcome.seen.lines, outcome.log) == (frozenset(), ())
 
 
-def test_a_sequel_gets_the_random_numbers_and_the_time_that_a_new_process_would(runner):
+def test_a_later_job_gets_the_random_numbers_and_the_time_that_a_new_process_would(runner):
     others = waiting()
     job = Job(
         "import random, time\nprint(time.localtime().tm_year)\ntime.sleep(10**8)\n"
@@ -116,7 +116,7 @@ def test_a_sequel_gets_the_random_numbers_and_the_time_that_a_new_process_would(
     assert waiting() - others == {process}
 
 
-def test_a_sequel_is_held_to_its_limits_and_its_guards(runner, project):
+def test_a_later_job_is_held_to_its_limits_and_its_guards(runner, project):
     def after_a_plain_job(source):
         job = Job("pass", project / "main.py", limits=Limits(seconds=0.2))
         runner.run(job)

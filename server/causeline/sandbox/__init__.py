@@ -1,7 +1,7 @@
-"""Runs one job of a student's program, in their own interpreter and under guards. See docs/safety.md."""
+"""Runs a student's program in their own interpreter and under guards. See docs/safety.md."""
 
 from causeline.sandbox.interpreter import Interpreter, InterpreterError, find_interpreter
-from causeline.sandbox.job import Job, Limits, Watch
+from causeline.sandbox.job import Batch, Job, Limits, Watch
 from causeline.sandbox.log import Entry, Role, Snapshot
 from causeline.sandbox.outcome import (
     Author,
@@ -20,6 +20,7 @@ from causeline.sandbox.runner import Runner
 
 __all__ = [
     "Author",
+    "Batch",
     "Blocked",
     "CompileError",
     "Crash",

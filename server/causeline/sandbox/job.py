@@ -29,6 +29,7 @@ class Watch:
     answers: Mapping[int, Sequence[str | None]] | None = None
     steps: int = 100_000
     values: bool = False  # whether to fill `Outcome.log`, which slows the program down
+    coverage: bool = False  # whether to fill `steps`, `jumps` and `unread`, and not the rest of `Seen`
 
 
 @dataclass(frozen=True)
@@ -48,3 +49,16 @@ class Job:
     watch: Watch | None = None
     limits: Limits = Limits()
     tolerance: float = 0  # how far a float in the value of `call` may be from that in `returns`
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Each of the `sources`, run as each of the `jobs`, in one process: far quicker than a job at a time.
+
+    The first job's path, root, seed, prompts, memory and scratch space hold for all. A run gets a fresh
+    `__main__`, input, clock and random numbers, but finds modules and files as the runs before left them.
+    """
+
+    sources: Sequence[str]
+    jobs: Sequence[Job]
+    most_overruns: int | None = None  # a source that meets a limit or a guard so often is run no further

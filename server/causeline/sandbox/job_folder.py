@@ -1,14 +1,17 @@
 """A job's files: its input, its output, its report, and the scratch folder behind its overlay."""
 
 import json
+import math
 import os
 import shutil
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from causeline.sandbox.job import Job
+from causeline.sandbox.job import Batch, Job
+from causeline.sandbox.outcome import Ending, Outcome
 from causeline.sandbox.tempdir import TempDir
 
 _LONGEST_REPORT = 4 << 20
@@ -22,14 +25,14 @@ class JobFolder:
         self._stdin, self._stdout, self._report, self._scratch = (
             self._folder / name for name in ("stdin", "stdout", "report", "scratch")
         )
-        self._sequel, self._sequels = self._folder / "sequel", 0
+        self._next_job, self._reuses = self._folder / "next_job", 0
         self._home = self._program_folder()
         _write(self._stdin, job.stdin.encode(errors="replace"))
         _write(self._stdout, b"")
         _write(self._report, b"")
         self._scratch.mkdir()
 
-    def hold_sequel(self, job: Job) -> None:
+    def hold_next_job(self, job: Job) -> None:
         """The waiting process has these files open, and can open no others."""
         if job.stdin != self._job.stdin:
             _write(self._stdin, job.stdin.encode(errors="replace"))
@@ -37,17 +40,18 @@ class JobFolder:
             if path.stat().st_size:
                 _write(path, b"")
         self._job = job
-        self._sequels += 1
-        _write(self._sequel, json.dumps({"number": self._sequels, "task": self._task()}).encode())
+        self._reuses += 1
+        _write(self._next_job, json.dumps({"number": self._reuses, "task": self._task(job)}).encode())
 
-    def request(self, libraries: bool, *, has_sequels: bool) -> dict[str, Any]:
+    def request(self, libraries: bool, *, is_reusable: bool) -> dict[str, Any]:
         """The job as `child.job.Job` wants it."""
         job = self._job
-        if has_sequels:
-            _write(self._sequel, b"")
+        if is_reusable:
+            _write(self._next_job, b"")
         projects, shallow_folders = _readable_folders(self._home, job.root)
         return {
-            **self._task(),
+            **self._task(job),
+            "batch": None,
             "folder": str(self._home),
             "projects": [str(folder) for folder in projects],
             "shallow_folders": [str(folder) for folder in shallow_folders],
@@ -55,13 +59,27 @@ class JobFolder:
             "stdin_file": str(self._stdin),
             "stdout_file": str(self._stdout),
             "report_file": str(self._report),
-            "sequel_file": str(self._sequel) if has_sequels else None,
+            "next_job_file": str(self._next_job) if is_reusable else None,
             "scratch": str(self._scratch),
             "worker_folder": str(self._worker_folder),
             "seconds": job.limits.seconds,
             "memory": job.limits.memory,
             "file_size": max(job.limits.output, job.limits.scratch, _LONGEST_REPORT) + 1,
         }
+
+    def batch_request(self, libraries: bool, batch: Batch, done: Sequence[Outcome]) -> dict[str, Any]:
+        """Return the request for the runs of a batch that follow those `done`, as `child.batch` reads it."""
+        same_source = done[len(done) - len(done) % len(batch.jobs) :]
+        runs = {
+            "sources": batch.sources,
+            "tasks": [
+                (self._task(job), job.stdin, job.limits.seconds, job.limits.output) for job in batch.jobs
+            ],
+            "start": len(done),
+            "overruns": sum(each.ending not in (Ending.FINISHED, Ending.CRASHED) for each in same_source),
+            "most_overruns": batch.most_overruns or math.inf,
+        }
+        return {**self.request(libraries, is_reusable=False), "batch": runs}
 
     def has_too_much_output(self) -> bool:
         return self._stdout.stat().st_size > self._job.limits.output
@@ -78,8 +96,8 @@ class JobFolder:
         text = _read(self._stdout, self._job.limits.output).decode(errors="replace")
         return text.replace(os.linesep, "\n")
 
-    def report(self) -> bytes:
-        return _read(self._report, _LONGEST_REPORT)
+    def report(self, most: int = _LONGEST_REPORT) -> bytes:
+        return _read(self._report, most)
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -92,8 +110,7 @@ class JobFolder:
         empty.mkdir()
         return empty
 
-    def _task(self) -> dict[str, Any]:
-        job = self._job
+    def _task(self, job: Job) -> dict[str, Any]:
         return {
             "filename": str(self._home / ("main.py" if job.path is None else job.path.name)),
             "source": job.source,

@@ -13,7 +13,7 @@ class Ending(StrEnum):
     OUT_OF_MEMORY = "out-of-memory"
     TOO_MUCH_OUTPUT = "too-much-output"
     BLOCKED = "blocked"  # by a guard, which is no evidence against the student
-    LOST = "lost"  # the process vanished without a report
+    LOST = "lost"  # the process vanished without a report, or a batch left the run out
 
 
 class Phase(StrEnum):
@@ -82,6 +82,9 @@ class Seen:
     typed: tuple[tuple[int, str], ...] = ()  # each answer with its line, which is 0 if it wasn't foreseen
     printed: tuple[tuple[int, int], ...] = ()  # each write's line, and the length of the output after it
     returned_from: int | None = None  # the line on which the test's last call of the student's code ended
+    steps: int = 0  # how many times a line ran
+    jumps: frozenset[tuple[int, int]] = frozenset()  # each line that ran, after the one before it (or 0)
+    unread: int = 0  # how many words of its input were left over
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Reads a job's report, which was written by the student's process and so may hold anything."""
 
+import os
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -9,6 +10,7 @@ from causeline.sandbox.log import PackedLog
 from causeline.sandbox.outcome import Blocked, Crash, Ending, Frame, Outcome, Reason, Seen
 
 _LONGEST_TEXT = 20_000
+BATCH_OUTPUT = 32 << 20  # bytes
 
 
 class ChildReport(BaseModel, str_max_length=_LONGEST_TEXT):
@@ -21,6 +23,9 @@ class ChildReport(BaseModel, str_max_length=_LONGEST_TEXT):
     seen: Seen = Seen()
     log: PackedLog = PackedLog()
     kernel: dict[str, int] = {}
+    # Only in a batch, whose runs share one file for their output.
+    stdout: Annotated[str, Field(max_length=BATCH_OUTPUT)] = ""
+    has_too_much_output: bool = False
 
 
 def parse_report(data: bytes) -> ChildReport | None:
@@ -30,6 +35,14 @@ def parse_report(data: bytes) -> ChildReport | None:
         return None
     lacks_details = {"crashed": report.crash is None, "blocked": report.blocked is None}
     return None if lacks_details.get(report.ending) else report
+
+
+def batch_outcome(line: bytes, source: str) -> Outcome:
+    """Return the outcome of the run that one line of a batch's report describes."""
+    if (report := parse_report(line)) is None:
+        return Outcome(Ending.LOST)
+    verdict = Ending.TOO_MUCH_OUTPUT if report.has_too_much_output else None
+    return conclude(report, verdict, report.stdout.replace(os.linesep, "\n"), source)
 
 
 def _up_to_the_recursion(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:

@@ -6,15 +6,16 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, Self
 
 from causeline.core.cancel import Cancel, CancelledError
 from causeline.sandbox.interpreter import Interpreter, InterpreterError
-from causeline.sandbox.job import Job
+from causeline.sandbox.job import Batch, Job
 from causeline.sandbox.job_folder import JobFolder
-from causeline.sandbox.outcome import CompileError, Guards, Outcome
+from causeline.sandbox.outcome import CompileError, Ending, Guards, Outcome
 from causeline.sandbox.process_reuse import Process, is_plain
-from causeline.sandbox.report import ChildReport, conclude, parse_report
+from causeline.sandbox.report import BATCH_OUTPUT, ChildReport, batch_outcome, conclude, parse_report
 from causeline.sandbox.supervision import supervise_fork, supervise_whole_process
 from causeline.sandbox.tempdir import TempDir
 from causeline.sandbox.worker import TICK, Checkpoint, Mode, Worker, WorkerGoneError
@@ -25,6 +26,9 @@ _HEAVY_MODULE = re.compile(
     r"(\.(?!backends|conftest|experimental|f2py|ImageQt|ImageTk|setup|test)[A-Za-z]\w*){0,2}"
 )
 _SECONDS_TO_COMPILE = 20
+_SECONDS_A_BATCH_PROCESS = 20.0
+_MOST_LOST_PROCESSES = 3  # in one batch
+_LOST = Outcome(Ending.LOST)
 
 
 class Runner:
@@ -36,10 +40,11 @@ class Runner:
         portable = portable or os.environ.get("CAUSELINE_PORTABLE_RUNNER") == "1"
         self._forks = sys.platform == "linux" and not portable
         self._job_mode: Mode = "fork" if self._forks else "once"
+        self._supervise = supervise_fork if self._forks else supervise_whole_process
         self._job_lock = threading.Lock()
         self._syntax_lock = threading.Lock()
         self._state_lock = threading.RLock()
-        self._premises: TempDir | None = None
+        self._tempdir: TempDir | None = None
         self._workers: dict[Mode, Worker] = {}
         self._waiting: Process | None = None
         self._heavy_modules: frozenset[str] = frozenset()
@@ -54,6 +59,26 @@ class Runner:
     def run(self, job: Job, cancel: Cancel | None = None) -> Outcome:
         """Raises CancelledError if cancelled or closed, and InterpreterError if Python won't start."""
         return self._run(job, cancel)[0]
+
+    def run_batch(self, batch: Batch, cancel: Cancel | None = None) -> list[list[Outcome]]:
+        """Return for each source its outcome on each job. Raises as `run` does.
+
+        When a run ends the process, a new one takes the rest. Runs are `LOST` if they are left out, if their
+        process ends without a report, or if that has happened three times before.
+        """
+        checkpoint, width = self._checkpoint(cancel), len(batch.jobs)
+        total, lost = width * len(batch.sources), 0
+        outcomes: list[Outcome] = []
+        with self._turn(checkpoint):
+            while len(outcomes) < total and lost < _MOST_LOST_PROCESSES:
+                lines, verdict = self._attempt_batch(batch, outcomes, checkpoint)
+                for line in lines[: total - len(outcomes)]:
+                    outcomes.append(batch_outcome(line, batch.sources[len(outcomes) // width]))
+                if verdict or not lines:
+                    lost += 1
+                    outcomes += [_LOST] * (width - len(outcomes) % width if batch.most_overruns else 1)
+        outcomes += [_LOST] * (total - len(outcomes))
+        return [outcomes[row * width : (row + 1) * width] for row in range(len(batch.sources))]
 
     def warm(self, modules: Iterable[str] = ()) -> None:
         """Starts the worker and its imports, and returns at once. Later jobs wait for them, uncharged.
@@ -94,9 +119,9 @@ class Runner:
         with self._job_lock, self._syntax_lock, self._state_lock:
             while self._workers:
                 self._workers.popitem()[1].kill()
-            if self._premises is not None:
-                self._premises.close()
-                self._premises = None
+            if self._tempdir is not None:
+                self._tempdir.close()
+                self._tempdir = None
 
     def _run(self, job: Job, cancel: Cancel | None) -> tuple[Outcome, ChildReport | None]:
         checkpoint = self._checkpoint(cancel)
@@ -107,15 +132,11 @@ class Runner:
             return outcome, report
 
     def _attempt(self, job: Job, checkpoint: Checkpoint) -> tuple[Outcome, ChildReport | None, bool]:
-        worker = self._ready_worker(self._job_mode, checkpoint)
-        if not self._forks:
-            del self._workers["once"]
-            self._worker("once").warm(self._heavy_modules)  # the spare starts while this job runs
-        supervise = supervise_fork if self._forks else supervise_whole_process
+        worker = self._job_worker(checkpoint)
         process, request = self._process_for(job, worker)
         folder = process.folder
         try:
-            verdict, waits = supervise(worker, request, job.limits, folder, checkpoint)
+            verdict, waits = self._supervise(worker, request, job.limits, folder, checkpoint)
             report = parse_report(folder.report())
             self._waiting = process if waits and report else None
             # A process may be killed while it waits.
@@ -128,17 +149,48 @@ class Runner:
             if self._waiting is None:
                 folder.remove()
 
+    def _attempt_batch(
+        self, batch: Batch, done: list[Outcome], checkpoint: Checkpoint
+    ) -> tuple[list[bytes], Ending | None]:
+        """Return the reports of one process on the runs not yet `done`, and any limit that ended it."""
+        worker, first = self._job_worker(checkpoint), batch.jobs[0]
+        seconds = max(_SECONDS_A_BATCH_PROCESS, *(job.limits.seconds for job in batch.jobs))
+        limits = replace(first.limits, seconds=seconds, output=BATCH_OUTPUT, wall_seconds=None)
+        self._drop_waiting()
+        folder = JobFolder(replace(first, limits=limits), self._open_tempdir())
+        try:
+            request = {"job": folder.batch_request(self.libraries, batch, done)}
+            verdict, _ = self._supervise(worker, request, limits, folder, checkpoint)
+            return folder.report(BATCH_OUTPUT).split(b"\n")[:-1], verdict
+        except WorkerGoneError:
+            worker.kill()
+            return [], None
+        finally:
+            folder.remove()
+
     def _process_for(self, job: Job, worker: Worker) -> tuple[Process, dict[str, Any]]:
         """The waiting one if it will do, else one to be made; and what to ask of the worker."""
         may_share = self._forks and is_plain(job)
-        waiting, self._waiting = self._waiting, None
-        if waiting and may_share and waiting.can_take(job, worker):
-            waiting.folder.hold_sequel(job)
-            return waiting, {"sequel": True}
-        if waiting:
-            waiting.folder.remove()
-        folder = JobFolder(job, self._open_premises())
-        return Process(worker, folder, job), {"job": folder.request(self.libraries, has_sequels=may_share)}
+        if (waiting := self._waiting) and may_share and waiting.can_take(job, worker):
+            self._waiting = None
+            waiting.folder.hold_next_job(job)
+            return waiting, {"next_job": True}
+        self._drop_waiting()
+        folder = JobFolder(job, self._open_tempdir())
+        return Process(worker, folder, job), {"job": folder.request(self.libraries, is_reusable=may_share)}
+
+    def _drop_waiting(self) -> None:
+        """The worker kills the process itself, before it forks another."""
+        if self._waiting:
+            self._waiting.folder.remove()
+            self._waiting = None
+
+    def _job_worker(self, checkpoint: Checkpoint) -> Worker:
+        worker = self._ready_worker(self._job_mode, checkpoint)
+        if not self._forks:
+            del self._workers["once"]
+            self._worker("once").warm(self._heavy_modules)  # the spare starts while this job runs
+        return worker
 
     def _ready_worker(self, mode: Mode, checkpoint: Checkpoint) -> Worker:
         # The last try is made cold, in case it is a library's import that kills the worker.
@@ -162,15 +214,15 @@ class Runner:
             if worker is None or not worker.is_alive:
                 if worker is not None:
                     worker.kill()
-                worker = self._workers[mode] = Worker(self.interpreter, mode, self._open_premises())
+                worker = self._workers[mode] = Worker(self.interpreter, mode, self._open_tempdir())
             return worker
 
-    def _open_premises(self) -> TempDir:
+    def _open_tempdir(self) -> TempDir:
         with self._state_lock:
-            if self._premises is None:
+            if self._tempdir is None:
                 self._checkpoint(None)()
-                self._premises = TempDir()
-            return self._premises
+                self._tempdir = TempDir()
+            return self._tempdir
 
     def _checkpoint(self, cancel: Cancel | None) -> Checkpoint:
         def checkpoint() -> None:

@@ -47,7 +47,7 @@ def supervise_fork(
 
 def _before(worker: Worker, pid: int, request: dict[str, Any]) -> Usage:
     """A sequel is not charged for the time of the jobs before it."""
-    return Usage(usage_of(pid).seconds if "sequel" in request else 0.0, usage_of(worker.pid).memory)
+    return Usage(usage_of(pid).seconds if "next_job" in request else 0.0, usage_of(worker.pid).memory)
 
 
 def supervise_whole_process(

@@ -71,7 +71,7 @@ class Worker:
         except OSError as error:
             raise InterpreterError(f"{interpreter.executable} can't be started: {error.strerror}.") from error
         self.pid = self._process.pid
-        self._premises = tempdir
+        self._tempdir = tempdir
         self._warmed: set[str] = set()
         self._awaited = 1  # "ready" replies still to come: one for starting, one for each warm()
         self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
@@ -97,7 +97,7 @@ class Worker:
             self._awaited -= 1
             if pid != self.pid:  # on Windows, a virtual environment's python.exe only launches the real one
                 self.pid = pid
-                self._premises.admit(pid)
+                self._tempdir.admit(pid)
 
     def send(self, request: dict[str, Any]) -> None:
         """A failure shows when the reply is awaited."""
@@ -134,7 +134,7 @@ class Worker:
         self._process.kill()
         self._process.wait()
         for pid in {self.pid, self._process.pid}:
-            self._premises.release(pid)
+            self._tempdir.release(pid)
         assert self._process.stdin is not None
         with suppress(OSError):
             self._process.stdin.close()

@@ -4,7 +4,6 @@ Each example is read as a tree of values, and varied in ways that keep its habit
 variation, and the few that together catch the most of its mutants become tests.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from causeline.config.course import Assignment, Comparison, CourseTest
 from causeline.config.course.generating import Generating
 from causeline.core.document import Document
 from causeline.instructor.testgen.choosing import Amount, choose
-from causeline.instructor.testgen.pool import PoolInput, build_pool
+from causeline.instructor.testgen.pool import SHARED_KEYS, PoolInput, build_pool
 from causeline.instructor.testgen.risks import LOW, Kind
 from causeline.sandbox import Ending
 from causeline.sandbox.session import Session
@@ -22,9 +21,6 @@ from causeline.stages.syntax import parse
 
 _USUAL_TESTS, _MOST_TESTS = 5, 10
 _HIGH_BAR = 4
-_LONG_DECIMAL = re.compile(r"[0-9]\.[0-9]{7}")
-_DECIMAL = re.compile(r"[0-9]\.[0-9]")
-_SHARED_KEYS = {"compare", "tolerance", "time_limit"}
 _MOST_OF_A_KIND = 2
 
 
@@ -58,21 +54,21 @@ def generate(session: Session, assignment: Assignment) -> Generation:
         return Generation()
     if assignment.compare is Comparison.REGEX:
         return Generation(obstacle="A pattern for the output can't be made from one output.")
+    shared = assignment.model_dump(include=SHARED_KEYS, exclude_none=True)
     examples = [
         test
-        for test in assignment.tests or guessed_examples(session)
+        for test in assignment.tests or [each.model_copy(update=shared) for each in guessed_examples(session)]
         if test.comparison is not Comparison.REGEX and (test.stdout, test.returns) != (None, None)
     ]
     found = build_pool(session, examples, stated, are_guessed=not assignment.tests)
-    shared = assignment.model_dump(include=_SHARED_KEYS, exclude_none=True)
     given = found.examples
     tests = tuple(
-        Generated(_test(each, shared), each.caught, _departures(each))
+        Generated(each.test, each.caught, _departures(each))
         for each in choose(
             given,
             found.candidates,
             _amount(assignment, examples),
-            lambda c: _is_steady(session, _test(c, shared)),
+            lambda each: _is_steady(session, each.test),
         )
     )
     by_examples = frozenset[int]().union(*(each.caught for each in given))
@@ -106,19 +102,6 @@ def _obstacle(assignment: Assignment, has_example: bool, has_values: bool) -> st
     if not has_values:
         return "The tests hold no values to vary, or are too long to serve as examples."
     return "The reference gave no steady answer to any input like the examples."
-
-
-def _test(candidate: PoolInput, shared: dict[str, object]) -> CourseTest:
-    form, result = candidate.form, candidate.result
-    stdout = None if form.stdout is None else result.stdout
-    returns = None if form.returns is None else result.returned
-    fields = shared | form.model_dump(include=_SHARED_KEYS, exclude_none=True)
-    # Another correct way to work it out rounds differently.
-    if _LONG_DECIMAL.search(stdout or "") or (_DECIMAL.search(returns or "") and not stdout):
-        fields = {"compare": Comparison.NUMBERS} | fields
-    return CourseTest.model_validate(
-        {**fields, **vars(candidate.input), "stdout": stdout, "returns": returns}
-    )
 
 
 def _is_steady(session: Session, test: CourseTest) -> bool:

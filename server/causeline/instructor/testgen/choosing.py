@@ -87,4 +87,4 @@ def _awkwardness(candidate: PoolInput) -> int:
 
 def _traits(candidate: PoolInput) -> set[object]:
     result = candidate.result
-    return {*candidate.broken, result.jumps, result.steps, (result.stdout, result.returned)}
+    return {*candidate.broken, result.seen.jumps, result.seen.steps, (result.stdout, result.returned)}

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from random import Random
 
-from causeline.config.course import CourseTest
+from causeline.config.course import Comparison, CourseTest
 from causeline.config.course.generating import Generating
-from causeline.instructor.testgen.batch import Answer, Expectation, failures, results
+from causeline.instructor.testgen.batch import failures, results
 from causeline.instructor.testgen.constants import Constants, find_constants
 from causeline.instructor.testgen.example import Example, Input, columns_of, outline
 from causeline.instructor.testgen.exploring import variations
@@ -20,8 +20,11 @@ from causeline.instructor.testgen.reading import read_example
 from causeline.instructor.testgen.risks import CHANCE_IN_A_GUESS, HIGH, LOW, Kind, risk_of
 from causeline.instructor.testgen.stated import describe, stated_ranges, with_stated
 from causeline.instructor.testgen.varying import Varier
+from causeline.sandbox import Ending, Outcome
 from causeline.sandbox.session import Session
+from causeline.stages.run.course_tests import passes
 
+SHARED_KEYS = {"compare", "tolerance", "time_limit"}
 _INPUTS = 300
 _SHORTLIST = 80
 _MUTANTS = 100
@@ -37,6 +40,8 @@ class set(set):
     def __iter__(self):
         return iter(list(super().__iter__())[::-1])
 """
+_LONG_DECIMAL = re.compile(r"[0-9]\.[0-9]{7}")
+_DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _WORD = re.compile(r"[^\W\d]+")
 
 
@@ -51,13 +56,28 @@ class PoolInput:
 
     input: Input
     form: CourseTest
-    result: Answer
+    result: Outcome
     cases: frozenset[object]
     broken: frozenset[Kind] = frozenset()
     risk: float = 0
     is_strict: bool = False
     caught: frozenset[int] = frozenset()
     boundaries: frozenset[int] = frozenset()
+    is_passed_example: bool = False
+
+    @property
+    def test(self) -> CourseTest:
+        """The test that expects the reference's answer. An example that the reference passes is its own."""
+        if self.is_passed_example:
+            return self.form
+        stdout = None if self.form.stdout is None else self.result.stdout
+        returns = None if self.form.returns is None else self.result.returned or "None"
+        fields = self.form.model_dump(include=SHARED_KEYS, exclude_none=True)
+        # Another correct way to work it out rounds differently.
+        if _LONG_DECIMAL.search(stdout or "") or (_DECIMAL.search(returns or "") and not stdout):
+            fields = {"compare": Comparison.NUMBERS} | fields
+        # Not validated: the reference may answer an example with a value that is no literal.
+        return CourseTest.model_construct(**fields, **vars(self.input), stdout=stdout, returns=returns)
 
 
 @dataclass(frozen=True)
@@ -93,7 +113,9 @@ class _Search:
 
     def origins(self, given: Sequence[PoolInput]) -> Iterator[_Origin]:
         inputs = [each.input for each in given]
-        small = [e for e in given if e.result.steps <= self.steps and len(e.input.text) <= _LONGEST_EXAMPLE]
+        small = [
+            e for e in given if e.result.seen.steps <= self.steps and len(e.input.text) <= _LONGEST_EXAMPLE
+        ]
         for each in small[:_MOST_EXAMPLES]:
             if example := read_example(
                 self.session, each.input, inputs, each.result, self.constants, self.steps
@@ -132,15 +154,21 @@ def build_pool(
     """The habits of guessed examples are only our own, and count for less."""
     constants = find_constants(session.job.source, session.job.prelude)
     inputs = [Input(test.stdin, test.call, test.code) for test in examples]
-    answers = results(session, inputs, _STEPS_AN_EXAMPLE, _HEADROOM * session.job.limits.seconds)
+    answers = results(session, examples, _STEPS_AN_EXAMPLE, _HEADROOM * session.job.limits.seconds)
     given = [
-        PoolInput(each, test, result, _cases(result, constants))
+        PoolInput(
+            each,
+            test,
+            result,
+            _cases(result, constants),
+            is_passed_example=not are_guessed and passes(test, result),
+        )
         for each, test, result in zip(inputs, examples, answers, strict=True)
-        if result.has_finished
+        if result.ending is Ending.FINISHED
     ]
     if not given:
         return Pool()
-    least = min(each.result.steps for each in given)
+    least = min(each.result.seen.steps for each in given)
     search = _Search(
         session, constants, stated, Random(stated.seed), 2 * least + _STEPS_AN_INPUT, are_guessed
     )
@@ -163,37 +191,33 @@ def build_pool(
     return Pool(judged[: len(settling)], judged[len(settling) :], values, has_example=True)
 
 
-def _can_be_expected(origin: PoolInput, result: Answer) -> bool:
-    if origin.form.returns is None or not result.has_finished:
-        return result.has_finished
-    return is_literal(result.returned) and (result.returned != "None" or origin.result.returned == "None")
-
-
-def _cases(result: Answer, constants: Constants) -> frozenset[object]:
-    named = {"True", "False", *_WORD.findall(" ".join((*constants.words, *constants.answers)))}
-    return frozenset(
-        {*result.lines, *named.intersection(_WORD.findall(f"{result.stdout} {result.returned}"))}
+def _can_be_expected(origin: PoolInput, result: Outcome) -> bool:
+    if origin.form.returns is None or result.ending is not Ending.FINISHED:
+        return result.ending is Ending.FINISHED
+    return is_literal(result.returned or "") and (
+        result.returned != "None" or origin.result.returned == "None"
     )
+
+
+def _cases(result: Outcome, constants: Constants) -> frozenset[object]:
+    named = {"True", "False", *_WORD.findall(" ".join((*constants.words, *constants.answers)))}
+    words = named.intersection(_WORD.findall(f"{result.stdout} {result.returned}"))
+    return frozenset({*words, *(line for _, line in result.seen.jumps)})
 
 
 def _shortlist(candidates: list[PoolInput]) -> list[PoolInput]:
     """One of each kind in turn: by the risk and the way through the reference. Most are of low risk."""
     groups: dict[object, list[PoolInput]] = defaultdict(list)
     for each in sorted(candidates, key=lambda each: each.risk):
-        groups[each.risk, each.result.jumps, each.cases].append(each)
+        groups[each.risk, each.result.seen.jumps, each.cases].append(each)
     mixed = [each for turn in zip_longest(*groups.values()) for each in turn if each]
     risky = [each for each in mixed if each.risk > LOW][: _SHORTLIST // 3]
     return [each for each in mixed if each.risk <= LOW][: _SHORTLIST - len(risky)] + risky
 
 
-def _expectation(candidate: PoolInput) -> Expectation:
-    form, result = candidate.form, candidate.result
-    return Expectation(
-        candidate.input,
-        None if form.stdout is None else result.stdout,
-        None if form.returns is None else result.returned,
-        _HEADROOM * result.steps + 200,
-    )
+def _failures(session: Session, sources: Sequence[str], inputs: Sequence[PoolInput]) -> list[set[int]]:
+    tests = [(each.test, _HEADROOM * each.result.seen.steps + 200) for each in inputs]
+    return failures(session, sources, tests, session.job.limits.seconds / _HEADROOM)
 
 
 def _in_any_order(session: Session, candidates: list[PoolInput]) -> list[PoolInput]:
@@ -201,22 +225,25 @@ def _in_any_order(session: Session, candidates: list[PoolInput]) -> list[PoolInp
     if "set(" not in session.job.source:
         return candidates
     backwards = replace(session, job=replace(session.job, prelude=f"{session.job.prelude}\n{_BACKWARD_SET}"))
-    expected = list(map(_expectation, candidates))
-    [failed] = failures(backwards, [session.job.source], expected, 0, session.job.limits.seconds / _HEADROOM)
-    return [each for number, each in enumerate(candidates) if number not in (failed or ())]
+    [failed] = _failures(backwards, [session.job.source], candidates)
+    return [each for number, each in enumerate(candidates) if number not in failed]
 
 
 def _with_catches(
     session: Session, given: list[PoolInput], others: list[PoolInput], random: Random
 ) -> list[PoolInput]:
     every = [*given, *others]
-    wanted = min(_MUTANTS, 2 * _STEPS_IN_ALL // (sum(each.result.steps for each in every) + 1) + 5)
+    wanted = min(_MUTANTS, 2 * _STEPS_IN_ALL // (sum(each.result.seen.steps for each in every) + 1) + 5)
     slips = mutants(session.job.source, wanted, random)
-    expected = list(map(_expectation, every))
-    failed = failures(session, list(slips), expected, len(given), session.job.limits.seconds / _HEADROOM)
+    sources = list(slips)
+    failed = _failures(session, sources, given)
+    survivors = [mutant for mutant, numbers in enumerate(failed) if not numbers]
+    later = _failures(session, [sources[mutant] for mutant in survivors], others)
+    for mutant, numbers in zip(survivors, later, strict=True):
+        failed[mutant] = {len(given) + number for number in numbers}
     boundaries = {number for number, kind in enumerate(slips.values()) if kind == "boundary"}
     judged = []
     for number, each in enumerate(every):
-        caught = frozenset(mutant for mutant, cases in enumerate(failed) if cases and number in cases)
+        caught = frozenset(mutant for mutant, numbers in enumerate(failed) if number in numbers)
         judged.append(replace(each, caught=caught, boundaries=caught & boundaries))
     return judged

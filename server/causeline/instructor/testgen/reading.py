@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from random import Random
 
-from causeline.instructor.testgen.batch import Answer, results
+from causeline.instructor.testgen.batch import results
 from causeline.instructor.testgen.call_form import call_readings
 from causeline.instructor.testgen.constants import Constants
 from causeline.instructor.testgen.example import Example, Input, columns_of
 from causeline.instructor.testgen.stdin_form import stdin_readings
 from causeline.instructor.testgen.varying import Varier
+from causeline.sandbox import Ending, Outcome
 from causeline.sandbox.session import Session
 
 
 def read_example(
-    session: Session, given: Input, others: Sequence[Input], usual: Answer, constants: Constants, steps: int
+    session: Session, given: Input, others: Sequence[Input], usual: Outcome, constants: Constants, steps: int
 ) -> Example | None:
     """The first under which the reference also takes the example with one more of all that is counted."""
     functions = list(chain(*constants.functions))
@@ -25,9 +26,12 @@ def read_example(
     probes = [(example, each) for example in readings for each in _grown(example, constants)]
     replies = results(session, [each for _, each in probes], steps, session.job.limits.seconds)
     for example in readings:
-        own = [result for (other, _), result in zip(probes, replies, strict=True) if other is example]
-        groups = [own[start : start + 3] for start in range(0, len(own), 3)]
-        if all(any(r.has_finished and r.unread <= usual.unread for r in group) for group in groups):
+        taken = [
+            result.ending is Ending.FINISHED and result.seen.unread <= usual.seen.unread
+            for (other, _), result in zip(probes, replies, strict=True)
+            if other is example
+        ]
+        if all(any(taken[start : start + 3]) for start in range(0, len(taken), 3)):
             return example
     return readings[0]
 

@@ -47,7 +47,7 @@ class Clock:
         if not 0 <= seconds < 1e9:
             return _real_sleep(seconds)
         waking = self._skipped + seconds
-        if _has_other_threads():
+        if has_other_threads():
             _real_sleep(min(seconds / 50, 0.2))  # so that threads still wake in their proper order
         self._skipped = max(self._skipped, waking)
         return None
@@ -56,7 +56,7 @@ class Clock:
         run_once = base_events.BaseEventLoop._run_once
 
         def skip_to_next_timer(loop: Any) -> None:
-            if not (loop._ready or loop._stopping or _has_other_threads()):
+            if not (loop._ready or loop._stopping or has_other_threads()):
                 timers = [timer.when() for timer in loop._scheduled if not timer.cancelled()]
                 self._skipped += max(0.0, min(timers, default=0.0) - loop.time())
             run_once(loop)
@@ -88,7 +88,7 @@ def _nanoseconds(seconds: float) -> int:
     return round(seconds * 1e9)
 
 
-def _has_other_threads() -> bool:
+def has_other_threads() -> bool:
     return len(getattr(sys.modules.get("threading"), "_active", ())) > 1
 
 

@@ -13,17 +13,20 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
+from .clock import has_other_threads
 from .frames import PRELUDE, TEST
 from .job import Job
 from .recorder import Recorder
-from .report import Report, bounded_repr
-from .watch import Watcher
+from .report import Report, SentError, bounded_repr
+from .watch import Watcher, measure_coverage
 
 
 def execute(job: Job, report: Report) -> None:
     """Records what happens in `report.facts`, which also reach the parent if the job is stopped."""
     namespace = _fresh_main(job)
-    if job.watch:
+    if job.watch and job.watch["coverage"]:
+        measure_coverage(job, job.watch["steps"], report)
+    elif job.watch:
         Watcher(job, job.watch, report).install()
     for phase, source, filename, mode in (
         ("prelude", job.prelude, PRELUDE, "exec"),
@@ -44,6 +47,8 @@ def execute(job: Job, report: Report) -> None:
                 _record_result(value, job, report)
         except SystemExit:
             pass
+        except SentError:
+            raise
         except BaseException as error:
             report.crash(error)
     _wait_for_end(namespace)
@@ -117,9 +122,13 @@ def _matches(value: Any, expected: Any, tolerance: float) -> bool:
 
 
 def _wait_for_end(namespace: dict[str, Any]) -> None:
-    if threading := sys.modules.get("threading"):
+    if has_other_threads():
+        threading = sys.modules["threading"]
         with suppress(Exception):
             threading._shutdown()
+            for thread in threading.enumerate():  # `_shutdown` waits only in the first run of a batch
+                if not thread.daemon and thread is not threading.current_thread():
+                    thread.join()
     with suppress(Exception, SystemExit):
         atexit._run_exitfuncs()
     for value in list(namespace.values()):

@@ -39,7 +39,7 @@ class Guards:
         return Authors(job, self._installation)
 
     def enforce(self, job: Job, report: Report) -> AuditHook:
-        """There is no way back: the process serves only this job and its sequels."""
+        """There is no way back: the process serves only this job and its reuse."""
         access = Access(job, self._installation)
         report.facts["kernel"] = self._kernel.confine(job, access, report) if self._kernel else {}
 

@@ -15,6 +15,7 @@ class Job(NamedTuple):
     echo_prompts: bool
     seed: int
     watch: dict[str, Any] | None
+    batch: dict[str, Any] | None  # runs to make in place of this one
 
     filename: str
     folder: str
@@ -25,7 +26,7 @@ class Job(NamedTuple):
     stdin_file: str
     stdout_file: str
     report_file: str
-    sequel_file: str | None  # where the next job is put, if this process may take more
+    next_job_file: str | None  # where the next job is put, if this process may take more
     scratch: str
     worker_folder: str  # caches that warm libraries have built, such as Matplotlib's list of fonts
 

@@ -1,4 +1,4 @@
-"""What the parent learns of a job. Sending the report ends the process, so no `except` can undo it."""
+"""What the parent learns of a job. Once the report is sent, no `except` can undo it."""
 
 from __future__ import annotations
 
@@ -44,10 +44,12 @@ class Report:
         self.authors = authors
         # Libraries that met a refusal while being imported, which is forgiven if the import succeeded.
         self.refused_imports: dict[str, RefusedError] = {}
-        self.may_go_on: Callable[[], bool] = lambda: False
+        # Given the ending, says whether the process is kept for another run.
+        self.may_go_on: Callable[[str], bool] = lambda ending: False
+        self.deliver: Callable[[dict[str, Any]], None] = lambda report: self.write(json.dumps(report))
         self._descriptor = os.open(job.report_file, os.O_WRONLY | BINARY)
         self._sending = _thread.RLock()
-        self._is_sent = False
+        self._is_sent = self._is_written = False
         # Never touched, so it costs nothing; let go to leave room for reporting a MemoryError.
         self._spare_memory = mmap.mmap(-1, _SPARE_BYTES)
 
@@ -55,11 +57,15 @@ class Report:
         self.authors.filename = job.filename
         self.facts = {"kernel": self.facts["kernel"]}
         self.exit_hooks.clear()
-        os.lseek(self._descriptor, 0, os.SEEK_SET)
+        if not job.batch:
+            os.lseek(self._descriptor, 0, os.SEEK_SET)
         if self._spare_memory.closed:
             self._spare_memory = mmap.mmap(-1, _SPARE_BYTES)
-        self._is_sent = False
+        self._is_sent = self._is_written = False
         self._sending.release()
+
+    def write(self, text: str) -> None:
+        os.write(self._descriptor, text.encode())
 
     def finish(self) -> NoReturn:
         self._send("finished", [])
@@ -71,7 +77,7 @@ class Report:
             self._send("stopped", stack_steps(frame))
 
     def give_up(self, frame: FrameType) -> NoReturn:
-        """The job has used up the steps or the answers that it was given."""
+        """The job has used up the steps, the answers or, in a batch, the time that it was given."""
         _make_room()
         self._send("out-of-time", stack_steps(frame))
 
@@ -113,6 +119,8 @@ class Report:
 
     def _send(self, ending: str, steps: list[Step], error: BaseException | None = None) -> NoReturn:
         self._sending.acquire()
+        if self._is_written:  # the program caught SentError, and carried on
+            os._exit(0)
         self._is_sent = True
         goes_on = False
         try:
@@ -122,15 +130,15 @@ class Report:
                         ending = "blocked"
                         self.facts["blocked"] = {"reason": refusal.reason, "subject": refusal.subject}
             sys.settrace(None)
-            for last_word in self.exit_hooks:
-                last_word(error)
+            for hook in self.exit_hooks:
+                hook(error)
             report = {"frames": self.authors.program_frames(steps), **self.facts, "ending": ending}
             for stream in (sys.stdout, sys.__stdout__):
                 with suppress(Exception):
                     stream.flush()  # type: ignore[union-attr]
-            os.write(self._descriptor, json.dumps(report).encode())
-            # Only these two are sent with none of the program's frames left to catch anything.
-            goes_on = ending in ("finished", "crashed") and self.may_go_on()
+            self._is_written = True
+            self.deliver(report)
+            goes_on = self.may_go_on(ending)
         finally:
             if not goes_on:
                 os._exit(0)

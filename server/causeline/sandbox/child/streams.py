@@ -9,6 +9,7 @@ import sys
 from .job import Job
 
 BINARY: int = getattr(os, "O_BINARY", 0)
+_open = open  # taken before file_calls replaces it with a slower one
 
 
 def connect(job: Job) -> None:
@@ -30,10 +31,10 @@ def rewind() -> None:
 
 def _open_streams() -> None:
     streams = {
-        "stdin": os.fdopen(0, "r", encoding="utf-8", errors="replace", closefd=False),
+        "stdin": _open(0, "r", encoding="utf-8", errors="replace", closefd=False),
         # Line by line, as on a terminal, so that the output survives a program that has to be killed.
-        "stdout": os.fdopen(1, "w", 1, encoding="utf-8", newline="\n", closefd=False),
-        "stderr": os.fdopen(2, "w", encoding="utf-8", errors="backslashreplace", closefd=False),
+        "stdout": _open(1, "w", 1, encoding="utf-8", newline="\n", closefd=False),
+        "stderr": _open(2, "w", encoding="utf-8", errors="backslashreplace", closefd=False),
     }
     for name, stream in streams.items():
         setattr(sys, name, stream)

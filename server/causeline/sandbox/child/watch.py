@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -108,6 +109,33 @@ class Watcher:
             "printed": self._printed,
             "returned_from": self._returned_from,
         }
+
+
+def measure_coverage(job: Job, most_steps: int, report: Report) -> None:
+    """Trace the jumps from line to line. This is apart from `Watcher`, which it would slow down."""
+    filename, line, steps = job.filename, 0, 0
+    jumps: set[tuple[int, int]] = set()
+
+    def on_call(frame: FrameType, event: str, argument: object) -> Any:
+        return on_step if frame.f_code.co_filename == filename else None
+
+    def on_step(frame: FrameType, event: str, argument: object) -> Any:
+        nonlocal line, steps
+        if event == "line":
+            jumps.add((line, line := frame.f_lineno))
+            steps += 1
+            if steps > most_steps:
+                report.give_up(frame)
+        return on_step
+
+    def tell(error: BaseException | None) -> None:
+        seen = report.facts["seen"] = {"steps": steps, "jumps": list(jumps)}
+        with suppress(OSError, ValueError):  # the program has closed it
+            seen["unread"] = len(stdin.read().split())
+
+    stdin = sys.stdin
+    report.exit_hooks.append(tell)
+    sys.settrace(on_call)
 
 
 def _was_descriptor_used() -> bool:

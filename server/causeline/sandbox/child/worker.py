@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from . import streams
+from .batch import Batch
 from .channel import Channel
 from .clock import adapt_datetime
 from .execute import execute, let_go
@@ -37,13 +38,13 @@ def serve(forks: bool, startup_modules: frozenset[str]) -> None:
         if "warm" in request:
             _warm(tuple(request["warm"]))
             channel.send(ready=os.getpid())
-        elif "sequel" in request and waiting:
+        elif "next_job" in request and waiting:
             os.kill(waiting, signal.SIGCONT)
             waiting = _see_through(waiting, channel, may_wait=True)
         elif forks:
             _dismiss(waiting)
             job = Job(**request["job"])
-            waiting = _see_through(_fork(job, guards, channel), channel, may_wait=bool(job.sequel_file))
+            waiting = _see_through(_fork(job, guards, channel), channel, may_wait=bool(job.next_job_file))
         else:
             _become(Job(**request["job"]), guards, channel)
 
@@ -107,19 +108,26 @@ def _become(job: Job, guards: Guards, channel: Channel) -> NoReturn:
 def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
     streams.connect(job)
     os.chdir(job.folder)
-    sequels = ProcessReuse(job.sequel_file) if job.sequel_file else None
+    if job.batch:
+        batch = Batch(job, job.batch, report)
+        guards.enforce(job, report)
+        batch.run(guards)
+    reuse = ProcessReuse(job.next_job_file) if job.next_job_file else None
     hook = guards.enforce(job, report)
-    if sequels:
-        report.may_go_on = lambda: not hook.was_needed and sequels.is_state_unchanged()
+    if reuse:
+        # Only these two are sent with none of the program's frames left to catch anything.
+        report.may_go_on = lambda ending: (
+            ending in ("finished", "crashed") and not hook.was_needed and reuse.is_state_unchanged()
+        )
     while True:
         hook.was_needed = False
-        if sequels:
-            sequels.note_state(job)
+        if reuse:
+            reuse.note_state(job)
         with suppress(SentError):
             execute(job, report)
             report.finish()
-        assert sequels
-        job = sequels.wait(job)
+        assert reuse
+        job = reuse.wait(job)
         streams.rewind()
         guards.start_afresh()
         report.start_afresh(job)
