@@ -2,19 +2,21 @@
 
 from causeline.sandbox.interpreter import Interpreter, InterpreterError, find_interpreter
 from causeline.sandbox.job import Batch, Job, Limits, Watch
-from causeline.sandbox.log import Entry, Role, Snapshot
 from causeline.sandbox.outcome import (
     Author,
     Blocked,
     CompileError,
     Crash,
     Ending,
+    Entry,
     Frame,
     Guards,
     Outcome,
     Phase,
     Reason,
+    Role,
     Seen,
+    Snapshot,
 )
 from causeline.sandbox.runner import Runner
 

@@ -52,7 +52,7 @@ class Interpreter:
 
 
 def find_interpreter(path: Path | None = None) -> Interpreter:
-    """The Python at `path`, or of that name on PATH; by default the one that runs Causeline."""
+    """Return the Python at `path`, or of that name on PATH; by default the one that runs Causeline."""
     if path is None:
         return _ask(Path(sys.executable))
     if len(path.parts) == 1 and not path.is_absolute():

@@ -33,7 +33,7 @@ class JobFolder:
         self._scratch.mkdir()
 
     def hold_next_job(self, job: Job) -> None:
-        """The waiting process has these files open, and can open no others."""
+        """Write a job into the files that the waiting process has open, as it can open no others."""
         if job.stdin != self._job.stdin:
             _write(self._stdin, job.stdin.encode(errors="replace"))
         for path in (self._stdout, self._report):
@@ -44,7 +44,7 @@ class JobFolder:
         _write(self._next_job, json.dumps({"number": self._reuses, "task": self._task(job)}).encode())
 
     def request(self, libraries: bool, *, is_reusable: bool) -> dict[str, Any]:
-        """The job as `child.job.Job` wants it."""
+        """Return the fields of `child.job.Job` for this job."""
         job = self._job
         if is_reusable:
             _write(self._next_job, b"")
@@ -138,7 +138,7 @@ def _read(path: Path, most: int) -> bytes:
 
 
 def _readable_folders(own_folder: Path, root: Path | None) -> tuple[list[Path], list[Path]]:
-    """The folders to be read in depth, and those of which only the files directly inside may be."""
+    """Return the folders that may be read to any depth, and those of which only the top level may."""
     home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (pathlib's fails without a home)
 
     def is_project(folder: Path) -> bool:

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-
-from causeline.sandbox.log import Entry
+from typing import NamedTuple
 
 
 class Ending(StrEnum):
@@ -85,6 +84,46 @@ class Seen:
     steps: int = 0  # how many times a line ran
     jumps: frozenset[tuple[int, int]] = frozenset()  # each line that ran, after the one before it (or 0)
     unread: int = 0  # how many words of its input were left over
+
+
+class Role(StrEnum):
+    READ = "read"  # an expression was worked out
+    BOUND = "bound"  # a variable or parameter was given a value
+    CHANGED = "changed"  # a statement stored into this variable's object, or called one of its methods
+    RETURNED = "returned"  # at a `return`, or at the whole function if it ran off its end
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A value at one moment. Texts are shortened, and so are the lists of items and columns."""
+
+    kind: str
+    text: str
+    library: str = "builtins"
+    length: int | None = None
+    items: tuple[str, ...] = ()  # the texts of its first items, or keys
+    members: tuple[str, ...] = ()  # all keys or attributes, just before a KeyError or AttributeError
+    # Of arrays and tables. A Series has its name as its one column.
+    shape: tuple[int, ...] | None = None
+    dtype: str | None = None
+    columns: tuple[str, ...] = ()
+    dtypes: tuple[str, ...] = ()
+    index: tuple[str, ...] = ()
+    missing: int = 0
+    missing_by_column: tuple[int, ...] = ()
+    selected: int | None = None  # how many are True, in a column or array of True and False
+    labels: tuple[str, ...] = ()  # the first row labels, where they are text
+
+
+class Entry(NamedTuple):
+    """One logged value. `place` is as in `ast`; `frame` is the moment at which its call began, or 0."""
+
+    moment: int
+    role: Role
+    place: tuple[int, int, int, int]
+    frame: int
+    identity: int
+    value: Snapshot
 
 
 @dataclass(frozen=True)

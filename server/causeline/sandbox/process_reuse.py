@@ -59,7 +59,7 @@ def _is_plain_text(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Process:
-    """One that runs plain jobs, and is stopped between them."""
+    """A process that runs plain jobs, and is stopped between them."""
 
     worker: Worker
     folder: JobFolder
@@ -72,5 +72,5 @@ class Process:
 
 
 def _setting(job: Job) -> tuple[object, ...]:
-    """All that the guards were set up with. Files in one folder may import each other anyway."""
+    """Return all that the guards were set up with. Files in one folder may import each other anyway."""
     return job.path and job.path.parent, job.root, job.seed, job.limits, job.echo_prompts

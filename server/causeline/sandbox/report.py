@@ -1,16 +1,47 @@
 """Reads a job's report, which was written by the student's process and so may hold anything."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from causeline.sandbox.log import PackedLog
-from causeline.sandbox.outcome import Blocked, Crash, Ending, Frame, Outcome, Reason, Seen
+from causeline.sandbox.outcome import (
+    Blocked,
+    Crash,
+    Ending,
+    Entry,
+    Frame,
+    Outcome,
+    Reason,
+    Role,
+    Seen,
+    Snapshot,
+)
 
 _LONGEST_TEXT = 20_000
 BATCH_OUTPUT = 32 << 20  # bytes
+
+
+@dataclass(frozen=True)
+class PackedLog:
+    """The log as it is sent. An entry is a moment, a probe's index, a frame, an id and a value's index."""
+
+    probes: tuple[tuple[Role, int, int, int, int], ...] = ()
+    values: tuple[Snapshot, ...] = ()
+    entries: tuple[tuple[int, int, int, int, int], ...] = ()
+
+    def __post_init__(self) -> None:
+        probes, values = range(len(self.probes)), range(len(self.values))
+        if not all(entry[1] in probes and entry[4] in values for entry in self.entries):
+            raise ValueError("an entry points at nothing")
+
+    def unpacked(self) -> tuple[Entry, ...]:
+        probes = [(probe[0], probe[1:]) for probe in self.probes]
+        return tuple(
+            Entry(moment, *probes[probe], frame, identity, self.values[value])
+            for moment, probe, frame, identity, value in self.entries
+        )
 
 
 class ChildReport(BaseModel, str_max_length=_LONGEST_TEXT):
@@ -46,13 +77,13 @@ def batch_outcome(line: bytes, source: str) -> Outcome:
 
 
 def _up_to_the_recursion(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
-    """The place to show is the repeated call, not whatever the last call was doing at the limit."""
+    """Return the frames up to the repeated call, without what the last call was doing at the limit."""
     repeated = [index for index, frame in enumerate(frames) if frame.repeats > 1 or frame in frames[:index]]
     return frames[: repeated[-1] + 1] if repeated else frames
 
 
 def conclude(report: ChildReport | None, verdict: Ending | None, stdout: str, source: str) -> Outcome:
-    """A refusal outranks the watchdog's verdict, which outranks the rest of the report."""
+    """Return a job's outcome. A refusal outranks the watchdog's verdict, which outranks the report."""
     last_line = source.count("\n") + source.count("\r") + 1
     frames = tuple(
         frame for frame in (report.frames if report else ()) if 1 <= frame.line <= frame.end_line <= last_line

@@ -57,7 +57,7 @@ class Runner:
         self.close()
 
     def run(self, job: Job, cancel: Cancel | None = None) -> Outcome:
-        """Raises CancelledError if cancelled or closed, and InterpreterError if Python won't start."""
+        """Run a job. Raises CancelledError if cancelled or closed, InterpreterError if Python won't start."""
         return self._run(job, cancel)[0]
 
     def run_batch(self, batch: Batch, cancel: Cancel | None = None) -> list[list[Outcome]]:
@@ -108,7 +108,7 @@ class Runner:
         return CompileError("MemoryError", "the program is too complex for Python to compile")
 
     def guards(self) -> Guards:
-        """Found by running an empty job."""
+        """Return the guards that are in force, found by running an empty job."""
         _, report = self._run(Job(""), None)
         if report is None:
             raise InterpreterError(f"{self.interpreter.executable} couldn't run an empty program.")
@@ -169,7 +169,7 @@ class Runner:
             folder.remove()
 
     def _process_for(self, job: Job, worker: Worker) -> tuple[Process, dict[str, Any]]:
-        """The waiting one if it will do, else one to be made; and what to ask of the worker."""
+        """Return the waiting process if it will do, else one to be made; and the request for the worker."""
         may_share = self._forks and is_plain(job)
         if (waiting := self._waiting) and may_share and waiting.can_take(job, worker):
             self._waiting = None
@@ -180,7 +180,7 @@ class Runner:
         return Process(worker, folder, job), {"job": folder.request(self.libraries, is_reusable=may_share)}
 
     def _drop_waiting(self) -> None:
-        """The worker kills the process itself, before it forks another."""
+        """Remove the waiting process's folder. The worker kills the process, before it forks another."""
         if self._waiting:
             self._waiting.folder.remove()
             self._waiting = None

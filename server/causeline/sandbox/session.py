@@ -15,7 +15,7 @@ _runners_lock = threading.Lock()
 
 
 def shared_runner(interpreter: Interpreter, *, libraries: bool) -> Runner:
-    """Workers stay warm from one analysis to the next, which is why they belong to the process."""
+    """Return this process's runner for an interpreter, whose workers stay warm between analyses."""
     with _runners_lock:
         runner = _runners.pop((interpreter, libraries), None) or Runner(interpreter, libraries=libraries)
         _runners[interpreter, libraries] = runner

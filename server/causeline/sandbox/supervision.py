@@ -1,23 +1,78 @@
-"""Sees one job through on a worker that is ready for it."""
+"""Holds a running job to its limits, from outside, where nothing that the program does can interfere."""
 
 import os
 import signal
+import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from causeline.sandbox.job import Limits
 from causeline.sandbox.job_folder import JobFolder
 from causeline.sandbox.outcome import Ending
-from causeline.sandbox.watchdog import Usage, Watchdog, usage_of
 from causeline.sandbox.worker import Checkpoint, Worker, WorkerGoneError
 
 _SECONDS_TO_REPLY = 30
+# What a job may still use after being asked to stop, while it reports where it is.
+_GRACE_CPU_SECONDS = 0.15
+_GRACE_WALL_SECONDS = 2.0
+_GRACE_MEMORY_SHARE = 1.5
+
+
+class Usage(NamedTuple):
+    seconds: float = 0.0
+    memory: int = 0
+
+
+def usage_of(pid: int) -> Usage:
+    import psutil  # here, so that the first diagnosis doesn't wait for it
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        times = process.cpu_times()
+        return Usage(times.user + times.system, process.memory_info().rss)
+    return Usage()
+
+
+class Watchdog:
+    def __init__(self, limits: Limits, folder: JobFolder, before: Usage) -> None:
+        self.verdict: Ending | None = None
+        self._limits = limits
+        self._folder = folder
+        self._before = before
+        self._deadline = time.monotonic() + limits.patience
+        self._seconds = limits.seconds
+
+    def should_kill(self, pid: int, ask_to_stop: Callable[[], None]) -> bool:
+        """Whether the job has used up its grace, given when it exceeds a limit and is asked to stop."""
+        now = usage_of(pid)
+        seconds, memory = now.seconds - self._before.seconds, now.memory - self._before.memory
+        is_late = seconds > self._seconds or time.monotonic() > self._deadline
+        if self.verdict is not None:
+            return is_late or memory > self._limits.memory * _GRACE_MEMORY_SHARE
+        if memory > self._limits.memory:
+            self.verdict = Ending.OUT_OF_MEMORY
+        elif is_late:
+            self.verdict = Ending.OUT_OF_TIME
+        self.check_files()
+        if self.verdict is not None:
+            self._seconds = seconds + _GRACE_CPU_SECONDS
+            self._deadline = time.monotonic() + _GRACE_WALL_SECONDS
+            ask_to_stop()
+        return False
+
+    def check_files(self) -> None:
+        """Check the output and scratch space. Needed after the end too: a job can finish between looks."""
+        if self._folder.has_too_much_output():
+            self.verdict = Ending.TOO_MUCH_OUTPUT
+        elif self._folder.is_scratch_full():
+            self.verdict = Ending.BLOCKED
 
 
 def supervise_fork(
     worker: Worker, request: dict[str, Any], limits: Limits, folder: JobFolder, checkpoint: Checkpoint
 ) -> tuple[Ending | None, bool]:
-    """The limit that the job exceeded, if any, and whether its process waits for a sequel.
+    """Run a job in a fork. Return the limit that it exceeded, if any, and whether its process is kept.
 
     Raises WorkerGoneError only if the job never started.
     """
@@ -29,10 +84,7 @@ def supervise_fork(
             checkpoint()
             # Most jobs end within the first tick, and are not worth measuring.
             watchdog = watchdog or Watchdog(limits, folder, _before(worker, pid, request))
-            if watchdog.verdict is None:
-                if watchdog.should_stop(pid):
-                    _signal(pid, "SIGUSR2")
-            elif watchdog.should_kill(pid):
+            if watchdog.should_kill(pid, lambda: _signal(pid, "SIGUSR2")):
                 break
     except WorkerGoneError:
         has_ended = True
@@ -46,14 +98,14 @@ def supervise_fork(
 
 
 def _before(worker: Worker, pid: int, request: dict[str, Any]) -> Usage:
-    """A sequel is not charged for the time of the jobs before it."""
+    """Return the usage that the job is not charged for: earlier jobs' time, and the worker's memory."""
     return Usage(usage_of(pid).seconds if "next_job" in request else 0.0, usage_of(worker.pid).memory)
 
 
 def supervise_whole_process(
     worker: Worker, request: dict[str, Any], limits: Limits, folder: JobFolder, checkpoint: Checkpoint
 ) -> tuple[Ending | None, bool]:
-    """The same for a worker that becomes its job, and whose pipe closes when that ends."""
+    """Do as `supervise_fork`, for a worker that becomes its job, and whose pipe closes when that ends."""
     watchdog = Watchdog(limits, folder, usage_of(worker.pid))
     worker.send(request)
     try:
@@ -61,10 +113,7 @@ def supervise_whole_process(
         with suppress(WorkerGoneError):
             while worker.poll() is None:
                 checkpoint()
-                if watchdog.verdict is None:
-                    if watchdog.should_stop(worker.pid):
-                        worker.send({"stop": True})
-                elif watchdog.should_kill(worker.pid):
+                if watchdog.should_kill(worker.pid, lambda: worker.send({"stop": True})):
                     break
     finally:
         worker.kill()

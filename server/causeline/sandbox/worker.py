@@ -91,7 +91,7 @@ class Worker:
             self.send({"warm": sorted(missing)})
 
     def wait_until_ready(self, checkpoint: Checkpoint) -> None:
-        """Giving up on the wait leaves the worker to get ready for a later job."""
+        """Wait for the worker's start and imports. If cancelled, it still gets ready for a later job."""
         while self._awaited:
             pid = self.expect("ready", _SECONDS_TO_GET_READY, checkpoint)
             self._awaited -= 1
@@ -100,14 +100,14 @@ class Worker:
                 self._tempdir.admit(pid)
 
     def send(self, request: dict[str, Any]) -> None:
-        """A failure shows when the reply is awaited."""
+        """Send a request. A failure shows only when the reply is awaited."""
         assert self._process.stdin is not None
         with suppress(OSError, ValueError):
             self._process.stdin.write(json.dumps(request).encode() + b"\n")
             self._process.stdin.flush()
 
     def poll(self) -> dict[str, Any] | None:
-        """The next reply, if one comes within a tick."""
+        """Return the next reply, if one comes within a tick."""
         try:
             reply = self._replies.get(timeout=TICK)
         except queue.Empty:

@@ -1,7 +1,7 @@
 """Tests made from a reference solution. See docs/generated-tests.md.
 
-Each example is read as a tree of values, and varied in ways that keep its habits. The reference answers every
-variation, and the few that together catch the most of its mutants become tests.
+Each example is read as a tree of values, and varied in ways that keep its invariants. The reference answers
+every variation, and the few that together catch the most of its mutants become tests.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _MOST_OF_A_KIND = 2
 
 @dataclass(frozen=True)
 class Generated:
-    """`caught` numbers the mutants that fail it. `departures` say how it is unlike the examples."""
+    """A test, with the numbers of the mutants that fail it, and words for how it is unlike the examples."""
 
     test: CourseTest
     caught: frozenset[int]
@@ -35,7 +35,7 @@ class Generated:
 
 @dataclass(frozen=True)
 class Generation:
-    """`mutants` counts those that any input tried tells from the reference.
+    """An assignment's generated tests. `mutants` counts those that any input tried tells from the reference.
 
     `values` are the parts of an input. Without tests, `obstacle` may say why.
     """
@@ -48,7 +48,7 @@ class Generation:
 
 
 def generate(session: Session, assignment: Assignment) -> Generation:
-    """The session's program is the reference, which must compile. The assignment's tests are the examples."""
+    """Return tests like the assignment's own. The session's program is the reference, which must compile."""
     stated = assignment.generate
     if stated.tests == 0:
         return Generation()
@@ -78,7 +78,7 @@ def generate(session: Session, assignment: Assignment) -> Generation:
 
 
 def _amount(assignment: Assignment, examples: list[CourseTest]) -> Amount:
-    """Each test may break a rule that we don't know of, and of typed input one example tells the least."""
+    """Return how many tests to make: few for typed input, whose examples say the least about its rules."""
     stated = assignment.generate
     if stated.tests is not None:
         return Amount(stated.tests, stated.tests)
@@ -89,7 +89,7 @@ def _amount(assignment: Assignment, examples: list[CourseTest]) -> Amount:
 
 
 def _departures(candidate: PoolInput) -> tuple[str, ...]:
-    """Those that the instructor should look at."""
+    """Return words for the broken invariants that the instructor should look at."""
     broken = (kind for kind in Kind if kind in candidate.broken)
     return tuple(kind.words for kind in broken if kind.risk(is_strict=candidate.is_strict) > LOW / 2)
 
@@ -105,12 +105,12 @@ def _obstacle(assignment: Assignment, has_example: bool, has_values: bool) -> st
 
 
 def _is_steady(session: Session, test: CourseTest) -> bool:
-    """On its own, as a student's program will be run, and with other random numbers."""
+    """Whether the reference passes the test in a job of its own, under two seeds."""
     return all(passes(test, run_test(session, test, seed=seed).outcome) for seed in (0, 1))
 
 
 def guessed_examples(session: Session) -> list[CourseTest]:
-    """They show the form of a test, and their expected results are empty."""
+    """Return tests made of the rehearsal's guesses. They only show the form: their results are empty."""
     kinds: dict[str, list[CourseTest]] = {}
     for test in _finished_guesses(session):
         same = kinds.setdefault((test.call or "").partition("(")[0], [])

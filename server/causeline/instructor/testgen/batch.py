@@ -31,7 +31,7 @@ def failures(
 ) -> list[set[int]]:
     """Return for each source the numbers of the tests that it fails. Each test comes with its most steps.
 
-    A source that meets a limit or a guard twice is tried no further. A lost or blocked run counts neither way.
+    A source is tried no further once two limits or guards stop it. A lost or blocked run counts neither way.
     """
     jobs = [_limited(job_for(test, session.job), steps, seconds) for test, steps in tests]
     return [

@@ -18,7 +18,7 @@ _LONGEST_LISTED = 20
 
 
 def call_readings(given: Input, functions: Collection[str]) -> Iterator[Example]:
-    """The likeliest first. `functions` may be passed by name."""
+    """Yield the ways to read the input, the likeliest first. `functions` may be passed by name."""
     for filling in range(len(FILLINGS)):
         example = _reading(given, Literals(filling, functions))
         if example.value:
@@ -65,7 +65,7 @@ def _arguments(tree: ast.Module) -> Iterator[ast.expr]:
 
 
 def _looped_over(tree: ast.Module) -> dict[ast.expr, ast.expr]:
-    """The short ranges whose numbers a loop passes to a function, each with a list of them."""
+    """Return the short ranges whose numbers a loop passes to a function, each with a list of them."""
     passed = {node.id for node in _arguments(tree) if isinstance(node, ast.Name)}
     return {
         node.iter: listed
@@ -86,7 +86,7 @@ def _listed(node: ast.expr) -> ast.expr | None:
 
 
 def _sizes(value: Value, made_up: Collection[Place]) -> tuple[Size, ...]:
-    """Lists of one length keep one length, and a number that equals it goes on counting them."""
+    """Return the groups of equally long lists, each with the numbers that equal their length."""
     columns = columns_of(value)
     by_length: dict[int, list[Place]] = defaultdict(list)
     for column, values in columns.items():

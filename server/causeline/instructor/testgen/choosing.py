@@ -15,7 +15,7 @@ _HANDY_LENGTH = 50
 
 @dataclass(frozen=True)
 class Amount:
-    """A test beyond the `least` must reach a new case or boundary, or catch `bar` new mutants."""
+    """How many tests to choose. One beyond `least` needs a new case or boundary, or `bar` new mutants."""
 
     least: int
     most: int
@@ -43,7 +43,7 @@ class _Covered:
         return worth / (1 + _CAUTION * candidate.risk)
 
     def novelty(self, candidate: PoolInput) -> float:
-        """Students make mistakes that no mutant has, so tests should also simply differ."""
+        """Return how far it differs from the chosen tests, as students make mistakes that no mutant has."""
         return len(_traits(candidate) - self.traits) + 0.5 if candidate.risk <= SLIGHT else 0
 
 
@@ -53,7 +53,7 @@ def choose(
     amount: Amount,
     is_steady: Callable[[PoolInput], bool],
 ) -> list[PoolInput]:
-    """Greedily: while any is a gain, and then for variety."""
+    """Return the candidates to make tests of, picked greedily: while any is a gain, then for variety."""
     covered, left, unsteady = _Covered(), list(candidates), 0
     for example in examples:
         covered.add(example)
@@ -79,7 +79,7 @@ def choose(
 
 
 def _awkwardness(candidate: PoolInput) -> int:
-    """A test is best about as long as its example, and short enough to be worked out on paper."""
+    """Return how far the input is from the best length: its example's, if that can be worked on paper."""
     form = candidate.form
     usual = min(len(form.stdin + (form.call or form.code or "")) + 4, _HANDY_LENGTH)
     return abs(len(candidate.input.text) - usual)

@@ -31,7 +31,7 @@ class Input:
 
     @property
     def function(self) -> str:
-        """What comes before the first bracket, by which tests of the same thing are known."""
+        """The text before the first bracket, by which tests of the same thing are known."""
         return (self.call or self.code or "").partition("(")[0].strip()
 
 
@@ -68,7 +68,7 @@ class Example:
 
 
 def nodes(value: Value, place: Place = (), column: Place = ()) -> Iterator[tuple[Place, Place, Value]]:
-    """Every value in the tree, with its place and its column."""
+    """Yield every value in the tree, with its place and its column."""
     yield place, column, value
     if isinstance(value, list | tuple):
         is_list = isinstance(value, list)
@@ -89,7 +89,7 @@ def columns_of(value: Value) -> Columns:
 
 
 def changed(value: Value, place: Place, change: Callable[[Value], Value]) -> Value:
-    """A copy, with `change` applied at one place or all through a column."""
+    """Return a copy, with `change` applied at one place or all through a column."""
     if not place:
         return change(value)
     return type(value)(
@@ -103,7 +103,7 @@ def is_number(value: Value) -> bool:
 
 
 def outline(value: Value) -> object:
-    """Equal for values that have the same form."""
+    """Return a key that is equal for values of the same form."""
     if isinstance(value, tuple):
         return tuple(map(outline, value))
     if isinstance(value, list):

@@ -18,7 +18,7 @@ class Invariant:
     kind: Kind
     columns: tuple[Place, ...]
     test: Callable[..., bool]
-    """Is given the values of each column."""
+    """Whether it holds, given the values of each column."""
 
     def holds(self, columns: Columns) -> bool:
         values = [columns.get(column) for column in self.columns]
@@ -26,7 +26,7 @@ class Invariant:
 
 
 def find_invariants(example: Example, alike: Sequence[Columns], constants: Constants) -> list[Invariant]:
-    """`alike` are all the examples of this form."""
+    """Return the invariants that hold in `alike`, which are all the examples of this form."""
     own = columns_of(example.value)
     seen = {column: [value for other in alike for value in other.get(column, ())] for column in own}
     real = {
@@ -34,22 +34,22 @@ def find_invariants(example: Example, alike: Sequence[Columns], constants: Const
         for column, values in seen.items()
         if not any(column[: len(start)] == start for start in example.made_up)
     }
-    proposed = list(_size_habits(example, own))
+    proposed = list(_size_invariants(example, own))
     proposed += list(_relations(example, {column: own[column] for column in real}))
     for column, values in seen.items():
         if column in example.keys:
-            proposed += _key_habits(column, values)
+            proposed += _key_invariants(column, values)
         if is_number(values[0]):
-            proposed += _number_habits(example, column, seen, constants)
+            proposed += _number_invariants(example, column, seen, constants)
         if column not in real and isinstance(values[0], str):
             proposed.append(each(Kind.FIRM, column, bool))
         if column in real:
             if isinstance(values[0], list | str):
-                proposed += _length_habits(example, column, values)
+                proposed += _length_invariants(example, column, values)
             if isinstance(values[0], str):
-                proposed += _text_habits(column, values, constants)
+                proposed += _text_invariants(column, values, constants)
             if isinstance(values[0], list):
-                proposed += _list_habits(column, values)
+                proposed += _list_invariants(column, values)
     return [invariant for invariant in proposed if all(map(invariant.holds, alike))]
 
 
@@ -61,7 +61,7 @@ def _are_distinct(values: Sequence[Value]) -> bool:
     return len(set(map(repr, values))) == len(values)
 
 
-def _size_habits(example: Example, own: Columns) -> Iterator[Invariant]:
+def _size_invariants(example: Example, own: Columns) -> Iterator[Invariant]:
     for size in example.sizes:
         first, *others = (*size.counts, *size.counted)
         for other in others if size.counts else size.counted:
@@ -77,7 +77,7 @@ def _measure(value: Value) -> int:
     return int(value) if is_number(value) else len(value)
 
 
-def _key_habits(column: Place, seen: list[Value]) -> Iterator[Invariant]:
+def _key_invariants(column: Place, seen: list[Value]) -> Iterator[Invariant]:
     if EACH not in column[-2:]:
         yield each(Kind.FIRM, column, lambda key: key == seen[0])
     else:
@@ -88,15 +88,17 @@ def _key_habits(column: Place, seen: list[Value]) -> Iterator[Invariant]:
         )
 
 
-def _number_habits(example: Example, column: Place, every: Columns, marks: Constants) -> Iterator[Invariant]:
+def _number_invariants(
+    example: Example, column: Place, every: Columns, constants: Constants
+) -> Iterator[Invariant]:
     seen = every[column]
     own = max(map(abs, seen))
     anywhere = max(abs(value) for values in every.values() for value in values if is_number(value))
     is_item = column[-1] == EACH
     negative = Kind.ITEM_SIGN if is_item and 0 in seen else Kind.SIGN
-    yield each(Kind.TESTED_SIGN if marks.tests_sign else negative, column, lambda n: n >= 0)
+    yield each(Kind.TESTED_SIGN if constants.tests_sign else negative, column, lambda n: n >= 0)
     if min(seen) > 0 or EACH not in column:
-        yield each(Kind.TESTED_SIGN if marks.tests_sign else Kind.ZERO, column, lambda n: n != 0)
+        yield each(Kind.TESTED_SIGN if constants.tests_sign else Kind.ZERO, column, lambda n: n != 0)
     if -1 in seen and len(seen) > 1:  # as a mark for "none"
         yield each(Kind.SIGN, column, lambda n: n >= -1 and n != 0)
     if EACH not in column:
@@ -122,7 +124,7 @@ def _number_habits(example: Example, column: Place, every: Columns, marks: Const
             yield each(Kind.ROUND, column, lambda n: n % 100 == 0)
 
 
-def _length_habits(example: Example, column: Place, seen: list[Value]) -> Iterator[Invariant]:
+def _length_invariants(example: Example, column: Place, seen: list[Value]) -> Iterator[Invariant]:
     is_counted = any(column in size.counted and size.counts for size in example.sizes)
     length = len(seen[0])
     yield each(Kind.FIRM if example.is_typed else Kind.NOT_EMPTY, column, lambda sized: len(sized) > 0)
@@ -135,22 +137,22 @@ def _length_habits(example: Example, column: Place, seen: list[Value]) -> Iterat
         yield each(Kind.LENGTH, column, lambda sized: len(sized) == length)
 
 
-def _text_habits(column: Place, seen: list[str], marks: Constants) -> Iterator[Invariant]:
+def _text_invariants(column: Place, seen: list[str], constants: Constants) -> Iterator[Invariant]:
     letters = set("".join(seen))
-    named = letters.union(*(word for word in marks.words if len(word) == 1 or letters >= set(word[:1])))
+    named = letters.union(*(word for word in constants.words if len(word) == 1 or letters >= set(word[:1])))
     yield each(Kind.LETTERS, column, named.issuperset)
     classes = set(map(_class_of, letters))
     yield each(
         Kind.OTHER_LETTERS, column, lambda text: all(c in named or _class_of(c) in classes for c in text)
     )
-    if len(letters) <= 3 and letters & set(marks.words):
+    if len(letters) <= 3 and letters & set(constants.words):
         yield each(Kind.OTHER_LETTERS, column, named.issuperset)
     if len(seen[0]) > 1:
-        yield each(Kind.WORDS, column, {*marks.words, *marks.answers}.__contains__)
-        yield each(Kind.TESTED_WORDS, column, set(marks.words).__contains__)
+        yield each(Kind.WORDS, column, {*constants.words, *constants.answers}.__contains__)
+        yield each(Kind.TESTED_WORDS, column, set(constants.words).__contains__)
         yield each(Kind.FIRM, column, lambda text: text == " ".join(text.split()))
         yield each(Kind.FIRM, column, lambda text: not (text.isdigit() and text[0] == "0"))
-        special = letters & set(marks.words)
+        special = letters & set(constants.words)
         if EACH not in column:
             yield each(Kind.ALL_LETTERS, column, special.issubset)
             if special:
@@ -167,26 +169,26 @@ def _class_of(letter: str) -> str:
     return "0" if letter.isdigit() else "A" if letter.isupper() else "a" if letter.isalpha() else letter
 
 
-def _list_habits(column: Place, seen: list[list[Value]]) -> Iterator[Invariant]:
+def _list_invariants(column: Place, seen: list[list[Value]]) -> Iterator[Invariant]:
     longest = max(seen, key=len)
     if not longest:
         return
     first = longest[0]
     if isinstance(first, tuple | list):
         yield each(Kind.DISTINCT_ROWS, column, _are_distinct)
-        yield from _table_habits(column, longest)
+        yield from _table_invariants(column, longest)
     pickers = [operator.itemgetter(n) for n in range(len(first))] if isinstance(first, tuple) else [_itself]
     for pick in pickers:
         is_label = len(longest) == 1 and isinstance(pick(first), str) and len(pick(first)) == 1
         if is_number(pick(first)) or (isinstance(pick(first), str) and not is_label):
-            yield from _sequence_habits(column, len(longest), pick)
+            yield from _sequence_invariants(column, len(longest), pick)
 
 
 def _itself(value: Value) -> Value:
     return value
 
 
-def _sequence_habits(column: Place, length: int, pick: Callable[[Value], Value]) -> Iterator[Invariant]:
+def _sequence_invariants(column: Place, length: int, pick: Callable[[Value], Value]) -> Iterator[Invariant]:
     def invariant(kind: Kind, test: Callable[[list[Value]], bool]) -> Invariant:
         return each(kind, column, lambda items: test(list(map(pick, items))))
 
@@ -203,7 +205,7 @@ def _sequence_habits(column: Place, length: int, pick: Callable[[Value], Value])
         yield invariant(Kind.SORTED, lambda items: items == sorted(items, reverse=True))
 
 
-def _table_habits(column: Place, rows: list[Value]) -> Iterator[Invariant]:
+def _table_invariants(column: Place, rows: list[Value]) -> Iterator[Invariant]:
     if isinstance(rows[0], list):
         if len(rows) > 2:
             yield each(Kind.FIRM, column, lambda grid: grid == list(map(list, zip(*grid, strict=False))))

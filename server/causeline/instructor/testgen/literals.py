@@ -62,7 +62,7 @@ class Literals:
         return opening + ", ".join(parts) + "," * (kind == "tuple" and len(parts) == 1) + closing
 
     def _trees(self, values: Sequence[Value], column: Place, kind: str | None = None) -> list[Value]:
-        """A whole column is read at once, as all of it must have one form."""
+        """Return a tree for each value of a column. They are read together, as all must have one form."""
         if len({float if type(value) is int else type(value) for value in values}) > 1:
             raise NotLiteralError
         if any(is_number(value) and abs(value) > _LARGEST for value in values):

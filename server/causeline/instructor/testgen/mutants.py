@@ -16,7 +16,7 @@ _PREFERENCE = 0.7
 
 
 def mutants(source: str, wanted: int, random: Random) -> dict[str, str]:
-    """Their sources, each with its kind of slip."""
+    """Return the sources of up to `wanted` mutants, each with its kind of slip."""
     program = Program.of_valid(source)
     changes = [
         change

@@ -4,22 +4,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from random import Random
 
 from causeline.config.course import Comparison, CourseTest
 from causeline.config.course.generating import Generating
 from causeline.instructor.testgen.batch import failures, results
+from causeline.instructor.testgen.call_form import call_readings
 from causeline.instructor.testgen.constants import Constants, find_constants
 from causeline.instructor.testgen.example import Example, Input, columns_of, outline
-from causeline.instructor.testgen.exploring import variations
 from causeline.instructor.testgen.invariants import find_invariants
 from causeline.instructor.testgen.mutants import mutants
-from causeline.instructor.testgen.output_filter import is_literal, is_odd
-from causeline.instructor.testgen.reading import read_example
+from causeline.instructor.testgen.output_filter import can_be_expected, is_odd
 from causeline.instructor.testgen.risks import CHANCE_IN_A_GUESS, HIGH, LOW, Kind, risk_of
 from causeline.instructor.testgen.stated import describe, stated_ranges, with_stated
-from causeline.instructor.testgen.varying import Varier
+from causeline.instructor.testgen.stdin_form import stdin_readings
+from causeline.instructor.testgen.varying import Varier, variations
 from causeline.sandbox import Ending, Outcome
 from causeline.sandbox.session import Session
 from causeline.stages.run.course_tests import passes
@@ -47,7 +47,7 @@ _WORD = re.compile(r"[^\W\d]+")
 
 @dataclass(frozen=True)
 class PoolInput:
-    """`form` is the example that it came from, and `broken` are the habits that it doesn't keep.
+    """An input with the reference's result. It came from the example `form`, less the invariants `broken`.
 
     `cases` are what the reference tells apart: the lines that run, and the words that it answers with.
     `caught` are the numbers of the mutants that fail it, and `boundaries` those such as `<` for `<=`.
@@ -82,7 +82,7 @@ class PoolInput:
 
 @dataclass(frozen=True)
 class Pool:
-    """`values` says how the first example was read."""
+    """The examples and the new inputs. `values` says how the first example was read."""
 
     examples: Sequence[PoolInput] = ()
     candidates: Sequence[PoolInput] = ()
@@ -102,7 +102,7 @@ class _Origin:
 
 @dataclass(frozen=True)
 class _Search:
-    """`steps` are the lines that the reference may run on one input."""
+    """A search for inputs like the examples. The reference may run `steps` lines on each."""
 
     session: Session
     constants: Constants
@@ -117,10 +117,28 @@ class _Search:
             e for e in given if e.result.seen.steps <= self.steps and len(e.input.text) <= _LONGEST_EXAMPLE
         ]
         for each in small[:_MOST_EXAMPLES]:
-            if example := read_example(
-                self.session, each.input, inputs, each.result, self.constants, self.steps
-            ):
+            if example := self._reading(each, inputs):
                 yield _Origin(each, example)
+
+    def _reading(self, given: PoolInput, others: Sequence[Input]) -> Example | None:
+        """Return the first reading under which the reference also accepts the example with other counts."""
+        own, constants = given.input, self.constants
+        readings = list(call_readings(own, list(chain(*constants.functions)))) if own.call or own.code else []
+        readings = readings or list(stdin_readings(own, others, reads_numbers=constants.reads_numbers))
+        if len(readings) < 2:
+            return next(iter(readings), None)
+        probes = [(example, each) for example in readings for each in _grown(example, constants)]
+        seconds = self.session.job.limits.seconds
+        replies = results(self.session, [each for _, each in probes], self.steps, seconds)
+        for example in readings:
+            taken = [
+                result.ending is Ending.FINISHED and result.seen.unread <= given.result.seen.unread
+                for (other, _), result in zip(probes, replies, strict=True)
+                if other is example
+            ]
+            if all(any(taken[start : start + 3]) for start in range(0, len(taken), 3)):
+                return example
+        return readings[0]
 
     def around(self, origin: _Origin, alike: Sequence[_Origin], wanted: int) -> Iterator[PoolInput]:
         example, form, constants, stated = origin.example, origin.candidate.form, self.constants, self.stated
@@ -134,24 +152,24 @@ class _Search:
         ranges = stated_ranges(example, stated)
         varier = Varier(example, seen, constants, self.random, ranges, stated.letters, stated.lengths)
         is_strict = example.is_typed and not self.are_guessed
-        new = list(variations(varier, invariants, wanted, is_strict=is_strict))
+        new = dict(variations(varier, invariants, wanted, is_strict=is_strict))
         seconds = self.session.job.limits.seconds / _HEADROOM
-        answers = results(self.session, [each.input for each in new], self.steps, seconds)
+        answers = results(self.session, list(new), self.steps, seconds)
         usual = [each.candidate.result for each in alike]
-        for each, result in zip(new, answers, strict=True):
-            risk = risk_of(each.broken, is_strict=is_strict)
-            is_sound = _can_be_expected(origin.candidate, result) and not is_odd(
-                each.input, result, usual, constants
+        for (given, broken), result in zip(new.items(), answers, strict=True):
+            risk = risk_of(broken, is_strict=is_strict)
+            is_sound = can_be_expected(form, result, origin.candidate.result) and not is_odd(
+                given, result, usual, constants
             )
             if is_sound and risk <= HIGH:
                 cases = _cases(result, constants)
-                yield PoolInput(each.input, form, result, cases, each.broken, risk, is_strict)
+                yield PoolInput(given, form, result, cases, broken, risk, is_strict)
 
 
 def build_pool(
     session: Session, examples: Sequence[CourseTest], stated: Generating, *, are_guessed: bool = False
 ) -> Pool:
-    """The habits of guessed examples are only our own, and count for less."""
+    """Return the examples and inputs like them. The invariants of guessed examples count for less."""
     constants = find_constants(session.job.source, session.job.prelude)
     inputs = [Input(test.stdin, test.call, test.code) for test in examples]
     answers = results(session, examples, _STEPS_AN_EXAMPLE, _HEADROOM * session.job.limits.seconds)
@@ -191,12 +209,14 @@ def build_pool(
     return Pool(judged[: len(settling)], judged[len(settling) :], values, has_example=True)
 
 
-def _can_be_expected(origin: PoolInput, result: Outcome) -> bool:
-    if origin.form.returns is None or result.ending is not Ending.FINISHED:
-        return result.ending is Ending.FINISHED
-    return is_literal(result.returned or "") and (
-        result.returned != "None" or origin.result.returned == "None"
-    )
+def _grown(example: Example, constants: Constants) -> Iterator[Input]:
+    """Yield the example, then its resized copies, in threes, as a new value may be out of range."""
+    columns = columns_of(example.value)
+    varier = Varier(example, columns, constants, Random(0), is_copying=True)
+    yield from [example.write(example.value)] * 3
+    for size in example.sizes:
+        for growth in (1, 1, -1) if size.counts else ():
+            yield example.write(varier.resized(example.value, size, growth, columns))
 
 
 def _cases(result: Outcome, constants: Constants) -> frozenset[object]:
@@ -206,7 +226,7 @@ def _cases(result: Outcome, constants: Constants) -> frozenset[object]:
 
 
 def _shortlist(candidates: list[PoolInput]) -> list[PoolInput]:
-    """One of each kind in turn: by the risk and the way through the reference. Most are of low risk."""
+    """Return a varied few, mostly of low risk: one in turn for each risk and path through the reference."""
     groups: dict[object, list[PoolInput]] = defaultdict(list)
     for each in sorted(candidates, key=lambda each: each.risk):
         groups[each.risk, each.result.seen.jumps, each.cases].append(each)
@@ -221,7 +241,7 @@ def _failures(session: Session, sources: Sequence[str], inputs: Sequence[PoolInp
 
 
 def _in_any_order(session: Session, candidates: list[PoolInput]) -> list[PoolInput]:
-    """Without those whose answer depends on the order in which a set happens to give its items."""
+    """Return the candidates whose answer doesn't depend on the order in which a set gives its items."""
     if "set(" not in session.job.source:
         return candidates
     backwards = replace(session, job=replace(session.job, prelude=f"{session.job.prelude}\n{_BACKWARD_SET}"))

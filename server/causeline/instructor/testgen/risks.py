@@ -1,4 +1,4 @@
-"""The kinds of habit, and how likely it is that an input which breaks one breaks a rule of the exercise.
+"""The kinds of invariant, and how likely it is that an input which breaks one breaks a rule of the exercise.
 
 The figures were set by how often correct programs of the student corpus's train and dev splits failed such an
 input. A function is mostly meant for any value of its kind, and a program that reads input for far fewer.
@@ -19,7 +19,7 @@ _NEVER = 3.0
 
 
 class Kind(Enum):
-    """The words for an input that breaks it; its risk in typed input; and its risk in a call."""
+    """A kind of invariant: words for an input that breaks it, and its risk if typed and if passed."""
 
     FIRM = "another form", _NEVER, _NEVER
     SIGN = "a zero or a negative number", _NEVER, _NEVER

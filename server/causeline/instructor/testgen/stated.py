@@ -1,4 +1,4 @@
-"""The instructor's stated limits, which take the place of the habits that they speak of."""
+"""The instructor's stated limits, which take the place of the invariants that they speak of."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
@@ -10,7 +10,7 @@ from causeline.instructor.testgen.risks import LENGTH_KINDS, LETTER_KINDS, NUMBE
 
 
 def value_columns(example: Example) -> list[Place]:
-    """In reading order. The instructor knows them by their positions here, from 1."""
+    """Return the columns of single values in reading order. The instructor numbers them so, from 1."""
     columns = columns_of(example.value)
     return [column for column, values in columns.items() if not isinstance(values[0], list | tuple)]
 
@@ -51,11 +51,11 @@ def with_stated(
             added.append(each(Kind.FIRM, column, set(stated.letters).issuperset))
             replaced |= {(kind, column) for kind in LETTER_KINDS}
     invariants = [invariant for invariant in invariants if not _is_ruled_out(invariant, ranges)]
-    return added + [h for h in invariants if not all((h.kind, column) in replaced for column in h.columns)]
+    return added + [i for i in invariants if not all((i.kind, column) in replaced for column in i.columns)]
 
 
 def _is_ruled_out(invariant: Invariant, ranges: Mapping[Place, tuple[float, float]]) -> bool:
-    """Such as that the first value is the smaller, where its range lies above the other's."""
+    """Whether the stated ranges contradict the invariant, as `a <= b` where a's range lies above b's."""
     if len(invariant.columns) < 2 or invariant.kind is Kind.FIRM or not set(invariant.columns) <= set(ranges):
         return False
     corners = product(*(ranges[column] for column in invariant.columns))

@@ -18,7 +18,7 @@ _MOST_DOUBTED = 3
 
 
 def stdin_readings(given: Input, others: Sequence[Input], *, reads_numbers: bool) -> Iterator[Example]:
-    """With every count that there seems to be, then without each in turn, as one may be a coincidence."""
+    """Yield a reading with every apparent count, then without each in turn, as it may be a coincidence."""
     if not given.stdin.strip():
         return
     reader = partial(_Reader, given, reads_numbers, _lines_of_any_width(given, others))
@@ -36,7 +36,7 @@ def _lines(given: Input) -> list[str]:
 
 
 def _lines_of_any_width(given: Input, others: Sequence[Input]) -> dict[int, str]:
-    """The lines that hold more values in one example than in another, each with its widest version."""
+    """Return the lines that hold more values in one example than another, each in its widest version."""
     texts = [lines for lines in map(_lines, others) if len(lines) == len(_lines(given))]
     found = {}
     for index, versions in enumerate(zip(*texts, strict=True)):
@@ -61,7 +61,7 @@ class _Reader:
 
     @cached_property
     def padded_widths(self) -> set[int]:
-        """Beside `01`, `11` is no number either."""
+        """The lengths of the words with a leading zero: beside `01`, `11` is no number either."""
         return {len(word) for word in self.given.stdin.split() if re.fullmatch("0[0-9]+", word)}
 
     def example(self) -> Example:
@@ -76,7 +76,7 @@ class _Reader:
         return Example(tuple(self.blocks), self._write, sizes, is_typed=True, made_up=made_up, keys=keys)
 
     def _read_block(self, lines: list[str], widest: str | None) -> int:
-        """Returns how many lines it took."""
+        """Read one line, or one table of lines, and return how many lines that took."""
         place = (len(self.blocks),)
         if (literal := self._literal(lines[0], place)) is not None:
             self.blocks.append(literal)
@@ -108,7 +108,7 @@ class _Reader:
         return 1
 
     def _height(self, alike: int, row: list[Value], left: int) -> int:
-        """How many of the `alike` lines are the rows that some earlier number counts."""
+        """Return how many of the `alike` lines are the rows that some earlier number counts."""
         counts, width = set(self.numbers.values()), len(row)
         if width in counts and width > 2 and alike <= 2 and not (alike == 2 and 2 in counts):
             return 0  # lines of that many values
@@ -131,7 +131,7 @@ class _Reader:
         return [row if is_list else tuple(row) for row in rows]
 
     def _note(self, length: int, column: Place, *, allows_one_less: bool = False) -> bool:
-        """Whether some earlier number counts this."""
+        """Whether some earlier number equals this length. If so, the column is recorded as counted."""
         for count in (length, length + 1)[: 1 + allows_one_less]:
             if count in self.numbers.values():
                 self.counted.setdefault(count, []).append(column)

@@ -1,7 +1,7 @@
-"""Small random changes to an input."""
+"""Makes many inputs like an example, by random walks of small changes that keep most of its invariants."""
 
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
@@ -10,22 +10,28 @@ from causeline.instructor.testgen.example import (
     EACH,
     Columns,
     Example,
+    Input,
     Name,
     Place,
     Size,
     Value,
     changed,
+    columns_of,
     is_number,
     nodes,
 )
+from causeline.instructor.testgen.invariants import Invariant
+from causeline.instructor.testgen.risks import HIGH, LOW, Kind
 
 _ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 _USUAL_LONGEST = 8
+_STEPS_A_WALK = 60
+_STEPS_AN_INPUT = 12
 
 
 @dataclass(frozen=True)
 class Varier:
-    """`seen` are the examples' values. `ranges`, `letters` and `lengths` are the instructor's."""
+    """Makes small random changes. `seen` is from the examples; `ranges`, `letters`, `lengths` are stated."""
 
     example: Example
     seen: Columns
@@ -38,7 +44,7 @@ class Varier:
     """Whether a list grows only by copies of its own items."""
 
     def step(self, value: Value, columns: Columns) -> Value:
-        """It may well break a habit, or change nothing."""
+        """Return the value after one random change, which may break an invariant, or change nothing."""
         counts = self.example.counts
         choices = [c for c, values in columns.items() if c not in counts and not isinstance(values[0], tuple)]
         if not choices:
@@ -207,3 +213,49 @@ def _looks_like(word: str, other: str) -> bool:
         return text.isupper(), text.islower(), text.isdigit(), text.isalnum(), len(text) == 1
 
     return look(word) == look(other)
+
+
+def variations(
+    varier: Varier, invariants: Sequence[Invariant], wanted: int, *, is_strict: bool
+) -> Iterator[tuple[Input, frozenset[Kind]]]:
+    """Yield new inputs, each with the kinds of invariant that it breaks: the less risky, the more often."""
+    random, example = varier.random, varier.example
+    risks = {invariant.kind: invariant.kind.risk(is_strict=is_strict) for invariant in invariants}
+    found: set[Input] = set()
+    for walk in range(wanted * _STEPS_AN_INPUT // _STEPS_A_WALK + 1):
+        boldness = (0.0, 0.3, 0.0, 0.7)[walk % 4]
+        allowed = {kind for kind, risk in risks.items() if random.random() < _chance(risk, boldness)}
+        kept = [invariant for invariant in invariants if invariant.kind not in allowed]
+        loose = [invariant for invariant in invariants if invariant.kind in allowed]
+        for value in _walk(varier, kept):
+            if (written := example.write(value)) not in found:
+                found.add(written)
+                columns = columns_of(value)
+                yield written, frozenset(each.kind for each in loose if not each.holds(columns))
+                if len(found) >= wanted:
+                    return
+
+
+def _chance(risk: float, boldness: float) -> float:
+    if risk > LOW:
+        return boldness if risk <= HIGH else 0
+    return 0.95 if risk < LOW / 4 else 0.5
+
+
+def _walk(varier: Varier, invariants: Sequence[Invariant]) -> Iterator[Value]:
+    value = varier.example.value
+    columns = columns_of(value)
+    # An example may lie outside the instructor's own ranges, and then has to walk into them.
+    unmet = [invariant for invariant in invariants if not invariant.holds(columns)]
+    invariants = [invariant for invariant in invariants if invariant not in unmet]
+    for _ in range(_STEPS_A_WALK):
+        moved = varier.step(value, columns)
+        if moved == value:
+            continue
+        after = columns_of(moved)
+        if all(invariant.holds(after) for invariant in invariants):
+            value, columns = moved, after
+            invariants += [invariant for invariant in unmet if invariant.holds(after)]
+            unmet = [invariant for invariant in unmet if invariant not in invariants]
+            if not unmet and varier.random.random() < 0.35:
+                yield value

@@ -97,7 +97,7 @@ class Access:
         self._installation = installation
 
     def is_remote(self, path: str) -> bool:
-        """On Windows, merely looking at a path that starts with two backslashes uses the network."""
+        """Whether merely looking at the path uses the network, as two backslashes do on Windows."""
         if sys.platform == "win32":
             path = os.path.abspath(path)
             known = (*self.open_folders, *self.projects, *self.shallow_folders)

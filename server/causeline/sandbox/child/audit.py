@@ -101,7 +101,7 @@ class AuditHook:
             self._refuse("read", path)
 
     def _change(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """The overlay sends changes to the scratch folder, so any other has found a way around it."""
+        """Refuse a change outside the scratch folder, which must have found a way around the overlay."""
         if isinstance(arguments[0], int):
             if event != "os.truncate":  # which needs a descriptor that was opened for writing
                 self._refuse("write", event)

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from . import streams
 from .clock import has_other_threads
-from .execute import execute, let_go
+from .execute import execute, free_main
 from .guards import Guards
 from .job import Job
 from .report import Report, SentError
@@ -56,7 +56,7 @@ class Batch:
                 execute(job, self._report)
                 self._report.finish()
             if "__main__" in sys.modules:
-                let_go()
+                free_main()
             _set_alarm(0)
             sys.path[:] = path
             guards.start_afresh()

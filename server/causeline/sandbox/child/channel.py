@@ -19,7 +19,7 @@ class Channel:
         os.close(nothing)
 
     def receive(self) -> dict[str, Any] | None:
-        """The next request, or None once the parent is gone."""
+        """Return the next request, or None once the parent is gone."""
         line = self._requests.readline()
         return json.loads(line) if line else None
 

@@ -15,7 +15,7 @@ _real_sleep = time.sleep
 
 class Clock:
     def __init__(self) -> None:
-        self._skipped = 0.0
+        self.skipped = 0.0
 
     def install(self) -> None:
         functions = vars(time)
@@ -29,14 +29,10 @@ class Clock:
         functions["strftime"] = _Defaulting(time.strftime, 1, time.localtime).call
 
     def start_afresh(self) -> None:
-        self._skipped = 0.0
+        self.skipped = 0.0
 
     def adapters(self) -> dict[str, Adapter]:
         return {"datetime": adapt_datetime, "asyncio.base_events": self._adapt_asyncio}
-
-    @property
-    def skipped(self) -> float:
-        return self._skipped
 
     def sleep(self, seconds: float, /) -> None:
         if not isinstance(seconds, float):
@@ -46,10 +42,10 @@ class Clock:
                 return _real_sleep(seconds)  # fails, in Python's own words
         if not 0 <= seconds < 1e9:
             return _real_sleep(seconds)
-        waking = self._skipped + seconds
+        waking = self.skipped + seconds
         if has_other_threads():
             _real_sleep(min(seconds / 50, 0.2))  # so that threads still wake in their proper order
-        self._skipped = max(self._skipped, waking)
+        self.skipped = max(self.skipped, waking)
         return None
 
     def _adapt_asyncio(self, base_events: Any) -> None:
@@ -58,7 +54,7 @@ class Clock:
         def skip_to_next_timer(loop: Any) -> None:
             if not (loop._ready or loop._stopping or has_other_threads()):
                 timers = [timer.when() for timer in loop._scheduled if not timer.cancelled()]
-                self._skipped += max(0.0, min(timers, default=0.0) - loop.time())
+                self.skipped += max(0.0, min(timers, default=0.0) - loop.time())
             run_once(loop)
 
         base_events.BaseEventLoop._run_once = skip_to_next_timer

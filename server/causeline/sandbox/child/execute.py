@@ -22,7 +22,7 @@ from .watch import Watcher, measure_coverage
 
 
 def execute(job: Job, report: Report) -> None:
-    """Records what happens in `report.facts`, which also reach the parent if the job is stopped."""
+    """Run the job, and record what happens in `report.facts`, which are sent even if it is stopped."""
     namespace = _fresh_main(job)
     if job.watch and job.watch["coverage"]:
         measure_coverage(job, job.watch["steps"], report)
@@ -53,18 +53,18 @@ def execute(job: Job, report: Report) -> None:
             report.crash(error)
     _wait_for_end(namespace)
     namespace = value = {}
-    let_go()
+    free_main()
 
 
-def let_go() -> None:
-    """As at a real exit, the program's objects are freed, and their __del__ methods run."""
+def free_main() -> None:
+    """Free the program's objects, so that their __del__ methods run as at a real exit."""
     sys.modules.pop("__main__", None)
     gc.collect()
 
 
 @lru_cache(maxsize=4)
 def _compiled(source: str, filename: str, mode: str) -> CodeType:
-    """A sequel mostly runs the same text on other input, and compiling takes longer than running."""
+    """Compile with a cache: the next job mostly has the same text, and compiling outlasts running."""
     code: CodeType = compile(source, filename, mode, dont_inherit=True)
     return code
 

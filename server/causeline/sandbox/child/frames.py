@@ -28,7 +28,7 @@ class Authors:
         self._installation = installation
 
     def of(self, filename: str) -> str | None:
-        """`program`, `neighbour`, `course` or `library`; None for the runner, importlib and eval'd text."""
+        """Return `program`, `neighbour`, `course` or `library`; None for the runner, importlib and eval."""
         if filename == self.filename:
             return "program"
         if filename in (PRELUDE, TEST):
@@ -42,7 +42,7 @@ class Authors:
         return "neighbour" if any(is_inside(filename, each) for each in self._student_folders) else "library"
 
     def innermost(self, steps: list[Step]) -> tuple[str, str | None]:
-        """Whose code ran last; and, for a library or neighbour, the module through which it was entered."""
+        """Return whose code ran last and, for a library or neighbour, the module it was entered by."""
         author = module = None
         for frame, _, _ in reversed(steps):
             found = self.of(frame.f_code.co_filename)
@@ -57,7 +57,7 @@ class Authors:
         return author or "program", module
 
     def program_frames(self, steps: Iterable[Step]) -> list[dict[str, object]]:
-        """The student's frames, outermost first. Of a deep recursion, only both ends are kept."""
+        """Return the student's frames, outermost first. Of a deep recursion, only both ends are kept."""
         runs = self._runs(steps)
         kept = [*islice(runs, _FRAMES_AT_EACH_END), *deque(runs, _FRAMES_AT_EACH_END)]
         return [_describe(*run) for run in kept]

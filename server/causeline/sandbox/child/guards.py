@@ -39,7 +39,7 @@ class Guards:
         return Authors(job, self._installation)
 
     def enforce(self, job: Job, report: Report) -> AuditHook:
-        """There is no way back: the process serves only this job and its reuse."""
+        """Put the job's guards in place for good: the process serves only jobs that have the same ones."""
         access = Access(job, self._installation)
         report.facts["kernel"] = self._kernel.confine(job, access, report) if self._kernel else {}
 
@@ -60,6 +60,6 @@ class Guards:
         return hook
 
     def start_afresh(self) -> None:
-        """For a sequel, which gets the same time and the same random numbers as a new process would."""
+        """Give the next job the same time and the same random numbers as a new process would."""
         self._clock.start_afresh()
         self._seeds.start_afresh()

@@ -57,7 +57,7 @@ class Landlock:
         self._libraries = {os.path.realpath(each) for each in folders if os.path.exists(each)}
 
     def restrict(self, access: Access) -> int:
-        """The version of Landlock that is now in force, or 0."""
+        """Confine this process, and return the version of Landlock that is now in force, or 0."""
         if not self._version:
             return 0
         attributes = struct.pack(

@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from .access import Access, is_inside
 from .audit import WRITING
+from .streams import BINARY
 from .violation import Refuse
 
 # Taken before file_calls replaces them.
@@ -37,7 +38,7 @@ class Overlay:
         self._numbers = count()
 
     def locate(self, path: str, follow_links: bool = True) -> str:
-        """Where the contents of a path really are."""
+        """Return where the contents of a path really are."""
         if self._access.is_remote(path):
             self.refuse("network", path)
         if not self._changes or self._access.real_files.depth or not path or path == os.devnull:
@@ -45,7 +46,7 @@ class Overlay:
         return self._backing(self._full_name(path, follow_links))
 
     def for_opening(self, path: str, flags: int) -> str:
-        """The path to open instead. For writing, that is a copy in the scratch folder."""
+        """Return the path to open instead. For writing, that is a copy in the scratch folder."""
         if not flags & WRITING or path == os.devnull:
             return self.locate(path)
         name, backing, mode = self._look_up(path, follow_links=True)
@@ -65,7 +66,7 @@ class Overlay:
         return self._copy(name, None if flags & os.O_TRUNC else backing)
 
     def names(self, path: str) -> list[str]:
-        """A folder's contents, less what may not be read, so that a walk doesn't run into `.git`."""
+        """Return a folder's contents, less what may not be read, so that a walk doesn't run into `.git`."""
         backing = self.locate(path)
         names = {
             os.path.normcase(name): name
@@ -124,7 +125,7 @@ class Overlay:
         self._record(new, backing)
 
     def _look_up(self, path: str, follow_links: bool = False) -> tuple[str, str, int | None]:
-        """A path's full name, its backing path, and its file mode if it exists."""
+        """Return a path's full name, its backing path, and its file mode if it exists."""
         if not path:
             fail(errno.ENOENT)
         if self._access.is_remote(path):
@@ -170,8 +171,7 @@ class Overlay:
             with open(original, "rb") as file:
                 contents = file.read()
         backing = self._add(name)
-        flags = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
-        with open(_open(backing, flags, 0o666), "wb") as copy:
+        with open(_open(backing, os.O_WRONLY | os.O_CREAT | BINARY, 0o666), "wb") as copy:
             copy.write(contents)
         return backing
 

@@ -22,7 +22,7 @@ class ProcessReuse:
         self._state: list[object] = []
 
     def note_state(self, job: Job) -> None:
-        """Only of the modules that the job imports: even reading an object makes a fork copy its memory."""
+        """Record the state of just the job's imports: even reading an object makes a fork copy memory."""
         lines = "\n".join(filter(None, (job.prelude, job.source, job.code))).splitlines()
         words = " ".join(line for line in lines if "import" in line).replace(",", " ").split()
         self._watched = ["builtins", *sorted(set(words) - {"sys"})]
@@ -32,7 +32,7 @@ class ProcessReuse:
         return _state(self._watched) == self._state
 
     def wait(self, job: Job) -> Job:
-        """Stopped, so that nothing runs while no watchdog looks."""
+        """Return the next job. The process is stopped till then, so nothing runs while no watchdog looks."""
         assert sys.platform == "linux"
         os.kill(os.getpid(), signal.SIGSTOP)
         request = os.pread(self._descriptor, os.fstat(self._descriptor).st_size, 0)

@@ -36,7 +36,7 @@ class Recorder:
 
     def probed(self, source: str, filename: str) -> ast.Module:
         vars(builtins).update({SEE: self._see, ENTER: self._enter, LEAVE: self._leave})
-        self._report.exit_hooks.append(self._tell)
+        self._report.exit_hooks.append(self._add_to_report)
         tree: ast.Module = self._prober.rewrite(ast.parse(source, filename))
         return tree
 
@@ -62,8 +62,8 @@ class Recorder:
         if len(self._frames) > 1:
             self._frames.pop()
 
-    def _tell(self, error: BaseException | None) -> None:
-        """Places and values are told once each, and entries point at them: most come up again and again."""
+    def _add_to_report(self, error: BaseException | None) -> None:
+        """Add the log. Places and values are listed once, and entries point at them, as most recur."""
         # So that the process is as it was, and may take another job. A thread would still call them.
         if len(sys._current_frames()) == 1:
             for name in (SEE, ENTER, LEAVE):

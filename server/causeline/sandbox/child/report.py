@@ -71,13 +71,13 @@ class Report:
         self._send("finished", [])
 
     def stop(self, frame: FrameType | None) -> None:
-        """The parent has found a limit exceeded, and asks where the program is."""
+        """Report where the program is, as the parent asks when it has found a limit exceeded."""
         if not self._is_sent:
             _make_room()
             self._send("stopped", stack_steps(frame))
 
     def give_up(self, frame: FrameType) -> NoReturn:
-        """The job has used up the steps, the answers or, in a batch, the time that it was given."""
+        """Report that the job has used up the steps or answers that it was given, or a batch's run its time."""
         _make_room()
         self._send("out-of-time", stack_steps(frame))
 
@@ -108,7 +108,7 @@ class Report:
         self._send("crashed", steps, error)
 
     def _refusal_behind(self, error: BaseException, steps: list[Step]) -> tuple[str, str] | None:
-        """Some exceptions are the guards' doing, not the program's."""
+        """Return the reason and subject of the refusal, if the exception is the guards' doing."""
         if isinstance(error, RefusedError):
             return error.reason, error.subject
         if isinstance(error, PermissionError) and error.errno and any(self.facts["kernel"].values()):

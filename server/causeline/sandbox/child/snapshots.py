@@ -15,7 +15,7 @@ _DATA_LIBRARIES = ("pandas", "numpy", "scipy")
 
 
 def capture(value: Any, *, in_detail: bool) -> Any:
-    """What `describe` needs later of a value that may change. One of the `SCALARS` stands for itself."""
+    """Return what `describe` needs later of a value that may change. `SCALARS` need no capture."""
     kind = type(value)
     if kind in _BRACKETS:
         return kind, len(value), list(islice(value.items() if kind is dict else value, _MOST_ITEMS))
@@ -30,7 +30,7 @@ def capture(value: Any, *, in_detail: bool) -> Any:
 
 
 def likeness(captured: Any) -> object:
-    """Equal only for captures that have the same description, as long as they are all kept alive."""
+    """Return a key that is equal only for captures with the same description, while all are alive."""
     if type(captured) is tuple:
         kind, length, items = captured
         return kind, length, *map(id, items)
@@ -55,7 +55,7 @@ def describe(captured: Any) -> dict[str, Any]:
 
 
 def members(value: Any) -> list[str]:
-    """The keys of a dictionary, or else the names of an object's attributes."""
+    """Return the keys of a dictionary, or else the names of an object's attributes."""
     if type(value) is dict:
         return [short_text(key) for key in islice(value, _MOST_NAMES)]
     names = set(type.__dir__(type(value))) | set(

@@ -23,7 +23,7 @@ def connect(job: Job) -> None:
 
 
 def rewind() -> None:
-    """For a sequel, whose files the parent has written anew."""
+    """Open the streams again from their start, for the next job in this process."""
     for descriptor in (0, 1):
         os.lseek(descriptor, 0, os.SEEK_SET)
     _open_streams()

@@ -37,7 +37,7 @@ def die_with_parent() -> None:
 
 
 def forgo_new_privileges() -> None:
-    """The condition on which an ordinary user may use Landlock and seccomp."""
+    """Set no_new_privs, without which an ordinary user may not use Landlock and seccomp."""
     prctl(_PR_SET_NO_NEW_PRIVS, 1)
 
 

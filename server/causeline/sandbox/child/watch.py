@@ -31,7 +31,7 @@ class Watcher:
         self._returned_from: int | None = None
 
     def install(self) -> None:
-        self._report.exit_hooks.append(self._tell)
+        self._report.exit_hooks.append(self._add_to_report)
         if self._answers:
             keyboard = io.BufferedReader(_Keyboard(self))
             sys.stdin = io.TextIOWrapper(keyboard, encoding="utf-8")
@@ -41,7 +41,7 @@ class Watcher:
         sys.settrace(self._tracer())
 
     def next_answer(self) -> str:
-        """The next line of input, or nothing for its end."""
+        """Return the next line of input, or nothing for its end."""
         self._reads += 1
         if self._reads > _MOST_ANSWERS + _MOST_READS_AT_END:
             self._report.give_up(sys._getframe())
@@ -55,7 +55,7 @@ class Watcher:
         return f"{text}\n"
 
     def _student_lines(self) -> list[int]:
-        """Innermost first."""
+        """Return the lines of the student's five innermost frames, innermost first."""
         lines: list[int] = []
         frame: FrameType | None = sys._getframe()
         while frame is not None and len(lines) < 5:
@@ -76,13 +76,9 @@ class Watcher:
         return written
 
     def _tracer(self) -> Any:
-        """Closures, which are quicker than methods: they are called for every line that runs."""
-        filename, report, note_line, steps_left = (
-            self._job.filename,
-            self._report,
-            self._lines.add,
-            self._steps,
-        )
+        """Return the trace function. It runs for every line, and closures are quicker than methods."""
+        filename, report = self._job.filename, self._report
+        note_line, steps_left = self._lines.add, self._steps
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
             return on_step if frame.f_code.co_filename == filename else None
@@ -100,7 +96,7 @@ class Watcher:
 
         return on_call
 
-    def _tell(self, error: BaseException | None) -> None:
+    def _add_to_report(self, error: BaseException | None) -> None:
         if self._answers and _was_descriptor_used():
             self._typed.append((_UNFORESEEN, ""))
         self._report.facts["seen"] = {
@@ -128,13 +124,13 @@ def measure_coverage(job: Job, most_steps: int, report: Report) -> None:
                 report.give_up(frame)
         return on_step
 
-    def tell(error: BaseException | None) -> None:
+    def add_to_report(error: BaseException | None) -> None:
         seen = report.facts["seen"] = {"steps": steps, "jumps": list(jumps)}
         with suppress(OSError, ValueError):  # the program has closed it
             seen["unread"] = len(stdin.read().split())
 
     stdin = sys.stdin
-    report.exit_hooks.append(tell)
+    report.exit_hooks.append(add_to_report)
     sys.settrace(on_call)
 
 

@@ -1,4 +1,4 @@
-"""The worker's loop: forks for a job and its sequels, or, without fork, becomes its one job."""
+"""The worker's loop: forks a process for one or more jobs, or, without fork, becomes its one job."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from . import streams
 from .batch import Batch
 from .channel import Channel
 from .clock import adapt_datetime
-from .execute import execute, let_go
+from .execute import execute, free_main
 from .guards import Guards
 from .job import Job
 from .process_reuse import ProcessReuse
@@ -33,18 +33,18 @@ def serve(forks: bool, startup_modules: frozenset[str]) -> None:
     if forks:  # once here, since it makes a fork copy much of its memory
         adapt_datetime(sys.modules["datetime"])
     channel.send(ready=os.getpid())
-    waiting = None  # a process that has stopped for a sequel
+    waiting = None  # a process that has stopped, and can take another job
     while request := channel.receive():
         if "warm" in request:
             _warm(tuple(request["warm"]))
             channel.send(ready=os.getpid())
         elif "next_job" in request and waiting:
             os.kill(waiting, signal.SIGCONT)
-            waiting = _see_through(waiting, channel, may_wait=True)
+            waiting = _await_end(waiting, channel, may_wait=True)
         elif forks:
-            _dismiss(waiting)
+            _kill(waiting)
             job = Job(**request["job"])
-            waiting = _see_through(_fork(job, guards, channel), channel, may_wait=bool(job.next_job_file))
+            waiting = _await_end(_fork(job, guards, channel), channel, may_wait=bool(job.next_job_file))
         else:
             _become(Job(**request["job"]), guards, channel)
 
@@ -71,8 +71,8 @@ def _fork(job: Job, guards: Guards, channel: Channel) -> int:
     return pid
 
 
-def _see_through(pid: int, channel: Channel, may_wait: bool) -> int | None:
-    """The process, if it is then waiting for a sequel."""
+def _await_end(pid: int, channel: Channel, may_wait: bool) -> int | None:
+    """Wait for the job to end. Return the process if it has only stopped, and can take another."""
     assert sys.platform == "linux"
     channel.send(started=pid)
     _, status = os.waitpid(pid, os.WUNTRACED if may_wait else 0)
@@ -80,7 +80,7 @@ def _see_through(pid: int, channel: Channel, may_wait: bool) -> int | None:
     return pid if os.WIFSTOPPED(status) else None
 
 
-def _dismiss(pid: int | None) -> None:
+def _kill(pid: int | None) -> None:
     assert sys.platform == "linux"
     if pid:
         os.kill(pid, signal.SIGKILL)
@@ -132,4 +132,4 @@ def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
         guards.start_afresh()
         report.start_afresh(job)
         if "__main__" in sys.modules:  # left by a crash, and its memory would count against this job
-            let_go()
+            free_main()
