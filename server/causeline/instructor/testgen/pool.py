@@ -1,5 +1,6 @@
 """The candidates for tests: inputs that the reference gets through, each with the mutants that it catches."""
 
+import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,6 @@ from causeline.instructor.testgen.constants import Constants, find_constants
 from causeline.instructor.testgen.example import Example, Input, columns_of, outline
 from causeline.instructor.testgen.invariants import find_invariants
 from causeline.instructor.testgen.mutants import mutants
-from causeline.instructor.testgen.output_filter import can_be_expected, is_odd
 from causeline.instructor.testgen.risks import CHANCE_IN_A_GUESS, HIGH, LOW, Kind, risk_of
 from causeline.instructor.testgen.stated import describe, stated_ranges, with_stated
 from causeline.instructor.testgen.stdin_form import stdin_readings
@@ -42,6 +42,8 @@ class set(set):
 """
 _LONG_DECIMAL = re.compile(r"[0-9]\.[0-9]{7}")
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
+_NEGATIVE = re.compile(r"(?<![\w.])-[0-9]+")
+_NO_ANSWER = re.compile(r"\b(?:inf|nan|None)\b|[0-9]j\b| at 0x")
 _WORD = re.compile(r"[^\W\d]+")
 
 
@@ -158,7 +160,7 @@ class _Search:
         usual = [each.candidate.result for each in alike]
         for (given, broken), result in zip(new.items(), answers, strict=True):
             risk = risk_of(broken, is_strict=is_strict)
-            is_sound = can_be_expected(form, result, origin.candidate.result) and not is_odd(
+            is_sound = _can_be_expected(form, result, origin.candidate.result) and not _is_odd(
                 given, result, usual, constants
             )
             if is_sound and risk <= HIGH:
@@ -217,6 +219,34 @@ def _grown(example: Example, constants: Constants) -> Iterator[Input]:
     for size in example.sizes:
         for growth in (1, 1, -1) if size.counts else ():
             yield example.write(varier.resized(example.value, size, growth, columns))
+
+
+def _is_odd(given: Input, result: Outcome, usual: Sequence[Outcome], constants: Constants) -> bool:
+    """Whether the result, beside the examples' `usual` ones, suggests that the input breaks a rule."""
+    answer, answers = _answer(result), " ".join(map(_answer, usual))
+    explained = {*constants.numbers, *map(int, _NEGATIVE.findall(answers))}
+    is_sign_given = _NEGATIVE.search(f"{answers} {given.stdin} {given.call} {given.code}")
+    return (
+        result.seen.unread > max(each.seen.unread for each in usual)
+        or (not answer.strip() and all(_answer(each).strip() for each in usual))
+        or not set(_NO_ANSWER.findall(answer)) <= {*_NO_ANSWER.findall(answers), *constants.answers}
+        or not (is_sign_given or explained.issuperset(map(int, _NEGATIVE.findall(answer))))
+    )
+
+
+def _answer(result: Outcome) -> str:
+    return f"{result.stdout} {result.returned}" if result.returned not in (None, "None") else result.stdout
+
+
+def _can_be_expected(form: CourseTest, result: Outcome, usual: Outcome) -> bool:
+    """Whether a test like the example `form`, whose own result is `usual`, can expect this result."""
+    if form.returns is None or result.ending is not Ending.FINISHED:
+        return result.ending is Ending.FINISHED
+    try:
+        ast.literal_eval(result.returned or "")
+    except (SyntaxError, ValueError, TypeError, RecursionError):
+        return False
+    return result.returned != "None" or usual.returned == "None"
 
 
 def _cases(result: Outcome, constants: Constants) -> frozenset[object]:

@@ -77,7 +77,7 @@ class Report:
             self._send("stopped", stack_steps(frame))
 
     def give_up(self, frame: FrameType) -> NoReturn:
-        """Report that the job has used up the steps or answers that it was given, or a batch's run its time."""
+        """Report that the job has used up the steps, the answers or, in a batch, its time."""
         _make_room()
         self._send("out-of-time", stack_steps(frame))
 
