@@ -1,4 +1,4 @@
-"""Asks CPython. Every call of `compile()` in this stage is here."""
+"""Compiling a student's text with this Python, without running it and without warnings."""
 
 import ast
 import re
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 _FILE_NAME = "<causeline syntax>"
 _OUR_FILE = re.escape(_FILE_NAME)
 _FILTER_LOCK = threading.Lock()
-_REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
+_COMPILE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 @dataclass(frozen=True)
@@ -31,21 +31,21 @@ class Rejection:
 
 
 def rejection_of(source: str, *, grammar_only: bool = False) -> Rejection | None:
-    """Python's objection, if any. The grammar alone accepts, for one, a `return` outside a function."""
+    """Return Python's objection, if any. `grammar_only` accepts, say, a `return` outside a function."""
     try:
         _compile(source, ast.PyCF_ONLY_AST if grammar_only else 0)
     except SyntaxError as error:
         return Rejection(type(error).__name__, error.msg, error.lineno or 0, _column(error, source))
-    except _REFUSALS as error:
+    except _COMPILE_ERRORS as error:
         return Rejection(type(error).__name__, str(error))
     return None
 
 
 def tree_of(source: str) -> ast.Module | None:
-    """The tree, or None if Python can't build one."""
+    """Return the syntax tree, or None if Python can't build one."""
     try:
         tree = _compile(source, ast.PyCF_ONLY_AST)
-    except _REFUSALS:
+    except _COMPILE_ERRORS:
         return None
     return tree if isinstance(tree, ast.Module) else None
 

@@ -22,6 +22,7 @@ from causeline.source.scopes import Scopes
 
 Node = TypeVar("Node", bound=ast.AST)
 Placed = ast.stmt | ast.expr
+_Patchable = Placed | ast.arg
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
 # Weak, so that a text is parsed once for all the stages of an analysis, and forgotten with it.
@@ -158,11 +159,14 @@ class Program:
 
     # Changing the text. Positions are offsets into `source`.
 
-    def start(self, node: Placed) -> int:
-        return self._offset(node.lineno, node.col_offset)
+    def start(self, node: _Patchable) -> int:
+        return self.offset(node.lineno, node.col_offset)
 
-    def end(self, node: Placed) -> int:
-        return self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
+    def end(self, node: _Patchable) -> int:
+        return self.offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
+
+    def offset(self, line: int, byte: int) -> int:
+        return self.line_start(line) + self.document.byte_span(line, byte, line, byte).column
 
     def line_start(self, line: int) -> int:
         return self._line_starts[line - 1]
@@ -171,14 +175,14 @@ class Program:
         text = self.document.lines[line - 1]
         return text[: len(text) - len(text.lstrip())]
 
-    def text(self, node: Placed) -> str:
+    def text(self, node: _Patchable) -> str:
         return self.source[self.start(node) : self.end(node)]
 
     def operand(self, node: ast.expr) -> str:
         """Return an expression's text, in brackets unless it holds together beside any operator."""
         return self.text(node) if isinstance(node, _ATOMS) else f"({self.text(node)})"
 
-    def patch(self, node: Placed, text: str) -> Patch:
+    def patch(self, node: _Patchable, text: str) -> Patch:
         return Patch(self.start(node), self.end(node), text)
 
     def replace(self, kind: str, node: Placed, text: str, share: float = 1.0) -> Mutation:
@@ -198,6 +202,3 @@ class Program:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.document.lines)]
-
-    def _offset(self, line: int, column: int) -> int:
-        return self.line_start(line) + self.document.byte_span(line, column, line, column).column

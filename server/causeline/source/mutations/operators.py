@@ -1,4 +1,4 @@
-"""Changes to operators: another sign, other brackets, a part left out."""
+"""Mutations of operators: another sign, other brackets, an operand left out."""
 
 import ast
 from collections.abc import Iterator
@@ -120,7 +120,7 @@ def _arithmetic(program: Program, node: ast.BinOp) -> Iterator[Mutation]:
 
 
 def _regrouped(program: Program, node: ast.BinOp) -> Iterator[Mutation]:
-    """`a + b / 2` as `(a + b) / 2`, and the other way round."""
+    """Yield the mutations that regroup `a + b / 2` as `(a + b) / 2`, and the other way round."""
 
     def spelt(*parts: ast.expr | ast.operator) -> str:
         return " ".join(

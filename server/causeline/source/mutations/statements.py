@@ -1,11 +1,11 @@
-"""Changes to whole statements: left out, moved into or out of a block, or of another kind."""
+"""Mutations of whole statements: left out, moved into or out of a block, or of another kind."""
 
 import ast
 import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from causeline.source.patches import Mutation, Patch
+from causeline.source.patches import Mutation, Patch, keeping_lines
 from causeline.source.program import Program
 from causeline.source.queries import block_of, called_name
 from causeline.source.scopes import Function
@@ -27,7 +27,7 @@ def statement_changes(program: Program, node: ast.AST) -> Iterator[Mutation]:
 
 
 def fewer_prints(program: Program, printing_lines: list[int]) -> Iterator[Mutation]:
-    """Prints that were put in to look for a bug often stay behind in twos and threes."""
+    """Yield mutations that remove several prints at once, as debugging prints stay behind in groups."""
     prints = [
         node
         for line in printing_lines[:_MOST_PRINTS]
@@ -40,7 +40,7 @@ def fewer_prints(program: Program, printing_lines: list[int]) -> Iterator[Mutati
 
 
 def _removal(program: Program, node: ast.stmt) -> Patch:
-    return program.patch(node, "pass" + "\n" * program.text(node).count("\n"))
+    return keeping_lines(program.source, program.patch(node, "pass"))
 
 
 def _other_keyword(program: Program, node: ast.stmt) -> Iterator[Mutation]:
@@ -57,7 +57,7 @@ def _other_keyword(program: Program, node: ast.stmt) -> Iterator[Mutation]:
 
 
 def _unused_value(program: Program, node: ast.stmt) -> Iterator[Mutation]:
-    """A value that is printed, returned, stored or dropped, where it should be one of the others."""
+    """Yield mutations that switch a value between being printed, returned, stored and dropped."""
     is_in_function = isinstance(program.scopes.scope_of[node].node, Function)
     match node:
         case ast.Return(value=ast.expr() as value):
@@ -79,7 +79,7 @@ def _unused_value(program: Program, node: ast.stmt) -> Iterator[Mutation]:
 
 
 def _early_end(program: Program, node: ast.stmt) -> Iterator[Mutation]:
-    """The search goes on although the answer was found."""
+    """Yield mutations that stop at the end of an `if` block, for a search that runs on past its answer."""
     block = block_of(program.scopes, node)
     if isinstance(program.parent[node], ast.If) and block[-1] is node:
         if isinstance(node, ast.Break):

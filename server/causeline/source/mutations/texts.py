@@ -1,4 +1,4 @@
-"""Changes that the difference between the expected and the given answer suggests."""
+"""Mutations of texts and printing, suggested by the difference between the expected and the given answer."""
 
 import ast
 import re
@@ -54,7 +54,7 @@ def text_changes(program: Program, node: ast.AST, difference: Difference) -> Ite
 
 
 def respelt_together(program: Program, answers: Sequence[str]) -> Iterator[Mutation]:
-    """Whoever writes `Yes` for `YES` also writes `No` for `NO`."""
+    """Yield one mutation that respells every near miss: whoever writes `Yes` for `YES` also writes `No`."""
     found = [
         (node, answer)
         for node in program.scopes.nodes()
@@ -68,7 +68,7 @@ def respelt_together(program: Program, answers: Sequence[str]) -> Iterator[Mutat
 
 
 def _nearest(text: str, answers: Sequence[str]) -> str | None:
-    """The expected line that a text is a misspelling of."""
+    """Return the expected line that a text is a misspelling of, if any."""
     if text in answers or not text.strip() or len(text) > _LONGEST:
         return None
     likeness = {
@@ -84,7 +84,7 @@ def _nearest(text: str, answers: Sequence[str]) -> str | None:
 def _aligned(
     program: Program, node: ast.expr, parts: list[str], given: str, expected: str
 ) -> Iterator[Mutation]:
-    """Each fixed part of a text becomes whatever stands in its place in the expected line."""
+    """Yield mutations that turn each fixed part of a text into what the expected line has in its place."""
     text, shown = program.text(node), [part for part in parts if part and part.rstrip() in given]
     if not shown:
         return
@@ -106,7 +106,7 @@ def _aligned(
 
 
 def _has_new_digits(old: str, new: str) -> bool:
-    """Those are the answer itself, and writing it into the text would mend nothing."""
+    """Whether `new` adds digits. They would be the answer itself, and hard-coding that fixes nothing."""
     return any(character.isdigit() and character not in old for character in new)
 
 

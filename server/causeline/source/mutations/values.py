@@ -1,4 +1,4 @@
-"""Changes to values: another number, variable or function, one more or less, a conversion."""
+"""Mutations of values: another number, variable or function, one more or less, a conversion."""
 
 import ast
 import re
@@ -65,13 +65,13 @@ def value_changes(program: Program, node: ast.AST) -> Iterator[Mutation]:
 
 
 def _may_stand_for_input(program: Program, node: ast.Constant) -> bool:
-    """A value is often put in to try the program out, and then forgotten."""
+    """Whether a constant may be a stand-in for input, put in to try the program out and then forgotten."""
     reads_input = any(word in program.source for word in ("input(", "stdin", "open("))
     return not reads_input and isinstance(program.parent[node], ast.Assign | ast.Call)
 
 
 def _role(program: Program, node: ast.expr) -> str:
-    """The part that a value plays, where that is one in which beginners often get it slightly wrong."""
+    """Return the part that a value plays, such as "index", if beginners often get that slightly wrong."""
     if isinstance(node, ast.Constant | ast.JoinedStr | ast.Starred | ast.Slice | ast.Tuple | ast.List):
         return ""
     match parent := program.parent[node]:
@@ -106,14 +106,18 @@ def _adjusted(program: Program, node: ast.expr, role: str) -> Iterator[Mutation]
     if called_name(parent) == "print":
         yield program.replace("whole-answer", node, f"*{operand}")
     if role != "looped" and called_name(node) not in ("map", "list", "input", "split", "sorted"):
-        for step in ("+ 1", "- 1"):
-            stepped = f"{text if isinstance(node, ast.BinOp) else operand} {step}"
-            is_enclosed = isinstance(parent, ast.BinOp)
-            yield program.replace(f"{role}-by-one", node, f"({stepped})" if is_enclosed else stepped)
+        yield from (off_by_one(program, role, node, sign) for sign in "+-")
+
+
+def off_by_one(program: Program, role: str, node: ast.expr, sign: str) -> Mutation:
+    """Return the mutation that adds 1 to a value or takes 1 from it, as `sign` says."""
+    stepped = f"{program.text(node) if isinstance(node, ast.BinOp) else program.operand(node)} {sign} 1"
+    is_enclosed = isinstance(program.parent[node], ast.BinOp)
+    return program.replace(f"{role}-by-one", node, f"({stepped})" if is_enclosed else stepped)
 
 
 def _divisors(program: Program) -> list[str]:
-    """The variables that the program takes remainders by elsewhere."""
+    """Return the variables that the program uses to the right of `%`."""
     return list(dict.fromkeys(re.findall(r"%=? *([A-Za-z_]\w*)", program.source)))[:_MOST_DIVISORS]
 
 
@@ -127,7 +131,7 @@ def _number(program: Program, node: ast.Constant, value: float) -> Iterator[Muta
         yield program.replace("number", node, "10**18")
     if isinstance(program.parent[node], ast.Compare):
         yield program.replace("number-to-text", node, repr(str(value)))
-    names = _names_at_hand(program, node)
+    names = _visible_variables(program, node)
     for name in names:
         yield program.replace("number-to-variable", node, name, 1 / len(names))
 
@@ -141,7 +145,7 @@ def _variable(program: Program, node: ast.Name) -> Iterator[Mutation]:
             yield program.replace("missing-call", node, f"{node.id}()")
         return
     is_stored = isinstance(node.ctx, ast.Store)
-    names = [name for name in _names_at_hand(program, node) if name != node.id]
+    names = [name for name in _visible_variables(program, node) if name != node.id]
     for name in names:
         is_unused = (other := program.scopes.scope_of[node].find(name)) is not None and not other.reads
         kind = "target" if is_stored else "unused-variable" if is_unused else "variable"
@@ -151,8 +155,8 @@ def _variable(program: Program, node: ast.Name) -> Iterator[Mutation]:
             yield program.replace("variable-to-number", node, number)
 
 
-def _names_at_hand(program: Program, node: ast.expr) -> list[str]:
-    """The variables that a node could use, those that are set nearest to it first."""
+def _visible_variables(program: Program, node: ast.expr) -> list[str]:
+    """Return the names of the variables that a node could use, those set nearest to it first."""
     distances: dict[str, int] = {}
     for scope in program.scopes.scope_of[node].outwards():
         for name, variable in scope.variables.items():
@@ -174,7 +178,7 @@ def _call(program: Program, node: ast.Call) -> Iterator[Mutation]:
             other = pair[1 - pair.index(name)]
             yield Mutation("function", node.lineno, (Patch(end - len(name), end, other),))
     if name in _CONVERSIONS and node.args:
-        yield program.replace("unwrap", node, program.operand(node.args[0]))
+        yield unwrap(program, node)
     if name in ("sort", "sorted") and not any(keyword.arg == "reverse" for keyword in node.keywords):
         yield with_argument(program, "function", node, "reverse=True")
     if name == "map" and isinstance(program.parent[node], ast.Assign):
@@ -191,6 +195,11 @@ def _call(program: Program, node: ast.Call) -> Iterator[Mutation]:
             yield program.replace("print-less", node, f"print({program.text(kept)})")
     if name not in ("min", "max", "map", "range"):
         yield from _reordered(program, node.args)
+
+
+def unwrap(program: Program, call: ast.Call) -> Mutation:
+    """Return the mutation that replaces a call by its first argument."""
+    return program.replace("unwrap", call, program.operand(call.args[0]))
 
 
 def with_argument(program: Program, kind: str, call: ast.Call, argument: str) -> Mutation:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from causeline.core.document import Document
+from causeline.source.patches import Patch, apply_patches, keeping_lines
 from causeline.source.program import Program
 from causeline.source.queries import is_exit
 from causeline.source.scopes import Function, Scopes, bound_name, walk_frame
@@ -12,47 +12,43 @@ _INPUT = "input"
 
 
 def without(source: str, lines: Sequence[int], spoilt_names: frozenset[str] = frozenset()) -> str | None:
-    """The source with those statements blanked, every line in its place. None if nothing is left to run.
+    """Return the source without the failing statement and its dependants, or None if no more would run.
 
-    `lines` lead to the failure, outermost first. Loops and functions go as a whole, except a `main()`.
+    Every line keeps its number. `lines` lead to the failure, outermost first. Loops and functions go as a
+    whole, except a `main()`.
     """
     if not (program := Program.of(source)):
         return None
-    document, scopes = program.document, program.scopes
+    scopes = program.scopes
     script = list(_script(scopes, scopes.module.node))
     start = next((statement for line in lines for statement in script if _holds(statement, line)), None)
     if start is None:
         return None
-    spoilt, skipped = set(spoilt_names), []
+    tainted, skipped = set(spoilt_names), []
     later = script[script.index(start) :]
     for statement in later:
         nodes = list(_reachable(scopes, statement))
-        if statement is start or _mentioned(nodes) & spoilt:
+        if statement is start or _mentioned(nodes) & tainted:
             skipped.append(statement)
-            spoilt |= _changed(scopes, nodes)
+            tainted |= _changed(scopes, nodes)
             if any(is_exit(node) for node in nodes) or any(
                 isinstance(n, ast.Return) for n in walk_frame(statement)
             ):
                 skipped += later[later.index(statement) + 1 :]
                 break
-    return blank_out(document, skipped) if len(skipped) < len(later) else None
+    if len(skipped) == len(later):
+        return None
+    return apply_patches(program.source, (_blanking(program, statement) for statement in skipped))
 
 
-def blank_out(document: Document, statements: Sequence[ast.stmt]) -> str:
-    lines = list(document.lines)
-    for statement in sorted(statements, key=lambda node: (node.lineno, node.col_offset), reverse=True):
-        first = min([statement.lineno, *(node.lineno for node in getattr(statement, "decorator_list", ()))])
-        span = document.byte_span(
-            first, statement.col_offset, statement.end_lineno or first, statement.end_col_offset or 0
-        )
-        filler = "(" + "\n" * (span.end_line - span.line) + ")"
-        text = lines[span.line - 1][: span.column] + filler + lines[span.end_line - 1][span.end_column :]
-        lines[span.line - 1 : span.end_line] = text.split("\n")
-    return "\n".join(lines)
+def _blanking(program: Program, statement: ast.stmt) -> Patch:
+    first_line = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    start = program.offset(first_line, statement.col_offset)
+    return keeping_lines(program.source, Patch(start, program.end(statement), "()"))
 
 
 def _script(scopes: Scopes, owner: ast.AST) -> Iterator[ast.stmt]:
-    """The statements that run once each, in order."""
+    """Yield the statements that run once each, in order, including those of a `main()`."""
     for statement in getattr(owner, "body", ()):
         match statement:
             case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
@@ -86,7 +82,7 @@ def _holds(statement: ast.stmt, line: int) -> bool:
 
 
 def _reachable(scopes: Scopes, statement: ast.stmt) -> Iterator[ast.AST]:
-    """Its own nodes, and those of the functions and classes that it names."""
+    """Yield a statement's nodes, and those of the functions and classes that it names."""
     pending: list[ast.AST] = [statement]
     seen = set(pending)
     while pending:
@@ -110,7 +106,7 @@ def _mentioned(nodes: Sequence[ast.AST]) -> set[str]:
 
 
 def _changed(scopes: Scopes, nodes: Sequence[ast.AST]) -> set[str]:
-    """The names whose values the statement sets or may alter. Reading moves the input on, too."""
+    """Return the names whose values these nodes set or may alter. Reading input alters `input`."""
     changed = {name for node in nodes if (name := bound_name(node))} | (_mentioned(nodes) & {_INPUT})
     for node in nodes:
         match node:

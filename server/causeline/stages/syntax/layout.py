@@ -20,43 +20,45 @@ _MAY_FOLLOW = {
 
 @dataclass
 class _Block:
-    """`widths` are all those at which the student wrote its statements; they are given `indent`."""
+    """An open block. `widths` are the indentations that the student used in it. The repair uses `indent`."""
 
     indent: str
     widths: list[int]
     members: list[int] = field(default_factory=list)
 
 
-def mend_layout(statements: Sequence[Statement], document: Document, report: Collector) -> list[Statement]:
-    """The statements, moved where need be. From a guess to a fresh start, all are marked as guesses."""
-    layout = _Layout(document, report)
+def repair_layout(
+    statements: Sequence[Statement], document: Document, collector: Collector
+) -> list[Statement]:
+    """Return the statements, reindented to fit. Those from a guess to a fresh start are marked as guesses."""
+    layout = _Layout(document, collector)
     for statement in statements:
         layout.add(statement)
     layout.finish()
     return layout.placed
 
 
-def _is_fresh_start(statement: Statement, doubt: Statement) -> bool:
+def _is_fresh_start(statement: Statement, guess: Statement) -> bool:
     word = statement.fragment.word
-    has_left_block = doubt.width > 0 and word not in (*_MAY_FOLLOW, "return", "break", "continue")
+    has_left_block = guess.width > 0 and word not in (*_MAY_FOLLOW, "return", "break", "continue")
     return statement.width == 0 and (word in ("def", "class") or has_left_block)
 
 
 @dataclass
 class _Layout:
     document: Document
-    report: Collector
+    collector: Collector
     placed: list[Statement] = field(default_factory=list)
     blocks: list[_Block] = field(default_factory=lambda: [_Block("", [0])])
     just_closed: list[_Block] = field(default_factory=list)
-    doubt: Statement | None = None
+    guess: Statement | None = None
     """The guess that may have put the statements since then into the wrong blocks."""
     was_guessed: bool = False
-    """Whether the last statement's place or kind is a guess. Then a misfit next is only its echo."""
+    """Whether the last statement's place or kind is a guess. If so, a misfit next is not reported."""
 
     def add(self, statement: Statement) -> None:
-        if self.doubt and _is_fresh_start(statement, self.doubt):
-            self.doubt = None
+        if self.guess and _is_fresh_start(statement, self.guess):
+            self.guess = None
         self.was_guessed |= statement.is_guess
         found = None
         is_first = False
@@ -68,25 +70,25 @@ class _Layout:
             found = found or misfit or stray
             self._close_blocks(depth, statement.fragment.word)
         if found and not self.was_guessed:
-            self.report.mistakes.append(found)
+            self.collector.mistakes.append(found)
         self.was_guessed = statement.is_guess or found is not None
         if self.was_guessed:
-            self.doubt = self.doubt or statement
+            self.guess = self.guess or statement
         block = self.blocks[-1]
         if found or statement.width != block.widths[0]:
             self._lose_scope(statement)
         block.members.append(len(self.placed))
-        if self.doubt or block.indent != statement.indent:
-            statement = replace(statement, indent=block.indent, is_guess=bool(self.doubt))
+        if self.guess or block.indent != statement.indent:
+            statement = replace(statement, indent=block.indent, is_guess=bool(self.guess))
         self.placed.append(statement)
 
     def finish(self) -> None:
         if self.placed and self.placed[-1].opens_block and (found := self._leave_empty()):
-            self.report.mistakes.append(found)
+            self.collector.mistakes.append(found)
         self._close_blocks(0, "")
 
     def _open_block(self, statement: Statement) -> tuple[bool, Mistake | None]:
-        """Whether the statement starts the block of the header before it, and what is wrong with that."""
+        """Return whether the statement starts the block of the header before it, and any mistake in that."""
         header, parent = self.placed[-1], self.blocks[-1]
         is_level = statement.width in parent.widths
         found = None
@@ -111,7 +113,7 @@ class _Layout:
         header = self.placed[-1]
         end = header.fragment.last.end
         self.placed[-1] = replace(header, text=f"{header.text[:end]} pass{header.text[end:]}")
-        self.report.lose(header.text)
+        self.collector.lose(header.text)
         if header.is_broken or self.was_guessed:
             return None
         return self._misfit("missing-indent", header, "empty", {"keyword": header.fragment.word})
@@ -150,19 +152,19 @@ class _Layout:
         return len(self.blocks) - 1, found or self._misfit("unexpected-indent", statement, variant, facts)
 
     def _between(self, statement: Statement, inner: int) -> tuple[int, Mistake | None]:
-        """The statement is indented more than one block, and less than the block inside it."""
+        """Return the depth and mistake for a statement indented more than one block and less than the next."""
         width = statement.width
         low, high = self.blocks[inner - 1].widths[0], max(self.blocks[inner].widths[0], width)
         facts: dict[str, Fact] = {"width": width, "outer": low, "inner": high}
         depth = inner if high - width <= width - low else inner - 1
         self.blocks[depth].widths.append(width)
-        if self.doubt and self.doubt.is_broken:
+        if self.guess and self.guess.is_broken:
             return depth, None
         found = self._odd_start(statement, self.blocks[depth])
         return depth, found or self._misfit("uneven-indent", statement, "", facts)
 
     def _odd_start(self, statement: Statement, block: _Block) -> Mistake | None:
-        """Python trusts a block's first line, but that may be the one that misses the usual four spaces."""
+        """Return a mistake that blames the block's first line, if that is the one off the usual four spaces."""
         width, first_width = statement.width, block.widths[0]
         if len(block.members) != 1 or width % 4 or first_width < 0 or not 0 < abs(width - first_width) < 3:
             return None
@@ -170,7 +172,7 @@ class _Layout:
         return replace(found, cause=self.document.line_span(self.placed[block.members[0]].line))
 
     def _attach_clause(self, depth: int, statement: Statement) -> tuple[int, Statement, Mistake | None]:
-        """Find the statement that an `else` or the like goes on from."""
+        """Attach an `else` or the like to its opener. Return its depth, its repair, and any mistake."""
         word = statement.fragment.word
         if word not in _MAY_FOLLOW or self._last_word(depth) in _MAY_FOLLOW[word]:
             return depth, statement, None
@@ -189,10 +191,10 @@ class _Layout:
             opener = self.placed[self.blocks[home].members[-1]]
             facts["opener"] = opener.fragment.word
             found = replace(found, variant="misaligned", facts={**facts, "opener_line": Line(opener.line)})
-            return home, statement, None if self.doubt else found
-        self.report.lose(statement.text)
+            return home, statement, None if self.guess else found
+        self.collector.lose(statement.text)
         new = rewritten(statement, "if _:" if statement.opens_block else "if _: pass")
-        return depth, replace(new, is_guess=True), None if self.doubt else found
+        return depth, replace(new, is_guess=True), None if self.guess else found
 
     def _close_blocks(self, depth: int, next_word: str) -> None:
         for level in range(depth, len(self.blocks)):
@@ -201,11 +203,11 @@ class _Layout:
                 index = self.blocks[level].members[-1]
                 header = self.placed[index]
                 self.placed[index] = replace(header, text="if _" + header.text.removeprefix("try"))
-                self.report.lose("")
+                self.collector.lose("")
                 is_cut_off = index == len(self.placed) - 1 or self.placed[-1].is_broken
-                if not (self.doubt or self.was_guessed or header.is_broken or is_cut_off):
-                    self.report.mistakes.append(mistake("try-without-except", self._keyword_span(header)))
-                self.doubt = self.doubt or header
+                if not (self.guess or self.was_guessed or header.is_broken or is_cut_off):
+                    self.collector.mistakes.append(mistake("try-without-except", self._keyword_span(header)))
+                self.guess = self.guess or header
         self.just_closed = self.blocks[depth + 1 :] if next_word not in _MAY_FOLLOW else []
         del self.blocks[depth + 1 :]
 
@@ -214,11 +216,11 @@ class _Layout:
         return self.placed[members[-1]].fragment.word if members else ""
 
     def _lose_scope(self, statement: Statement) -> None:
-        """A statement that we moved may belong to another function, and take its names along."""
-        self.report.lose(statement.text)
+        """Mark as lost the names in a moved statement and the `def`s around it, as its scope is a guess."""
+        self.collector.lose(statement.text)
         for block in self.blocks[:-1]:
             if block.members and self.placed[block.members[-1]].fragment.word == "def":
-                self.report.lose(self.placed[block.members[-1]].text)
+                self.collector.lose(self.placed[block.members[-1]].text)
 
     def _keyword_span(self, statement: Statement) -> Span:
         line = self.document.line_span(statement.line)

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from causeline.core.document import Document
-from causeline.core.mistake import Certainty, Mistake
-from causeline.core.taxonomy import Label
+from causeline.core.mistake import Mistake
 from causeline.source.compiler import Rejection
-from causeline.stages.syntax.parsed import Parsed
-from causeline.stages.syntax.placement import from_verdict
+from causeline.stages.syntax.parsed import Parsed, mistake
+from causeline.stages.syntax.placement import from_rejection, label_of
 
 _QUOTE_BETWEEN_BRACES = re.compile(r"""\b(?:r?f|fr)(["'])(?:(?!\1).)*\{(?:(?!\1)[^{}])*\1""", re.IGNORECASE)
 
@@ -22,9 +21,9 @@ class Compiler:
 
 
 def overrule(parsed: Parsed, document: Document, compiler: Compiler) -> Parsed:
-    """Our repairs stay, since we can't read what we can't parse, but only their errors are reported."""
-    verdict = compiler.judge(document.source)
-    if verdict is None:
+    """Return `parsed` with the errors that `compiler` sees. Our repairs stay, as we need a tree to read."""
+    rejection = compiler.judge(document.source)
+    if rejection is None:
         return replace(parsed, mistakes=())
     if compiler.version > sys.version_info[:2]:
         mistakes = [
@@ -33,23 +32,20 @@ def overrule(parsed: Parsed, document: Document, compiler: Compiler) -> Parsed:
     else:
         left = compiler.judge(parsed.program.source)
         mistakes = [*parsed.mistakes, *([_too_new(left, document, compiler)] if left else [])]
-    first = min(mistakes, key=lambda each: abs(each.effect.line - verdict.line), default=None)
-    label = Label.of_exception(verdict.kind)
+    first = min(mistakes, key=lambda each: abs(each.effect.line - rejection.line), default=None)
     leading = replace(
-        first or from_verdict(verdict, document),
-        label=label if label.is_compile_error else Label.SYNTAX_ERROR,
-        exception=str(verdict),
+        first or from_rejection(rejection, document), label=label_of(rejection), exception=str(rejection)
     )
     return replace(
         parsed, mistakes=(leading, *(replace(each, exception=None) for each in mistakes if each is not first))
     )
 
 
-def _unrepaired_at(mistake: Mistake, parsed: Parsed, document: Document) -> str:
-    """The repaired program, with the student's own text back in the lines around one mistake."""
+def _unrepaired_at(found: Mistake, parsed: Parsed, document: Document) -> str:
+    """Return the repaired source, with the student's own text back in the lines around one mistake."""
     lines = list(parsed.program.document.lines)
     for step in (-1, 1):
-        index = mistake.cause.line - 1
+        index = found.cause.line - 1
         while 0 <= index < len(lines):
             lines[index] = document.lines[index]
             index += step
@@ -58,17 +54,10 @@ def _unrepaired_at(mistake: Mistake, parsed: Parsed, document: Document) -> str:
     return "\n".join(lines)
 
 
-def _too_new(verdict: Rejection, document: Document, compiler: Compiler) -> Mistake:
-    place = document.line_span(verdict.line)
-    mistake = Mistake(
-        rule="needs-newer-python",
-        label=Label.SYNTAX_ERROR,
-        certainty=Certainty.PROVEN,
-        cause=place,
-        effect=place,
-        facts={"version": "{}.{}".format(*compiler.version), "said": verdict.message},
-    )
+def _too_new(rejection: Rejection, document: Document, compiler: Compiler) -> Mistake:
+    place = document.line_span(rejection.line)
     reused = _QUOTE_BETWEEN_BRACES.search(document.text_at(place).replace("{{", ""))
     if reused and compiler.version < (3, 12):
-        return replace(mistake, rule="broken-f-string", variant="quotes", facts={"quote": reused[1]})
-    return mistake
+        return mistake("broken-f-string", place, "quotes", quote=reused[1])
+    version = "{}.{}".format(*compiler.version)
+    return mistake("needs-newer-python", place, version=version, said=rejection.message)

@@ -46,24 +46,26 @@ def mistake(
 
 @dataclass
 class Collector:
+    """The mistakes and lost names that the passes find. `groups` has each group's index in `mistakes`."""
+
     mistakes: list[Mistake] = field(default_factory=list)
     lost_names: set[str] = field(default_factory=set)
-    habits: dict[tuple[str, str], int] = field(default_factory=dict)
+    groups: dict[tuple[str, str], int] = field(default_factory=dict)
 
     def add_slip(self, slip: Slip, statement: Statement) -> None:
-        """Add a slip of the statement as the student wrote it. A habit seen before only adds its edits."""
-        changes = slip.changes if slip.is_mechanical else ()
-        edits = tuple(Edit(statement.span(change.start, change.end), change.text) for change in changes)
+        """Add a slip of the statement as the student wrote it. A later slip of a group only adds edits."""
+        patches = slip.patches if slip.is_mechanical else ()
+        edits = tuple(Edit(statement.span(patch.start, patch.end), patch.text) for patch in patches)
         index = len(self.mistakes)
-        if slip.habit:
-            index = self.habits.setdefault((slip.rule, slip.habit), index)
+        if slip.group:
+            index = self.groups.setdefault((slip.rule, slip.group), index)
         if index == len(self.mistakes):
             found = mistake(slip.rule, statement.span(slip.start, slip.end), slip.variant)
             self.mistakes.append(replace(found, facts=slip.facts))
         self.mistakes[index] = replace(self.mistakes[index], edits=self.mistakes[index].edits + edits)
 
-    def has_habit(self, rule: str) -> bool:
-        return any(known == rule for known, _ in self.habits)
+    def has_group(self, rule: str) -> bool:
+        return any(known == rule for known, _ in self.groups)
 
     def lose(self, code: str) -> None:
         """Note that this code was dropped, or moved by a guess."""

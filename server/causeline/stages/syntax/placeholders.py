@@ -22,7 +22,7 @@ _HEADERS = {
 
 
 def placeholder(statement: Statement, *, has_block: bool) -> Statement:
-    """A statement of the same kind that says nothing: its block lives on, and so does a name it defines."""
+    """Return an empty statement of the same kind, which keeps its block and the name that it defines."""
     fragment = statement.fragment
     word = fragment.word
     prefix = "async " if fragment.at(0).text == "async" else ""
@@ -43,5 +43,5 @@ def placeholder(statement: Statement, *, has_block: bool) -> Statement:
 
 
 def rewritten(statement: Statement, code: str) -> Statement:
-    """The statement with other code, over as many lines as before."""
+    """Return the statement with other code, over as many lines as before."""
     return replace(statement, text=code + "\n" * statement.text.count("\n"))

@@ -23,23 +23,25 @@ _KEYWORD_RULES = {
 }
 
 
-def mend_placement(
-    statements: Sequence[Statement], lines: Sequence[str], document: Document, report: Collector
+def repair_placement(
+    statements: Sequence[Statement], lines: Sequence[str], document: Document, collector: Collector
 ) -> list[str]:
-    """The lines of a program that compiles. `lines` supplies those that belong to no statement."""
+    """Return the lines of a program that compiles. `lines` supplies those that belong to no statement."""
     placed = list(statements)
     dropped: set[int] = set()
     for _ in range(_MOST_DROPS):
-        verdict = rejection_of("\n".join(_written(placed, lines)))
-        if verdict is None:
+        rejection = rejection_of("\n".join(_written(placed, lines)))
+        if rejection is None:
             return _written(placed, lines)
-        index = max((i for i, statement in enumerate(placed) if statement.line <= verdict.line), default=None)
-        if index is None or verdict.is_too_deep:
+        index = max(
+            (i for i, statement in enumerate(placed) if statement.line <= rejection.line), default=None
+        )
+        if index is None or rejection.is_too_deep:
             break
         statement = placed[index]
         if index not in dropped and not statement.is_guess and not statement.is_broken:
-            report.mistakes.append(from_verdict(verdict, document))
-        report.lose(statement.text)
+            collector.mistakes.append(from_rejection(rejection, document))
+        collector.lose(statement.text)
         if (
             index
             and placed[index - 1].fragment.word == "@"
@@ -51,29 +53,33 @@ def mend_placement(
         else:
             placed[index] = placeholder(statement, has_block=statement.opens_block)
         dropped.add(index)
-    return _cut_short(placed, _written(placed, lines), report)
+    return _cut_short(placed, _written(placed, lines), collector)
 
 
-def from_verdict(verdict: Rejection, document: Document) -> Mistake:
-    """The mistake that Python names, told from the word that it points at."""
-    line = document.line_span(verdict.line)
-    if verdict.is_too_deep:
+def from_rejection(rejection: Rejection, document: Document) -> Mistake:
+    """Return the mistake for Python's own error, going by its message and the word that it points at."""
+    line = document.line_span(rejection.line)
+    if rejection.is_too_deep:
         return mistake("nested-too-deeply", line)
-    token = next(scan(document.lines[line.line - 1], verdict.column), None)
+    token = next(scan(document.lines[line.line - 1], rejection.column), None)
     if token is None or token.kind is Kind.NEWLINE:
-        return mistake("invalid-syntax", line, message=verdict.message)
+        return mistake("invalid-syntax", line, message=rejection.message)
     span = Span(line.line, token.start, line.line, token.end)
-    if token.text in _KEYWORD_RULES and re.search("outside (function|loop)|in loop", verdict.message):
+    if token.text in _KEYWORD_RULES and re.search("outside (function|loop)|in loop", rejection.message):
         return mistake(_KEYWORD_RULES[token.text], span, keyword=token.text)
-    if verdict.message.startswith(("duplicate argument", "keyword argument repeated")):
+    if rejection.message.startswith(("duplicate argument", "keyword argument repeated")):
         return mistake("repeated-argument", span, name=token.text)
     if token.text == "global" and (
-        name := re.match(r"name '(\w+)' is \w+ (prior|to before)", verdict.message)
+        name := re.match(r"name '(\w+)' is \w+ (prior|to before)", rejection.message)
     ):
         return mistake("late-global", replace(line, column=token.start), name=name[1])
-    found = mistake("invalid-syntax", replace(line, column=token.start), message=verdict.message)
-    label = Label.of_exception(verdict.kind)
-    return replace(found, label=label) if label.is_compile_error else found
+    rest = replace(line, column=token.start)
+    return mistake("invalid-syntax", rest, label=label_of(rejection), message=rejection.message)
+
+
+def label_of(rejection: Rejection) -> Label:
+    label = Label.of_exception(rejection.kind)
+    return label if label.is_compile_error else Label.SYNTAX_ERROR
 
 
 def _written(statements: Sequence[Statement], lines: Sequence[str]) -> list[str]:
@@ -83,15 +89,15 @@ def _written(statements: Sequence[Statement], lines: Sequence[str]) -> list[str]
     return written
 
 
-def _cut_short(statements: Sequence[Statement], lines: list[str], report: Collector) -> list[str]:
-    """Give up on the rest of the program: keep the whole top-level statements before the trouble."""
+def _cut_short(statements: Sequence[Statement], lines: list[str], collector: Collector) -> list[str]:
+    """Return the lines with all blanked but the whole top-level statements before the error."""
     starts = [statement.line for statement in statements if not statement.indent]
     kept = len(lines)
     for _ in range(_MOST_CUTS):
-        if (verdict := rejection_of("\n".join(lines[:kept]))) is None:
+        if (rejection := rejection_of("\n".join(lines[:kept]))) is None:
             break
-        kept = max((line for line in starts if line <= min(verdict.line, kept)), default=1) - 1
+        kept = max((line for line in starts if line <= min(rejection.line, kept)), default=1) - 1
     else:
         kept = 0
-    report.lose("\n".join(lines[kept:]))
+    collector.lose("\n".join(lines[kept:]))
     return lines[:kept] + [""] * (len(lines) - kept)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from causeline.source.compiler import Rejection
-from causeline.stages.syntax.fragment import Change, Fragment, Slip
+from causeline.source.patches import Patch
+from causeline.stages.syntax.fragment import Fragment, Slip
 from causeline.stages.syntax.slips import brackets, characters, headers, names, operators, quotes, values
 
 _Diagnoser = Callable[[Fragment], Iterator[Slip]]
@@ -56,7 +57,7 @@ _CHARACTERS_TO_TRY = 100_000
 
 
 @dataclass(frozen=True)
-class Mended:
+class FragmentRepair:
     """A statement's slips, placed in its original text, and its new text unless that would be a guess."""
 
     slips: tuple[Slip, ...]
@@ -70,28 +71,28 @@ class _Step:
     after: Fragment
 
 
-def mend(fragment: Fragment) -> Mended:
-    if fragment.verdict and fragment.verdict.is_too_deep:
-        return Mended((unexplained(fragment, fragment.verdict),), None)
+def repair_fragment(fragment: Fragment) -> FragmentRepair:
+    if fragment.rejection and fragment.rejection.is_too_deep:
+        return FragmentRepair((unexplained(fragment, fragment.rejection),), None)
     trials = min(max(_CHARACTERS_TO_TRY // len(fragment.text), _FEWEST_TRIALS), _MOST_TRIALS)
     steps = _search(fragment, _MOST_SLIPS, iter(range(trials)))
     if not steps:
         if evident := _evident(fragment):
-            # Unconfirmed, so the plainest reading of it.
+            # No trial confirmed any of them, so report the plainest.
             slip = min(evident, key=lambda slip: slip.rule == "unclosed-quote" and slip.variant != "")
-            return Mended((replace(slip, is_mechanical=False),), None)
-        return Mended((unexplained(fragment, fragment.verdict),), None)
+            return FragmentRepair((replace(slip, is_mechanical=False),), None)
+        return FragmentRepair((unexplained(fragment, fragment.rejection),), None)
     text = steps[-1].after.text
     is_guess = any(step.slip.is_guess for step in steps) or text.count("\n") != fragment.text.count("\n")
-    return Mended(tuple(_reported(steps)), None if is_guess else text)
+    return FragmentRepair(tuple(_reported(steps)), None if is_guess else text)
 
 
-def unexplained(fragment: Fragment, verdict: Rejection | None) -> Slip:
-    """The fallback: Python's own words, at the token where it gave up."""
-    if verdict and verdict.is_too_deep:
+def unexplained(fragment: Fragment, rejection: Rejection | None) -> Slip:
+    """Return the fallback slip: Python's own words, at the token where it gave up."""
+    if rejection and rejection.is_too_deep:
         return Slip("nested-too-deeply", 0, fragment.last.end, ())
     token = fragment.at(min(fragment.stop, len(fragment.tokens) - 1))
-    message = verdict.message if verdict else ""
+    message = rejection.message if rejection else ""
     # Python's line numbers would be those of the statement on its own.
     variant = "near" if message == "invalid syntax" or " line " in message else ""
     facts = {"message": message, "near": token.text}
@@ -106,7 +107,7 @@ def _evident(fragment: Fragment) -> list[Slip]:
 
 
 def _search(fragment: Fragment, depth: int, trials: Iterator[int]) -> list[_Step]:
-    """The steps that lead to a text which Python accepts. All levels draw on the same `trials`."""
+    """Return the steps that lead to a text which Python accepts. All depths share the same `trials`."""
     evident = _evident(fragment)
     slips = [slip for diagnoser in _NOT_CODE for slip in diagnoser(fragment)]
     if evident and evident[0].rule in ("wrong-punctuation", "unknown-character"):
@@ -116,8 +117,8 @@ def _search(fragment: Fragment, depth: int, trials: Iterator[int]) -> list[_Step
     slips += evident or islice((slip for find in _SUSPECTED for slip in find(fragment)), _MOST_PROPOSALS)
     failed = []
     for slip, _ in zip(slips, trials, strict=False):
-        step = _Step(slip, fragment, fragment.changed(slip.changes))
-        if not step.after.verdict:
+        step = _Step(slip, fragment, fragment.patched(slip.patches))
+        if not step.after.rejection:
             return [step]
         # A guess that doesn't work is no ground to build on.
         if depth > 1 and (evident or not slip.is_guess):
@@ -130,19 +131,19 @@ def _search(fragment: Fragment, depth: int, trials: Iterator[int]) -> list[_Step
 
 
 def _is_vague(slip: Slip) -> bool:
-    """Whether its repair would fit nearly any text, and so confirms no repair before it."""
+    """Whether a slip's repair would fit nearly any text, and so confirms no repair before it."""
     return slip.rule in ("missing-operator", "missing-value", "stray-sign", "unfinished-line")
 
 
 def _reported(steps: list[_Step]) -> Iterator[Slip]:
-    """The steps' slips up to the first guess: what follows may be that guess's echo."""
+    """Yield the steps' slips up to the first guess, as later ones may only result from that guess."""
     seen = set()
     for step in steps:
         slip = step.slip
         if slip.rule not in seen:
             start, end = step.before.original(slip.start, slip.end)
-            changes = [Change(*step.before.original(c.start, c.end), c.text) for c in slip.changes]
-            yield replace(slip, start=start, end=end, changes=changes)
+            patches = [Patch(*step.before.original(c.start, c.end), c.text) for c in slip.patches]
+            yield replace(slip, start=start, end=end, patches=patches)
         seen.add(slip.rule)
         if slip.is_guess:
             return

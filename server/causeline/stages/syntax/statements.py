@@ -50,7 +50,7 @@ class Statement:
         return len(self.indent.rpartition("\f")[2].expandtabs(8))
 
     def span(self, start: int, end: int) -> Span:
-        """The place of a stretch of `text`."""
+        """Return the place in the document of a stretch of `text`."""
         return Span(*self._place(start), *self._place(min(end, len(self.text))))
 
     def _place(self, offset: int) -> tuple[int, int]:
@@ -82,9 +82,9 @@ def split(source: str) -> Iterator[Statement]:
         start = _end_of(_INDENT, source, line_start)
         rows = _rows_to_balance(source, start)
         statement = Statement(line, source[line_start:start], source[start : rows[-1].end])
-        if statement.fragment.verdict or statement.fragment.last.text == ",":
+        if statement.fragment.rejection or statement.fragment.last.text == ",":
             text = source[start : _likely_end(source, start, rows)]
-            statement = Statement(line, statement.indent, text, Fragment(text).verdict is not None)
+            statement = Statement(line, statement.indent, text, Fragment(text).rejection is not None)
         yield statement
         position, line = start + len(statement.text), statement.end_line
 
@@ -112,14 +112,14 @@ def _row(source: str, tokens: list[Token], end: int) -> _Row:
 
 
 def _rows_to_balance(source: str, start: int) -> list[_Row]:
-    """The rows until the brackets are closed, or until it is clear that they never will be."""
+    """Return the rows until the brackets are closed, or until it is clear that they never will be."""
     rows: list[_Row] = []
-    depth = unconfirmed_crashes = 0
+    depth = fresh_starts = 0
     for row in _rows(source, start):
         if rows:
-            unconfirmed_crashes += _starts_afresh(row, rows[-1], rows[0])
+            fresh_starts += _starts_afresh(row, rows[-1], rows[0])
             is_named = len(row.tokens) > 1 and row.tokens[1].text in ("=", ",")
-            if unconfirmed_crashes > 3 or (_NEVER_IN_BRACKETS.fullmatch(row.tokens[0].text) and not is_named):
+            if fresh_starts > 3 or (_NEVER_IN_BRACKETS.fullmatch(row.tokens[0].text) and not is_named):
                 break
         rows.append(row)
         depth += row.nesting
@@ -140,7 +140,7 @@ def _starts_afresh(row: _Row, previous: _Row, first: _Row) -> bool:
 
 
 def _likely_end(source: str, start: int, rows: list[_Row]) -> int:
-    """Where the student meant a statement to end that Python can't read."""
+    """Return the offset at which the student probably meant an unreadable statement to end."""
     if end := _end_of_text_over_lines(source, start, rows):
         return end
     if _opens_block_with_brace(rows[0]):
@@ -171,24 +171,24 @@ def _end_of_text_over_lines(source: str, start: int, rows: list[_Row]) -> int | 
         return None
     end = _end_of(re.compile(".*"), source, closing)
     fragment = Fragment(source[start:end])
-    return end if any(not fragment.changed(s.changes).verdict for s in text_over_lines(fragment)) else None
+    return end if any(not fragment.patched(s.patches).rejection for s in text_over_lines(fragment)) else None
 
 
 def _end_at_backslash(source: str, row: _Row) -> int | None:
-    """The end of a complete line whose backslash has drawn in the next statement."""
+    """Return the end of a complete line whose backslash has drawn in the next statement, if there is one."""
     for before, after in zip(row.tokens, row.tokens[1:], strict=False):
         backslash = source.find("\\\n", before.end, after.start)
         is_complete = before.ends_value or before.text == ":"
         if backslash >= 0 and is_complete and after.kind in (Kind.NAME, Kind.KEYWORD):
             is_indented = after.start - backslash - 2 > row.width
-            is_rest_whole = not is_indented or not Fragment(source[after.start : row.end]).verdict
-            if is_rest_whole and not Fragment(source[row.tokens[0].start : backslash]).verdict:
+            is_rest_whole = not is_indented or not Fragment(source[after.start : row.end]).rejection
+            if is_rest_whole and not Fragment(source[row.tokens[0].start : backslash]).rejection:
                 return backslash + 1
     return None
 
 
 def _end_at_lone_closer(source: str, rows: list[_Row]) -> int | None:
-    """The end of a list of items, one or more a line, that has lost its opening bracket."""
+    """Return the end of a list over several lines that has lost its opening bracket, if there is one."""
     previous, depth = rows[-1], 0
     for row in islice(_rows(source, previous.end), _FURTHEST_CLOSER):
         follows_on = previous.tokens[-1].text in (",", "=") or row.tokens[0].nesting < 0

@@ -20,7 +20,9 @@ class _Reading:
     misfits: tuple[int, ...]
 
 
-def mend_tabs(statements: Sequence[Statement], document: Document, report: Collector) -> Sequence[Statement]:
+def repair_tabs(
+    statements: Sequence[Statement], document: Document, collector: Collector
+) -> Sequence[Statement]:
     tabbed = [statement for statement in statements if "\t" in statement.indent]
     spaced = [statement for statement in statements if " " in statement.indent]
     if not tabbed or not spaced:
@@ -43,7 +45,7 @@ def mend_tabs(statements: Sequence[Statement], document: Document, report: Colle
     meanings = {readings[width].depths for width in _TAB_WIDTHS if not readings[width].misfits}
     edits = [Edit(_indent(statement, document), statement.indent.expandtabs(best)) for statement in tabbed]
     is_certain = len(meanings) == 1 and all(document.lines[s.line - 1].startswith(s.indent) for s in tabbed)
-    report.mistakes.append(replace(found, edits=tuple(edits) if is_certain else ()))
+    collector.mistakes.append(replace(found, edits=tuple(edits) if is_certain else ()))
     return [
         replace(statement, indent=statement.indent.expandtabs(best), is_guess=not is_certain)
         if "\t" in statement.indent or statement is shown

@@ -93,7 +93,7 @@ _LENIENT = _pattern(curly_closes=True)
 
 
 def scan(text: str, position: int = 0, *, curly_closes: bool = False) -> Iterator[Token]:
-    """The tokens from `position` on. With `curly_closes`, a curly quote may close a straight one."""
+    """Yield the tokens from `position` on. With `curly_closes`, a curly quote may close a straight one."""
     pattern = _LENIENT if curly_closes else _STRICT
     while match := pattern.match(text, position):
         start, position = match.span()
@@ -112,5 +112,5 @@ def tokens_of(text: str, *, curly_closes: bool = False) -> tuple[Token, ...]:
 
 
 def names_in(text: str) -> frozenset[str]:
-    """Every word that could be a name. Quotes are ignored, as in broken code they can't be trusted."""
+    """Return every word that could be a name, even within quotes, which broken code may have misplaced."""
     return frozenset(word for word in re.findall(r"[^\W\d]\w*", text) if not keyword.iskeyword(word))

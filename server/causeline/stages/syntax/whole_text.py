@@ -2,8 +2,9 @@
 
 import re
 
-from causeline.core.document import Document, Span
+from causeline.core.document import Document
 from causeline.stages.syntax.parsed import Collector, mistake
+from causeline.stages.syntax.statements import Statement
 from causeline.stages.syntax.tokens import Kind, Token, scan
 
 _TRIPLE_QUOTES = ('"' * 3, "'" * 3)
@@ -11,23 +12,24 @@ _UNREADABLE = re.compile("[\0\ud800-\udfff]")
 _LEADS_TO_TEXT = re.compile(r"(?:[=(]|\breturn|^\s*(?:def|class)\b.*:\s*)[ \t]*[rf]?\Z", re.MULTILINE)
 
 
-def readable_source(document: Document, report: Collector) -> str:
-    """The source with every character in its place, up to a triple quote that is never closed."""
+def readable_source(document: Document, collector: Collector) -> str:
+    """Return the source with unreadable characters replaced, up to a triple quote that is never closed."""
     source = document.source
+    whole = Statement(1, "", source)
     if match := _UNREADABLE.search(source):
         code = f"U+{ord(match[0]):04X}"
-        report.mistakes.append(mistake("unreadable-character", _span(source, match.start(), 1), code=code))
+        collector.mistakes.append(mistake("unreadable-character", whole.span(*match.span()), code=code))
         if len(_UNREADABLE.findall(source)) > 3:
             # Most likely no program at all, or one in another encoding.
-            report.lose(source)
+            collector.lose(source)
             return ""
         source = _UNREADABLE.sub("\u200b", source)
-        report.habits["invisible-character", "\u200b"] = len(report.mistakes) - 1
+        collector.groups["invisible-character", "\u200b"] = len(collector.mistakes) - 1
     if token := _unclosed_triple_quote(source):
-        span = _span(source, token.quote_start, 3)
-        report.mistakes.append(mistake("unclosed-quote", span, "triple", quote=token.quote))
+        span = whole.span(token.quote_start, token.quote_start + 3)
+        collector.mistakes.append(mistake("unclosed-quote", span, "triple", quote=token.quote))
         # There is no telling where the text was meant to end.
-        report.lose(source[token.start :])
+        collector.lose(source[token.start :])
         return source[: token.start] + "_"
     return source
 
@@ -45,9 +47,3 @@ def _unclosed_triple_quote(source: str) -> Token | None:
         if token.quote in odd_quotes and "\n" in token.text and is_opening:
             return token
     return unclosed
-
-
-def _span(source: str, offset: int, length: int) -> Span:
-    line = source.count("\n", 0, offset) + 1
-    column = offset - source.rfind("\n", 0, offset) - 1
-    return Span(line, column, line, column + length)

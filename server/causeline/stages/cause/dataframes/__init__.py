@@ -44,14 +44,17 @@ _MECHANISMS = (
 
 
 def blame_dataframes(context: CrashContext) -> Mistake | None:
-    """The best explanation that needs no further run, or None if the crash is not about library values."""
+    """Return the best explanation that needs no further run, or None if the crash isn't about libraries."""
     return next(
         (hypothesis.mistake for hypothesis in hypotheses_in(context) if not hypothesis.needs_proof), None
     )
 
 
 def hypotheses_in(context: CrashContext) -> Iterator[Hypothesis]:
-    """Those that need proof, up to the first that doesn't. Nothing for a crash of plain Python."""
+    """Yield the leading hypotheses that a trial edit must confirm, and then the first that needs none.
+
+    A crash of plain Python has no hypotheses.
+    """
     for hypothesis in _all_hypotheses(context):
         yield hypothesis
         if not hypothesis.needs_proof:

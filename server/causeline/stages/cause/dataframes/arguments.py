@@ -18,7 +18,7 @@ _REFUSED = re.compile(r"The '(\w+)' parameter of (\w+)")
 
 
 def named_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
-    """The library names the argument in so many words."""
+    """Yield a hypothesis for a keyword argument that the library's message calls unknown or invalid."""
     unknown, refused = _UNKNOWN.search(context.crash.message), _REFUSED.search(context.crash.message)
     name = (unknown[1] or unknown[2]) if unknown else refused[1] if refused else None
     options = [(call, each, at) for call, at in _calls(context) for each in call.keywords if each.arg == name]
@@ -28,7 +28,10 @@ def named_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def mentioned_hypotheses(context: CrashContext, *, with_lists: bool = False) -> Iterator[Hypothesis]:
-    """The library's message holds an argument's name or its value. A list may just not fit the data."""
+    """Yield a hypothesis for an argument whose name or value is in the library's message.
+
+    Lists count only `with_lists`, since a list may just not fit the data.
+    """
     message = said(context)
     for call, at in _calls(context):
         arguments: list[ast.keyword | ast.expr] = [*call.keywords, *call.args]
@@ -46,7 +49,7 @@ def mentioned_hypotheses(context: CrashContext, *, with_lists: bool = False) -> 
 
 
 def _calls(context: CrashContext) -> Iterator[tuple[ast.Call, Event | None]]:
-    """The failing call, then those that made the models that it uses, which keep their options for later."""
+    """Yield the failing call, then the calls that made its models, which keep their options for later."""
     if isinstance(context.node, ast.Call):
         yield context.node, None
     pending, seen = operands_of(context), set()
@@ -92,7 +95,7 @@ def _rejected(
 
 
 def _written_at(context: CrashContext, given: Event) -> Event | None:
-    """The assignment in which the student wrote out this very value."""
+    """Return the assignment in which the student wrote out this very value, if any."""
     *passed, origin = context.trace.lineage(given)
     bindings = (each for each in reversed(passed) if each.role is Role.BOUND)
     first = next(bindings, None) if isinstance(origin.node, ast.Constant | ast.UnaryOp | ast.List) else None

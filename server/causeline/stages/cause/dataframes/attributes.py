@@ -7,7 +7,7 @@ from causeline.core.spelling import near_word
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import replacing
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step, unless_here
-from causeline.stages.cause.dataframes.provenance import place_of, sources, trail
+from causeline.stages.cause.dataframes.provenance import place_of, sources, trace_back
 from causeline.stages.cause.dataframes.values import shape_facts
 from causeline.stages.cause.trace import Event
 
@@ -37,15 +37,16 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def _no_longer_a_table(context: CrashContext, owner: Event, facts: dict[str, str]) -> Iterator[Hypothesis]:
-    origin = trail(context.trace, owner, lambda value: value.kind == "ndarray")[-1]
+    origin = trace_back(context.trace, owner, lambda value: value.kind == "ndarray")[-1]
     if facts["name"] not in _OF_PANDAS or all(
         e.value.library != "pandas" for e in sources(context.trace, origin)
     ):
         return
     place = place_of(context.trace, origin)
     taken = place.func if isinstance(place, ast.Call) else place
-    is_undoable = isinstance(taken, ast.Attribute) and taken.attr in _TO_ARRAY
-    repairs = [replacing(place, taken.value)] if is_undoable and isinstance(taken, ast.Attribute) else []
+    repairs = []
+    if isinstance(place, ast.expr) and isinstance(taken, ast.Attribute) and taken.attr in _TO_ARRAY:
+        repairs.append(replacing(place, taken.value))
     told = step(context, place, "gives", **shape_facts(origin.value))
     mistake = context.blame("library-attribute", unless_here(context, place), "array", **facts)
-    yield hypothesis(mistake, [told], repairs, is_guess=not is_undoable)
+    yield hypothesis(mistake, [told], repairs, is_guess=not repairs)

@@ -9,7 +9,7 @@ from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, method_call, replacing, skipping, with_options
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step, unless_here
-from causeline.stages.cause.dataframes.provenance import data_in, place_of, trail
+from causeline.stages.cause.dataframes.provenance import data_in, place_of, trace_back
 from causeline.stages.cause.dataframes.suspects import option_repairs
 from causeline.stages.cause.dataframes.values import is_empty, is_loading, is_table, listed, option, words_in
 from causeline.stages.cause.trace import Event
@@ -39,8 +39,10 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
         yield from _missing_column(context, *lacking[0])
     elif tables and is_key:
         call, mistake = context.node, context.blame("column-as-row", name=repr(names[0]))
-        fixed = [with_options(call, axis=ast.Constant(1))] if isinstance(call, ast.Call) else []
-        yield hypothesis(mistake, repairs=[replacing(call, each) for each in fixed])
+        repairs = (
+            [replacing(call, with_options(call, axis=ast.Constant(1)))] if isinstance(call, ast.Call) else []
+        )
+        yield hypothesis(mistake, repairs=repairs)
 
 
 def _names_in(context: CrashContext) -> list[str]:
@@ -54,7 +56,7 @@ def _names_in(context: CrashContext) -> list[str]:
 
 
 def _missing_column(context: CrashContext, table: Event, name: str) -> Iterator[Hypothesis]:
-    chain = trail(context.trace, table, is_table)
+    chain = trace_back(context.trace, table, is_table)
     facts = {"name": repr(name), "table": context.code(table.node), "columns": listed(table.value.columns)}
     position = next((i for i, each in enumerate(chain) if name in each.value.columns), None)
     if position:
@@ -112,7 +114,7 @@ def _with_name(names: ast.expr, name: str) -> ast.List:
 def _misread(
     context: CrashContext, call: ast.Call, loaded: tuple[str, ...], name: str, facts: dict[str, str]
 ) -> Iterator[Hypothesis]:
-    """Only reading the file in another way can tell whether it has the column."""
+    """Yield hypotheses that blame how the file was read. Mostly, only reading it again can confirm them."""
     if chosen := option(call, "usecols"):
         names = context.trace.value_of(chosen.value)
         written = context.trace.lineage(names)[-1].place if names else chosen.value
@@ -135,7 +137,7 @@ def _misread(
 def _never_stored(
     context: CrashContext, chain: list[Event], name: str, facts: dict[str, str]
 ) -> Iterator[Hypothesis]:
-    """An earlier call would have made the column, had its result been kept."""
+    """Yield a hypothesis for an earlier call that would have made the column, had its result been kept."""
     identities = {each.identity for each in chain}
     for event in reversed(context.trace.events):
         statement = context.scopes.parent.get(event.node)

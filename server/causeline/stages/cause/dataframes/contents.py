@@ -11,7 +11,13 @@ from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, inverting, method_call, replacing, with_options
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, said, step, unless_here
-from causeline.stages.cause.dataframes.provenance import column_trail, data_in, operands_of, place_of, sources
+from causeline.stages.cause.dataframes.provenance import (
+    data_in,
+    operands_of,
+    place_of,
+    sources,
+    trace_back_columns,
+)
 from causeline.stages.cause.dataframes.suspects import undoing
 from causeline.stages.cause.dataframes.values import (
     blank_columns,
@@ -50,7 +56,7 @@ def empty_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     for event in data_in(context):
         if not is_empty(event.value):
             continue
-        chain = column_trail(context.trace, event, blank_columns, blank_columns(event.value))
+        chain = trace_back_columns(context.trace, event, blank_columns, blank_columns(event.value))
         origin, names = chain[-1]
         if origin.value.shape is None or not any(
             each.value.length for each in sources(context.trace, origin)
@@ -71,7 +77,7 @@ def empty_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def _blamed_selection(context: CrashContext, origin: Event) -> tuple[ast.AST, list[Repair]]:
-    """The condition that chose the rows, where there is one, else the operation itself."""
+    """Return the condition that chose the rows, or else the operation itself, with its repairs."""
     place = place_of(context.trace, origin)
     if mask := _mask_of(context, origin):
         condition = context.trace.lineage(mask)[-1].node
@@ -95,7 +101,7 @@ def gap_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     event = next((each for each in data_in(context) if each.value.missing and each.value.shape), None)
     if event is None:
         return
-    chain = column_trail(context.trace, event, gapped_columns, gapped_columns(event.value))
+    chain = trace_back_columns(context.trace, event, gapped_columns, gapped_columns(event.value))
     origin, names = chain[-1]
     place = place_of(context.trace, origin)
     facts: dict[str, Fact] = {"value": context.code(event.node), "count": event.value.missing}
@@ -131,14 +137,14 @@ def gap_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def _choice_of_gaps(context: CrashContext, chain: _Chain) -> Event | None:
-    """A selection that keeps only the rows in which the value is missing."""
+    """Return the selection that keeps only the rows in which the value is missing, if there is one."""
     blank = (each for each, names in reversed(chain) if names & blank_columns(each.value))
     first = next(blank, None)
     return first if first and _mask_of(context, first) else None
 
 
 def _failed_cleaning(context: CrashContext, chain: _Chain) -> ast.Call | None:
-    """The last attempt to get rid of these very gaps."""
+    """Return the last call that tried to get rid of these very gaps, if any."""
     for event, names in chain:
         is_change = event.role is Role.CHANGED
         call = getattr(context.scopes.statement_of(event.node), "value", None) if is_change else event.node
@@ -158,7 +164,7 @@ def text_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     if event is None:
         return
     # Grouping moves a column into the index for a while.
-    chain = column_trail(
+    chain = trace_back_columns(
         context.trace, event, lambda value: text_columns(value) | focus & {*value.index}, focus
     )
     origin, names = chain[-1]
@@ -181,7 +187,7 @@ def text_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def _holder(context: CrashContext, event: Event) -> tuple[Event, set[str]]:
-    """A text that was taken out of a table's row stands for its column."""
+    """Return the data that holds text, and its text columns. A text from a row stands for its column."""
     taken = context.trace.lineage(event)[-1]
     if event.value.kind == "str" and isinstance(taken.node, ast.Subscript):
         key = getattr(taken.node.slice, "value", None)
@@ -193,7 +199,7 @@ def _holder(context: CrashContext, event: Event) -> tuple[Event, set[str]]:
 
 
 def _choice_of_columns(context: CrashContext, chain: _Chain) -> ast.AST | None:
-    """Where the student last picked several columns, and let the text in among them."""
+    """Return where the student last picked several columns, and let the text in among them."""
     for (event, _), (source, _) in pairwise(chain):
         if is_table(event.value) and set(event.value.columns) <= set(source.value.columns):
             operands = (

@@ -1,45 +1,42 @@
-"""Small changes to a script that keep every line's number."""
+"""Trial repairs of a script, written as new expressions and applied as patches that move no line."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 
-from causeline.core.document import Document
 from causeline.source.compiler import tree_of
+from causeline.source.patches import Patch, apply_patches, keeping_lines
+from causeline.source.program import Placed, Program
 
 
 @dataclass(frozen=True)
 class Repair:
-    """Each node is to be replaced by the expression beside it.
+    """Nodes to replace, each by the expression beside it in `changes`.
 
     A repair that `is_faithful` restores what was plainly meant. Any other may well break later lines.
     """
 
-    changes: tuple[tuple[ast.AST, ast.expr], ...]
+    changes: tuple[tuple[Placed, ast.expr], ...]
     is_faithful: bool = True
 
     @property
     def lines(self) -> set[int]:
-        ends = ((getattr(node, "lineno", 0), getattr(node, "end_lineno", 0)) for node, _ in self.changes)
-        return {line for first, last in ends for line in range(first, last + 1)}
+        return {line for node, _ in self.changes for line in range(node.lineno, (node.end_lineno or 0) + 1)}
 
-    def applied_to(self, document: Document) -> str | None:
+    def applied_to(self, program: Program) -> str | None:
+        """Return the repaired source, or None if it doesn't parse."""
         # Before Python 3.12, code in an f-string can't use the string's own kind of quote.
-        attempts = (self._with_quote(document, quote) for quote in "'\"")
+        attempts = (apply_patches(program.source, self._patches(program, quote)) for quote in "'\"")
         return next((source for source in attempts if tree_of(source)), None)
 
-    def _with_quote(self, document: Document, quote: str) -> str:
-        lines = list(document.lines)
-        placed = [(document.node_span(node), ast.unparse(new)) for node, new in self.changes]
-        for span, code in sorted(placed, reverse=True):
-            filler = "(" + code.replace("'", quote) + "\n" * (span.end_line - span.line) + ")"
-            text = lines[span.line - 1][: span.column] + filler + lines[span.end_line - 1][span.end_column :]
-            lines[span.line - 1 : span.end_line] = text.split("\n")
-        return "\n".join(lines)
+    def _patches(self, program: Program, quote: str) -> Iterator[Patch]:
+        for node, new in self.changes:
+            code = ast.unparse(new).replace("'", quote)
+            yield keeping_lines(program.source, program.patch(node, f"({code})"))
 
 
-def replacing(node: ast.AST, new: ast.expr, *, is_faithful: bool = True) -> Repair:
+def replacing(node: Placed, new: ast.expr, *, is_faithful: bool = True) -> Repair:
     return Repair(((node, new),), is_faithful)
 
 
@@ -55,7 +52,7 @@ def method_call(owner: ast.expr, name: str, *arguments: ast.expr) -> ast.Call:
 
 
 def skipping(statement: ast.AST) -> list[Repair]:
-    """Only a statement that gives no new variable its value can be left out."""
+    """Return the repair that leaves a statement out, unless it may give a new variable its value."""
     match statement:
         case ast.Expr() | ast.Assign([ast.Subscript() | ast.Attribute()]):
             pass

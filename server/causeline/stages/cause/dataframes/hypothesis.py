@@ -17,7 +17,7 @@ Step = tuple[Span, Note]
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """One that `needs_proof` is believed only once one of its repairs has got past the crash."""
+    """A mistake with repairs to try. If it `needs_proof`, one of them must first get past the crash."""
 
     mistake: Mistake
     repairs: tuple[Repair, ...] = ()
@@ -32,7 +32,7 @@ def hypothesis(
     needs_proof: bool = False,
     is_guess: bool = False,
 ) -> Hypothesis:
-    """Steps on the failing line itself are left out, as the story tells of that line."""
+    """Return a hypothesis with its steps, less those on the failing line, which the message itself covers."""
     earlier = tuple(each for each in steps if each[0].line != mistake.effect.line)
     is_guess = is_guess and mistake.cause.line != mistake.effect.line
     return Hypothesis(replace(mistake, steps=earlier, is_cause_a_guess=is_guess), tuple(repairs), needs_proof)
@@ -44,14 +44,14 @@ def step(context: CrashContext, node: ast.AST, key: str, /, **facts: Fact) -> St
 
 
 def made(context: CrashContext, chain: list[Event]) -> Step:
-    """Where the value that a trail ends in was made, and its shape."""
+    """Return the step that tells where the last value in a chain was made, and its shape."""
     origin = chain[-1]
     name = name_along(context, chain)
     return step(context, place_of(context.trace, origin), "made", name=name, **shape_facts(origin.value))
 
 
 def histories(context: CrashContext, *chains: list[Event]) -> list[Step]:
-    """For each trail, where it ends, and where the value that it starts from was made. In the run's order."""
+    """Return the steps that tell where each chain's last and first values were made, in the run's order."""
     ends = {chain[-1]: chain for whole in chains for chain in (whole, context.trace.lineage(whole[0]))}
     told = [made(context, ends[end]) for end in sorted(ends, key=lambda each: each.moment)]
     return [each for index, each in enumerate(told) if each not in told[:index]]
@@ -62,7 +62,7 @@ def holds(context: CrashContext, event: Event) -> Note:
 
 
 def unless_here(context: CrashContext, node: ast.AST | None) -> ast.AST | None:
-    """Within the failing statement, the failing operation stays the place to mark."""
+    """Return the node, or None if it is in the failing statement, where the failing operation is marked."""
     statement_of = context.scopes.statement_of
     return None if node is None or statement_of(node) is statement_of(context.node) else node
 

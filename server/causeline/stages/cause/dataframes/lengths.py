@@ -19,7 +19,7 @@ from causeline.stages.cause.dataframes.hypothesis import (
     step,
     unless_here,
 )
-from causeline.stages.cause.dataframes.provenance import data_in, operands_of, place_of, sources, trail
+from causeline.stages.cause.dataframes.provenance import data_in, operands_of, place_of, sources, trace_back
 from causeline.stages.cause.dataframes.suspects import undoing
 from causeline.stages.cause.dataframes.values import is_sized, is_table, shape_of, words_in
 from causeline.stages.cause.trace import Event, name_of
@@ -35,7 +35,7 @@ _APPLYING = ("predict", "predict_proba", "decision_function", "transform")
 
 @dataclass(frozen=True)
 class _Side:
-    """One of the two, followed back for as long as it had this many rows."""
+    """One of the two values whose lengths differ, traced back for as long as it had this many rows."""
 
     rows: int
     chain: list[Event]
@@ -57,7 +57,7 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def plain_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
-    """Both lengths, where nothing tells which of them is wrong."""
+    """Yield a hypothesis that states both lengths, for when nothing tells which of them is wrong."""
     if sides := _sides(context):
         steps = histories(context, *(side.chain for side in sides))
         yield hypothesis(context.blame("lengths-differ", **_facts(context, *sides)), steps)
@@ -85,7 +85,7 @@ def _sides(context: CrashContext) -> tuple[_Side, _Side] | None:
 
 
 def _compared(context: CrashContext) -> Iterator[Event]:
-    """The operands, and the values of a dictionary that is written among them."""
+    """Yield the operands, with the values in place of a dictionary or tuple that is written out."""
     for event in operands_of(context):
         if isinstance(event.node, ast.Dict):
             yield from context.trace.operands(event.node, event)
@@ -96,7 +96,7 @@ def _compared(context: CrashContext) -> Iterator[Event]:
 
 
 def _rows(context: CrashContext, event: Event) -> int:
-    """A condition in the target of a store stands for the rows that it picks."""
+    """Return a value's number of rows. For a condition in the target of a store, those that it picks."""
     is_target = any(
         isinstance(outer, ast.Subscript) and isinstance(outer.ctx, ast.Store)
         for outer in context.scopes.ancestors(event.node)
@@ -109,11 +109,13 @@ def _side(context: CrashContext, event: Event) -> _Side:
     rows = _rows(context, event)
     if rows != event.value.length:
         return _Side(rows, [event])
-    return _Side(rows, trail(context.trace, event, lambda value: is_sized(value) and value.length == rows))
+    return _Side(
+        rows, trace_back(context.trace, event, lambda value: is_sized(value) and value.length == rows)
+    )
 
 
 def _siblings(context: CrashContext, event: Event, rows: int) -> list[str]:
-    """The other variables that hold the same sort of data with this many rows, the likest name first."""
+    """Return the other variables that hold the same sort of data with this many rows, likest name first."""
     if not isinstance(event.node, ast.Name) or event.value.shape is None:
         return []
     scope, words = context.scopes.scope_of[event.node], set(words_in(event.node.id))
@@ -134,7 +136,7 @@ def _siblings(context: CrashContext, event: Event, rows: int) -> list[str]:
 def _mixed_up(
     context: CrashContext, side: _Side, other: _Side, facts: dict[str, Fact]
 ) -> Iterator[Hypothesis]:
-    """An earlier line took one part of the data where its sibling belongs."""
+    """Yield hypotheses for an earlier line that took one part of the data where its sibling belongs."""
     misnamed, predicted = [], []
     for event in side.chain:
         statement = context.scopes.statement_of(event.node)
@@ -146,7 +148,7 @@ def _mixed_up(
         used, meant, result = name_of(event), siblings[0], context.code(statement.targets[0])
         told = step(context, statement, "computed-from", name=result, used=used)
         mistake = context.blame("rows-mixed-up", statement, used=used, meant=meant, **facts)
-        found = hypothesis(mistake, [told], [replacing(event.node, ast.Name(meant))])
+        found = hypothesis(mistake, [told], [_renaming(event, meant)])
         if _sides_with(result, used, meant):
             break  # The result's name says that these rows were meant.
         if _sides_with(result, meant, used):
@@ -154,6 +156,11 @@ def _mixed_up(
         elif _predicts_what_it_learnt(context, side.chain, event):
             predicted.append(found)
     yield from (*misnamed, *predicted)
+
+
+def _renaming(read: Event, name: str) -> Repair:
+    assert isinstance(read.node, ast.Name)
+    return replacing(read.node, ast.Name(name))
 
 
 def _sides_with(name: str, this: str, that: str) -> bool:
@@ -173,14 +180,14 @@ def _predicts_what_it_learnt(context: CrashContext, chain: list[Event], event: E
 
 
 def _swaps(context: CrashContext, side: _Side, other: _Side) -> Iterator[Repair]:
-    """Edits of the failing line that take the right rows of the same data."""
+    """Yield repairs of the failing line that take the right rows of the same data."""
     head = side.chain[0]
     is_result = any(called(each.node) in _APPLYING for each in side.chain)
     for event in (each for each in side.chain if not unless_here(context, each.node)):
         for name in _siblings(context, event, other.rows)[:1]:
             # Of two ways to make `fit` work, only the one with the training rows is what was meant.
             if called(context.node) != "fit" or other.rows > side.rows or is_result:
-                yield replacing(event.node, ast.Name(name))
+                yield _renaming(event, name)
     if side.rows != head.value.length and (head.value.length or 0) - side.rows == other.rows:
         assert isinstance(head.node, ast.expr)
         yield inverting(head.node)
@@ -189,7 +196,7 @@ def _swaps(context: CrashContext, side: _Side, other: _Side) -> Iterator[Repair]
 def _resized(
     context: CrashContext, side: _Side, other: _Side, facts: dict[str, Fact]
 ) -> Iterator[Hypothesis]:
-    """One side had as many rows as the other, until a step changed that."""
+    """Yield a hypothesis for the step before which this side had as many rows as the other."""
     origin = side.chain[-1]
     place = place_of(context.trace, origin)
     repairs, call = list(undoing(place)), place.value if isinstance(place, ast.Expr) else place
@@ -214,7 +221,7 @@ def _too_many_names(context: CrashContext) -> Hypothesis | None:
     if not is_table(table.value) or not is_sized(names.value):
         return None
     width, count = shape_of(table.value)[1], shape_of(names.value)[0]
-    chain = trail(context.trace, table, lambda value: shape_of(value)[1:] == (width,))
+    chain = trace_back(context.trace, table, lambda value: shape_of(value)[1:] == (width,))
     mistake = context.blame(
         "lengths-differ", None, "names", table=context.code(table.node), width=width, count=count
     )

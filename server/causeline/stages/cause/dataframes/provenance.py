@@ -10,13 +10,13 @@ from causeline.stages.cause.dataframes.values import is_empty, is_table
 from causeline.stages.cause.trace import Event, Trace
 
 _MOST_LOOKED_AT = 60
-_LONGEST_TRAIL = 300
+_LONGEST_CHAIN = 300
 _PIECES = (ast.JoinedStr, ast.FormattedValue, ast.Constant)
 _SINGLE_VALUES = ("str", "int", "float", "bool", "module")
 
 
 def operands_of(context: CrashContext) -> list[Event]:
-    """What the failing operation worked on. A store's value counts, and so does what `*` unpacks."""
+    """Return the values that the failing operation used, including a stored value and what `*` unpacks."""
     is_store = isinstance(getattr(context.node, "ctx", None), ast.Store)
     node = context.scopes.statement_of(context.node) if is_store else context.node
     # Before Python 3.12, each piece of an f-string has the place of the whole string.
@@ -26,14 +26,14 @@ def operands_of(context: CrashContext) -> list[Event]:
 
 
 def data_in(context: CrashContext) -> list[Event]:
-    """The operands, with the data inside each list, grouping or model among them."""
+    """Return the operands, with the data inside each list, grouping or model among them."""
     operands = operands_of(context)
     wrappers = (each for each in operands if _is_wrapper(each.value))
     return [*operands, *(inner for wrapper in wrappers for inner in sources(context.trace, wrapper))]
 
 
 def sources(trace: Trace, event: Event) -> Iterator[Event]:
-    """The nearest values that it was made from, looking through lists, groupings and models."""
+    """Yield the nearest values that an event's was made from, looking through lists, groupings and models."""
     pending, seen = deque([event]), {event}
     while pending and len(seen) < _MOST_LOOKED_AT:
         for each in trace.ingredients(pending.popleft()):
@@ -49,25 +49,25 @@ def _is_wrapper(value: Snapshot) -> bool:
     return value.shape is None and value.dtype is None and value.kind not in _SINGLE_VALUES and not is_drawing
 
 
-def trail(trace: Trace, event: Event, has: Callable[[Snapshot], object]) -> list[Event]:
-    """The event and its forerunners that have the property. The last is where it arose."""
+def trace_back(trace: Trace, event: Event, has: Callable[[Snapshot], object]) -> list[Event]:
+    """Return the chain of an event and its predecessors that have a property. It arose at the last."""
     chain = [event]
-    while len(chain) < _LONGEST_TRAIL:
-        earlier = next((each for each in _forerunners(trace, chain[-1]) if has(each.value)), None)
+    while len(chain) < _LONGEST_CHAIN:
+        earlier = next((each for each in _predecessors(trace, chain[-1]) if has(each.value)), None)
         if earlier is None:
             break
         chain.append(earlier)
     return chain
 
 
-def column_trail(
+def trace_back_columns(
     trace: Trace, event: Event, affected: Callable[[Snapshot], set[str]], focus: set[str]
 ) -> list[tuple[Event, set[str]]]:
-    """Like `trail`, but it keeps to the columns in focus, and gives their names at each event."""
+    """Return a chain like `trace_back` for the columns in focus, with their names at each event."""
     chain = [(event, focus)]
-    while len(chain) < _LONGEST_TRAIL:
+    while len(chain) < _LONGEST_CHAIN:
         event, focus = chain[-1]
-        found = [(each, names) for each in _forerunners(trace, event) if (names := affected(each.value))]
+        found = [(each, names) for each in _predecessors(trace, event) if (names := affected(each.value))]
         same = ((each, names & focus) for each, names in found if names & focus)
         renamed = (pair for pair in found if _may_be_renamed(trace, pair[0], event, focus))
         if not (earlier := next(same, None) or next(renamed, None)):
@@ -87,8 +87,8 @@ def _may_be_renamed(trace: Trace, source: Event, event: Event, focus: set[str]) 
     return not is_same_table and (is_empty(event.value) or focus.isdisjoint(source.value.columns))
 
 
-def _forerunners(trace: Trace, event: Event) -> Iterator[Event]:
-    """A changed table comes from the table as it was and from what was stored, not from other arguments."""
+def _predecessors(trace: Trace, event: Event) -> Iterator[Event]:
+    """Return an event's sources. Those of a changed table are only its old state and what was stored."""
     found = list(sources(trace, event))
     if event.role is not Role.CHANGED:
         return iter(found)
@@ -102,12 +102,12 @@ def _forerunners(trace: Trace, event: Event) -> Iterator[Event]:
 
 
 def place_of(trace: Trace, event: Event) -> ast.AST:
-    """The code that made the event's value: for a variable, its whole statement."""
+    """Return the code that made the event's value: for a variable, its whole statement."""
     return trace.scopes.statement_of(event.node) if event.role in (Role.BOUND, Role.CHANGED) else event.place
 
 
 def name_along(context: CrashContext, chain: list[Event]) -> str:
-    """The first variable that held the value that a trail ends in, or else the code that made it."""
+    """Return the first variable that held the last value in a chain, or else the code that made it."""
     origin = chain[-1]
     statement = context.scopes.statement_of(origin.node)
     holders = (

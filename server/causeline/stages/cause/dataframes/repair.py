@@ -104,7 +104,7 @@ class _Trials:
         return blame(context), None
 
     def _try(self, context: CrashContext, hypothesis: Hypothesis, repair: Repair) -> _Progress | None:
-        source = repair.applied_to(context.document)
+        source = repair.applied_to(context.program)
         if source is None:
             return None
         before = context.failure.run

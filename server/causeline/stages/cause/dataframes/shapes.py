@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from causeline.sandbox import Snapshot
@@ -17,7 +17,7 @@ from causeline.stages.cause.dataframes.hypothesis import (
     said,
     unless_here,
 )
-from causeline.stages.cause.dataframes.provenance import operands_of, place_of, sources, trail
+from causeline.stages.cause.dataframes.provenance import operands_of, place_of, sources, trace_back
 from causeline.stages.cause.dataframes.suspects import undoing
 from causeline.stages.cause.dataframes.values import shape_facts, shape_of
 from causeline.stages.cause.trace import Event
@@ -36,7 +36,9 @@ def dimension_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
         return
     # Features come first and targets last, and a target is rightly flat.
     event = wrong[0] if needed == 2 else wrong[-1]
-    chain = trail(context.trace, event, lambda value: len(value.shape or ()) == len(shape_of(event.value)))
+    chain = trace_back(
+        context.trace, event, lambda value: len(value.shape or ()) == len(shape_of(event.value))
+    )
     place = place_of(context.trace, chain[-1])
     repairs = list(undoing(place))
     if isinstance(place, ast.Subscript) and isinstance(place.slice, ast.Constant) and needed == 2:
@@ -64,7 +66,7 @@ def mismatch_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     first, second = pair
     if not is_product and len(shape_of(first.value)) == len(shape_of(second.value)) == 1:
         return  # Better told as two lengths.
-    chains = [_shape_trail(context, each) for each in pair]
+    chains = [_trace_back_same(context, each, lambda value: value.shape) for each in pair]
     mistake = context.blame(
         "shapes-differ",
         None,
@@ -81,7 +83,7 @@ def mismatch_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def feature_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
-    """A model is given other columns than those that it was fitted on."""
+    """Yield a hypothesis for a model that is given other columns than those it was fitted on."""
     given = next((each for each in operands_of(context) if len(each.value.shape or ()) == 2), None)
     if not _OTHER_FEATURES.search(context.crash.message) or given is None:
         return
@@ -93,7 +95,7 @@ def feature_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     fitted = (each for fit in fits for each in context.trace.operands(fit.node, fit) if each.value.shape)
     if (learnt := next(fitted, None)) is None:
         return
-    chains = [_column_set_trail(context, each) for each in (learnt, given)]
+    chains = [_trace_back_same(context, each, _columns) for each in (learnt, given)]
     cause = None
     for chain, other in zip(chains, (given, learnt), strict=True):
         if any(_columns(each.value) == _columns(other.value) for each in sources(context.trace, chain[-1])):
@@ -107,12 +109,8 @@ def _columns(value: Snapshot) -> object:
     return (value.shape or ())[1:], value.columns
 
 
-def _column_set_trail(context: CrashContext, event: Event) -> list[Event]:
-    return trail(context.trace, event, lambda value: _columns(value) == _columns(event.value))
-
-
-def _shape_trail(context: CrashContext, event: Event) -> list[Event]:
-    return trail(context.trace, event, lambda value: value.shape == event.value.shape)
+def _trace_back_same(context: CrashContext, event: Event, key: Callable[[Snapshot], object]) -> list[Event]:
+    return trace_back(context.trace, event, lambda value: key(value) == key(event.value))
 
 
 def _shape(event: Event) -> str:
@@ -120,7 +118,7 @@ def _shape(event: Event) -> str:
 
 
 def _unpacked(context: CrashContext) -> Iterator[Event]:
-    """The operands, and for one written as a list, its items."""
+    """Yield the operands, with the items in place of one that is written as a list or tuple."""
     for event in operands_of(context):
         is_written = isinstance(event.node, ast.List | ast.Tuple)
         yield from context.trace.operands(event.node, event) if is_written else [event]

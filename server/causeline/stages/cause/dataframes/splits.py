@@ -24,7 +24,7 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def _in_order(names: list[str]) -> list[str] | None:
-    """Each input's training part and then its other part, if the names tell which is which."""
+    """Return the names as a split orders them, each training part first, if they tell which is which."""
     training = [name for name in names if "train" in words_in(name)]
     others = [name for name in names if name not in training]
     if len(training) != len(others):

@@ -33,7 +33,7 @@ _RESHAPING = (
 
 
 def undoing(node: ast.AST) -> Iterator[Repair]:
-    """The small edits that take back what an expression did to the shape or type of its data."""
+    """Yield the repairs that take back what an expression did to the shape or type of its data."""
     match node:
         case ast.Call(ast.Attribute(owner, name)) if name in _CONVERSIONS:
             yield replacing(node, owner)
@@ -53,7 +53,7 @@ def undoing(node: ast.AST) -> Iterator[Repair]:
 
 
 def own_line_hypothesis(context: CrashContext, plain: Hypothesis) -> Hypothesis:
-    """An edit of the failing call that gets past clears the earlier lines, and `plain` then stands."""
+    """Return `plain` with repairs of the failing call. If one works, the earlier lines are not to blame."""
     repairs = [repair for node in ast.walk(context.node) for repair in undoing(node)]
     if isinstance(call := context.node, ast.Call):
         settings = [each.arg for each in call.keywords if isinstance(each.value, ast.Constant)]
@@ -93,7 +93,7 @@ def earlier_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def library_error(context: CrashContext) -> Hypothesis:
-    """What can be said of any crash in a library: its own words, and the data that it was given."""
+    """Return the fallback for any crash in a library: its own message, and the data that it was given."""
     data = {context.code(each.node): each for each in operands_of(context) if each.value.shape is not None}
     notes = [holds(context, each) for each in data.values()][:_MOST_SHOWN]
     variant = "" if said(context) else "silent"
@@ -102,7 +102,7 @@ def library_error(context: CrashContext) -> Hypothesis:
 
 
 def _without_repeats(context: CrashContext) -> Iterator[Repair]:
-    """Where one variable is passed twice, the second was likely meant to be its partner from a split."""
+    """Yield a repair for a variable passed twice: the second was likely meant as its partner from a split."""
     match context.node:
         case ast.Call(args=[ast.Name(first), ast.Name(second) as repeated]) if first == second:
             rows = [each.value.length for each in context.trace.history(repeated)][-1:]
@@ -117,7 +117,7 @@ def _facts(context: CrashContext) -> dict[str, str]:
 
 
 def option_repairs(call: ast.Call) -> Iterator[tuple[ast.keyword, Repair]]:
-    """Each option that changes what is read, with the repair that takes it back."""
+    """Yield each option that changes what is read, with the repair that takes it back."""
     for setting in call.keywords:
         if setting.arg in _RESHAPING:
             yield setting, replacing(call, with_options(call, [setting.arg]))

@@ -33,7 +33,7 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def _tests_in(node: ast.AST) -> list[tuple[str, ast.expr]]:
-    """The expressions whose truth the node asks for, each with the message's variant."""
+    """Return the expressions whose truth the node asks for, each with the message's variant."""
     match node:
         case ast.BoolOp(_, values):
             return [("", value) for value in values]

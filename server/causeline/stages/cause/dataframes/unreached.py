@@ -1,4 +1,4 @@
-"""Training and test parts that are paired up, read off the code where no run could get to it."""
+"""Training data paired with test data, found by reading the code where no run could get to it."""
 
 import ast
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _ROW_BY_ROW = ("predict", "predict_proba", "transform", "fit_transform")
 
 @dataclass(frozen=True)
 class _Part:
-    """`doubtful` is a prediction for the training rows whose name doesn't say so."""
+    """One part of a split. `doubtful` is a prediction for the training rows whose name doesn't say so."""
 
     split: ast.Call
     is_training: bool
@@ -66,7 +66,7 @@ def _part_of(scopes: Scopes, node: ast.expr) -> _Part | None:
 
 
 def _binding_of(scopes: Scopes, read: ast.expr) -> ast.AST | None:
-    """The assignment that gave a name its value, if that is so on every way to it."""
+    """Return the binding that gave a name its value, if it does so on every path to this read."""
     variable, line = scopes.variable.get(read), getattr(scopes.statement_of(read), "lineno", 0)
     if not variable or variable.scope is not scopes.scope_of[read] or variable.is_set_from_inside:
         return None
@@ -80,7 +80,7 @@ def _binding_of(scopes: Scopes, read: ast.expr) -> ast.AST | None:
 
 
 def _is_uneven(call: ast.Call) -> bool:
-    """Two halves have the same length, and mixing them up wouldn't stop the program."""
+    """Whether a call splits data into unequal parts. Mixing up two halves wouldn't stop the program."""
     sizes = [each.value for name in ("test_size", "train_size") if (each := option(call, name))]
     shares = [getattr(size, "value", None) for size in sizes]
     return called(call) == "train_test_split" and all(type(s) is float and s != 0.5 for s in shares)

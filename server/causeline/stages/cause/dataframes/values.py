@@ -41,7 +41,7 @@ def gapped_columns(value: Snapshot) -> set[str]:
 
 
 def blank_columns(value: Snapshot) -> set[str]:
-    """Those that hold no value at all."""
+    """Return the names of the columns that hold no value at all."""
     if is_empty(value):
         return {*value.columns, ""}
     return {name for name, count in gaps_in(value).items() if count == value.length}
@@ -58,7 +58,7 @@ def is_empty(value: Snapshot) -> bool:
 
 
 def _whole(value: Snapshot) -> set[str]:
-    """A lone column goes by its name, and an array by none."""
+    """Return the name of a lone column as a set. An array's name is the empty text."""
     return set(value.columns[:1] or [""])
 
 

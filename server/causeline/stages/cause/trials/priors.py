@@ -4,9 +4,9 @@
 that authors changed in the wrong answers of the student corpus's train split. Those are judges' exercises,
 so the slips of a first course (print-or-return, missing-call, move-in, move-out, accumulation, use-value)
 were then raised by judgement. `EXPLAINED`, `MODEL`, `LEAST_MODEL_SCORE`, `DODGING` and the weight of
-`Verdict.RUNS`, which only a crash or an endless run can earn, are judgement alone.
+`Improvement.RUNS`, which only a crash or an endless run can earn, are judgement alone.
 
-The fit was made once, and its script is not in the repository. Give a new kind the weight of its nearest kin,
+The fit was made once, and its script is not in the repository. Give a new kind the weight of the likest one,
 and judge any change with `python -m bench students DIR --split dev --tests --causes --run always`.
 """
 
@@ -116,7 +116,7 @@ VERDICTS: Mapping[Improvement, float] = {
 }
 
 SKIPS_LINES = -2.3
-"""A change after which some line never runs has more likely hidden the mistake than mended it."""
+"""A change after which some line never runs has more likely hidden the mistake than fixed it."""
 
 EXPLAINED = 4.0
 """For the lines that a rule has named, so that they are tried first."""

@@ -1,4 +1,4 @@
-"""Which of the lines that ran can have had a part in a wrong value."""
+"""A backward slice: the lines that ran and can have had a part in a wrong value."""
 
 import ast
 from collections import defaultdict, deque
@@ -10,13 +10,13 @@ from causeline.source.scopes import Function, Scope, Variable, bound_name
 
 
 def distances(program: Program, ran: frozenset[int], line: int) -> dict[int, int]:
-    """For each line that `line` depends on, through values or conditions, in how many steps it does."""
+    """Return the lines that `line` depends on, through values or conditions, each with its distance."""
     writers: dict[Variable, set[int]] = defaultdict(set)
     for node, variable in program.scopes.variable.items():
         writers[variable].update(_writing_lines(program, node))
-    ways_out: dict[Scope, list[int]] = defaultdict(list)
-    for scope, condition in _ways_out(program):
-        ways_out[scope].append(condition)
+    exit_conditions: dict[Scope, list[int]] = defaultdict(list)
+    for scope, condition in _exit_conditions(program):
+        exit_conditions[scope].append(condition)
     found, pending = {line: 0}, deque([line])
     while pending:
         current = pending.popleft()
@@ -24,7 +24,9 @@ def distances(program: Program, ran: frozenset[int], line: int) -> dict[int, int
             used = program.scopes.variable.get(node)
             # Each is followed once, from the nearest line that leads to it.
             written = writers.pop(used, ()) if used else ()
-            conditions = [each for each in ways_out.pop(program.scopes.scope_of[node], ()) if each < current]
+            conditions = [
+                each for each in exit_conditions.pop(program.scopes.scope_of[node], ()) if each < current
+            ]
             for earlier in (*written, *conditions, *_deciding_lines(program, node)):
                 if earlier in ran and earlier not in found:
                     found[earlier] = found[current] + 1
@@ -33,7 +35,7 @@ def distances(program: Program, ran: frozenset[int], line: int) -> dict[int, int
 
 
 def _writing_lines(program: Program, node: ast.AST) -> Iterator[int]:
-    """The lines that give a variable its value, if this mention of it sets or changes it."""
+    """Yield the lines that give a variable its value, if this mention of it sets or changes it."""
     if isinstance(node, Function):
         yield from (inner.lineno for inner in ast.walk(node) if isinstance(inner, ast.Return))
         return
@@ -64,8 +66,8 @@ def _deciding_lines(program: Program, node: ast.AST) -> Iterator[int]:
         yield from range(node.lineno + 1, (node.end_lineno or 0) + 1)
 
 
-def _ways_out(program: Program) -> Iterator[tuple[Scope, int]]:
-    """The conditions of returns and exits, which decide as much by not being met."""
+def _exit_conditions(program: Program) -> Iterator[tuple[Scope, int]]:
+    """Yield the scope and line of the test above each return or exit. It matters even when it is false."""
     for node in program.statements():
         if isinstance(node, ast.Return) or called_name(node) in ("exit", "quit"):
             yield program.scopes.scope_of[node], getattr(program.parent[node], "lineno", 0)

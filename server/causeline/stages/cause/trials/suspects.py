@@ -1,4 +1,4 @@
-"""What speaks for each line being the cause, before any change is tried."""
+"""The clues that point to each line as the cause, before any trial edit is made."""
 
 import ast
 import re
@@ -17,7 +17,7 @@ from causeline.stages.run.differences import first_difference
 _MOST_ANSWERS = 40
 
 Clues = dict[str, float]
-"""Keys of `priors.CLUES`, and how far each holds."""
+"""For each key of `priors.CLUES`, how strongly it holds."""
 
 
 def difference_in(checks: Sequence[Check]) -> Difference:
@@ -32,7 +32,7 @@ def difference_in(checks: Sequence[Check]) -> Difference:
 
 
 def _answers(check: Check) -> tuple[list[str], list[str]]:
-    """The expected and the given lines, where a returned value counts as a line."""
+    """Return the expected and the given lines, where a returned value counts as a line."""
     test, outcome = check.test, check.before
     if test and test.returns is not None and not (outcome.returned_matches and test.stdout is not None):
         return [test.returns.strip().strip("'\"")], [(outcome.returned or "").strip("'\"")]
@@ -53,7 +53,7 @@ def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dic
     for line, nodes in program.nodes_on.items():
         if line in idle:
             continue
-        clues = dict.fromkeys(_looks(program, nodes), 1.0)
+        clues = dict.fromkeys(_line_kinds(program, nodes), 1.0)
         clues["size"] = log(len(nodes))
         clues["ran in failing tests"] = sum(line in lines for lines in failed) / max(len(failed), 1)
         if passed and not any(line in lines for lines in passed):
@@ -67,7 +67,7 @@ def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dic
 
 
 def _lines_of_idle_functions(program: Program, ran: frozenset[int]) -> set[int]:
-    """A function that the failing run never entered had no part in it, though a branch that it missed may."""
+    """Return the lines of functions that the failing run never entered. Missed branches stay suspects."""
     functions = (node for node in program.statements() if isinstance(node, ast.FunctionDef))
     bodies = (range(each.body[0].lineno, (each.end_lineno or 0) + 1) for each in functions)
     return {line for body in bodies if ran and ran.isdisjoint(body) for line in body}
@@ -84,8 +84,8 @@ def _symptom(check: Check) -> str:
     return "of the right form" if forms[0] == forms[1] else "of the wrong form"
 
 
-def _looks(program: Program, nodes: Sequence[ast.stmt | ast.expr]) -> Iterator[str]:
-    """Beginners get some sorts of line wrong far more often than others."""
+def _line_kinds(program: Program, nodes: Sequence[ast.stmt | ast.expr]) -> Iterator[str]:
+    """Yield the clues for what a line does, as beginners get some kinds wrong far more often than others."""
     for node in nodes:
         match node:
             case (

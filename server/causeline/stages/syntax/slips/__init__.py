@@ -1,1 +1,1 @@
-"""Diagnoses of a statement that Python can't read. Each proposes changes, and a trial decides."""
+"""Diagnoses of a statement that Python can't read. Each proposes patches, and compiling them decides."""

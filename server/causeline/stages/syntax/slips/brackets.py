@@ -30,7 +30,7 @@ def unpaired_bracket(fragment: Fragment) -> Iterator[Slip]:
 
 
 def _crossed(fragment: Fragment, opener: Token, closer: Token) -> Iterator[Slip]:
-    """Counting the brackets tells whether one is missing, is left over, or is of the wrong kind."""
+    """Yield the slip for a closer that doesn't match: by the count, one is missing, left over or wrong."""
     surplus = sum(token.nesting for token in fragment.tokens)
     wanted = CLOSER_OF[opener.text]
     if surplus > 0:
@@ -44,8 +44,8 @@ def _crossed(fragment: Fragment, opener: Token, closer: Token) -> Iterator[Slip]
 
 def _unclosed(opener: Token, position: int, closers: str) -> Slip:
     facts = {"opener": opener.text, "closer": CLOSER_OF[opener.text]}
-    changes = [insert(position, closers)]
-    return Slip("unclosed-bracket", opener.start, opener.end, changes, facts=facts, is_guess=True)
+    patches = [insert(position, closers)]
+    return Slip("unclosed-bracket", opener.start, opener.end, patches, facts=facts, is_guess=True)
 
 
 def _unmatched(closer: Token) -> Slip:

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from causeline.stages.syntax.fragment import Change, Fragment, Slip, swap
+from causeline.source.patches import Patch
+from causeline.stages.syntax.fragment import Fragment, Slip, swap
 from causeline.stages.syntax.tokens import CURLY_DOUBLE, CURLY_SINGLE, Kind, Token, tokens_of
 
 _LOOK_ALIKES = {
@@ -25,19 +26,19 @@ def odd_characters(fragment: Fragment) -> Iterator[Slip]:
 
 def _slips(fragment: Fragment, tokens: tuple[Token, ...]) -> Iterator[Slip]:
     odd = [token for token in tokens if token.kind is Kind.ODD]
-    if changes := [*_curly_quotes(tokens), *(swap(t, plain) for t in odd if (plain := _plain(t.text)))]:
-        yield _replacing(fragment, "wrong-punctuation", sorted(changes, key=lambda change: change.start))
+    if patches := [*_curly_quotes(tokens), *(swap(t, plain) for t in odd if (plain := _plain(t.text)))]:
+        yield _replacing(fragment, "wrong-punctuation", sorted(patches, key=lambda patch: patch.start))
     elif unseen := [token for token in odd if not token.text.isprintable()]:
         yield _invisible(fragment, unseen)
-    elif changes := [swap(token, _MATHS[token.text]) for token in odd if token.text in _MATHS]:
-        yield _replacing(fragment, "maths-sign", changes)
+    elif patches := [swap(token, _MATHS[token.text]) for token in odd if token.text in _MATHS]:
+        yield _replacing(fragment, "maths-sign", patches)
     elif powers := [match for token in odd if (match := _POWER.match(fragment.text, token.start))]:
         yield from _powers(fragment, list({match.end(): match for match in reversed(powers)}.values())[::-1])
     elif odd:
         for stand_in in ("", "_"):
-            changes = [swap(token, stand_in) for token in odd]
+            patches = [swap(token, stand_in) for token in odd]
             facts = {"character": odd[0].text}
-            yield Slip("unknown-character", odd[0].start, odd[0].end, changes, facts=facts, is_guess=True)
+            yield Slip("unknown-character", odd[0].start, odd[0].end, patches, facts=facts, is_guess=True)
 
 
 def _plain(character: str) -> str | None:
@@ -46,20 +47,20 @@ def _plain(character: str) -> str | None:
     return _LOOK_ALIKES.get(character)
 
 
-def _curly_quotes(tokens: tuple[Token, ...]) -> Iterator[Change]:
+def _curly_quotes(tokens: tuple[Token, ...]) -> Iterator[Patch]:
     for token in tokens:
         if token.kind is Kind.CURLY_TEXT:
             for position in (token.quote_start, token.end - 1):
                 if plain := _LOOK_ALIKES.get(token.text[position - token.start]):
-                    yield Change(position, position + 1, plain)
+                    yield Patch(position, position + 1, plain)
 
 
-def _replacing(fragment: Fragment, rule: str, changes: list[Change]) -> Slip:
-    pairs = {fragment.text[change.start : change.end]: change.text for change in changes}
+def _replacing(fragment: Fragment, rule: str, patches: list[Patch]) -> Slip:
+    pairs = {fragment.text[patch.start : patch.end]: patch.text for patch in patches}
     wrong, right = next(iter(pairs.items()))
     facts = {"wrong": wrong, "right": right, "pairs": "   ".join(map(" → ".join, pairs.items()))}
     variant = "several" if len(pairs) > 1 else ""
-    return Slip(rule, changes[0].start, changes[-1].end, changes, variant, facts, is_mechanical=True)
+    return Slip(rule, patches[0].start, patches[-1].end, patches, variant, facts, is_mechanical=True)
 
 
 def _invisible(fragment: Fragment, unseen: list[Token]) -> Slip:
@@ -72,23 +73,23 @@ def _invisible(fragment: Fragment, unseen: list[Token]) -> Slip:
         return "  " if token.text == "\u3000" and token.start < code_start else " "
 
     first = unseen[0]
-    changes = [swap(token, blank(token)) for token in unseen]
+    patches = [swap(token, blank(token)) for token in unseen]
     variant = "space" if first.text.isspace() else ""
     facts = {"code": f"U+{ord(first.text):04X}"}
     rule = "invisible-character"
-    return Slip(rule, first.start, first.end, changes, variant, facts, is_mechanical=True, habit=first.text)
+    return Slip(rule, first.start, first.end, patches, variant, facts, is_mechanical=True, group=first.text)
 
 
 def _powers(fragment: Fragment, powers: list[re.Match[str]]) -> Iterator[Slip]:
-    """`x²` is a power, unless it is given a value: then it was meant as a name."""
+    """Yield slips that read `x²` as a power, or else as a name, since it may be given a value."""
     digits = [unicodedata.normalize("NFKC", power[0]).replace("−", "-") for power in powers]
     values = {token.end: token.text for token in fragment.tokens if token.is_value}
     bases = [values.get(power.start(), "") for power in powers]
     are_names = [base + power[0] in fragment.known_names for base, power in zip(bases, powers, strict=True)]
-    # As earlier lines have it; then also the first, as in `c² = a² + b²`; then all of them.
+    # Take as names those that the program assigns; then also the first, as in `c² = a² + b²`; then all.
     for choice in (are_names, [True, *are_names[1:]], [True] * len(powers)):
         texts = [text if is_name else f"**{text}" for text, is_name in zip(digits, choice, strict=True)]
-        changes = [Change(*power.span(), text) for power, text in zip(powers, texts, strict=True)]
+        patches = [Patch(*power.span(), text) for power, text in zip(powers, texts, strict=True)]
         facts = {"wrong": bases[0] + powers[0][0], "right": bases[0] + texts[0]}
         variant = "name" if choice[0] else ""
-        yield Slip("raised-digit", *powers[0].span(), changes, variant, facts, habit=facts["wrong"])
+        yield Slip("raised-digit", *powers[0].span(), patches, variant, facts, group=facts["wrong"])

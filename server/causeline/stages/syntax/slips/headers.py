@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from causeline.stages.syntax.fragment import Change, Fragment, Slip, insert, swap
+from causeline.source.patches import Patch
+from causeline.stages.syntax.fragment import Fragment, Slip, insert, swap
 from causeline.stages.syntax.tokens import HEADER_WORDS, Kind
 
 _BARE_WORDS = ("else", "try", "except", "finally")
@@ -18,29 +19,29 @@ def missing_colon(fragment: Fragment) -> Iterator[Slip]:
         return
     facts = {"keyword": word}
     if last.text in (";", ",", "."):
-        changes, facts = [swap(last, ":")], {**facts, "wrong": last.text}
+        patches, facts = [swap(last, ":")], {**facts, "wrong": last.text}
         is_certain = fragment.has_block
-        yield Slip("missing-colon", last.start, last.end, changes, "instead", facts, is_mechanical=is_certain)
+        yield Slip("missing-colon", last.start, last.end, patches, "instead", facts, is_mechanical=is_certain)
     elif last.ends_value or last.text in _BARE_WORDS:
-        changes = [insert(last.end, ":")]
-        yield Slip("missing-colon", last.start, last.end, changes, facts=facts, is_mechanical=True)
+        patches = [insert(last.end, ":")]
+        yield Slip("missing-colon", last.start, last.end, patches, facts=facts, is_mechanical=True)
     for index, token in () if fragment.has_block else fragment.outermost():
         before = fragment.at(index - 1)
         starts_body = token.text in _ONE_LINE_BODIES or fragment.at(index + 1).text in ("=", "+=", "-=")
         if starts_body and (before.ends_value or before.text in _BARE_WORDS):
-            changes, facts = [insert(before.end, ":")], {**facts, "body": token.text}
-            yield Slip("missing-colon", before.start, before.end, changes, "one-line", facts)
+            patches, facts = [insert(before.end, ":")], {**facts, "body": token.text}
+            yield Slip("missing-colon", before.start, before.end, patches, "one-line", facts)
             return
 
 
 def else_slips(fragment: Fragment) -> Iterator[Slip]:
     first, second, last = fragment.at(0), fragment.at(1), fragment.last
     if (first.text, second.text) == ("else", "if"):
-        yield Slip("else-if", first.start, second.end, [Change(first.start, second.end, "elif")])
+        yield Slip("else-if", first.start, second.end, [Patch(first.start, second.end, "elif")])
     elif first.text == "else" and second.text not in (":", "") and (last.text == ":" or fragment.has_block):
         yield Slip("else-with-condition", first.start, last.end, [swap(first, "elif ")])
     elif first.text == "elif" and second.text in (":", ""):
-        yield Slip("missing-condition", first.start, first.end, [Change(0, last.end, "elif _:")], "elif")
+        yield Slip("missing-condition", first.start, first.end, [Patch(0, last.end, "elif _:")], "elif")
     elif first.text in ("if", "while") and second.text == ":":
         facts = {"keyword": first.text}
         yield Slip("missing-condition", first.start, first.end, [insert(first.end, " _")], facts=facts)
@@ -53,15 +54,15 @@ def def_slips(fragment: Fragment) -> Iterator[Slip]:
     opener = next((index for index, token in enumerate(fragment.tokens) if token.text == "("), None)
     if opener is None:
         if name.kind is Kind.NAME:
-            changes = [Change(name.end, last.end, "():")]
-            yield Slip("def-without-brackets", name.start, name.end, changes, "", {"name": name.text}, True)
+            patches = [Patch(name.end, last.end, "():")]
+            yield Slip("def-without-brackets", name.start, name.end, patches, "", {"name": name.text}, True)
         return
     if opener == 1:
         yield Slip("invalid-name", 0, name.end, [insert(name.start, " _")], "missing", is_guess=True)
     elif opener > 2 or name.kind not in (Kind.NAME, Kind.KEYWORD):
         end = fragment.at(opener - 1).end
         facts = {"name": fragment.text[name.start : end]}
-        yield Slip("invalid-name", name.start, end, [Change(name.start, end, "_")], "", facts, is_guess=True)
+        yield Slip("invalid-name", name.start, end, [Patch(name.start, end, "_")], "", facts, is_guess=True)
     values = [
         token
         for index, token in enumerate(fragment.tokens)
@@ -71,8 +72,8 @@ def def_slips(fragment: Fragment) -> Iterator[Slip]:
         and fragment.at(index + 1).text in (")", ",")
     ]
     if values:
-        changes, facts = [swap(value, "_") for value in values], {"value": values[0].text}
-        yield Slip("value-as-parameter", values[0].start, values[0].end, changes, "", facts, is_guess=True)
+        patches, facts = [swap(value, "_") for value in values], {"value": values[0].text}
+        yield Slip("value-as-parameter", values[0].start, values[0].end, patches, "", facts, is_guess=True)
 
 
 def for_slips(fragment: Fragment) -> Iterator[Slip]:
@@ -80,12 +81,12 @@ def for_slips(fragment: Fragment) -> Iterator[Slip]:
     is_whole = len(texts) > 1 or fragment.has_block
     if fragment.word == "for" and is_whole and "in" not in texts:
         variant = "counting" if ";" in texts else ""
-        changes = [Change(0, fragment.last.end, "for _ in _:")]
-        yield Slip("for-without-in", 0, fragment.last.end, changes, variant, is_guess=True)
+        patches = [Patch(0, fragment.last.end, "for _ in _:")]
+        yield Slip("for-without-in", 0, fragment.last.end, patches, variant, is_guess=True)
 
 
 def missing_keyword(fragment: Fragment) -> Iterator[Slip]:
-    """A line that ends in a colon and has a block, but doesn't say what kind."""
+    """Yield slips for a line that ends in a colon and has a block, but no keyword."""
     first, last = fragment.at(0), fragment.last
     if last.text != ":" or fragment.word in HEADER_WORDS or not fragment.has_block:
         return
@@ -96,13 +97,13 @@ def missing_keyword(fragment: Fragment) -> Iterator[Slip]:
 
 
 def block_braces(fragment: Fragment) -> Iterator[Slip]:
-    """`if (x) {` and `} else {`"""
+    """Yield a slip for braces around a block, as in `if (x) {` and `} else {`."""
     first, last = fragment.at(0), fragment.last
     is_closing = first.text == "}"
     word = fragment.at(1).text if is_closing else fragment.word
     if word in HEADER_WORDS and last.text == "{":
         before = fragment.at(len(fragment.tokens) - 2)
-        changes = [swap(last, "" if before.text == ":" else ":")]
-        changes += [Change(0, fragment.at(1).start)] if is_closing else []
+        patches = [swap(last, "" if before.text == ":" else ":")]
+        patches += [Patch(0, fragment.at(1).start)] if is_closing else []
         if before.ends_value or before.text in (*_BARE_WORDS, ":"):
-            yield Slip("braces-for-block", last.start, last.end, changes, habit="{}")
+            yield Slip("braces-for-block", last.start, last.end, patches, group="{}")

@@ -4,7 +4,8 @@ import difflib
 from collections.abc import Iterator
 from itertools import pairwise
 
-from causeline.stages.syntax.fragment import Change, Fragment, Slip, insert, swap
+from causeline.source.patches import Patch
+from causeline.stages.syntax.fragment import Fragment, Slip, insert, swap
 from causeline.stages.syntax.tokens import CONSTANTS, HEADER_WORDS, Kind, Token
 
 ASSIGNING = frozenset({"=", "+=", "-=", "*=", "/=", "//=", "%=", "**="})
@@ -23,8 +24,8 @@ def keyword_as_name(fragment: Fragment) -> Iterator[Slip]:
         if token.kind is Kind.KEYWORD and _stands_as_name(fragment, index):
             uses.setdefault(token.text, []).append(token)
     for word, tokens in uses.items():
-        changes = [swap(token, word + "_") for token in tokens]
-        yield Slip("keyword-as-name", tokens[0].start, tokens[0].end, changes, "", {"word": word}, habit=word)
+        patches = [swap(token, word + "_") for token in tokens]
+        yield Slip("keyword-as-name", tokens[0].start, tokens[0].end, patches, "", {"word": word}, group=word)
 
 
 def _stands_as_name(fragment: Fragment, index: int) -> bool:
@@ -64,13 +65,13 @@ def print_without_brackets(fragment: Fragment) -> Iterator[Slip]:
     for index, token in fragment.outermost():
         if token.text == "print" and fragment.at(index - 1).text in ("", ":", ";"):
             if fragment.at(index + 1).is_value:
-                changes = [insert(token.end, "("), insert(fragment.last.end, ")")]
-                yield Slip("print-without-brackets", token.start, fragment.last.end, changes)
+                patches = [insert(token.end, "("), insert(fragment.last.end, ")")]
+                yield Slip("print-without-brackets", token.start, fragment.last.end, patches)
             return
 
 
 def declaration(fragment: Fragment) -> Iterator[Slip]:
-    """`int count = 0` and `def area(int width):`"""
+    """Yield slips for a type before a name, as in `int count = 0` and `def area(int width):`."""
     pairs = [
         (word, name)
         for index, (word, name) in enumerate(pairwise(fragment.tokens))
@@ -78,15 +79,15 @@ def declaration(fragment: Fragment) -> Iterator[Slip]:
     ]
     if pairs:
         word, name = pairs[0]
-        changes = [Change(word.start, name.start) for word, name in pairs]
+        patches = [Patch(word.start, name.start) for word, name in pairs]
         facts = {"word": word.text, "name": name.text}
         if fragment.has_block and fragment.word != "def":
             yield Slip("missing-def", word.start, name.end, [swap(word, "def")], facts=facts)
-        yield Slip("type-declaration", word.start, word.end, changes, "", facts, fragment.at(2).text != "=")
+        yield Slip("type-declaration", word.start, word.end, patches, "", facts, fragment.at(2).text != "=")
 
 
 def line_of_prose(fragment: Fragment) -> Iterator[Slip]:
-    """A sentence on a line of its own: a comment that has lost its `#`."""
+    """Yield a slip for a sentence on a line of its own, such as a comment that has lost its `#`."""
     tokens = fragment.tokens
     words = [token for token in tokens if token.kind is Kind.NAME]
     if (
@@ -100,8 +101,8 @@ def line_of_prose(fragment: Fragment) -> Iterator[Slip]:
     is_foreign = not any(word.text.isascii() or word.text in fragment.known_names for word in words)
     is_code = any(token.text in "=＝" or token.nesting for token in tokens)
     if (is_sentence or is_foreign) and not is_code and all(map(_fits_prose, tokens)):
-        changes = [Change(0, len(fragment.text))]
-        yield Slip("text-without-quotes", 0, tokens[-1].end, changes, "line", is_guess=True)
+        patches = [Patch(0, len(fragment.text))]
+        yield Slip("text-without-quotes", 0, tokens[-1].end, patches, "line", is_guess=True)
 
 
 def text_without_quotes(fragment: Fragment) -> Iterator[Slip]:
@@ -120,9 +121,7 @@ def text_without_quotes(fragment: Fragment) -> Iterator[Slip]:
         if is_unknown and (_has_adjacent_words(tokens) or tokens[-1].text in "!?:！？：。"):
             start, end = tokens[0].start, tokens[-1].end
             facts = {"text": fragment.text[start:end]}
-            yield Slip(
-                "text-without-quotes", start, end, [Change(start, end, "''")], "", facts, is_guess=True
-            )
+            yield Slip("text-without-quotes", start, end, [Patch(start, end, "''")], "", facts, is_guess=True)
 
 
 def _fits_prose(token: Token) -> bool:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from causeline.stages.syntax.fragment import Change, Fragment, Slip, insert, swap
+from causeline.source.patches import Patch
+from causeline.stages.syntax.fragment import Fragment, Slip, insert, swap
 from causeline.stages.syntax.slips.names import ASSIGNING
 from causeline.stages.syntax.tokens import HEADER_WORDS, Kind, Token
 
@@ -50,11 +51,11 @@ def equals_for_comparison(fragment: Fragment) -> Iterator[Slip]:
     if signs:
         first = fragment.at(signs[0])
         variant = "return" if fragment.word == "return" else "call" if fragment.is_in_call(signs[0]) else ""
-        changes = [swap(fragment.at(index), "==") for index in signs]
-        yield Slip("equals-for-comparison", first.start, first.end, changes, variant, is_guess=bool(variant))
+        patches = [swap(fragment.at(index), "==") for index in signs]
+        yield Slip("equals-for-comparison", first.start, first.end, patches, variant, is_guess=bool(variant))
 
 
-def _dictionary_colons(fragment: Fragment, opener: int) -> list[Change]:
+def _dictionary_colons(fragment: Fragment, opener: int) -> list[Patch]:
     inside = (
         token for token, holder in zip(fragment.tokens, fragment.holders, strict=True) if holder == opener
     )
@@ -65,17 +66,17 @@ def foreign_operator(fragment: Fragment) -> Iterator[Slip]:
     for before, after in pairwise(fragment.tokens):
         if before.kind is after.kind is Kind.SIGN and (joined := before.text + after.text) in _SPLIT:
             facts = {"wrong": fragment.text[before.start : after.end], "right": joined}
-            changes = [Change(before.start, after.end, joined)]
-            yield Slip("wrong-operator", before.start, after.end, changes, "split", facts)
+            patches = [Patch(before.start, after.end, joined)]
+            yield Slip("wrong-operator", before.start, after.end, patches, "split", facts)
     for variant, table in (("", _FOREIGN), ("reversed", _REVERSED)):
         if found := [
             token
             for index, token in enumerate(fragment.tokens)
             if token.text in table and (token.text != "!" or not fragment.at(index - 1).ends_value)
         ]:
-            changes = [swap(token, f" {table[token.text]} ") for token in found]
+            patches = [swap(token, f" {table[token.text]} ") for token in found]
             facts = {"wrong": found[0].text, "right": table[found[0].text]}
-            yield Slip("wrong-operator", found[0].start, found[0].end, changes, variant, facts)
+            yield Slip("wrong-operator", found[0].start, found[0].end, patches, variant, facts)
     for index, token in enumerate(fragment.tokens):
         is_last = fragment.at(index + 1).text in ("", ";")
         if token.text in ("++", "--") and is_last and fragment.at(index - 1).ends_value:
@@ -84,7 +85,7 @@ def foreign_operator(fragment: Fragment) -> Iterator[Slip]:
 
 
 def foreign_comment(fragment: Fragment) -> Iterator[Slip]:
-    """A comment as in C. After code, only two or more words show that `//` is no division."""
+    """Yield a slip for a comment as in C. After code, it takes two words to show that `//` is no division."""
     for index, token in enumerate(fragment.tokens):
         words = (fragment.at(index + 1).kind, fragment.at(index + 2).kind) == (Kind.NAME, Kind.NAME)
         is_line_comment = token.text == "//" and (words or fragment.at(index - 1).text in ("", ";", ":"))
@@ -103,16 +104,16 @@ def stray_backslash(fragment: Fragment) -> Iterator[Slip]:
             is_cut_short = bool(after.text) or (index > 0 and not fragment.at(index - 1).ends_value)
             yield Slip("stray-backslash", token.start, token.end, [swap(token, "")], is_guess=is_cut_short)
         elif after.start == token.end and after.text in ("n", "t"):
-            changes = [Change(*match.span()) for match in re.finditer(r"\\[nt]", fragment.text)]
+            patches = [Patch(*match.span()) for match in re.finditer(r"\\[nt]", fragment.text)]
             facts = {"escape": "\\" + after.text}
-            yield Slip("stray-backslash", token.start, after.end, changes, "escape", facts, is_guess=True)
+            yield Slip("stray-backslash", token.start, after.end, patches, "escape", facts, is_guess=True)
         else:
             yield Slip("stray-backslash", token.start, token.end, [swap(token, "/")], "inside", is_guess=True)
         return
 
 
 def two_statements(fragment: Fragment) -> Iterator[Slip]:
-    """A whole statement, and then what can only be the start of another."""
+    """Yield a slip for a whole statement followed by what can only be the start of another."""
     for index, token in fragment.outermost():
         before, after = fragment.at(index - 1), fragment.at(index + 1)
         is_start = token.text in (*HEADER_WORDS, "return", "print", "import") or after.text in ASSIGNING
@@ -120,14 +121,14 @@ def two_statements(fragment: Fragment) -> Iterator[Slip]:
         if index < 2 or not is_start or token.kind not in (Kind.NAME, Kind.KEYWORD):
             continue
         if before.ends_value or (before.text == ":" and token.text in HEADER_WORDS):
-            if not Fragment(fragment.text[: token.start]).verdict:
-                changes, facts = [Change(0, token.start)], {"second": token.text}
-                yield Slip("two-statements", token.start, token.end, changes, facts=facts, is_guess=True)
+            if not Fragment(fragment.text[: token.start]).rejection:
+                patches, facts = [Patch(0, token.start)], {"second": token.text}
+                yield Slip("two-statements", token.start, token.end, patches, facts=facts, is_guess=True)
             return
 
 
 def missing_separator(fragment: Fragment) -> Iterator[Slip]:
-    """Two values side by side."""
+    """Yield slips for two values side by side, with no comma or operator between them."""
     gaps = [
         index
         for index, (before, after) in enumerate(pairwise(fragment.tokens), 1)
@@ -141,9 +142,9 @@ def missing_separator(fragment: Fragment) -> Iterator[Slip]:
     facts = {"left": before.text, "right": after.text}
 
     def joined_by(sign: str, rule: str, variant: str = "") -> Slip:
-        changes = [insert(fragment.at(gap - 1).end, sign) for gap in gaps]
+        patches = [insert(fragment.at(gap - 1).end, sign) for gap in gaps]
         end = before.end if "\n" in fragment.text[before.end : after.start] else after.end
-        return Slip(rule, before.start, end, changes, variant, facts, is_guess=True)
+        return Slip(rule, before.start, end, patches, variant, facts, is_guess=True)
 
     if before.text in _FUNCTIONS and before.text not in fragment.known_names:
         yield joined_by("+", "call-without-brackets")
@@ -168,7 +169,7 @@ def unfinished_line(fragment: Fragment) -> Iterator[Slip]:
 
 
 def sign_out_of_place(fragment: Fragment) -> Iterator[Slip]:
-    """Where Python gave up, a value is missing or a sign is one too many."""
+    """Yield slips for a missing value or a stray sign at the place where Python gave up."""
     index = min(fragment.stop, len(fragment.tokens) - 1)
     before, token = fragment.at(index - 1), fragment.at(index)
     if fragment.last.text == ":" and fragment.word not in HEADER_WORDS and not fragment.has_block:
@@ -177,8 +178,8 @@ def sign_out_of_place(fragment: Fragment) -> Iterator[Slip]:
         yield _extra(token, "unknown")
     if before.text and not before.ends_value and not token.is_value:
         facts = {"left": before.text, "right": token.text}
-        changes = [insert(token.start, " _ ")]
-        yield Slip("missing-value", before.start, token.end, changes, facts=facts, is_guess=True)
+        patches = [insert(token.start, " _ ")]
+        yield Slip("missing-value", before.start, token.end, patches, facts=facts, is_guess=True)
     if token.kind is Kind.SIGN and not token.nesting:
         yield _extra(token, "")
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from causeline.stages.syntax.fragment import Change, Fragment, Slip, insert, swap
+from causeline.source.patches import Patch
+from causeline.stages.syntax.fragment import Fragment, Slip, insert, swap
 from causeline.stages.syntax.tokens import CLOSER_OF, Kind, Token
 
 _CODE_AFTER_TEXT = re.compile(r"[\s,:+%)\]}]*$")
@@ -36,11 +37,11 @@ def unclosed_quote(fragment: Fragment) -> Iterator[Slip]:
             yield from _closings(fragment, token)
 
 
-def _slip(token: Token, variant: str, changes: list[Change], start: int | None = None) -> Slip:
+def _slip(token: Token, variant: str, patches: list[Patch], start: int | None = None) -> Slip:
     start, end = (token.start, token.end) if start is None else (start, start + 2)
     if variant == "unopened":
         start, end = token.quote_start, token.quote_start + 1
-    return Slip("unclosed-quote", start, end, changes, variant, {"quote": token.quote}, is_guess=True)
+    return Slip("unclosed-quote", start, end, patches, variant, {"quote": token.quote}, is_guess=True)
 
 
 def _closings(fragment: Fragment, token: Token) -> Iterator[Slip]:
@@ -69,48 +70,48 @@ def _unopened(fragment: Fragment, index: int) -> Iterator[Slip]:
 
 
 def apostrophe(fragment: Fragment) -> Iterator[Slip]:
-    """`'It's late'`"""
+    """Yield a slip for an apostrophe that ends its text early, as in `'It's late'`."""
     for token in fragment.tokens:
         if token.kind is Kind.TEXT and token.quote == "'":
             marks = re.compile(r"(?<=[A-Za-z])'(?=(?:[stdm]|re|ve|ll|clock|[A-Z][a-z]+)\b)")
             if marks.match(fragment.text, token.end - 1):
-                changes = [insert(mark.start(), "\\") for mark in marks.finditer(fragment.text, token.start)]
-                yield Slip("apostrophe-in-text", token.end - 1, token.end, changes)
+                patches = [insert(mark.start(), "\\") for mark in marks.finditer(fragment.text, token.start)]
+                yield Slip("apostrophe-in-text", token.end - 1, token.end, patches)
                 return
 
 
 def doubled_quotes(fragment: Fragment) -> Iterator[Slip]:
-    """Two quotes at each end of a text: Python reads an empty text, loose words, and another empty one."""
+    """Yield a slip for two quotes at each end of a text, which Python reads as words between empty texts."""
     empty = [token for token in fragment.tokens if token.text in ('""', "''")]
     if len(empty) == 2 and fragment.text[empty[0].end : empty[0].end + 1].isalnum():
-        changes = [swap(token, token.quote) for token in empty]
-        yield Slip("doubled-quotes", empty[0].start, empty[1].end, changes, facts={"quote": empty[0].quote})
+        patches = [swap(token, token.quote) for token in empty]
+        yield Slip("doubled-quotes", empty[0].start, empty[1].end, patches, facts={"quote": empty[0].quote})
 
 
 def text_over_lines(fragment: Fragment) -> Iterator[Slip]:
-    """A text in ordinary quotes that is closed on a later line."""
+    """Yield a slip for a text in ordinary quotes that is closed on a later line."""
     token = next((token for token in fragment.tokens if token.kind is Kind.OPEN_TEXT), None)
     if token and (closing := fragment.text.find(token.quote, token.end)) >= 0:
         lines = fragment.text.count("\n", token.start, closing)
         if lines <= _LONGEST_TEXT:
-            changes = [insert(position, token.quote * 2) for position in (token.quote_start, closing)]
-            yield _slip(token, "over-lines", changes)
+            patches = [insert(position, token.quote * 2) for position in (token.quote_start, closing)]
+            yield _slip(token, "over-lines", patches)
 
 
 def unreadable_text(fragment: Fragment) -> Iterator[Slip]:
-    """An f-string's braces, or a backslash that starts an escape such as `\\U`."""
+    """Yield slips for an f-string's braces, or for a backslash that starts an escape such as `\\U`."""
     for index, token in enumerate(fragment.tokens):
         is_formatted = (
             token.kind is Kind.TEXT and "f" in token.text[: token.quote_start - token.start].lower()
         )
         is_suspect = is_formatted or (token.kind is Kind.TEXT and "\\" in token.text)
-        if not is_suspect or not Fragment(token.text).verdict:
+        if not is_suspect or not Fragment(token.text).rejection:
             continue
         escape = re.search(r"\\[UuxN]", token.text)
-        if escape and not Fragment(token.text.replace("\\", "/")).verdict:
+        if escape and not Fragment(token.text.replace("\\", "/")).rejection:
             start, end = token.start + escape.start(), token.start + escape.end()
-            changes = [swap(token, "''")]
-            yield Slip("backslash-in-text", start, end, changes, facts={"escape": escape[0]}, is_guess=True)
+            patches = [swap(token, "''")]
+            yield Slip("backslash-in-text", start, end, patches, facts={"escape": escape[0]}, is_guess=True)
         elif is_formatted:
             yield from _format_slips(fragment, index)
         return
@@ -125,5 +126,5 @@ def _format_slips(fragment: Fragment, index: int) -> Iterator[Slip]:
     yield Slip("broken-f-string", token.start, token.end, [swap(token, "''")], variant, is_guess=True)
     for later in fragment.tokens[index + 1 : index + 20]:
         if surplus > 0 and later.kind is Kind.TEXT and "}" in later.text:
-            changes, facts = [Change(token.start, later.end, "''")], {"quote": token.quote}
-            yield Slip("broken-f-string", token.start, later.end, changes, "quotes", facts, is_guess=True)
+            patches, facts = [Patch(token.start, later.end, "''")], {"quote": token.quote}
+            yield Slip("broken-f-string", token.start, later.end, patches, "quotes", facts, is_guess=True)
