@@ -23,7 +23,7 @@ _FEWEST_SUSPICIONS = 10
 
 @dataclass(frozen=True)
 class HeldOut:
-    """`is_open` tells the programs in which nothing else was found: only there does a suspicion matter."""
+    """Held-out scores. `is_open` marks the programs with no other finding, where a suspicion matters."""
 
     logits: Scores
     labels: NDArray[np.int64]
@@ -40,7 +40,7 @@ class Calibration:
 
 
 def calibrate(held_out: HeldOut) -> Calibration:
-    """One temperature, and one offset a label, since mutants don't come in the real mix of labels."""
+    """Fit one temperature, and one offset a label, since mutants don't come in the real mix of labels."""
 
     def probabilities_for(parameters: Scores) -> Scores:
         return softmax(held_out.logits / np.exp(parameters[0]) + parameters[1:])
@@ -65,9 +65,7 @@ def calibrate(held_out: HeldOut) -> Calibration:
 
 
 def _threshold(probabilities: Scores, labels: NDArray[np.int64]) -> float | None:
-    """The lowest probability from which a suspected crash is mostly right, and correct programs are left
-    alone.
-    """
+    """Return the lowest probability from which suspected crashes are mostly right and spare correct code."""
     columns = np.array([_LABELS.index(label) for label in CRASHES])
     suspected, confidence = (
         columns[probabilities[:, columns].argmax(axis=1)],

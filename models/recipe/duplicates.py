@@ -18,7 +18,7 @@ _CONVERSIONS = ("int", "float", "eval")
 
 
 def skeleton(code: str) -> tuple[str, ...]:
-    """What near-duplicates share: the tokens, with the author's own names numbered as they appear."""
+    """Return the tokens with the author's own names numbered, which is what near-duplicates share."""
     numbers: dict[str, int] = {}
     shape: list[str] = []
     for token, following in pairwise([*_tokens(code), ""]):

@@ -19,7 +19,7 @@ _RAREST_WORD = 3
 _FORESEEN_KEPT = 0.5
 
 
-class Evidence(StrEnum):
+class InputLevel(StrEnum):
     """How much the model is shown. One model serves for all, as an editor may run programs or not."""
 
     CODE = "code"
@@ -28,12 +28,12 @@ class Evidence(StrEnum):
 
 
 _STAGES = {
-    Evidence.CODE: {Stage.SYNTAX},
-    Evidence.RULES: {Stage.SYNTAX, Stage.RULES},
-    Evidence.REHEARSAL: {Stage.SYNTAX, Stage.RULES, Stage.RUN},
+    InputLevel.CODE: {Stage.SYNTAX},
+    InputLevel.RULES: {Stage.SYNTAX, Stage.RULES},
+    InputLevel.REHEARSAL: {Stage.SYNTAX, Stage.RULES, Stage.RUN},
 }
 # Rehearsals are slow to make, and the code alone is needed only for measuring.
-_EVIDENCE_SHARES = {Evidence.CODE: 0.3, Evidence.RULES: 0.45, Evidence.REHEARSAL: 0.25}
+_LEVEL_SHARES = {InputLevel.CODE: 0.3, InputLevel.RULES: 0.45, InputLevel.REHEARSAL: 0.25}
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,14 @@ class Shown:
     """A sample as the model sees it. `found` is the label that the other stages gave it."""
 
     sample: Sample
-    evidence: Evidence
+    level: InputLevel
     marked: Features
     found: Label
 
 
 @dataclass(frozen=True)
-class Example:
-    """`rows` are the indexes of the rows that cause the error, where that is known."""
+class TrainingExample:
+    """One window of a sample, with its labels. `rows` index the rows that cause the error, if known."""
 
     window: Window
     label: Label
@@ -56,24 +56,24 @@ class Example:
     rows: tuple[int, ...]
 
 
-def show(sample: Sample, evidence: Evidence) -> Shown:
+def show(sample: Sample, level: InputLevel) -> Shown:
     assignment = Assignment(name=sample.problem, files=("*",), prelude=sample.prelude)
-    settings = Settings(assignment=assignment, stages=frozenset(_STAGES[evidence]))
+    settings = Settings(assignment=assignment, stages=frozenset(_STAGES[level]))
     analysis = finished_analysis(Document(sample.code), settings)
-    return Shown(sample, evidence, analysis.features(), analysis.decision().label)
+    return Shown(sample, level, analysis.features(), analysis.decision().label)
 
 
-def show_all(samples: Sequence[Sample], evidence: Sequence[Evidence], jobs: int) -> list[Shown]:
-    """This runs the samples' programs, under the guards."""
-    shown = mapped(show, samples, evidence, jobs=jobs, chunk=32)
+def show_all(samples: Sequence[Sample], levels: Sequence[InputLevel], jobs: int) -> list[Shown]:
+    """Return each sample as the model sees it at its level. This runs the programs, in the sandbox."""
+    shown = mapped(show, samples, levels, jobs=jobs, chunk=32)
     return list(track(shown, "Marking programs", total=len(samples), console=Console(stderr=True)))
 
 
-def draw_evidence(count: int, random: Random) -> list[Evidence]:
-    return random.choices(list(_EVIDENCE_SHARES), list(_EVIDENCE_SHARES.values()), k=count)
+def draw_levels(count: int, random: Random) -> list[InputLevel]:
+    return random.choices(list(_LEVEL_SHARES), list(_LEVEL_SHARES.values()), k=count)
 
 
-def make_examples(shown: Sequence[Shown], size: int, random: Random) -> list[Example]:
+def make_examples(shown: Sequence[Shown], size: int, random: Random) -> list[TrainingExample]:
     examples = []
     for each in shown:
         sample = each.sample
@@ -86,11 +86,11 @@ def make_examples(shown: Sequence[Shown], size: int, random: Random) -> list[Exa
         if holding or len(pieces) == 1 or not sample.label.is_error:
             window = holding[0] if holding else random.choice(pieces)
             rows = tuple(index for index, line in enumerate(window.lines) if line in lines)
-            examples.append(Example(window, sample.label, sample.kinds, rows))
+            examples.append(TrainingExample(window, sample.label, sample.kinds, rows))
     return examples
 
 
-def vocabulary_of(examples: Sequence[Example]) -> list[str]:
+def vocabulary_of(examples: Sequence[TrainingExample]) -> list[str]:
     counts = Counter(word for example in examples for word in example.window.words)
     # RoBERTa's position numbers rely on padding being word 1.
     special = [START, PADDING, UNKNOWN_WORD]

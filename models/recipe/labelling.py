@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from causeline import Document, Label, Settings, diagnose
@@ -28,8 +28,8 @@ _PLAIN_MODULES = (
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """`line` is the student's line that fails. `outputs` has what each finished test printed or returned.
+class RunResult:
+    """A program's label, its failing `line`, and what each finished test printed or returned.
 
     `label` is None when a guard stopped the program, which shows nothing about it.
     """
@@ -38,6 +38,36 @@ class Verdict:
     line: int | None = None
     outputs: tuple[str, ...] = ()
     is_endless: bool = False
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A sample that has no label yet. `history` names what was done to it, and `lines` hold its mistakes."""
+
+    problem: str
+    code: str
+    tests: tuple[Test, ...]
+    prelude: str = ""
+    libraries: bool = False
+    is_exercise: bool = False
+    history: str = ""
+    lines: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class LabelledDraft:
+    """A draft that was run, with the kind of each of its mistakes. The one that the run met comes first."""
+
+    draft: Draft
+    kinds: tuple[Label, ...] = ()
+    effect_line: int | None = None
+
+    @property
+    def label(self) -> Label:
+        return self.kinds[0] if self.kinds else Label.NO_ERROR
+
+
+Labeller = Callable[[Sequence[Draft]], Iterable[RunResult]]
 
 
 def imports_only_plain_modules(code: str) -> bool:
@@ -49,13 +79,13 @@ def imports_only_plain_modules(code: str) -> bool:
     )
 
 
-def label_program(code: str, tests: Sequence[Test], prelude: str = "", libraries: bool = False) -> Verdict:
-    """The first error met. A test that expects nothing can fail only by a crash or an endless run."""
+def label_program(code: str, tests: Sequence[Test], prelude: str = "", libraries: bool = False) -> RunResult:
+    """Return the first error that the tests meet. One that expects nothing can only crash or never end."""
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(code, "<student>", "exec", dont_inherit=True)
     except SyntaxError as error:
-        return Verdict(Label.of_exception(type(error).__name__), error.lineno)
+        return RunResult(Label.of_exception(type(error).__name__), error.lineno)
     session = _session(code, prelude, libraries)
     attempts, outputs = [], []
     for number, fields in enumerate(tests, 1):
@@ -63,19 +93,23 @@ def label_program(code: str, tests: Sequence[Test], prelude: str = "", libraries
         attempts.append(Attempt(number, test, run_test(session, test)))
         outcome = attempts[-1].run.outcome
         if outcome.ending in (Ending.BLOCKED, Ending.LOST):
-            return Verdict(None)
+            return RunResult(None)
         if outcome.ending is not Ending.FINISHED:
             break  # No later test can change the label.
         outputs.append((outcome.returned or "") if test.call else outcome.stdout)
     if not (failures := failures_in(attempts)):
-        return Verdict(Label.NO_ERROR, None, tuple(outputs))
+        return RunResult(Label.NO_ERROR, None, tuple(outputs))
     label, run = failures[0].label, failures[0].run
     is_endless = run.outcome.ending not in (Ending.FINISHED, Ending.CRASHED)
-    return Verdict(label, run.line if run.outcome.crash else None, tuple(outputs), is_endless)
+    return RunResult(label, run.line if run.outcome.crash else None, tuple(outputs), is_endless)
+
+
+def label_draft(draft: Draft) -> RunResult:
+    return label_program(draft.code, draft.tests, draft.prelude, draft.libraries)
 
 
 def foreseen_label(code: str, prelude: str = "") -> Label:
-    """The label that the compiler and the rules give, with nothing run."""
+    """Return the label that the compiler and the rules give, with nothing run."""
     assignment = Assignment(name="training", files=("*",), prelude=prelude) if prelude else None
     settings = Settings(stages=frozenset({Stage.SYNTAX, Stage.RULES}), assignment=assignment)
     return diagnose(Document(code), settings).label

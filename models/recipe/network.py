@@ -1,4 +1,4 @@
-"""Cutting a pretrained encoder down to a token classifier over the marking's few hundred words."""
+"""Cutting a pretrained encoder down to a token classifier over the model's few hundred input words."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def word_tokenizer(vocabulary: Sequence[str]) -> Tokenizer:
 
 
 def build_network(encoder: str, layers: int, vocabulary: Sequence[str]) -> Any:
-    """The encoder's lowest layers. Each word starts as the mean of its English pieces' embeddings."""
+    """Return the encoder's lowest layers. Each word starts as the mean of its English pieces' embeddings."""
     network = AutoModelForTokenClassification.from_pretrained(
         encoder, num_hidden_layers=layers, num_labels=ROW_SCORE + 1
     )
@@ -47,7 +47,7 @@ def build_network(encoder: str, layers: int, vocabulary: Sequence[str]) -> Any:
 
 
 def without_dropout(network: Any) -> Any:
-    """Dropout is slow on a CPU, and a short training doesn't get far enough to overfit."""
+    """Turn dropout off: it is slow on a CPU, and a short training doesn't get far enough to overfit."""
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0

@@ -15,7 +15,7 @@ from models.recipe.network import without_dropout
 
 
 def restore_network(folder: Path) -> tuple[Any, Tokenizer]:
-    """The int8 weights are scaled back up. What rounding lost, a little training regains."""
+    """Return a bundle's network, with its int8 weights scaled back up. Training regains what was rounded."""
     manifest = read_manifest(folder)
     graph = onnx.load_from_string(read_part(folder, manifest, NETWORK)).graph
     stored = {each.name: to_array(each) for each in graph.initializer}

@@ -22,10 +22,10 @@ from causeline.stages.model.classifier import load_classifier
 from causeline.stages.model.features import MARKING_VERSION, Setting
 from models.recipe.calibration import HeldOut, calibrate
 from models.recipe.examples import (
-    Evidence,
-    Example,
+    InputLevel,
     Shown,
-    draw_evidence,
+    TrainingExample,
+    draw_levels,
     make_examples,
     show_all,
     vocabulary_of,
@@ -53,7 +53,7 @@ _SHOWN = TypeAdapter(list[Shown])
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """With a `start` bundle, `encoder` and `layers` are that bundle's."""
+    """The options of a training run. With a `start` bundle, `encoder` and `layers` are that bundle's."""
 
     corpus: Path
     out: Path
@@ -69,7 +69,7 @@ class Plan:
 
 
 def retrain(plan: Plan) -> None:
-    """Each slow step leaves its result in the work folder, under a name that tells what it was made from."""
+    """Train and export a model. Each slow step is cached in the work folder, under a hash of its inputs."""
     console = Console(stderr=True, markup=False, highlight=False)
     started_from = read_manifest(plan.start) if plan.start else None
     manifest = Manifest(
@@ -78,7 +78,7 @@ def retrain(plan: Plan) -> None:
     plan.work.mkdir(parents=True, exist_ok=True)
     samples, held_out = _samples(plan)
     random = Random(plan.seed)
-    examples = make_examples(_shown(plan, samples, draw_evidence(len(samples), random)), _WINDOW, random)
+    examples = make_examples(_shown(plan, samples, draw_levels(len(samples), random)), _WINDOW, random)
     console.print(f"{len(examples)} examples to learn from, and {len(held_out)} programs to calibrate on")
 
     torch.manual_seed(plan.seed)
@@ -89,8 +89,8 @@ def retrain(plan: Plan) -> None:
 
     fp32, int8 = plan.work / "fp32", plan.work / "int8"
     export_bundles(network, tokenizer, manifest, fp32=fp32, int8=int8)
-    every_way = [evidence for evidence in Evidence for _ in held_out]
-    fitted = calibrate(_score(int8, _shown(plan, held_out * len(Evidence), every_way)))
+    every_way = [level for level in InputLevel for _ in held_out]
+    fitted = calibrate(_score(int8, _shown(plan, held_out * len(InputLevel), every_way)))
     fields = {"temperature": fitted.temperature, "offsets": fitted.offsets, "thresholds": fitted.thresholds}
     for folder in (int8, fp32):
         write_manifest(manifest.model_copy(update=fields), folder)
@@ -102,7 +102,7 @@ def retrain(plan: Plan) -> None:
 
 
 def _samples(plan: Plan) -> tuple[list[Sample], list[Sample]]:
-    """Those to learn from, and those to calibrate on: the corpus's dev split, or a share of what it has."""
+    """Return the samples to learn from, and those to calibrate on: the dev split, or a share of all."""
     has_splits = (plan.corpus / "train").is_dir() and (plan.corpus / "dev").is_dir()
     folder = plan.corpus / "train" if (plan.corpus / "train").is_dir() else plan.corpus
     dev = read_corpus(plan.corpus / "dev") if has_splits else []
@@ -135,15 +135,15 @@ def _hold_some_out(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], 
     return without_near_duplicates(samples, (sample.code for sample in held_out)), held_out
 
 
-def _shown(plan: Plan, samples: Sequence[Sample], evidence: Sequence[Evidence]) -> list[Shown]:
-    path = plan.work / f"marked-{_fingerprint(MARKING_VERSION, samples, evidence)}.json"
+def _shown(plan: Plan, samples: Sequence[Sample], levels: Sequence[InputLevel]) -> list[Shown]:
+    path = plan.work / f"marked-{_fingerprint(MARKING_VERSION, samples, levels)}.json"
     if not path.exists():
-        path.with_suffix(".part").write_bytes(_SHOWN.dump_json(show_all(samples, evidence, plan.jobs)))
+        path.with_suffix(".part").write_bytes(_SHOWN.dump_json(show_all(samples, levels, plan.jobs)))
         path.with_suffix(".part").replace(path)
     return _SHOWN.validate_json(path.read_bytes())
 
 
-def _network(plan: Plan, examples: Sequence[Example]) -> tuple[Any, Tokenizer]:
+def _network(plan: Plan, examples: Sequence[TrainingExample]) -> tuple[Any, Tokenizer]:
     if plan.start:
         return restore_network(plan.start)
     vocabulary = vocabulary_of(examples)
@@ -156,12 +156,12 @@ def _fingerprint(*ingredients: object) -> str:
 
 def _score(folder: Path, shown: Sequence[Shown]) -> HeldOut:
     classifier = load_classifier(folder)
-    settings: dict[Setting, Evidence] = {"not run": Evidence.RULES, "rehearsed": Evidence.REHEARSAL}
+    settings: dict[Setting, InputLevel] = {"not run": InputLevel.RULES, "rehearsed": InputLevel.REHEARSAL}
     return HeldOut(
         logits=np.array([classifier.read(each.marked).labels for each in shown]),
         labels=np.array([list(Label).index(each.sample.label) for each in shown]),
         is_open={
-            setting: np.array([each.evidence is evidence and not each.found.is_error for each in shown])
-            for setting, evidence in settings.items()
+            setting: np.array([each.level is level and not each.found.is_error for each in shown])
+            for setting, level in settings.items()
         },
     )

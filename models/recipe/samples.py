@@ -21,17 +21,23 @@ from bench.records import DataError, first_complaint, read_text
 from causeline import Document, Label
 from models.recipe.duplicates import skeleton
 from models.recipe.exercises import Exercise, load_data_science, load_exercises, missing_libraries
-from models.recipe.labelling import Test, imports_only_plain_modules
-from models.recipe.mutations.breeding import breed
+from models.recipe.labelling import (
+    Draft,
+    LabelledDraft,
+    Labeller,
+    Test,
+    imports_only_plain_modules,
+    label_draft,
+)
 from models.recipe.mutations.mixes import DATA_SCIENCE, FIRST_COURSE
-from models.recipe.mutations.specimen import Bred, Judge, Specimen, label_specimen
+from models.recipe.mutations.sampling import sample_mutants
 from models.recipe.sources import read_submissions
 
-_PARENT_LINES = 30
-_PARENTS_PER_PROBLEM = 40
+_SEED_LINES = 30
+_SEEDS_PER_PROBLEM = 40
 _TESTS_PER_PROBLEM = 3
 _DATA_SCIENCE_SHARE = 0.07
-# Fewer are not worth the seconds that it takes to import the libraries.
+# Fewer mutants are not worth the seconds that it takes to import the libraries.
 _FEWEST_DATA_SCIENCE_MUTANTS = 25
 
 
@@ -66,7 +72,7 @@ def build_samples(
     exclude: Collection[str] = (),
     held_out: Iterable[str] = (),
 ) -> list[Sample]:
-    """The folder's submissions, the exercises and up to `mutants` mutants, each program once per problem.
+    """Return the folder's submissions, the exercises and up to `mutants` mutants, each once per problem.
 
     The folder is a corpus or has PyMETA's `train.csv`. Sources in `exclude` are left out. A near-duplicate
     of a program in `held_out` is neither kept nor mutated. Raises DataError.
@@ -96,24 +102,24 @@ def build_samples(
         return samples
 
     known = {sample.code for sample in samples}
-    parents = exercises + _short_correct_programs(corpus, random)
-    with _judge(jobs) as judge:
-        bred = chain(
-            breed(scripts, DATA_SCIENCE, science_count, known, judge, random),
-            breed(parents, FIRST_COURSE, mutants - science_count, known, judge, random),
+    seeds = exercises + _short_correct_programs(corpus, random)
+    with _labeller(jobs) as labeller:
+        labelled = chain(
+            sample_mutants(scripts, DATA_SCIENCE, science_count, known, labeller, random),
+            sample_mutants(seeds, FIRST_COURSE, mutants - science_count, known, labeller, random),
         )
-        progress = track(bred, "Labelling mutants", total=mutants, console=console)
-        return samples + [_mutant_sample(each) for each in progress if is_allowed(each.specimen.code)]
+        progress = track(labelled, "Labelling mutants", total=mutants, console=console)
+        return samples + [_mutant_sample(each) for each in progress if is_allowed(each.draft.code)]
 
 
 def without_near_duplicates(samples: Iterable[Sample], held_out: Iterable[str]) -> list[Sample]:
-    """The samples that differ from every held-out program by more than names, comments and spacing."""
+    """Return the samples that differ from every held-out program by more than names, comments and spacing."""
     barred = set(map(skeleton, held_out))
     return [sample for sample in samples if skeleton(sample.code) not in barred]
 
 
 def split_by_problem(samples: Sequence[Sample], share: float, seed: int) -> tuple[list[Sample], list[Sample]]:
-    """Samples to train on, and those of `share` of the problems to hold out. Raises DataError.
+    """Return the samples to train on, and those of `share` of the problems to hold out. Raises DataError.
 
     A program with a near-duplicate among the held-out ones is dropped from the first half.
     """
@@ -130,7 +136,7 @@ def split_by_problem(samples: Sequence[Sample], share: float, seed: int) -> tupl
 
 
 def write_samples(samples: Iterable[Sample], path: Path) -> None:
-    """One JSON object a line. The file appears whole or not at all."""
+    """Write one JSON object a line. The file appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(path.name + ".part")
     with unfinished.open("w", encoding="utf-8") as file:
@@ -139,7 +145,7 @@ def write_samples(samples: Iterable[Sample], path: Path) -> None:
 
 
 def read_samples(path: Path) -> list[Sample]:
-    """What `write_samples` wrote. Raises DataError."""
+    """Return the samples that `write_samples` wrote. Raises DataError."""
     adapter = TypeAdapter(Sample)
     samples = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
@@ -159,16 +165,16 @@ def _data_science(mutants: int, console: Console) -> list[Exercise]:
     return load_data_science()
 
 
-def _solutions(exercises: Iterable[Exercise]) -> list[Specimen]:
+def _solutions(exercises: Iterable[Exercise]) -> list[Draft]:
     return [
-        Specimen(each.id, solution, each.tests, each.prelude, each.libraries, is_exercise=True)
+        Draft(each.id, solution, each.tests, each.prelude, each.libraries, is_exercise=True)
         for each in exercises
         for solution in each.solutions
     ]
 
 
 def _tidy(code: str) -> str:
-    """One kind of line end and one at the end, as every mutant has: else they would tell real from made."""
+    """Return the code with line ends like a mutant's, so that they can't tell real from made."""
     return Document(code).source.rstrip() + "\n"
 
 
@@ -186,44 +192,44 @@ def real_sample(submission: Submission, problem: Problem) -> Sample:
     )
 
 
-def _mutant_sample(bred: Bred) -> Sample:
+def _mutant_sample(labelled: LabelledDraft) -> Sample:
     return Sample(
-        problem=bred.specimen.problem,
-        origin=f"mutation:{bred.specimen.history}",
-        code=bred.specimen.code,
-        prelude=bred.specimen.prelude,
-        label=bred.label,
-        cause_lines=bred.specimen.lines if bred.kinds else (),
-        effect_line=bred.effect_line,
-        kinds=bred.kinds,
+        problem=labelled.draft.problem,
+        origin=f"mutation:{labelled.draft.history}",
+        code=labelled.draft.code,
+        prelude=labelled.draft.prelude,
+        label=labelled.label,
+        cause_lines=labelled.draft.lines if labelled.kinds else (),
+        effect_line=labelled.effect_line,
+        kinds=labelled.kinds,
     )
 
 
-def _short_correct_programs(corpus: Sequence[tuple[Submission, Problem]], random: Random) -> list[Specimen]:
-    by_problem: dict[str, dict[str, Specimen]] = defaultdict(dict)
+def _short_correct_programs(corpus: Sequence[tuple[Submission, Problem]], random: Random) -> list[Draft]:
+    by_problem: dict[str, dict[str, Draft]] = defaultdict(dict)
     for submission, problem in corpus:
         code = _tidy(submission.code)
-        is_fit = code.count("\n") <= _PARENT_LINES and imports_only_plain_modules(code)
+        is_fit = code.count("\n") <= _SEED_LINES and imports_only_plain_modules(code)
         if submission.label is Label.NO_ERROR and problem.tests and is_fit:
-            by_problem[problem.id][code] = Specimen(problem.id, code, _few(problem.tests), problem.prelude)
+            by_problem[problem.id][code] = Draft(problem.id, code, _few(problem.tests), problem.prelude)
     return [
-        specimen
+        draft
         for programs in by_problem.values()
-        for specimen in random.sample(list(programs.values()), min(len(programs), _PARENTS_PER_PROBLEM))
+        for draft in random.sample(list(programs.values()), min(len(programs), _SEEDS_PER_PROBLEM))
     ]
 
 
 def _few(tests: Sequence[Test]) -> tuple[Test, ...]:
-    """The first test and the shortest others, which are quick and tend to be the edge cases."""
+    """Return the first test and the shortest others, which are quick and tend to be the edge cases."""
     others = sorted(tests[1:], key=lambda test: sum(map(len, test.values())))
     return (tests[0], *others[: _TESTS_PER_PROBLEM - 1])
 
 
 @contextmanager
-def _judge(jobs: int) -> Iterator[Judge]:
-    """A process runs one program at a time, so each further job takes a process of its own."""
+def _labeller(jobs: int) -> Iterator[Labeller]:
+    """Provide a function that labels drafts, with a process a job, as each runs one program at a time."""
     if jobs <= 1:
-        yield partial(map, label_specimen)
+        yield partial(map, label_draft)
         return
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        yield partial(pool.map, label_specimen, chunksize=4)
+        yield partial(pool.map, label_draft, chunksize=4)

@@ -13,7 +13,7 @@ _PYMETA, _QUESTION = "pymeta", "questionId"
 
 
 def read_submissions(folder: Path, exclude: Collection[str] = ()) -> list[tuple[Submission, Problem]]:
-    """The folder's submissions, less those of the sources in `exclude`. Raises DataError."""
+    """Return the folder's submissions, less those of the sources in `exclude`. Raises DataError."""
     is_pymeta = (folder / "train.csv").exists() and not (folder / "submissions.jsonl").exists()
     pairs = _read_pymeta(folder) if is_pymeta else read_corpus(folder)
     sources = {submission.source.casefold() for submission, _ in pairs}
@@ -30,7 +30,7 @@ def read_submissions(folder: Path, exclude: Collection[str] = ()) -> list[tuple[
 
 
 def _read_pymeta(folder: Path) -> list[tuple[Submission, Problem]]:
-    """The labels are the file's own. It has no tests, so these programs are never run or mutated."""
+    """Return PyMETA's rows with their own labels. They have no tests, so they are never run or mutated."""
     split = read_split(folder, "train")
     rows = read_rows(read_text(folder / "train.csv"), split.origin, (), optional=(_QUESTION,))
     pairs = []

@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from causeline import Label
 from causeline.stages.model.features import ERROR_KINDS, KIND_SCORES, LABEL_SCORES, PADDING, ROW_SCORE
-from models.recipe.examples import Example
+from models.recipe.examples import TrainingExample
 
 _BATCH = 16
 _BATCHES_SORTED_TOGETHER = 50
@@ -29,7 +29,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 120
 def finetune(
     network: Any,
     tokenizer: Tokenizer,
-    examples: Sequence[Example],
+    examples: Sequence[TrainingExample],
     epochs: float,
     seed: int,
     checkpoint: Path,
@@ -63,9 +63,11 @@ def finetune(
     network.cpu().eval()
 
 
-def _batches(examples: Sequence[Example], epochs: float, random: Random) -> list[list[Example]]:
-    """Programs of like length go together, so that little time is spent on padding."""
-    stream: list[Example] = []
+def _batches(
+    examples: Sequence[TrainingExample], epochs: float, random: Random
+) -> list[list[TrainingExample]]:
+    """Return shuffled batches of programs of like length, so that little time is spent on padding."""
+    stream: list[TrainingExample] = []
     wanted = max(1, round(len(examples) * epochs))
     while len(stream) < wanted:
         stream += random.sample(examples, min(len(examples), wanted - len(stream)))
@@ -79,7 +81,9 @@ def _batches(examples: Sequence[Example], epochs: float, random: Random) -> list
     return batches
 
 
-def _loss(network: Any, tokenizer: Tokenizer, batch: Sequence[Example], device: torch.device) -> torch.Tensor:
+def _loss(
+    network: Any, tokenizer: Tokenizer, batch: Sequence[TrainingExample], device: torch.device
+) -> torch.Tensor:
     padding = tokenizer.token_to_id(PADDING)
     encoded = [
         torch.tensor(tokenizer.encode(example.window.words, is_pretokenized=True).ids) for example in batch

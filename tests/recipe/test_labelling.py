@@ -29,20 +29,20 @@ DOUBLE = [{"stdin": "2\n", "stdout": "4\n"}, {"stdin": "0\n", "stdout": "0\n"}]
     ],
 )
 def test_label_and_line(code, label, line):
-    verdict = label_program(code, DOUBLE)
-    assert (verdict.label, verdict.line) == (label, line)
+    result = label_program(code, DOUBLE)
+    assert (result.label, result.line) == (label, line)
 
 
 def test_each_test_starts_afresh_after_the_prelude():
     code = "def add(x):\n    kept.append(x)\n    return kept"
     tests = [{"call": "add(1)", "returns": "[1.0]"}, {"code": "print(add(2))", "stdout": "[2]"}]
-    verdict = label_program(code, tests, prelude="kept = []")
-    assert (verdict.label, verdict.outputs) == (Label.NO_ERROR, ("[1]", "[2]\n"))
+    result = label_program(code, tests, prelude="kept = []")
+    assert (result.label, result.outputs) == (Label.NO_ERROR, ("[1]", "[2]\n"))
 
 
 def test_a_call_that_does_not_fit_has_no_line():
-    verdict = label_program("def f():\n    pass", [{"call": "f(1)", "returns": "1"}])
-    assert (verdict.label, verdict.line) == (Label.TYPE_ERROR, None)
+    result = label_program("def f():\n    pass", [{"call": "f(1)", "returns": "1"}])
+    assert (result.label, result.line) == (Label.TYPE_ERROR, None)
 
 
 def test_an_endless_run_is_told_from_a_wrong_answer():

@@ -4,18 +4,17 @@ import pytest
 
 from causeline import Label
 from models.recipe.exercises import load_data_science, missing_libraries
-from models.recipe.labelling import label_program
-from models.recipe.mutations import LIBRARY_MUTATORS, MUTATORS, Mutant, Program, restyle
+from models.recipe.labelling import Draft, label_program
+from models.recipe.mutations import LIBRARY_MUTATORS, MUTATORS, Mutant, parse_program, restyle
 from models.recipe.mutations.combining import merge
 from models.recipe.mutations.mixes import DATA_SCIENCE, FIRST_COURSE
-from models.recipe.mutations.specimen import Specimen
 
 BY_NAME = {mutator.name: mutator for mutator in MUTATORS}
 
 
 @pytest.fixture(scope="module")
 def solutions(exercises):
-    return [(Program(code), exercise.tests) for exercise in exercises for code in exercise.solutions]
+    return [(parse_program(code), exercise.tests) for exercise in exercises for code in exercise.solutions]
 
 
 @pytest.mark.parametrize("mutator", MUTATORS, ids=BY_NAME)
@@ -30,7 +29,7 @@ def test_only_slips_break_the_syntax_and_every_line_exists(solutions):
             if mutant := mutator.mutate(program, Random(1)):
                 assert mutant.code.split("\n")[mutant.line - 1].strip(), (mutator.name, mutant)
                 if not mutator.aims[0].is_compile_error:
-                    Program(mutant.code)
+                    parse_program(mutant.code)
 
 
 @pytest.mark.skipif(bool(missing_libraries()), reason="needs pandas, NumPy and scikit-learn")
@@ -39,7 +38,7 @@ def test_each_library_mutator_gives_a_label_that_it_aims_at():
 
     def labels(mutator):
         for script in scripts:
-            if mutant := mutator.mutate(Program(script.solutions[0]), Random(0)):
+            if mutant := mutator.mutate(parse_program(script.solutions[0]), Random(0)):
                 yield label_program(mutant.code, script.tests, script.prelude, libraries=True).label
 
     assert [each.name for each in LIBRARY_MUTATORS if not any(x in each.aims for x in labels(each))] == []
@@ -64,7 +63,7 @@ def test_a_mix_adds_up_and_aims_at_all_that_it_wants(mix):
     ],
 )
 def test_merged_mutants_keep_their_blamed_lines(one, other, merged):
-    both = merge("a\nb\nc\nd\n", [Specimen("p", code, (), lines=(line,)) for code, line in (one, other)])
+    both = merge("a\nb\nc\nd\n", [Draft("p", code, (), lines=(line,)) for code, line in (one, other)])
     assert (both and (both.code, both.lines)) == merged
 
 
@@ -98,15 +97,15 @@ def test_every_error_is_aimed_at():
     ],
 )
 def test_the_layout_is_kept_and_the_right_line_blamed(name, before, after, line):
-    assert BY_NAME[name].mutate(Program(before), Random(0)) == Mutant(after, line)
+    assert BY_NAME[name].mutate(parse_program(before), Random(0)) == Mutant(after, line)
 
 
 def test_a_mistake_with_no_place_gives_no_mutant():
-    assert BY_NAME["missing-base-case"].mutate(Program("print(1)"), Random(0)) is None
+    assert BY_NAME["missing-base-case"].mutate(parse_program("print(1)"), Random(0)) is None
 
 
 def test_restyled_solutions_differ_and_still_pass(solutions):
     random = Random(0)
-    restyled = [(restyle(program.code, random), program.code, tests) for program, tests in solutions]
+    restyled = [(restyle(program.source, random), program.source, tests) for program, tests in solutions]
     assert sum(new != old for new, old, _ in restyled) > 0.8 * len(solutions)
     assert [new for new, _, tests in restyled[::4] if label_program(new, tests).label.is_error] == []

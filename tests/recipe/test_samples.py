@@ -92,7 +92,7 @@ def test_a_held_out_program_is_neither_kept_nor_mutated(corpus, monkeypatch):
 
 def test_missing_libraries_are_named(monkeypatch, capsys):
     monkeypatch.setattr("models.recipe.samples.missing_libraries", lambda: ["pandas"])
-    monkeypatch.setattr("models.recipe.samples.breed", lambda *arguments: ())
+    monkeypatch.setattr("models.recipe.samples.sample_mutants", lambda *arguments: ())
     samples = build_samples(None, mutants=1000, seed=0, jobs=1)
     assert "install pandas" in capsys.readouterr().err
     assert not any("pandas" in sample.code for sample in samples)

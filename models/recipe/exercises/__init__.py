@@ -33,7 +33,7 @@ class Exercise:
 
 
 def load_exercises(folder: Path = _HERE, *, libraries: bool = False) -> list[Exercise]:
-    """Every first-course exercise. Its tests expect whatever its first solution gives."""
+    """Return the folder's exercises. Each one's tests expect whatever its first solution gives."""
     return [
         _exercise(f"exercise/{path.stem}/{name}", _Entry.model_validate(entry), folder, libraries)
         for path in sorted(folder.glob("*.toml"))
@@ -42,12 +42,12 @@ def load_exercises(folder: Path = _HERE, *, libraries: bool = False) -> list[Exe
 
 
 def load_data_science() -> list[Exercise]:
-    """Scripts that need pandas, NumPy and scikit-learn."""
+    """Return the scripts that need pandas, NumPy and scikit-learn."""
     return load_exercises(_HERE / "data_science", libraries=True)
 
 
 def missing_libraries() -> list[str]:
-    """The packages that `load_data_science` needs and that are not installed."""
+    """Return the packages that `load_data_science` needs and that are not installed."""
     return [package for module, package in _PACKAGE_OF_MODULE.items() if find_spec(module) is None]
 
 
@@ -60,11 +60,11 @@ def _exercise(name: str, entry: _Entry, folder: Path, libraries: bool) -> Exerci
         f"open({table!r}, 'w').write({(folder / table).read_text(encoding='utf-8')!r})\n"
         for table in entry.tables
     )
-    verdict = label_program(entry.solutions[0], inputs, prelude, libraries)
-    if verdict.label is not Label.NO_ERROR:
-        raise ValueError(f"the first solution of {name} fails with {verdict.label or 'a guard'}")
+    result = label_program(entry.solutions[0], inputs, prelude, libraries)
+    if result.label is not Label.NO_ERROR:
+        raise ValueError(f"the first solution of {name} fails with {result.label or 'a guard'}")
     tests = [
         {**test, "returns" if "call" in test else "stdout": output}
-        for test, output in zip(inputs, verdict.outputs, strict=True)
+        for test, output in zip(inputs, result.outputs, strict=True)
     ]
     return Exercise(name, tuple(entry.solutions), tuple(tests), prelude, libraries)

@@ -16,7 +16,7 @@ from models.recipe.mutations import (
     slips,
     values,
 )
-from models.recipe.mutations.program import Mutant, Mutator, Program
+from models.recipe.mutations.mutator import Mutant, Mutator, parse_program
 from models.recipe.mutations.rewrites import restyle
 
 
@@ -29,4 +29,4 @@ MUTATORS = _mutators_in(
 )
 LIBRARY_MUTATORS = _mutators_in(data_science)
 
-__all__ = ["LIBRARY_MUTATORS", "MUTATORS", "Mutant", "Mutator", "Program", "restyle"]
+__all__ = ["LIBRARY_MUTATORS", "MUTATORS", "Mutant", "Mutator", "parse_program", "restyle"]

@@ -9,7 +9,7 @@ from models.recipe.mutations import LIBRARY_MUTATORS, MUTATORS, Mutator, contain
 
 @dataclass(frozen=True)
 class Mix:
-    """`shares` add up to 1. That of NoError is for mutants that still pass, and for restyled twins."""
+    """Mutators, and each label's share of their mutants. NoError's is for those that pass, and for twins."""
 
     mutators: tuple[Mutator, ...]
     shares: Mapping[Label, float]

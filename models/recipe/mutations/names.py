@@ -6,7 +6,19 @@ from collections.abc import Iterator
 from random import Random
 
 from causeline.core.taxonomy import Label
-from models.recipe.mutations.program import Change, Changes, Program, mutator
+from causeline.source.patches import Patch
+from causeline.source.program import Program
+from models.recipe.mutations.editing import blame, delete, insert_after, insert_before, rename_attribute
+from models.recipe.mutations.mutator import Changes, mutator
+from models.recipe.mutations.places import (
+    calls_of,
+    find,
+    following,
+    function_of,
+    is_movable,
+    reads,
+    variables_in,
+)
 
 # Rewrites give these same names to correct programs, so none of them betrays a mutant.
 EVERYDAY_NAMES = (
@@ -38,124 +50,134 @@ def misspell(word: str, random: Random) -> str:
     return random.choice(usable or [word])
 
 
-def rename(program: Program, old: str, new: str) -> Change:
-    places: list[ast.Name | ast.arg] = [name for name in program.all(ast.Name) if name.id == old]
-    places += [parameter for parameter in program.all(ast.arg) if parameter.arg == old]
+def rename(program: Program, old: str, new: str) -> tuple[Patch, ...]:
+    places: list[ast.Name | ast.arg] = [name for name in find(program, ast.Name) if name.id == old]
+    places += [parameter for parameter in find(program, ast.arg) if parameter.arg == old]
     starts = sorted(map(program.start, places))
-    return Change(tuple((start, start + len(old), new) for start in starts))
+    return tuple(Patch(start, start + len(old), new) for start in starts)
 
 
 def initialisations(program: Program) -> Iterator[tuple[ast.Assign, str]]:
-    """Assignments of a constant or a written-out collection to a name."""
-    for node in program.all(ast.Assign):
+    """Yield the movable assignments of a constant or a written-out collection, each with its name."""
+    for node in find(program, ast.Assign):
         match node:
             case ast.Assign([ast.Name(name)], ast.Constant() | ast.List() | ast.Dict() | ast.Tuple()):
-                if program.is_movable(node) and node.lineno == node.end_lineno:
+                if is_movable(program, node) and node.lineno == node.end_lineno:
                     yield node, name
 
 
 def _next_use(program: Program, name: str, after: ast.stmt) -> ast.Name | None:
-    return next((use for use in program.all(ast.Name) if use.id == name and use.lineno > after.lineno), None)
+    return next(
+        (use for use in find(program, ast.Name) if use.id == name and use.lineno > after.lineno), None
+    )
 
 
 @mutator(Label.NAME_ERROR)
 def misspelt_name(program: Program, random: Random) -> Changes:
-    for name in program.reads():
-        yield program.replace(name, misspell(name.id, random))
+    for name in reads(program):
+        yield program.patch(name, misspell(name.id, random))
 
 
 @mutator(Label.NAME_ERROR)
 def undefined_name(program: Program, random: Random) -> Changes:
-    variables = program.variables()
-    for name in program.reads():
+    variables = variables_in(program)
+    for name in reads(program):
         if name.id in variables:
-            yield program.replace(name, random.choice(EVERYDAY_NAMES))
+            yield program.patch(name, random.choice(EVERYDAY_NAMES))
 
 
 @mutator(Label.NAME_ERROR)
 def unquoted_word(program: Program, random: Random) -> Changes:
-    for node in program.all(ast.Constant):
+    for node in find(program, ast.Constant):
         if isinstance(node.value, bool):
-            yield program.replace(node, str(node.value).lower())
+            yield program.patch(node, str(node.value).lower())
         elif isinstance(node.value, str) and _is_name(node.value):
-            yield program.replace(node, node.value)
+            yield program.patch(node, node.value)
 
 
 @mutator(Label.NAME_ERROR)
 def missing_import(program: Program, random: Random) -> Changes:
     for node in program.tree.body:
-        if isinstance(node, ast.Import | ast.ImportFrom) and program.is_movable(node):
+        if isinstance(node, ast.Import | ast.ImportFrom) and is_movable(program, node):
             alias = node.names[0]
             if use := _next_use(program, alias.asname or alias.name, node):
-                yield program.delete(node, blame=use)
+                yield blame(program, use), delete(program, node)
 
 
 @mutator(Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR)
 def missing_owner(program: Program, random: Random) -> Changes:
-    modules = [alias.name for node in program.all(ast.Import) for alias in node.names]
-    for node in program.all(ast.Attribute):
+    modules = [alias.name for node in find(program, ast.Import) for alias in node.names]
+    for node in find(program, ast.Attribute):
         if program.text(node.value) in ("self", *modules):
-            yield program.replace(node, node.attr)
+            yield program.patch(node, node.attr)
 
 
 @mutator(Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR)
 def missing_initialisation(program: Program, random: Random) -> Changes:
     for node, name in initialisations(program):
         if use := _next_use(program, name, node):
-            yield program.delete(node, blame=use)
+            yield blame(program, use), delete(program, node)
 
 
 @mutator(Label.UNBOUND_LOCAL_ERROR)
 def initialised_outside_function(program: Program, random: Random) -> Changes:
     for node, name in initialisations(program):
-        if (function := program.function_of(node)) and (use := _next_use(program, name, node)):
-            yield program.delete(node, blame=use) + program.insert_before(function, program.text(node))
+        if (function := function_of(program, node)) and (use := _next_use(program, name, node)):
+            yield (
+                blame(program, use),
+                delete(program, node),
+                insert_before(program, function, program.text(node)),
+            )
 
 
 @mutator(Label.UNBOUND_LOCAL_ERROR)
 def missing_global(program: Program, random: Random) -> Changes:
-    for node in program.all(ast.Global):
-        if program.is_movable(node):
-            yield program.delete(node, blame=_next_use(program, node.names[0], node))
+    for node in find(program, ast.Global):
+        if is_movable(program, node):
+            yield blame(program, _next_use(program, node.names[0], node) or node), delete(program, node)
 
 
 @mutator(Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR)
 def used_before_assignment(program: Program, random: Random) -> Changes:
-    for node in program.all(ast.Assign):
-        if program.is_movable(node) and isinstance(target := node.targets[0], ast.Name):
-            for later in program.following(node)[:1]:
-                uses = [use for use in program.reads(later) if use.id == target.id]
+    for node in find(program, ast.Assign):
+        if is_movable(program, node) and isinstance(target := node.targets[0], ast.Name):
+            for later in following(program, node)[:1]:
+                uses = [use for use in reads(program, later) if use.id == target.id]
                 if uses and not isinstance(later, ast.Return):
-                    yield program.delete(node, uses[0]) + program.insert_after(later, program.text(node))
+                    yield (
+                        blame(program, uses[0]),
+                        delete(program, node),
+                        insert_after(program, later, program.text(node)),
+                    )
 
 
 @mutator(Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR)
 def update_of_wrong_name(program: Program, random: Random) -> Changes:
-    for node in program.all(ast.AugAssign):
+    for node in find(program, ast.AugAssign):
         if isinstance(node.target, ast.Name):
             names = [misspell(node.target.id, random), random.choice(EVERYDAY_NAMES)]
-            yield program.replace(node.target, random.choice(names))
+            yield program.patch(node.target, random.choice(names))
 
 
 @mutator(Label.TYPE_ERROR, Label.UNBOUND_LOCAL_ERROR)
 def shadowed_builtin(program: Program, random: Random) -> Changes:
-    called = [name for name in _SHADOWED if program.calls(name)]
-    for variable in program.variables() if called else ():
+    called = [name for name in _SHADOWED if calls_of(program, name)]
+    for variable in variables_in(program) if called else ():
         yield rename(program, variable, random.choice(called))
 
 
 @mutator(Label.LOGIC_ERROR, Label.TYPE_ERROR, Label.INDEX_ERROR, Label.KEY_ERROR, Label.UNBOUND_LOCAL_ERROR)
 def wrong_variable(program: Program, random: Random) -> Changes:
-    functions = program.all(ast.FunctionDef)
+    functions = find(program, ast.FunctionDef)
     scopes: list[ast.AST] = [*functions] if functions else [program.tree]
     for scope in scopes:
-        variables = program.variables(scope)
-        for name in program.reads(scope):
+        variables = variables_in(program, scope)
+        for name in reads(program, scope):
             if name.id in variables:
-                yield program.replace(name, random.choice(variables))
+                yield program.patch(name, random.choice(variables))
 
 
 @mutator(Label.OTHER_ERROR)
 def misspelt_attribute(program: Program, random: Random) -> Changes:
-    for node in program.all(ast.Attribute):
-        yield program.rename_attribute(node, misspell(node.attr, random))
+    for node in find(program, ast.Attribute):
+        yield rename_attribute(program, node, misspell(node.attr, random))

@@ -6,7 +6,9 @@ from itertools import pairwise
 from random import Random
 
 from causeline.core.taxonomy import Label
-from models.recipe.mutations.program import Changes, Program, mutator
+from causeline.source.program import Program
+from models.recipe.mutations.editing import replace_line
+from models.recipe.mutations.mutator import Changes, mutator
 
 _FULL_WIDTH = {"(": "（", ")": "）", ",": "，", ":": "：", '"': "“", "'": "‘"}
 _HABITS = (
@@ -26,8 +28,8 @@ _HABITS = (
 
 
 def _code_lines(program: Program) -> Iterator[tuple[int, str, str]]:
-    """Each line's number, indentation and code."""
-    for number, line in enumerate(program.lines, 1):
+    """Yield each line's number, indentation and code, skipping blank lines and comments."""
+    for number, line in enumerate(program.document.lines, 1):
         if (code := line.lstrip()) and not code.startswith("#"):
             yield number, line[: -len(code)], code
 
@@ -36,7 +38,7 @@ def _code_lines(program: Program) -> Iterator[tuple[int, str, str]]:
 def missing_colon(program: Program, random: Random) -> Changes:
     for number, indent, code in _code_lines(program):
         if code.endswith(":"):
-            yield program.replace_line(number, indent + code[:-1])
+            yield replace_line(program, number, indent + code[:-1])
 
 
 @mutator(Label.SYNTAX_ERROR)
@@ -44,7 +46,7 @@ def missing_or_doubled_sign(program: Program, random: Random) -> Changes:
     for number, indent, code in _code_lines(program):
         for sign in re.finditer(r"""[)\]},"']""", code):
             kept = sign[0] * 2 if random.random() < 0.15 else ""
-            yield program.replace_line(number, indent + code[: sign.start()] + kept + code[sign.end() :])
+            yield replace_line(program, number, indent + code[: sign.start()] + kept + code[sign.end() :])
 
 
 @mutator(Label.SYNTAX_ERROR)
@@ -52,7 +54,7 @@ def full_width_sign(program: Program, random: Random) -> Changes:
     for number, indent, code in _code_lines(program):
         for plain, wide in _FULL_WIDTH.items():
             if plain in code:
-                yield program.replace_line(number, indent + code.replace(plain, wide, 1))
+                yield replace_line(program, number, indent + code.replace(plain, wide, 1))
 
 
 @mutator(Label.SYNTAX_ERROR)
@@ -60,7 +62,7 @@ def habit_from_elsewhere(program: Program, random: Random) -> Changes:
     for number, indent, code in _code_lines(program):
         for pattern, replacement in _HABITS:
             if re.search(pattern, code):
-                yield program.replace_line(number, indent + re.sub(pattern, replacement, code, count=1))
+                yield replace_line(program, number, indent + re.sub(pattern, replacement, code, count=1))
 
 
 @mutator(Label.INDENTATION_ERROR)
@@ -68,18 +70,18 @@ def missing_indent(program: Program, random: Random) -> Changes:
     lines = list(_code_lines(program))
     for (_, indent, header), (number, _, code) in pairwise(lines):
         if header.endswith(":"):
-            yield program.replace_line(number, indent + code)
+            yield replace_line(program, number, indent + code)
 
 
 @mutator(Label.INDENTATION_ERROR)
 def uneven_indent(program: Program, random: Random) -> Changes:
     for number, indent, code in _code_lines(program):
         uneven = random.choice([indent + " ", indent + "  ", indent + "    ", indent[:-1]])
-        yield program.replace_line(number, uneven + code)
+        yield replace_line(program, number, uneven + code)
 
 
 @mutator(Label.TAB_ERROR)
 def mixed_tabs(program: Program, random: Random) -> Changes:
     for number, indent, code in _code_lines(program):
         mixed = indent.expandtabs(random.choice([4, 8])) if "\t" in indent else indent.replace("    ", "\t")
-        yield program.replace_line(number, mixed + code)
+        yield replace_line(program, number, mixed + code)

@@ -152,7 +152,7 @@ class _Layout:
         return len(self.blocks) - 1, found or self._misfit("unexpected-indent", statement, variant, facts)
 
     def _between(self, statement: Statement, inner: int) -> tuple[int, Mistake | None]:
-        """Return the depth and mistake for a statement indented more than one block and less than the next."""
+        """Return the depth and mistake for a statement that is indented between two open blocks."""
         width = statement.width
         low, high = self.blocks[inner - 1].widths[0], max(self.blocks[inner].widths[0], width)
         facts: dict[str, Fact] = {"width": width, "outer": low, "inner": high}
@@ -164,7 +164,7 @@ class _Layout:
         return depth, found or self._misfit("uneven-indent", statement, "", facts)
 
     def _odd_start(self, statement: Statement, block: _Block) -> Mistake | None:
-        """Return a mistake that blames the block's first line, if that is the one off the usual four spaces."""
+        """Return a mistake that blames the block's first line, if that one misses the usual four spaces."""
         width, first_width = statement.width, block.widths[0]
         if len(block.members) != 1 or width % 4 or first_width < 0 or not 0 < abs(width - first_width) < 3:
             return None
