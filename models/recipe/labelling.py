@@ -80,7 +80,7 @@ def imports_only_plain_modules(code: str) -> bool:
 
 
 def label_program(code: str, tests: Sequence[Test], prelude: str = "", libraries: bool = False) -> RunResult:
-    """Return the first error that the tests meet. One that expects nothing can only crash or never end."""
+    """Run a program on tests and label it. A test that expects nothing can only crash or never end."""
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(code, "<student>", "exec", dont_inherit=True)
@@ -99,7 +99,8 @@ def label_program(code: str, tests: Sequence[Test], prelude: str = "", libraries
         outputs.append((outcome.returned or "") if test.call else outcome.stdout)
     if not (failures := failures_in(attempts)):
         return RunResult(Label.NO_ERROR, None, tuple(outputs))
-    label, run = failures[0].label, failures[0].run
+    # A crash or an endless run ended the loop, so it is the last, and it outranks any wrong answer.
+    label, run = failures[-1].label, failures[-1].run
     is_endless = run.outcome.ending not in (Ending.FINISHED, Ending.CRASHED)
     return RunResult(label, run.line if run.outcome.crash else None, tuple(outputs), is_endless)
 
