@@ -285,7 +285,7 @@ def test_the_change_is_told_only_at_the_depth_fix(check):
 
 
 def gaps(*texts):
-    return {gap for text in texts for _, gap, _, _ in string.Formatter().parse(text) if gap}
+    return {gap.lower() for text in texts for _, gap, _, _ in string.Formatter().parse(text) if gap}
 
 
 def test_every_message_is_whole_and_its_translation_has_the_same_gaps():

@@ -191,7 +191,7 @@ def test_a_dropped_header_keeps_its_function_and_block():
 
 
 def test_names_of_a_function_whose_body_is_a_guess_are_lost():
-    assert {"price", "tax"} <= checked("def f(price):\ntax = 1\nprint(price + tax)\n").lost_names
+    assert {"price", "tax"} <= checked("def f(price):\ntax = 1\nprint(price + tax)\n").program.lost_names
 
 
 @pytest.mark.parametrize("character", ["\0", "\ud800"])
