@@ -38,7 +38,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def samples(corpus):
-    return build_samples(corpus, mutants=100, seed=0, jobs=1)
+    return build_samples(corpus, mutants=100, seed=1, jobs=1)
 
 
 def test_real_submissions_are_kept_once_with_their_labels(samples):
@@ -117,7 +117,7 @@ def test_an_impossible_split_is_explained(problems, share, complaint):
 
 
 def test_a_seed_gives_the_same_samples_whatever_the_jobs(corpus, samples):
-    assert build_samples(corpus, mutants=100, seed=0, jobs=2) == samples
+    assert build_samples(corpus, mutants=100, seed=1, jobs=2) == samples
 
 
 def test_without_a_corpus_or_mutants_the_exercises_remain():

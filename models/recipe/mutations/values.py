@@ -88,7 +88,8 @@ def wrong_operator(program: Program, random: Random) -> Changes:
     places += [(node, node.values[0], node.op, node.values[1]) for node in find(program, ast.BoolOp)]
     for place, left, operator, right in places:
         changes = of_kind(sign_changes(program, place), *_WRONG_SIGNS)
-        if signs := _LOOKALIKES.get(type(operator)):
+        # `a & not b` wouldn't parse.
+        if (signs := _LOOKALIKES.get(type(operator))) and not isinstance(right, ast.UnaryOp):
             changes += replace_sign(program, left, right, *signs)
         if changes:
             yield random.choice(changes)
