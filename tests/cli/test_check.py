@@ -9,7 +9,6 @@ import pytest
 
 from causeline import Certainty, Label, Span
 from causeline.cli import main
-from cli.stand_in import answer_with
 from made_up import diagnosis, finding
 
 CHECK = (sys.executable, "-P", "-m", "causeline", "check")
@@ -40,8 +39,9 @@ def test_a_possible_finding_is_listed_and_exits_with_0(capsys, monkeypatch):
     found = finding(
         Span(2, 6, 2, 13), Span(1, 0, 1, 3), certainty=Certainty.POSSIBLE, calls=(Span(2, 0, 2, 5),)
     )
-    answer_with(
-        monkeypatch, lambda *_: diagnosis(found, probability=0.75, probabilities={Label.NO_ERROR: 0.75})
+    monkeypatch.setattr(
+        "causeline.cli.outcome.diagnose",
+        lambda *_: diagnosis(found, probability=0.75, probabilities={Label.NO_ERROR: 0.75}),
     )
     code, [line], _ = check_json(capsys, "age.py")
 
@@ -77,7 +77,10 @@ def test_bad_files_get_their_line_and_the_rest_are_checked(capsys):
 
 
 def test_a_file_whose_syntax_stage_failed_is_not_called_clean(capsys, monkeypatch):
-    answer_with(monkeypatch, lambda *_: diagnosis(stages=(), notices=("The syntax stage failed.",)))
+    monkeypatch.setattr(
+        "causeline.cli.outcome.diagnose",
+        lambda *_: diagnosis(stages=(), notices=("The syntax stage failed.",)),
+    )
     code, [line], _ = check_json(capsys, "age.py")
 
     assert (code, line["label"], line["error"]) == (2, None, "The syntax stage failed.")
@@ -114,7 +117,7 @@ def test_ctrl_c_is_quiet(capsys, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    answer_with(monkeypatch, interrupt)
+    monkeypatch.setattr("causeline.cli.outcome.diagnose", interrupt)
 
     assert main(["check", "age.py"]) == 130
     assert capsys.readouterr() == ("", "")
@@ -182,7 +185,7 @@ def test_only_many_files_are_worth_starting_workers_for(capsys, monkeypatch, fil
 
     monkeypatch.setattr("causeline.cli.parallel.usable_cores", lambda: 4)
     monkeypatch.setattr("causeline.cli.parallel.in_order", in_order)
-    answer_with(monkeypatch, lambda *_: diagnosis())
+    monkeypatch.setattr("causeline.cli.outcome.diagnose", lambda *_: diagnosis())
     for number in range(files - 1):
         Path(f"{number}.py").touch()
 
@@ -193,7 +196,10 @@ def test_only_many_files_are_worth_starting_workers_for(capsys, monkeypatch, fil
 @pytest.mark.parametrize("option", [["--no-trials"], ["--trial-seconds", "0"]])
 def test_trial_edits_can_be_switched_off(capsys, monkeypatch, option):
     given = []
-    answer_with(monkeypatch, lambda _, settings: given.append(settings.trial_seconds) or diagnosis())
+    monkeypatch.setattr(
+        "causeline.cli.outcome.diagnose",
+        lambda _, resolved: given.append(resolved.settings.trial_seconds) or diagnosis(),
+    )
 
     check_json(capsys, *option, "age.py")
 

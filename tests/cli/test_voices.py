@@ -9,9 +9,8 @@ from rich.text import Text
 
 from causeline import Language
 from causeline.cli import main
-from causeline.cli.language import system_language
+from causeline.cli.settings import system_language
 from causeline.cli.text_format import wrapped
-from cli.stand_in import answer_with
 from made_up import diagnosis
 
 
@@ -96,7 +95,9 @@ def test_each_depth_gives_more_away_up_to_what_the_course_allows(capsys):
 
 def test_trial_seconds_reach_the_pipeline(monkeypatch):
     seen = []
-    answer_with(monkeypatch, lambda _, settings: seen.append(settings) or diagnosis())
+    monkeypatch.setattr(
+        "causeline.cli.outcome.diagnose", lambda _, resolved: seen.append(resolved.settings) or diagnosis()
+    )
     main(["check", "--trial-seconds", "0", "age.py"])
     main(["check", "age.py"])
 

@@ -7,11 +7,10 @@ import pytest
 
 from causeline import Assignment, CourseTest, Depth, Diagnosis, Document, Label, Settings, Stage, diagnose
 from causeline.explain.voice import Voice
-from causeline.llm.checking import check
+from causeline.llm.checking import check, within_depth
 from causeline.llm.escalation import is_in_doubt
 from causeline.llm.question import question_about
 from causeline.llm.reply import Reply
-from causeline.llm.withholding import within_depth
 from llm.stand_in import PROGRAM, claim
 
 STAGES = frozenset(Stage) - {Stage.MODEL}

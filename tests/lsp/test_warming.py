@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from causeline import Document
+from causeline.pipeline.context import warm_libraries
 from causeline.sandbox import find_interpreter
 from causeline.sandbox.session import shared_runner
-from causeline.stages.run.warming import warm_libraries
 
 
 def test_a_half_typed_programs_libraries_reach_the_runner(monkeypatch):

@@ -2,17 +2,7 @@ import threading
 
 import pytest
 
-from causeline import (
-    CancelledError,
-    Certainty,
-    Document,
-    Label,
-    Settings,
-    Span,
-    Stage,
-    analyse,
-    diagnose,
-)
+from causeline import CancelledError, Certainty, Document, Label, Settings, Span, Stage, analyse, diagnose
 from causeline.pipeline import analysis
 from causeline.stages.rules.checks import undefined_name
 

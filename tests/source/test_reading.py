@@ -2,9 +2,8 @@ import codecs
 
 import pytest
 
-from causeline.source.reading import DocumentError, read_document
-from causeline.source.reading.saved_text import saved_text
-from causeline.source.reading.size_limits import LARGEST_MEGABYTES
+from causeline.source.reading import LARGEST_MEGABYTES, DocumentError, read_document
+from causeline.source.reading.decoding import saved_text
 
 PROGRAM = 'name = "小明"\nprint(name)\n'
 

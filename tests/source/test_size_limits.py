@@ -4,7 +4,7 @@ import pytest
 
 from causeline import Document, Label, Settings, diagnose
 from causeline.cli import main
-from causeline.source.reading.size_limits import DEEPEST, LONGEST_LINE, MOST_LINES, exceeded_limit
+from causeline.source.reading import DEEPEST, LONGEST_LINE, MOST_LINES, exceeded_limit
 
 CHAINS = {
     "elif": lambda n: "x = int(input())\nif x == -1:\n    pass\n" + "elif x == 0:\n    pass\n" * n,

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any
 
 from causeline.cli.exit_code import ExitCode
-from causeline.core.words import printable
+from causeline.core import printable
 
 _COMMANDS = ("check", "explain", "course", "report", "requests", "doctor", "serve")
 # By default Python collects every 700 new objects, which costs a fifth of the start and of a long analysis.

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from causeline import Depth, Language, RunLevel
-from causeline.core.words import printable
+from causeline.core import printable
 
 
 def add_run_option(parser: argparse.ArgumentParser, usual: str = "safe") -> None:

@@ -16,7 +16,7 @@ from causeline.config.endpoint import LlmError, host_of
 from causeline.config.settings.answers import users_trust_store
 from causeline.config.settings.files import SettingsFile
 from causeline.config.settings.resolver import Resolved
-from causeline.core.words import counted
+from causeline.core import counted
 from causeline.sandbox import Guards, Interpreter, InterpreterError, Runner, find_interpreter
 from causeline.stages.model.bundle import ModelError, shipped_folder
 

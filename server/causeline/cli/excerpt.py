@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from causeline import Document, Finding, Language, Span
-from causeline.core.words import printable
+from causeline.core import printable
 from causeline.explain.catalogue import phrase
 from causeline.explain.presentation import cause_role
 

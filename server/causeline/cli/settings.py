@@ -1,13 +1,15 @@
 """From a command's options to the settings for a file, with a word on whatever was overruled."""
 
 import argparse
+import ctypes
+import locale
 import os
+import sys
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from causeline import Language
-from causeline.cli.language import printable_language, system_language
 from causeline.config.course import COURSE_FILE, find_course_file
 from causeline.config.settings import KEYS
 from causeline.config.settings.resolver import Overrides, Resolved, Source, resolve
@@ -67,3 +69,20 @@ def python_complaint(arguments: argparse.Namespace, resolved: Resolved) -> str |
     except InterpreterError as error:
         return f"Can't use --python: {error}"
     return None
+
+
+def system_language(encoding: str) -> Language:
+    """Return the system's language, or English if the output's encoding would turn it into escapes."""
+    named = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    locale_name = next(filter(None, named), None)
+    if not locale_name and sys.platform == "win32":
+        locale_name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage())
+    return printable_language(Language.of_locale(locale_name), encoding)
+
+
+def printable_language(language: Language, encoding: str) -> Language:
+    try:
+        phrase("excerpt.cause", language).encode(encoding)
+    except UnicodeEncodeError:
+        return Language.ENGLISH
+    return language

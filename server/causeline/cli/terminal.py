@@ -3,7 +3,7 @@
 import sys
 
 from causeline import Language
-from causeline.core.words import printable
+from causeline.core import printable
 from causeline.explain.catalogue import phrase
 
 

@@ -4,11 +4,21 @@ import logging
 from dataclasses import replace
 from textwrap import dedent
 
-from causeline.core.diagnosis import Conclusion, Diagnosis, Explanation, Finding, Step
-from causeline.core.document import Document
-from causeline.core.mistake import Fact, Line, Mistake, Note
-from causeline.core.taxonomy import Label
-from causeline.core.words import Piece, Words, printable
+from causeline.core import (
+    Conclusion,
+    Diagnosis,
+    Document,
+    Fact,
+    Finding,
+    Label,
+    Line,
+    Mistake,
+    Note,
+    Piece,
+    Words,
+    printable,
+)
+from causeline.core.diagnosis import Explanation, Step
 from causeline.explain.catalogue import Catalogue, gaps_in, lines_in, load_catalogue, phrase
 from causeline.explain.voice import Depth, Language, Voice
 

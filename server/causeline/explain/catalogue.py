@@ -21,9 +21,7 @@ from importlib.resources import files
 from string import Formatter
 from typing import Any
 
-from causeline.core.document import Document
-from causeline.core.mistake import Fact, Line, Term
-from causeline.core.words import Piece, Words, printable
+from causeline.core import Document, Fact, Line, Piece, Term, Words, printable
 
 _LONGEST_FACT = 160
 

@@ -1,8 +1,6 @@
 """What the terminal and the editor say of a finding in the same way."""
 
-from causeline.core.diagnosis import Finding
-from causeline.core.document import Document, Span
-from causeline.core.taxonomy import Label
+from causeline.core import Document, Finding, Label, Span
 from causeline.explain.catalogue import phrase
 from causeline.explain.voice import Language
 

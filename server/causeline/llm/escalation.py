@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from causeline.config.endpoint import Endpoint, LlmError
-from causeline.core.diagnosis import Diagnosis
-from causeline.core.levels import LlmUse
+from causeline.core import Diagnosis, LlmUse
 from causeline.llm.checking import Suggestion, check
 from causeline.llm.question import Question, question_about
 from causeline.llm.reply import Reply, read_reply

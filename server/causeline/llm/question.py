@@ -6,9 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from causeline.config.endpoint import LlmError
-from causeline.core.diagnosis import Diagnosis
-from causeline.core.document import Document
-from causeline.core.taxonomy import Label
+from causeline.core import Diagnosis, Document, Label
 from causeline.explain.voice import Depth, Language, Voice
 from causeline.llm.reply import MOST_CLAIMS, REPLY_SCHEMA
 

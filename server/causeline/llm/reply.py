@@ -5,7 +5,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from causeline.config.endpoint import LlmError
-from causeline.core.taxonomy import Label
+from causeline.core import Label
 
 MOST_CLAIMS = 8
 Form = TypeVar("Form", bound=BaseModel)

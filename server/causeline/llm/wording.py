@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 from causeline.config.endpoint import Endpoint
-from causeline.core.document import Document, Span
-from causeline.core.mistake import Note
-from causeline.core.words import Words
+from causeline.core import Document, Note, Span, Words
 from causeline.explain import say
 from causeline.explain.catalogue import phrase
 from causeline.explain.voice import Language

@@ -10,10 +10,10 @@ from lsprotocol import types
 from causeline import Document
 from causeline.config.course import Course, find_course_file
 from causeline.config.course.checking import CourseMistake, check_content, check_text
-from causeline.core.words import printable
+from causeline.core import printable
 from causeline.lsp.folders import is_course_file, path_of, uri_key
 from causeline.lsp.positions import Positions
-from causeline.source.reading.saved_text import saved_text
+from causeline.source.reading.decoding import saved_text
 
 
 @dataclass(frozen=True)

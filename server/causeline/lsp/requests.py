@@ -1,5 +1,6 @@
 """Answering the editor's requests and commands."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
@@ -16,11 +17,9 @@ from causeline.lsp.own_input import try_input
 from causeline.lsp.quick_fixes import quick_fixes
 from causeline.lsp.server import Server
 
-RUN_COMMAND = "causeline.run"
-LIBRARIES_COMMAND = "causeline.runWithLibraries"
-HINT_COMMAND = "causeline.nextHint"
-REQUESTS_COMMAND = "causeline.answerRequests"
 INPUT_COMMAND = "causeline.tryInput"
+
+_Act = Callable[[Server, str], Awaitable[None]]
 
 
 def answer_requests(server: Server) -> None:
@@ -28,13 +27,9 @@ def answer_requests(server: Server) -> None:
     kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix])
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(_code_actions)
     server.feature(CLASSIFY)(_classify)
-    server.command(RUN_COMMAND)(_run)
-    server.command(LIBRARIES_COMMAND)(_run_with_libraries)
-    server.command(HINT_COMMAND)(_next_hint)
     server.command(INPUT_COMMAND)(_try_input)
-    server.command(REQUESTS_COMMAND)(_answer_requests)
-    server.command(ASK_COMMAND)(_ask_llm)
-    server.command(CANCEL_COMMAND)(_cancel_llm)
+    for name, act in _ON_A_FILE.items():
+        server.command(name)(_on_a_file(name, act))
 
 
 def offer_completion(server: Server) -> None:
@@ -76,47 +71,37 @@ async def _classify(server: Server, params: Any) -> dict[str, object] | None:
     return await _final_classification(server, server.notebooks.file_of(requested_uri(params)))
 
 
-async def _run(server: Server, *arguments: object) -> dict[str, object] | None:
-    uri = _only_uri(server, RUN_COMMAND, arguments)
-    server.scheduler.run(uri)
-    return await _final_classification(server, uri)
+async def _run(server: Server, uri: str, with_libraries: bool = False) -> None:
+    server.scheduler.run(uri, with_libraries=with_libraries)
 
 
-async def _run_with_libraries(server: Server, *arguments: object) -> dict[str, object] | None:
-    uri = _only_uri(server, LIBRARIES_COMMAND, arguments)
-    server.scheduler.run(uri, with_libraries=True)
-    return await _final_classification(server, uri)
-
-
-async def _next_hint(server: Server, *arguments: object) -> dict[str, object] | None:
-    uri = _only_uri(server, HINT_COMMAND, arguments)
+async def _next_hint(server: Server, uri: str) -> None:
     server.scheduler.reconfigure()  # A lock may have come since the last edit.
     server.scheduler.next_hint(uri)
-    return await _final_classification(server, uri)
 
 
-async def _answer_requests(server: Server, *arguments: object) -> dict[str, object] | None:
-    uri = _only_uri(server, REQUESTS_COMMAND, arguments)
+async def _answer_requests(server: Server, uri: str) -> None:
     if view := server.scheduler.view(uri):
         if request := server.resolved(view.document).request:
             await server.course_requests.ask_again(request, view.language)
         else:
             key = "nothing" if server.is_trusted(view.document) else "untrusted"
             server.tell(phrase(f"request.{key}", view.language), types.MessageType.Info)
-    return await _final_classification(server, uri)
 
 
-async def _ask_llm(server: Server, *arguments: object) -> dict[str, object] | None:
-    uri = _only_uri(server, ASK_COMMAND, arguments)
-    await server.second_opinions.ask(uri)
-    return await _final_classification(server, uri)
-
-
-async def _cancel_llm(server: Server, *arguments: object) -> dict[str, object] | None:
-    uri = _only_uri(server, CANCEL_COMMAND, arguments)
+async def _cancel_llm(server: Server, uri: str) -> None:
     server.second_opinions.forget(uri)
     server.scheduler.show_again(uri)
-    return await _final_classification(server, uri)
+
+
+_ON_A_FILE: dict[str, _Act] = {
+    "causeline.run": _run,
+    "causeline.runWithLibraries": partial(_run, with_libraries=True),
+    "causeline.nextHint": _next_hint,
+    "causeline.answerRequests": _answer_requests,
+    ASK_COMMAND: lambda server, uri: server.second_opinions.ask(uri),
+    CANCEL_COMMAND: _cancel_llm,
+}
 
 
 async def _try_input(server: Server, *arguments: object) -> dict[str, object] | None:
@@ -141,11 +126,17 @@ async def _try_input(server: Server, *arguments: object) -> dict[str, object] | 
     )
 
 
-def _only_uri(server: Server, command: str, arguments: tuple[object, ...]) -> str:
-    match arguments:
-        case [str(uri)]:
-            return server.notebooks.file_of(uri)
-    raise JsonRpcInvalidParams(f"{command} takes one argument: the uri of an open file.")
+def _on_a_file(command: str, act: _Act) -> Callable[..., Awaitable[object]]:
+    """Return the handler of a command that acts on one file, and answers with its classification."""
+
+    async def handle(server: Server, *arguments: object) -> dict[str, object] | None:
+        match arguments:
+            case [str(uri)]:
+                await act(server, file := server.notebooks.file_of(uri))
+                return await _final_classification(server, file)
+        raise JsonRpcInvalidParams(f"{command} takes one argument: the uri of an open file.")
+
+    return handle
 
 
 async def _final_classification(server: Server, uri: str) -> dict[str, object] | None:

@@ -18,8 +18,7 @@ from typing import TypeVar
 
 from causeline import Cancel, Depth, Diagnosis, Document, Finding, Language, RunLevel, RunStatus
 from causeline.config.settings.resolver import Resolved
-from causeline.core.cancel import CancelledError
-from causeline.core.diagnosis import Conclusion
+from causeline.core import CancelledError, Conclusion
 from causeline.explain import render
 from causeline.lsp.folders import uri_key
 from causeline.lsp.typing_pause import PAUSE_SECONDS, Typing

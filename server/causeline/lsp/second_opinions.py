@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from causeline import Document, Language
 from causeline.config.endpoint import Endpoint, LlmError
-from causeline.core.levels import LlmUse
+from causeline.core import LlmUse
 from causeline.llm import wording
 from causeline.llm.checking import Suggestion
 from causeline.llm.escalation import SecondOpinion, escalate, is_in_doubt

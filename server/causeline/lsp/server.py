@@ -13,8 +13,7 @@ from causeline import Document, RunLevel, RunStatus
 from causeline.config.course import COURSE_FILE, find_course_file
 from causeline.config.settings.answers import users_trust_store
 from causeline.config.settings.resolver import Resolved, resolve
-from causeline.core.mistake import Note
-from causeline.core.words import printable
+from causeline.core import Note, printable
 from causeline.explain import say
 from causeline.lsp.classification import CLASSIFICATION, classification
 from causeline.lsp.course_files import CourseFiles
@@ -28,7 +27,7 @@ from causeline.lsp.questions import CourseRequests, Trust
 from causeline.lsp.scheduler import Analyse, Scheduler, View
 from causeline.lsp.second_opinions import SecondOpinions
 from causeline.lsp.sync import OwnSyncProtocol
-from causeline.stages.run.warming import warm_libraries
+from causeline.pipeline.context import warm_libraries
 
 
 class Server(LanguageServer):

@@ -7,15 +7,12 @@ from dataclasses import replace
 
 from causeline.config.settings import RunLevel, Settings
 from causeline.config.settings.resolver import Resolved
-from causeline.core.cancel import Cancel, CancelledError
-from causeline.core.diagnosis import Conclusion, Diagnosis
-from causeline.core.document import Document
-from causeline.core.errors import UnavailableError
+from causeline.core import Cancel, CancelledError, Conclusion, Diagnosis, Document, UnavailableError
 from causeline.explain import render
 from causeline.pipeline.analysis import Analysis
 from causeline.pipeline.context import Context, load_context
 from causeline.pipeline.notebook import notebook_conclusions
-from causeline.sandbox.session import Session
+from causeline.sandbox import Session
 
 
 def analyse(

@@ -5,17 +5,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from causeline.core.cancel import Cancel, CancelledError, raise_if_cancelled
+from causeline.core import (
+    Cancel,
+    CancelledError,
+    Conclusion,
+    Diagnosis,
+    Label,
+    Note,
+    RunLevel,
+    RunStatus,
+    RunSummary,
+    Stage,
+    UnavailableError,
+    Words,
+    raise_if_cancelled,
+)
 from causeline.core.candidate import Candidate, Doubt, FailedRun, Rejected, RuleMatch
-from causeline.core.diagnosis import Conclusion, Diagnosis, RunStatus, RunSummary, Stage
-from causeline.core.errors import UnavailableError
-from causeline.core.levels import RunLevel
-from causeline.core.mistake import Note
-from causeline.core.taxonomy import Label
-from causeline.core.words import Words
 from causeline.pipeline.context import Context
 from causeline.pipeline.decision import Decision, FileFacts, decide
-from causeline.sandbox.session import Session
+from causeline.sandbox import Session
 from causeline.source.external_names import BUILTIN_NAMES, names_defined_by
 from causeline.source.program import Program
 from causeline.source.queries import imported_modules

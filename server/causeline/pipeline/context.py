@@ -1,7 +1,9 @@
 """What lies around a document: its assignment, its project, and the Python that is to run it."""
 
+import ast
 import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,13 +11,11 @@ from pathlib import Path
 from causeline.config.course import Assignment, Course, find_assignment, find_course_file
 from causeline.config.settings import RunLevel, Settings
 from causeline.config.settings.resolver import Resolved, resolve_given
-from causeline.core.cancel import Cancel
-from causeline.core.document import Document
-from causeline.core.levels import lowest
+from causeline.core import Cancel, CancelledError, Document, lowest
 from causeline.explain.voice import Depth, Voice
-from causeline.sandbox import InterpreterError, Job, Limits, find_interpreter
-from causeline.sandbox.session import Session, shared_runner
-from causeline.stages.syntax import Compiler, Rejection
+from causeline.sandbox import InterpreterError, Job, Limits, Session, find_interpreter, shared_runner
+from causeline.source.queries import imported_modules
+from causeline.stages.syntax import Compiler, Rejection, parse
 
 # Libraries do real work, such as fitting a model, even in a beginner's script.
 _LIBRARY_LIMITS = Limits(seconds=20, memory=2 << 30)
@@ -139,3 +139,10 @@ def _absolute(path: Path) -> Path:
 def _wider(root: Path | None, course_folder: Path) -> Path:
     """Return the course's folder if `root` lies in it, so that the course's data files stay in reach."""
     return course_folder if root is None or root.absolute().is_relative_to(course_folder) else root
+
+
+def warm_libraries(document: Document, python: Path | None) -> None:
+    """Start importing a program's libraries, without running it. A failure is left for the run to report."""
+    modules = [module for node in ast.walk(parse(document).program.tree) for module in imported_modules(node)]
+    with suppress(InterpreterError, CancelledError):
+        shared_runner(find_interpreter(python), libraries=True).warm(modules)

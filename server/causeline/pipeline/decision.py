@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from causeline.core import Certainty, Label, Mistake, Span
 from causeline.core.candidate import (
     Candidate,
     Doubt,
@@ -19,9 +20,6 @@ from causeline.core.candidate import (
     TrialEdits,
     Violation,
 )
-from causeline.core.document import Span
-from causeline.core.mistake import Certainty, Mistake
-from causeline.core.taxonomy import Label
 
 _Evidence = TypeVar("_Evidence")
 

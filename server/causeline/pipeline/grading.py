@@ -2,8 +2,7 @@
 
 from causeline.config.course import Assignment
 from causeline.config.settings import Settings
-from causeline.core.cancel import Cancel
-from causeline.core.document import Document
+from causeline.core import Cancel, Document
 from causeline.pipeline import session_for
 from causeline.stages.run.course_tests import Attempt, run_test
 

@@ -19,28 +19,4 @@ from causeline.sandbox.outcome import (
     Snapshot,
 )
 from causeline.sandbox.runner import Runner
-
-__all__ = [
-    "Author",
-    "Batch",
-    "Blocked",
-    "CompileError",
-    "Crash",
-    "Ending",
-    "Entry",
-    "Frame",
-    "Guards",
-    "Interpreter",
-    "InterpreterError",
-    "Job",
-    "Limits",
-    "Outcome",
-    "Phase",
-    "Reason",
-    "Role",
-    "Runner",
-    "Seen",
-    "Snapshot",
-    "Watch",
-    "find_interpreter",
-]
+from causeline.sandbox.session import Run, Session, shared_runner

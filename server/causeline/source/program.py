@@ -9,9 +9,7 @@ from itertools import accumulate
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from causeline.core.document import Document
-from causeline.core.mistake import Certainty, Fact, Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Certainty, Document, Fact, Label, Mistake
 from causeline.source.compiler import tree_of
 from causeline.source.external_names import ExternalNames, find_external_names
 from causeline.source.inference import Flow, follow

@@ -5,7 +5,7 @@ import argparse
 from causeline.cli.course import build, check, import_, init, schema
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import warn
-from causeline.core.errors import UnavailableError
+from causeline.core import UnavailableError
 
 SUMMARY = "Set up a course: write, check, import and hand out its assignments."
 

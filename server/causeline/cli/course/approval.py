@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from causeline import Assignment
 from causeline.cli.terminal import has_keyboard, say
 from causeline.config.course import CourseError, CourseTest
-from causeline.core.words import counted
+from causeline.core import counted
 from causeline.instructor.testgen import Generation
 
 _QUESTION = (

@@ -14,7 +14,7 @@ from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
 from causeline.config.course import COURSE_FILE, Course, CourseError, load_course
 from causeline.config.course.paths import named_file
-from causeline.core.words import counted
+from causeline.core import counted
 from causeline.instructor.authoring.new_files import write_new_files
 from causeline.instructor.authoring.programs import (
     Trial,

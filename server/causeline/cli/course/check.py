@@ -8,7 +8,7 @@ from causeline.cli.course.options import add_course_argument, course_file_for, i
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
 from causeline.config.course import load_course
-from causeline.core.words import counted
+from causeline.core import counted
 from causeline.instructor.authoring.review import Remark, Weight, review
 
 SUMMARY = "Run your reference solutions against the tests, and point out likely slips."

@@ -9,8 +9,7 @@ from causeline.cli.arguments import add_python_option, add_run_option, given_pat
 from causeline.cli.course.options import instructors_settings
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
-from causeline.core.errors import UnavailableError
-from causeline.core.words import counted
+from causeline.core import UnavailableError, counted
 from causeline.instructor.authoring.new_files import write_new_files
 from causeline.instructor.authoring.programs import failure_report, try_program
 

@@ -6,7 +6,7 @@ from causeline.cli.course.options import add_optional_path
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
 from causeline.config.course.json_schema import SCHEMA_FILE, schema_text
-from causeline.core.errors import UnavailableError
+from causeline.core import UnavailableError
 
 SUMMARY = "Write the JSON Schema of causeline.toml, for editors that complete TOML files from one."
 

@@ -13,8 +13,7 @@ from causeline.cli.arguments import (
 )
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import warn
-from causeline.core.errors import UnavailableError
-from causeline.core.words import printable
+from causeline.core import UnavailableError, printable
 
 SUMMARY = "Check a class's submissions, and write a report of what it gets wrong."
 

@@ -14,7 +14,7 @@ from causeline.cli.parallel import in_order
 from causeline.cli.progress import ProgressBar
 from causeline.cli.report.setup import Setup, set_up
 from causeline.cli.terminal import say, warn
-from causeline.core.words import counted
+from causeline.core import counted
 from causeline.instructor.report import saving
 from causeline.instructor.report.anonymise import filled_in_without_comments, without_names
 from causeline.instructor.report.course_data import CourseData, references

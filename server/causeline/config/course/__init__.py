@@ -9,15 +9,3 @@ from causeline.config.course.loading import (
     load_course,
 )
 from causeline.config.course.schema import Assignment, Course, CourseTest
-
-__all__ = [
-    "COURSE_FILE",
-    "Assignment",
-    "Comparison",
-    "Course",
-    "CourseError",
-    "CourseTest",
-    "find_assignment",
-    "find_course_file",
-    "load_course",
-]

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from causeline.config.course.complaints import complaints
 from causeline.config.course.outline import Outline
 from causeline.config.course.schema import FORMAT_VERSION, Course
-from causeline.core.document import Document, Span
-from causeline.source.reading.saved_text import saved_text
+from causeline.core import Document, Span
+from causeline.source.reading.decoding import saved_text
 
 _TOML_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 _TOML_REMEDIES = {

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from causeline.core.spelling import near_word
+from causeline.core import near_word
 
 KeyPath = tuple[str | int, ...]
 """The keys, and the positions in lists, that lead to a value."""

@@ -3,7 +3,7 @@
 import keyword
 import sys
 
-from causeline.core.spelling import near_word
+from causeline.core import near_word
 from causeline.source.external_names import BUILTIN_NAMES, METHOD_NAMES
 
 CONSTRUCTS = (

@@ -9,8 +9,7 @@ from pathlib import Path
 from causeline.config.course.checking import check_content
 from causeline.config.course.paths import glob_parts, matches
 from causeline.config.course.schema import FORMAT_VERSION, Assignment, Course
-from causeline.core.errors import UnavailableError
-from causeline.core.levels import LlmUse
+from causeline.core import LlmUse, UnavailableError
 from causeline.explain.voice import Depth
 
 COURSE_FILE = "causeline.toml"

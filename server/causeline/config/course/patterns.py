@@ -4,8 +4,7 @@ import re
 import warnings
 from functools import lru_cache
 
-from causeline.core.errors import UnavailableError
-from causeline.core.words import printable
+from causeline.core import UnavailableError, printable
 
 _SECONDS = 1.0
 _LARGEST = 100_000

@@ -7,18 +7,10 @@ from enum import StrEnum
 from functools import cache
 from typing import Annotated
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StrictBool,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from causeline.config.endpoint import plain_host
-from causeline.core.levels import LlmUse, RunLevel
-from causeline.core.spelling import near_word
+from causeline.core import LlmUse, RunLevel, near_word
 from causeline.explain.catalogue import load_catalogue
 from causeline.explain.voice import Depth, Language
 

@@ -9,7 +9,7 @@ import tomlkit
 from tomlkit.items import Item, Table
 
 from causeline.config.course.schema import Course
-from causeline.core.words import printable
+from causeline.core import printable
 
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 

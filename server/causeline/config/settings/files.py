@@ -16,8 +16,8 @@ from pydantic_core import ErrorDetails
 from causeline.config.course.complaints import REMEDIES, own_words
 from causeline.config.course.policy import PathText, SharedKeys, known_version
 from causeline.config.settings import KEYS
-from causeline.core.spelling import near_word
-from causeline.source.reading.saved_text import saved_text
+from causeline.core import near_word
+from causeline.source.reading.decoding import saved_text
 
 FORMAT_VERSION = 1
 Values = Mapping[str, Any]

@@ -15,8 +15,7 @@ from causeline.config.endpoint import Endpoint, LlmError, find_endpoint
 from causeline.config.settings import KEYS, Settings
 from causeline.config.settings.answers import Request, users_answers
 from causeline.config.settings.files import SettingsFile, Values, policy_file, user_file
-from causeline.core.diagnosis import Stage
-from causeline.core.levels import LlmUse, RunLevel, lowest
+from causeline.core import LlmUse, RunLevel, Stage, lowest
 
 _LLM_KEYS = ("llm_url", "llm_model", "llm_daily_limit")
 _NO_FILE = SettingsFile(Path(), exists=False)

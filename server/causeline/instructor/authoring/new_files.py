@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from causeline.config.course import COURSE_FILE
-from causeline.core.errors import UnavailableError
+from causeline.core import UnavailableError
 
 
 def write_new_files(folder: Path, files: Mapping[str, bytes]) -> None:

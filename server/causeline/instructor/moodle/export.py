@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from causeline.core.errors import UnavailableError
+from causeline.core import UnavailableError
 from causeline.instructor.moodle.html_text import as_text
-from causeline.source.reading.saved_text import saved_text
+from causeline.source.reading.decoding import saved_text
 
 _LARGEST_MEGABYTES = 200
 _HOW_TO_EXPORT = "In Moodle, open the question bank, choose Export, and pick Moodle XML format."

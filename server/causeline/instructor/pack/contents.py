@@ -9,7 +9,7 @@ from pathlib import Path
 
 from causeline.config.course import COURSE_FILE, Assignment, Course, CourseError, find_assignment
 from causeline.config.course.paths import named_file
-from causeline.core.document import Document
+from causeline.core import Document
 from causeline.instructor.authoring.programs import read_program, sample_path, students_place
 from causeline.instructor.pack.secrecy import Secrets
 from causeline.stages.syntax import parse

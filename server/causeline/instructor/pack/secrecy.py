@@ -9,7 +9,7 @@ from pathlib import Path
 
 from causeline.config.course import COURSE_FILE
 from causeline.source.reading import is_notebook
-from causeline.source.reading.saved_text import saved_text
+from causeline.source.reading.decoding import saved_text
 
 _COMMENT = re.compile(r"#.*")
 _COURSE_OR_QUIZ = re.compile(r"\[\[\s*assignment|<quiz[\s>]")

@@ -6,7 +6,7 @@ Each chart is a table with its numbers written out, so none depends on sight or 
 from collections.abc import Iterator, Mapping, Sequence
 
 from causeline import Certainty, Words
-from causeline.core.words import counted
+from causeline.core import counted
 from causeline.instructor.report.figures import error_kinds, verdicts
 from causeline.instructor.report.markup import Content, Html, tag
 from causeline.instructor.report.results import FileResult, Place, Problem, Verdict, verdict_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from causeline.core.words import printable
+from causeline.core import printable
 
 
 class Html(str):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
-from causeline.core.words import counted
+from causeline.core import counted
 from causeline.instructor.report.components import (
     kind_chart,
     none_found,

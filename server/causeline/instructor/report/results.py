@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from causeline import Certainty, Diagnosis, Document, Finding, Label, RunStatus, Words
-from causeline.core.words import Piece
+from causeline.core import Piece
 
 _SHORT_PROGRAM = 10
 _AROUND = 2

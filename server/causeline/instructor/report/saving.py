@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from causeline.core.errors import UnavailableError
+from causeline.core import UnavailableError
 
 NAMES = ("report.html", "report.csv")
 

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 
-from causeline.core.words import printable
+from causeline.core import printable
 from causeline.instructor.report.results import FileResult
 
 _COLUMNS = (

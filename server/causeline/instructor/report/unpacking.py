@@ -18,7 +18,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO
 
-from causeline.core.errors import UnavailableError
+from causeline.core import UnavailableError
 from causeline.instructor.report.file_names import Parts, composed, decoded, is_clutter, is_zip
 from causeline.source.reading.file_kinds import is_environment
 

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 
 from causeline.config.course import Assignment, Comparison, CourseTest
 from causeline.config.course.generating import Generating
-from causeline.core.document import Document
+from causeline.core import Document
 from causeline.instructor.testgen.choosing import Amount, choose
 from causeline.instructor.testgen.pool import SHARED_KEYS, PoolInput, build_pool
 from causeline.instructor.testgen.risks import LOW, Kind
-from causeline.sandbox import Ending
-from causeline.sandbox.session import Session
+from causeline.sandbox import Ending, Session
 from causeline.stages.run.course_tests import passes, run_test
 from causeline.stages.run.rehearsal import rehearse
 from causeline.stages.syntax import parse

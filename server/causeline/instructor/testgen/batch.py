@@ -1,16 +1,26 @@
-"""Running the reference on many inputs, and its mutants on many tests, as batches of the sandbox."""
+"""Makes mutants of the reference, and runs it and them on many inputs, as batches of the sandbox."""
 
+import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from random import Random
 
 from causeline.config.course import CourseTest
 from causeline.instructor.testgen.example import Input
-from causeline.sandbox import Batch, Ending, Job, Outcome, Watch
-from causeline.sandbox.session import Session
+from causeline.sandbox import Batch, Ending, Job, Outcome, Session, Watch
+from causeline.source.mutations.operators import sign_changes
+from causeline.source.mutations.statements import statement_changes
+from causeline.source.mutations.values import value_changes
+from causeline.source.patches import Mutation
+from causeline.source.program import Program
+from causeline.stages.cause.trials.priors import KINDS
 from causeline.stages.run.course_tests import job_for, passes
 
 _LONGEST_OUTPUT = 4000  # bytes
 _MOST_OVERRUNS = 2
+# How much the slips that students make often are preferred. At 1, the rare kinds would never be drawn.
+_PREFERENCE = 0.7
 
 
 def results(
@@ -47,3 +57,35 @@ def failures(
 def _limited(job: Job, steps: int, seconds: float) -> Job:
     limits = replace(job.limits, seconds=seconds, output=_LONGEST_OUTPUT)
     return replace(job, watch=Watch(steps=steps, coverage=True), limits=limits)
+
+
+def mutants(source: str, wanted: int, random: Random) -> dict[str, str]:
+    """Return the sources of up to `wanted` mutants, each with its kind of slip."""
+    program = Program.of_valid(source)
+    changes = [
+        change
+        for line in sorted(program.nodes_on)
+        for node in program.nodes_on[line]
+        for find in (sign_changes, value_changes, statement_changes)
+        for change in find(program, node)
+    ]
+
+    def turn(change: Mutation) -> float:
+        return random.expovariate(change.share * math.exp(_PREFERENCE * KINDS[change.kind]))
+
+    found: dict[str, str] = {}
+    for change in sorted(changes, key=turn):
+        if len(found) == wanted:
+            break
+        if (mutant := change.applied_to(source)) != source and _compiles(mutant):
+            found[mutant] = change.kind
+    return found
+
+
+def _compiles(source: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(source, "mutant", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError):
+        return False
+    return True

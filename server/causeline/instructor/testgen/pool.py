@@ -10,18 +10,16 @@ from random import Random
 
 from causeline.config.course import Comparison, CourseTest
 from causeline.config.course.generating import Generating
-from causeline.instructor.testgen.batch import failures, results
+from causeline.instructor.testgen.batch import failures, mutants, results
 from causeline.instructor.testgen.call_form import call_readings
 from causeline.instructor.testgen.constants import Constants, find_constants
 from causeline.instructor.testgen.example import Example, Input, columns_of, outline
 from causeline.instructor.testgen.invariants import find_invariants
-from causeline.instructor.testgen.mutants import mutants
 from causeline.instructor.testgen.risks import CHANCE_IN_A_GUESS, HIGH, LOW, Kind, risk_of
 from causeline.instructor.testgen.stated import describe, stated_ranges, with_stated
 from causeline.instructor.testgen.stdin_form import stdin_readings
 from causeline.instructor.testgen.varying import Varier, variations
-from causeline.sandbox import Ending, Outcome
-from causeline.sandbox.session import Session
+from causeline.sandbox import Ending, Outcome, Session
 from causeline.stages.run.course_tests import passes
 
 SHARED_KEYS = {"compare", "tolerance", "time_limit"}

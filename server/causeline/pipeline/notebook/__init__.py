@@ -9,10 +9,19 @@ from dataclasses import replace
 from itertools import chain
 from os.path import commonprefix
 
-from causeline.core.cancel import Cancel
-from causeline.core.diagnosis import Conclusion, RunStatus, Stage
-from causeline.core.document import Document, Span
-from causeline.core.mistake import Edit, Fact, Line, Mistake, Note
+from causeline.core import (
+    Cancel,
+    Conclusion,
+    Document,
+    Edit,
+    Fact,
+    Line,
+    Mistake,
+    Note,
+    RunStatus,
+    Span,
+    Stage,
+)
 from causeline.pipeline.analysis import Analysis
 from causeline.pipeline.context import Context
 from causeline.pipeline.notebook.joining import JoinedCells, join_cells, with_values_shown

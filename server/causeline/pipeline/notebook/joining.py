@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from causeline.core.document import Cell, Document
-from causeline.core.mistake import Mistake
+from causeline.core import Cell, Document, Mistake
 from causeline.pipeline.notebook.magics import stop, stop_with_any_names
 from causeline.pipeline.notebook.translation import translate
 from causeline.source.external_names import BUILTIN_NAMES

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
 
-from causeline.core.mistake import Term
+from causeline.core import Term
 
 
 class Instance:

@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from causeline.core.taxonomy import Label
+from causeline.core import Label
 from causeline.source.inference.values import Value
 
 

@@ -1,4 +1,4 @@
-"""Decodes a program's bytes as Python itself would, or says why Python couldn't."""
+"""Turns bytes into text: a program's as Python itself would, and other files' as editors save them."""
 
 import codecs
 import json
@@ -6,7 +6,7 @@ import re
 import tokenize
 from contextlib import suppress
 
-from causeline.core.errors import DocumentError
+from causeline.core import DocumentError
 
 _SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
 _BINARY = "This is not a text file, so it can't be a Python program."
@@ -75,3 +75,9 @@ def _why_undecodable(body: bytes, encoding: str, offset: int) -> str:
     except UnicodeDecodeError:
         guess = "It is saved in another encoding, such as GBK or Windows-1252."
     return f"Python can't read line {line}, because this file is not UTF-8. {guess} {_SAVE_AS_UTF8}"
+
+
+def saved_text(content: bytes, errors: str = "strict") -> str:
+    """Return the text of a file in UTF-8, UTF-16 or UTF-32, without its byte order mark."""
+    # This is how `json.loads` reads bytes, and so notebooks too. Nothing in it is particular to JSON.
+    return content.decode(json.detect_encoding(content), errors)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from causeline.core.errors import DocumentError
+from causeline.core import DocumentError
 
 _DAMAGED = "This notebook is damaged: {}. Restore an earlier copy of it, or download it again."
 

@@ -7,10 +7,9 @@ the cause of what those can't explain, such as a wrong answer.
 import logging
 from collections.abc import Sequence
 
-from causeline.core.cancel import CancelledError
+from causeline.core import CancelledError, Mistake
 from causeline.core.candidate import Candidate, Traced
-from causeline.core.mistake import Mistake
-from causeline.sandbox.session import Session
+from causeline.sandbox import Session
 from causeline.stages.cause.builtins import blame_builtins
 from causeline.stages.cause.crash_context import CrashContext, replay
 from causeline.stages.cause.dataframes import blame_dataframes

@@ -3,10 +3,8 @@
 import ast
 from dataclasses import dataclass, replace
 
-from causeline.core.document import Document
-from causeline.core.mistake import Fact, Mistake
-from causeline.sandbox import Crash, Watch
-from causeline.sandbox.session import Session
+from causeline.core import Document, Fact, Mistake
+from causeline.sandbox import Crash, Session, Watch
 from causeline.source.program import Program
 from causeline.source.queries import node_at
 from causeline.source.scopes import Scopes

@@ -3,8 +3,7 @@
 import time
 from dataclasses import replace
 
-from causeline.sandbox import Ending, Job
-from causeline.sandbox.session import Run, Session
+from causeline.sandbox import Ending, Job, Run, Session
 
 LEAST_SECONDS = 0.1
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from causeline.core.document import Span
-from causeline.core.mistake import Fact, Line, Mistake, Note
+from causeline.core import Fact, Line, Mistake, Note, Span
 from causeline.sandbox import Role
 from causeline.source.queries import called_method, is_call_of
 from causeline.stages.cause.crash_context import CrashContext

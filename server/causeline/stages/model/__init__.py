@@ -3,10 +3,8 @@
 import os
 from pathlib import Path
 
-from causeline.core.cancel import Cancel
+from causeline.core import Cancel, Certainty, Document, Mistake
 from causeline.core.candidate import Candidate, Suspicion
-from causeline.core.document import Document
-from causeline.core.mistake import Certainty, Mistake
 from causeline.stages.model.bundle import shipped_folder
 from causeline.stages.model.features import Features
 from causeline.stages.model.prediction import Prediction

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from causeline.core.errors import UnavailableError
-from causeline.core.taxonomy import Label
+from causeline.core import Label, UnavailableError
 from causeline.stages.model.features import MARKING_VERSION, Setting
 
 FORMAT_VERSION = 1

@@ -11,8 +11,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from causeline.core.cancel import Cancel, raise_if_cancelled
-from causeline.core.taxonomy import Label
+from causeline.core import Cancel, Label, raise_if_cancelled
 from causeline.stages.model.bundle import NETWORK, TOKENIZER, Manifest, ModelError, read_manifest, read_part
 from causeline.stages.model.features import (
     ERROR_KINDS,

@@ -10,9 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from causeline.core import Label, Mistake
 from causeline.core.candidate import Doubt
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
 from causeline.stages.model.tokens import TokenWriter, opens_row
 from causeline.stages.run.failure import ENDLESS, Failure, counts_at, label_of
 from causeline.stages.run.observing import Observations

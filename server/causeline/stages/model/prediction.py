@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from causeline.core.taxonomy import Label
+from causeline.core import Label
 
 CRASHES = (Label.NAME_ERROR, Label.TYPE_ERROR, Label.INDEX_ERROR, Label.VALUE_ERROR, Label.OTHER_ERROR)
 """The labels that the model may suspect.

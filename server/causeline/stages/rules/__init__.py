@@ -14,9 +14,9 @@ from itertools import islice
 from types import ModuleType
 
 from causeline.config.course import Assignment
+from causeline.core import Mistake
 from causeline.core.candidate import Candidate, FileName, RuleMatch
-from causeline.core.mistake import Mistake
-from causeline.sandbox.session import Run
+from causeline.sandbox import Run
 from causeline.source.program import Program
 from causeline.source.queries import line_of
 from causeline.stages.rules import checks

@@ -4,8 +4,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from causeline.core.mistake import Edit, Fact, Line, Mistake
-from causeline.core.spelling import near_word
+from causeline.core import Edit, Fact, Line, Mistake, near_word
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
 from causeline.source.queries import Loop, header_of, is_deleted, line_of

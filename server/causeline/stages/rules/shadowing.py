@@ -6,9 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from causeline.config.course import Assignment
-from causeline.core.document import Document
-from causeline.core.mistake import Certainty, Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Certainty, Document, Label, Mistake
 
 RULE = "shadowed-module"
 

@@ -7,9 +7,8 @@ from functools import cached_property
 from causeline.config.course import CourseTest
 from causeline.config.course.comparison import Comparison, Mismatch, first_mismatch
 from causeline.config.course.patterns import is_found
-from causeline.core.mistake import Certainty
-from causeline.sandbox import Ending, Job, Outcome, Watch
-from causeline.sandbox.session import Run, Session
+from causeline.core import Certainty
+from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
 from causeline.stages.run.failure import ENDLESS, Failure
 
 

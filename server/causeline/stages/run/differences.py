@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from causeline.config.course import CourseTest
 from causeline.config.course.comparison import Comparison, differing_parts, is_number, output_lines
-from causeline.core.mistake import Fact, Note
+from causeline.core import Fact, Note
 from causeline.sandbox import Outcome
 from causeline.stages.run.course_tests import mismatch_in
 

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from causeline.config.course import CourseTest
+from causeline.core import Certainty, Label
 from causeline.core.candidate import Doubt
-from causeline.core.mistake import Certainty
-from causeline.core.taxonomy import Label
-from causeline.sandbox import Ending
-from causeline.sandbox.session import Run
+from causeline.sandbox import Ending, Run
 
 ENDLESS = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
 

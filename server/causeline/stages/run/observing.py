@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from causeline.config.course import CourseTest
+from causeline.core import Certainty, RunStatus
 from causeline.core.candidate import Candidate, Doubt
-from causeline.core.diagnosis import RunStatus
-from causeline.core.mistake import Certainty
-from causeline.sandbox import Ending, Phase
-from causeline.sandbox.session import Run, Session
+from causeline.sandbox import Ending, Phase, Run, Session
 from causeline.source.inference import Flow
 from causeline.source.queries import is_unwritten
 from causeline.stages.run.course_tests import Attempt, failures_in, run_test, run_tests

@@ -1,10 +1,9 @@
 """Turns failed runs into candidates, from what can be seen without tracing them."""
 
+from causeline.core import Document, Fact, Mistake, Note, Span
 from causeline.core.candidate import Candidate, FailedRun
-from causeline.core.document import Document, Span
-from causeline.core.mistake import CRASH, ENDLESS_RUN, WRONG_ANSWER, Fact, Mistake, Note
-from causeline.sandbox import Crash, Ending, Frame
-from causeline.sandbox.session import Session
+from causeline.core.mistake import CRASH, ENDLESS_RUN, WRONG_ANSWER
+from causeline.sandbox import Crash, Ending, Frame, Session
 from causeline.stages.run.course_tests import mismatch_in, watched
 from causeline.stages.run.differences import differences
 from causeline.stages.run.failure import ENDLESS, Failure, counts_at

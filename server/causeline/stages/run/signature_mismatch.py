@@ -4,9 +4,7 @@ import ast
 import re
 from dataclasses import replace
 
-from causeline.core.document import Document
-from causeline.core.mistake import Fact, Mistake
-from causeline.core.spelling import near_word
+from causeline.core import Document, Fact, Mistake, near_word
 from causeline.sandbox import Crash
 from causeline.source.program import Program
 from causeline.source.queries import is_unwritten

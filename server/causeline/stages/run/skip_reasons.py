@@ -4,10 +4,8 @@ import ast
 import sys
 from collections.abc import Iterable, Set
 
-from causeline.core.diagnosis import RunStatus
-from causeline.core.spelling import near_word
-from causeline.sandbox import Outcome, Reason
-from causeline.sandbox.session import Run
+from causeline.core import RunStatus, near_word
+from causeline.sandbox import Outcome, Reason, Run
 from causeline.source.program import Program
 
 _WINDOW_LIBRARIES = (

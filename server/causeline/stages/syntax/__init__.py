@@ -7,9 +7,7 @@ Three passes repair the program, each line keeping its number: `grammar` repairs
 from collections.abc import Sequence
 from dataclasses import replace
 
-from causeline.core.document import Document
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Document, Label, Mistake
 from causeline.source.compiler import Rejection, rejection_of
 from causeline.source.program import Program
 from causeline.stages.syntax.grammar import repair_statements

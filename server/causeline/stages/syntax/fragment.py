@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from causeline.core.mistake import Fact
+from causeline.core import Fact
 from causeline.source.compiler import Rejection, rejection_of
 from causeline.source.patches import Patch, apply_patches
 from causeline.stages.syntax.tokens import Kind, Token, tokens_of

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from causeline.core.document import Document, Span
-from causeline.core.mistake import Fact, Line, Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Document, Fact, Label, Line, Mistake, Span
 from causeline.stages.syntax.parsed import Collector, mistake
 from causeline.stages.syntax.placeholders import rewritten
 from causeline.stages.syntax.statements import Statement

@@ -5,8 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from causeline.core.document import Document
-from causeline.core.mistake import Mistake
+from causeline.core import Document, Mistake
 from causeline.source.compiler import Rejection
 from causeline.stages.syntax.parsed import Parsed, mistake
 from causeline.stages.syntax.placement import from_rejection, label_of

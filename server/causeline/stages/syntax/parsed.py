@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from causeline.core.document import Span
-from causeline.core.mistake import Certainty, Edit, Fact, Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Certainty, Edit, Fact, Label, Mistake, Span
 from causeline.source.program import Program
 from causeline.stages.syntax.fragment import Slip
 from causeline.stages.syntax.placeholders import UNKNOWN

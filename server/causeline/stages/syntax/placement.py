@@ -4,9 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from causeline.core.document import Document, Span
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Document, Label, Mistake, Span
 from causeline.source.compiler import Rejection, rejection_of
 from causeline.stages.syntax.parsed import Collector, mistake
 from causeline.stages.syntax.placeholders import placeholder, rewritten

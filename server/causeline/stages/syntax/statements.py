@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from causeline.core.document import Span
+from causeline.core import Span
 from causeline.stages.syntax.fragment import Fragment
 from causeline.stages.syntax.slips.quotes import text_over_lines
 from causeline.stages.syntax.tokens import HEADER_WORDS, Kind, Token, scan

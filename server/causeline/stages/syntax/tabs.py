@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from causeline.core.document import Document, Span
-from causeline.core.mistake import Edit
-from causeline.core.taxonomy import Label
+from causeline.core import Document, Edit, Label, Span
 from causeline.stages.syntax.parsed import Collector, mistake
 from causeline.stages.syntax.statements import Statement
 

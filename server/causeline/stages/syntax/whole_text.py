@@ -2,7 +2,7 @@
 
 import re
 
-from causeline.core.document import Document
+from causeline.core import Document
 from causeline.stages.syntax.parsed import Collector, mistake
 from causeline.stages.syntax.statements import Statement
 from causeline.stages.syntax.tokens import Kind, Token, scan

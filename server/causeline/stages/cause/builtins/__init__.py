@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.stages.cause.builtins import (
     contents,
     control_flow,

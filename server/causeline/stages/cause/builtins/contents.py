@@ -4,7 +4,7 @@ import ast
 import re
 from dataclasses import replace
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.source.queries import is_never_changed
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import code_with_values, path_to_input, path_to_method, with_steps

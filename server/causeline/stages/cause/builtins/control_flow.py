@@ -2,7 +2,7 @@
 
 import ast
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.sandbox import Role
 from causeline.source.queries import name_quoted_in
 from causeline.stages.cause.crash_context import CrashContext

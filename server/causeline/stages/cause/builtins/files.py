@@ -6,8 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
-from causeline.core.mistake import Line, Mistake
-from causeline.core.spelling import near_word
+from causeline.core import Line, Mistake, near_word
 from causeline.sandbox import Role
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext

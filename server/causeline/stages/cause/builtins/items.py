@@ -3,7 +3,7 @@
 import ast
 import re
 
-from causeline.core.mistake import Fact, Mistake, Term
+from causeline.core import Fact, Mistake, Term
 from causeline.sandbox import Role
 from causeline.source.queries import called_method, is_call_of, names_a_pair
 from causeline.stages.cause.crash_context import CrashContext

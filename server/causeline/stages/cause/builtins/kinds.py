@@ -4,7 +4,7 @@ import ast
 from dataclasses import replace
 from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.sandbox import Author, Role
 from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
 from causeline.source.inference.values import UNKNOWN, Method, Origin, Value

@@ -3,8 +3,7 @@
 import ast
 from itertools import pairwise
 
-from causeline.core.mistake import Fact, Mistake
-from causeline.core.spelling import near_key
+from causeline.core import Fact, Mistake, near_key
 from causeline.sandbox import Role
 from causeline.source.queries import Loop, is_stored, mentions
 from causeline.stages.cause.crash_context import CrashContext

@@ -2,7 +2,7 @@
 
 import re
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.source.queries import imported_modules
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.rules.shadowing import RULE, file_named, is_module_name

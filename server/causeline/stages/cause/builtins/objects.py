@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Line, Mistake
-from causeline.core.spelling import near_word
+from causeline.core import Line, Mistake, near_word
 from causeline.source.queries import called_method
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.trace import Event

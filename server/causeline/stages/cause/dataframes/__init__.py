@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.sandbox import Author
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes import (

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.spelling import near_word
+from causeline.core import near_word
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import replacing
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step, unless_here

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from causeline.core.spelling import near_word
+from causeline.core import near_word
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, method_call, replacing, skipping, with_options

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from causeline.core.mistake import Fact
+from causeline.core import Fact
 from causeline.sandbox import Role
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext

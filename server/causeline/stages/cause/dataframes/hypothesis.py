@@ -4,8 +4,7 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from causeline.core.document import Span
-from causeline.core.mistake import Fact, Line, Mistake, Note
+from causeline.core import Fact, Line, Mistake, Note, Span
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair
 from causeline.stages.cause.dataframes.provenance import name_along, place_of

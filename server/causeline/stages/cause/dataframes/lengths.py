@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from causeline.core.mistake import Fact
+from causeline.core import Fact
 from causeline.sandbox import Role
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext

@@ -3,15 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from causeline.core.document import Document
-from causeline.core.mistake import Certainty, Line, Mistake, Note
-from causeline.sandbox import Ending, Watch
-from causeline.sandbox.session import Run, Session
+from causeline.core import Certainty, Document, Line, Mistake, Note
+from causeline.sandbox import Ending, Run, Session, Watch
 from causeline.stages.cause.crash_context import CrashContext, replay
 from causeline.stages.cause.dataframes import hypotheses_in
 from causeline.stages.cause.dataframes.edits import Repair, skipping
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis
-from causeline.stages.cause.dataframes.unreached import mixed_parts
+from causeline.stages.cause.dataframes.splits import mixed_parts
 from causeline.stages.cause.experiment import Experiment, InconclusiveError
 from causeline.stages.run.reporting import describe
 from causeline.stages.run.skip_reasons import skip_reason_in
@@ -65,9 +63,7 @@ def try_repairs(session: Session, context: CrashContext, blame: Blame, *, looks_
             break
         mistakes.append(_as_hidden(mistake, mistakes[-1], edited))
     reached = cleared | context.failure.run.outcome.seen.lines | {each.effect.line for each in mistakes}
-    unreached = [
-        each for each in mixed_parts(context.document, context.scopes) if each.effect.line not in reached
-    ]
+    unreached = [each for each in mixed_parts(context.program) if each.effect.line not in reached]
     return Repaired(mistakes + unreached, cleared.union(each.effect.line for each in mistakes + unreached))
 
 

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from causeline.core.mistake import Fact, Term
+from causeline.core import Fact, Term
 from causeline.sandbox import Snapshot
 from causeline.source.queries import called
 from causeline.stages.cause.trace import Event

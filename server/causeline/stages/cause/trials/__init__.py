@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from math import log
 
 from causeline.config.course import Assignment
+from causeline.core import Fact, Line, Mistake, Note, RunStatus, Term
 from causeline.core.candidate import Candidate, TrialEdits
-from causeline.core.diagnosis import RunStatus
-from causeline.core.mistake import WRONG_ANSWER, Fact, Line, Mistake, Note, Term
-from causeline.sandbox import Ending
-from causeline.sandbox.session import Session
+from causeline.core.mistake import WRONG_ANSWER
+from causeline.sandbox import Ending, Session
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
 from causeline.source.queries import imported_modules

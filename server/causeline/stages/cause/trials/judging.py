@@ -7,8 +7,7 @@ from enum import StrEnum
 
 from causeline.config.course import Assignment, Comparison, CourseTest
 from causeline.config.course.patterns import SlowPatternError
-from causeline.sandbox import Ending, Job, Outcome, Watch
-from causeline.sandbox.session import Run, Session
+from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
 from causeline.stages.cause.experiment import LEAST_SECONDS, Experiment, InconclusiveError
 from causeline.stages.rules.constructs import adds_forbidden
 from causeline.stages.run.course_tests import passes

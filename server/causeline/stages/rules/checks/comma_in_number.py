@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.source.inference.values import NUMBER_KINDS
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from types import BuiltinFunctionType, FunctionType
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.source.inference.values import Method, Value
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.source.inference.visits import operands_of
 from causeline.source.program import Program
 from causeline.source.queries import is_never_changed

@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
 from causeline.source.queries import Loop, can_leave, header_of, is_guarded, is_in_try, is_name, is_stored

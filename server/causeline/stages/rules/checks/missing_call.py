@@ -4,8 +4,7 @@ import ast
 from collections.abc import Iterator
 from types import FunctionType
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.source.inference.values import NUMBER_KINDS, Method
 from causeline.source.program import Program
 from causeline.source.queries import is_call_of, is_test

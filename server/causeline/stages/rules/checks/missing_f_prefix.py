@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from string import Formatter
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.source.compiler import tree_of
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.program import Program

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
-from causeline.core.spelling import near_key
+from causeline.core import Mistake, near_key
 from causeline.source.inference.visits import operand_nodes
 from causeline.source.program import Program
 

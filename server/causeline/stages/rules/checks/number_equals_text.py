@@ -4,8 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.source.inference.values import Origin, Value
 from causeline.source.inference.visits import operands_of
 from causeline.source.program import Program

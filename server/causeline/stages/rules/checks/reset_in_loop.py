@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Line, Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Line, Mistake
 from causeline.source.program import Program
 from causeline.source.queries import Loop, can_leave, is_name, loops_around, mentions
 

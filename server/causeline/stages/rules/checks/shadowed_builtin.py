@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.inference.sample_values import is_uncallable
 from causeline.source.inference.values import kind_term

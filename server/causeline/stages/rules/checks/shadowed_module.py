@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.source.external_names import BUILTIN_NAMES, PLAIN_MODULES, public_names
 from causeline.source.program import Program
 from causeline.source.queries import is_name, start_of

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.source.inference.sample_values import is_known
 from causeline.source.inference.values import NUMBER_KINDS, Origin, Value, item_of
 from causeline.source.inference.visits import Visit, operands_of

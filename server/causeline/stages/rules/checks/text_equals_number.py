@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.source.inference.values import Origin
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program

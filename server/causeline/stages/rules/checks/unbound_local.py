@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Line, Mistake
+from causeline.core import Line, Mistake
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.program import Program
 from causeline.source.queries import is_callee, line_of

@@ -5,9 +5,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from causeline.core.mistake import Certainty, Edit, Fact, Mistake
-from causeline.core.spelling import near_word
-from causeline.core.taxonomy import Label
+from causeline.core import Certainty, Edit, Fact, Label, Mistake, near_word
 from causeline.source.external_names import BUILTIN_NAMES, public_names
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program

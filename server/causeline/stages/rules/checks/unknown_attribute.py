@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
-from causeline.core.spelling import near_word
+from causeline.core import Mistake, near_word
 from causeline.source.inference.values import kind_term
 from causeline.source.program import Program
 

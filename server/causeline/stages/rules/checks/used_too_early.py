@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Line, Mistake
+from causeline.core import Line, Mistake
 from causeline.source.program import Program
 from causeline.source.queries import is_deleted, line_of
 from causeline.source.scopes import Function

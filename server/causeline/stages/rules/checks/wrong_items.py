@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
+from causeline.core import Mistake
 from causeline.source.inference.values import NUMBER_KINDS, Origin, item_of, kind_term
 from causeline.source.inference.visits import operands_of
 from causeline.source.program import Program

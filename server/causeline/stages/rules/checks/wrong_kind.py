@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from causeline.core.mistake import Fact, Mistake
+from causeline.core import Fact, Mistake
 from causeline.source.inference.calls import ArgumentError
 from causeline.source.inference.sample_values import is_uncallable
 from causeline.source.inference.values import NUMBER_KINDS, kind_term

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 
 from causeline.config.course import Assignment
 from causeline.config.course.constructs import CONSTRUCTS
+from causeline.core import Certainty, Document, Fact, Label, Mistake, Span, Term
 from causeline.core.candidate import Candidate, Violation
-from causeline.core.document import Document, Span
-from causeline.core.mistake import Certainty, Fact, Mistake, Term
-from causeline.core.taxonomy import Label
 from causeline.source.program import Program
 from causeline.source.scopes import Function, Scopes
 from causeline.stages.rules.constructs.uses import uses

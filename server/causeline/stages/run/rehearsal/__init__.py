@@ -16,10 +16,8 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
 
-from causeline.core.mistake import Certainty
-from causeline.core.taxonomy import Label
-from causeline.sandbox import Ending, Limits, Watch
-from causeline.sandbox.session import Run, Session
+from causeline.core import Certainty, Label
+from causeline.sandbox import Ending, Limits, Run, Session, Watch
 from causeline.source.inference import Flow
 from causeline.stages.run.failure import ENDLESS, Failure, label_of
 from causeline.stages.run.rehearsal import styles

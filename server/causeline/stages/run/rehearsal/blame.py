@@ -2,8 +2,7 @@
 
 import ast
 
-from causeline.sandbox import Author
-from causeline.sandbox.session import Run
+from causeline.sandbox import Author, Run
 from causeline.source.queries import called, is_unwritten, node_at
 from causeline.stages.run.rehearsal.case import Case, Fault, Guessed
 from causeline.stages.run.rehearsal.contents import fault_for_content, has_a_broken_template

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from causeline.sandbox import Crash
-from causeline.sandbox.session import Run
+from causeline.sandbox import Crash, Run
 from causeline.source.inference import Flow
 from causeline.source.queries import is_name, line_of
 from causeline.source.scopes import Scopes
