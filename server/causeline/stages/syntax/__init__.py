@@ -14,7 +14,7 @@ from causeline.stages.syntax.grammar import repair_statements
 from causeline.stages.syntax.layout import repair_layout
 from causeline.stages.syntax.other_python import Compiler, overrule
 from causeline.stages.syntax.parsed import Collector, Parsed
-from causeline.stages.syntax.placement import from_rejection, label_of, repair_placement
+from causeline.stages.syntax.placement import as_leading, label_of, repair_placement
 from causeline.stages.syntax.statements import Statement, split
 from causeline.stages.syntax.tabs import repair_tabs
 from causeline.stages.syntax.whole_text import readable_source
@@ -85,15 +85,14 @@ def _in_order(
     mistakes: Sequence[Mistake], rejection: Rejection, statements: Sequence[Statement], document: Document
 ) -> tuple[Mistake, ...]:
     """Return the mistake behind Python's rejection, with its label and words, then the others by line."""
-    label = label_of(rejection)
     ordered = sorted(mistakes, key=lambda mistake: mistake.cause)
-    first = _behind(rejection, label, ordered, statements) or from_rejection(rejection, document)
+    first = _behind(rejection, ordered, statements)
     others = [mistake for mistake in ordered if mistake is not first]
-    return replace(first, label=label, exception=str(rejection)), *others[: MOST_MISTAKES - 1]
+    return as_leading(first, rejection, document), *others[: MOST_MISTAKES - 1]
 
 
 def _behind(
-    rejection: Rejection, label: Label, mistakes: Sequence[Mistake], statements: Sequence[Statement]
+    rejection: Rejection, mistakes: Sequence[Mistake], statements: Sequence[Statement]
 ) -> Mistake | None:
     """Return the mistake that Python stopped at or after, which is not always the first in the file."""
     if not rejection.line:
@@ -103,7 +102,7 @@ def _behind(
     start, end = (around.line, around.end_line) if around else (rejection.line, rejection.line)
 
     def nearness(mistake: Mistake) -> tuple[bool, int]:
-        is_same_kind = (mistake.label is Label.SYNTAX_ERROR) == (label is Label.SYNTAX_ERROR)
+        is_same_kind = (mistake.label is Label.SYNTAX_ERROR) == (label_of(rejection) is Label.SYNTAX_ERROR)
         return is_same_kind, min(mistake.effect.line, start)
 
     earlier = [mistake for mistake in mistakes if mistake.cause.line <= end]

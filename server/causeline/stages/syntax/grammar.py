@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from causeline.stages.syntax.fragment import Fragment
 from causeline.stages.syntax.parsed import Collector
-from causeline.stages.syntax.placeholders import placeholder, rewritten
 from causeline.stages.syntax.repair import repair_fragment
-from causeline.stages.syntax.statements import Statement
+from causeline.stages.syntax.statements import Statement, placeholder, rewritten
 from causeline.stages.syntax.tokens import Kind
 
 _CLOSING_BRACES = re.compile(r"[};\s]+")

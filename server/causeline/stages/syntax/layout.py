@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from causeline.core import Document, Fact, Label, Line, Mistake, Span
 from causeline.stages.syntax.parsed import Collector, mistake
-from causeline.stages.syntax.placeholders import rewritten
-from causeline.stages.syntax.statements import Statement
+from causeline.stages.syntax.statements import Statement, rewritten
 
 _MAY_FOLLOW = {
     "elif": ("if", "elif"),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from causeline.core import Document, Mistake
 from causeline.source.compiler import Rejection
 from causeline.stages.syntax.parsed import Parsed, mistake
-from causeline.stages.syntax.placement import from_rejection, label_of
+from causeline.stages.syntax.placement import as_leading
 
 _QUOTE_BETWEEN_BRACES = re.compile(r"""\b(?:r?f|fr)(["'])(?:(?!\1).)*\{(?:(?!\1)[^{}])*\1""", re.IGNORECASE)
 
@@ -32,12 +32,8 @@ def overrule(parsed: Parsed, document: Document, compiler: Compiler) -> Parsed:
         left = compiler.judge(parsed.program.source)
         mistakes = [*parsed.mistakes, *([_too_new(left, document, compiler)] if left else [])]
     first = min(mistakes, key=lambda each: abs(each.effect.line - rejection.line), default=None)
-    leading = replace(
-        first or from_rejection(rejection, document), label=label_of(rejection), exception=str(rejection)
-    )
-    return replace(
-        parsed, mistakes=(leading, *(replace(each, exception=None) for each in mistakes if each is not first))
-    )
+    others = [replace(each, exception=None) for each in mistakes if each is not first]
+    return replace(parsed, mistakes=(as_leading(first, rejection, document), *others))
 
 
 def _unrepaired_at(found: Mistake, parsed: Parsed, document: Document) -> str:

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from causeline.core import Certainty, Edit, Fact, Label, Mistake, Span
 from causeline.source.program import Program
 from causeline.stages.syntax.fragment import Slip
-from causeline.stages.syntax.placeholders import UNKNOWN
-from causeline.stages.syntax.statements import Statement
+from causeline.stages.syntax.statements import UNKNOWN, Statement
 from causeline.stages.syntax.tokens import names_in
 
 

@@ -7,8 +7,7 @@ from dataclasses import replace
 from causeline.core import Document, Label, Mistake, Span
 from causeline.source.compiler import Rejection, rejection_of
 from causeline.stages.syntax.parsed import Collector, mistake
-from causeline.stages.syntax.placeholders import placeholder, rewritten
-from causeline.stages.syntax.statements import Statement
+from causeline.stages.syntax.statements import Statement, placeholder, rewritten
 from causeline.stages.syntax.tokens import Kind, scan
 
 _MOST_DROPS = 20
@@ -40,11 +39,8 @@ def repair_placement(
         if index not in dropped and not statement.is_guess and not statement.is_broken:
             collector.mistakes.append(from_rejection(rejection, document))
         collector.lose(statement.text)
-        if (
-            index
-            and placed[index - 1].fragment.word == "@"
-            and statement.fragment.word not in ("def", "class")
-        ):
+        is_decorated = index > 0 and placed[index - 1].fragment.word == "@"
+        if is_decorated and statement.fragment.word not in ("def", "class"):
             placed[index - 1] = rewritten(placed[index - 1], "pass")
         elif index in dropped or statement.fragment.word == "return":
             placed[index] = rewritten(statement, "if _:" if statement.opens_block else "pass")
@@ -52,6 +48,12 @@ def repair_placement(
             placed[index] = placeholder(statement, has_block=statement.opens_block)
         dropped.add(index)
     return _cut_short(placed, _written(placed, lines), collector)
+
+
+def as_leading(found: Mistake | None, rejection: Rejection, document: Document) -> Mistake:
+    """Return the mistake with Python's own label and words, or make one from them if none was found."""
+    found = found or from_rejection(rejection, document)
+    return replace(found, label=label_of(rejection), exception=str(rejection))
 
 
 def from_rejection(rejection: Rejection, document: Document) -> Mistake:

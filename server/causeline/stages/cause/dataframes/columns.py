@@ -38,11 +38,9 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     elif lacking:
         yield from _missing_column(context, *lacking[0])
     elif tables and is_key:
-        call, mistake = context.node, context.blame("column-as-row", name=repr(names[0]))
-        repairs = (
-            [replacing(call, with_options(call, axis=ast.Constant(1)))] if isinstance(call, ast.Call) else []
-        )
-        yield hypothesis(mistake, repairs=repairs)
+        calls = [context.node] if isinstance(context.node, ast.Call) else []
+        repairs = [replacing(call, with_options(call, axis=ast.Constant(1))) for call in calls]
+        yield hypothesis(context.blame("column-as-row", name=repr(names[0])), repairs=repairs)
 
 
 def _names_in(context: CrashContext) -> list[str]:

@@ -115,9 +115,8 @@ def gap_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
             context.blame("missing-values", unless_here(context, condition), **facts), steps, repairs
         )
     elif cleaning := _failed_cleaning(context, chain):
-        is_discarded = isinstance(context.scopes.parent[cleaning], ast.Expr) and not option(
-            cleaning, "inplace"
-        )
+        is_statement = isinstance(context.scopes.parent[cleaning], ast.Expr)
+        is_discarded = is_statement and not option(cleaning, "inplace")
         steps.append(step(context, cleaning, "cleaning-discarded" if is_discarded else "gaps-left"))
         whole = with_options(cleaning, ["subset", "how", "thresh", "axis"])
         repair = replacing(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from causeline.source.compiler import tree_of
 from causeline.source.patches import Patch, apply_patches, keeping_lines
 from causeline.source.program import Placed, Program
+from causeline.source.queries import mentions
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,7 @@ def skipping(statement: ast.AST) -> list[Repair]:
     match statement:
         case ast.Expr() | ast.Assign([ast.Subscript() | ast.Attribute()]):
             pass
-        case ast.Assign([ast.Name(name)], value) if any(
-            getattr(node, "id", None) == name for node in ast.walk(value)
-        ):
+        case ast.Assign([ast.Name(name)], value) if mentions(value, name):
             pass
         case _:
             return []

@@ -54,10 +54,8 @@ def mismatch_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     if not _MISFIT.search(context.crash.message):
         return
     arrays = [each for each in _unpacked(context) if each.value.shape]
-    is_product = isinstance(getattr(context.node, "op", None), ast.MatMult) or called(context.node) in (
-        "dot",
-        "matmul",
-    )
+    has_product_sign = isinstance(getattr(context.node, "op", None), ast.MatMult)
+    is_product = has_product_sign or called(context.node) in ("dot", "matmul")
     quoted = context.crash.message.replace(" ", "")
     pairs = [pair for pair in combinations(arrays, 2) if is_product or _shape(pair[0]) != _shape(pair[1])]
     named = [pair for pair in pairs if all(_shape(each) in quoted for each in pair)]

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from math import log
 
@@ -9,8 +10,8 @@ from causeline.config.course.comparison import Comparison, output_lines
 from causeline.source.mutations.texts import Difference
 from causeline.source.program import Program
 from causeline.source.queries import called_name
+from causeline.source.scopes import Function, Scope, Variable, bound_name
 from causeline.stages.cause.trials.judging import Check
-from causeline.stages.cause.trials.slicing import distances
 from causeline.stages.run.course_tests import mismatch_in
 from causeline.stages.run.differences import first_difference
 
@@ -43,7 +44,7 @@ def _answers(check: Check) -> tuple[list[str], list[str]]:
 
 def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dict[int, Clues]:
     failing = checks[0]
-    steps = distances(program, failing.before.seen.lines, effect)
+    steps = _slice_distances(program, failing.before.seen.lines, effect)
     watched = [check for check in checks if check.before.seen.lines]
     failed = [check.before.seen.lines for check in watched if not check.has_passed]
     passed = [check.before.seen.lines for check in watched if check.has_passed]
@@ -107,3 +108,72 @@ def _line_kinds(program: Program, nodes: Sequence[ast.stmt | ast.expr]) -> Itera
                 yield "reads input"
             case ast.Call(args=[ast.Constant()]) if called_name(node) == "print":
                 yield "prints a constant"
+
+
+def _slice_distances(program: Program, ran: frozenset[int], line: int) -> dict[int, int]:
+    """Return the backward slice: the lines that ran and that `line` depends on, each with its distance."""
+    writers: dict[Variable, set[int]] = defaultdict(set)
+    for node, variable in program.scopes.variable.items():
+        writers[variable].update(_writing_lines(program, node))
+    exit_conditions: dict[Scope, list[int]] = defaultdict(list)
+    for scope, condition in _exit_conditions(program):
+        exit_conditions[scope].append(condition)
+    found, pending = {line: 0}, deque([line])
+    while pending:
+        current = pending.popleft()
+        for node in program.nodes_on.get(current, ()):
+            used = program.scopes.variable.get(node)
+            # Each is followed once, from the nearest line that leads to it.
+            written = writers.pop(used, ()) if used else ()
+            conditions = [
+                each for each in exit_conditions.pop(program.scopes.scope_of[node], ()) if each < current
+            ]
+            for earlier in (*written, *conditions, *_deciding_lines(program, node)):
+                if earlier in ran and earlier not in found:
+                    found[earlier] = found[current] + 1
+                    pending.append(earlier)
+    return found
+
+
+def _writing_lines(program: Program, node: ast.AST) -> Iterator[int]:
+    """Yield the lines that give a variable its value, if this mention of it sets or changes it."""
+    if isinstance(node, Function):
+        yield from (inner.lineno for inner in ast.walk(node) if isinstance(inner, ast.Return))
+        return
+    if isinstance(node, ast.arg):
+        yield from _calling_lines(program, program.scopes.scope_of[node].node)
+    whole = node
+    while (
+        isinstance(parent := program.parent[whole], ast.Subscript | ast.Attribute) and parent.value is whole
+    ):
+        whole = parent
+    statement = program.scopes.statement_of(node)
+    is_handed_over = called_name(statement) not in ("", "print")
+    if bound_name(node) or is_handed_over or isinstance(getattr(whole, "ctx", None), ast.Store):
+        yield getattr(statement, "lineno", 0)
+
+
+def _deciding_lines(program: Program, node: ast.AST) -> Iterator[int]:
+    if not isinstance(node, ast.stmt):
+        return
+    parent = program.parent[node]
+    if isinstance(parent, Function):
+        yield from _calling_lines(program, parent)
+    elif isinstance(parent, ast.stmt):
+        yield parent.lineno
+    if isinstance(node, ast.For | ast.While):
+        yield from (each.lineno for each in ast.walk(node) if isinstance(each, ast.Break | ast.Continue))
+    elif not hasattr(node, "body"):
+        yield from range(node.lineno + 1, (node.end_lineno or 0) + 1)
+
+
+def _exit_conditions(program: Program) -> Iterator[tuple[Scope, int]]:
+    """Yield the scope and line of the test above each return or exit. It matters even when it is false."""
+    for node in program.statements():
+        if isinstance(node, ast.Return) or called_name(node) in ("exit", "quit"):
+            yield program.scopes.scope_of[node], getattr(program.parent[node], "lineno", 0)
+
+
+def _calling_lines(program: Program, function: ast.AST) -> Iterator[int]:
+    variable = program.scopes.variable.get(function)
+    return (read.lineno for read in (variable.reads if variable else ()))

@@ -88,14 +88,9 @@ def declaration(fragment: Fragment) -> Iterator[Slip]:
 
 def line_of_prose(fragment: Fragment) -> Iterator[Slip]:
     """Yield a slip for a sentence on a line of its own, such as a comment that has lost its `#`."""
-    tokens = fragment.tokens
+    tokens, first = fragment.tokens, fragment.at(0)
     words = [token for token in tokens if token.kind is Kind.NAME]
-    if (
-        not words
-        or tokens[0] is not words[0]
-        or fragment.has_block
-        or words[0].text in ("print", *_TYPE_WORDS)
-    ):
+    if first.kind is not Kind.NAME or fragment.has_block or first.text in ("print", *_TYPE_WORDS):
         return
     is_sentence = len(words) > 2 and _has_adjacent_words(tokens)
     is_foreign = not any(word.text.isascii() or word.text in fragment.known_names for word in words)
