@@ -14,8 +14,7 @@ from causeline.config.endpoint import Endpoint, LlmError
 from causeline.explain.voice import Voice
 from causeline.llm.checking import Suggestion, check
 from causeline.llm.escalation import is_in_doubt, send
-from causeline.llm.question import Question, question_about
-from causeline.llm.reply import Form, Reply, read_reply, strict_object
+from causeline.llm.question import Form, Question, Reply, question_about, read_reply, strict_object
 from causeline.llm.store import Answer, Replies
 
 # Every further question would fail in the same way.

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 from causeline import aliases
 from causeline.config.course import Assignment, CourseTest
-from causeline.config.settings import RunLevel, Settings
+from causeline.config.settings import Settings
 from causeline.core.cancel import Cancel, CancelledError
 from causeline.core.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage, Step
 from causeline.core.document import Cell, Document, Span
+from causeline.core.levels import Depth, Language, RunLevel
 from causeline.core.mistake import Certainty, Edit
 from causeline.core.taxonomy import Category, Label
 from causeline.core.words import Words
-from causeline.explain.voice import Depth, Language
 from causeline.pipeline import analyse, diagnose
 
 # First, or Python would load a moved package's modules a second time under their old names.

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from causeline.cli import main
-from causeline.source.reading import DocumentError, read_document
+from causeline.core import DocumentError
+from causeline.source.reading import read_document
 
 
 @pytest.fixture(autouse=True)

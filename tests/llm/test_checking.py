@@ -9,8 +9,7 @@ from causeline import Assignment, CourseTest, Depth, Diagnosis, Document, Label,
 from causeline.explain.voice import Voice
 from causeline.llm.checking import check, within_depth
 from causeline.llm.escalation import is_in_doubt
-from causeline.llm.question import question_about
-from causeline.llm.reply import Reply
+from causeline.llm.question import Reply, question_about
 from llm.stand_in import PROGRAM, claim
 
 STAGES = frozenset(Stage) - {Stage.MODEL}

@@ -3,7 +3,7 @@
 import pytest
 from lsprotocol import types
 
-from causeline.lsp.course_completion import completions
+from causeline.lsp.course_files import completions
 from lsp.editor import classify, edit, hover, open_file, session, trusted
 
 HEAD = 'version = 1\n[[assignment]]\nname = "A"\nfiles = ["a.py"]\n'

@@ -7,7 +7,8 @@ import pytest
 
 from causeline import Document, Label, Settings, diagnose
 from causeline.cli import main
-from causeline.source.reading import DocumentError, read_document
+from causeline.core import DocumentError
+from causeline.source.reading import read_document
 from downloads import zipped
 from lsp.editor import classify, open_file, session, trusted
 

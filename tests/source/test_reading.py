@@ -2,7 +2,8 @@ import codecs
 
 import pytest
 
-from causeline.source.reading import LARGEST_MEGABYTES, DocumentError, read_document
+from causeline.core import DocumentError
+from causeline.source.reading import LARGEST_MEGABYTES, read_document
 from causeline.source.reading.decoding import saved_text
 
 PROGRAM = 'name = "小明"\nprint(name)\n'

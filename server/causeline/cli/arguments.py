@@ -5,8 +5,7 @@ import math
 import os
 from pathlib import Path
 
-from causeline import Depth, Language, RunLevel
-from causeline.core import printable
+from causeline.core import Depth, Language, RunLevel, printable
 
 
 def add_run_option(parser: argparse.ArgumentParser, usual: str = "safe") -> None:

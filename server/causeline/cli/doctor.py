@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from causeline import Assignment, Language
+from causeline import Assignment
 from causeline.cli.arguments import add_explanation_options, add_python_option, add_run_option, given_path
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.settings import course_file_of, resolve_for
@@ -16,7 +16,7 @@ from causeline.config.endpoint import LlmError, host_of
 from causeline.config.settings.answers import users_trust_store
 from causeline.config.settings.files import SettingsFile
 from causeline.config.settings.resolver import Resolved
-from causeline.core import counted
+from causeline.core import Language, counted
 from causeline.sandbox import Guards, Interpreter, InterpreterError, Runner, find_interpreter
 from causeline.stages.model.bundle import ModelError, shipped_folder
 

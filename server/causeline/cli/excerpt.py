@@ -7,8 +7,7 @@ from itertools import accumulate
 from rich.cells import cell_len
 from rich.text import Text
 
-from causeline import Document, Finding, Language, Span
-from causeline.core import printable
+from causeline.core import Document, Finding, Language, Span, printable
 from causeline.explain.catalogue import phrase
 from causeline.explain.presentation import cause_role
 

@@ -5,8 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from causeline.cli.outcome import Refused
-from causeline.source.reading import is_notebook_in_another_language
-from causeline.source.reading.file_kinds import TOOLS_FOLDERS, is_environment, is_program
+from causeline.source.reading import (
+    TOOLS_FOLDERS,
+    is_environment,
+    is_notebook_in_another_language,
+    is_program,
+)
 
 
 def find_files(paths: Iterable[Path]) -> list[Path | Refused]:

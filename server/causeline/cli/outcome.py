@@ -4,9 +4,10 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from causeline import Certainty, Diagnosis, Document, RunStatus, Settings, Stage, diagnose
+from causeline import Settings, diagnose
 from causeline.config.settings.resolver import Resolved
-from causeline.source.reading import DocumentError, read_document
+from causeline.core import Certainty, Diagnosis, Document, DocumentError, RunStatus, Stage
+from causeline.source.reading import read_document
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 import sys
 
-from causeline import Language
-from causeline.core import printable
+from causeline.core import Language, printable
 from causeline.explain.catalogue import phrase
 
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from causeline.core import Language
 from causeline.explain.catalogue import phrase
-from causeline.explain.voice import Language
 
 DAILY_LIMIT = 20
 _SECONDS = 90

@@ -4,7 +4,7 @@ from causeline.core.cancel import Cancel, CancelledError, raise_if_cancelled
 from causeline.core.diagnosis import Conclusion, Diagnosis, Finding, RunStatus, RunSummary, Stage
 from causeline.core.document import Cell, Document, Span
 from causeline.core.errors import DocumentError, UnavailableError
-from causeline.core.levels import LlmUse, RunLevel, lowest
+from causeline.core.levels import Depth, Language, LlmUse, RunLevel, lowest
 from causeline.core.mistake import Certainty, Edit, Fact, Line, Mistake, Note, Term
 from causeline.core.spelling import near_key, near_word
 from causeline.core.taxonomy import Label

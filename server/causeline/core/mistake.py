@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 from causeline.core.document import Span
 from causeline.core.taxonomy import Label
@@ -75,6 +76,11 @@ class Mistake:
     edits: tuple[Edit, ...] = ()
     hint: str = ""
     """The instructor's hint for the test that shows it."""
+
+    @classmethod
+    def at(cls, place: Span, rule: str, label: Label, certainty: Certainty, **fields: Any) -> "Mistake":
+        """Return a mistake that shows at the place of its cause."""
+        return cls(rule=rule, label=label, certainty=certainty, cause=place, effect=place, **fields)
 
     @property
     def is_error(self) -> bool:

@@ -6,11 +6,13 @@ from textwrap import dedent
 
 from causeline.core import (
     Conclusion,
+    Depth,
     Diagnosis,
     Document,
     Fact,
     Finding,
     Label,
+    Language,
     Line,
     Mistake,
     Note,
@@ -20,7 +22,7 @@ from causeline.core import (
 )
 from causeline.core.diagnosis import Explanation, Step
 from causeline.explain.catalogue import Catalogue, gaps_in, lines_in, load_catalogue, phrase
-from causeline.explain.voice import Depth, Language, Voice
+from causeline.explain.voice import Voice
 
 _log = logging.getLogger(__name__)
 

@@ -1,8 +1,7 @@
 """What the terminal and the editor say of a finding in the same way."""
 
-from causeline.core import Document, Finding, Label, Span
+from causeline.core import Document, Finding, Label, Language, Span
 from causeline.explain.catalogue import phrase
-from causeline.explain.voice import Language
 
 
 def kind_title(finding: Finding, language: Language) -> str:

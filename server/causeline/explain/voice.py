@@ -1,26 +1,9 @@
-"""How much an explanation gives away, and in which language."""
+"""The voice of an explanation: its language, its depth and the instructor's hints."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 
-
-class Depth(StrEnum):
-    """How much is told: what is wrong and where; also how it came about; also what to change."""
-
-    NUDGE = "nudge"
-    EXPLAIN = "explain"
-    FIX = "fix"
-
-
-class Language(StrEnum):
-    ENGLISH = "en"
-    SIMPLIFIED_CHINESE = "zh-cn"
-
-    @classmethod
-    def of_locale(cls, locale: str | None) -> "Language":
-        """Return the language nearest to a locale such as `zh_CN.UTF-8` or `en-GB`."""
-        return cls.SIMPLIFIED_CHINESE if (locale or "").lower().startswith(("zh", "chinese")) else cls.ENGLISH
+from causeline.core import Depth, Language
 
 
 @dataclass(frozen=True)

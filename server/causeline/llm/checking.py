@@ -6,9 +6,8 @@ import unicodedata
 import warnings
 from dataclasses import dataclass
 
-from causeline.core import Certainty, Diagnosis, Document, Label, Piece, Span, Stage, Words, printable
-from causeline.explain.voice import Depth
-from causeline.llm.reply import MOST_CLAIMS, Claim, Reply
+from causeline.core import Certainty, Depth, Diagnosis, Document, Label, Piece, Span, Stage, Words, printable
+from causeline.llm.question import MOST_CLAIMS, Claim, Reply
 
 _MOST_CHARACTERS = 500
 _MOST_SENTENCES_WITH_NEW_CODE = {Depth.EXPLAIN: 0, Depth.FIX: 1}

@@ -8,8 +8,7 @@ from importlib import import_module
 from causeline.config.endpoint import Endpoint, LlmError
 from causeline.core import Diagnosis, LlmUse
 from causeline.llm.checking import Suggestion, check
-from causeline.llm.question import Question, question_about
-from causeline.llm.reply import Reply, read_reply
+from causeline.llm.question import Question, Reply, question_about, read_reply
 from causeline.llm.store import Answer, Store
 from causeline.pipeline.context import Context
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from causeline.config.endpoint import Endpoint
-from causeline.core import Document, Note, Span, Words
+from causeline.core import Document, Language, Note, Span, Words
 from causeline.explain import say
 from causeline.explain.catalogue import phrase
-from causeline.explain.voice import Language
 from causeline.llm.checking import Suggestion
 from causeline.llm.escalation import SecondOpinion
 from causeline.llm.store import Store

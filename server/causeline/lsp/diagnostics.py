@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from lsprotocol import types
 
-from causeline import Certainty, Document, Finding, Label, Language, Span
-from causeline.core import Line
+from causeline.core import Certainty, Document, Finding, Label, Language, Line, Span
 from causeline.explain.catalogue import load_catalogue, phrase
 from causeline.explain.presentation import cause_role
 from causeline.lsp.positions import Positions

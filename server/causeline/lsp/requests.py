@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from causeline.config.course import COURSE_FILE
 from causeline.explain.catalogue import phrase
 from causeline.lsp.classification import CLASSIFY, classification, requested_uri
-from causeline.lsp.course_completion import completions, key_hover
+from causeline.lsp.course_files import completions, key_hover
 from causeline.lsp.hover import hover, hover_format
 from causeline.lsp.llm_display import ASK_COMMAND, CANCEL_COMMAND, ask_action, with_suggestions
 from causeline.lsp.own_input import try_input

@@ -16,14 +16,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from causeline import Cancel, Depth, Diagnosis, Document, Finding, Language, RunLevel, RunStatus
 from causeline.config.settings.resolver import Resolved
-from causeline.core import CancelledError, Conclusion
+from causeline.core import (
+    Cancel,
+    CancelledError,
+    Conclusion,
+    Depth,
+    Diagnosis,
+    Document,
+    DocumentError,
+    Finding,
+    Language,
+    RunLevel,
+    RunStatus,
+)
 from causeline.explain import render
 from causeline.lsp.folders import uri_key
 from causeline.lsp.typing_pause import PAUSE_SECONDS, Typing
 from causeline.pipeline.context import Context, load_context
-from causeline.source.reading import DocumentError, refuse_if_too_large
+from causeline.source.reading import refuse_if_too_large
 
 Analyse = Callable[[Context, Cancel], Iterator[Conclusion]]
 _Result = TypeVar("_Result")

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from lsprotocol import types
 
-from causeline import Document, Language
 from causeline.config.endpoint import Endpoint, LlmError
-from causeline.core import LlmUse
+from causeline.core import Document, Language, LlmUse
 from causeline.llm import wording
 from causeline.llm.checking import Suggestion
 from causeline.llm.escalation import SecondOpinion, escalate, is_in_doubt

@@ -9,11 +9,10 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from causeline import Document, RunLevel, RunStatus
 from causeline.config.course import COURSE_FILE, find_course_file
 from causeline.config.settings.answers import users_trust_store
 from causeline.config.settings.resolver import Resolved, resolve
-from causeline.core import Note, printable
+from causeline.core import Document, Note, RunLevel, RunStatus, printable
 from causeline.explain import say
 from causeline.lsp.classification import CLASSIFICATION, classification
 from causeline.lsp.course_files import CourseFiles

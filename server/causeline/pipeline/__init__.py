@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from causeline.config.settings import RunLevel, Settings
+from causeline.config.settings import Settings
 from causeline.config.settings.resolver import Resolved
-from causeline.core import Cancel, CancelledError, Conclusion, Diagnosis, Document, UnavailableError
+from causeline.core import Cancel, CancelledError, Conclusion, Diagnosis, Document, RunLevel, UnavailableError
 from causeline.explain import render
 from causeline.pipeline.analysis import Analysis
 from causeline.pipeline.context import Context, load_context

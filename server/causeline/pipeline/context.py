@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from causeline.config.course import Assignment, Course, find_assignment, find_course_file
-from causeline.config.settings import RunLevel, Settings
+from causeline.config.settings import Settings
 from causeline.config.settings.resolver import Resolved, resolve_given
-from causeline.core import Cancel, CancelledError, Document, lowest
-from causeline.explain.voice import Depth, Voice
+from causeline.core import Cancel, CancelledError, Depth, Document, RunLevel, lowest
+from causeline.explain.voice import Voice
 from causeline.sandbox import InterpreterError, Job, Limits, Session, find_interpreter, shared_runner
 from causeline.source.queries import imported_modules
 from causeline.stages.syntax import Compiler, Rejection, parse

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from causeline import Assignment, Document, Settings
+from causeline import Assignment, Settings
 from causeline.cli.arguments import add_python_option, add_run_option, given_path
 from causeline.cli.course.approval import Proposal, approved, listed_values, numbers, show
 from causeline.cli.course.options import add_course_argument, course_file_for, instructors_settings
@@ -14,8 +14,8 @@ from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
 from causeline.config.course import COURSE_FILE, Course, CourseError, load_course
 from causeline.config.course.paths import named_file
-from causeline.core import counted
-from causeline.instructor.authoring.new_files import write_new_files
+from causeline.core import Document, counted
+from causeline.instructor.authoring import write_new_files
 from causeline.instructor.authoring.programs import (
     Trial,
     failure_report,

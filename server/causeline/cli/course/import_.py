@@ -4,13 +4,13 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from causeline import Document, RunLevel, Settings
+from causeline import Settings
 from causeline.cli.arguments import add_python_option, add_run_option, given_path
 from causeline.cli.course.options import instructors_settings
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
-from causeline.core import UnavailableError, counted
-from causeline.instructor.authoring.new_files import write_new_files
+from causeline.core import Document, RunLevel, UnavailableError, counted
+from causeline.instructor.authoring import write_new_files
 from causeline.instructor.authoring.programs import failure_report, try_program
 
 if TYPE_CHECKING:

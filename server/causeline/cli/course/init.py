@@ -8,8 +8,7 @@ from causeline.cli.course.options import add_optional_path
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
 from causeline.config.course import COURSE_FILE
-from causeline.instructor.authoring import example_files
-from causeline.instructor.authoring.new_files import write_new_files
+from causeline.instructor.authoring import example_files, write_new_files
 
 SUMMARY = "Write a small working course, with comments, to start from."
 

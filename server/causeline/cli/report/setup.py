@@ -4,11 +4,11 @@ import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
-from causeline import Assignment, Depth, RunLevel, Settings
+from causeline import Assignment, Settings
 from causeline.cli.settings import flags, remarks_on, system_language
 from causeline.config.course import COURSE_FILE, Course, load_course
 from causeline.config.settings.resolver import Overrides, Source, resolve
-from causeline.core import UnavailableError, near_word
+from causeline.core import Depth, RunLevel, UnavailableError, near_word
 from causeline.sandbox import Runner, find_interpreter
 
 _NOT_RUN = "So this report has only what can be read off the code: no tests, and few of the crashes."

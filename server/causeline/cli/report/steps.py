@@ -8,13 +8,13 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from causeline import RunLevel, Settings
+from causeline import Settings
 from causeline.cli.outcome import Refused, check_file
 from causeline.cli.parallel import in_order
 from causeline.cli.progress import ProgressBar
 from causeline.cli.report.setup import Setup, set_up
 from causeline.cli.terminal import say, warn
-from causeline.core import counted
+from causeline.core import RunLevel, counted
 from causeline.instructor.report import saving
 from causeline.instructor.report.anonymise import filled_in_without_comments, without_names
 from causeline.instructor.report.course_data import CourseData, references

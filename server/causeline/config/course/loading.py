@@ -9,8 +9,7 @@ from pathlib import Path
 from causeline.config.course.checking import check_content
 from causeline.config.course.paths import glob_parts, matches
 from causeline.config.course.schema import FORMAT_VERSION, Assignment, Course
-from causeline.core import LlmUse, UnavailableError
-from causeline.explain.voice import Depth
+from causeline.core import Depth, LlmUse, UnavailableError
 
 COURSE_FILE = "causeline.toml"
 _MOST_TOLD = 5
@@ -60,9 +59,8 @@ def load_failing_closed(path: Path) -> tuple[Course, str | None]:
             # The encoding may be the very mistake, but both lines are ASCII in any, padded with zeros or not.
             text = path.read_text("ascii", "replace").replace("\0", "")
         strict = Course(version=FORMAT_VERSION, llm=LlmUse.NEVER, exam=bool(_EXAM_LINE.search(text)))
-        return strict.model_copy(update={"depth": Depth.NUDGE} if _NUDGE_LINE.search(text) else {}), str(
-            error
-        )
+        limit = {"depth": Depth.NUDGE} if _NUDGE_LINE.search(text) else {}
+        return strict.model_copy(update=limit), str(error)
 
 
 @lru_cache(maxsize=8)

@@ -10,9 +10,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from causeline.config.endpoint import plain_host
-from causeline.core import LlmUse, RunLevel, near_word
+from causeline.core import Depth, Language, LlmUse, RunLevel, near_word
 from causeline.explain.catalogue import load_catalogue
-from causeline.explain.voice import Depth, Language
 
 # Such values are quoted in the question that a student answers, which must stay readable.
 _LONGEST = 200

@@ -18,15 +18,14 @@ from pydantic import (
     model_validator,
 )
 
-from causeline.config.course.comparison import DEFAULT_TOLERANCE, Comparison
+from causeline.config.course.comparison import DEFAULT_TOLERANCE, Comparison, check_pattern
 from causeline.config.course.complaints import KeyedError
 from causeline.config.course.constructs import known_construct
 from causeline.config.course.generating import Generating
-from causeline.config.course.patterns import check_pattern
 from causeline.config.course.policy import SharedKeys, known_rule, known_version
 
 FORMAT_VERSION = 1
-_INHERITED = ("compare", "tolerance", "time_limit")
+INHERITED_KEYS = ("compare", "tolerance", "time_limit")
 
 
 def _python(mode: str, what: str) -> AfterValidator:
@@ -161,7 +160,7 @@ class Assignment(_Table):
     @classmethod
     def _inherit(cls, tests: object, info: ValidationInfo) -> object:
         """Fill in what each test leaves to its assignment, so that it can be run and judged on its own."""
-        shared = {key: info.data[key] for key in _INHERITED if info.data.get(key) is not None}
+        shared = {key: info.data[key] for key in INHERITED_KEYS if info.data.get(key) is not None}
         if not shared or not isinstance(tests, list | tuple):
             return tests
         tables = (
@@ -174,7 +173,7 @@ class Assignment(_Table):
         """Leave out what the tests inherited, so that a course that is written out again says it once."""
         table = dump(self)
         for test in table.get("test") or table.get("tests") or ():
-            for key in _INHERITED:
+            for key in INHERITED_KEYS:
                 if key in test and test[key] == table.get(key):
                     del test[key]
         return table

@@ -10,8 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from causeline.config.course import Assignment
 from causeline.config.endpoint import DAILY_LIMIT
-from causeline.core import LlmUse, RunLevel, Stage, lowest
-from causeline.explain.voice import Depth, Language
+from causeline.core import Depth, Language, LlmUse, RunLevel, Stage, lowest
 
 __all__ = ["KEYS", "RunLevel", "Settings"]
 

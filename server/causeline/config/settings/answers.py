@@ -14,8 +14,8 @@ from platformdirs import user_state_path
 from pydantic import BaseModel, StrictBool
 
 from causeline.config.settings.files import path_named_by
+from causeline.core import Language
 from causeline.explain.catalogue import phrase
-from causeline.explain.voice import Language
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from causeline import Assignment, Diagnosis, Document, RunLevel, RunStatus, Settings, Stage, diagnose
+from causeline import Assignment, Settings, diagnose
 from causeline.config.course import CourseError
 from causeline.config.course.paths import glob_parts, named_file
-from causeline.source.reading import DocumentError, read_document
+from causeline.core import Diagnosis, Document, DocumentError, RunLevel, RunStatus, Stage
+from causeline.source.reading import read_document
 
 _WILDCARD = re.compile(r"\[(?!!)(.)[^\]]*\]|\[[^\]]+\]|\?|\*")
 _STAGES = frozenset({Stage.SYNTAX, Stage.RULES, Stage.RUN})

@@ -11,11 +11,10 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import PurePosixPath
 
-from causeline import Diagnosis, Document
-from causeline.core import Piece, printable
+from causeline.core import Diagnosis, Document, Piece, printable
 from causeline.instructor.report.results import FileResult, filled_in
 from causeline.instructor.report.submissions import Submission
-from causeline.source.reading.file_kinds import is_program
+from causeline.source.reading import is_program
 
 HIDDEN = "[name]"
 

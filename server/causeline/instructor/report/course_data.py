@@ -16,7 +16,7 @@ from causeline.instructor.report.matching import Match, imported_names, match_pa
 from causeline.instructor.report.saving import NAMES
 from causeline.instructor.report.submissions import is_named_by_a_platform
 from causeline.instructor.report.unpacking import File, SubmissionsError
-from causeline.source.reading.file_kinds import is_environment, is_program
+from causeline.source.reading import is_environment, is_program
 
 MOST_FILES = 2000
 _MOST_MEGABYTES = 1024

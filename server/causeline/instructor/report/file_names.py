@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from causeline.config.course import COURSE_FILE
-from causeline.source.reading.file_kinds import TOOLS_FOLDERS
+from causeline.source.reading import TOOLS_FOLDERS
 
 Parts = tuple[str, ...]
 """A path, from the top of what was downloaded or handed in. It is never used as a path on disk."""

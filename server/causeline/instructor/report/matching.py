@@ -11,7 +11,7 @@ from causeline.config.course.paths import glob_parts, is_like
 from causeline.instructor.report.file_names import Parts, earlier_names
 from causeline.instructor.report.submissions import Submission
 from causeline.instructor.report.unpacking import File
-from causeline.source.reading.file_kinds import is_program
+from causeline.source.reading import is_program
 
 _IMPORT = re.compile(r"\b(?:from|import)[ \t]+([\w., \t]+)")
 _TEST_FILE = re.compile(r"tests?[_.]|.*_tests?\.", re.I)

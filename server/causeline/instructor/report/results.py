@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from causeline import Certainty, Diagnosis, Document, Finding, Label, RunStatus, Words
-from causeline.core import Piece
+from causeline.core import Certainty, Diagnosis, Document, Finding, Label, Piece, RunStatus, Words
 
 _SHORT_PROGRAM = 10
 _AROUND = 2

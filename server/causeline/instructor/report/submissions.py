@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from causeline.instructor.report.file_names import Parts, is_clutter, is_other_archive, is_zip
 from causeline.instructor.report.unpacking import File, LeftOut
-from causeline.source.reading.file_kinds import is_program
+from causeline.source.reading import is_program
 
 # A folder, with or without the last underscore, or the start of a file's name. A group may have no number.
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.S)

@@ -20,7 +20,7 @@ from typing import IO
 
 from causeline.core import UnavailableError
 from causeline.instructor.report.file_names import Parts, composed, decoded, is_clutter, is_zip
-from causeline.source.reading.file_kinds import is_environment
+from causeline.source.reading import is_environment
 
 _MEGABYTE = 1 << 20
 LARGEST_FILE = 100 * _MEGABYTE

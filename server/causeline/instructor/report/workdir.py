@@ -11,7 +11,7 @@ from pathlib import Path
 
 from causeline.instructor.report.file_names import Parts, earlier_names
 from causeline.instructor.report.unpacking import File
-from causeline.source.reading.file_kinds import is_program
+from causeline.source.reading import is_program
 
 _UNUSABLE = re.compile(r'[\0-\x1f<>:"/\\|?*]|[. ]$' if sys.platform == "win32" else r"[\0/]|^\.+$")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.I)

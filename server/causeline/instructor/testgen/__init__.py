@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from causeline.config.course import Assignment, Comparison, CourseTest
 from causeline.config.course.generating import Generating
+from causeline.config.course.schema import INHERITED_KEYS
 from causeline.core import Document
 from causeline.instructor.testgen.choosing import Amount, choose
-from causeline.instructor.testgen.pool import SHARED_KEYS, PoolInput, build_pool
+from causeline.instructor.testgen.pool import PoolInput, build_pool
 from causeline.instructor.testgen.risks import LOW, Kind
 from causeline.sandbox import Ending, Session
 from causeline.stages.run.course_tests import passes, run_test
@@ -53,7 +54,7 @@ def generate(session: Session, assignment: Assignment) -> Generation:
         return Generation()
     if assignment.compare is Comparison.REGEX:
         return Generation(obstacle="A pattern for the output can't be made from one output.")
-    shared = assignment.model_dump(include=SHARED_KEYS, exclude_none=True)
+    shared = assignment.model_dump(include=set(INHERITED_KEYS), exclude_none=True)
     examples = [
         test
         for test in assignment.tests or [each.model_copy(update=shared) for each in guessed_examples(session)]

@@ -10,6 +10,7 @@ from random import Random
 
 from causeline.config.course import Comparison, CourseTest
 from causeline.config.course.generating import Generating
+from causeline.config.course.schema import INHERITED_KEYS
 from causeline.instructor.testgen.batch import failures, mutants, results
 from causeline.instructor.testgen.call_form import call_readings
 from causeline.instructor.testgen.constants import Constants, find_constants
@@ -22,7 +23,6 @@ from causeline.instructor.testgen.varying import Varier, variations
 from causeline.sandbox import Ending, Outcome, Session
 from causeline.stages.run.course_tests import passes
 
-SHARED_KEYS = {"compare", "tolerance", "time_limit"}
 _INPUTS = 300
 _SHORTLIST = 80
 _MUTANTS = 100
@@ -72,7 +72,7 @@ class PoolInput:
             return self.form
         stdout = None if self.form.stdout is None else self.result.stdout
         returns = None if self.form.returns is None else self.result.returned or "None"
-        fields = self.form.model_dump(include=SHARED_KEYS, exclude_none=True)
+        fields = self.form.model_dump(include=set(INHERITED_KEYS), exclude_none=True)
         # Another correct way to work it out rounds differently.
         if _LONG_DECIMAL.search(stdout or "") or (_DECIMAL.search(returns or "") and not stdout):
             fields = {"compare": Comparison.NUMBERS} | fields

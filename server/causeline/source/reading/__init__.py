@@ -2,20 +2,13 @@
 
 import ast
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from causeline.core import Document, DocumentError
 from causeline.source.compiler import tree_of
 from causeline.source.reading.decoding import decode
 from causeline.source.reading.ipynb import OtherLanguageError, read_cells
-
-__all__ = [
-    "DocumentError",
-    "is_notebook",
-    "is_notebook_in_another_language",
-    "read_document",
-    "refuse_if_too_large",
-]
 
 # Most of a notebook is its outputs, such as pictures.
 _LARGEST_NOTEBOOK_MEGABYTES = 100
@@ -25,6 +18,9 @@ TOO_LARGE = f"This file is too large to check: the limit is {LARGEST_MEGABYTES} 
 MOST_LINES = 20_000
 LONGEST_LINE = 100_000
 DEEPEST = 500
+TOOLS_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages"})
+_PROGRAMS = (".py", ".pyw", ".ipynb")
+_SIGNS_OF_AN_ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
 def read_document(path: Path) -> Document:
@@ -112,3 +108,12 @@ def _line_too_deep(document: Document) -> int | None:
 def _place(document: Document, line: int) -> str:
     cell, line = document.line_in_cell(line)
     return f"Line {line} of cell {cell}" if cell else f"Line {line}"
+
+
+def is_program(name: str) -> bool:
+    return name.lower().endswith(_PROGRAMS)
+
+
+def is_environment(names: Iterable[str]) -> bool:
+    """Whether a folder that holds these names is a virtual or conda environment."""
+    return not _SIGNS_OF_AN_ENVIRONMENT.isdisjoint(names)

@@ -24,14 +24,8 @@ def suspicions(prediction: Prediction, document: Document, *, is_sole_stage: boo
     """Return the likeliest crash as a candidate. As the sole stage, the model names its likeliest label."""
     label = prediction.label if is_sole_stage else prediction.likeliest_crash
     place = document.line_span(prediction.line)
-    mistake = Mistake(
-        rule="model-suspicion",
-        variant=label,
-        label=label,
-        certainty=Certainty.LIKELY,
-        cause=place,
-        effect=place,
-        is_cause_a_guess=True,
+    mistake = Mistake.at(
+        place, "model-suspicion", label, Certainty.LIKELY, variant=label, is_cause_a_guess=True
     )
     evidence = Suspicion(prediction.probabilities[label], prediction.threshold, is_sole_stage)
     return [Candidate(mistake, evidence)] if label.is_error else []

@@ -53,12 +53,11 @@ def name_warning(document: Document, assignment: Assignment | None) -> Mistake |
     if assignment and any(Path(glob).name == path.name for glob in assignment.files):
         return None
     place = document.line_span(next((n for n, line in enumerate(document.lines, 1) if line.strip()), 1))
-    return Mistake(
-        rule=RULE,
+    return Mistake.at(
+        place,
+        RULE,
+        Label.OTHER_ERROR,
+        Certainty.POSSIBLE,
         variant="name",
-        label=Label.OTHER_ERROR,
-        certainty=Certainty.POSSIBLE,
-        cause=place,
-        effect=place,
         facts={"name": path.stem, "exception": "ImportError"},
     )

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from causeline.config.course import CourseTest
-from causeline.config.course.comparison import Comparison, Mismatch, first_mismatch
-from causeline.config.course.patterns import is_found
+from causeline.config.course.comparison import Comparison, Mismatch, first_mismatch, is_found
 from causeline.core import Certainty
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
 from causeline.stages.run.failure import ENDLESS, Failure

@@ -7,7 +7,7 @@ from itertools import islice
 from causeline.source.compiler import Rejection
 from causeline.source.patches import Patch
 from causeline.stages.syntax.fragment import Fragment, Slip
-from causeline.stages.syntax.slips import brackets, characters, headers, names, operators, quotes, values
+from causeline.stages.syntax.slips import characters, headers, names, operators, quotes, values
 
 _Diagnoser = Callable[[Fragment], Iterator[Slip]]
 
@@ -17,7 +17,7 @@ _EVIDENT: tuple[_Diagnoser, ...] = (
     quotes.unclosed_quote,
     operators.stray_backslash,
     headers.block_braces,
-    brackets.unpaired_bracket,
+    characters.unpaired_bracket,
 )
 # These see that a stretch is no code at all, so nothing inside it is evident.
 _NOT_CODE: tuple[_Diagnoser, ...] = (

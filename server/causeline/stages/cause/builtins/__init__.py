@@ -3,25 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from causeline.core import Mistake
-from causeline.stages.cause.builtins import (
-    contents,
-    control_flow,
-    files,
-    items,
-    kinds,
-    lookups,
-    modules,
-    objects,
-)
+from causeline.stages.cause.builtins import contents, control_flow, files, kinds, lookups, modules, objects
 from causeline.stages.cause.crash_context import CrashContext
 
 # For each exception, the first function that returns a mistake wins.
 _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] = {
-    "TypeError": [items.blame_keys, items.blame_items, objects.blame_call, files.blame_written, kinds.blame],
+    "TypeError": [
+        lookups.blame_keys,
+        lookups.blame_items,
+        objects.blame_call,
+        files.blame_written,
+        kinds.blame,
+    ],
     "AttributeError": [modules.blame_shadowing, kinds.blame],
     "IndexError": [lookups.blame_index],
     "KeyError": [lookups.blame_key],
-    "ValueError": [items.blame_keys, files.blame_closed, contents.blame_content],
+    "ValueError": [lookups.blame_keys, files.blame_closed, contents.blame_content],
     "UnicodeDecodeError": [files.blame_encoding],
     "ZeroDivisionError": [contents.blame_zero],
     "AssertionError": [contents.blame_assertion],

@@ -10,7 +10,6 @@ from causeline.sandbox import Author
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes import (
     arguments,
-    attributes,
     columns,
     contents,
     lengths,
@@ -29,7 +28,7 @@ _MECHANISMS = (
     truth.hypotheses,
     arguments.named_hypotheses,
     columns.hypotheses,
-    attributes.hypotheses,
+    arguments.attribute_hypotheses,
     splits.hypotheses,
     contents.empty_hypotheses,
     suspects.loading_hypotheses,

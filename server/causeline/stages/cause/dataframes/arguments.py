@@ -1,20 +1,26 @@
-"""An argument that a library rejects, at once or only when the object is used."""
+"""An argument, method or attribute that a library rejects, at once or only when the object is used."""
 
 import ast
 import re
 from collections.abc import Iterator
 
+from causeline.core import near_word
 from causeline.sandbox import Role
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import replacing, with_options
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, said, step, unless_here
-from causeline.stages.cause.dataframes.provenance import operands_of
-from causeline.stages.cause.dataframes.values import is_sized
+from causeline.stages.cause.dataframes.provenance import operands_of, place_of, sources, trace_back
+from causeline.stages.cause.dataframes.values import is_sized, shape_facts
 from causeline.stages.cause.trace import Event
 
 _UNKNOWN = re.compile(r"unexpected keyword argument '(\w+)'|keyword '?(\w+)'? is not recognized")
 _REFUSED = re.compile(r"The '(\w+)' parameter of (\w+)")
+_TO_ARRAY = ("values", "to_numpy")
+_OF_PANDAS = (
+    *("columns", "index", "values", "loc", "iloc", "head", "describe", "drop", "dropna", "fillna", "isna"),
+    *("isnull", "apply", "map", "groupby", "corr", "median", "quantile", "unique", "value_counts", "plot"),
+)
 
 
 def named_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
@@ -100,3 +106,37 @@ def _written_at(context: CrashContext, given: Event) -> Event | None:
     bindings = (each for each in reversed(passed) if each.role is Role.BOUND)
     first = next(bindings, None) if isinstance(origin.node, ast.Constant | ast.UnaryOp | ast.List) else None
     return first if first and isinstance(first.node, ast.Name) else None
+
+
+def attribute_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    node = context.node.func if isinstance(context.node, ast.Call) else context.node
+    if not isinstance(node, ast.Attribute) or f"has no attribute '{node.attr}'" not in context.crash.message:
+        return
+    if not (owner := context.trace.value_of(node.value)):
+        return
+    facts = {"value": context.code(node.value), "name": node.attr, "type": owner.value.kind}
+    if owner.value.kind == "ndarray":
+        yield from _no_longer_a_table(context, owner, facts)
+    if near := near_word(node.attr, owner.value.members):
+        repair = replacing(node, ast.Attribute(node.value, near, ast.Load()), is_faithful=False)
+        yield hypothesis(
+            context.blame("library-attribute", None, "near", near=near, **facts), repairs=[repair]
+        )
+    else:
+        yield hypothesis(context.blame("library-attribute", **facts))
+
+
+def _no_longer_a_table(context: CrashContext, owner: Event, facts: dict[str, str]) -> Iterator[Hypothesis]:
+    origin = trace_back(context.trace, owner, lambda value: value.kind == "ndarray")[-1]
+    if facts["name"] not in _OF_PANDAS or all(
+        e.value.library != "pandas" for e in sources(context.trace, origin)
+    ):
+        return
+    place = place_of(context.trace, origin)
+    taken = place.func if isinstance(place, ast.Call) else place
+    repairs = []
+    if isinstance(place, ast.expr) and isinstance(taken, ast.Attribute) and taken.attr in _TO_ARRAY:
+        repairs.append(replacing(place, taken.value))
+    told = step(context, place, "gives", **shape_facts(origin.value))
+    mistake = context.blame("library-attribute", unless_here(context, place), "array", **facts)
+    yield hypothesis(mistake, [told], repairs, is_guess=not repairs)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from causeline.config.course import Assignment, Comparison, CourseTest
-from causeline.config.course.patterns import SlowPatternError
+from causeline.config.course.comparison import SlowPatternError
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
 from causeline.stages.cause.experiment import LEAST_SECONDS, Experiment, InconclusiveError
 from causeline.stages.rules.constructs import adds_forbidden

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from causeline.core import Label, Mistake
+from causeline.core import DocumentError, Label, Mistake
 from causeline.source.external_names import BUILTIN_NAMES, PLAIN_MODULES, public_names
 from causeline.source.program import Program
 from causeline.source.queries import is_name, start_of
-from causeline.source.reading import DocumentError, read_document
+from causeline.source.reading import read_document
 from causeline.source.scopes import Scopes
 from causeline.stages.rules.shadowing import RULE, file_shadowing
 

@@ -54,13 +54,12 @@ def adds_forbidden(assignment: Assignment, source: str, changed: str) -> bool:
 def _violation(rule: str, entry: str, place: Span) -> Mistake:
     is_construct = entry in CONSTRUCTS
     facts: dict[str, Fact] = {"construct": Term(f"construct.{entry}")} if is_construct else {"name": entry}
-    return Mistake(
-        rule=rule,
+    return Mistake.at(
+        place,
+        rule,
+        Label.LOGIC_ERROR,
+        Certainty.PROVEN,
         variant=("recursion" if entry == "recursion" else "") if is_construct else "name",
-        label=Label.LOGIC_ERROR,
-        certainty=Certainty.PROVEN,
-        cause=place,
-        effect=place,
         facts=facts,
     )
 
