@@ -10,13 +10,12 @@ from typing import Any
 
 from lsprotocol import types
 
-from causeline import Document, Span
 from causeline.config.course import Course, find_course_file
 from causeline.config.course.checking import CourseMistake, check_content, check_text, span_between
 from causeline.config.course.complaints import KeyPath
 from causeline.config.course.json_schema import course_schema
 from causeline.config.course.outline import Outline
-from causeline.core import Document, printable
+from causeline.core import Document, Span, printable
 from causeline.lsp.folders import is_course_file, path_of, uri_key
 from causeline.lsp.positions import Positions
 from causeline.source.reading.decoding import saved_text

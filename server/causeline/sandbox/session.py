@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from causeline.core.cancel import Cancel
-from causeline.sandbox import Ending, Interpreter, Job, Outcome, Runner
+from causeline.sandbox.interpreter import Interpreter
+from causeline.sandbox.job import Job
+from causeline.sandbox.outcome import Ending, Outcome
+from causeline.sandbox.runner import Runner
 
 _MOST_RUNNERS = 4
 _MOST_TRIES = 3

@@ -1,4 +1,4 @@
-"""Whether a program's output is what a test expects, and where it first isn't."""
+"""Whether a program's output is what a test expects, as text or by a pattern, and where it first isn't."""
 
 import re
 import warnings
@@ -12,6 +12,7 @@ from causeline.core import UnavailableError, printable
 
 DEFAULT_TOLERANCE = 1e-6
 _NUMBER = re.compile(r"(-?(?:[0-9]+(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+)(?:[eE][-+]?[0-9]{1,3}(?![0-9]))?)")
+# A course's pattern must not be able to hang or swamp the process that reads it.
 _SECONDS = 1.0
 _LARGEST = 100_000
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d*),?\d*\}|.", re.DOTALL)

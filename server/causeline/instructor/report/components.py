@@ -3,11 +3,12 @@
 Each chart is a table with its numbers written out, so none depends on sight or colour.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from html import escape
+from collections.abc import Iterator, Mapping, Sequence
 
-from causeline.core import Certainty, Words, counted, printable
+from causeline import Certainty, Words
+from causeline.core import counted
 from causeline.instructor.report.figures import error_kinds, verdicts
+from causeline.instructor.report.markup import Content, Html, tag
 from causeline.instructor.report.results import FileResult, Place, Problem, Verdict, verdict_of
 
 _MOST_PROBLEMS = 5
@@ -152,31 +153,3 @@ def _role(problem: Problem, place: Place) -> tuple[str, str | None]:
     if place == problem.cause:
         return ".cause", "cause?" if problem.is_cause_a_guess else "cause"
     return (".effect", "shows here") if place == problem.effect else ("", None)
-
-
-class Html(str):
-    """Markup that Causeline built, and that needs no escaping."""
-
-
-Content = str | int | None | Iterable["Content"]
-
-
-def tag(name: str, /, *content: Content, **attributes: str | int | None) -> Html:
-    """Build an element. `name` may carry classes, as in "p.note". In an attribute's name, `_` is `-`."""
-    name, *classes = name.split(".")
-    written = "".join(
-        f' {key.replace("_", "-")}="{escape(printable(str(value)))}"'
-        for key, value in {"class": " ".join(classes) or None, **attributes}.items()
-        if value is not None
-    )
-    if name in ("meta", "input", "link"):
-        return Html(f"<{name}{written}>")
-    return Html(f"<{name}{written}>{joined(content)}</{name}>")
-
-
-def joined(content: Content) -> Html:
-    if content is None or isinstance(content, Html):
-        return content or Html()
-    if isinstance(content, str | int):
-        return Html(escape(printable(str(content)), quote=False))
-    return Html("".join(map(joined, content)))

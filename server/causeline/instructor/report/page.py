@@ -9,15 +9,12 @@ from importlib.resources import files
 
 from causeline.core import counted
 from causeline.instructor.report.components import (
-    Content,
-    Html,
     kind_chart,
     none_found,
     problem_entry,
     prose,
     student_entry,
     swatch,
-    tag,
     tally,
     verdict_table,
 )
@@ -28,6 +25,7 @@ from causeline.instructor.report.figures import (
     shared_failure,
     verdicts,
 )
+from causeline.instructor.report.markup import Content, Html, tag
 from causeline.instructor.report.results import FileResult, verdict_of
 
 _MOST_MISTAKES = 12
