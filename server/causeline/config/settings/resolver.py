@@ -83,7 +83,7 @@ class Resolved:
         url, model, limit = (self.chosen[key] for key in _LLM_KEYS)
         if self.settings.llm is LlmUse.NEVER:
             raise LlmError("course" if self.chosen["llm"].source is Source.COURSE else "switched-off")
-        # With no limit given, a variable that is no number gets its complaint.
+        # Without a limit from any layer, `find_endpoint` reads the variable, and reports a bad number.
         return find_endpoint(url.value, model.value, None if limit.source is Source.DEFAULT else limit.value)
 
 
@@ -189,7 +189,7 @@ def _variables() -> Values:
 
 
 def _requested(course: Course, course_file: Path, chosen: Mapping[str, Chosen], asker: Overrides) -> Values:
-    """Return the values that the course wants, that the student lacks, and that a yes would give."""
+    """Return the course's settings that need the student's consent, and would change something."""
     if course.exam or chosen["exam"].value:
         return {}
 

@@ -72,7 +72,10 @@ def join_cells(notebook: Document, compiler: Compiler | None) -> JoinedCells:
 
 
 def with_values_shown(joined: JoinedCells, mistakes: Iterable[Mistake]) -> Document:
-    """Return the text with a comma after any cell's last value that a rule calls unused. Jupyter shows it."""
+    """Return the text in which no rule calls a cell's last value unused, as Jupyter shows that value.
+
+    A comma after it makes a tuple, which changes nothing else and which those rules pass over.
+    """
     unused = [mistake.effect for mistake in mistakes if mistake.rule in _UNUSED_VALUE_RULES]
     lines = list(joined.document.lines)
     for cell, parsed in joined.cells.items():

@@ -29,7 +29,7 @@ class Translation:
 
 
 def translate(written: Sequence[str], first_line: int) -> Translation:
-    """Return a cell as plain Python. A run that stops names its line, counted with `first_line`."""
+    """Return a cell as plain Python. `first_line` is its place in the notebook, for naming a magic."""
     lines = _without_margin(written)
     code = [index for index, line in enumerate(lines) if line.strip() and not line.lstrip().startswith("#")]
     if len(code) == 1 and is_bare_magic(lines[code[0]].strip()):
