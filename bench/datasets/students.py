@@ -1,5 +1,6 @@
 """The student corpus as a benchmark."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from causeline import Assignment, Label
 
 SCORING_NOTE = (
     "Macro F1 is over the labels that the data has. A correct program is accused when it gets an error "
-    "label or a finding above 'possible'. The share of labels that agree is the accuracy. The cause line is "
+    "label or a finding above 'possible'. A wrong answer is noticed when it gets any error label. "
+    "The share of labels that agree is the accuracy. The cause line is "
     "right when the first finding blames a line that the author went on to change; it is scored over the "
     "wrong answers whose next version is known, and most of those show only when the tests are given."
 )
@@ -78,10 +80,13 @@ def score(outcomes: Sequence[Outcome]) -> Scores:
             source: _source_figures([outcome for outcome in outcomes if outcome[0].source == source])
             for source in sources
         }
+    if wrong := _wrong_answers(outcomes):
+        tables["wrong answers"] = wrong
     return Scores(
         headline={
             **classified.summary(),
             "correct accused": share(_accusations(outcomes)),
+            "wrong answers noticed": share(_notices(outcomes)),
             "cause line right": share(_cause_hits(outcomes)),
         },
         tables=tables,
@@ -101,6 +106,22 @@ def _accusations(outcomes: Sequence[Outcome]) -> list[bool]:
         for case, prediction in outcomes
         if case.gold == Label.NO_ERROR
     ]
+
+
+def _notices(outcomes: Sequence[Outcome]) -> list[bool]:
+    return [prediction.label.is_error for case, prediction in outcomes if case.gold == Label.LOGIC_ERROR]
+
+
+def _wrong_answers(outcomes: Sequence[Outcome]) -> dict[str, Figures]:
+    """Return how many wrong answers each source has, and the share of them that is noticed."""
+    groups: dict[str, list[Outcome]] = defaultdict(list)
+    for case, prediction in outcomes:
+        if case.gold == Label.LOGIC_ERROR and case.source:
+            groups[case.source].append((case, prediction))
+    return {
+        name: {"programs": len(each), "noticed": share(_notices(each))}
+        for name, each in sorted(groups.items())
+    }
 
 
 def _cause_hits(outcomes: Sequence[Outcome]) -> list[bool]:

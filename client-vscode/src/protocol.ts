@@ -40,6 +40,8 @@ export interface RunSummary {
   subject: string | null;
   testsPassed: number;
   testsTotal: number;
+  /** Whether every test, or without tests every line, was run. An older server leaves it out. */
+  complete?: boolean;
 }
 
 /** All of its text is the server's, and an error's explanation is an LLM's. */

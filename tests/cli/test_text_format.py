@@ -72,7 +72,7 @@ def test_a_possible_finding_is_not_counted_as_an_error(capsys):
     lines = capsys.readouterr().out.splitlines()
 
     assert lines[0] == "Possible TypeError in a.py:1"
-    assert lines[-1] == "Found no errors in 1 file. 1 possible problem is worth a look."
+    assert lines[-1].startswith("Found no errors in 1 file. 1 possible problem is worth a look.")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import { forHtml } from "../plainText";
 import type { Classification, Finding, InputResult, Place, SecondOpinion, Sentence } from "../protocol";
 import type { Words } from "../words";
 import { chain, isSameLine, type Link } from "./chain";
-import { findingTitle, type Obstacle, testCount, verdict } from "./summary";
+import { findingTitle, gap, type Obstacle, testCount, verdict } from "./summary";
 
 class Markup {
   constructor(readonly text: string) {}
@@ -82,12 +82,13 @@ export function answerHtml(
   words: Words,
 ): string {
   const isUntested = !answer.findings.length && !obstacle && !answer.run?.testsTotal;
+  const unchecked = obstacle ?? gap(answer, words);
   // Each finding names its own kind.
   const title = answer.findings.length ? testCount(answer.run, words) : verdict(answer, words);
   return spell(safe`<h1>${name} <span>${title}</span></h1>
     ${answer.findings.map((each) => finding(each, source, words))}
     ${isUntested && safe`<p>${words.noErrorDetail}</p>`}
-    ${obstacle && notice(obstacle, words)}
+    ${unchecked && notice(unchecked, words)}
     <p class="actions">${answer.hasNextHint && button("showNextHint", words.nextHint)}
       ${!obstacle && button("runChecks", words.runChecks, "secondary")}</p>
     ${answer.llm && secondOpinion(answer.llm, source, words)}`);

@@ -6,7 +6,7 @@ import type { Classification, ServerState } from "../protocol";
 import { documentInFront, type Results } from "../results";
 import type { Server } from "../server";
 import { circumstances, words } from "../settings";
-import { obstacle, verdict } from "./summary";
+import { gap, icon, obstacle, verdict } from "./summary";
 
 const ICONS: Record<ServerState, string> = {
   starting: "loading~spin",
@@ -36,7 +36,7 @@ export class StatusBar implements vscode.Disposable {
     else if (document) this.showState();
     else this.label.hide();
 
-    const why = answer && obstacle(answer.run, circumstances(document), words());
+    const why = answer && (obstacle(answer.run, circumstances(document), words()) ?? gap(answer, words()));
     if (!why) return this.run.hide();
     const command = why.offer ? `causeline.offer.${why.offer}` : "causeline.explain";
     const text = why.offer === "run" ? `${why.short} · ${words().offers.run}` : why.short;
@@ -49,10 +49,9 @@ export class StatusBar implements vscode.Disposable {
   }
 
   private showAnswer(answer: Classification): void {
-    const icon = answer.label === "NoError" ? "check" : "mortar-board";
     show(
       this.label,
-      icon,
+      icon(answer),
       verdict(answer, words()),
       `Causeline. ${words().clickToExplain}`,
       "causeline.explain",
@@ -70,12 +69,12 @@ export class StatusBar implements vscode.Disposable {
 
 function show(
   item: vscode.StatusBarItem,
-  icon: string,
+  symbol: string,
   text: string,
   tooltip: string,
   command: string,
 ): void {
-  item.text = `$(${icon}) ${forLabel(text)}`;
+  item.text = `$(${symbol}) ${forLabel(text)}`;
   item.tooltip = forLabel(tooltip);
   item.command = command;
   item.accessibilityInformation = { label: `${text}. ${tooltip}`, role: "button" };

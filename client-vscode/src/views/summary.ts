@@ -22,14 +22,31 @@ export function findingTitle({ label, certainty }: Finding, words: Words): strin
   return certainty === "proven" ? words.label(label) : words[certainty](words.label(label));
 }
 
+/** Only a file that was run in full and showed no error earns a tick. */
+export function icon({ label, run }: Classification): string {
+  if (label !== "NoError") return "mortar-board";
+  return isComplete(run) ? "check" : "circle-large-outline";
+}
+
+function isComplete(run: RunSummary | null): boolean {
+  return run?.complete ?? run?.status === "ran";
+}
+
 export function verdict({ label, findings, run }: Classification, words: Words): string {
-  const nothing = run?.status === "exam" ? words.noSyntaxError : words.noError;
+  const unproven = isComplete(run) ? words.noError : words.noErrorSoFar;
+  const nothing = run?.status === "exam" ? words.noSyntaxError : unproven;
   const kind = label === "NoError" || !findings[0] ? nothing : findingTitle(findings[0], words);
   return [kind, testCount(run, words)].filter(Boolean).join(" · ");
 }
 
 export function testCount(run: RunSummary | null, words: Words): string {
   return run?.testsTotal && run.status === "ran" ? words.tests(run.testsPassed, run.testsTotal) : "";
+}
+
+/** What a run left unchecked. Beside an error, that would be no news. */
+export function gap({ label, run }: Classification, words: Words): Obstacle | undefined {
+  if (label !== "NoError" || run?.status !== "ran" || isComplete(run)) return undefined;
+  return { short: words.notRun.partly, long: run.message.replaceAll("`", "") };
 }
 
 export function obstacle(run: RunSummary | null, around: Circumstances, words: Words): Obstacle | undefined {

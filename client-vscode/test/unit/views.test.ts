@@ -5,7 +5,7 @@ import { forLabel, forNotification } from "../../src/plainText";
 import type { Finding, InputResult, RunSummary } from "../../src/protocol";
 import { chain, characterOf } from "../../src/views/chain";
 import { answerHtml, inputResultHtml } from "../../src/views/panelHtml";
-import { type Circumstances, obstacle, verdict } from "../../src/views/summary";
+import { type Circumstances, gap, icon, obstacle, verdict } from "../../src/views/summary";
 import { WORDS } from "../../src/words";
 
 const { en } = WORDS;
@@ -48,6 +48,24 @@ test("an exam never says that there are no errors, and offers no way round", () 
   assert.equal(verdict(answer([], run("exam")), en), "No syntax errors");
   assert.deepEqual(obstacle(run("exam"), around, en), { short: "Exam mode: syntax only", long: "" });
   assert.equal(obstacle(run("restricted"), around, en)?.offer, undefined);
+});
+
+test("only a file that was run in full gets a tick, and any other says what is missing", () => {
+  const partly = answer([], run("ran", { complete: false, message: "Never reached line 3." }));
+  const whole = answer([], run("ran", { complete: true }));
+  assert.deepEqual(
+    [icon(whole), verdict(whole, en), gap(whole, en)],
+    ["check", "No errors found", undefined],
+  );
+  assert.deepEqual(gap(partly, en), { short: "Only partly run", long: "Never reached line 3." });
+  assert.match(answerHtml("a.py", { answer: partly, source: () => "" }, en), /Never reached line 3/);
+  for (const unchecked of [partly, answer([], run("needs-library")), { ...whole, run: null }]) {
+    assert.deepEqual(
+      [icon(unchecked), verdict(unchecked, en)],
+      ["circle-large-outline", "No errors found so far"],
+    );
+  }
+  assert.equal(gap(answer([finding(1, [], 2)], partly.run ?? undefined), en), undefined);
 });
 
 test("the chain runs from the cause to the effect, with each line once in a row", () => {
@@ -124,7 +142,7 @@ test("the verdict has the label, any doubt, and the tests if they ran", () => {
   const wrong = { ...finding(1, [], 1), label: "LogicError" };
   assert.equal(verdict(answer([wrong], run("ran", tests)), en), "Logic error · 1/2 tests passed");
   assert.equal(verdict(answer([{ ...wrong, certainty: "likely" }]), en), "Logic error (likely)");
-  assert.equal(verdict(answer([], run("not-allowed", tests)), WORDS["zh-cn"]), "没有发现错误");
+  assert.equal(verdict(answer([], run("not-allowed", tests)), WORDS["zh-cn"]), "目前没有发现错误");
 });
 
 test("a run is offered only where it is trusted and allowed", () => {

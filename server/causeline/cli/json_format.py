@@ -41,4 +41,5 @@ def _run(run: RunSummary) -> dict[str, object]:
         "assignment": run.assignment,
         "tests_passed": run.tests_passed,
         "tests_total": run.tests_total,
+        "complete": run.is_complete,
     }

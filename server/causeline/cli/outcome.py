@@ -50,6 +50,8 @@ class Tally:
     """How many of `checked` have a course file or interpreter that can't be used."""
     in_exam: int = 0
     """How many of `checked` had only their syntax checked."""
+    not_run_in_full: int = 0
+    """How many others of `checked` showed no error, but were not run, or not all of them was."""
     files_with_errors: int = 0
     errors: int = 0
     possible: int = 0
@@ -66,11 +68,18 @@ class Tally:
             self,
             checked=self.checked + 1,
             partly_checked=self.partly_checked + is_partial,
+            not_run_in_full=self.not_run_in_full
+            + (not is_exam and not is_partial and has_gap(outcome.diagnosis)),
             in_exam=self.in_exam + is_exam,
             files_with_errors=self.files_with_errors + outcome.diagnosis.label.is_error,
             errors=self.errors + len(findings) - possible,
             possible=self.possible + possible,
         )
+
+
+def has_gap(diagnosis: Diagnosis) -> bool:
+    """Whether no error was found, but part of the program or all of it was not run."""
+    return not diagnosis.label.is_error and not (diagnosis.run and diagnosis.run.is_complete)
 
 
 def notes_on(outcome: Outcome) -> list[str]:

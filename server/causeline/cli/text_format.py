@@ -14,7 +14,7 @@ from rich.text import Text
 
 from causeline import Certainty, Diagnosis, Finding, Label, Language, RunStatus, Words
 from causeline.cli.excerpt import excerpt, showable
-from causeline.cli.outcome import Checked, Outcome, Tally
+from causeline.cli.outcome import Checked, Outcome, Tally, has_gap
 from causeline.explain.catalogue import phrase
 from causeline.explain.presentation import kind_title
 
@@ -110,13 +110,15 @@ def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
         errors = _count(tally.errors, "error", language)
         yield phrase(key, language, errors=errors, some=tally.files_with_errors, files=files), "bold"
     elif tally.checked:
-        style = "bold" if tally.partly_checked or tally.in_exam else "bold green"
+        style = "bold" if tally.partly_checked or tally.in_exam or tally.not_run_in_full else "bold green"
         yield (
             phrase(f"summary.found-{'no-syntax' if tally.in_exam else 'none'}", language, files=files),
             style,
         )
     if tally.possible:
         yield _count(tally.possible, "possible", language), ""
+    if tally.not_run_in_full:
+        yield _count(tally.not_run_in_full, "not-run", language), ""
     if tally.partly_checked:
         some = _count(tally.partly_checked, "file", language)
         yield phrase("summary.partly-checked", language, files=some), ""
@@ -133,6 +135,8 @@ def _about_the_run(diagnosis: Diagnosis, language: Language) -> str | None:
         case RunStatus.RAN if run.tests_total:
             tests, name = _count(run.tests_total, "test", language), run.assignment or ""
             return phrase("summary.passed", language, passed=run.tests_passed, tests=tests, assignment=name)
+        case RunStatus.RAN if has_gap(diagnosis):
+            pass
         case RunStatus.RAN | RunStatus.NOT_ALLOWED | RunStatus.UNAVAILABLE:
             return None
         case RunStatus.NEEDS_LIBRARY:

@@ -52,6 +52,8 @@ class RunSummary:
     assignment: str | None = None
     tests_passed: int = 0
     tests_total: int = 0
+    is_complete: bool = False
+    """Every test was run or, without tests, the program was run to its end and every line was reached."""
 
 
 @dataclass(frozen=True)

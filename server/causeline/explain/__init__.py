@@ -31,14 +31,15 @@ def render(conclusion: Conclusion, voice: Voice) -> Diagnosis:
     """Return the conclusion in words. This runs nothing, so another depth or language costs no analysis."""
     run = conclusion.diagnosis.run
     if run and conclusion.run_note:
-        run = replace(run, words=say(conclusion.run_note, voice.language))
+        run = replace(run, words=say(conclusion.run_note, voice.language, conclusion.document))
     findings = tuple(_finding(mistake, voice, conclusion.document) for mistake in conclusion.mistakes)
     return replace(conclusion.diagnosis, findings=findings, run=run)
 
 
-def say(note: Note, language: Language) -> Words:
-    catalogue = load_catalogue(language)
-    return catalogue.fill(catalogue.terms[note.key], note.facts)
+def say(note: Note, language: Language, document: Document | None = None) -> Words:
+    """Return a note as a sentence that stands alone, so in a notebook's `document` it names the cells."""
+    catalogue, with_cells = load_catalogue(language), bool(document and document.cells)
+    return catalogue.fill(catalogue.terms[note.key], note.facts, document, with_cells=with_cells)
 
 
 def _finding(mistake: Mistake, voice: Voice, document: Document) -> Finding:

@@ -56,6 +56,7 @@ def _run(run: RunSummary) -> dict[str, object]:
         "assignment": run.assignment,
         "testsPassed": run.tests_passed,
         "testsTotal": run.tests_total,
+        "complete": run.is_complete,
     }
 
 

@@ -33,6 +33,7 @@ from causeline.stages.model import predict, suspicions
 from causeline.stages.model.features import Features, extract_features
 from causeline.stages.model.prediction import Prediction
 from causeline.stages.rules import apply_rules, apply_rules_to_runs
+from causeline.stages.run.coverage import gap_in
 from causeline.stages.run.observing import Observations, observe
 from causeline.stages.run.reporting import candidates_in
 from causeline.stages.run.skip_reasons import first_used, name_missed_in
@@ -234,8 +235,19 @@ class Analysis:
         sure = (kind for kind, score in scores if score >= _SURE_OF_A_KIND and not kind.is_compile_error)
         return tuple(dict.fromkeys((*found, *sure)))
 
+    def _gap(self, observed: Observations) -> Note | None:
+        """Return what a program that was run still leaves unchecked. Tests speak for themselves."""
+        if observed.status is not RunStatus.RAN or observed.attempts:
+            return None
+        if self.parsed.mistakes:
+            return Note("status.unreadable")
+        gap = gap_in(observed.runs, self.parsed.program)
+        # A crash that is shown is the program's doing, not a guess's.
+        is_crash_shown = gap and gap.key == "status.guess-failed" and self._winners(FailedRun)
+        return Note("status.unfinished") if is_crash_shown else gap
+
     def _run_summary(self, observed: Observations) -> tuple[RunSummary, Note]:
-        assignment = self.context.assignment
+        assignment, gap = self.context.assignment, self._gap(observed)
         summary = RunSummary(
             status=observed.status,
             words=Words(()),
@@ -243,7 +255,8 @@ class Analysis:
             assignment=assignment.name if assignment else None,
             tests_passed=sum(attempt.has_passed for attempt in observed.attempts),
             tests_total=len(assignment.tests) if assignment else 0,
+            is_complete=observed.status is RunStatus.RAN and not gap,
         )
         key = "tests" if observed.status is RunStatus.RAN and observed.attempts else observed.status
         counts = {"passed": summary.tests_passed, "total": summary.tests_total}
-        return summary, Note(f"status.{key}", {"subject": observed.subject, **counts})
+        return summary, gap or Note(f"status.{key}", {"subject": observed.subject, **counts})
