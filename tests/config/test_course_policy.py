@@ -100,10 +100,10 @@ def test_a_broken_exam_file_stays_an_exam_however_it_was_saved(course, check, en
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("text", ["version = 1", "# Ours\nversion = 1"])
-def test_utf16_without_its_mark_is_to_be_saved_as_utf8(course, encoding, text):
+def test_utf16_without_its_mark_opens(course, encoding, text):
     (file := course()).write_bytes(text.encode(encoding))
-    with pytest.raises(CourseError, match="line 1, this is not UTF-8 text"):
-        load_course(file)
+
+    assert load_course(file).version == 1
 
 
 def test_an_exam_shows_syntax_errors_and_no_help(course, check):

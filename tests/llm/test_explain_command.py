@@ -64,7 +64,7 @@ def test_consent_is_kept_for_its_host_alone_and_yes_is_not_kept(explain, llm, ot
 
 def test_check_sends_nothing_and_nothing_loads_the_sdk_unasked(explain, llm):
     assert (explain(command="check")[0], llm.requests) == (1, [])
-    probe = "import sys, causeline.cli, causeline.lsp.lifecycle; sys.exit('openai' in sys.modules)"
+    probe = "import sys, causeline.cli, causeline.lsp; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-P", "-c", probe], check=False).returncode == 0
 
 

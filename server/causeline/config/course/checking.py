@@ -87,7 +87,7 @@ def _toml_mistake(error: Exception, document: Document) -> CourseMistake:
     remedy = next((f"; {text}" for start, text in _TOML_REMEDIES.items() if said.startswith(start)), "")
     column = int(found[2]) - 1 if found and found[2] else 0
     rest = document.lines[line - 1][column:]
-    if rest.startswith("\0"):  # UTF-16 without a byte order mark is valid UTF-8, with zeros in it.
+    if rest.startswith("\0"):  # UTF-16 that was pasted into a UTF-8 file has zeros in it.
         return _not_utf8(line)
     if rest.startswith("```"):
         remedy = "; take out the lines of backticks"
