@@ -4,6 +4,7 @@
 student's functions (`statements`, `expressions`, `calls`, with their state in `walk`). Each variable holds a
 `Value`, which says what is known of it. Whether an operation fails is found by trying it on sample values
 (`operators`, `builtin_calls`). Each name read and each operation leaves a `Visit`, and `Flow` holds them all.
+`texts` adds what is known of a text's form. `conditions` says which answers a test can give.
 The rules and the model's input are built from those: start at `Flow.failures` and `Flow.value_of`.
 
 This is no type checker. It knows literals, `input()`, the common built-ins and the student's own functions.
@@ -19,9 +20,11 @@ from functools import cached_property
 
 from causeline.source.external_names import ExternalNames
 from causeline.source.inference.calls import enter
+from causeline.source.inference.comparisons import Comparison, find_comparisons
+from causeline.source.inference.conditions import Conditions
 from causeline.source.inference.expressions import evaluate
 from causeline.source.inference.statements import execute
-from causeline.source.inference.values import UNKNOWN, Value, escape
+from causeline.source.inference.values import UNKNOWN, Value, constant, escape
 from causeline.source.inference.visits import Context, Visit
 from causeline.source.inference.walk import Walk
 from causeline.source.queries import parameters_of
@@ -59,6 +62,30 @@ class Flow:
             if visit.error and not visit.is_caught and not is_doubtful:
                 failures.setdefault(visit.node, visit)
         return list(failures.values())
+
+    @cached_property
+    def conditions(self) -> Conditions:
+        return Conditions(self.scopes)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """The places where two values are tested for equality, demonstrations aside."""
+        return list(find_comparisons(self))
+
+    @cached_property
+    def stores_of(self) -> Mapping[str, list[ast.Attribute]]:
+        """The attributes that are assigned, by name."""
+        stores: dict[str, list[ast.Attribute]] = defaultdict(list)
+        for node in self.scopes.placed:
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                stores[node.attr].append(node)
+        return dict(stores)
+
+    def values_of(self, node: ast.AST) -> list[Value]:
+        """Return an expression's value at each visit. A constant, which leaves no visit, has its one."""
+        if isinstance(node, ast.Constant):
+            return [constant(node.value, node)]
+        return [visit.value for visit in self.visits_of.get(node, ())]
 
     def value_of(self, node: ast.AST) -> Value:
         """Return a node's first value if it has the same kind at every visit, or else UNKNOWN."""

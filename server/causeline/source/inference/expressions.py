@@ -4,7 +4,7 @@ import ast
 from dataclasses import replace
 from types import FunctionType
 
-from causeline.source.inference import operators
+from causeline.source.inference import operators, texts
 from causeline.source.inference.builtin_calls import builtin_value
 from causeline.source.inference.calls import call
 from causeline.source.inference.sample_values import Evaluation
@@ -52,7 +52,7 @@ def evaluate(walk: Walk, node: ast.expr) -> Value:
         case ast.Call():
             return _call(walk, node)
         case ast.Attribute():
-            return _attribute(walk, node)
+            return _attribute(walk, node, evaluate(walk, node.value))
         case ast.Subscript():
             return subscript(walk, node)[1]
         case ast.List() | ast.Tuple():
@@ -164,21 +164,27 @@ def _maybe_evaluate(walk: Walk, node: ast.expr) -> Value:
 
 
 def _call(walk: Walk, node: ast.Call) -> Value:
-    callee = evaluate(walk, node.func)
+    if isinstance(node.func, ast.Attribute):
+        owner = evaluate(walk, node.func.value)
+        callee = _attribute(walk, node.func, owner)
+    else:
+        owner, callee = UNKNOWN, evaluate(walk, node.func)
     values = [evaluate(walk, argument) for argument in node.args]
     named = [(keyword.arg, evaluate(walk, keyword.value)) for keyword in node.keywords]
     keywords = {name: value for name, value in named if name}
     if callee.builtin in _KIND_TESTS and node.args and not is_call_of(walk.scopes.parent[node], "print"):
         # The code after a type test may depend on the kind in ways that aren't tracked.
         walk.invalidate_mentioned(node.args[0])
-    value = walk.record(node, (callee, *values), call(walk, node, callee, values, keywords))
+    result = call(walk, node, callee, values, keywords)
+    if not result.error and (marked := texts.result_of(walk.scopes, node, (owner, *values), result.value)):
+        result = Evaluation(marked)
+    value = walk.record(node, (callee, *values), result)
     if is_exit(node):
         walk.end_path()
     return value
 
 
-def _attribute(walk: Walk, node: ast.Attribute) -> Value:
-    owner = evaluate(walk, node.value)
+def _attribute(walk: Walk, node: ast.Attribute, owner: Value) -> Value:
     result = operators.attribute(node, owner)
     own_class = owner.definition if owner.kind is Instance else None
     if isinstance(own_class, ast.ClassDef) and (method := find_method(walk.scopes, own_class, node.attr)):
@@ -238,7 +244,7 @@ def assign(walk: Walk, target: ast.expr, value: Value) -> None:
         case ast.Tuple() | ast.List():
             item = walk.record(target, (value,), operators.iterate(value))
             for element in target.elts:
-                assign(walk, element, item)
+                assign(walk, element, texts.last_of(value, item) if element is target.elts[-1] else item)
         case ast.Starred():
             assign(walk, target.value, container(list, target, value))
         case ast.Subscript():

@@ -3,9 +3,11 @@
 import ast
 import operator
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from types import NoneType
 from typing import Any
 
+from causeline.source.inference import texts
 from causeline.source.inference.sample_values import (
     Evaluation,
     attempt,
@@ -17,6 +19,7 @@ from causeline.source.inference.sample_values import (
 from causeline.source.inference.values import (
     NUMBER_KINDS,
     UNKNOWN,
+    VARIES,
     Instance,
     Method,
     Origin,
@@ -80,7 +83,7 @@ def binary(node: ast.BinOp | ast.AugAssign, left: Value, right: Value) -> Evalua
     if isinstance(op, _FOLDED) and _is_small_number(left) and _is_small_number(right):
         return Evaluation(constant(OPERATORS[type(op)](left.constant, right.constant), node))
     if isinstance(answer, str) and isinstance(op, ast.Mult):
-        return Evaluation((left if left.kind is str else right).varying())
+        return Evaluation(replace(left if left.kind is str else right, constant=VARIES, marks=()))
     if isinstance(answer, list | tuple):
         sides = [side for side in (left, right) if side.contents and side.contents.item]
         item = join(item_of(sides[0]), item_of(sides[-1])) if sides else None
@@ -159,7 +162,7 @@ def subscript(node: ast.Subscript, collection: Value, index: Value, *, is_update
             contents.resize()
     elif is_slice and contents and collection.kind:
         return Evaluation(container(collection.kind, node, contents.item))
-    return Evaluation(UNKNOWN if is_slice and collection.kind is not str else item_of(collection))
+    return Evaluation(texts.part_of(node, collection))
 
 
 def _subscript_error(node: ast.Subscript, collection: Value, index: Value) -> Exception | None:
@@ -206,7 +209,8 @@ def attribute(node: ast.Attribute, owner: Value) -> Evaluation:
             )
         if callable(getattr(sample, node.attr, None)) and not node.attr.startswith("_"):
             return Evaluation(Value(Method, node, builtin=node.attr, receiver=owner))
-    return Evaluation(UNKNOWN if owner.kind is Instance else escape(owner))
+    is_untouched = owner.kind is Instance or (owner.kind is None and node.attr in ("count", "index"))
+    return Evaluation(UNKNOWN if is_untouched else escape(owner))
 
 
 def iterate(collection: Value) -> Evaluation:

@@ -7,7 +7,7 @@ from types import FunctionType, ModuleType
 
 from causeline.source.inference import operators
 from causeline.source.inference.expressions import assign, evaluate, iterate, read, store, subscript
-from causeline.source.inference.values import UNKNOWN, Origin, Value, escape, none_from
+from causeline.source.inference.values import UNKNOWN, Origin, Trait, Value, escape, none_from
 from causeline.source.inference.walk import FAILED, State, Walk, merge
 from causeline.source.queries import has_starred, is_call_of, is_main_guard
 from causeline.source.scopes import Function, evaluated_outside
@@ -201,9 +201,10 @@ def _caught_names(kind: ast.expr | None) -> list[str]:
 
 def _with(walk: Walk, node: ast.With | ast.AsyncWith) -> None:
     for item in node.items:
-        escape(evaluate(walk, item.context_expr))
+        manager = evaluate(walk, item.context_expr)
+        escape(manager)
         if item.optional_vars:
-            assign(walk, item.optional_vars, UNKNOWN)
+            assign(walk, item.optional_vars, manager if manager.marked(Trait.FILE) else UNKNOWN)
     # Any context manager but a file may swallow exceptions, as `suppress` and `pytest.raises` do.
     are_files = all(is_call_of(item.context_expr, "open") for item in node.items)
     with walk.within(handlers=walk.context.handlers | (set() if are_files else {"BaseException"})):

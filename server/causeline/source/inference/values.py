@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
 
@@ -26,6 +26,29 @@ class Origin(Enum):
     CHANGED_IN_PLACE = auto()
     NOT_RETURNED = auto()
     CRASHED = auto()
+
+
+class Trait(Enum):
+    """What is known of a text's form, or of a file. It may be known though the value's kind is not."""
+
+    LOWER = auto()
+    UPPER = auto()
+    TITLE = auto()
+    CAPITALIZE = auto()
+    CHARACTER = auto()
+    FILE = auto()
+    LINE = auto()
+    """The text ends as a line of a file does, with its newline."""
+    FIELDS = auto()
+    """Several values, of which the last ends as a line does, such as the parts of one."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A trait, and the node that gave it to a value."""
+
+    trait: Trait
+    node: ast.AST = field(compare=False)
 
 
 class Varies(Enum):
@@ -54,6 +77,11 @@ class Value:
     receiver: "Value | None" = None
     may_be_unset: bool = False
     """Whether some path reaches here without assigning the variable that holds it."""
+    marks: tuple[Mark, ...] = ()
+
+    def marked(self, *traits: Trait) -> Mark | None:
+        """Return the mark for one of the traits, if the value has any."""
+        return next((mark for mark in self.marks if mark.trait in traits), None)
 
     @property
     def is_constant(self) -> bool:
@@ -84,6 +112,7 @@ class Contents:
         self._item = item and item.varying()
         self._literal = literal
         self._merged_into: Contents | None = None
+        self._was_changed = False
 
     @property
     def item(self) -> Value | None:
@@ -95,13 +124,19 @@ class Contents:
         """The literal that made the container, for as long as its length and keys can't have changed."""
         return self._shared()._literal
 
+    @property
+    def was_changed(self) -> bool:
+        """Whether any item may have been put in or taken out since the container was made."""
+        return self._shared()._was_changed
+
     def add(self, item: Value) -> None:
+        self._shared()._was_changed = True
         joined = join(self.item, item.varying())
         self._shared()._item = joined
 
     def resize(self) -> None:
         """Note that the length or the keys may have changed."""
-        self._shared()._literal = None
+        self._shared()._literal, self._shared()._was_changed = None, True
 
     def merge(self, other: "Contents") -> None:
         mine, theirs = self._shared(), other._shared()
@@ -114,6 +149,7 @@ class Contents:
     def forget(self) -> None:
         shared = self._shared()
         item, shared._item, shared._literal = shared._item, UNKNOWN, None
+        shared._was_changed = True
         if item:
             escape(item)
 
@@ -147,8 +183,9 @@ def join(first: Value | None, second: Value) -> Value:
     may_be_unset = first.may_be_unset or second.may_be_unset
     if first.kind is not second.kind and first.kind in NUMBER_KINDS and second.kind in NUMBER_KINDS:
         return Value(int, first.source, may_be_unset=may_be_unset)
+    marks = first.marks and tuple(mark for mark in first.marks if mark in second.marks)
     if _identity(first) != _identity(second) or first.receiver is not second.receiver:
-        return replace(escape(first, second), may_be_unset=may_be_unset)
+        return replace(escape(first, second), may_be_unset=may_be_unset, marks=marks)
     if first.contents and second.contents:
         first.contents.merge(second.contents)
     return replace(
@@ -156,6 +193,7 @@ def join(first: Value | None, second: Value) -> Value:
         origin=first.origin if first.origin is second.origin else Origin.PLAIN,
         constant=first.constant if first.constant == second.constant else VARIES,
         may_be_unset=may_be_unset,
+        marks=marks,
     )
 
 
@@ -172,8 +210,13 @@ def _identity(value: Value) -> tuple[object, ...]:
 
 def item_of(value: Value) -> Value:
     """Return what is known of the items that a loop over the value gives."""
+    if file := value.marked(Trait.FILE):
+        return Value(marks=(Mark(Trait.LINE, file.node),))
     if value.kind is str:
-        return value.varying()
+        case = [mark for mark in value.marks if mark.trait in (Trait.LOWER, Trait.UPPER)]
+        return replace(
+            value, constant=VARIES, marks=(*case, Mark(Trait.CHARACTER, value.source or ast.AST()))
+        )
     if value.kind is range:
         return Value(int, value.source)
     return (value.contents and value.contents.item) or UNKNOWN

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
+from causeline.source.inference.comparisons import has_a_twin
 from causeline.source.inference.values import Origin, Value
-from causeline.source.inference.visits import operands_of
 from causeline.source.program import Program
 from causeline.source.queries import is_call_of
 
@@ -14,20 +14,26 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 def check(program: Program) -> Iterator[Mistake]:
-    for node in program.nodes(ast.Compare):
-        visits = program.flow.visits_of.get(node, ())
-        if len(node.ops) > 1 or not isinstance(node.ops[0], ast.Eq | ast.NotEq) or not visits:
+    for comparison in program.flow.comparisons:
+        number, text = comparison.subject, comparison.other
+        written = text.values[0].constant if text.values else None
+        if not isinstance(written, str) or not number.values or comparison.is_partial:
             continue
-        if not all(any(_is_converted(program, value) for value in visit.operands) for visit in visits):
+        # A function may guard against an empty text that another caller could pass.
+        variable = program.scopes.variable.get(number.node)
+        if not written and variable and isinstance(variable.bindings[0], ast.arg):
             continue
-        (text, written), (number, typed) = sorted(
-            operands_of(visits[0]), key=lambda pair: pair[1].kind is not str
-        )
-        if isinstance(written.constant, str):
-            has_digits = _NUMBER.fullmatch(written.constant)
-            cause, variant = (None, "digits") if has_digits else (typed.source, "")
-            facts = {"text": program.code(text), "number": program.code(number)}
-            yield program.mistake("number-equals-text", Label.LOGIC_ERROR, node, cause, variant, **facts)
+        if all(_is_converted(program, value) for value in number.values):
+            has_digits = _NUMBER.fullmatch(written)
+            if has_digits and has_a_twin(program.scopes, comparison, float(written)):
+                continue
+            cause, variant = (None, "digits") if has_digits else (number.values[0].source, "")
+            facts = {"text": text.quoted(program.code), "number": number.quoted(program.code)}
+            if has_digits and not comparison.is_plain:
+                variant = "among"
+            yield program.mistake(
+                "number-equals-text", Label.LOGIC_ERROR, comparison.test, cause, variant, **facts
+            )
 
 
 def _is_converted(program: Program, value: Value) -> bool:

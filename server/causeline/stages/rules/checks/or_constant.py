@@ -4,17 +4,75 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
+from causeline.source.inference.comparisons import is_demonstration
+from causeline.source.inference.formulas import written_value
+from causeline.source.inference.values import VARIES
 from causeline.source.program import Program
-from causeline.source.queries import is_test
+from causeline.source.queries import is_test, only_value
+
+RULE = "or-constant"
 
 
 def check(program: Program) -> Iterator[Mistake]:
     for node in program.nodes(ast.BoolOp):
-        match node.values:
-            case [ast.Compare(left, [ast.Eq() | ast.NotEq()], [ast.Constant(first)]), *rest]:
-                constants = (each for each in rest if isinstance(each, ast.Constant))
-                lone = [each for each in constants if type(each.value) is type(first) and each.value]
-                if lone and not isinstance(first, bool) and is_test(program.scopes, node):
-                    variant = "" if isinstance(node.op, ast.Or) else "and"
-                    facts = {"value": program.code(left), "lone": program.code(lone[0])}
-                    yield program.mistake("or-constant", Label.LOGIC_ERROR, node, None, variant, **facts)
+        word = "or" if isinstance(node.op, ast.Or) else "and"
+        if found := _lone_part(program, node):
+            lone, value = found
+            is_true = bool(_constant(program, lone))
+            variant = {("or", True): "", ("and", True): "and", ("or", False): "false"}.get((word, is_true))
+            if variant is not None:
+                facts = {"value": program.code(value), "lone": program.code(lone)}
+                yield program.mistake(RULE, Label.LOGIC_ERROR, node, None, variant, **facts)
+        elif _is_a_list_of_choices(program, node):
+            kept = program.code(node.values[0 if word == "or" else -1])
+            yield program.mistake(RULE, Label.LOGIC_ERROR, node, None, "bracketed", kept=kept, word=word)
+
+
+def _lone_part(program: Program, node: ast.BoolOp) -> tuple[ast.expr, ast.expr] | None:
+    """Return a constant that stands alone beside a comparison, and what it was to be compared with."""
+    comparison = next((part for part in node.values if isinstance(part, ast.Compare)), None)
+    if not comparison:
+        return None
+    lone = next((part for part in node.values if _constant(program, part) is not VARIES), None)
+    if not lone or not _is_used_for_its_truth(program, node, comparison, lone):
+        return None
+    left, right = comparison.left, comparison.comparators[-1]
+    is_searched = isinstance(comparison.ops[0], ast.In | ast.NotIn) and isinstance(left, ast.Constant)
+    value, compared = (right, left) if is_searched or isinstance(left, ast.Constant) else (left, right)
+    # A variable may be a switch, unless it is of a kind with what the comparison names.
+    kinds = [isinstance(each, str) for each in (_constant(program, lone), _constant(program, compared))]
+    if isinstance(lone, ast.Name) and (
+        _constant(program, compared) is VARIES
+        or kinds[0] != kinds[1]
+        or _constant(program, lone) in (0, 1, "")
+    ):
+        return None
+    return lone, value
+
+
+def _is_used_for_its_truth(
+    program: Program, node: ast.BoolOp, comparison: ast.Compare, lone: ast.expr
+) -> bool:
+    if is_test(program.scopes, node):
+        return True
+    # `n > 1 and "s" or ""` is an old way to choose between two values.
+    if isinstance(node.op, ast.And) or is_demonstration(program.scopes, node):
+        return False
+    compared = _constant(program, comparison.comparators[0])
+    return type(compared) is type(_constant(program, lone)) or isinstance(
+        program.parent[node], ast.comprehension
+    )
+
+
+def _is_a_list_of_choices(program: Program, node: ast.BoolOp) -> bool:
+    """Whether the node is the `("a" or "b")` of `x == ("a" or "b")`."""
+    if not isinstance(program.parent[node], ast.Compare) or is_demonstration(program.scopes, node):
+        return False
+    values = [written_value(program.scopes, part) for part in node.values]
+    return all(value and value is not VARIES for value in values)
+
+
+def _constant(program: Program, node: ast.expr) -> object:
+    """Return the text or number that a node always stands for, or VARIES. True and False are switches."""
+    value = written_value(program.scopes, only_value(program.scopes, node) or node)
+    return VARIES if isinstance(value, bool) else value

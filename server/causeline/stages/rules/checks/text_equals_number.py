@@ -1,25 +1,28 @@
 """Text from `input()` is compared with a number, which it never equals."""
 
-import ast
 from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
+from causeline.source.inference.comparisons import has_a_twin
 from causeline.source.inference.values import Origin
-from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program
 
 
 def check(program: Program) -> Iterator[Mistake]:
-    for node in program.nodes(ast.Compare):
-        visits = program.flow.visits_of.get(node, ())
-        if len(node.ops) > 1 or not visits or not all(map(_compares_text_with_number, visits)):
+    for comparison in program.flow.comparisons:
+        text, number = comparison.subject, comparison.other
+        if not text.values or not number.values or comparison.is_partial:
             continue
-        (text, typed), (number, _) = sorted(operands_of(visits[0]), key=lambda pair: pair[1].kind is not str)
-        facts = {"text": program.code(text), "number": program.code(number)}
-        yield program.mistake("text-equals-number", Label.LOGIC_ERROR, node, typed.source, **facts)
-
-
-def _compares_text_with_number(visit: Visit) -> bool:
-    is_typed = any(value.origin is Origin.TYPED_IN for value in visit.operands)
-    has_number = any(value.kind in (int, float) for value in visit.operands)
-    return isinstance(visit.action, ast.Eq | ast.NotEq) and is_typed and has_number
+        is_typed = all(value.origin is Origin.TYPED_IN for value in text.values)
+        is_number = all(value.kind in (int, float) for value in number.values)
+        if (
+            is_typed
+            and is_number
+            and not has_a_twin(program.scopes, comparison, str(number.values[0].constant))
+        ):
+            facts = {"text": text.quoted(program.code), "number": number.quoted(program.code)}
+            variant = "" if comparison.is_plain else "among"
+            cause = text.values[0].source
+            yield program.mistake(
+                "text-equals-number", Label.LOGIC_ERROR, comparison.test, cause, variant, **facts
+            )

@@ -1,0 +1,109 @@
+"""Numbers that are still text are compared or sorted, which goes character by character."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+
+from causeline.core import Label, Mistake
+from causeline.source.inference.comparisons import is_demonstration
+from causeline.source.inference.values import Origin, Trait, Value, item_of
+from causeline.source.inference.visits import Visit
+from causeline.source.program import Program
+from causeline.source.queries import Ordering, called, literals_of
+
+RULE = "ordered-as-text"
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
+_ASKS_FOR_A_NUMBER = re.compile(
+    r"(?i)(?<![a-z])(num(ber)?|integer|score|mark|age|price|amount|height|weight|temperature|point|salary|guess)"
+    r"s?(?![a-z])|how (old|many|much)|数字|整数|成绩|分数|年龄"
+)
+_ASKS_FOR_OTHER_TEXT = re.compile(r"(?i)name|word|letter|phone|date|string|text|\bid\b")
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for node in program.nodes(ast.Compare, ast.Call):
+        is_ordering = (
+            isinstance(node.ops[0], Ordering)
+            if isinstance(node, ast.Compare)
+            else called(node) in ("max", "min", "sorted", "sort")
+        )
+        visits = program.flow.visits_of.get(node, ()) if is_ordering else ()
+        if not visits or any(keyword.arg == "key" for keyword in getattr(node, "keywords", ())):
+            continue
+        assert isinstance(node, ast.Compare | ast.Call)
+        if texts := _misordered(program, node, visits[0]):
+            small, large = map(repr, texts)
+            yield program.mistake(RULE, Label.LOGIC_ERROR, node, None, "written", small=small, large=large)
+        elif all(_are_typed_numbers(program, _ordered(visit)) for visit in visits):
+            typed = next(value for value in _ordered(visits[0]) if value.origin is Origin.TYPED_IN)
+            yield program.mistake(RULE, Label.LOGIC_ERROR, node, typed.source)
+
+
+def _ordered(visit: Visit) -> Sequence[Value]:
+    """Return the values that an operation puts in order. One value stands for all the items of a list."""
+    if isinstance(visit.node, ast.Compare):
+        return visit.operands
+    callee, *given = visit.operands
+    if not callee.builtin:
+        return []
+    collection = callee.receiver or (given[0] if len(given) == 1 else None)
+    return [item_of(collection)] if collection else given
+
+
+def _are_typed_numbers(program: Program, values: Sequence[Value]) -> bool:
+    if any(value.kind is not str or value.marked(Trait.CHARACTER) for value in values):
+        return False
+    typed = [value for value in values if value.origin is Origin.TYPED_IN]
+    written = [str(value.constant) for value in values if value.is_constant]
+    if not typed or len(typed) + len(written) < len(values) or not all(map(_NUMBER.fullmatch, written)):
+        return False
+    # Beside one digit, the text may well be one character, as in a menu.
+    if any(len(text) > 1 for text in written):
+        return True
+    asked = " ".join(_question(program, value) for value in typed)
+    is_number = _ASKS_FOR_A_NUMBER.search(asked) and not _ASKS_FOR_OTHER_TEXT.search(asked)
+    return bool(is_number) and not {"0", "1", "9"}.intersection(written)
+
+
+def _question(program: Program, typed: Value) -> str:
+    """Return the statement that reads the text, with its prompt and the name that it is given."""
+    return program.code(program.scopes.statement_of(typed.source)) if typed.source else ""
+
+
+def _misordered(program: Program, node: ast.Compare | ast.Call, visit: Visit) -> tuple[str, str] | None:
+    """Return a smaller and a larger number, written as text, that the operation gets the wrong way round."""
+    values = _ordered(visit)
+    if not values or any(value.kind is not str or value.marked(Trait.CHARACTER) for value in values):
+        return None
+    if all(value.is_constant for value in values):
+        is_shown = isinstance(node, ast.Compare) and is_demonstration(program.scopes, node)
+        texts = [] if is_shown else [str(value.constant) for value in values]
+    else:
+        callee, *given = visit.operands
+        texts = _written_items(program, callee.receiver or given[0]) if len(values) == 1 else []
+    if not texts or not all(map(_NUMBER.fullmatch, texts)) or _knows_better(program):
+        return None
+    by_text, by_number = sorted(texts), sorted(texts, key=float)
+    places = {"max": [-1], "min": [0]}.get(called(node), range(len(texts)))
+    wrong = next(([by_text[at], by_number[at]] for at in places if by_text[at] != by_number[at]), None)
+    return (min(wrong, key=float), max(wrong, key=float)) if wrong else None
+
+
+def _written_items(program: Program, collection: Value) -> list[str]:
+    """Return the texts in a list that is written out, or split from a text that is."""
+    source = collection.source
+    if not source or not collection.contents or collection.contents.was_changed:
+        return []
+    match source:
+        case ast.Call(ast.Attribute(owner, "split"), [] | [ast.Constant(str())] as given):
+            whole = next((value.constant for value in program.flow.values_of(owner)), None)
+            separator = next(
+                (str(each) for part in given for each in literals_of(program.scopes, part)), None
+            )
+            return whole.split(separator or None) if isinstance(whole, str) else []
+    return list(map(str, literals_of(program.scopes, source)))
+
+
+def _knows_better(program: Program) -> bool:
+    """Whether the program also sorts by number, and so shows the difference on purpose."""
+    return any(keyword.arg == "key" for keyword in program.nodes(ast.keyword))

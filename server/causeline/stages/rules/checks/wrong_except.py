@@ -1,0 +1,58 @@
+"""An `except` names an error that its `try` can't raise, and misses the one that it can."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from causeline.core import Label, Line, Mistake
+from causeline.source.inference.risks import LIKELY_ERRORS, Risks, risks_in
+from causeline.source.program import Program
+from causeline.source.queries import calls_of, is_in_try, line_of
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for statement in program.nodes(ast.Try):
+        named = {handler: _named(program, handler) for handler in statement.handlers}
+        if not named or not all(named.values()) or _may_be_caught_outside(program, statement):
+            continue
+        caught = tuple(kind for kinds in named.values() for kind in kinds)
+        risks = risks_in(program.flow, statement.body)
+        missed = next((pair for pair in risks.likely if not issubclass(pair[0], caught)), None)
+        idle = next((handler for handler, kinds in named.items() if _is_idle(kinds, risks)), None)
+        if missed and idle and idle.type:
+            error, node = missed[0].__name__, missed[1]
+            yield program.mistake(
+                "wrong-except",
+                Label.of_exception(error),
+                idle.type,
+                exception=error,
+                risky=program.code(node),
+                risky_line=Line(line_of(node)),
+            )
+
+
+def _named(program: Program, handler: ast.ExceptHandler) -> list[type[BaseException]]:
+    """Return the built-in errors that a handler names, or nothing if it names anything else."""
+    names = getattr(handler.type, "elts", [handler.type])
+    kinds = [
+        getattr(builtins, getattr(name, "id", ""), None)
+        for name in names
+        if name not in program.scopes.variable
+    ]
+    errors = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseException)]
+    return errors if len(errors) == len(names) else []
+
+
+def _is_idle(kinds: list[type[BaseException]], risks: Risks) -> bool:
+    """Whether the handler waits for errors that nothing raises. Any code may be interrupted, say."""
+    is_ordinary = all(
+        kind in (*LIKELY_ERRORS, TypeError, NameError, SyntaxError, AttributeError) for kind in kinds
+    )
+    return is_ordinary and not any(
+        issubclass(kind, each) or issubclass(each, kind) for kind in kinds for each in risks.possible
+    )
+
+
+def _may_be_caught_outside(program: Program, statement: ast.Try) -> bool:
+    calls = calls_of(program.scopes, program.scopes.frame_of(statement))
+    return any(is_in_try(program.scopes, node) for node in (statement, *calls))
