@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Protocol
 
-from causeline.source.scopes import Function, Scopes, walk_frame
+from causeline.source.scopes import Function, Scopes, Variable, walk_frame
 
 Loop = ast.For | ast.While
 Ordering = ast.Lt | ast.LtE | ast.Gt | ast.GtE
@@ -276,6 +276,11 @@ def can_leave(*statements: ast.AST) -> bool:
 
 
 # Variables
+
+
+def variables_in(scopes: Scopes, node: ast.AST) -> list[Variable]:
+    """Return the program's own variable for each name in the node."""
+    return [scopes.variable[part] for part in ast.walk(node) if part in scopes.variable]
 
 
 def only_value(scopes: Scopes, node: ast.AST) -> ast.expr | None:

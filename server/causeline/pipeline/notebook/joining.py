@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from causeline.core import Cell, Document, Mistake
 from causeline.pipeline.notebook.magics import stop, stop_with_any_names
 from causeline.pipeline.notebook.translation import translate
+from causeline.source.cells import CELL_MARK
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.scopes import Scopes
 from causeline.stages.syntax import Compiler, parse
@@ -67,7 +68,7 @@ def join_cells(notebook: Document, compiler: Compiler | None) -> JoinedCells:
                 needs[cell] = unknown[0]
         if parsed[cell].mistakes or cell in needs:
             opening.append(" = ".join([*unknown, stop(above)]))
-        lines[above - 1] = "; ".join(opening)
+        lines[above - 1] = f"{'; '.join(opening)}  {CELL_MARK}".lstrip()
     return JoinedCells(Document("\n".join(lines), notebook.path), parsed, translated, needs)
 
 

@@ -1,0 +1,85 @@
+"""The assignments whose value nothing can read. Most are harmless, so each rule asks for more evidence."""
+
+import ast
+from collections.abc import Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from causeline.source.cells import has_cells
+from causeline.source.control_flow import always_jumps
+from causeline.source.liveness import liveness_of
+from causeline.source.program import Program
+from causeline.source.scopes import Variable
+
+
+class Store(NamedTuple):
+    statement: ast.Assign | ast.AugAssign
+    target: ast.Name
+    variable: Variable
+
+
+_by_program: WeakKeyDictionary[Program, Sequence[Store]] = WeakKeyDictionary()
+
+
+def dead_stores(program: Program) -> Sequence[Store]:
+    """Return the unread assignments to plain variables, in the order of the text."""
+    if program not in _by_program:
+        _by_program[program] = _find(program)
+    return _by_program[program]
+
+
+def _find(program: Program) -> list[Store]:
+    if not can_see_every_read(program):
+        return []
+    scopes, liveness = program.scopes, liveness_of(program)
+    # Code that can't be reached was probably meant to do the reading, and is a mistake of its own.
+    skipped = {scopes.frame_of(each) for each, _ in cut_off_code(program)}
+    skipped |= {program.tree} if has_cells(program) else set()
+    stores = []
+    for statement in program.nodes(ast.Assign, ast.AugAssign):
+        assert isinstance(statement, ast.Assign | ast.AugAssign)
+        for target in _targets(statement):
+            variable = scopes.variable.get(target)
+            if not isinstance(target, ast.Name) or not variable or target.id.startswith("_"):
+                continue
+            owner = variable.scope.node
+            if owner is not scopes.frame_of(target) or isinstance(owner, ast.ClassDef) or owner in skipped:
+                continue
+            if not liveness.is_read_after(statement, variable):
+                stores.append(Store(statement, target, variable))
+    return sorted(stores, key=lambda store: store.statement.lineno)
+
+
+def _targets(statement: ast.Assign | ast.AugAssign) -> Sequence[ast.expr]:
+    match statement:
+        case ast.Assign([ast.Tuple(parts)], ast.Tuple()):
+            return parts
+        case ast.Assign([target]) | ast.AugAssign(target):
+            return [target]
+    return []
+
+
+def can_see_every_read(program: Program) -> bool:
+    """Whether no variable may be read by its name as text, or by code that a syntax error hides."""
+    return not program.lost_names and program.name_counts.keys().isdisjoint(
+        ("eval", "exec", "locals", "globals", "vars")
+    )
+
+
+def cut_off_code(program: Program) -> list[tuple[ast.stmt, Sequence[ast.stmt]]]:
+    """Return each statement that always jumps and is not the last of its block, with those that follow it."""
+    holders = dict.fromkeys(
+        program.parent[jump] for jump in program.nodes(ast.Return, ast.Raise, ast.Break, ast.Continue)
+    )
+    for holder in list(holders):
+        while isinstance(holder, ast.If) and holder.orelse and program.parent[holder] not in holders:
+            holder = program.parent[holder]
+            holders[holder] = None
+    found: list[tuple[ast.stmt, Sequence[ast.stmt]]] = []
+    for holder in holders:
+        for field in ("body", "orelse", "finalbody"):
+            block = getattr(holder, field, ())
+            place = next((place for place, each in enumerate(block[:-1]) if always_jumps(each)), None)
+            if place is not None:
+                found.append((block[place], block[place + 1 :]))
+    return found
