@@ -12,6 +12,7 @@ from causeline.source.queries import (
     called,
     called_method,
     called_name,
+    calls_of,
     has_a_result,
     is_call_of,
     is_main_guard,
@@ -77,7 +78,8 @@ def _of_own_call(program: Program, call: ast.Call, function: ast.FunctionDef, ef
     if effect is Effect.CHANGES or _may_be_a_trial(program, call):
         return None
     if effect is Effect.NONE:
-        return ("own", {"method": function.name}) if _is_missed(program, call) else None
+        is_missed = _is_missed(program, call) or _is_never_shown(program, function)
+        return ("own", {"method": function.name}) if is_missed else None
     # One that prints may be called just for that, unless it returns a new version of what is shown next.
     for given, parameter in zip(call.args, positional_parameters(function), strict=False):
         variable = program.scopes.variable.get(given) if isinstance(call.func, ast.Name) else None
@@ -88,6 +90,16 @@ def _of_own_call(program: Program, call: ast.Call, function: ast.FunctionDef, ef
         ):
             return "new-value", {"method": function.name, "name": variable.name}
     return None
+
+
+def _is_never_shown(program: Program, function: ast.FunctionDef) -> bool:
+    """Whether a script that prints other things drops the function's result at every call."""
+    calls = (
+        call for call in calls_of(program.scopes, function) if program.scopes.frame_of(call) is not function
+    )
+    if has_cells(program) or not all(isinstance(program.parent[call], ast.Expr) for call in calls):
+        return False
+    return any(called_name(statement) == "print" for statement in program.tree.body)
 
 
 def _is_updated_and_returned(program: Program, parameter: ast.arg) -> bool:

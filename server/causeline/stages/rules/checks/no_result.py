@@ -55,17 +55,16 @@ def _of_function(
         use = use_of(program, call)
         # A crash is reported by `none-as-value`.
         if use and least <= use.need < Need.CALCULATED and not _ends_in_dropped_call(program, function):
-            prints = [node for node in walk_frame(*function.body) if is_call_of(node, "print")]
-            variant = "prints" if prints else ""
-            facts = {"function": function.name, "value": program.code(use.node), "call": program.code(call)}
+            prints = any(is_call_of(node, "print") for node in walk_frame(*function.body))
             return program.mistake(
                 "no-result",
                 Label.LOGIC_ERROR,
                 use.node,
-                call,
-                variant,
-                def_line=Line(function.lineno),
-                **facts,
+                call if prints else last,
+                "prints" if prints else "",
+                function=function.name,
+                value=program.code(use.node),
+                call=program.code(call),
             )
     if effect is Effect.PRINTS and called_name(last) == "print" and _promises_a_result(function):
         is_a_value = any(variables_in(program.scopes, last))

@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
-from causeline.core import Label, Line, Mistake, near_word
+from causeline.core import Certainty, Label, Line, Mistake, near_word
 from causeline.source.dead_stores import Store, dead_stores
 from causeline.source.liveness import liveness_of
 from causeline.source.program import Program
-from causeline.source.queries import is_call_of, mentions, only_value, start_of, variables_in
+from causeline.source.queries import has_a_result, is_call_of, mentions, only_value, start_of, variables_in
 from causeline.source.side_effects import TEXT_METHODS, Effect, SideEffects, function_called
 
 IS_GENERAL = True
@@ -37,6 +38,18 @@ def check(program: Program) -> Iterator[Mistake]:
                 old=read.id,
                 use_line=Line(read.lineno),
             )
+        elif _is_left_out(program, store) and effects.of(statement.value) is Effect.NONE:
+            mistake = program.mistake(
+                "unused-value", Label.LOGIC_ERROR, statement, None, "left-out", name=name
+            )
+            yield replace(mistake, certainty=Certainty.POSSIBLE)
+
+
+def _is_left_out(program: Program, store: Store) -> bool:
+    """Whether a function that returns something makes a calculation that plays no part in it."""
+    function, value = store.variable.scope.node, store.statement.value
+    is_calculated = isinstance(value, ast.BinOp) and bool(variables_in(program.scopes, value))
+    return is_calculated and isinstance(function, ast.FunctionDef) and has_a_result(function)
 
 
 def _meant_name(program: Program, store: Store) -> str | None:
