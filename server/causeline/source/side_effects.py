@@ -106,8 +106,12 @@ class SideEffects:
 
     def _of_node(self, node: ast.AST) -> Effect:
         match node:
-            case ast.Name() | ast.Constant():
+            case ast.Constant():
                 return Effect.NONE
+            case ast.Name(name):
+                # An undefined name stops the program, which is the first thing to mend.
+                is_defined = node in self._program.scopes.variable or self._program.external.may_define(name)
+                return Effect.NONE if is_defined else Effect.CHANGES
             case ast.Call():
                 return self._of_call(node)
             case ast.Subscript(owner) if changes_an_object(node):

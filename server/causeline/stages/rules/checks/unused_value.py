@@ -49,7 +49,11 @@ def _is_left_out(program: Program, store: Store) -> bool:
     """Whether a function that returns something makes a calculation that plays no part in it."""
     function, value = store.variable.scope.node, store.statement.value
     is_calculated = isinstance(value, ast.BinOp) and bool(variables_in(program.scopes, value))
-    return is_calculated and isinstance(function, ast.FunctionDef) and has_a_result(function)
+    if not is_calculated or not isinstance(function, ast.FunctionDef) or not has_a_result(function):
+        return False
+    # A name in quotes, or in braces without an `f`, is a mistake of its own.
+    texts = (str(node.value) for node in ast.walk(function) if isinstance(node, ast.Constant))
+    return not any(text == store.target.id or f"{{{store.target.id}" in text for text in texts)
 
 
 def _meant_name(program: Program, store: Store) -> str | None:
