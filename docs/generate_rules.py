@@ -58,7 +58,10 @@ THEMES = (
     Theme("conditions", "Conditions and sums", "Tests and arithmetic that can't be meant", ("conditions*",)),
     Theme("surprises", "Surprises", "What a run shows without a crash", ("surprises*", "classics")),
     Theme(
-        "runs", "Runs and tests", "What a run shows, and the model", ("runs", "causes*", "trials*", "model")
+        "runs",
+        "Runs and tests",
+        "What a run shows, and the model",
+        ("runs", "causes*", "trials*", "classics", "model"),
     ),
     Theme("data", "Data science", "pandas, NumPy, scikit-learn and Matplotlib", ("data*",)),
 )

@@ -66,6 +66,8 @@ class FailedRun:
     runs_reaching: int = 0
     """How many watched runs reached the line."""
     runs_failing: int = 0
+    classic_lines: frozenset[int] = frozenset()
+    """If the run was the call of a classic exercise, the lines of that function and its helpers."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from causeline.core.taxonomy import Label
 
 # The rules that only describe a failed run.
 CRASH, ENDLESS_RUN, WRONG_ANSWER = "crash", "endless-run", "wrong-answer"
+CLASSIC_EXERCISE = "classic-exercise"
 
 
 class Certainty(StrEnum):
@@ -90,7 +91,7 @@ class Mistake:
     @property
     def is_explained(self) -> bool:
         """Whether it says why a run failed, and not only where."""
-        return self.rule not in (CRASH, ENDLESS_RUN, WRONG_ANSWER)
+        return self.rule not in (CRASH, ENDLESS_RUN, WRONG_ANSWER, CLASSIC_EXERCISE)
 
     def moved(self, move: Callable[[Span], Span]) -> "Mistake":
         """Return the mistake with each of its places moved. Its edits stay as they are."""

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from causeline.core import (
     Cancel,
@@ -21,6 +21,7 @@ from causeline.core import (
     raise_if_cancelled,
 )
 from causeline.core.candidate import Candidate, Doubt, FailedRun, Rejected, RuleMatch
+from causeline.core.mistake import CLASSIC_EXERCISE
 from causeline.pipeline.context import Context
 from causeline.pipeline.decision import Decision, FileFacts, decide
 from causeline.sandbox import Session
@@ -82,7 +83,12 @@ class Analysis:
             yield self.conclusion()
         if failures and settings.trial_seconds and not self.parsed.mistakes:
             before = self.decision().mistakes
-            self._take(Stage.CAUSE, lambda: self._try_edits(failures[0]))
+            # Each classic exercise that fails is a mistake of its own, so they share the time.
+            tried = [each for each in failures if each.run and each.run.classic_lines] or [failures[0]]
+            for failure in tried:
+                self._take(
+                    Stage.CAUSE, partial(self._try_edits, failure, settings.trial_seconds / len(tried))
+                )
             if self.decision().mistakes != before:
                 yield self.conclusion()
 
@@ -126,7 +132,9 @@ class Analysis:
     def features(self) -> Features:
         """Return the model's input, which marks the program with what the rules and the runs each found."""
         by_rules = [each.mistake for each in self._winners(RuleMatch)]
-        failures = [self._runs.failure_of(each) for each in self._winners(FailedRun)]
+        # The model was trained without the calls of classic exercises.
+        failed = (each for each in self._winners(FailedRun) if each.run and not each.run.classic_lines)
+        failures = [self._runs.failure_of(each) for each in failed]
         return extract_features(
             self.parsed, by_rules if Stage.RULES in self.answered else None, self._runs, failures
         )
@@ -202,7 +210,9 @@ class Analysis:
 
     def _run(self) -> list[Candidate]:
         assignment = self.context.assignment
-        observed = observe(self.session, self.parsed, assignment.tests if assignment else ())
+        tests = assignment.tests if assignment else ()
+        with_classics = CLASSIC_EXERCISE not in self.context.settings.rules_off
+        observed = observe(self.session, self.parsed, tests, with_classics=with_classics)
         runs = (*observed.runs, *(failure.run for failure in observed.failures))
         if name := name_missed_in(runs, self._unavailable_names):
             observed = Observations(RunStatus.PREDEFINED, name)
@@ -222,11 +232,11 @@ class Analysis:
         self.prediction = predict(self.features(), settings.model, self.cancel)
         return suspicions(self.prediction, self.context.document, is_sole_stage=len(settings.stages) == 1)
 
-    def _try_edits(self, failure: Candidate) -> list[Candidate]:
+    def _try_edits(self, failure: Candidate, seconds: float) -> list[Candidate]:
         """Try edits for a failure, starting from the explanation that has won so far."""
         shown = next((each for each in self.decision().winners if each.run == failure.run), None)
         line_scores = self.prediction.lines if self.prediction else None
-        seconds, assignment = self.context.settings.trial_seconds, self.context.assignment
+        assignment = self.context.assignment
         return try_edits(self.session, self._runs, shown, seconds, line_scores, assignment) if shown else []
 
     def _kinds(self, decision: Decision) -> tuple[Label, ...]:

@@ -20,6 +20,7 @@ from causeline.core.candidate import (
     TrialEdits,
     Violation,
 )
+from causeline.core.mistake import CLASSIC_EXERCISE
 
 _Evidence = TypeVar("_Evidence")
 
@@ -113,7 +114,9 @@ def _independent_failures(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Keep the failed runs that are beyond doubt, and are not echoes of an earlier one."""
     failed = list(_having(FailedRun, candidates))
     # A wrong answer is most often the echo of a crash in another test, or of the first wrong answer.
-    considered = [pair for pair in failed if not pair[1].is_wrong_answer] or failed[:1]
+    considered = [pair for pair in failed if pair[1].classic_lines or not pair[1].is_wrong_answer] or failed[
+        :1
+    ]
     kept: list[tuple[Candidate, FailedRun]] = []
     for pair in considered:
         if not pair[1].doubt and not any(_is_echo(pair, earlier) for earlier in kept):
@@ -128,6 +131,8 @@ def _is_echo(later: tuple[Candidate, FailedRun], earlier: tuple[Candidate, Faile
     if exception.partition(":")[0] in _NAMING_WHAT_IS_MISSING and exception == other.mistake.exception:
         return True
     is_same_code = run.crashes_skipped == other_run.crashes_skipped
+    if run.line is None:
+        return False
     return run.line == other_run.line or (is_same_code and run.function == other_run.function != "<module>")
 
 
@@ -158,14 +163,17 @@ def _combined(
     for each in by_runs:
         if rule := next((pair for pair in unconfirmed if _predicts(pair[0].mistake, pair[1], each)), None):
             unconfirmed.remove(rule)
-        seen.append(replace(each, mistake=_confirmed(rule[0].mistake, each.mistake)) if rule else each)
+        seen.append(replace(each, mistake=_confirmed(rule[0].mistake, each)) if rule else each)
     crashes = [each.mistake for each in seen if each.mistake.exception]
     lines = {place.line for crash in crashes for place in (crash.cause, crash.effect)}
-    return seen + [
+    predicted = [
         _with_certainty(each, Certainty.POSSIBLE) if _is_refuted(each.mistake, facts) else each
         for each, _ in unconfirmed
         if each.mistake.effect.line not in lines
     ]
+    # That a function is a classic exercise is only a guess, so an error that a rule has found comes first.
+    unexplained = [each for each in seen if each.mistake.rule == CLASSIC_EXERCISE]
+    return [each for each in seen if each not in unexplained] + predicted + unexplained
 
 
 def _predicts(rule: Mistake, match: RuleMatch, failure: Candidate) -> bool:
@@ -173,19 +181,25 @@ def _predicts(rule: Mistake, match: RuleMatch, failure: Candidate) -> bool:
     if rule.label is not seen.label:
         return False
     if rule.label is Label.LOGIC_ERROR:
+        lines = failure.run.classic_lines if failure.run else None
+        if lines and (not rule.is_error or lines.isdisjoint((rule.cause.line, rule.effect.line))):
+            return False
         return match.predicts_endless_run == bool(failure.run and failure.run.is_endless)
     if match.undefined_name:
         return f"'{match.undefined_name}'" in (seen.exception or "")
     return rule.label is Label.RECURSION_ERROR or seen.effect.line in (rule.effect.line, rule.cause.line)
 
 
-def _confirmed(rule: Mistake, seen: Mistake) -> Mistake:
+def _confirmed(rule: Mistake, failure: Candidate) -> Mistake:
     """Return the better explanation of the two, as proven. A traced value tells more than most rules can."""
+    seen = failure.mistake
+    # A classic exercise's answer is wrong only if the function is meant to be that exercise.
+    certainty = seen.certainty if seen.rule == CLASSIC_EXERCISE else Certainty.PROVEN
     if seen.exception and seen.is_explained and rule.label not in _READ_OFF_THE_CODE:
         return replace(seen, certainty=Certainty.PROVEN)
     return replace(
         rule,
-        certainty=Certainty.PROVEN,
+        certainty=certainty,
         notes=seen.notes,
         calls=seen.calls or rule.calls,
         exception=seen.exception,

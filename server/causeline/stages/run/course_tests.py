@@ -8,6 +8,7 @@ from causeline.config.course import CourseTest
 from causeline.config.course.comparison import Comparison, Mismatch, first_mismatch, is_found
 from causeline.core import Certainty
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
+from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.failure import ENDLESS, Failure
 
 
@@ -24,6 +25,8 @@ class Attempt:
 
 def passes(test: CourseTest, outcome: Outcome) -> bool:
     """Whether an outcome of `run_test` passes. Raises SlowPatternError if a pattern can't be judged."""
+    if isinstance(test, ClassicCheck):
+        return test.accepts(outcome)
     is_value_right = test.returns is None or bool(outcome.returned_matches)
     return outcome.ending is Ending.FINISHED and is_value_right and _is_output_right(test, outcome)
 

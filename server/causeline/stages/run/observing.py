@@ -10,6 +10,7 @@ from causeline.core.candidate import Candidate, Doubt
 from causeline.sandbox import Ending, Phase, Run, Session
 from causeline.source.inference import Flow
 from causeline.source.queries import is_unwritten
+from causeline.stages.run.classics import classic_failures
 from causeline.stages.run.course_tests import Attempt, failures_in, run_test, run_tests
 from causeline.stages.run.failure import Failure
 from causeline.stages.run.rehearsal import rehearse
@@ -51,8 +52,13 @@ class Observations:
         return frozenset().union(*(outcome.seen.lines for outcome in finished))
 
 
-def observe(session: Session, parsed: Parsed, tests: Sequence[CourseTest]) -> Observations:
-    """Run the program on its tests, or else in a rehearsal, and then past its first crash."""
+def observe(
+    session: Session, parsed: Parsed, tests: Sequence[CourseTest], *, with_classics: bool = False
+) -> Observations:
+    """Run the program on its tests, or else in a rehearsal, and then past its first crash.
+
+    `with_classics`, a rehearsal that shows no error is followed by calls of any classic exercises.
+    """
     observed, flow = Observations(), parsed.program.flow
     if parsed.mistakes:
         # The repair's guesses may be wrong, so only code that is independent of them tells anything.
@@ -82,7 +88,15 @@ def observe(session: Session, parsed: Parsed, tests: Sequence[CourseTest]) -> Ob
         if not each.doubt and each.run.outcome.ending is not Ending.FINISHED
     )
     observed.failures += list(_look_past(next(stopped, None), session, flow))
+    if with_classics and not tests and not parsed.mistakes:
+        observed.failures[:0] = _classic_failures(session, parsed, observed)
     return observed
+
+
+def _classic_failures(session: Session, parsed: Parsed, observed: Observations) -> list[Failure]:
+    finished = next((run for run in observed.runs if run.outcome.ending is Ending.FINISHED), None)
+    has_error = any(not each.doubt and each.certainty is not Certainty.POSSIBLE for each in observed.failures)
+    return classic_failures(session, parsed.program, finished.job) if finished and not has_error else []
 
 
 def _doubt(failure: Failure, parsed: Parsed, observed: Observations) -> Doubt | None:

@@ -2,8 +2,9 @@
 
 from causeline.core import Document, Fact, Mistake, Note, Span
 from causeline.core.candidate import Candidate, FailedRun
-from causeline.core.mistake import CRASH, ENDLESS_RUN, WRONG_ANSWER
+from causeline.core.mistake import CLASSIC_EXERCISE, CRASH, ENDLESS_RUN, WRONG_ANSWER
 from causeline.sandbox import Crash, Ending, Frame, Session
+from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.course_tests import mismatch_in, watched
 from causeline.stages.run.differences import differences
 from causeline.stages.run.failure import ENDLESS, Failure, counts_at
@@ -17,7 +18,8 @@ def candidates_in(observed: Observations, session: Session, document: Document) 
     """Return a candidate for each failed run."""
     failures = list(observed.failures)
     # To place a wrong answer takes another run, so that is spent only on the one that can be shown.
-    if failures and all(each.run.outcome.ending is Ending.FINISHED and not each.doubt for each in failures):
+    is_tested = bool(failures) and not isinstance(failures[0].test, ClassicCheck)
+    if is_tested and all(each.run.outcome.ending is Ending.FINISHED and not each.doubt for each in failures):
         failures[0] = watched(session, failures[0])
     return [
         Candidate(describe(each, document), _evidence(index, each, observed))
@@ -38,6 +40,7 @@ def _evidence(index: int, failure: Failure, observed: Observations) -> FailedRun
         crashes_skipped=failure.crashes_skipped,
         runs_reaching=reaching,
         runs_failing=failing,
+        classic_lines=failure.test.lines if isinstance(failure.test, ClassicCheck) else frozenset(),
     )
 
 
@@ -53,6 +56,8 @@ def describe(failure: Failure, document: Document) -> Mistake:
         rule, variant, facts = ENDLESS_RUN, outcome.ending.value, {}
         if outcome.ending is Ending.OUT_OF_TIME and failure.test and failure.test.time_limit:
             variant, facts = "over-limit", {"seconds": f"{failure.test.time_limit:g}"}
+    elif isinstance(failure.test, ClassicCheck):
+        rule, variant, facts = CLASSIC_EXERCISE, "", failure.test.facts
     else:
         assert failure.test
         rule, variant, facts = WRONG_ANSWER, "", {"number": failure.number}
@@ -101,6 +106,8 @@ def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
 def _answering_line(failure: Failure, document: Document) -> int:
     """Return the line that gave the wrong answer, or else where the test enters the student's code."""
     outcome, test = failure.run.outcome, failure.test
+    if isinstance(test, ClassicCheck):
+        return outcome.seen.returned_from or min(test.lines)
     if test and test.returns is not None and not outcome.returned_matches and outcome.seen.returned_from:
         return outcome.seen.returned_from
     if test and test.stdout is not None and outcome.seen.printed:
@@ -124,6 +131,8 @@ def _circumstances(failure: Failure) -> list[Note]:
         typed = [part for line, text in failure.run.outcome.seen.typed if line for part in text.split("\n")]
         notes = [Note("run.guessed-call", {"call": job.call})] if job.call else []
         return notes + ([Note("run.guessed-input", {"input": _listed(typed)})] if typed else [])
+    if isinstance(test, ClassicCheck):
+        return test.notes(failure.run.outcome)
     if failure.is_own_input:
         listed = _listed(test.stdin.splitlines())
         return [Note("run.own-input", {"input": listed}) if listed else Note("run.own-input-empty")]

@@ -8,7 +8,7 @@ from math import log
 from causeline.config.course import Assignment
 from causeline.core import Fact, Line, Mistake, Note, RunStatus, Term
 from causeline.core.candidate import Candidate, TrialEdits
-from causeline.core.mistake import WRONG_ANSWER
+from causeline.core.mistake import CLASSIC_EXERCISE, WRONG_ANSWER
 from causeline.sandbox import Ending, Session
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
@@ -18,6 +18,7 @@ from causeline.stages.cause.trials import priors
 from causeline.stages.cause.trials.judging import Improvement, Judge
 from causeline.stages.cause.trials.search import Trial, best_trial, likeliest_line, search
 from causeline.stages.cause.trials.suspects import clues_by_line
+from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.failure import ENDLESS, Failure
 from causeline.stages.run.observing import Observations
 from causeline.stages.run.reporting import describe
@@ -40,7 +41,8 @@ def try_edits(
     failure, mistake = observed.failure_of(shown), shown.mistake
     judge, source = Judge(session, seconds, assignment), failure.run.job.source
     program = Program.of(source)
-    if not program or not program.tree.body or observed.status is not RunStatus.RAN:
+    classic_lines = shown.run.classic_lines
+    if not program or not program.tree.body or not (classic_lines or observed.status is RunStatus.RAN):
         return []
     if not _is_worth_trying(session, program, failure, mistake):
         return []
@@ -56,6 +58,7 @@ def try_edits(
         + (priors.EXPLAINED if line in explained_lines else 0)
         + (priors.MODEL * log(line_scores.get(line, 0) + priors.LEAST_MODEL_SCORE) if line_scores else 0)
         for line, clues in clues_by_line(program, checks, plain.effect.line).items()
+        if not classic_lines or line in classic_lines
     }
     trials = search(program, judge, checks, suspicion)
     revised = _Reviser(program, observed, failure).revised(mistake, plain, suspicion, trials)
@@ -98,7 +101,7 @@ class _Reviser:
             fix = fix_note(self.program, trial, self.failure)
             return replace(self._guessed(plain, line, trial), is_cause_a_guess=False, fix=fix)
         is_hinted = trial is not None and trial.result.verdict is Improvement.BETTER
-        if mistake.rule != WRONG_ANSWER and not is_hinted:
+        if mistake.rule not in (WRONG_ANSWER, CLASSIC_EXERCISE) and not is_hinted:
             return mistake
         return self._guessed(plain, line, trial if is_hinted else None)
 
@@ -127,6 +130,8 @@ def evidence_note(program: Program, trial: Trial, failure: Failure, *, has_all_t
     else:
         outcome = "passes-more"
     facts: dict[str, Fact] = {"lines": tuple(map(Line, lines)), "outcome": Term(f"trial.{outcome}")}
+    if isinstance(failure.test, ClassicCheck) and outcome.startswith("passes"):
+        facts["outcome"] = Term("classic.mends-all" if trial.is_confirming else "classic.mends-one")
     if not trial.is_confirming:
         return Note("trial.hint", facts)
     return Note("trial.one-line" if len(lines) == 1 else "trial.several-lines", facts)

@@ -10,6 +10,7 @@ from causeline.config.course.comparison import SlowPatternError
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
 from causeline.stages.cause.experiment import LEAST_SECONDS, Experiment, InconclusiveError
 from causeline.stages.rules.constructs import adds_forbidden
+from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.course_tests import passes
 from causeline.stages.run.failure import ENDLESS, Failure
 from causeline.stages.run.observing import Observations
@@ -68,7 +69,10 @@ class Judge:
     def checks(self, observed: Observations, failure: Failure) -> list[Check]:
         """Return the failing check, then those that pass, which are the quickest to refute a change."""
         others: list[tuple[Run, CourseTest | None]]
-        if failure.test:
+        if isinstance(failure.test, ClassicCheck):
+            jobs = ((replace(failure.run.job, code=each.code), each) for each in failure.test.others)
+            others = [(self.experiment.run(job), check) for job, check in jobs]
+        elif failure.test:
             attempts = sorted(observed.attempts, key=lambda attempt: not attempt.has_passed)
             others = [(each.run, each.test) for each in attempts if each.number != failure.number]
         else:
