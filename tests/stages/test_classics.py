@@ -136,7 +136,13 @@ print(binary_search([1, 2, 3], 2))
 
 
 def test_a_rule_about_the_function_becomes_one_finding_with_the_wrong_answer():
-    text = "def sum_list(items):\n    total = 0\n    for item in items:\n        total += item\n        return total\n"
+    text = """\
+def sum_list(items):
+    total = 0
+    for item in items:
+        total += item
+        return total
+"""
     [finding] = check(text).findings
 
     assert (finding.rule, finding.certainty) == ("return-in-loop", Certainty.LIKELY)

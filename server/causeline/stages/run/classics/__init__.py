@@ -111,7 +111,7 @@ def _failure(session: Session, program: Program, function: ast.FunctionDef, fit:
 
 
 def _other_cases(fit: Fit, shown: Case) -> Iterator[list[Case]]:
-    """Yield the cases that fit, and then the rest, apart from those that the function treats in its own way."""
+    """Yield the cases that fit, and then the rest, without those that the function treats its own way."""
     pairs = list(zip(fit.cases, fit.results, strict=False))
     yield [case for case, result in pairs if case.accepts(result)]
     yield [case for case in (*fit.mistakes(), *fit.cases[len(pairs) :]) if case is not shown]

@@ -11,7 +11,8 @@ from causeline.stages.run.classics.bank import Channel
 from causeline.stages.run.classics.calling import Opaque, Result, calling_code, results_in
 from causeline.stages.run.classics.references import Loose, Unordered
 
-_TOKEN = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d_]+")
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_TOKEN = re.compile(rf"{_NUMBER}|[^\W\d_]+")
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Case:
         if got is None:
             return bool(result.printed.strip())
         if isinstance(expected, list | tuple) and isinstance(got, list | tuple):
-            return bool(got and expected) and not {*map(_kind, got)} & {*map(_kind, expected)}
+            return bool(got and expected) and not {*map(_kind, got)} <= {*map(_kind, expected)}
         return _kind(got) is not _kind(expected) and not self.accepts(result)
 
     def _is_same(self, got: Any, expected: Any) -> bool:
@@ -81,14 +82,16 @@ class Case:
     def _is_printed(self, printed: str) -> bool:
         """Whether the output ends with the answer, apart from words around numbers."""
         tokens = _TOKEN.findall(printed)
-        if isinstance(self.expected, bool | str | dict | Loose):
-            wanted = _TOKEN.findall(str(self.expected))
-            return bool(wanted) and tokens[-len(wanted) :] == wanted
-        numbers = [float(token) for token in tokens if not token.isalpha()]
+        wanted, numbers = _TOKEN.findall(str(self.expected)), numbers_in(printed)
+        if isinstance(self.expected, str) or any(map(str.isalpha, wanted)):
+            return tokens[-len(wanted) :] == wanted
         if isinstance(self.expected, list | tuple):
-            expected = [float(token) for token in _TOKEN.findall(str(self.expected)) if not token.isalpha()]
-            return numbers[-len(expected) :] == expected
+            return numbers[-len(wanted) :] == numbers_in(str(self.expected))
         return any(self._is_same(number, self.expected) for number in numbers[-1:] + numbers[:1])
+
+
+def numbers_in(text: str) -> list[float]:
+    return [float(number) for number in re.findall(_NUMBER, text)]
 
 
 def _kind(value: object) -> type:

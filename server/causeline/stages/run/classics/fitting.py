@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from causeline.source.queries import called
-from causeline.stages.run.classics.answers import Case
+from causeline.stages.run.classics.answers import Case, numbers_in
 from causeline.stages.run.classics.bank import Channel
 from causeline.stages.run.classics.calling import Result
 from causeline.stages.run.classics.recognising import Reading
@@ -36,7 +36,11 @@ class Fit:
 
     @property
     def is_alike(self) -> bool:
-        return self.share > 0.5
+        """Whether most answers fit, and not merely because the function always gives the same one."""
+        pairs = zip(self.cases, self.results, strict=False)
+        return (
+            self.share > 0.5 and len({repr(case.expected) for case, each in pairs if case.accepts(each)}) > 1
+        )
 
     @property
     def changes_an_argument(self) -> bool:
@@ -50,7 +54,9 @@ class Fit:
         returns = any(result.value is not None for result in answered)
         match self.cases[0].channel:
             case Channel.PRINTS:
-                return not returns and self.is_alike
+                is_a_number = type(self.cases[0].expected) in (int, float)
+                prints_one = all(len(numbers_in(result.printed)) == 1 for result in answered)
+                return bool(answered) and not returns and (self.is_alike or (is_a_number and prints_one))
             case Channel.LEAVES if returns:
                 return False
             case Channel.LEAVES | Channel.RETURNS if not returns and any(each.printed for each in answered):

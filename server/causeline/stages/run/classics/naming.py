@@ -71,9 +71,10 @@ def keys_of(name: str) -> list[str]:
     """Return the forms under which a name is filed: its words in any order, and run together."""
     words = telling_words(name)
     if not words:
-        return []
-    # Only a conversion depends on the order of its words.
-    ordered = words if {"to", "from"} & {*words} else sorted(words)
+        return [name.lower()]
+    # The order of the words matters only in a conversion, and in the likes of "square of sum".
+    is_nested = "sum" in words and not {"square", "cube"}.isdisjoint(words)
+    ordered = words if is_nested or {"to", "from"} & {*words} else sorted(words)
     return [" ".join(ordered), "".join(words), name.lower().replace("_", "")]
 
 
@@ -93,5 +94,5 @@ def described_by(docstring: str) -> set[str]:
 
 
 def says_more(described: set[str], expected: Iterable[str]) -> bool:
-    """Whether a docstring has words beyond the expected and the everyday ones, and so may set another task."""
+    """Whether a docstring has words beyond the expected and everyday ones, and so may set another task."""
     return bool(described - _PLAIN - set(expected))
