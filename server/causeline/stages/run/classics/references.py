@@ -30,7 +30,10 @@ def divisors(n: int) -> list[int]:
 
 
 def prime_factors(n: int) -> list[int]:
-    return [] if n == 1 else [(least := divisors(n)[1]), *prime_factors(n // least)]
+    if n == 1:
+        return []
+    least = divisors(n)[1]
+    return [least, *prime_factors(n // least)]
 
 
 def digits(n: int) -> list[int]:
@@ -59,7 +62,7 @@ def fizzbuzz(n: int) -> str:
 
 def roman(n: int) -> str:
     text = "M" * (n // 1000)
-    for digit, (one, five, ten) in zip(f"{n % 1000:03}", ("CDM", "XLC", "IVX"), strict=True):
+    for digit, (one, five, ten) in zip(f"{n % 1000:03}", map(list, ("CDM", "XLC", "IVX")), strict=True):
         fives, ones = divmod(int(digit), 5)
         text += one + (ten if fives else five) if ones == 4 else five * fives + one * ones
     return text
