@@ -11,6 +11,8 @@ from bench.datasets.corpus import read_corpus
 from bench.metrics import Classified, share
 from bench.records import DataError, first_complaint
 from causeline import Assignment, Label
+from causeline.source.program import Program
+from causeline.stages.run.classics import classic_functions
 
 SCORING_NOTE = (
     "Macro F1 is over the labels that the data has. A correct program is accused when it gets an error "
@@ -113,11 +115,14 @@ def _notices(outcomes: Sequence[Outcome]) -> list[bool]:
 
 
 def _wrong_answers(outcomes: Sequence[Outcome]) -> dict[str, Figures]:
-    """Return how many wrong answers each source has, and the share of them that is noticed."""
+    """Return the wrong answers noticed in each source, also apart by whether they hold a classic exercise."""
     groups: dict[str, list[Outcome]] = defaultdict(list)
     for case, prediction in outcomes:
         if case.gold == Label.LOGIC_ERROR and case.source:
-            groups[case.source].append((case, prediction))
+            program = Program.of(case.code)
+            where = "in" if program and classic_functions(program) else "outside"
+            for name in (case.source, f"{case.source}, {where} the bank"):
+                groups[name].append((case, prediction))
     return {
         name: {"programs": len(each), "noticed": share(_notices(each))}
         for name, each in sorted(groups.items())

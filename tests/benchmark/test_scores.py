@@ -117,3 +117,25 @@ def test_the_cause_line_is_scored_over_wrong_answers_that_have_one():
     assert scores.headline["cause line right"] == approx(100 / 3)
     rows = scores.tables["source"].values()
     assert [row["cause line right"] for row in rows] == [50, 0, None]
+
+
+def test_a_wrong_answer_is_noticed_by_any_error_label_in_the_bank_or_outside_it():
+    def outcome(code, gold, label):
+        return Case(id="", code=code, gold=gold, source="a"), Prediction(label=Label(label))
+
+    prime = "def is_prime(n):\n    return n % 2 == 1\n"
+    scores = students.score(
+        [
+            outcome(prime, "LogicError", "LogicError"),
+            outcome("print(1)", "LogicError", "TypeError"),
+            outcome("print(1)", "LogicError", "NoError"),
+            outcome(prime, "TypeError", "NoError"),
+        ]
+    )
+
+    assert scores.headline["wrong answers noticed"] == approx(200 / 3)
+    assert scores.tables["wrong answers"] == {
+        "a": {"programs": 3, "noticed": approx(200 / 3)},
+        "a, in the bank": {"programs": 1, "noticed": 100},
+        "a, outside the bank": {"programs": 2, "noticed": 50},
+    }

@@ -93,6 +93,25 @@ def test_a_crash_proves_the_rule_that_predicted_it_unless_a_trace_tells_more():
     assert shown(rule, failure, traced(failure, "wrong-kind", 1)) == [("wrong-kind", 1, PROVEN)]
 
 
+def test_a_rule_may_outrank_the_trace_and_other_rules_on_its_place():
+    other, rule = (
+        candidate(RuleMatch(), "other", line=2),
+        candidate(RuleMatch(outranks_trace=True), "best", line=2),
+    )
+    failure = crash(0, 2)
+
+    assert shown(other, rule, failure, traced(failure, "wrong-kind", 1)) == [("best", 2, PROVEN)]
+
+
+def test_only_a_sure_rule_explains_a_wrong_answer():
+    sure, unsure = (
+        candidate(RuleMatch(), label=Label.LOGIC_ERROR, certainty=each) for each in (LIKELY, POSSIBLE)
+    )
+
+    assert shown(sure, wrong_answer(0)) == [("some-rule", 1, PROVEN)]
+    assert shown(unsure, wrong_answer(0)) == [("wrong-answer", 9, LIKELY), ("some-rule", 1, POSSIBLE)]
+
+
 def test_a_run_that_gets_past_makes_a_rule_merely_possible():
     rule = candidate(RuleMatch())
 

@@ -65,9 +65,9 @@ def jobs(monkeypatch):
             *(2, 5, "`if age >= 18:`"),
         ),
         (
-            "a, b = map(int, input().split())\nmean = a + b / 2\nprint(mean)\n",
+            "a, b = map(int, input().split())\nresult = a + b / 2\nprint(result)\n",
             {"2 4": "3.0", "1 2": "1.5"},
-            *(2, 3, "`mean = (a + b) / 2`"),
+            *(2, 3, "`result = (a + b) / 2`"),
         ),
         (
             "w, h = map(int, input().split())\narea = w * w\nprint(area)\n",

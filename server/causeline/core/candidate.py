@@ -22,6 +22,8 @@ class RuleMatch:
     """The rule also read it off a run."""
     is_general: bool = False
     """The rule names no misconception, and explains any failure of its kind."""
+    outranks_trace: bool = False
+    """The rule tells more of a crash than its traced values, or any other rule, could."""
     is_on_repaired_line: bool = False
     """It involves a line whose text is a syntax repair's guess."""
     predicts_endless_run: bool = False

@@ -95,9 +95,7 @@ def _having(kind: type[_Evidence], candidates: Sequence[Candidate]) -> Iterator[
 def _one_for_each_place(candidates: Sequence[Candidate]) -> list[tuple[Candidate, RuleMatch]]:
     """Keep one rule's candidate for each line and each cause: crashes first, in the order they are met."""
     most_specific: dict[Span, tuple[Candidate, RuleMatch]] = {}
-    for pair in sorted(
-        _having(RuleMatch, candidates), key=lambda pair: (pair[1].is_general, not pair[0].mistake.is_error)
-    ):
+    for pair in sorted(_having(RuleMatch, candidates), key=_precedence):
         most_specific.setdefault(pair[0].mistake.effect, pair)
     kept, taken = [], set[int | Span]()
     for each, match in sorted(
@@ -110,22 +108,26 @@ def _one_for_each_place(candidates: Sequence[Candidate]) -> list[tuple[Candidate
     return kept
 
 
+def _precedence(pair: tuple[Candidate, RuleMatch]) -> tuple[bool, ...]:
+    """Return the key by which rules on one place are sorted: the surest and most specific comes first."""
+    candidate, match = pair
+    return not candidate.mistake.is_error, not match.outranks_trace, match.is_general
+
+
 def _independent_failures(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Keep the failed runs that are beyond doubt, and are not echoes of an earlier one."""
     failed = list(_having(FailedRun, candidates))
     # A wrong answer is most often the echo of a crash in another test, or of the first wrong answer.
-    considered = [pair for pair in failed if pair[1].classic_lines or not pair[1].is_wrong_answer] or failed[
-        :1
-    ]
+    standing = [pair for pair in failed if pair[1].classic_lines or not pair[1].is_wrong_answer]
     kept: list[tuple[Candidate, FailedRun]] = []
-    for pair in considered:
+    for pair in standing or failed[:1]:
         if not pair[1].doubt and not any(_is_echo(pair, earlier) for earlier in kept):
             kept.append(pair)
     return [each for each, _ in kept[:_MOST_FAILED_RUNS]]
 
 
 def _is_echo(later: tuple[Candidate, FailedRun], earlier: tuple[Candidate, FailedRun]) -> bool:
-    """Whether the same thing is missing again, or one line or function fails twice, which has one cause."""
+    """Whether a failure repeats an earlier one: it misses the same thing, or is in its line or function."""
     (candidate, run), (other, other_run) = later, earlier
     exception = candidate.mistake.exception or ""
     if exception.partition(":")[0] in _NAMING_WHAT_IS_MISSING and exception == other.mistake.exception:
@@ -158,12 +160,12 @@ def _explained(
 def _combined(
     by_rules: Sequence[tuple[Candidate, RuleMatch]], by_runs: Sequence[Candidate], facts: FileFacts
 ) -> list[Candidate]:
-    """Put what was seen first. A failure that a rule predicted becomes one finding with the rule's."""
+    """Return the runs' failures and then the rules' mistakes. A failure that a rule predicted takes it in."""
     unconfirmed, seen = list(by_rules), []
     for each in by_runs:
         if rule := next((pair for pair in unconfirmed if _predicts(pair[0].mistake, pair[1], each)), None):
             unconfirmed.remove(rule)
-        seen.append(replace(each, mistake=_confirmed(rule[0].mistake, each)) if rule else each)
+        seen.append(replace(each, mistake=_confirmed(rule[0].mistake, rule[1], each)) if rule else each)
     crashes = [each.mistake for each in seen if each.mistake.exception]
     lines = {place.line for crash in crashes for place in (crash.cause, crash.effect)}
     predicted = [
@@ -182,7 +184,8 @@ def _predicts(rule: Mistake, match: RuleMatch, failure: Candidate) -> bool:
         return False
     if rule.label is Label.LOGIC_ERROR:
         lines = failure.run.classic_lines if failure.run else None
-        if lines and (not rule.is_error or lines.isdisjoint((rule.cause.line, rule.effect.line))):
+        # Any logic rule could explain a wrong answer, so it must be sure, and about the function that failed.
+        if not rule.is_error or (lines and lines.isdisjoint((rule.cause.line, rule.effect.line))):
             return False
         return match.predicts_endless_run == bool(failure.run and failure.run.is_endless)
     if match.undefined_name:
@@ -190,12 +193,16 @@ def _predicts(rule: Mistake, match: RuleMatch, failure: Candidate) -> bool:
     return rule.label is Label.RECURSION_ERROR or seen.effect.line in (rule.effect.line, rule.cause.line)
 
 
-def _confirmed(rule: Mistake, failure: Candidate) -> Mistake:
+def _confirmed(rule: Mistake, match: RuleMatch, failure: Candidate) -> Mistake:
     """Return the better explanation of the two, as proven. A traced value tells more than most rules can."""
     seen = failure.mistake
     # A classic exercise's answer is wrong only if the function is meant to be that exercise.
     certainty = seen.certainty if seen.rule == CLASSIC_EXERCISE else Certainty.PROVEN
-    if seen.exception and seen.is_explained and rule.label not in _READ_OFF_THE_CODE:
+    if (
+        seen.exception
+        and seen.is_explained
+        and not (match.outranks_trace or rule.label in _READ_OFF_THE_CODE)
+    ):
         return replace(seen, certainty=Certainty.PROVEN)
     return replace(
         rule,
@@ -216,7 +223,7 @@ def _is_refuted(rule: Mistake, facts: FileFacts) -> bool:
 def _with_suspicion(
     candidates: Sequence[Candidate], found: list[Candidate], silenced: Sequence[Candidate], facts: FileFacts
 ) -> list[Candidate]:
-    """Let the model name the error where no other stage has, through a candidate of that label if any."""
+    """Add the model's suspicion if no other stage has an error. It promotes a candidate with its label."""
     suspected, suspicion = next(_having(Suspicion, candidates), (None, None))
     if not suspected or not suspicion:
         return found
@@ -234,7 +241,7 @@ def _with_suspicion(
     chosen = next(
         (each for each in (*unconfirmed, *found, *silenced) if each.mistake.label is label), suspected
     )
-    # A line that works for values of some kind may be meant for just those.
+    # A rehearsal got past the line, so there are values of the right type for it.
     is_cleared = chosen is suspected and label is Label.TYPE_ERROR and line in facts.finished_lines
     if is_cleared or chosen.mistake.rule in facts.rules_off:
         return found

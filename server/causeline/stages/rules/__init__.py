@@ -2,7 +2,7 @@
 
 Each module in `checks/` is one rule, whose words are in the catalogue. It has a function `check(program)`
 that reads the code, `check_runs(program, runs)` that also reads the runs, or both. It may set
-`IS_GENERAL`, to give way to any other rule on the same place, and `PREDICTS_ENDLESS_RUN`.
+`IS_GENERAL`, `OUTRANKS_TRACE` or `PREDICTS_ENDLESS_RUN`, which become the `RuleMatch` fields of those names.
 """
 
 import importlib
@@ -62,6 +62,7 @@ def _candidates(
                 moment=moment,
                 was_seen=was_seen,
                 is_general=getattr(module, "IS_GENERAL", False),
+                outranks_trace=getattr(module, "OUTRANKS_TRACE", False),
                 is_on_repaired_line=bool({mistake.cause.line, mistake.effect.line} & parsed.repaired_lines),
                 predicts_endless_run=getattr(module, "PREDICTS_ENDLESS_RUN", False),
                 undefined_name=str(mistake.facts["name"]) if mistake.rule == "undefined-name" else "",

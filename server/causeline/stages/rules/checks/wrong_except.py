@@ -4,10 +4,13 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from causeline.core import Label, Line, Mistake
+from causeline.core import Label, Mistake
 from causeline.source.inference.risks import LIKELY_ERRORS, Risks, risks_in
 from causeline.source.program import Program
-from causeline.source.queries import calls_of, is_in_try, line_of
+from causeline.source.queries import calls_of, is_in_try
+
+# The bad value is what the `try` is there for, so the mistake is the `except`, wherever the value came from.
+OUTRANKS_TRACE = True
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -24,10 +27,10 @@ def check(program: Program) -> Iterator[Mistake]:
             yield program.mistake(
                 "wrong-except",
                 Label.of_exception(error),
+                node,
                 idle.type,
                 exception=error,
-                risky=program.code(node),
-                risky_line=Line(line_of(node)),
+                named=program.code(idle.type),
             )
 
 

@@ -59,6 +59,8 @@ class Case:
             return bool(result.printed.strip())
         if isinstance(expected, list | tuple) and isinstance(got, list | tuple):
             return bool(got and expected) and not {*map(_kind, got)} <= {*map(_kind, expected)}
+        if isinstance(got, str) and _kind(expected) is float and re.fullmatch(_NUMBER, got):
+            return False  # A number in quotes is no message.
         return _kind(got) is not _kind(expected) and not self.accepts(result)
 
     def _is_same(self, got: Any, expected: Any) -> bool:
