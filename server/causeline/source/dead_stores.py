@@ -2,61 +2,21 @@
 
 import ast
 from collections.abc import Sequence
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from causeline.source.cells import has_cells
 from causeline.source.control_flow import always_jumps
-from causeline.source.liveness import liveness_of
+from causeline.source.liveness import Store
 from causeline.source.program import Program
-from causeline.source.scopes import Variable
-
-
-class Store(NamedTuple):
-    statement: ast.Assign | ast.AugAssign
-    target: ast.Name
-    variable: Variable
-
-
-_by_program: WeakKeyDictionary[Program, Sequence[Store]] = WeakKeyDictionary()
 
 
 def dead_stores(program: Program) -> Sequence[Store]:
     """Return the unread assignments to plain variables, in the order of the text."""
-    if program not in _by_program:
-        _by_program[program] = _find(program)
-    return _by_program[program]
-
-
-def _find(program: Program) -> list[Store]:
-    if not can_see_every_read(program):
+    if not can_see_every_read(program) or not program.liveness.unread:
         return []
-    scopes, liveness = program.scopes, liveness_of(program)
     # Code that can't be reached was probably meant to do the reading, and is a mistake of its own.
-    skipped = {scopes.frame_of(each) for each, _ in cut_off_code(program)}
+    skipped = {program.scopes.frame_of(each) for each, _ in cut_off_code(program)}
     skipped |= {program.tree} if has_cells(program) else set()
-    stores = []
-    for statement in program.nodes(ast.Assign, ast.AugAssign):
-        assert isinstance(statement, ast.Assign | ast.AugAssign)
-        for target in _targets(statement):
-            variable = scopes.variable.get(target)
-            if not isinstance(target, ast.Name) or not variable or target.id.startswith("_"):
-                continue
-            owner = variable.scope.node
-            if owner is not scopes.frame_of(target) or isinstance(owner, ast.ClassDef) or owner in skipped:
-                continue
-            if not liveness.is_read_after(statement, variable):
-                stores.append(Store(statement, target, variable))
-    return sorted(stores, key=lambda store: store.statement.lineno)
-
-
-def _targets(statement: ast.Assign | ast.AugAssign) -> Sequence[ast.expr]:
-    match statement:
-        case ast.Assign([ast.Tuple(parts)], ast.Tuple()):
-            return parts
-        case ast.Assign([target]) | ast.AugAssign(target):
-            return [target]
-    return []
+    return [store for store in program.liveness.unread if store.variable.scope.node not in skipped]
 
 
 def can_see_every_read(program: Program) -> bool:

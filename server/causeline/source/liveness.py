@@ -2,16 +2,21 @@
 
 import ast
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 from causeline.source.control_flow import END, successors_in
-from causeline.source.program import Program
 from causeline.source.scopes import Scopes, Variable
 
 # A search from one step gives up after this many, so that many searches still take linear time.
 _FARTHEST = 200
+
+
+class Store(NamedTuple):
+    statement: ast.Assign | ast.AugAssign
+    target: ast.Name
+    variable: Variable
 
 
 class Liveness:
@@ -22,6 +27,7 @@ class Liveness:
 
     def __init__(self, scopes: Scopes) -> None:
         self.successors = successors_in(scopes.tree)
+        self._scopes = scopes
         self._parent = scopes.parent
         self._bit: dict[Variable, int] = {}
         self._reads: dict[ast.AST, int] = defaultdict(int)
@@ -70,6 +76,23 @@ class Liveness:
     def is_last(self, step: ast.AST) -> bool:
         """Whether the step's function ends straight after it, unless it fails."""
         return self.successors[step][0] is END
+
+    @cached_property
+    def unread(self) -> Sequence[Store]:
+        """The assignments to a function's or the module's own variables that nothing reads, in order."""
+        stores = []
+        for statement in self.successors:
+            if not isinstance(statement, ast.Assign | ast.AugAssign):
+                continue
+            for target in _targets(statement):
+                variable = self._scopes.variable.get(target)
+                if not isinstance(target, ast.Name) or not variable or target.id.startswith("_"):
+                    continue
+                owner = variable.scope.node
+                is_own = owner is self._scopes.frame_of(target) and not isinstance(owner, ast.ClassDef)
+                if is_own and not self.is_read_after(statement, variable):
+                    stores.append(Store(statement, target, variable))
+        return sorted(stores, key=lambda store: (store.target.lineno, store.target.col_offset))
 
     def _assigns(self, step: ast.AST, variable: Variable) -> bool:
         return any(isinstance(name.ctx, ast.Store) for name in self._mentions.get((step, variable), ()))
@@ -125,11 +148,10 @@ def _calls(value: ast.expr) -> bool:
     return any(isinstance(part, ast.Call) for part in ast.walk(value))
 
 
-# Weak, so that all the rules share one analysis, which is forgotten with the program.
-_by_program: WeakKeyDictionary[Program, Liveness] = WeakKeyDictionary()
-
-
-def liveness_of(program: Program) -> Liveness:
-    if program not in _by_program:
-        _by_program[program] = Liveness(program.scopes)
-    return _by_program[program]
+def _targets(statement: ast.Assign | ast.AugAssign) -> Sequence[ast.expr]:
+    match statement:
+        case ast.Assign([ast.Tuple(parts)], ast.Tuple()):
+            return parts
+        case ast.Assign([target]) | ast.AugAssign(target):
+            return [target]
+    return []

@@ -14,6 +14,7 @@ from causeline.source.compiler import tree_of
 from causeline.source.external_names import ExternalNames, find_external_names
 from causeline.source.inference import Flow, follow
 from causeline.source.inference.visits import Visit
+from causeline.source.liveness import Liveness
 from causeline.source.patches import Mutation, Patch
 from causeline.source.queries import is_exit
 from causeline.source.scopes import Scopes
@@ -80,6 +81,10 @@ class Program:
         if self.observed is not None:
             return Flow(self.scopes, self.external, self.observed)
         return follow(self.scopes, self.external)
+
+    @cached_property
+    def liveness(self) -> Liveness:
+        return Liveness(self.scopes)
 
     # Finding nodes
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from causeline.source.liveness import liveness_of
 from causeline.source.program import Program
 from causeline.source.queries import called, is_call_of, is_test
 from causeline.source.side_effects import function_called
@@ -53,7 +52,7 @@ def use_of(program: Program, call: ast.Call) -> Use | None:
 def _holders(program: Program, call: ast.Call) -> Iterator[ast.expr]:
     match program.parent[call]:
         case ast.Assign([ast.Name() as target]) if target in program.scopes.variable:
-            for name in liveness_of(program).names_after(target, program.scopes.variable[target]):
+            for name in program.liveness.names_after(target, program.scopes.variable[target]):
                 if isinstance(name.ctx, ast.Load) or isinstance(program.parent[name], ast.AugAssign):
                     yield name
         case _:

@@ -4,6 +4,7 @@
 """
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -111,6 +112,11 @@ class Scopes:
     def own_attributes(self) -> set[str]:
         """The attribute names that the program assigns, or that its classes define."""
         return self.assigned_attributes.union(*(scope.variables for scope in self.classes))
+
+    @cached_property
+    def member_counts(self) -> Counter[str]:
+        """How many classes define each name."""
+        return Counter(name for scope in self.classes for name in scope.variables)
 
     @cached_property
     def classes(self) -> list[Scope]:

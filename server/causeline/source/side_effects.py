@@ -8,7 +8,14 @@ from causeline.source.external_names import PLAIN_MODULES
 from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
 from causeline.source.inference.values import Instance
 from causeline.source.program import Program
-from causeline.source.queries import changes_an_object, find_method, imported_modules, is_call_of, is_name
+from causeline.source.queries import (
+    changes_an_object,
+    find_method,
+    imported_modules,
+    is_call_of,
+    is_exit,
+    is_name,
+)
 from causeline.source.scopes import walk_frame
 
 CONVERSIONS = frozenset({"int", "float", "str", "list", "tuple", "set", "sorted", "reversed", "round", "abs"})
@@ -63,7 +70,7 @@ def function_called(program: Program, call: ast.AST) -> ast.FunctionDef | None:
                     return function
         case ast.Call(ast.Attribute(ast.Name() as owner, method)) if scopes.classes:
             # A subclass may replace a method, so only one of its name will do.
-            if sum(method in each.variables for each in scopes.classes) == 1:
+            if scopes.member_counts[method] == 1:
                 kind = _class_of(program, owner)
                 return find_method(scopes, kind, method) if kind else None
     return None
@@ -96,6 +103,17 @@ class SideEffects:
             self._known[function] = self._most(walk_frame(*function.body))
             self._entered.pop()
         return self._known[function]
+
+    def of_work(self, function: ast.FunctionDef) -> Effect:
+        """Return the function's effect apart from the checks that refuse a value, by raising or exiting."""
+        refusals = [node for node in walk_frame(*function.body) if _is_a_refusal(node)]
+        if not refusals:
+            return self.of_function(function)
+        skipped = set(walk_frame(*refusals))
+        self._entered.append(function)
+        effect = self._most(node for node in walk_frame(*function.body) if node not in skipped)
+        self._entered.pop()
+        return effect
 
     def _most(self, nodes: Iterable[ast.AST]) -> Effect:
         most = Effect.NONE
@@ -187,3 +205,7 @@ def _makes_a_container(statement: ast.AST) -> bool:
         case ast.Assign([ast.Name()], value):
             return isinstance(value, _NewContainer) or is_call_of(value, "list", "dict", "set", "sorted")
     return False
+
+
+def _is_a_refusal(node: ast.AST) -> bool:
+    return isinstance(node, ast.Raise | ast.Assert) or is_exit(node)

@@ -184,9 +184,7 @@ def _sources(flow: Flow, node: ast.expr) -> list[ast.expr]:
     scopes, variable = flow.scopes, flow.scopes.variable.get(node)
     targets: Sequence[ast.AST] = ()
     match node:
-        case ast.Attribute(ast.Name("self"), name) if not any(
-            name in each.variables for each in scopes.classes
-        ):
+        case ast.Attribute(ast.Name("self"), name) if name not in scopes.member_counts:
             targets = flow.stores_of.get(name, ())
         case ast.Name() if variable and isinstance(loop := scopes.statement_of(node), ast.While):
             if variable.is_set_from_inside or len(variable.bindings) > _MOST_LOOKED_AT:

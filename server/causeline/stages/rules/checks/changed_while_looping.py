@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from causeline.core import Label, Line, Mistake
 from causeline.source.program import Program
-from causeline.source.queries import can_leave, is_name, statements_after
+from causeline.source.queries import called_method, can_leave, only_value, statements_after
 from causeline.source.scopes import walk_frame
 
 RULE = "changed-while-looping"
@@ -19,9 +19,25 @@ def check(program: Program) -> Iterator[Mistake]:
         if program.scopes.variable.get(loop.iter) in program.scopes.bound_within(*loop.body):
             continue
         for node in walk_frame(*loop.body):
-            if not _removes_from(node, owner) or can_leave(*statements_after(program.scopes, node, loop)):
+            target = _shortened(node)
+            if not target or not (target.id == owner or _are_one_list(program, target, loop.iter)):
                 continue
-            if kind in (dict, set):
+            if can_leave(*statements_after(program.scopes, node, loop)):
+                continue
+            if target.id != owner:
+                if kind in (dict, set) or (kind is not list and called_method(node) != "remove"):
+                    continue
+                yield program.mistake(
+                    RULE,
+                    Label.LOGIC_ERROR,
+                    node,
+                    None,
+                    "alias",
+                    owner=owner,
+                    alias=target.id,
+                    loop_line=Line(loop.lineno),
+                )
+            elif kind in (dict, set):
                 facts = {"owner": owner, "exception": "RuntimeError"}
                 yield program.mistake(RULE, Label.OTHER_ERROR, loop.iter, node, "keys", **facts)
             elif kind is list or (kind is None and isinstance(node, ast.Call)):
@@ -29,10 +45,21 @@ def check(program: Program) -> Iterator[Mistake]:
             break
 
 
-def _removes_from(node: ast.AST, owner: str) -> bool:
+def _are_one_list(program: Program, first: ast.Name, second: ast.Name) -> bool:
+    """Whether one variable is only ever assigned the other, which is itself assigned just once."""
+    scopes = program.scopes
+    for copy, original in ((first, second), (second, first)):
+        value, variable = only_value(scopes, copy), scopes.variable.get(original)
+        if value and variable and scopes.variable.get(value) is variable and len(variable.bindings) == 1:
+            return True
+    return False
+
+
+def _shortened(node: ast.AST) -> ast.Name | None:
+    """Return the variable that the node removes an item from."""
     match node:
         case ast.Call(func=ast.Attribute(value=target, attr="remove" | "pop")) | ast.Subscript(
             target, _, ast.Del()
         ):
-            return is_name(target, owner)
-    return False
+            return target if isinstance(target, ast.Name) else None
+    return None

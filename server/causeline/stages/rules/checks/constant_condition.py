@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core import Fact, Label, Mistake, Term
+from causeline.core import Fact, Label, Line, Mistake, Term
 from causeline.source.inference.comparisons import is_demonstration
+from causeline.source.inference.counters import answer_in_loops
 from causeline.source.inference.formulas import written_value
 from causeline.source.inference.values import VARIES
 from causeline.source.program import Program
@@ -27,7 +28,7 @@ def check(program: Program) -> Iterator[Mistake]:
             variant, facts = told
             yield program.mistake(RULE, Label.LOGIC_ERROR, node, None, variant, answer=_said(answer), **facts)
     for comparison in program.nodes(ast.Compare):
-        yield from _out_of_range(program, comparison)
+        yield from list(_out_of_range(program, comparison)) or _never_in_loop(program, comparison)
     for test in program.flow.conditions.premises:
         if _is_quoted_test(test):
             yield program.mistake(RULE, Label.LOGIC_ERROR, test, None, "text")
@@ -65,6 +66,31 @@ def _out_of_range(program: Program, test: ast.Compare) -> Iterator[Mistake]:
                 facts = {"value": program.code(left), "least": str(numbers[0]), "greatest": str(numbers[-1])}
                 said = _said(isinstance(op, ast.NotEq))
                 yield program.mistake(RULE, Label.LOGIC_ERROR, test, None, "range", answer=said, **facts)
+
+
+def _never_in_loop(program: Program, test: ast.Compare) -> Iterator[Mistake]:
+    """Yield the mistake of an `if` that the loops around it keep false, unless it only leaves them."""
+    branch = program.parent[test]
+    if isinstance(branch, ast.BoolOp) and isinstance(branch.op, ast.And):
+        branch = program.parent[branch]
+    if not isinstance(branch, ast.If) or isinstance(
+        branch.body[-1], ast.Break | ast.Continue | ast.Raise | ast.Pass
+    ):
+        return
+    settled = answer_in_loops(program.scopes, test)
+    if settled and not settled[0] and not branch.orelse:
+        loop = settled[1]
+        facts = {"counter": program.code(loop.target), "numbers": program.code(loop.iter)}
+        yield program.mistake(
+            RULE,
+            Label.LOGIC_ERROR,
+            test,
+            None,
+            "loop",
+            answer=_said(False),
+            loop_line=Line(loop.lineno),
+            **facts,
+        )
 
 
 def _range_of(program: Program, node: ast.expr) -> range | None:

@@ -6,7 +6,6 @@ from itertools import islice
 
 from causeline.core import Fact, Label, Mistake
 from causeline.source.cells import has_cells
-from causeline.source.liveness import liveness_of
 from causeline.source.program import Program
 from causeline.source.queries import (
     called,
@@ -106,7 +105,7 @@ def _is_updated_and_returned(program: Program, parameter: ast.arg) -> bool:
     variable = program.scopes.variable[parameter]
     steps = (program.parent[binding] for binding in variable.bindings[1:])
     is_updated = any(
-        step in liveness_of(program).updates and not loops_around(program.scopes, step) for step in steps
+        step in program.liveness.updates and not loops_around(program.scopes, step) for step in steps
     )
     for read in variable.reads:
         match program.scopes.statement_of(read):
@@ -118,7 +117,7 @@ def _is_updated_and_returned(program: Program, parameter: ast.arg) -> bool:
 
 
 def _is_shown_next(program: Program, call: ast.Call, variable: Variable) -> bool:
-    reads = liveness_of(program).reads_after(call, variable)
+    reads = program.liveness.reads_after(call, variable)
     return any(
         called_name(program.scopes.statement_of(read)) == "print"
         for read in reads
@@ -175,7 +174,7 @@ def _of_expression(program: Program, statement: ast.Expr, effects: SideEffects) 
         program, value
     ):
         return None
-    is_an_ending = isinstance(function, Function) and liveness_of(program).is_last(statement)
+    is_an_ending = isinstance(function, Function) and program.liveness.is_last(statement)
     if isinstance(value, ast.Name | ast.Attribute | ast.Subscript) and not (
         is_an_ending or _is_a_slice(value)
     ):
@@ -209,7 +208,7 @@ def _is_missed(program: Program, value: ast.expr) -> bool:
             continue
         if mentions(program.scopes.statement_of(variable.bindings[0]), "input"):
             return True
-        reads = islice(liveness_of(program).reads_after(statement, variable), 1)
+        reads = islice(program.liveness.reads_after(statement, variable), 1)
         if any(_does_something(program.scopes.statement_of(read), value) for read in reads):
             return True
     return False

@@ -36,6 +36,9 @@ def check(program: Program) -> Iterator[Mistake]:
         ]
         if not calls or program.scopes.opened_by[function].is_generator:
             continue
+        # A `main` that only calls itself never starts, which `main-never-called` reports.
+        if function.name == "main" and len(calls) == len(variable.reads) and not function.args.args:
+            continue
         other_calls = [node for node in body if isinstance(node, ast.Call) and node not in calls]
         for call in calls:
             variant = (

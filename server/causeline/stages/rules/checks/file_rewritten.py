@@ -4,18 +4,21 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core import Label, Line, Mistake
-from causeline.source.liveness import liveness_of
 from causeline.source.program import Program
 from causeline.source.queries import (
     Loop,
     block_of,
     called,
+    calls_of,
     is_call_of,
     is_guarded,
+    is_never_changed,
     loops_around,
+    positional_parameters,
     variables_in,
 )
 from causeline.source.scopes import Variable, walk_frame
+from causeline.source.side_effects import function_called
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -24,6 +27,7 @@ def check(program: Program) -> Iterator[Mistake]:
             continue
         loop = next(iter(loops_around(program.scopes, call)), None)
         if not loop or program.scopes.frame_of(loop) is not program.scopes.frame_of(call):
+            yield from _through_a_function(program, call)
             continue
         path, changing = call.args[0], program.scopes.bound_within(loop)
         if not isinstance(path, ast.Constant | ast.Name) or program.scopes.variable.get(path) in changing:
@@ -38,6 +42,64 @@ def check(program: Program) -> Iterator[Mistake]:
                 path=program.code(path),
                 loop_line=Line(loop.lineno),
             )
+
+
+def _through_a_function(program: Program, opening: ast.Call) -> Iterator[Mistake]:
+    """Yield the mistake if a loop gives a new value each time to the function that opens the file."""
+    scopes, function, path = program.scopes, program.scopes.frame_of(opening), opening.args[0]
+    if not isinstance(function, ast.FunctionDef) or is_guarded(scopes, opening, function):
+        return
+    body = list(walk_frame(*function.body))
+    # With a loop or a second file of its own, it probably saves everything each time.
+    if any(isinstance(node, Loop) or (is_call_of(node, "open") and node is not opening) for node in body):
+        return
+    writes = (node for node in body if called(node) in ("write", "writerow") or _prints_to_a_file(node))
+    written = {each for write in writes for each in variables_in(scopes, write)}
+    parameters = [scopes.variable[each] for each in positional_parameters(function)]
+    for call in calls_of(scopes, function):
+        loop = next(iter(loops_around(scopes, call)), None)
+        if not loop or _is_once(program, call) or _is_used_meanwhile(program, loop, opening):
+            continue
+        given, changing = dict(zip(parameters, call.args, strict=False)), scopes.bound_within(loop)
+        named = scopes.variable.get(path)
+        name = given.get(named, path) if named else path
+        if not isinstance(name, ast.Constant) and not is_never_changed(scopes, name):
+            continue
+        passed = {each for key in written & given.keys() for each in variables_in(scopes, given[key])}
+        # A record, such as a best score, is saved only when it is beaten, and replaces the old one.
+        if (
+            not is_guarded(scopes, call, loop)
+            and _has_a_new_value(program, passed & changing)
+            and not _is_read_in(program, loop)
+        ):
+            yield program.mistake(
+                "file-rewritten",
+                Label.LOGIC_ERROR,
+                opening,
+                None,
+                "called",
+                path=program.code(path),
+                function=function.name,
+                loop_line=Line(loop.lineno),
+            )
+            return
+
+
+def _prints_to_a_file(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and any(keyword.arg == "file" for keyword in node.keywords)
+
+
+def _is_read_in(program: Program, loop: Loop) -> bool:
+    """Whether the loop calls a function that reads a file, and so may use each version."""
+    functions = filter(None, (function_called(program, node) for node in walk_frame(*loop.body)))
+    nodes = (node for function in set(functions) for node in walk_frame(*function.body))
+    return any(
+        isinstance(node, ast.Call) and is_call_of(node, "open") and not _empties(node) for node in nodes
+    )
+
+
+def _has_a_new_value(program: Program, variables: set[Variable]) -> bool:
+    return any(program.parent[each.bindings[-1]] not in program.liveness.updates for each in variables)
 
 
 def _empties(call: ast.Call) -> bool:
@@ -85,5 +147,4 @@ def _writes_one_pass(program: Program, loop: Loop, call: ast.Call, changing: set
     if any(loops_around(scopes, write)[0] is not loop for write in writes if called(write) != "writer"):
         return False
     written = {each for write in writes for value in write.args for each in variables_in(scopes, value)}
-    updates = liveness_of(program).updates
-    return any(program.parent[each.bindings[-1]] not in updates for each in written & changing - handles)
+    return _has_a_new_value(program, written & changing - handles)

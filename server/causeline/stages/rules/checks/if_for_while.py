@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core import Label, Line, Mistake
-from causeline.source.dead_stores import Store, dead_stores
-from causeline.source.liveness import liveness_of
+from causeline.source.dead_stores import dead_stores
+from causeline.source.liveness import Store
 from causeline.source.program import Program
 from causeline.source.queries import can_leave, variables_in
 
@@ -28,7 +28,7 @@ def check(program: Program) -> Iterator[Mistake]:
 
 def _is_like_a_loop(program: Program, branch: ast.If, store: Store) -> bool:
     """Whether a plain `if` tests the variable, steps it, and does some other work too."""
-    if store.statement not in liveness_of(program).updates or branch.orelse or len(branch.body) < 2:
+    if store.statement not in program.liveness.updates or branch.orelse or len(branch.body) < 2:
         return False
     is_elif = branch in getattr(program.parent[branch], "orelse", ())
     loops = program.scopes.enclosing(branch, ast.For)

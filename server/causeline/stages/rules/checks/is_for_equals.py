@@ -9,9 +9,11 @@ from causeline.source.inference.comparisons import is_demonstration
 from causeline.source.inference.formulas import written_value
 from causeline.source.inference.values import VARIES, Origin, Trait, Value
 from causeline.source.program import Program
+from causeline.source.queries import called_method, is_call_of
 
 # CPython keeps one object for each of these, so `is` happens to work.
 _SHARED_NUMBERS = range(-5, 257)
+_TEXT_MAKERS = ("lower", "upper", "title", "capitalize", "casefold", "split")
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -31,6 +33,8 @@ def _certainty(program: Program, node: ast.expr, other: ast.expr) -> Certainty |
     """Return how surely it is wrong to compare `node` with `other` by identity, or None if it isn't."""
     value, written = program.flow.value_of(node), written_value(program.scopes, other)
     if isinstance(other, ast.List | ast.Dict | ast.Set | ast.JoinedStr) or getattr(other, "elts", None):
+        return Certainty.LIKELY
+    if is_call_of(other, "sorted", "list", "set", "dict") and isinstance(node, ast.Call | ast.Name):
         return Certainty.LIKELY
     if isinstance(written, bool):
         return None
@@ -58,9 +62,11 @@ def _is_newly_made(value: Value) -> bool:
 
 
 def _is_computed(node: ast.expr) -> bool:
-    """Whether the expression makes a new object, as a slice or a sum does."""
-    return isinstance(node, ast.BinOp) or (
-        isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
+    """Whether the expression makes a new object, as a slice, a sum or `lower()` does."""
+    return (
+        called_method(node) in _TEXT_MAKERS
+        or isinstance(node, ast.BinOp)
+        or (isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice))
     )
 
 

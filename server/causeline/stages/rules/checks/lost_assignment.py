@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from causeline.core import Certainty, Fact, Label, Line, Mistake
 from causeline.source.cells import has_cells
-from causeline.source.dead_stores import Store, dead_stores
-from causeline.source.liveness import liveness_of
+from causeline.source.dead_stores import dead_stores
+from causeline.source.liveness import Store
 from causeline.source.program import Program
 from causeline.source.queries import (
     called_name,
@@ -91,7 +91,7 @@ def _may_change_in_place(program: Program, store: Store) -> bool:
 
 def _in_function(program: Program, store: Store) -> Mistake | None:
     function, variable = store.variable.scope.node, store.variable
-    if not isinstance(function, Function) or not liveness_of(program).lasts(store.statement, variable):
+    if not isinstance(function, Function) or not program.liveness.lasts(store.statement, variable):
         return None
     if _may_change_in_place(program, store):
         return None
@@ -130,7 +130,7 @@ def _is_an_attribute(program: Program, method: Function, store: Store) -> bool:
 
 def _shown_but_not_kept(program: Program) -> Iterator[Mistake]:
     """Yield each new value that a function only prints, while its caller goes on with the old one."""
-    scopes, liveness = program.scopes, liveness_of(program)
+    scopes, liveness = program.scopes, program.liveness
     for statement in program.nodes(ast.Assign, ast.AugAssign):
         match statement:
             case ast.Assign([ast.Name() as target]) | ast.AugAssign(ast.Name() as target):
@@ -180,5 +180,5 @@ def _placeholders_left_empty(program: Program, reported: set[ast.AST | Variable]
 def _goes_on_with(program: Program, call: ast.Call, name: str) -> bool:
     """Whether the caller passes a variable of the parameter's own name, and later prints that."""
     given = next((program.scopes.variable.get(each) for each in call.args if is_name(each, name)), None)
-    reads = liveness_of(program).reads_after(call, given) if given else ()
+    reads = program.liveness.reads_after(call, given) if given else ()
     return any(called_name(program.scopes.statement_of(read)) == "print" for read in reads)

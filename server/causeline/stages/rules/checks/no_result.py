@@ -2,21 +2,26 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from causeline.core import Certainty, Label, Line, Mistake
-from causeline.source.dead_stores import Store, can_see_every_read, dead_stores
+from causeline.source.dead_stores import can_see_every_read, dead_stores
 from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
+from causeline.source.liveness import Store
 from causeline.source.program import Program
 from causeline.source.queries import (
+    Loop,
     called_method,
     called_name,
     calls_of,
     has_a_result,
     is_call_of,
     is_name,
+    is_stored,
     is_unwritten,
+    mentions,
     parameters_of,
     variables_in,
 )
@@ -31,8 +36,11 @@ _PROMISE = re.compile(r"(\w+ and )?returns? (?!none|nothing|to )")
 def check(program: Program) -> Iterator[Mistake]:
     effects = SideEffects(program)
     calls = own_calls(program)
+    lost: dict[ast.AST, list[Store]] = defaultdict(list)
+    for store in dead_stores(program):
+        lost[store.variable.scope.node].append(store)
     for function in program.nodes(ast.FunctionDef):
-        if mistake := _of_function(program, function, calls.get(function, ()), effects):
+        if mistake := _of_function(program, function, calls.get(function, ()), effects, lost[function]):
             yield mistake
     for call in program.nodes(ast.Call):
         if not isinstance(program.parent[call], ast.Expr) and (
@@ -42,7 +50,11 @@ def check(program: Program) -> Iterator[Mistake]:
 
 
 def _of_function(
-    program: Program, function: ast.FunctionDef, calls: Sequence[ast.Call], effects: SideEffects
+    program: Program,
+    function: ast.FunctionDef,
+    calls: Sequence[ast.Call],
+    effects: SideEffects,
+    lost: Sequence[Store],
 ) -> Mistake | None:
     if function.decorator_list or is_unwritten(function) or has_a_result(function):
         return None
@@ -78,8 +90,11 @@ def _of_function(
                 function=function.name,
                 def_line=Line(function.lineno),
             )
-    if effect is Effect.NONE and not any(use_of(program, call) for call in calls):
-        return _does_nothing(program, function, calls)
+    is_idle = effect is Effect.NONE or (
+        _ends_with_an_answer(program, function, lost) and effects.of_work(function) is Effect.NONE
+    )
+    if is_idle and not any(use_of(program, call) for call in calls):
+        return _does_nothing(program, function, calls, lost)
     return None
 
 
@@ -89,19 +104,19 @@ def _ends_in_dropped_call(program: Program, function: ast.FunctionDef) -> bool:
     return callee is not None and has_a_result(callee)
 
 
-def _does_nothing(program: Program, function: ast.FunctionDef, calls: Sequence[ast.Call]) -> Mistake | None:
+def _does_nothing(
+    program: Program, function: ast.FunctionDef, calls: Sequence[ast.Call], lost: Sequence[Store]
+) -> Mistake | None:
     """Return the mistake if a function without any effect only fills variables of its own."""
     values = (
         node.value for node in walk_frame(*function.body) if isinstance(node, ast.Assign | ast.AugAssign)
     )
-    is_calculating = any(variables_in(program.scopes, value) for value in values)
+    is_finished = _ends_with_an_answer(program, function, lost)
+    is_calculating = is_finished or any(variables_in(program.scopes, value) for value in values)
     if not is_calculating or not parameters_of(function.args) or not can_see_every_read(program):
         return None
     # Those are reported by `lost-assignment`.
-    if any(
-        store.variable.scope.node is function and _is_meant_elsewhere(program, store)
-        for store in dead_stores(program)
-    ):
+    if any(_is_meant_elsewhere(program, store) for store in lost):
         return None
     if any(isinstance(node, ast.Pass | Function) for node in walk_frame(*function.body)):
         return None
@@ -109,7 +124,36 @@ def _does_nothing(program: Program, function: ast.FunctionDef, calls: Sequence[a
         "no-result", Label.LOGIC_ERROR, function, None, "does-nothing", function=function.name
     )
     # One that nothing calls may still be being written.
-    return mistake if calls else replace(mistake, certainty=Certainty.POSSIBLE)
+    return mistake if calls or is_finished else replace(mistake, certainty=Certainty.POSSIBLE)
+
+
+def _ends_with_an_answer(program: Program, function: ast.FunctionDef, lost: Sequence[Store]) -> bool:
+    """Whether all the parameters are used, and the last statement completes a value that nothing reads."""
+    variables, last = program.scopes.opened_by[function].variables, function.body[-1]
+    if not all(variables[each.arg].reads for each in parameters_of(function.args) if each.arg != "self"):
+        return False
+    if isinstance(last, Loop):
+        built = (
+            program.scopes.variable.get(part) for part in walk_frame(*last.body) if _is_changed(program, part)
+        )
+        return any(
+            each
+            and each.scope.node is function
+            and isinstance(first := each.bindings[0], ast.Name)
+            and first.lineno < last.lineno
+            and not (isinstance(last, ast.While) and mentions(last.test, each.name))
+            for each in built
+        )
+    # One formula may be followed by more, but a value for each case is usually the answer.
+    is_complete = isinstance(last, ast.If) and bool(last.orelse)
+    return is_complete and any(store.statement.lineno > last.lineno for store in lost)
+
+
+def _is_changed(program: Program, node: ast.AST) -> bool:
+    """Whether the node is a variable that is assigned, or whose list is added to or has an item assigned."""
+    while isinstance(parent := program.parent.get(node), ast.Subscript) and parent.value is node:
+        node = parent
+    return is_stored(node) or (isinstance(parent, ast.Attribute) and parent.attr in IN_PLACE_METHODS)
 
 
 def _is_meant_elsewhere(program: Program, store: Store) -> bool:

@@ -8,7 +8,7 @@ from causeline.source.inference.comparisons import is_demonstration
 from causeline.source.inference.formulas import written_value
 from causeline.source.inference.values import VARIES
 from causeline.source.program import Program
-from causeline.source.queries import is_test, only_value
+from causeline.source.queries import is_call_of, is_test, only_value
 
 RULE = "or-constant"
 
@@ -23,6 +23,9 @@ def check(program: Program) -> Iterator[Mistake]:
             if variant is not None:
                 facts = {"value": program.code(value), "lone": program.code(lone)}
                 yield program.mistake(RULE, Label.LOGIC_ERROR, node, None, variant, **facts)
+        elif other := _lone_variable(program, node):
+            facts = {"value": program.code(other), "lone": program.code(node.values[-1])}
+            yield program.mistake(RULE, Label.LOGIC_ERROR, node, None, "variable", **facts)
         elif _is_a_list_of_choices(program, node):
             kept = program.code(node.values[0 if word == "or" else -1])
             yield program.mistake(RULE, Label.LOGIC_ERROR, node, None, "bracketed", kept=kept, word=word)
@@ -48,6 +51,29 @@ def _lone_part(program: Program, node: ast.BoolOp) -> tuple[ast.expr, ast.expr] 
     ):
         return None
     return lone, value
+
+
+def _lone_variable(program: Program, node: ast.BoolOp) -> ast.expr | None:
+    """Return the `x` of `x == y or z`, if `z` holds a text or a number like `y`, and is no switch."""
+    match node:
+        case ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()], [right]), *_, ast.Name() as lone]):
+            variable = program.scopes.variable.get(lone)
+        case _:
+            return None
+    if not variable or isinstance(right, ast.Constant) or not is_test(program.scopes, node):
+        return None
+    given = (getattr(program.parent[each], "value", None) for each in variable.bindings)
+    if any(isinstance(value, ast.Constant) and not value.value for value in given):
+        return None
+    if any(read is not lone and is_test(program.scopes, read) for read in variable.reads):
+        return None
+    kind, compared = program.flow.value_of(lone).kind, program.flow.value_of(right).kind
+    if kind is None:  # What is calculated with is no truth value.
+        uses = (program.parent[read] for read in variable.reads)
+        is_a_value = any(isinstance(use, ast.BinOp) or is_call_of(use, "range") for use in uses)
+        return left if is_a_value and isinstance(right, ast.Name) else None
+    is_alike = kind in (str, int, float) and compared in (kind, None)
+    return left if is_alike else None
 
 
 def _is_used_for_its_truth(

@@ -9,15 +9,21 @@ from causeline.source.inference.comparisons import is_demonstration
 from causeline.source.inference.values import Origin, Trait, Value, item_of
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
-from causeline.source.queries import Ordering, called, literals_of
+from causeline.source.queries import Ordering, called, is_call_of, literals_of, only_value
 
 RULE = "ordered-as-text"
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _ASKS_FOR_A_NUMBER = re.compile(
-    r"(?i)(?<![a-z])(num(ber)?|integer|score|mark|age|price|amount|height|weight|temperature|point|salary|guess)"
-    r"s?(?![a-z])|how (old|many|much)|数字|整数|成绩|分数|年龄"
+    r"(?i)(?<![a-z])(num(ber)?|integer|score|mark|age|price|amount|height|weight|temperature|point|salary|guess"
+    r"|cost|total|value|count|quantity|length|width|distance|speed|size|balance|budget|goal|vote|sale|hour|minute)"
+    r"s?(?![a-z])|[$£€%]|how (old|many|much)|数字|整数|成绩|分数|年龄"
 )
 _ASKS_FOR_OTHER_TEXT = re.compile(r"(?i)name|word|letter|phone|date|string|text|\bid\b")
+
+
+_SPEAKS_OF_TEXT = re.compile(
+    r"(?i)alphabet|dictionary|lexico|before|after|earlier|later|order|name|word|letter|char|str|text|lower|upper|:mm|[^\x00-\x7f]"
+)
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -37,6 +43,8 @@ def check(program: Program) -> Iterator[Mistake]:
         elif all(_are_typed_numbers(program, _ordered(visit)) for visit in visits):
             typed = next(value for value in _ordered(visits[0]) if value.origin is Origin.TYPED_IN)
             yield program.mistake(RULE, Label.LOGIC_ERROR, node, typed.source)
+        elif source := _split_numbers(program, node):
+            yield program.mistake(RULE, Label.LOGIC_ERROR, node, source, "split", method=called(source))
 
 
 def _ordered(visit: Visit) -> Sequence[Value]:
@@ -61,8 +69,42 @@ def _are_typed_numbers(program: Program, values: Sequence[Value]) -> bool:
     if any(len(text) > 1 for text in written):
         return True
     asked = " ".join(_question(program, value) for value in typed)
-    is_number = _ASKS_FOR_A_NUMBER.search(asked) and not _ASKS_FOR_OTHER_TEXT.search(asked)
+    # Two typed texts are seldom put in order as texts unless the program says that they are words.
+    prompts = {value.source for value in typed if _has_a_prompt(value.source)}
+    is_a_pair = len(prompts) > 1 and not any(map(_SPEAKS_OF_TEXT.search, _all_words(program)))
+    is_number = (is_a_pair or _ASKS_FOR_A_NUMBER.search(asked)) and not _ASKS_FOR_OTHER_TEXT.search(asked)
     return bool(is_number) and not {"0", "1", "9"}.intersection(written)
+
+
+def _has_a_prompt(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.Call) and is_call_of(node, "input") and bool(node.args)
+
+
+def _all_words(program: Program) -> Iterator[str]:
+    yield from program.scopes.words
+    yield from (node.value for node in program.nodes(ast.Constant) if isinstance(node.value, str))
+
+
+def _split_numbers(program: Program, node: ast.Compare | ast.Call) -> ast.expr | None:
+    """Return the `split()` that made the list which a call orders, if the list is named for numbers."""
+    if not isinstance(node, ast.Call) or len(node.args) > 1:
+        return None
+    given = node.args[0] if node.args else getattr(node.func, "value", node)
+    source = only_value(program.scopes, given)
+    if (
+        not isinstance(source, ast.Call)
+        or not isinstance(source.func, ast.Attribute)
+        or source.func.attr not in ("split", "splitlines", "readlines")
+    ):
+        return None
+    variable = program.scopes.variable[given]
+    if not _ASKS_FOR_A_NUMBER.search(variable.name) or _ASKS_FOR_OTHER_TEXT.search(variable.name):
+        return None
+    # Anything else may turn the items into numbers where they are.
+    others = (program.parent[read] for read in variable.reads if read is not given)
+    is_unchanged = all(is_call_of(each, "len", "print", "min", "max", "sorted") for each in others)
+    is_known = any(value.is_constant for value in program.flow.values_of(source.func.value))
+    return source if is_unchanged and not is_known and not _knows_better(program) else None
 
 
 def _question(program: Program, typed: Value) -> str:

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core import Label, Line, Mistake
-from causeline.source.dead_stores import Store, dead_stores
-from causeline.source.liveness import liveness_of
+from causeline.source.dead_stores import dead_stores
+from causeline.source.liveness import Store
 from causeline.source.program import Program
 from causeline.source.queries import Loop, can_leave, is_in_try, loops_around, mentions, variables_in
 from causeline.source.scopes import Variable
@@ -42,7 +42,7 @@ def check(program: Program) -> Iterator[Mistake]:
 
 def _replacement(program: Program, store: Store) -> ast.Assign | None:
     """Return the nearest assignment below, if the stored value is replaced on every path."""
-    liveness, (statement, _, variable) = liveness_of(program), store
+    liveness, (statement, _, variable) = program.liveness, store
     if not variable.reads or liveness.lasts(statement, variable) or is_in_try(program.scopes, statement):
         return None
     steps = map(liveness.step_of, liveness.names_after(statement, variable))
@@ -112,9 +112,7 @@ def _is_new_each_pass(program: Program, loop: Loop, variable: Variable) -> bool:
     """Whether the variable gets all its values from the loop, or is the counter of a `while`."""
     if isinstance(loop, ast.While) and variable in variables_in(program.scopes, loop.test):
         steps = (program.parent[binding] for binding in variable.bindings[1:])
-        return all(
-            step in liveness_of(program).updates and "1" in program.code(step).split() for step in steps
-        )
+        return all(step in program.liveness.updates and "1" in program.code(step).split() for step in steps)
     return all(
         loop in program.scopes.ancestors(binding) or isinstance(program.parent[binding], ast.For)
         for binding in variable.bindings

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from causeline.core import Label, Mistake
 from causeline.source.compiler import tree_of
 from causeline.source.dead_stores import can_see_every_read
-from causeline.source.liveness import liveness_of
 from causeline.source.program import Program
-from causeline.source.queries import called_name, start_of
-from causeline.source.scopes import Variable
+from causeline.source.queries import called_name, is_test, start_of
+from causeline.source.scopes import Variable, walk_frame
+from causeline.source.side_effects import Effect, SideEffects
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _LONGEST = 40
@@ -25,10 +25,17 @@ def check(program: Program) -> Iterator[Mistake]:
         variables = [scope.find(word) for word in _WORD.findall(text.value)]
         if not all(variables) or scope.frame.node in reported:
             continue
-        lost = next((each for each in variables if each and _is_unread_at(program, each, text)), None)
+        named = (each for each in variables if each and _has_a_value_at(program, each, text))
+        lost = next(
+            (each for each in named if _is_unread(program, each) or _decides_nothing(program, each, text)),
+            None,
+        )
         if lost and _is_code(text.value):
             reported.add(scope.frame.node)
-            yield program.mistake("quoted-name", Label.LOGIC_ERROR, text, name=lost.name, text=text.value)
+            variant = "" if _is_unread(program, lost) else "fixed"
+            yield program.mistake(
+                "quoted-name", Label.LOGIC_ERROR, text, None, variant, name=lost.name, text=text.value
+            )
 
 
 def _is_code(text: str) -> bool:
@@ -41,21 +48,34 @@ def _is_code(text: str) -> bool:
 def _needs_a_value(program: Program, text: ast.Constant) -> bool:
     """Whether the text is returned, compared with another constant, or the last thing that is printed."""
     match parent := program.parent[text]:
-        case ast.Return() | ast.Compare(ast.Constant(), _, [ast.Constant()]):
+        case ast.Return():
             return True
+        case ast.Compare():
+            return not any(isinstance(part, ast.Name) for part in ast.walk(parent))
         case ast.BinOp(_, ast.Add(), last) | ast.Call(args=[*_, last]) if last is text:
             # A single letter is often printed as a mark, whatever the loop's variable is called.
             return len(str(text.value)) > 1 and called_name(program.scopes.statement_of(parent)) == "print"
     return False
 
 
-def _is_unread_at(program: Program, variable: Variable, text: ast.Constant) -> bool:
-    """Whether the variable gets a value above the text, and is read only to update itself."""
+def _has_a_value_at(program: Program, variable: Variable, text: ast.Constant) -> bool:
     first = variable.bindings[0]
-    if not isinstance(first, ast.Name | ast.arg) or variable.scope.node is not program.scopes.frame_of(text):
+    is_own = isinstance(first, ast.Name | ast.arg) and variable.scope.node is program.scopes.frame_of(text)
+    return is_own and start_of(first) < start_of(text)
+
+
+def _is_unread(program: Program, variable: Variable) -> bool:
+    """Whether the variable is read only to update itself."""
+    own = program.liveness.updates.intersection(program.parent[each] for each in variable.bindings)
+    return all(program.scopes.statement_of(read) in own for read in variable.reads)
+
+
+def _decides_nothing(program: Program, variable: Variable, text: ast.Constant) -> bool:
+    """Whether the text is in a test without variables, or is all that comes of a function's work."""
+    parent, function = program.parent[text], variable.scope.node
+    if isinstance(parent, ast.Compare):
+        return is_test(program.scopes, parent)
+    if not isinstance(function, ast.FunctionDef) or parent is not function.body[-1]:
         return False
-    updates = (program.parent[each] for each in variable.bindings)
-    own = liveness_of(program).updates.intersection(updates)
-    return start_of(first) < start_of(text) and all(
-        program.scopes.statement_of(read) in own for read in variable.reads
-    )
+    is_the_only_result = sum(isinstance(node, ast.Return) for node in walk_frame(*function.body)) == 1
+    return is_the_only_result and SideEffects(program).of_function(function) is Effect.NONE

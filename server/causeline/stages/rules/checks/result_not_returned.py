@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from causeline.core import Label, Mistake
-from causeline.source.liveness import liveness_of
 from causeline.source.program import Program
 from causeline.source.queries import has_a_result
 from causeline.source.result_uses import Need, own_calls, use_of
@@ -52,7 +51,7 @@ def _of_drop(
     is_retry = callee is function and effects.of_function(function) is Effect.ASKS
     if program.scopes.opened_by[function].is_generator:
         return None
-    if not liveness_of(program).is_last(statement):
+    if not program.liveness.is_last(statement):
         if is_retry and _gives_the_old_answer(program, statement):
             return program.mistake(RULE, Label.LOGIC_ERROR, statement, None, "asks-again", **facts)
         return None
@@ -82,7 +81,7 @@ def _is_kept(program: Program, calls: Sequence[ast.Call]) -> bool:
 
 def _gives_the_old_answer(program: Program, statement: ast.Expr) -> bool:
     """Whether the next step returns a variable, which still holds the answer that was just refused."""
-    following = liveness_of(program).successors[statement][0]
+    following = program.liveness.successors[statement][0]
     return isinstance(following, ast.Return) and any(
         isinstance(part, ast.Name) and part in program.scopes.variable for part in ast.walk(following)
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from causeline.core import Label, Line, Mistake
 from causeline.source.dead_stores import dead_stores
-from causeline.source.liveness import liveness_of
 from causeline.source.program import Program
 from causeline.source.queries import line_of, loops_around
 from causeline.source.scopes import Variable
@@ -21,7 +20,7 @@ def check(program: Program) -> Iterator[Mistake]:
     for statement, _, variable in dead_stores(program):
         for earlier, result in _worked_out_from(program, variable, statement):
             # A plain copy is often made just because the variable is about to change.
-            is_built_up = statement in liveness_of(program).updates and bool(
+            is_built_up = statement in program.liveness.updates and bool(
                 loops_around(program.scopes, statement)
             )
             is_a_sum = isinstance(earlier.value, ast.BinOp | ast.JoinedStr | ast.Compare)
@@ -67,7 +66,7 @@ def _worked_out_from(
                 result = program.scopes.variable.get(target)
                 if not result or len(result.bindings) > 1 or result.is_read_from_inside:
                     continue
-                if not loops_around(program.scopes, earlier) and liveness_of(program).is_read_after(
+                if not loops_around(program.scopes, earlier) and program.liveness.is_read_after(
                     place, result
                 ):
                     yield earlier, result

@@ -4,13 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
-from causeline.source.liveness import liveness_of
 from causeline.source.program import Program
 from causeline.source.queries import mentions
 
 
 def check(program: Program) -> Iterator[Mistake]:
-    successors = liveness_of(program).successors
+    successors = program.liveness.successors
     for first in program.nodes(ast.Assign):
         second = successors[first][0]
         if not isinstance(second, ast.Assign) or not isinstance(

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import islice
 
 from causeline.core import Certainty, Label, Line, Mistake, near_word
-from causeline.source.dead_stores import Store, dead_stores
-from causeline.source.liveness import liveness_of
+from causeline.source.dead_stores import dead_stores
+from causeline.source.liveness import Store
 from causeline.source.program import Program
 from causeline.source.queries import has_a_result, is_call_of, mentions, only_value, start_of, variables_in
 from causeline.source.side_effects import TEXT_METHODS, Effect, SideEffects, function_called
@@ -42,7 +42,9 @@ def check(program: Program) -> Iterator[Mistake]:
             mistake = program.mistake(
                 "unused-value", Label.LOGIC_ERROR, statement, None, "left-out", name=name
             )
-            yield replace(mistake, certainty=Certainty.POSSIBLE)
+            yield (
+                mistake if _wastes_a_value(program, store) else replace(mistake, certainty=Certainty.POSSIBLE)
+            )
 
 
 def _is_left_out(program: Program, store: Store) -> bool:
@@ -56,6 +58,19 @@ def _is_left_out(program: Program, store: Store) -> bool:
     return not any(text == store.target.id or f"{{{store.target.id}" in text for text in texts)
 
 
+def _wastes_a_value(program: Program, store: Store) -> bool:
+    """Whether a finished function takes or works out another value for this calculation alone."""
+    function = store.variable.scope.node
+    if not isinstance(function, ast.FunctionDef) or not isinstance(last := function.body[-1], ast.Return):
+        return False
+    # A constant is a stand-in for a result that is still to be written.
+    return bool(variables_in(program.scopes, last)) and any(
+        source.scope.node is function
+        and all(program.scopes.statement_of(read) is store.statement for read in source.reads)
+        for source in variables_in(program.scopes, store.statement.value)
+    )
+
+
 def _meant_name(program: Program, store: Store) -> str | None:
     """Return a variable that is spelt nearly alike, is read afterwards, and looks meant here."""
     name, others = store.variable.name, store.variable.scope.variables
@@ -65,7 +80,7 @@ def _meant_name(program: Program, store: Store) -> str | None:
         other.name
         for other in others.values()
         if abs(len(other.name) - len(name)) < 2 and start_of(other.bindings[0]) < start_of(store.target)
-        if not other.definitions and liveness_of(program).is_read_after(store.statement, other)
+        if not other.definitions and program.liveness.is_read_after(store.statement, other)
     ]
     near = near_word(name, live)
     if not near or near[-1].isdigit() or name[-1].isdigit():
@@ -88,7 +103,7 @@ def _old_value_shown(program: Program, store: Store) -> ast.Name | None:
         case _:
             return None
     for source in variables_in(program.scopes, old):
-        for read in islice(liveness_of(program).reads_after(store.statement, source), 1):
+        for read in islice(program.liveness.reads_after(store.statement, source), 1):
             parent = program.parent[read]
             is_shown = isinstance(parent, ast.Return | ast.FormattedValue) or is_call_of(
                 parent, "print", "str"

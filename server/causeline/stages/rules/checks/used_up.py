@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from causeline.core import Label, Line, Mistake
-from causeline.source.liveness import liveness_of
 from causeline.source.program import Program
 from causeline.source.queries import (
     called_method,
@@ -47,7 +46,7 @@ def _kind(program: Program, value: ast.expr) -> str | None:
 def _second_reading(
     program: Program, target: ast.Name, variable: Variable, variant: str, value: ast.expr
 ) -> Iterator[Mistake]:
-    liveness = liveness_of(program)
+    liveness = program.liveness
     if variable.is_set_from_inside or "seek" in program.scopes.words:
         return
     reads = list(liveness.reads_after(target, variable))
