@@ -18,6 +18,8 @@ from causeline.source.queries import (
     calls_of,
     has_a_result,
     is_call_of,
+    is_callee,
+    is_exit,
     is_name,
     is_stored,
     is_unwritten,
@@ -26,7 +28,7 @@ from causeline.source.queries import (
     variables_in,
 )
 from causeline.source.result_uses import Need, own_calls, use_of
-from causeline.source.scopes import Function, walk_frame
+from causeline.source.scopes import Function, Variable, walk_frame
 from causeline.source.side_effects import Effect, SideEffects, function_called
 
 _REORDERING = ("sort", "reverse")
@@ -132,21 +134,32 @@ def _ends_with_an_answer(program: Program, function: ast.FunctionDef, lost: Sequ
     variables, last = program.scopes.opened_by[function].variables, function.body[-1]
     if not all(variables[each.arg].reads for each in parameters_of(function.args) if each.arg != "self"):
         return False
+    # Work that is timed, or given to a thread, may be there only to take time.
+    own = program.scopes.variable.get(function)
+    if "timeit" in program.scopes.words or (
+        own and not all(is_callee(program.scopes, read) for read in own.reads)
+    ):
+        return False
     if isinstance(last, Loop):
-        built = (
-            program.scopes.variable.get(part) for part in walk_frame(*last.body) if _is_changed(program, part)
-        )
-        return any(
-            each
-            and each.scope.node is function
-            and isinstance(first := each.bindings[0], ast.Name)
-            and first.lineno < last.lineno
-            and not (isinstance(last, ast.While) and mentions(last.test, each.name))
-            for each in built
-        )
+        parts = list(walk_frame(*last.body))
+        changed = {program.scopes.variable.get(part) for part in parts if _is_changed(program, part)}
+        is_a_check = any(isinstance(part, ast.Raise | ast.Assert) or is_exit(part) for part in parts)
+        return not is_a_check and any(_is_built_by(program, each, last) for each in changed if each)
     # One formula may be followed by more, but a value for each case is usually the answer.
     is_complete = isinstance(last, ast.If) and bool(last.orelse)
     return is_complete and any(store.statement.lineno > last.lineno for store in lost)
+
+
+def _is_built_by(program: Program, variable: Variable, loop: Loop) -> bool:
+    """Whether a variable that the loop changes is started above it, and is not just the loop's counter."""
+    start = program.parent[variable.bindings[0]]
+    if not isinstance(start, ast.Assign) or program.parent[start] is not program.parent[loop]:
+        return False
+    # `+=` on another name for a list changes that list.
+    is_extended = any(isinstance(program.parent[each], ast.AugAssign) for each in variable.bindings)
+    if is_extended and isinstance(start.value, ast.Name | ast.Subscript | ast.Attribute):
+        return False
+    return not (isinstance(loop, ast.While) and mentions(loop.test, variable.name))
 
 
 def _is_changed(program: Program, node: ast.AST) -> bool:

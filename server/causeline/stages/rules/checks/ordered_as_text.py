@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from causeline.core import Label, Mistake
 from causeline.source.inference.comparisons import is_demonstration
@@ -12,17 +13,18 @@ from causeline.source.program import Program
 from causeline.source.queries import Ordering, called, is_call_of, literals_of, only_value
 
 RULE = "ordered-as-text"
+_MOST_PARTS = 100
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _ASKS_FOR_A_NUMBER = re.compile(
     r"(?i)(?<![a-z])(num(ber)?|integer|score|mark|age|price|amount|height|weight|temperature|point|salary|guess"
-    r"|cost|total|value|count|quantity|length|width|distance|speed|size|balance|budget|goal|vote|sale|hour|minute)"
+    r"|cost|total|bid|offer|count|quantity|length|width|distance|speed|balance|budget|goal|vote|sale)"
     r"s?(?![a-z])|[$£€%]|how (old|many|much)|数字|整数|成绩|分数|年龄"
 )
 _ASKS_FOR_OTHER_TEXT = re.compile(r"(?i)name|word|letter|phone|date|string|text|\bid\b")
 
 
-_SPEAKS_OF_TEXT = re.compile(
-    r"(?i)alphabet|dictionary|lexico|before|after|earlier|later|order|name|word|letter|char|str|text|lower|upper|:mm|[^\x00-\x7f]"
+_SPEAKS_OF_SIZE = re.compile(
+    r"(?i)(bigg|larg|great|high|small|low|old|young|tall|heavi|cheap|fast)(er|est)\b"
 )
 
 
@@ -40,7 +42,7 @@ def check(program: Program) -> Iterator[Mistake]:
         if texts := _misordered(program, node, visits[0]):
             small, large = map(repr, texts)
             yield program.mistake(RULE, Label.LOGIC_ERROR, node, None, "written", small=small, large=large)
-        elif all(_are_typed_numbers(program, _ordered(visit)) for visit in visits):
+        elif all(_are_typed_numbers(program, node, _ordered(visit)) for visit in visits):
             typed = next(value for value in _ordered(visits[0]) if value.origin is Origin.TYPED_IN)
             yield program.mistake(RULE, Label.LOGIC_ERROR, node, typed.source)
         elif source := _split_numbers(program, node):
@@ -58,7 +60,7 @@ def _ordered(visit: Visit) -> Sequence[Value]:
     return [item_of(collection)] if collection else given
 
 
-def _are_typed_numbers(program: Program, values: Sequence[Value]) -> bool:
+def _are_typed_numbers(program: Program, node: ast.AST, values: Sequence[Value]) -> bool:
     if any(value.kind is not str or value.marked(Trait.CHARACTER) for value in values):
         return False
     typed = [value for value in values if value.origin is Origin.TYPED_IN]
@@ -69,9 +71,8 @@ def _are_typed_numbers(program: Program, values: Sequence[Value]) -> bool:
     if any(len(text) > 1 for text in written):
         return True
     asked = " ".join(_question(program, value) for value in typed)
-    # Two typed texts are seldom put in order as texts unless the program says that they are words.
     prompts = {value.source for value in typed if _has_a_prompt(value.source)}
-    is_a_pair = len(prompts) > 1 and not any(map(_SPEAKS_OF_TEXT.search, _all_words(program)))
+    is_a_pair = len(prompts) > 1 and _speaks_of_size(program, node)
     is_number = (is_a_pair or _ASKS_FOR_A_NUMBER.search(asked)) and not _ASKS_FOR_OTHER_TEXT.search(asked)
     return bool(is_number) and not {"0", "1", "9"}.intersection(written)
 
@@ -80,9 +81,11 @@ def _has_a_prompt(node: ast.AST | None) -> bool:
     return isinstance(node, ast.Call) and is_call_of(node, "input") and bool(node.args)
 
 
-def _all_words(program: Program) -> Iterator[str]:
-    yield from program.scopes.words
-    yield from (node.value for node in program.nodes(ast.Constant) if isinstance(node.value, str))
+def _speaks_of_size(program: Program, node: ast.AST) -> bool:
+    """Whether the node's statement, or a branch of it, has a name or a text such as "bigger"."""
+    parts = islice(ast.walk(program.scopes.statement_of(node)), _MOST_PARTS)
+    words = (getattr(part, "id", None) or getattr(part, "value", None) for part in parts)
+    return any(isinstance(word, str) and _SPEAKS_OF_SIZE.search(word) for word in words)
 
 
 def _split_numbers(program: Program, node: ast.Compare | ast.Call) -> ast.expr | None:

@@ -7,7 +7,7 @@ from causeline.core import Label, Line, Mistake
 from causeline.source.cells import has_cells
 from causeline.source.dead_stores import can_see_every_read
 from causeline.source.program import Program
-from causeline.source.queries import called_name, line_of, loops_around, start_of
+from causeline.source.queries import called_name, line_of, loops_around, start_of, variables_in
 from causeline.source.scopes import Variable, walk_frame
 
 IS_GENERAL = True
@@ -59,7 +59,7 @@ def _loss(program: Program, loop: ast.For, variable: Variable, first: ast.AST) -
             return "parameter", compared
     elif (
         not isinstance(owner, ast.Assign)
-        or not _is_worked_out(owner.value)
+        or not _is_worked_out(program, owner.value, loop)
         or has_cells(program)
         or program.parent[owner] not in scopes.ancestors(loop)
     ):
@@ -69,9 +69,12 @@ def _loss(program: Program, loop: ast.For, variable: Variable, first: ast.AST) -
     return ("after", uses[0]) if uses else None
 
 
-def _is_worked_out(value: ast.expr) -> bool:
-    """Whether the value is more than a stand-in for the case that the loop has no items."""
-    return any(isinstance(part, ast.Name) for part in ast.walk(value))
+def _is_worked_out(program: Program, value: ast.expr, loop: ast.For) -> bool:
+    """Whether the value is more than a constant or a first item, which stands in if the loop has none."""
+    is_an_item = set(variables_in(program.scopes, value)).intersection(
+        variables_in(program.scopes, loop.iter)
+    )
+    return not is_an_item and any(isinstance(part, ast.Name) for part in ast.walk(value))
 
 
 def _is_typed(statement: ast.AST) -> bool:

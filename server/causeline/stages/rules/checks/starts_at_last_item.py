@@ -37,6 +37,9 @@ def check(program: Program) -> Iterator[Mistake]:
         owner = scopes.variable.get(items[0].value)
         if not owner or program.flow.value_of(items[0].value).kind is dict:
             continue
+        # A list that grows in the loop has another last item on each pass.
+        if any(isinstance(node, ast.Attribute) and scopes.variable.get(node.value) is owner for node in body):
+            continue
         is_meant = _GOES_ROUND.search(getattr(scopes.frame_of(loop), "name", "") + " ".join(_names(body)))
         if not is_meant and (len(reads) > len(items) or any(_keeps_order(program, each) for each in items)):
             yield program.mistake(
