@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from causeline.core import Document, Fact, Mistake
 from causeline.sandbox import Crash, Session, Watch
+from causeline.sandbox.trace import Trace
 from causeline.source.program import Program
 from causeline.source.queries import node_at
 from causeline.source.scopes import Scopes
-from causeline.stages.cause.trace import Trace
 from causeline.stages.run.failure import Failure
 
 

@@ -7,9 +7,9 @@ from itertools import zip_longest
 
 from causeline.core import Fact, Line, Mistake, Note, Span
 from causeline.sandbox import Role
+from causeline.sandbox.trace import Event, Trace, name_of
 from causeline.source.queries import called_method, is_call_of
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.trace import Event, Trace, name_of
 
 _LONGEST_PATH = 60
 _STEPS_AT_EACH_END = 2

@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 
 from causeline.core import Mistake
+from causeline.sandbox.trace import Event
 from causeline.source.queries import is_never_changed
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import code_with_values, path_to_input, path_to_method, with_steps
-from causeline.stages.cause.trace import Event
 
 _NOT_A_NUMBER = re.compile(
     r"(?:invalid literal for int\(\) with base 10|could not convert string to float): (.*)"

@@ -6,6 +6,7 @@ from types import BuiltinFunctionType, FunctionType, ModuleType, NoneType
 
 from causeline.core import Mistake
 from causeline.sandbox import Author, Role
+from causeline.sandbox.trace import Event
 from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
 from causeline.source.inference.values import UNKNOWN, Method, Origin, Value
 from causeline.source.inference.visits import Context, Visit, operand_nodes
@@ -13,7 +14,6 @@ from causeline.source.queries import called_method, is_call_of, is_division, is_
 from causeline.stages.cause.builtins.objects import blame_member
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to, path_to_file, path_to_input, with_steps
-from causeline.stages.cause.trace import Event
 from causeline.stages.rules.checks import (
     comma_in_number,
     divided_position,

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from causeline.core import Fact, Mistake, Term, near_key
 from causeline.sandbox import Role
+from causeline.sandbox.trace import Event, name_of
 from causeline.source.queries import Loop, called_method, is_call_of, is_stored, mentions, names_a_pair
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to, path_to_file, path_to_input, path_to_method, with_steps
-from causeline.stages.cause.trace import Event, name_of
 
 _CANNOT_ADD = re.compile(r"unsupported operand type\(s\) for \+: '(?:int|float)' and '(\w+)'")
 _CANNOT_JOIN = re.compile(r"sequence item \d+: expected str instance, (\w+) found")

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core import Line, Mistake, near_word
+from causeline.sandbox.trace import Event
 from causeline.source.queries import called_method
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.trace import Event
 
 
 def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mistake:

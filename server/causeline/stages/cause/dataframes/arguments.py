@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from causeline.core import near_word
 from causeline.sandbox import Role
+from causeline.sandbox.trace import Event
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import replacing, with_options
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, said, step, unless_here
 from causeline.stages.cause.dataframes.provenance import operands_of, place_of, sources, trace_back
 from causeline.stages.cause.dataframes.values import is_sized, shape_facts
-from causeline.stages.cause.trace import Event
 
 _UNKNOWN = re.compile(r"unexpected keyword argument '(\w+)'|keyword '?(\w+)'? is not recognized")
 _REFUSED = re.compile(r"The '(\w+)' parameter of (\w+)")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from causeline.core import near_word
+from causeline.sandbox.trace import Event
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, method_call, replacing, skipping, with_options
@@ -12,7 +13,6 @@ from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis,
 from causeline.stages.cause.dataframes.provenance import data_in, place_of, trace_back
 from causeline.stages.cause.dataframes.suspects import option_repairs
 from causeline.stages.cause.dataframes.values import is_empty, is_loading, is_table, listed, option, words_in
-from causeline.stages.cause.trace import Event
 
 _ABOUT_A_COLUMN = re.compile(
     r"Could not interpret|Usecols do not|'DataFrame' object has no attr|not a column|Missing column"

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from causeline.core import Fact
 from causeline.sandbox import Role
+from causeline.sandbox.trace import Event
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, inverting, method_call, replacing, with_options
@@ -30,7 +31,6 @@ from causeline.stages.cause.dataframes.values import (
     option,
     text_columns,
 )
-from causeline.stages.cause.trace import Event
 
 _ABOUT_GAPS = re.compile(r"\bNaNs?\b|\bNA\b|\bnans?\b|non-finite|missing values|SVD did not converge")
 _ABOUT_TEXT = re.compile(

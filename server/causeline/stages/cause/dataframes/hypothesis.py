@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from causeline.core import Fact, Line, Mistake, Note, Span
+from causeline.sandbox.trace import Event
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair
 from causeline.stages.cause.dataframes.provenance import name_along, place_of
 from causeline.stages.cause.dataframes.values import shape_facts
-from causeline.stages.cause.trace import Event
 
 Step = tuple[Span, Note]
 

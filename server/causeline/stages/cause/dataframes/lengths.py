@@ -8,6 +8,7 @@ from itertools import combinations
 
 from causeline.core import Fact
 from causeline.sandbox import Role
+from causeline.sandbox.trace import Event, name_of
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, inverting, replacing
@@ -22,7 +23,6 @@ from causeline.stages.cause.dataframes.hypothesis import (
 from causeline.stages.cause.dataframes.provenance import data_in, operands_of, place_of, sources, trace_back
 from causeline.stages.cause.dataframes.suspects import undoing
 from causeline.stages.cause.dataframes.values import is_sized, is_table, shape_of, words_in
-from causeline.stages.cause.trace import Event, name_of
 
 _ABOUT_LENGTHS = re.compile(
     r"inconsistent numbers|length|same size|same first dim|equal len|shape mismatch|broadcast|Shape of passed"

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from causeline.sandbox import Role, Snapshot
+from causeline.sandbox.trace import Event, Trace
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.values import is_empty, is_table
-from causeline.stages.cause.trace import Event, Trace
 
 _MOST_LOOKED_AT = 60
 _LONGEST_CHAIN = 300

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from causeline.sandbox import Snapshot
+from causeline.sandbox.trace import Event
 from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import replacing
@@ -20,7 +21,6 @@ from causeline.stages.cause.dataframes.hypothesis import (
 from causeline.stages.cause.dataframes.provenance import operands_of, place_of, sources, trace_back
 from causeline.stages.cause.dataframes.suspects import undoing
 from causeline.stages.cause.dataframes.values import shape_facts, shape_of
-from causeline.stages.cause.trace import Event
 
 _NEEDS_TWO = re.compile(r"Expected 2D array|Expected a 2-dimensional|must be 2.dimensional|Must pass 2-d")
 _NEEDS_ONE = re.compile(r"should be a 1d array|must be 1.dimensional|must be 1-?D")

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 
 from causeline.sandbox import Role
+from causeline.sandbox.trace import name_of
 from causeline.source.queries import called
 from causeline.stages.cause.builtins.files import blame_encoding
 from causeline.stages.cause.crash_context import CrashContext
@@ -20,7 +21,6 @@ from causeline.stages.cause.dataframes.hypothesis import (
 )
 from causeline.stages.cause.dataframes.provenance import operands_of
 from causeline.stages.cause.dataframes.values import is_loading, option, shape_facts
-from causeline.stages.cause.trace import name_of
 
 _CONVERSIONS = ("flatten", "ravel", "reshape", "squeeze", "transpose", "astype", "tolist", "to_frame")
 _MOST_SHOWN = 3

@@ -5,8 +5,8 @@ import re
 
 from causeline.core import Fact, Term
 from causeline.sandbox import Snapshot
+from causeline.sandbox.trace import Event
 from causeline.source.queries import called
-from causeline.stages.cause.trace import Event
 
 _TEXT_TYPE = re.compile(r"object|str|category|[<>|][US]\d")
 _MOST_NAMES_SHOWN = 12
