@@ -183,6 +183,14 @@ def test_the_model_never_overrules_another_stage():
     assert shown(*suspicion, was_tested=True) == shown(*suspicion, compiles=False) == []
 
 
+def test_a_crash_that_was_blamed_on_the_guess_is_not_suspected():
+    suspicion = suspected(Label.TYPE_ERROR, 0.99)
+    there, elsewhere = (crash(0, line, certainty=POSSIBLE, doubt=Doubt.INVALID_INPUT) for line in (3, 1))
+
+    assert shown(there, *suspicion) == []
+    assert shown(elsewhere, *suspicion) == [("model-suspicion", 3, LIKELY)]
+
+
 def test_a_suspicion_needs_the_threshold_and_stands_on_the_likeliest_line():
     [suspicion] = decide(suspected(Label.VALUE_ERROR, 0.85), FileFacts()).mistakes
 

@@ -243,7 +243,12 @@ def _with_suspicion(
     )
     # A rehearsal got past the line, so there are values of the right type for it.
     is_cleared = chosen is suspected and label is Label.TYPE_ERROR and line in facts.finished_lines
-    if is_cleared or chosen.mistake.rule in facts.rules_off:
+    # Nor is a crash suspected that the rehearsal has seen there, and blamed on its own guess.
+    is_excused = chosen is suspected and any(
+        run.doubt is Doubt.INVALID_INPUT and (each.mistake.label, run.line) == (label, line)
+        for each, run in _having(FailedRun, candidates)
+    )
+    if is_cleared or is_excused or chosen.mistake.rule in facts.rules_off:
         return found
     return [_with_certainty(chosen, Certainty.LIKELY), *(each for each in found if each is not chosen)]
 
