@@ -13,6 +13,7 @@ from causeline.sandbox.outcome import (
     Guards,
     Outcome,
     Phase,
+    Raised,
     Reason,
     Role,
     Seen,

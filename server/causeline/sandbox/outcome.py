@@ -74,6 +74,15 @@ class Crash:
 
 
 @dataclass(frozen=True)
+class Raised:
+    """An exception in the student's file, caught or not. `frames` lead from where it got to, to its start."""
+
+    exception: str
+    message: str
+    frames: tuple[Frame, ...]
+
+
+@dataclass(frozen=True)
 class Seen:
     """What a watched job did."""
 
@@ -81,6 +90,7 @@ class Seen:
     typed: tuple[tuple[int, str], ...] = ()  # each answer with its line, which is 0 if it wasn't foreseen
     printed: tuple[tuple[int, int], ...] = ()  # each write's line, and the length of the output after it
     returned_from: int | None = None  # the line on which the test's last call of the student's code ended
+    errors: tuple[Raised, ...] = ()  # the first NameErrors, TypeErrors and AttributeErrors
     steps: int = 0  # how many times a line ran
     jumps: frozenset[tuple[int, int]] = frozenset()  # each line that ran, after the one before it (or 0)
     unread: int = 0  # how many words of its input were left over

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
+from itertools import pairwise
 
 from causeline.sandbox import Entry, Role, Snapshot
 from causeline.source.queries import end_of, line_of, start_of
@@ -40,9 +41,10 @@ class Event:
 class Trace:
     def __init__(self, scopes: Scopes, log: Sequence[Entry]) -> None:
         self.scopes = scopes
+        # Before Python 3.12 an f-string's parts have the place of the whole, which must win.
         nodes = {
             ((*start_of(node), *end_of(node)), not isinstance(node, ast.stmt)): node
-            for node in scopes.nodes()
+            for node in reversed(scopes.scope_of)
             if hasattr(node, "end_col_offset")
         }
         self.events = [
@@ -50,6 +52,10 @@ class Trace:
             for entry in log
             if (node := nodes.get((entry.place, entry.role is not Role.RETURNED)))
         ]
+        # A call takes a moment of its own. A longer gap is where the log has dropped entries.
+        gaps = (later.moment for earlier, later in pairwise(log) if later.moment - earlier.moment > 2)
+        self.complete_from = max(gaps, default=0)
+        """The moment from which no event is missing."""
         self._by_key: dict[object, list[Event]] = defaultdict(list)
         for event in self.events:
             self._by_key[event.node, event.role].append(event)

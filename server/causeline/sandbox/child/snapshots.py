@@ -9,6 +9,7 @@ _MOST_ITEMS = 8
 _MOST_NAMES = 200
 _MOST_LABELS = 20
 _LONGEST_TEXT = 70
+_LONGEST_KEPT_ALIVE = 100
 SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
 _DATA_LIBRARIES = ("pandas", "numpy", "scipy")
@@ -18,7 +19,9 @@ def capture(value: Any, *, in_detail: bool) -> Any:
     """Return what `describe` needs later of a value that may change. `SCALARS` need no capture."""
     kind = type(value)
     if kind in _BRACKETS:
-        return kind, len(value), list(islice(value.items() if kind is dict else value, _MOST_ITEMS))
+        items = list(islice(value.items() if kind is dict else value, _MOST_ITEMS))
+        # While a collection lives no other gets its id, so the log tells a shared one from two alike.
+        return kind, len(value), items, value if len(value) <= _LONGEST_KEPT_ALIVE else None
     library = str(getattr(kind, "__module__", "")).partition(".")[0]
     facts: dict[str, Any] = {"kind": kind.__name__, "library": library, "text": f"<{kind.__name__}>"}
     if in_detail and library in _DATA_LIBRARIES:
@@ -32,7 +35,7 @@ def capture(value: Any, *, in_detail: bool) -> Any:
 def likeness(captured: Any) -> object:
     """Return a key that is equal only for captures with the same description, while all are alive."""
     if type(captured) is tuple:
-        kind, length, items = captured
+        kind, length, items, _ = captured
         return kind, length, *map(id, items)
     is_only_named = type(captured) is dict and captured["library"] not in _DATA_LIBRARIES
     return (captured["kind"], captured["library"]) if is_only_named else id(captured)
@@ -44,7 +47,7 @@ def describe(captured: Any) -> dict[str, Any]:
     if type(captured) is not tuple:
         length = len(captured) if isinstance(captured, (str, bytes)) else None
         return {"kind": type(captured).__name__, "text": short_text(captured), "length": length}
-    kind, length, items = captured
+    kind, length, items, _ = captured
     keys = [key for key, _ in items] if kind is dict else items
     return {
         "kind": kind.__name__,

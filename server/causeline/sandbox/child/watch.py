@@ -6,16 +6,19 @@ import io
 import os
 import sys
 from contextlib import suppress
-from types import FrameType
+from types import FrameType, TracebackType
 from typing import Any
 
+from .frames import traceback_steps
 from .job import Job
 from .report import Report
 
 _MOST_ANSWERS = 60
 _MOST_READS_AT_END = 3
 _MOST_WRITES = 2000
+_MOST_ERRORS = 30
 _UNFORESEEN = 0
+_ERRORS_OF_CODE = (NameError, UnboundLocalError, TypeError, AttributeError)
 
 
 class Watcher:
@@ -27,7 +30,8 @@ class Watcher:
         self._lines: set[int] = set()
         self._typed: list[tuple[int, str]] = []
         self._printed: list[tuple[int, int]] = []
-        self._reads = self._characters = 0
+        self._errors: dict[object, dict[str, Any]] = {}
+        self._reads = self._characters = self._error_events = 0
         self._returned_from: int | None = None
 
     def install(self) -> None:
@@ -75,6 +79,18 @@ class Watcher:
             self._printed.append((frame.f_lineno if frame else 0, self._characters))
         return written
 
+    def _note_error(self, error: BaseException, traceback: TracebackType) -> None:
+        """Note an exception as it enters a frame. The last note for its place says how far it got."""
+        self._error_events += 1
+        steps = traceback_steps(traceback)
+        said = error.args[0] if error.args else None
+        if steps and steps[-1][0].f_code.co_filename == self._job.filename and type(said) is str:
+            self._errors[steps[-1][1:]] = {
+                "exception": type(error).__name__,
+                "message": said[:200].encode(errors="backslashreplace").decode(),
+                "frames": self._report.authors.program_frames(steps),
+            }
+
     def _tracer(self) -> Any:
         """Return the trace function. It runs for every line, and closures are quicker than methods."""
         filename, report = self._job.filename, self._report
@@ -83,7 +99,7 @@ class Watcher:
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
             return on_step if frame.f_code.co_filename == filename else None
 
-        def on_step(frame: FrameType, event: str, argument: object) -> Any:
+        def on_step(frame: FrameType, event: str, argument: Any) -> Any:
             nonlocal steps_left
             if event == "line":
                 note_line(frame.f_lineno)
@@ -92,6 +108,11 @@ class Watcher:
                     report.give_up(frame)
             elif event == "return" and report.phase == "test":
                 self._returned_from = frame.f_lineno
+            elif (
+                event == "exception" and argument[0] in _ERRORS_OF_CODE and self._error_events < _MOST_ERRORS
+            ):
+                with suppress(RecursionError):  # The program must not meet one of ours.
+                    self._note_error(*argument[1:])
             return on_step
 
         return on_call
@@ -104,6 +125,7 @@ class Watcher:
             "typed": self._typed,
             "printed": self._printed,
             "returned_from": self._returned_from,
+            "errors": list(self._errors.values()),
         }
 
 
