@@ -34,6 +34,7 @@ from causeline.stages.model import predict, suspicions
 from causeline.stages.model.features import Features, extract_features
 from causeline.stages.model.prediction import Prediction
 from causeline.stages.rules import apply_rules, apply_rules_to_runs
+from causeline.stages.rules.runs import Runs
 from causeline.stages.run.coverage import gap_in
 from causeline.stages.run.observing import Observations, observe
 from causeline.stages.run.reporting import candidates_in
@@ -72,7 +73,8 @@ class Analysis:
             if not self.observed:
                 self._take(Stage.RUN, self._run)
         if self._runs.runs and Stage.RULES in self.answered and not self.parsed.mistakes:
-            self._take(Stage.RULES, lambda: apply_rules_to_runs(self.parsed, self._runs.runs))
+            runs = Runs(self._runs.runs, self.session, self.parsed.program)
+            self._take(Stage.RULES, lambda: apply_rules_to_runs(self.parsed, runs))
         if failures := self._winners(FailedRun):
             self._take(Stage.CAUSE, lambda: trace_causes(self.session, self._runs, failures))
         # The model takes as long as the runs did, and seldom adds a suspicion to a clear answer.

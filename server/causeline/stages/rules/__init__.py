@@ -15,12 +15,14 @@ from types import ModuleType
 
 from causeline.config.course import Assignment
 from causeline.core import Mistake
+from causeline.core.cancel import CancelledError
 from causeline.core.candidate import Candidate, FileName, RuleMatch
-from causeline.sandbox import Run
+from causeline.core.errors import UnavailableError
 from causeline.source.program import Program
 from causeline.source.queries import line_of
 from causeline.stages.rules import checks
 from causeline.stages.rules.constructs import violations
+from causeline.stages.rules.runs import Runs
 from causeline.stages.rules.shadowing import name_warning
 from causeline.stages.syntax.parsed import Parsed
 
@@ -47,7 +49,7 @@ def apply_rules(parsed: Parsed, assignment: Assignment | None) -> list[Candidate
     return candidates
 
 
-def apply_rules_to_runs(parsed: Parsed, runs: Sequence[Run]) -> list[Candidate]:
+def apply_rules_to_runs(parsed: Parsed, runs: Runs) -> list[Candidate]:
     """Return what the rules find in runs of the program as it is written."""
     return _candidates(parsed, list(_matches("check_runs", parsed.program, runs)), was_seen=True)
 
@@ -78,6 +80,8 @@ def _matches(function: str, *arguments: object) -> Iterator[tuple[ModuleType, Mi
         try:
             for mistake in islice(getattr(module, function)(*arguments), _MOST_OF_A_RULE):
                 yield module, mistake
+        except (CancelledError, UnavailableError):
+            raise
         except Exception:
             _log.exception("The rule in %s failed", module.__name__)
 

@@ -4,14 +4,13 @@ from causeline.core import Document, Fact, Mistake, Note, Span
 from causeline.core.candidate import Candidate, FailedRun
 from causeline.core.mistake import CLASSIC_EXERCISE, CRASH, ENDLESS_RUN, WRONG_ANSWER
 from causeline.sandbox import Crash, Ending, Frame, Session
+from causeline.stages.rules.runs import as_typed, guess_notes
 from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.course_tests import mismatch_in, watched
 from causeline.stages.run.differences import differences
 from causeline.stages.run.failure import ENDLESS, Failure, counts_at
 from causeline.stages.run.observing import Observations
 from causeline.stages.run.signature_mismatch import signature_mismatch
-
-_MOST_ANSWERS_SHOWN = 8
 
 
 def candidates_in(observed: Observations, session: Session, document: Document) -> list[Candidate]:
@@ -126,24 +125,18 @@ def _answering_line(failure: Failure, document: Document) -> int:
 
 def _circumstances(failure: Failure) -> list[Note]:
     """Return notes on the call and the input that show the failure."""
-    job, test = failure.run.job, failure.test
+    test = failure.test
     if test is None:
-        typed = [part for line, text in failure.run.outcome.seen.typed if line for part in text.split("\n")]
-        notes = [Note("run.guessed-call", {"call": job.call})] if job.call else []
-        return notes + ([Note("run.guessed-input", {"input": _listed(typed)})] if typed else [])
+        return guess_notes(failure.run)
     if isinstance(test, ClassicCheck):
         return test.notes(failure.run.outcome)
     if failure.is_own_input:
-        listed = _listed(test.stdin.splitlines())
+        listed = as_typed(test.stdin.splitlines())
         return [Note("run.own-input", {"input": listed}) if listed else Note("run.own-input-empty")]
     facts: dict[str, Fact] = {"number": failure.number}
     notes = []
     if code := test.call or test.code:
         notes.append(Note("run.test-runs", facts | {"code": " ⏎ ".join(code.strip().split("\n"))}))
     if test.stdin:
-        notes.append(Note("run.test-types", facts | {"input": _listed(test.stdin.splitlines())}))
+        notes.append(Note("run.test-types", facts | {"input": as_typed(test.stdin.splitlines())}))
     return notes or [Note("run.test-has-no-input", facts)]
-
-
-def _listed(lines: list[str]) -> str:
-    return " ⏎ ".join(lines[:_MOST_ANSWERS_SHOWN]) + (" ⏎ …" if len(lines) > _MOST_ANSWERS_SHOWN else "")
