@@ -1,17 +1,28 @@
-"""A `while` loop whose test depends only on variables that the loop never changes."""
+"""A `while` loop that never ends, as its code shows or as the values of a run do."""
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from causeline.core import Label, Mistake
+from causeline.sandbox import Ending, Run
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.inference.values import NUMBER_KINDS
 from causeline.source.program import Program
-from causeline.source.queries import Ordering, can_leave, changes_an_object, is_call_of, is_in_try
+from causeline.source.queries import Ordering, can_leave, changes_an_object, is_call_of, is_exit, is_in_try
 from causeline.source.scopes import bound_name, walk_frame
+from causeline.stages.rules.loops.blame import Stuck, why_stuck
+from causeline.stages.rules.loops.exits import Exits
+from causeline.stages.rules.loops.passes import Passes
+from causeline.stages.rules.runs import Runs, guess_notes
 
 RULE = "endless-loop"
 _PURE_PARTS = (ast.Name, ast.Constant, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
+_STOPPED = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
+# The log of the first holds a short loop from its start. The second gives a slow one time to settle.
+_STEPS = (500, 15_000)
+_LARGEST_LOOP = 1500
+_ACTING_FROM_OUTSIDE = frozenset({"Thread", "Timer", "signal", "KeyboardInterrupt"})
 
 PREDICTS_ENDLESS_RUN = True
 
@@ -34,6 +45,72 @@ def check(program: Program) -> Iterator[Mistake]:
             names = dict.fromkeys(map(program.code, sorted(reads, key=lambda read: read.col_offset)))
             variant = "several" if len(names) > 1 else ""
             yield program.mistake(RULE, Label.LOGIC_ERROR, loop.test, None, variant, names=", ".join(names))
+
+
+def check_runs(program: Program, runs: Runs) -> Iterator[Mistake]:
+    stopped = [run for run in runs if _was_stopped(run) and _loops_running(program, run)]
+    if not stopped or not program.scopes.words.isdisjoint(_ACTING_FROM_OUTSIDE):
+        return
+    # One run for each loop is enough.
+    for run in {_loops_running(program, run)[-1]: run for run in reversed(stopped)}.values():
+        if found := _find_stuck(program, runs, run):
+            loop, stuck = found
+            notes = guess_notes(run) if run.job.watch else []
+            if not notes or stuck.suits_any_input or _stops_every_guess(program, runs, run, loop):
+                facts = stuck.facts
+                mistake = program.mistake(
+                    RULE, Label.LOGIC_ERROR, loop.test, stuck.cause, stuck.variant, **facts
+                )
+                yield replace(mistake, notes=tuple(notes))
+
+
+def _was_stopped(run: Run) -> bool:
+    """Whether a run met a limit, or a rehearsal's used up all its answers."""
+    crash = run.outcome.crash
+    return run.outcome.ending in _STOPPED or bool(run.job.watch and crash and crash.exception == "EOFError")
+
+
+def _loops_running(program: Program, run: Run) -> list[ast.While]:
+    """Return the `while` loops in which a run ended, innermost first."""
+    return [
+        loop
+        for frame in reversed(run.outcome.frames)
+        for loop in reversed(list(program.nodes(ast.While)))
+        if loop.lineno <= frame.line <= (loop.end_lineno or 0)
+    ]
+
+
+def _find_stuck(program: Program, runs: Runs, run: Run) -> tuple[ast.While, Stuck] | None:
+    loops = [loop for loop in dict.fromkeys(_loops_running(program, run)) if _is_worth_a_run(program, loop)]
+    for steps in _STEPS if loops else ():
+        if not (replay := runs.replay(run, steps)):
+            break
+        for loop in (each for each in _loops_running(program, replay.run) if each in loops):
+            passes = Passes.of(replay.trace, loop)
+            if stuck := why_stuck(Exits(program, loop, passes.has_run, passes.may_be_changed), passes):
+                return loop, stuck
+    return None
+
+
+def _is_worth_a_run(program: Program, loop: ast.While) -> bool:
+    """Whether the loop is meant to end, and not when the user, a clock or chance says so."""
+    exits = Exits(program, loop, lambda part: True, lambda variable: False)
+    if len(exits.nodes) > _LARGEST_LOOP or not exits.can_be_followed or not exits.conditions:
+        return False
+    calls = (node for part in exits.parts for node in ast.walk(part) if isinstance(node, ast.Call))
+    return all(exits.is_repeatable(call) or is_exit(call) for call in calls if not _is_leaving(exits, call))
+
+
+def _is_leaving(exits: Exits, call: ast.Call) -> bool:
+    return isinstance(exits.program.scopes.statement_of(call), ast.Return | ast.Raise)
+
+
+def _stops_every_guess(program: Program, runs: Runs, run: Run, loop: ast.While) -> bool:
+    """Whether several guesses are stuck in the loop, and none has been through it."""
+    entered = [each for each in runs if loop.body[0].lineno in each.outcome.seen.lines]
+    stuck = [each for each in entered if _was_stopped(each) and loop in _loops_running(program, each)]
+    guesses = {(each.job.call, each.outcome.seen.typed) for each in stuck}
+    return len(stuck) == len(entered) and (len(guesses) > 1 or (run.job.call or "").endswith("()"))
 
 
 def _step_away(program: Program, loop: ast.While) -> ast.AugAssign | None:
