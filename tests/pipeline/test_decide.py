@@ -186,8 +186,9 @@ def test_the_model_never_overrules_another_stage():
 def test_a_crash_that_was_blamed_on_the_guess_is_not_suspected():
     suspicion = suspected(Label.TYPE_ERROR, 0.99)
     there, elsewhere = (crash(0, line, certainty=POSSIBLE, doubt=Doubt.INVALID_INPUT) for line in (3, 1))
+    on_none = crash(0, 1, "TypeError: 'NoneType' object is not iterable", POSSIBLE, doubt=Doubt.INVALID_INPUT)
 
-    assert shown(there, *suspicion) == []
+    assert shown(there, *suspicion) == shown(on_none, *suspicion) == []
     assert shown(elsewhere, *suspicion) == [("model-suspicion", 3, LIKELY)]
 
 

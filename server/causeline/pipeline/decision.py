@@ -243,10 +243,12 @@ def _with_suspicion(
     )
     # A rehearsal got past the line, so there are values of the right type for it.
     is_cleared = chosen is suspected and label is Label.TYPE_ERROR and line in facts.finished_lines
-    # Nor is a crash suspected that the rehearsal has seen there, and blamed on its own guess.
+    # Nor is a crash suspected that the rehearsal blamed on its own guess. For one on a None, the model may
+    # point at where the None was made instead.
     is_excused = chosen is suspected and any(
-        run.doubt is Doubt.INVALID_INPUT and (each.mistake.label, run.line) == (label, line)
+        run.line == line or "NoneType" in (each.mistake.exception or "")
         for each, run in _having(FailedRun, candidates)
+        if run.doubt is Doubt.INVALID_INPUT and each.mistake.label is label
     )
     if is_cleared or is_excused or chosen.mistake.rule in facts.rules_off:
         return found
