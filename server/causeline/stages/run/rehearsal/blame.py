@@ -3,7 +3,7 @@
 import ast
 
 from causeline.sandbox import Author, Run
-from causeline.source.queries import called, is_unwritten, node_at
+from causeline.source.queries import called, is_unwritten, loops_around, node_at
 from causeline.stages.run.rehearsal.case import Case, Fault, Guessed
 from causeline.stages.run.rehearsal.contents import fault_for_content, has_a_broken_template
 from causeline.stages.run.rehearsal.keys import fault_for_key, looks_up_a_guess
@@ -71,11 +71,37 @@ def _fault_with_guess(case: Case) -> Fault:
     is_from_outside = case.crash.raised_in is not Author.PROGRAM or case.is_a("OSError")
     if is_from_outside and case.uses_a_guess and not case.is_a("RecursionError"):
         return Fault.GUESS
+    if _needs_a_longer_guess(case):
+        return Fault.GUESS
     if case.is_a("KeyError"):
         return fault_for_key(case)
     if case.is_a("IndexError"):
         return fault_for_index(case)
     return fault_for_content(case) if case.is_a("ValueError") else Fault.IF_OFTEN
+
+
+def _needs_a_longer_guess(case: Case) -> bool:
+    """Whether the code takes a fixed number of items from a guess, one by one, and the guess had too few."""
+    takes = (part for part in case.parts() if called(part) in ("pop", "popleft", "popitem", "next"))
+    is_repeated = loops_around(case.scopes, case.node) or len(
+        {each.function for each in case.crash.frames}
+    ) < sum(each.repeats for each in case.crash.frames)
+    has_run_out = (
+        "empty" in case.crash.message or case.is_a("StopIteration") or "pop index" in case.crash.message
+    )
+    is_fixed = any(
+        case.guessed.is_tainted(take)
+        and all(isinstance(each, ast.Constant | ast.UnaryOp) or called(take) == "next" for each in take.args)
+        for take in takes
+        if isinstance(take, ast.Call)
+    )
+    return has_run_out and is_fixed and not is_repeated and not _is_emptied_by_a_loop(case)
+
+
+def _is_emptied_by_a_loop(case: Case) -> bool:
+    """Whether a `while` has taken items too, which would use up a guess of any length."""
+    loops = (node for node in ast.walk(case.scopes.frame_of(case.node)) if isinstance(node, ast.While))
+    return any(called(node) in ("pop", "popleft", "remove") for loop in loops for node in ast.walk(loop))
 
 
 def _fault_for_kind(case: Case) -> Fault:

@@ -123,6 +123,8 @@ class Guesser:
             }
         if kind is list and depth < _DEEPEST:
             return [self.value(shape.at(index), index, depth + 1) for index in range(self._length(shape))]
+        if kind is str and shape.separator and depth < _DEEPEST:
+            return self._text(shape, place, depth)
         if kind is str:
             chosen = self._choose([value for value in shape.compared if isinstance(value, str) and value])
             return self._letters(shape, place) if chosen is None else chosen

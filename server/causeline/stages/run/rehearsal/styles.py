@@ -45,6 +45,12 @@ def edge_cases(guessed: Guessed) -> list[Style]:
     has_any_length = guessed.has(Use.MEASURED) and not guessed.has(Use.COUNT)
     if has_any_length and (may_be_unset or any(_is_walked(guessed, node) for node in guessed.tainted)):
         styles += [_ALL_ALIKE, *_ORDERS]
+    # A `while` may step only past the items that it looks for, and the first guesses hold no others.
+    has_while = any(
+        isinstance(node, ast.While) and guessed.is_tainted(node.test) for node in guessed.flow.scopes.nodes()
+    )
+    if has_while and any(shape.any_part and shape.any_part.compared for shape in guessed.inputs):
+        styles.append(FOR_MORE_LINES[0])
     if any(shape.tested_members and kind_of(shape) is dict for shape in guessed.shapes):
         styles += _WITHOUT_KEYS
     return styles
