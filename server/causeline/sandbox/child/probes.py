@@ -23,6 +23,7 @@ _MADE = (
     ast.ListComp,
     ast.DictComp,
     ast.SetComp,
+    ast.GeneratorExp,
     ast.JoinedStr,
     ast.IfExp,
 )

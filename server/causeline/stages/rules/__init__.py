@@ -14,10 +14,8 @@ from itertools import islice
 from types import ModuleType
 
 from causeline.config.course import Assignment
-from causeline.core import Mistake
-from causeline.core.cancel import CancelledError
+from causeline.core import CancelledError, Mistake, UnavailableError
 from causeline.core.candidate import Candidate, FileName, RuleMatch
-from causeline.core.errors import UnavailableError
 from causeline.source.program import Program
 from causeline.source.queries import line_of
 from causeline.stages.rules import checks

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from causeline.sandbox.session import Run
+from causeline.sandbox import Role, Run
 from causeline.sandbox.trace import Event, Trace
 from causeline.source.program import Program
 from causeline.source.queries import called, is_call_of, line_of
@@ -79,6 +79,15 @@ def _parts(trace: Trace, shown: Event) -> Iterator[tuple[list[Event], bool]]:
 def _ingredients(trace: Trace, event: Event) -> list[Event]:
     """Return what went into a text or a collection, leaving out what only chose or computed it."""
     node = event.node
+    if event.role is Role.CHANGED:
+        match trace.scopes.statement_of(node):
+            case ast.Expr(ast.Call(ast.Attribute(_, "append" | "add" | "insert"), [*_, item])):
+                added = trace.value_of(item, event)
+            case ast.Assign([ast.Subscript()], item):
+                added = trace.value_of(item, event)
+            case _:
+                added = None
+        return list(filter(None, (trace.previous(event), added)))
     if earlier := trace.previous(event):
         return [earlier]
     if isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp):

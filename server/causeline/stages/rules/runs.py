@@ -4,16 +4,15 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from causeline.core.mistake import Mistake, Note
-from causeline.sandbox import Ending, Limits, Watch
-from causeline.sandbox.session import Run, Session
+from causeline.core import Mistake, Note
+from causeline.sandbox import Ending, Limits, Run, Session, Watch
 from causeline.sandbox.trace import Trace
 from causeline.source.program import Program
 from causeline.source.queries import line_of
 
 _MOST_ANSWERS_SHOWN = 8
 _MOST_REPLAYS = 5
-_STEPS = 15_000
+_STEPS = 4000
 
 
 @dataclass(frozen=True)
@@ -66,6 +65,7 @@ class Runs:
             run
             for run in self.rehearsed
             if not lines.isdisjoint(run.outcome.seen.lines)
+            and (run.outcome.ending in (Ending.FINISHED, Ending.CRASHED) or run.outcome.seen.typed)
             and (with_guesses or not guess_notes(run))
             # Work on a data set takes seconds, which is too much to spend on a hunch.
             and run.job.limits.seconds <= Limits().seconds

@@ -20,7 +20,7 @@ RULE = "endless-loop"
 _PURE_PARTS = (ast.Name, ast.Constant, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
 _STOPPED = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
 # The log of the first holds a short loop from its start. The second gives a slow one time to settle.
-_STEPS = (500, 15_000)
+_STEPS = (500, 8000)
 _LARGEST_LOOP = 1500
 _ACTING_FROM_OUTSIDE = frozenset({"Thread", "Timer", "signal", "KeyboardInterrupt"})
 
@@ -56,6 +56,10 @@ def check_runs(program: Program, runs: Runs) -> Iterator[Mistake]:
         if found := _find_stuck(program, runs, run):
             loop, stuck = found
             notes = guess_notes(run) if run.job.watch else []
+            # A guessed table may have a cycle in it, which real input is promised not to.
+            is_cycle = stuck.variant in ("goes-round", "repeats")
+            if notes and is_cycle and any(isinstance(node, ast.Subscript) for node in ast.walk(loop)):
+                continue
             if not notes or stuck.suits_any_input or _stops_every_guess(program, runs, run, loop):
                 facts = stuck.facts
                 mistake = program.mistake(

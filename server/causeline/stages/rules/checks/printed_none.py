@@ -4,8 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from causeline.core.mistake import Line, Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Line, Mistake
 from causeline.sandbox import Role
 from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
 from causeline.source.program import Program

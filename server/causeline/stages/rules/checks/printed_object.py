@@ -4,8 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.sandbox import Role
 from causeline.source.program import Program
 from causeline.source.queries import calls_of, has_a_result, positional_parameters

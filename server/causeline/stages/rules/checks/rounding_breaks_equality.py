@@ -4,8 +4,7 @@ import ast
 import math
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.source.program import Program
 from causeline.source.queries import is_call_of, is_division
 from causeline.stages.rules.runs import Runs

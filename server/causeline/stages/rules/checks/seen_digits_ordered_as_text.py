@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import permutations
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.sandbox.trace import Event, Trace
 from causeline.source.program import Program
 from causeline.source.queries import Ordering, called_method, is_call_of, is_callee
@@ -35,12 +34,12 @@ def check_runs(program: Program, runs: Runs) -> Iterator[Mistake]:
             )
 
 
-def _orders(program: Program, node: ast.Compare | ast.Call) -> bool:
+def _orders(program: Program, node: ast.expr) -> bool:
     if isinstance(node, ast.Compare):
         kinds = {program.flow.value_of(side).kind for side in (node.left, *node.comparators)}
         return len(node.ops) == 1 and isinstance(node.ops[0], Ordering) and kinds <= {None, str}
     is_ordering = is_call_of(node, "max", "min", "sorted") or called_method(node) == "sort"
-    return is_ordering and all(keyword.arg != "key" for keyword in node.keywords)
+    return is_ordering and all(keyword.arg != "key" for keyword in getattr(node, "keywords", ()))
 
 
 def _misordered(trace: Trace, result: Event) -> tuple[str, str] | None:

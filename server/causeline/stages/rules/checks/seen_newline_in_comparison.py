@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Mistake
 from causeline.sandbox import Snapshot
 from causeline.source.program import Program
 from causeline.stages.rules.runs import Runs

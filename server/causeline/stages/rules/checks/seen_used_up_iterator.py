@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Line, Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Line, Mistake
+from causeline.sandbox import Role
 from causeline.sandbox.trace import Event
 from causeline.source.program import Program
 from causeline.source.queries import called, can_leave, loops_around
@@ -25,11 +25,17 @@ def check_runs(program: Program, runs: Runs) -> Iterator[Mistake]:
         return
     drained: dict[Event, Event] = {}
     for event in replay.trace.events:
-        if event.value.kind not in _KINDS or not isinstance(event.node, ast.Name):
+        if (
+            event.role is not Role.READ
+            or event.value.kind not in _KINDS
+            or not isinstance(event.node, ast.Name)
+        ):
             continue
         if not (_drains(program, event.node) or _takes_from(program, event.node)):
             continue
         origin = replay.trace.lineage(event)[-1]
+        if origin.moment < replay.trace.complete_from:
+            continue  # The log may have lost a later binding, to a new object with the same id.
         is_lesson = "[]" in program.document.lines[event.line - 1].partition("#")[2]
         if (
             (first := drained.get(origin))

@@ -8,10 +8,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from causeline.core.mistake import Fact, Line, Mistake, Term
-from causeline.core.taxonomy import Label
+from causeline.core import Fact, Label, Line, Mistake, Term
 from causeline.sandbox import Role
-from causeline.sandbox.trace import Event
+from causeline.sandbox.trace import Event, Trace
 from causeline.source.program import Program
 from causeline.source.queries import (
     called,
@@ -234,7 +233,12 @@ def _one_for_every_call(program: Program, changes: Changes, default: ast.expr) -
     # The calls that a recursion makes belong to the first.
     first_end = next((each.moment for each in ends), None)
     again = next(
-        (each for each in given if first_end and each.moment > first_end and not trace.previous(each)), None
+        (
+            each
+            for each in given
+            if first_end and each.moment > first_end and not _was_passed(trace, each, function)
+        ),
+        None,
     )
     if not again:
         return None
@@ -243,6 +247,11 @@ def _one_for_every_call(program: Program, changes: Changes, default: ast.expr) -
         facts = {"name": parameter.arg, "function": function.name, "value": seen.value.text}
         return _found(program, "default", default, changes.to(made)[0], **facts)
     return None
+
+
+def _was_passed(trace: Trace, parameter: Event, function: ast.FunctionDef) -> bool:
+    argument = trace.previous(parameter)
+    return argument is not None and called(trace.scopes.parent[argument.node]) in (function.name, "")
 
 
 def _is_kept_on_purpose(program: Program, variable: Variable, made: Event) -> bool:

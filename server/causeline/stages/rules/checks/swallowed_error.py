@@ -4,11 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from causeline.core.mistake import Line, Mistake
-from causeline.core.spelling import near_word
-from causeline.core.taxonomy import Label
-from causeline.sandbox import Raised, Role
-from causeline.sandbox.session import Run
+from causeline.core import Label, Line, Mistake, near_word
+from causeline.sandbox import Raised, Role, Run
 from causeline.source.program import Program
 from causeline.source.queries import is_callee, mentions, node_at
 from causeline.source.scopes import walk_frame
@@ -71,7 +68,7 @@ def _is_meant_to_fail(program: Program, node: ast.AST, error: Raised, handler: a
         is_slip = near_word(name, known | {"print", "input", "int", "float", "len", "range"}) is not None
         return is_alone and not is_slip and not any(map(program.scopes.variable.get, ast.walk(statement)))
     shows_it = bool(handler.name) and mentions(handler, handler.name or "")
-    has_variables = any(part in program.scopes.variable for part in ast.walk(node))
+    has_variables = any(part in program.scopes.variable for part in ast.walk(node)) or mentions(node, "input")
     return not has_variables or (is_alone and shows_it)
 
 

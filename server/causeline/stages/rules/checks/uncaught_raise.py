@@ -1,10 +1,9 @@
-"""A run ends at the program's own `raise`, which no input led to, or which raises what is no exception."""
+"""A run ends at the program's own `raise`, which no input led to."""
 
 import ast
 from collections.abc import Iterator
 
-from causeline.core.mistake import Line, Mistake
-from causeline.core.taxonomy import Label
+from causeline.core import Label, Line, Mistake
 from causeline.sandbox import Crash
 from causeline.source.program import Program
 from causeline.source.queries import node_at
@@ -36,10 +35,6 @@ def check_runs(program: Program, runs: Runs) -> Iterator[Mistake]:
         node = node_at(program.scopes, crash.frames[-1]) if crash and crash.frames else None
         if not crash or not isinstance(node, ast.Raise) or not node.exc:
             continue
-        if crash.message.startswith("exceptions must derive"):
-            value = program.code(node.exc)
-            yield program.mistake(RULE, Label.TYPE_ERROR, node, None, "no-exception", value=value)
-            return
         is_guessed = run.job.call or run.outcome.seen.typed
         if not is_guessed and _is_always_reached(program, node, crash):
             yield _explain(program, node, crash)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from causeline.core.mistake import Fact
+from causeline.core import Fact
 from causeline.sandbox import Snapshot
 from causeline.source.queries import Ordering, is_callee, start_of
 from causeline.stages.rules.loops.evidence import gaps_between, moves_away, period_of, sides_of
@@ -83,22 +83,23 @@ def _going_round(condition: ast.expr, period: int, exits: Exits, passes: Passes)
     names = _variables(condition, exits, passes)
     stepped = [name for name in names if not set(steps).isdisjoint(exits.steps(name))] or [condition]
     code = exits.program.code
-    facts: dict[str, Fact] = {"test": code(condition), "state": _state(names or [condition], exits, passes)}
-    resets = (step for step in steps if isinstance(step, ast.Assign) and isinstance(step.value, ast.Constant))
-    step = next(resets, steps[-1])
+    facts: dict[str, Fact] = {"test": code(condition), "state": _state(names, exits, passes)}
+    resets = [step for step in steps if isinstance(step, ast.Assign) and isinstance(step.value, ast.Constant)]
+    step = resets[0] if resets else steps[-1]
     facts |= {"step": code(step), "name": code(stepped[0])}
+    if not names:
+        return (
+            Stuck("repeats", condition, {**facts, "period": period})
+            if period > 1
+            else Stuck("same-outcome", step, facts)
+        )
     if len({value.text for value in passes.late_values(stepped[0])}) > 1:
         values = _listed(passes.late_values(stepped[0]), min(period, 5) + 1)
         return Stuck("goes-round", condition, {**facts, "values": values})
     is_conditional = exits.program.parent[step] is not exits.loop
     has_moved = len({event.value.text for event in passes.trace.history(stepped[0])}) > 1
     # Steps that made progress until they could go no further are right, and the test asks too much.
-    if (
-        has_moved
-        and not is_conditional
-        and len(steps) == 1
-        and not isinstance(getattr(step, "value", None), ast.Constant)
-    ):
+    if has_moved and not is_conditional and len(steps) == 1 and step not in resets:
         return Stuck("comes-to-rest", condition, facts)
     is_to_a_middle = is_conditional and isinstance(step, ast.Assign) and isinstance(step.value, ast.Name)
     return Stuck("no-progress", step, facts, is_to_a_middle)
@@ -111,10 +112,10 @@ def _never_changed(conditions: Sequence[ast.expr], exits: Exits, passes: Passes)
         return None  # Only a flag, which keeps a game or a display going until it is closed.
     code, parent = exits.program.code, exits.program.parent
     names = _variables(condition, exits, passes)
-    facts: dict[str, Fact] = {"test": code(condition), "state": _state(names or [condition], exits, passes)}
+    facts: dict[str, Fact] = {"test": code(condition), "state": _state(names, exits, passes)}
     steps = exits.steps(condition)
-    if not steps:
-        return Stuck("stands-still", condition, facts)
+    if not steps or not names:
+        return Stuck("stands-still" if names else "same-outcome", steps[-1] if steps else condition, facts)
     facts["step"] = code(steps[-1])
     for jump in (part for part in exits.slice(condition) if isinstance(part, ast.Continue)):
         choice = parent[jump]

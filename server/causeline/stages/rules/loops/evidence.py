@@ -21,7 +21,10 @@ _STEADY_CALLS = ("len", "append", "round", "abs", "int", "float", "str")
 
 def period_of(condition: ast.AST, exits: Exits, passes: Passes) -> int | None:
     """Return after how many passes all that the condition depends on repeats, or None if it doesn't."""
-    nodes = {node for part in exits.slice(condition) for node in ast.walk(part)}
+    # A flag that nothing sets any more is as settled as the tests around its steps, which are judged too.
+    is_at_rest = isinstance(condition, ast.Name) and not any(map(passes.has_run, exits.steps(condition)))
+    parts = [condition] if is_at_rest else exits.slice(condition)
+    nodes = {node for part in parts for node in ast.walk(part)}
     calls = (node for node in nodes if isinstance(node, ast.Call) and passes.has_run(node))
     follows_calls, inside = any(map(exits.is_own, calls)), set(ast.walk(exits.loop))
     states = []
