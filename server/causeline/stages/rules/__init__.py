@@ -26,6 +26,7 @@ from causeline.stages.syntax.parsed import Parsed
 
 # Explaining one mistake may take a look at the whole program, and nobody reads so many.
 _MOST_OF_A_RULE = 50
+_AFTER_ALL = 10**9
 
 _log = logging.getLogger(__name__)
 
@@ -59,7 +60,8 @@ def _candidates(
         Candidate(
             mistake,
             RuleMatch(
-                moment=moment,
+                # What was only seen comes after the rules that read the code, which name the misconception.
+                moment=moment + _AFTER_ALL * (was_seen and getattr(module, "IS_GENERAL", False)),
                 was_seen=was_seen,
                 is_general=getattr(module, "IS_GENERAL", False),
                 outranks_trace=getattr(module, "OUTRANKS_TRACE", False),
