@@ -166,7 +166,7 @@ def test_an_endless_run_claims_only_the_tests_that_were_run(untraced):
     code = "n = int(input())\nwhile n > 0:\n    print(n)\n    n += 1\n"
     finding = first_finding(code, {"2": "2\n1", "1": "never run"})
 
-    assert (finding.rule, finding.cause.line) == ("endless-run", 4)
+    assert (finding.rule, finding.cause.line) == ("endless-loop", 4)
     assert "A small change to line 4 makes this test pass." in finding.message
 
 
