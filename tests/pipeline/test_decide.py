@@ -101,6 +101,14 @@ def test_a_rule_may_outrank_the_trace_and_other_rules_on_its_place():
     failure = crash(0, 2)
 
     assert shown(other, rule, failure, traced(failure, "wrong-kind", 1)) == [("best", 2, PROVEN)]
+    assert shown(rule, finished_lines={2}) == [("best", 2, LIKELY)]
+
+
+def test_a_possible_mistake_does_not_hide_a_sure_one_on_its_line():
+    unsure = candidate(RuleMatch(), "unsure", certainty=POSSIBLE)
+    sure = candidate(RuleMatch(moment=1), "sure", Label.LOGIC_ERROR, effect=Span(1, 2, 1, 3))
+
+    assert shown(unsure, sure) == [("sure", 1, LIKELY)]
 
 
 def test_only_a_sure_rule_explains_a_wrong_answer():

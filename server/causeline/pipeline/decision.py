@@ -26,7 +26,7 @@ _Evidence = TypeVar("_Evidence")
 
 _MOST_FAILED_RUNS = 5
 _NAMING_WHAT_IS_MISSING = ("NameError", "AttributeError", "KeyError", "FileNotFoundError")
-# Of these, a rule that reads the code tells more than the values of a run.
+# Of these, the code tells more than a run: a name with no value fails whenever it is reached.
 _READ_OFF_THE_CODE = (Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR, Label.RECURSION_ERROR)
 
 
@@ -97,15 +97,17 @@ def _one_for_each_place(candidates: Sequence[Candidate]) -> list[tuple[Candidate
     most_specific: dict[Span, tuple[Candidate, RuleMatch]] = {}
     for pair in sorted(_having(RuleMatch, candidates), key=_precedence):
         most_specific.setdefault(pair[0].mistake.effect, pair)
-    kept, taken = [], set[int | Span]()
-    for each, match in sorted(
+    in_order = sorted(
         most_specific.values(), key=lambda pair: (pair[0].mistake.label is Label.LOGIC_ERROR, pair[1].moment)
-    ):
+    )
+    kept, taken = set[Span](), set[int | Span]()
+    # A merely possible mistake must not take the line of a sure one.
+    for each, match in sorted(in_order, key=lambda pair: not pair[0].mistake.is_error):
         places: set[int | Span] = {each.mistake.effect.line, each.mistake.cause}
         if not match.is_on_repaired_line and taken.isdisjoint(places):
-            kept.append((each, match))
+            kept.add(each.mistake.effect)
             taken |= places
-    return kept
+    return [pair for pair in in_order if pair[0].mistake.effect in kept]
 
 
 def _precedence(pair: tuple[Candidate, RuleMatch]) -> tuple[bool, ...]:
@@ -169,8 +171,8 @@ def _combined(
     crashes = [each.mistake for each in seen if each.mistake.exception]
     lines = {place.line for crash in crashes for place in (crash.cause, crash.effect)}
     predicted = [
-        _with_certainty(each, Certainty.POSSIBLE) if _is_refuted(each.mistake, facts) else each
-        for each, _ in unconfirmed
+        _with_certainty(each, Certainty.POSSIBLE) if _is_refuted(each.mistake, match, facts) else each
+        for each, match in unconfirmed
         if each.mistake.effect.line not in lines
     ]
     # That a function is a classic exercise is only a guess, so an error that a rule has found comes first.
@@ -198,11 +200,7 @@ def _confirmed(rule: Mistake, match: RuleMatch, failure: Candidate) -> Mistake:
     seen = failure.mistake
     # A classic exercise's answer is wrong only if the function is meant to be that exercise.
     certainty = seen.certainty if seen.rule == CLASSIC_EXERCISE else Certainty.PROVEN
-    if (
-        seen.exception
-        and seen.is_explained
-        and not (match.outranks_trace or rule.label in _READ_OFF_THE_CODE)
-    ):
+    if seen.exception and seen.is_explained and not _is_about_the_code(rule, match):
         return replace(seen, certainty=Certainty.PROVEN)
     return replace(
         rule,
@@ -214,9 +212,13 @@ def _confirmed(rule: Mistake, match: RuleMatch, failure: Candidate) -> Mistake:
     )
 
 
-def _is_refuted(rule: Mistake, facts: FileFacts) -> bool:
-    # A name with no value fails whenever it is reached, though the rest of its line may run without it.
-    would_have_crashed = rule.label not in (Label.LOGIC_ERROR, *_READ_OFF_THE_CODE)
+def _is_about_the_code(rule: Mistake, match: RuleMatch) -> bool:
+    """Whether a rule's mistake holds whatever the values, so that a run can neither explain nor clear it."""
+    return match.outranks_trace or rule.label in _READ_OFF_THE_CODE
+
+
+def _is_refuted(rule: Mistake, match: RuleMatch, facts: FileFacts) -> bool:
+    would_have_crashed = rule.label is not Label.LOGIC_ERROR and not _is_about_the_code(rule, match)
     return facts.has_passed_all or (would_have_crashed and rule.effect.line in facts.finished_lines)
 
 
