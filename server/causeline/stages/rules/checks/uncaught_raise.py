@@ -56,6 +56,20 @@ def _explain(program: Program, node: ast.Raise, crash: Crash) -> Mistake:
     if isinstance(choice, ast.If) and node in choice.body:
         test, line = program.code(choice.test), Line(choice.lineno)
         return program.mistake(
-            RULE, label, node, None, "tested", exception=crash.exception, test=test, test_line=line
+            RULE,
+            label,
+            node,
+            _refused_call(program, choice, crash),
+            "tested",
+            exception=crash.exception,
+            test=test,
+            test_line=line,
         )
     return program.mistake(RULE, label, node, exception=crash.exception)
+
+
+def _refused_call(program: Program, guard: ast.If, crash: Crash) -> ast.AST | None:
+    """Return the call whose argument the guard refuses: the guard works, so the value is what to change."""
+    variables = filter(None, map(program.scopes.variable.get, ast.walk(guard.test)))
+    tests_a_parameter = any(isinstance(variable.bindings[0], ast.arg) for variable in variables)
+    return node_at(program.scopes, crash.frames[-2]) if tests_a_parameter and crash.frames[1:] else None
