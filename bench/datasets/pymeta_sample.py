@@ -21,7 +21,7 @@ _CLASSES = tuple(dict.fromkeys(map(_class_of, Label)))
 
 
 class _Row(BaseModel):
-    id: str
+    id: str = Field(coerce_numbers_to_str=True)
     code: str
     label: str
     weight: float = Field(gt=0, allow_inf_nan=False)

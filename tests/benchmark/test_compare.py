@@ -68,7 +68,7 @@ def test_a_rule_that_a_commit_lacks_is_listed(compare, programs, tmp_path, monke
 
 
 def test_saved_answers_serve_only_for_the_same_programs_and_settings(compare, tmp_path, write_jsonl):
-    rows = [{"id": str(n), "code": f"print(a{n})", "label": "NameError", "weight": 1} for n in range(5)]
+    rows = [{"id": n, "code": f"print(a{n})", "label": "NameError", "weight": 1} for n in range(5)]
     write_jsonl(tmp_path / "sample/dev.jsonl", *rows)
     compare(PROJECT, PROJECT, tmp_path / "sample", "--limit", 2)
     answers = saved(tmp_path, "old")
