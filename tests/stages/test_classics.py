@@ -170,3 +170,10 @@ def test_nothing_is_called_once_the_rule_is_off(monkeypatch):
     assert "classic-exercise" in rules_that_can_be_off()
     assert check(PRIME, rules_off=("classic-exercise",)).findings == ()
     assert calls == []
+
+
+def test_a_function_that_follows_no_convention_is_held_to_the_usual_one_on_an_input_that_fits_none():
+    text = "def sort(numbers):\n    i = 0\n    while i < len(numbers):\n        i = i + 1\n"
+    finding = diagnose(Document(text), Settings(trial_seconds=0)).findings[0]
+
+    assert "`sort([1, 3, 2])` should leave `numbers` as `[1, 2, 3]`" in finding.message

@@ -57,7 +57,7 @@ def test_a_run_that_left_something_out_says_what(text, said):
 def test_a_crash_that_is_shown_is_not_put_down_to_a_guess_nor_a_syntax_error_called_run():
     crashed, unread = (diagnose(Document(text), SETTINGS).run for text in ("print(1 / 0)\n", "print(1\n"))
 
-    assert str(crashed.words) == "Not run to the end, so part of the program was only read."
+    assert str(crashed.words) == "Not run to the end, so part of the program is untested."
     assert str(unread.words) == "Not run as it stands: Python can't read it yet."
 
 
@@ -83,3 +83,9 @@ def test_the_terminal_says_that_a_file_was_not_run_in_full(tmp_path, capsys, tex
     assert ("never reached the code that starts on line 3" in printed) == (not options)
     main(["check", str(file), "--format", "json", *options])
     assert json.loads(capsys.readouterr().out)["run"]["complete"] is False
+
+
+def test_the_calls_of_a_classic_exercise_count_as_reaching_its_lines():
+    text = "def is_even(n):\n    if n % 2:\n        return False\n    return True\n\nprint(is_even(2))\n"
+
+    assert diagnose(Document(text), SETTINGS).run.is_complete

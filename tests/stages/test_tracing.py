@@ -88,3 +88,11 @@ def test_the_depth_never_goes_beyond_the_courses(tmp_path, course, asked, given)
     assert bool(finding.steps) == (given is not Depth.NUDGE)
     assert finding.message.endswith("?") == (given is not Depth.FIX)
     assert "ine 4" in finding.message
+
+
+def test_a_runaway_recursion_is_not_said_to_start_at_an_earlier_call_that_ended():
+    text = "def down(n):\n    return 1 if n == 1 else n * down(n - 1)\n\ndown(5) + 1\nprint(down(0))\n"
+    findings = diagnose(Document(text), Settings(trial_seconds=0)).findings
+
+    [message] = [each.message for each in findings if each.rule == "runaway-recursion"]
+    assert "went from `down(-" in message

@@ -68,7 +68,7 @@ class Catalogue:
             if with_cells:
                 phrases = (self.terms["line.in-cell"].format(cell=cell, line=line) for cell, line in places)
                 return self.terms["line.and"].join(phrases)
-            listed = ", ".join(str(line) for _, line in places)
+            listed = self.terms["line.comma"].join(str(line) for _, line in places)
             return self.terms["line.one" if len(lines) == 1 else "line.several"].format(line=listed)
         text = printable(str(fact))
         return text if len(text) <= _LONGEST_FACT else text[: _LONGEST_FACT - 1] + "…"

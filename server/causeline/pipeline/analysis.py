@@ -253,7 +253,7 @@ class Analysis:
             return None
         if self.parsed.mistakes:
             return Note("status.unreadable")
-        gap = gap_in(observed.runs, self.parsed.program)
+        gap = gap_in(observed.runs, self.parsed.program, observed.classic_lines)
         # A crash that is shown is the program's doing, not a guess's.
         is_crash_shown = gap and gap.key == "status.guess-failed" and self._winners(FailedRun)
         return Note("status.unfinished") if is_crash_shown else gap

@@ -11,7 +11,7 @@ _MOST_LINES_NAMED = 4
 _BLOCK_PARTS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 
 
-def gap_in(runs: Sequence[Run], program: Program) -> Note | None:
+def gap_in(runs: Sequence[Run], program: Program, also_reached: set[int]) -> Note | None:
     """Return a sentence on what the watched runs didn't check, or None if they ran all of the program."""
     if not any(run.outcome.ending is Ending.FINISHED for run in runs):
         last = max(runs, key=lambda run: len(run.outcome.seen.lines), default=None)
@@ -20,7 +20,7 @@ def gap_in(runs: Sequence[Run], program: Program) -> Note | None:
         if last.outcome.crash:
             return Note("status.guess-failed", {"line": Line(last.line)})
         return Note("status.still-going")
-    reached = frozenset().union(*(run.outcome.seen.lines for run in runs))
+    reached = frozenset(also_reached).union(*(run.outcome.seen.lines for run in runs))
     lines = [Line(statement.lineno) for statement in _first_unreached(program.tree, reached)]
     key = "unreached-many" if len(lines) > _MOST_LINES_NAMED else "unreached"
     return Note(f"status.{key}", {"lines": tuple(lines[:_MOST_LINES_NAMED])}) if lines else None

@@ -32,6 +32,8 @@ class Observations:
     failures: list[Failure] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
+    classic_lines: set[int] = field(default_factory=set)
+    """The lines that the calls of classic exercises reached."""
 
     @property
     def has_passed_all(self) -> bool:
@@ -89,14 +91,17 @@ def observe(
     )
     observed.failures += list(_look_past(next(stopped, None), session, flow))
     if with_classics and not tests and not parsed.mistakes:
-        observed.failures[:0] = _classic_failures(session, parsed, observed)
+        _check_classics(session, parsed, observed)
     return observed
 
 
-def _classic_failures(session: Session, parsed: Parsed, observed: Observations) -> list[Failure]:
+def _check_classics(session: Session, parsed: Parsed, observed: Observations) -> None:
     finished = next((run for run in observed.runs if run.outcome.ending is Ending.FINISHED), None)
     has_error = any(not each.doubt and each.certainty is not Certainty.POSSIBLE for each in observed.failures)
-    return classic_failures(session, parsed.program, finished.job) if finished and not has_error else []
+    if finished and not has_error:
+        observed.failures[:0], observed.classic_lines = classic_failures(
+            session, parsed.program, finished.job
+        )
 
 
 def _doubt(failure: Failure, parsed: Parsed, observed: Observations) -> Doubt | None:

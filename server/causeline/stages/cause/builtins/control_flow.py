@@ -3,10 +3,12 @@
 import ast
 
 from causeline.core import Mistake
-from causeline.sandbox import Role
-from causeline.source.queries import name_quoted_in
+from causeline.sandbox import Phase, Role
+from causeline.source.queries import calls_of, name_quoted_in
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.rules.name_slips import find_skipping_test
+
+_LATEST_CALLS = 20
 
 
 def blame_unset(context: CrashContext) -> Mistake | None:
@@ -28,10 +30,16 @@ def blame_recursion(context: CrashContext) -> Mistake | None:
     histories = [context.trace.history(parameter, Role.BOUND) for parameter in function.args.args]
     if not all(len(history) > 2 for history in histories):
         return None
+    # The log's first call starts the runaway only if nothing else calls the function from outside.
+    outer_calls = [
+        call for call in calls_of(context.scopes, function) if function not in context.scopes.ancestors(call)
+    ]
+    starts = len(outer_calls) + (context.crash.phase is Phase.TEST)
+    start = 0 if starts <= 1 else 1 - min([_LATEST_CALLS, *map(len, histories)])
     # The very last call may have been cut short before all its parameters were seen.
     first, last = (
         f"{function.name}({', '.join(history[index].value.text for history in histories)})"
-        for index in (0, -2)
+        for index in (start, -2)
     )
     is_stuck = all(history[-2].value == history[-3].value for history in histories)
     return context.blame(

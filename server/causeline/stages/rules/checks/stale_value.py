@@ -24,7 +24,8 @@ def check(program: Program) -> Iterator[Mistake]:
                 loops_around(program.scopes, statement)
             )
             is_a_sum = isinstance(earlier.value, ast.BinOp | ast.JoinedStr | ast.Compare)
-            if (is_a_sum or is_built_up) and effects.of(earlier.value) is Effect.NONE:
+            is_stale = is_built_up or (is_a_sum and not _is_taken_apart(variable, statement))
+            if is_stale and effects.of(earlier.value) is Effect.NONE:
                 yield program.mistake(
                     "stale-value",
                     Label.LOGIC_ERROR,
@@ -54,6 +55,14 @@ def check(program: Program) -> Iterator[Mistake]:
                     loop_line=Line(loop.lineno),
                 )
                 break
+
+
+def _is_taken_apart(variable: Variable, statement: ast.AST) -> bool:
+    """Whether the statement is one of a series of steps, as when digits or coins are taken off a number."""
+    divides = any(
+        isinstance(getattr(node, "op", None), ast.FloorDiv | ast.Mod) for node in ast.walk(statement)
+    )
+    return divides or len(variable.bindings) > 2
 
 
 def _worked_out_from(

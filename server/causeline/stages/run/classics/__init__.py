@@ -19,12 +19,19 @@ from causeline.stages.run.classics.answers import Case, ClassicCheck
 from causeline.stages.run.classics.calling import Result, calling_code, results_in
 from causeline.stages.run.classics.fitting import Fit, fits_of
 from causeline.stages.run.classics.own_tests import is_tested
-from causeline.stages.run.classics.recognising import Reading, can_be_judged, recognised, with_helpers
+from causeline.stages.run.classics.recognising import (
+    Reading,
+    can_be_judged,
+    has_a_comment,
+    recognised,
+    with_helpers,
+)
 from causeline.stages.run.failure import ENDLESS, Failure
 
 _MOST_FUNCTIONS = 10
 _MOST_ENDLESS = 2
 _MOST_CONFIRMED = 4
+_CLOSE_FIT = 0.75
 # The program's own top level runs first, and may take a rehearsal's steps.
 _STEPS = Watch().steps + 50_000
 _SECONDS = 1.0
@@ -38,10 +45,11 @@ def classic_functions(program: Program) -> dict[str, list[str]]:
     }
 
 
-def classic_failures(session: Session, program: Program, finished: Job) -> list[Failure]:
+def classic_failures(session: Session, program: Program, finished: Job) -> tuple[list[Failure], set[int]]:
     """Return a failure for each classic exercise that goes wrong, on the smallest input that shows it.
 
-    `finished` is a job in which the program's top level runs to its end.
+    With them come the lines that the calls reached. `finished` is a job in which the program's top
+    level runs to its end.
     """
     watch, limits = (
         Watch((finished.watch or Watch()).answers, _STEPS),
@@ -49,20 +57,29 @@ def classic_failures(session: Session, program: Program, finished: Job) -> list[
     )
     session = replace(session, job=replace(finished, call=None, watch=watch, limits=limits))
     failed: dict[ast.FunctionDef, Failure] = {}
+    reached: set[int] = set()
     for function, readings in islice(recognised(program).items(), _MOST_FUNCTIONS):
         if all(map(can_be_judged, with_helpers(program, function))) and not is_tested(program, function):
-            fit = _best_fit(session, function, readings)
+            fit = _best_fit(session, function, readings, reached)
+            # Learners say in a comment what else they mean, such as "highest first".
+            if fit and not fit.is_alike and has_a_comment(program, function):
+                continue
             if failure := fit and _failure(session, program, function, fit):
                 failed[function] = failure
     # A function that relies on a wrong one only echoes its mistake.
-    return [each for f, each in failed.items() if failed.keys().isdisjoint(with_helpers(program, f)[1:])]
+    own = [each for f, each in failed.items() if failed.keys().isdisjoint(with_helpers(program, f)[1:])]
+    return own, reached
 
 
-def _best_fit(session: Session, function: ast.FunctionDef, readings: Sequence[Reading]) -> Fit | None:
+def _best_fit(
+    session: Session, function: ast.FunctionDef, readings: Sequence[Reading], reached: set[int]
+) -> Fit | None:
     """Return the nearest convention, or None if the function follows one throughout or resembles none."""
     fits = []
     for reading in readings:
-        if results := _results(session, function.name, reading.exercise.argument_lists(reading.form)):
+        if results := _results(
+            session, function.name, reading.exercise.argument_lists(reading.form), reached
+        ):
             for fit in fits_of(function, reading, results):
                 if not fit.misses:
                     return None
@@ -72,15 +89,28 @@ def _best_fit(session: Session, function: ast.FunctionDef, readings: Sequence[Re
     # It may work on one kind of argument with an answer of its own, and merely crash on the other kinds.
     answering = (fit for fit in fits if any(result.has_answered for result in fit.results))
     is_misread = best and not any(result.has_answered for result in best.results) and any(answering)
-    return None if is_misread else best
+    return _as_reported(best, plausible) if best and not is_misread else None
 
 
-def _results(session: Session, function: str, argument_lists: Sequence[tuple[Any, ...]]) -> list[Result]:
+def _as_reported(best: Fit, fits: Sequence[Fit]) -> Fit:
+    """Return the convention to hold the function to, knowing which of its answers another one accepts."""
+    rivals = [f for f in fits if f.reading is best.reading and f.cases[0].channel is best.cases[0].channel]
+    accepted = {
+        case.call for f in rivals for case, got in zip(f.cases, f.results, strict=False) if case.accepts(got)
+    }
+    # A function that follows no convention closely is not taken to aim for an unusual one.
+    return replace(best if best.share >= _CLOSE_FIT else rivals[0], accepted_elsewhere=frozenset(accepted))
+
+
+def _results(
+    session: Session, function: str, argument_lists: Sequence[tuple[Any, ...]], reached: set[int]
+) -> list[Result]:
     """Make the calls, in a new job after one that never ends. Return nothing if they can't be made."""
     results: list[Result] = []
     for _ in range(_MOST_ENDLESS):
         code = calling_code(function, argument_lists[len(results) :], survives=True)
         outcome = session.run(code=code).outcome
+        reached |= outcome.seen.lines
         new = results_in(outcome.stdout)
         is_endless = outcome.ending in ENDLESS
         if not new or not (is_endless or (outcome.ending is Ending.FINISHED and new[-1].has_ended)):

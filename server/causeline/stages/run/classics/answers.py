@@ -12,6 +12,7 @@ from causeline.stages.run.classics.calling import Opaque, Result, calling_code, 
 from causeline.stages.run.classics.references import Loose, Unordered
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _TOKEN = re.compile(rf"{_NUMBER}|[^\W\d_]+")
 
 
@@ -59,8 +60,8 @@ class Case:
             return bool(result.printed.strip())
         if isinstance(expected, list | tuple) and isinstance(got, list | tuple):
             return bool(got and expected) and not {*map(_kind, got)} <= {*map(_kind, expected)}
-        if isinstance(got, str) and _kind(expected) is float and re.fullmatch(_NUMBER, got):
-            return False  # A number in quotes is no message.
+        if self.expected is Loose.NOT_FOUND and got == "-1":
+            return False  # The usual answer in quotes is a slip, and no message.
         return _kind(got) is not _kind(expected) and not self.accepts(result)
 
     def _is_same(self, got: Any, expected: Any) -> bool:
@@ -83,6 +84,9 @@ class Case:
 
     def _is_printed(self, printed: str) -> bool:
         """Whether the output ends with the answer, apart from words around numbers."""
+        printed = _THOUSANDS.sub("", printed) if type(self.expected) in (int, float) else printed
+        if self.expected is Loose.NOT_FOUND:
+            return True  # Any words may say so.
         tokens = _TOKEN.findall(printed)
         wanted, numbers = _TOKEN.findall(str(self.expected)), numbers_in(printed)
         if isinstance(self.expected, str) or any(map(str.isalpha, wanted)):

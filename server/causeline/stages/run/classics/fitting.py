@@ -10,6 +10,7 @@ from causeline.stages.run.classics.answers import Case, numbers_in
 from causeline.stages.run.classics.bank import Channel
 from causeline.stages.run.classics.calling import Result
 from causeline.stages.run.classics.recognising import Reading
+from causeline.stages.run.classics.references import Loose
 
 # These may only mean that the function takes another kind of argument.
 _OF_KINDS = ("TypeError", "AttributeError", "KeyError", "ValueError")
@@ -23,6 +24,8 @@ class Fit:
     reading: Reading
     cases: Sequence[Case]
     results: Sequence[Result]
+    accepted_elsewhere: frozenset[str] = frozenset()
+    """The calls whose answers some convention of the exercise accepts."""
 
     @cached_property
     def misses(self) -> list[tuple[Case, Result]]:
@@ -56,7 +59,10 @@ class Fit:
             case Channel.PRINTS:
                 is_a_number = type(self.cases[0].expected) in (int, float)
                 prints_one = all(len(numbers_in(result.printed)) == 1 for result in answered)
-                return bool(answered) and not returns and (self.is_alike or (is_a_number and prints_one))
+                # A position may be printed as people count it, or not at all.
+                is_a_search = any(case.expected is Loose.NOT_FOUND for case in self.cases)
+                is_answer = self.is_alike or (is_a_number and prints_one)
+                return bool(answered) and not returns and is_answer and not is_a_search
             case Channel.LEAVES if returns:
                 return False
             case Channel.LEAVES | Channel.RETURNS if not returns and any(each.printed for each in answered):
@@ -77,8 +83,11 @@ class Fit:
         )
 
     def mistakes(self) -> Iterator[Case]:
-        """Yield the cases that the function gets wrong by mistake rather than by design, smallest first."""
-        for case, result in self.misses:
+        """Yield the cases that the function gets wrong by mistake rather than by design, smallest first.
+
+        Those that fit no convention come before those that only mix two.
+        """
+        for case, result in sorted(self.misses, key=lambda miss: miss[0].call in self.accepted_elsewhere):
             is_for_its_kind = result.error.startswith(_OF_KINDS) and "NoneType" not in result.error
             if is_for_its_kind and not self.is_alike:
                 return

@@ -19,6 +19,7 @@ from causeline.stages.run.classics.bank import Exercise, by_name, exercises
 from causeline.stages.run.classics.naming import described_by, keys_to_try, says_more, telling_words, words_in
 
 _MOST_CALLS_READ = 20
+_COMMENT = re.compile(r"(?:^|\s)#")
 _KINDS_BY_WORD = {
     **dict.fromkeys(("string", "word", "sentence", "phrase"), "text"),
     **dict.fromkeys(("list", "tuple", "sequence"), "list"),
@@ -155,4 +156,13 @@ def can_be_judged(function: ast.FunctionDef) -> bool:
             return False
     outside = ("input", "open", "randint", "random", "choice", "shuffle", "randrange")
     reaches_out = any(called(node) in outside for node in ast.walk(function) if isinstance(node, ast.Call))
-    return not is_unwritten(function) and not reaches_out
+    is_a_stub = not any(
+        mentions(each, argument.arg) for each in function.body for argument in function.args.args
+    )
+    return not is_unwritten(function) and not reaches_out and not (is_a_stub and function.args.args)
+
+
+def has_a_comment(program: Program, function: ast.FunctionDef) -> bool:
+    """Whether a comment stands in the function or right above it, where it may describe a variant."""
+    lines = program.document.lines[max(function.lineno - 2, 0) : function.end_lineno]
+    return any(_COMMENT.search(line) for line in lines)
