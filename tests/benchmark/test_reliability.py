@@ -13,7 +13,7 @@ from causeline import Document, Settings, Span, diagnose
 RULES = Settings(stages={"syntax", "rules"})
 
 
-def fail(*_):
+def fail(*_, **__):
     raise ZeroDivisionError
 
 

@@ -61,9 +61,9 @@ def test_every_rule_that_can_be_off_is_a_rule():
     assert {"or-constant", "model-suspicion"} < set(rules_that_can_be_off()) < set(rule_names())
 
 
-def test_the_rules_that_can_be_off_are_the_checks_and_the_models():
+def test_the_rules_that_can_be_off_are_the_checks_the_classics_and_the_models():
     names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(checks.__path__)]
-    assert rules_that_can_be_off() == sorted([*names, "model-suspicion"])
+    assert rules_that_can_be_off() == sorted([*names, "classic-exercise", "model-suspicion"])
 
 
 def test_a_caller_gets_nothing_that_was_allowed_or_set_elsewhere(course, machine, monkeypatch):
