@@ -88,7 +88,6 @@ def score(outcomes: Sequence[Outcome]) -> Scores:
         headline={
             **classified.summary(),
             "correct accused": share(_accusations(outcomes)),
-            "wrong answers noticed": share(_notices(outcomes)),
             "cause line right": share(_cause_hits(outcomes)),
         },
         tables=tables,
@@ -121,11 +120,11 @@ def _wrong_answers(outcomes: Sequence[Outcome]) -> dict[str, Figures]:
         if case.gold == Label.LOGIC_ERROR and case.source:
             program = Program.of(case.code)
             where = "in" if program and classic_functions(program) else "outside"
-            for name in (case.source, f"{case.source}, {where} the bank"):
+            for name in ("all", case.source, f"{case.source}, {where} the bank"):
                 groups[name].append((case, prediction))
     return {
         name: {"programs": len(each), "noticed": share(_notices(each))}
-        for name, each in sorted(groups.items())
+        for name, each in sorted(groups.items(), key=lambda item: (item[0] != "all", item[0]))
     }
 
 

@@ -133,8 +133,8 @@ def test_a_wrong_answer_is_noticed_by_any_error_label_in_the_bank_or_outside_it(
         ]
     )
 
-    assert scores.headline["wrong answers noticed"] == approx(200 / 3)
     assert scores.tables["wrong answers"] == {
+        "all": {"programs": 3, "noticed": approx(200 / 3)},
         "a": {"programs": 3, "noticed": approx(200 / 3)},
         "a, in the bank": {"programs": 1, "noticed": 100},
         "a, outside the bank": {"programs": 2, "noticed": 50},
