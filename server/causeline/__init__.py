@@ -13,8 +13,8 @@ from causeline import aliases
 from causeline.config.course import Assignment, CourseTest
 from causeline.config.settings import Settings
 from causeline.core.cancel import Cancel, CancelledError
-from causeline.core.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage, Step
-from causeline.core.document import Cell, Document, Span
+from causeline.core.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage, Step, TestResult, Verdict
+from causeline.core.document import Cell, Document, Place, Span
 from causeline.core.levels import Depth, Language, RunLevel
 from causeline.core.mistake import Certainty, Edit
 from causeline.core.taxonomy import Category, Label
@@ -42,6 +42,7 @@ __all__ = [
     "Finding",
     "Label",
     "Language",
+    "Place",
     "RunLevel",
     "RunStatus",
     "RunSummary",
@@ -49,6 +50,8 @@ __all__ = [
     "Span",
     "Stage",
     "Step",
+    "TestResult",
+    "Verdict",
     "Words",
     "analyse",
     "diagnose",

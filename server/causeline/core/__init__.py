@@ -1,8 +1,8 @@
 """Plain data that every other package shares: documents, labels, mistakes, candidates and diagnoses."""
 
 from causeline.core.cancel import Cancel, CancelledError, raise_if_cancelled
-from causeline.core.diagnosis import Conclusion, Diagnosis, Finding, RunStatus, RunSummary, Stage
-from causeline.core.document import Cell, Document, Span
+from causeline.core.diagnosis import Conclusion, Diagnosis, Finding, RunStatus, RunSummary, Stage, TestResult, Verdict
+from causeline.core.document import Cell, Document, Part, Place, Span
 from causeline.core.errors import DocumentError, UnavailableError
 from causeline.core.levels import Depth, Language, LlmUse, RunLevel, lowest
 from causeline.core.mistake import Certainty, Edit, Fact, Line, Mistake, Note, Term

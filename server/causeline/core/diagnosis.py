@@ -42,6 +42,26 @@ class RunStatus(StrEnum):
     """The interpreter or the course file can't be used, and a notice says why."""
 
 
+class Verdict(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    """Its author had it skipped. It counts neither as passed nor in the total."""
+    NOT_RUN = "not-run"
+    """A guard stopped it, or too many before it never ended."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestResult:
+    """How one test went. `details` say why it failed: what it expected and got, and its author's message."""
+
+    name: str
+    verdict: Verdict
+    place: Span | None = None
+    """Where the test is written, if that is in a Python file."""
+    details: tuple[Words, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class RunSummary:
     """How the run went, which `words` tell. `subject` is the library, file or function concerned."""
@@ -54,6 +74,7 @@ class RunSummary:
     tests_total: int = 0
     is_complete: bool = False
     """Every test was run or, without tests, the program was run to its end and every line was reached."""
+    tests: tuple[TestResult, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -141,3 +162,9 @@ class Conclusion:
     run_note: Note | None = None
     candidates: tuple[Candidate, ...] = ()
     """All that the stages proposed, also those that lost."""
+    test_notes: tuple[tuple[Note, ...], ...] = ()
+    """The details of each of the run's tests."""
+    project: Document | None = None
+    """The document joined with the student's other files, if it has any. All places count its lines."""
+    leading_lines: Mapping[int, int] = field(default_factory=dict)
+    """For a line in another file, the line of the checked file that leads there."""

@@ -2,9 +2,9 @@
 
 import ast
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +20,19 @@ class Span:
     column: int
     end_line: int
     end_column: int
+    inside: "Place | None" = field(default=None, compare=False, repr=False)
+    """The real place, if that is in another of the student's files. This span then leads there."""
+
+    def shifted(self, lines: int) -> "Span":
+        return replace(self, line=self.line + lines, end_line=self.end_line + lines)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A span in another file than the checked one. `document` is that file as it was read."""
+
+    document: "Document"
+    span: Span
 
 
 @dataclass(frozen=True)
@@ -37,8 +50,23 @@ class Cell:
 
     def in_document(self, span: Span) -> Span:
         """Return the document's span for one whose lines count from the top of the cell."""
-        above = self.first_line - 1
-        return Span(span.line + above, span.column, span.end_line + above, span.end_column)
+        return span.shifted(self.first_line - 1)
+
+
+@dataclass(frozen=True)
+class Part:
+    """The lines of a joined project that are one file."""
+
+    path: Path
+    first_line: int
+    last_line: int
+    is_test: bool = False
+    imports: tuple[tuple[str, Path], ...] = ()
+    """The other parts that it imports, each by its name as spelt there, with any leading dots."""
+
+    @property
+    def lines(self) -> range:
+        return range(self.first_line, self.last_line + 1)
 
 
 @dataclass(frozen=True)
@@ -47,11 +75,14 @@ class Document:
 
     A notebook's text is its code cells, each below an empty line. Spans count the lines of that text, and
     `locate` turns one into what a student sees.
+
+    A project's text is the checked file, whose lines so keep their numbers, and then its other `parts`.
     """
 
     text: str
     path: Path | None = None
     cells: tuple[Cell, ...] | None = None
+    parts: tuple[Part, ...] = ()
 
     @classmethod
     def from_cells(cls, cells: Iterable[str | None], path: Path | None = None) -> "Document":
@@ -83,6 +114,22 @@ class Document:
         alone = Document("\n".join(self.lines[cell.rows]))
         above = cell.first_line - 1
         return cell, alone.clamp(Span(span.line - above, span.column, span.end_line - above, span.end_column))
+
+    def part_at(self, line: int) -> Part | None:
+        """Return a line's file in a project, or None in a single file."""
+        index = bisect_right(self.parts, line, key=lambda part: part.first_line)
+        return self.parts[max(index - 1, 0)] if self.parts else None
+
+    def is_elsewhere(self, line: int) -> bool:
+        """Whether a project's line is in another file than the checked one."""
+        return bool(self.parts) and line > self.parts[0].last_line
+
+    def place_of(self, span: Span) -> Place:
+        """Return the file in which a project's span starts, and the span within it."""
+        part = self.part_at(span.line)
+        assert part
+        file = Document("\n".join(self.lines[part.first_line - 1 : part.last_line]), part.path)
+        return Place(file, file.clamp(span.shifted(1 - part.first_line)))
 
     def is_spread(self, *lines: int) -> bool:
         """Whether the lines lie in more than one cell."""

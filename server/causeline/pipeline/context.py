@@ -3,8 +3,9 @@
 import ast
 import os
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -32,6 +33,8 @@ class Context:
     root: Path | None
     course: Course | None
     course_problem: str | None
+    unsaved: Mapping[Path, str] = field(default_factory=dict)
+    """The texts of the files that are open in an editor, which count instead of those on disk."""
 
     @cached_property
     def problem(self) -> str | None:

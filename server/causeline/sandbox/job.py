@@ -49,6 +49,7 @@ class Job:
     watch: Watch | None = None
     limits: Limits = Limits()
     tolerance: float = 0  # how far a float in the value of `call` may be from that in `returns`
+    arguments: tuple[str, ...] = ()  # on its command line
 
 
 @dataclass(frozen=True)

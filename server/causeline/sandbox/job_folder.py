@@ -119,6 +119,7 @@ class JobFolder:
             "returns": job.returns,
             "tolerance": job.tolerance,
             "code": job.code,
+            "arguments": job.arguments,
             "echo_prompts": job.echo_prompts,
             "seed": job.seed,
             "watch": job.watch and vars(job.watch),

@@ -48,10 +48,17 @@ def _python(mode: str, what: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _exception_name(name: str) -> str:
+    if not name.isidentifier():
+        raise ValueError('must be the bare name of an exception, such as "ValueError"')
+    return name
+
+
 Version = Annotated[StrictInt, AfterValidator(lambda given: known_version(given, FORMAT_VERSION))]
 Code = Annotated[str, _python("exec", "Python code")]
 Call = Annotated[str, _python("eval", 'one Python expression, such as "mean([1, 2])"')]
 Returned = Annotated[str, _python("literal", """a Python literal, such as "1.5", or "'yes'" for text""")]
+ExceptionName = Annotated[str, AfterValidator(_exception_name)]
 Construct = Annotated[str, AfterValidator(known_construct)]
 RuleName = Annotated[str, AfterValidator(known_rule)]
 Tolerance = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
@@ -63,10 +70,14 @@ class _Table(BaseModel):
 
 
 class CourseTest(_Table):
-    """The program gets `stdin`; then `call` is evaluated, or `code` is run."""
+    """The program gets `stdin`; then `call` is evaluated, or `code` is run. Or else a `file` or `folder`."""
 
+    name: str = ""
+    """What the test is called in messages and reports. By default, its number."""
     stdin: str = ""
     """What is typed."""
+    arguments: tuple[str, ...] = Field(default=(), examples=[["--count", "3"]])
+    """The words on the program's command line, which it finds in `sys.argv` after its own name."""
     stdout: str | None = None
     """What must be printed. White space at line ends and blank lines at the end never count."""
     call: Call | None = None
@@ -75,6 +86,14 @@ class CourseTest(_Table):
     """A Python literal, in quotes, that `call` must equal. Text needs its own quotes too: "'yes'"."""
     code: Code | None = None
     """Statements that run after the program. Without `stdout`, the test passes if they raise nothing."""
+    raises: ExceptionName | None = None
+    """The exception, such as "ValueError", that the `call`, the `code` or else the program must raise."""
+    file: str | None = Field(default=None, examples=["tests/test_average.py"])
+    """A file of unittest or pytest tests, relative to the course file. Each counts as a test of its own."""
+    folder: str | None = Field(default=None, examples=["data/sample"])
+    """A folder of tests, relative to the course file: each is an input `N.in`, with `N.ans` or `N.out`."""
+    imported: StrictBool | None = Field(default=None, alias="import")
+    """Whether the program is imported, not run. By default as the assignment says."""
     compare: Comparison | None = None
     """How the output is compared: exact, loose, numbers or regex. By default as the assignment says."""
     tolerance: Tolerance | None = None
@@ -88,17 +107,29 @@ class CourseTest(_Table):
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
+        if self.file is not None or self.folder is not None:
+            return self._stands_alone()
+        if self.raises is not None and self.returns is not None:
+            raise ValueError("has both `returns` and `raises`; keep one, or make two tests")
         if self.call is not None and self.code is not None:
             raise ValueError("has both `call` and `code`; keep one, or make two tests")
         if self.returns is not None and self.call is None:
             raise ValueError("has `returns` but no `call`; add the call that should return it")
-        if self.stdout is None and self.returns is None and self.code is None:
+        if self.stdout is None and self.returns is None and self.code is None and self.raises is None:
             raise ValueError(f"expects nothing; add `{'stdout' if self.call is None else 'returns'}`")
         if self.compare is Comparison.REGEX and self.stdout is not None:
             try:
                 check_pattern(self.stdout)
             except ValueError as error:
                 raise KeyedError("stdout", str(error)) from error
+        return self
+
+    def _stands_alone(self) -> Self:
+        source = "folder" if self.file is None else "file"
+        others = ["stdin", "stdout", "call", "returns", "code", "raises"]
+        others += ["folder", "arguments"] if source == "file" else []
+        if clash := next((key for key in others if getattr(self, key) not in (None, "", ())), None):
+            raise ValueError(f"has both `{source}` and `{clash}`; keep one, or make two tests")
         return self
 
     @property
@@ -126,6 +157,10 @@ class Assignment(_Table):
     """The path of the code that students start from, relative to the course file."""
     prelude: Code = ""
     """Code that runs before the student's. The names that it defines are not reported as undefined."""
+    imported: StrictBool | None = Field(default=None, alias="import")
+    """Whether a test with a `call` or `code` imports the program, and so skips its `if __name__ ==
+    "__main__":` part, instead of running it.
+    """
     prompts: StrictBool = True
     """Whether the prompts of `input()` count as output."""
     time_limit: Seconds | None = None

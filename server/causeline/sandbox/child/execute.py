@@ -82,7 +82,7 @@ def _fresh_main(job: Job) -> dict[str, Any]:
     main = type(sys)("__main__")
     vars(main).update(__file__=job.filename, __builtins__=builtins, __annotations__={}, __cached__=None)
     sys.modules["__main__"] = main
-    sys.argv = [job.filename]
+    sys.argv = [job.filename, *job.arguments]
     sys.path.insert(0, job.folder)
     atexit._clear()
     # The runner's own frames must not use up the program's recursion depth.

@@ -12,6 +12,7 @@ class Job(NamedTuple):
     returns: str | None
     tolerance: float
     code: str | None
+    arguments: list[str]
     echo_prompts: bool
     seed: int
     watch: dict[str, Any] | None
