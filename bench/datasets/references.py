@@ -11,7 +11,8 @@ from causeline import Assignment, Settings
 from causeline.config.course import CourseTest
 from causeline.instructor.testgen import generate
 from causeline.sandbox.session import Session
-from causeline.stages.run.course_tests import passes, run_test
+from causeline.stages.run.attempt import passes
+from causeline.stages.run.course_tests import run_test
 
 _MOST_EXAMPLES = 3
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")

@@ -20,7 +20,8 @@ from causeline.instructor.testgen import generate
 from causeline.pipeline import session_for
 from causeline.sandbox import Ending
 from causeline.sandbox.session import Session
-from causeline.stages.run.course_tests import passes, run_test
+from causeline.stages.run.attempt import passes
+from causeline.stages.run.course_tests import run_test
 
 NOTE = (
     "The generator is given each problem's reference and first test. A program is wrong or correct by the "

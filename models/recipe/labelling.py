@@ -12,7 +12,8 @@ from causeline.core.diagnosis import Stage
 from causeline.sandbox import Ending, Job, Limits, Watch, find_interpreter
 from causeline.sandbox.session import Session, shared_runner
 from causeline.source.queries import imported_modules
-from causeline.stages.run.course_tests import Attempt, failures_in, run_test
+from causeline.stages.run.attempt import Attempt
+from causeline.stages.run.course_tests import failures_in, run_test
 
 Test = Mapping[str, str]
 

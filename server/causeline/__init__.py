@@ -13,7 +13,17 @@ from causeline import aliases
 from causeline.config.course import Assignment, CourseTest
 from causeline.config.settings import Settings
 from causeline.core.cancel import Cancel, CancelledError
-from causeline.core.diagnosis import Diagnosis, Explanation, Finding, RunStatus, RunSummary, Stage, Step, TestResult, Verdict
+from causeline.core.diagnosis import (
+    Diagnosis,
+    Explanation,
+    Finding,
+    RunStatus,
+    RunSummary,
+    Stage,
+    Step,
+    TestResult,
+    Verdict,
+)
 from causeline.core.document import Cell, Document, Place, Span
 from causeline.core.levels import Depth, Language, RunLevel
 from causeline.core.mistake import Certainty, Edit

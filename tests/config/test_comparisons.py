@@ -6,7 +6,7 @@ from causeline import Assignment, CourseTest, Depth, Document, Label, Settings, 
 from causeline.core.errors import UnavailableError
 from causeline.pipeline.grading import run_assignment
 from causeline.sandbox import Ending, Outcome
-from causeline.stages.run.course_tests import passes
+from causeline.stages.run.attempt import passes
 
 
 def task(*tests, **fields):

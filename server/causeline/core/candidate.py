@@ -29,6 +29,8 @@ class RuleMatch:
     predicts_endless_run: bool = False
     undefined_name: str = ""
     """The name that has no value, if that is the mistake. A run may meet it on another line."""
+    needs_a_failure: bool = False
+    """It lies in another file, and is shown only if it explains a failed run."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Doubt(StrEnum):
     UNCONFIRMED = "unconfirmed"  # other guessed inputs get past the line, or too few fail there
     INVALID_INPUT = "invalid-input"  # the guessed input is not what the program asks for
     HINDERED = "hindered"  # a guard, a missing library or unwritten code ended the run
+    ELSEWHERE = "elsewhere"  # the test is about another of the student's files
     REPAIRED_CODE = "repaired-code"  # a syntax repair may be what failed
 
 
@@ -70,6 +73,8 @@ class FailedRun:
     runs_failing: int = 0
     classic_lines: frozenset[int] = frozenset()
     """If the run was the call of a classic exercise, the lines of that function and its helpers."""
+    tested_lines: frozenset[int] = frozenset()
+    """If the run was one test of a file of them, the lines of the code that it used."""
 
 
 @dataclass(frozen=True)

@@ -166,5 +166,3 @@ class Conclusion:
     """The details of each of the run's tests."""
     project: Document | None = None
     """The document joined with the student's other files, if it has any. All places count its lines."""
-    leading_lines: Mapping[int, int] = field(default_factory=dict)
-    """For a line in another file, the line of the checked file that leads there."""

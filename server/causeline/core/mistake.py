@@ -10,7 +10,7 @@ from causeline.core.taxonomy import Label
 
 # The rules that only describe a failed run.
 CRASH, ENDLESS_RUN, WRONG_ANSWER = "crash", "endless-run", "wrong-answer"
-CLASSIC_EXERCISE = "classic-exercise"
+CLASSIC_EXERCISE, UNUSABLE_RESULT = "classic-exercise", "unusable-result"
 
 
 class Certainty(StrEnum):
@@ -77,6 +77,8 @@ class Mistake:
     edits: tuple[Edit, ...] = ()
     hint: str = ""
     """The instructor's hint for the test that shows it."""
+    leading_lines: Mapping[int, int] = field(default_factory=dict)
+    """For each of its lines in a project's other files, the line of the checked file that leads there."""
 
     @classmethod
     def at(cls, place: Span, rule: str, label: Label, certainty: Certainty, **fields: Any) -> "Mistake":
@@ -91,7 +93,7 @@ class Mistake:
     @property
     def is_explained(self) -> bool:
         """Whether it says why a run failed, and not only where."""
-        return self.rule not in (CRASH, ENDLESS_RUN, WRONG_ANSWER, CLASSIC_EXERCISE)
+        return self.rule not in (CRASH, ENDLESS_RUN, WRONG_ANSWER, CLASSIC_EXERCISE, UNUSABLE_RESULT)
 
     def moved(self, move: Callable[[Span], Span]) -> "Mistake":
         """Return the mistake with each of its places moved. Its edits stay as they are."""
@@ -101,4 +103,25 @@ class Mistake:
             effect=move(self.effect),
             calls=tuple(map(move, self.calls)),
             steps=tuple((move(place), note) for place, note in self.steps),
+        )
+
+    def shifted(self, lines: int) -> "Mistake":
+        """Return the mistake as it is once its text has so many more lines above it."""
+
+        def fact(value: Fact) -> Fact:
+            if isinstance(value, tuple):
+                return tuple(Line(each.number + lines) for each in value)
+            return Line(value.number + lines) if isinstance(value, Line) else value
+
+        def note(each: Note) -> Note:
+            return Note(each.key, {name: fact(value) for name, value in each.facts.items()})
+
+        moved = self.moved(lambda span: span.shifted(lines))
+        return replace(
+            moved,
+            facts=note(Note("", self.facts)).facts,
+            notes=tuple(map(note, self.notes)),
+            steps=tuple((place, note(each)) for place, each in moved.steps),
+            fix=self.fix and note(self.fix),
+            edits=tuple(Edit(edit.span.shifted(lines), edit.text) for edit in self.edits),
         )

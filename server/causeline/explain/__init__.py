@@ -1,7 +1,9 @@
 """Words come last: this puts a conclusion into sentences from the catalogue, in a language and at a depth."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from textwrap import dedent
 
 from causeline.core import (
@@ -17,6 +19,8 @@ from causeline.core import (
     Mistake,
     Note,
     Piece,
+    RunSummary,
+    Span,
     Words,
     printable,
 )
@@ -29,11 +33,32 @@ _log = logging.getLogger(__name__)
 
 def render(conclusion: Conclusion, voice: Voice) -> Diagnosis:
     """Return the conclusion in words. This runs nothing, so another depth or language costs no analysis."""
-    run = conclusion.diagnosis.run
-    if run and conclusion.run_note:
-        run = replace(run, words=say(conclusion.run_note, voice.language, conclusion.document))
-    findings = tuple(_finding(mistake, voice, conclusion.document) for mistake in conclusion.mistakes)
-    return replace(conclusion.diagnosis, findings=findings, run=run)
+    document, run = conclusion.project or conclusion.document, conclusion.diagnosis.run
+    findings = tuple(_finding(mistake, voice, document) for mistake in conclusion.mistakes)
+    return replace(conclusion.diagnosis, findings=findings, run=run and _run(run, conclusion, voice))
+
+
+def _run(run: RunSummary, conclusion: Conclusion, voice: Voice) -> RunSummary:
+    def said(note: Note) -> Words:
+        return say(note, voice.language, document)
+
+    document, note = conclusion.project or conclusion.document, conclusion.run_note
+    words = said(note) if note else run.words
+    if note and note.key != "status.tests" and run.tests_total and not run.assignment:
+        count = said(Note("status.tests", {"passed": run.tests_passed, "total": run.tests_total}))
+        words = Words((*count.pieces, Piece(" "), *words.pieces))
+    tests = (
+        replace(test, details=tuple(map(said, notes)), place=test.place and _placed(test.place, document, {}))
+        for test, notes in zip(run.tests, conclusion.test_notes, strict=False)
+    )
+    return replace(run, words=words, tests=tuple(tests))
+
+
+def _placed(span: Span, document: Document | None, leading_lines: Mapping[int, int]) -> Span:
+    """Return a project's span as one in the checked file, with any real place in another `inside` it."""
+    if not document or not document.is_elsewhere(span.line):
+        return span
+    return replace(document.line_span(leading_lines.get(span.line, 1)), inside=document.place_of(span))
 
 
 def say(note: Note, language: Language, document: Document | None = None) -> Words:
@@ -60,6 +85,7 @@ def explain(mistake: Mistake, voice: Voice, document: Document | None = None) ->
     if voice.depth is Depth.NUDGE:
         mistake = replace(mistake, steps=())
     explanation = _explanation(mistake, voice, document)
+    mistake = mistake.moved(partial(_placed, document=document, leading_lines=mistake.leading_lines))
     return Finding(
         label=mistake.label,
         rule=mistake.rule,
@@ -95,6 +121,14 @@ def _explanation(mistake: Mistake, voice: Voice, document: Document | None) -> E
         templates.append(
             catalogue.terms["cause-may-be-on-line" if mistake.is_cause_a_guess else "cause-is-on-line"]
         )
+    is_effect_named = "effect_line" in gaps_in("".join((message.headline, *templates)))
+    named_by_notes = [
+        line for note in mistake.notes for line in lines_in(catalogue.terms[note.key], note.facts)
+    ]
+    is_elsewhere = document and document.is_elsewhere(mistake.effect.line)
+    # The mark is then only on a line that leads there.
+    if is_elsewhere and not is_effect_named and mistake.effect.line not in named_by_notes:
+        templates.insert(0, catalogue.terms["shows-on-line"])
     closing = [((voice.depth is Depth.FIX and message.fix) or message.question, facts)]
     if mistake.fix and voice.depth is Depth.FIX:
         closing = [(catalogue.terms[mistake.fix.key], dict(mistake.fix.facts))]
@@ -105,10 +139,11 @@ def _explanation(mistake: Mistake, voice: Voice, document: Document | None) -> E
         *((catalogue.terms[note.key], note.facts) for note in mistake.notes),
         *closing,
     ]
-    # Cells are named only in an explanation that involves more than one.
-    named = (line for sentence in sentences for line in lines_in(*sentence))
+    # Cells and files are named only in an explanation that involves more than one.
+    named = [line for sentence in sentences for line in lines_in(*sentence)]
     places = (mistake.cause.line, mistake.effect.line, *step_lines)
     with_cells = bool(document and document.cells and document.is_spread(*places, *named))
+    with_cells |= bool(document and any(map(document.is_elsewhere, (*places, *named))))
     headline, *story, next_step = (
         catalogue.fill(*each, document, with_cells=with_cells) for each in sentences
     )

@@ -51,7 +51,7 @@ class Catalogue:
         *,
         with_cells: bool = False,
     ) -> Words:
-        """Fill a text's gaps. A notebook's lines count from their cell's top, and name it if `with_cells`."""
+        """Fill a text's gaps. Lines count from the top of their cell or file, and name it if `with_cells`."""
         values = {name: self._spell(facts[name], document, with_cells) for name in gaps_in(template)}
         values |= {name.capitalize(): text[:1].upper() + text[1:] for name, text in values.items()}
         # Split first: a backtick or a brace in the student's text must not count as ours.
@@ -62,6 +62,8 @@ class Catalogue:
         if isinstance(fact, Term):
             return self.terms[fact.key]
         if lines := _numbers(fact):
+            if document and document.parts and (with_cells or any(map(document.is_elsewhere, lines))):
+                return self.terms["line.and"].join(self._in_project(line, document) for line in lines)
             places = [
                 document.line_in_cell(line) if document and document.cells else (None, line) for line in lines
             ]
@@ -72,6 +74,16 @@ class Catalogue:
             return self.terms["line.one" if len(lines) == 1 else "line.several"].format(line=listed)
         text = printable(str(fact))
         return text if len(text) <= _LONGEST_FACT else text[: _LONGEST_FACT - 1] + "…"
+
+    def _in_project(self, line: int, document: Document) -> str:
+        if document.cells and not document.is_elsewhere(line):
+            cell, line = document.line_in_cell(line)
+            return self.terms["line.in-cell"].format(cell=cell, line=line)
+        part = document.part_at(line)
+        assert part
+        namesakes = sum(each.path.name == part.path.name for each in document.parts)
+        file = "/".join(part.path.parts[-2 if namesakes > 1 or part.path.stem == "__init__" else -1 :])
+        return self.terms["line.in-file"].format(file=printable(file), line=line - part.first_line + 1)
 
 
 @cache

@@ -1,6 +1,9 @@
 """What the terminal and the editor say of a finding in the same way."""
 
-from causeline.core import Document, Finding, Label, Language, Span
+import os
+from pathlib import Path
+
+from causeline.core import Document, Finding, Label, Language, Place, Span
 from causeline.explain.catalogue import phrase
 
 
@@ -31,8 +34,9 @@ def finding_json(finding: Finding, document: Document) -> dict[str, object]:
     }
 
 
-def place_json(span: Span, document: Document) -> dict[str, int]:
+def place_json(span: Span, document: Document) -> dict[str, object]:
     """Return a place for JSON output, where columns count from 1, as in an editor's status bar."""
+    inside = span.inside
     cell, span = document.locate(span)
     return {
         **({"cell": cell.number} if cell else {}),
@@ -40,7 +44,19 @@ def place_json(span: Span, document: Document) -> dict[str, int]:
         "column": span.column + 1,
         "end_line": span.end_line,
         "end_column": span.end_column + 1,
+        **({"inside": _inside_json(inside, document)} if inside else {}),
     }
+
+
+def _inside_json(place: Place, checked: Document) -> dict[str, object]:
+    return {"path": str(path_beside(place.document, checked)), **place_json(place.span, place.document)}
+
+
+def path_beside(other: Document, checked: Document) -> Path:
+    """Return the path of another file of the project, written as the checked file's own is."""
+    assert other.path and checked.path
+    steps = os.path.relpath(other.path, os.path.realpath(checked.path.parent))
+    return Path(os.path.normpath(checked.path.parent / steps))
 
 
 def _name_of_error(finding: Finding) -> str:

@@ -6,10 +6,10 @@ from causeline import Cancel, Diagnosis, RunLevel, RunStatus
 from causeline.config.course import Assignment
 from causeline.explain import render
 from causeline.pipeline import conclusions
+from causeline.pipeline.analysis import Analysis
 from causeline.pipeline.context import Context
 from causeline.sandbox import Ending
 from causeline.stages.run.failure import OwnInput
-from causeline.stages.syntax import parse
 
 _MOST_OUTPUT = 10_000
 
@@ -40,8 +40,9 @@ def try_input(typed: str, context: Context, cancel: Cancel) -> Tried:
         return Tried(diagnosis)
 
     # A diagnosis holds no output, so the program runs once more, within the same limits.
-    libraries = parse(context.document).program.external.libraries
-    outcome = context.session(context.document.source, libraries, cancel).run(stdin=stdin).outcome
+    analysis = Analysis(context, cancel)
+    analysis.parse()
+    outcome = analysis.session.run(stdin=stdin).outcome
     output = outcome.stdout[:_MOST_OUTPUT]
     return Tried(diagnosis, output, output != outcome.stdout, outcome.ending is Ending.FINISHED)
 

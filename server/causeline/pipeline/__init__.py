@@ -50,9 +50,17 @@ def finished_analysis(document: Document, settings: Settings) -> Analysis:
 
 def session_for(document: Document, settings: Settings, cancel: Cancel | None = None) -> Session:
     """Return the session that runs the document as it is written. Raises UnavailableError if none may."""
+    analysis = ready_analysis(document, settings, cancel)
+    # The student's other modules come from disk, so that a caller can put any source in the job.
+    job = replace(analysis.session.job, source=document.source, parts=(), test_lines=())
+    return replace(analysis.session, job=job)
+
+
+def ready_analysis(document: Document, settings: Settings, cancel: Cancel | None = None) -> Analysis:
+    """Return an analysis that has parsed the document. Raises UnavailableError if it may not run it."""
     context = load_context(document, settings)
     if context.problem or context.settings.run is RunLevel.NEVER:
         raise UnavailableError(context.problem or "Running programs is switched off.")
     analysis = Analysis(context, cancel)
     analysis.parse()
-    return replace(analysis.session, job=replace(analysis.session.job, source=document.source))
+    return analysis

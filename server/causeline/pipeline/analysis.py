@@ -1,44 +1,47 @@
 """The analysis of one plain program: the order of the stages, and what each is given."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
+from causeline.config.course import CourseTest
 from causeline.core import (
     Cancel,
     CancelledError,
     Conclusion,
     Diagnosis,
+    Document,
     Label,
-    Note,
     RunLevel,
     RunStatus,
-    RunSummary,
+    Span,
     Stage,
     UnavailableError,
-    Words,
     raise_if_cancelled,
 )
 from causeline.core.candidate import Candidate, Doubt, FailedRun, Rejected, RuleMatch
 from causeline.core.mistake import CLASSIC_EXERCISE
 from causeline.pipeline.context import Context
 from causeline.pipeline.decision import Decision, FileFacts, decide
+from causeline.pipeline.leading_lines import with_leading_lines
 from causeline.sandbox import Session
 from causeline.source.external_names import BUILTIN_NAMES, names_defined_by
 from causeline.source.program import Program
-from causeline.source.queries import imported_modules
+from causeline.source.project import Project, load_project
 from causeline.stages.cause import trace_causes
 from causeline.stages.cause.trials import try_edits
 from causeline.stages.model import predict, suspicions
 from causeline.stages.model.features import Features, extract_features
 from causeline.stages.model.prediction import Prediction
 from causeline.stages.rules import apply_rules, apply_rules_to_runs
+from causeline.stages.rules.other_files import apply_rules_elsewhere
 from causeline.stages.rules.runs import Runs
-from causeline.stages.run.coverage import gap_in
+from causeline.stages.run.gathering import course_tests, files_named_by, own_tests
 from causeline.stages.run.observing import Observations, observe
-from causeline.stages.run.reporting import candidates_in
+from causeline.stages.run.reporting import candidates_in, details_of
 from causeline.stages.run.skip_reasons import first_used, name_missed_in
+from causeline.stages.run.summary import summary_of
 from causeline.stages.syntax import parse
 from causeline.stages.syntax.parsed import Parsed
 
@@ -60,6 +63,7 @@ class Analysis:
     prediction: Prediction | None = None
     answered: set[Stage] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
+    _has_run: bool = False
 
     def conclusions(self) -> Iterator[Conclusion]:
         """Yield a conclusion whenever there is news worth showing. Raises CancelledError."""
@@ -73,8 +77,7 @@ class Analysis:
             if not self.observed:
                 self._take(Stage.RUN, self._run)
         if self._runs.runs and Stage.RULES in self.answered and not self.parsed.mistakes:
-            runs = Runs(self._runs.runs, self.session, self.parsed.program)
-            self._take(Stage.RULES, lambda: apply_rules_to_runs(self.parsed, runs))
+            self._take(Stage.RULES, self._read_runs)
         if failures := self._winners(FailedRun):
             self._take(Stage.CAUSE, lambda: trace_causes(self.session, self._runs, failures))
         # The model takes as long as the runs did, and seldom adds a suspicion to a clear answer.
@@ -109,21 +112,42 @@ class Analysis:
         self.parsed = replace(found, program=replace(found.program, given_names=given))
 
     @cached_property
+    def project(self) -> Project:
+        """The program with its other files. It is first needed for a run, so no first answer waits for it."""
+        context, tests = self.context, self._listed_tests
+        given = files_named_by(tests, context.course_folder) if tests else None
+        # Only a course's test files are worth joining to a program that doesn't compile.
+        joins = bool(given) or not self.parsed.mistakes
+        return load_project(self.parsed.program, context.root, context.unsaved, given, joins=joins)
+
+    @cached_property
+    def written(self) -> Document:
+        """The project as the student wrote it, with no syntax error repaired."""
+        document, joined = self.context.document, self.project.document
+        if not joined.parts:
+            return document
+        return replace(joined, text="\n".join((*document.lines, *joined.lines[len(document.lines) :])))
+
+    @cached_property
     def session(self) -> Session:
-        program = self.parsed.program
-        imports = (module for node in program.scopes.nodes() for module in imported_modules(node))
-        libraries = frozenset(
-            name for name in imports if name.partition(".")[0] in program.external.libraries
-        )
-        source = program.source if self.parsed.mistakes else self.context.document.source
-        return self.context.session(source, libraries, self.cancel)
+        source = (self.project.document if self.parsed.mistakes else self.written).source
+        return self.context.session(source, self.project, self.cancel)
+
+    def course_tests(self) -> list[CourseTest]:
+        """Return the assignment's tests, ready to run. Raises UnavailableError if a file is unusable."""
+        return course_tests(self._listed_tests, self.project, self.context.course_folder)
+
+    @property
+    def _listed_tests(self) -> Sequence[CourseTest]:
+        return self.context.assignment.tests if self.context.assignment else ()
 
     @property
     def facts(self) -> FileFacts:
         return FileFacts(
             compiles=not self.parsed.mistakes,
             was_tested=bool(self._runs.attempts),
-            has_passed_all=self._runs.has_passed_all,
+            # The student's own tests are no proof, as they may leave out anything.
+            has_passed_all=bool(self._listed_tests) and self._runs.has_passed_all,
             finished_lines=self._runs.finished_lines,
             rules_off=self.context.settings.rules_off,
         )
@@ -133,7 +157,8 @@ class Analysis:
 
     def features(self) -> Features:
         """Return the model's input, which marks the program with what the rules and the runs each found."""
-        by_rules = [each.mistake for each in self._winners(RuleMatch)]
+        lines = len(self.context.document.lines)
+        by_rules = [each.mistake for each in self._winners(RuleMatch) if each.mistake.effect.line <= lines]
         # The model was trained without the calls of classic exercises.
         failed = (each for each in self._winners(FailedRun) if each.run and not each.run.classic_lines)
         failures = [self._runs.failure_of(each) for each in failed]
@@ -145,7 +170,14 @@ class Analysis:
         raise_if_cancelled(self.cancel)
         decision, document = self.decision(), self.context.document
         probabilities = self.prediction.probabilities if self.prediction else {}
-        run, run_note = self._run_summary(self.observed) if self.observed else (None, None)
+        project = self.project if self._has_run else None
+        document = self.written if project else document
+        run, run_note = None, None
+        if self.observed:
+            is_crash_shown = bool(self._winners(FailedRun))
+            run, run_note = summary_of(
+                self.observed, self.parsed, project, self.context.assignment, is_crash_shown
+            )
         diagnosis = Diagnosis(
             label=decision.label,
             findings=(),
@@ -158,7 +190,17 @@ class Analysis:
         )
         # A place may be one in the repaired program, whose lines can be longer.
         mistakes = tuple(mistake.moved(document.clamp) for mistake in decision.mistakes)
-        return Conclusion(document, diagnosis, mistakes, run_note, tuple(self.candidates))
+        if project and document.parts:
+            mistakes = tuple(with_leading_lines(mistake, project.program) for mistake in mistakes)
+        return Conclusion(
+            self.context.document,
+            diagnosis,
+            mistakes,
+            run_note,
+            tuple(self.candidates),
+            tuple(map(details_of, self._runs.results)),
+            document if document.parts else None,
+        )
 
     def _take(self, stage: Stage, propose: Callable[[], list[Candidate]], *, is_needed: bool = False) -> None:
         """Add a stage's candidates, if it is on. Whatever goes wrong in it, the others still answer."""
@@ -211,18 +253,41 @@ class Analysis:
         return Observations(RunStatus.PREDEFINED, name) if name else None
 
     def _run(self) -> list[Candidate]:
-        assignment = self.context.assignment
-        tests = assignment.tests if assignment else ()
-        with_classics = CLASSIC_EXERCISE not in self.context.settings.rules_off
-        observed = observe(self.session, self.parsed, tests, with_classics=with_classics)
+        project, self._has_run = self.project, True
+        if part := project.unreadable_import:
+            self.observed = Observations(subject=part.path.name)
+            errors = parse(
+                self.written.place_of(Span(part.first_line, 0, part.first_line, 0)).document
+            ).mistakes
+            return [
+                Candidate(replace(each.shifted(part.first_line - 1), edits=()), Rejected())
+                for each in errors[:1]
+            ]
+        try:
+            tests = self.course_tests()
+        except UnavailableError:
+            self.observed = Observations(RunStatus.UNAVAILABLE)
+            raise
+        observed = observe(
+            self.session,
+            replace(self.parsed, program=project.program),
+            tests,
+            own_tests=() if tests or self.parsed.mistakes else own_tests(project),
+            with_classics=CLASSIC_EXERCISE not in self.context.settings.rules_off,
+        )
         runs = (*observed.runs, *(failure.run for failure in observed.failures))
         if name := name_missed_in(runs, self._unavailable_names):
             observed = Observations(RunStatus.PREDEFINED, name)
         if observed.status is RunStatus.NEEDS_LIBRARY and self.context.settings.run_limit is RunLevel.SAFE:
             observed.status = RunStatus.RESTRICTED
-        candidates = candidates_in(observed, self.session, self.context.document)
+        candidates = candidates_in(observed, self.session, project.program, self.written)
         self.observed = observed
         return candidates
+
+    def _read_runs(self) -> list[Candidate]:
+        runs, program = self._runs.runs, self.parsed.program
+        own = apply_rules_to_runs(self.parsed, Runs(runs, self.session, program, self.written.part_at(1)))
+        return [*own, *apply_rules_elsewhere(self.project, runs, self.session)]
 
     def _are_runs_clear(self) -> bool:
         decision = self.decision()
@@ -246,29 +311,3 @@ class Analysis:
         scores = self.prediction.kinds.items() if self.prediction and found else ()
         sure = (kind for kind, score in scores if score >= _SURE_OF_A_KIND and not kind.is_compile_error)
         return tuple(dict.fromkeys((*found, *sure)))
-
-    def _gap(self, observed: Observations) -> Note | None:
-        """Return what a program that was run still leaves unchecked. Tests speak for themselves."""
-        if observed.status is not RunStatus.RAN or observed.attempts:
-            return None
-        if self.parsed.mistakes:
-            return Note("status.unreadable")
-        gap = gap_in(observed.runs, self.parsed.program, observed.classic_lines)
-        # A crash that is shown is the program's doing, not a guess's.
-        is_crash_shown = gap and gap.key == "status.guess-failed" and self._winners(FailedRun)
-        return Note("status.unfinished") if is_crash_shown else gap
-
-    def _run_summary(self, observed: Observations) -> tuple[RunSummary, Note]:
-        assignment, gap = self.context.assignment, self._gap(observed)
-        summary = RunSummary(
-            status=observed.status,
-            words=Words(()),
-            subject=observed.subject,
-            assignment=assignment.name if assignment else None,
-            tests_passed=sum(attempt.has_passed for attempt in observed.attempts),
-            tests_total=len(assignment.tests) if assignment else 0,
-            is_complete=observed.status is RunStatus.RAN and not gap,
-        )
-        key = "tests" if observed.status is RunStatus.RAN and observed.attempts else observed.status
-        counts = {"passed": summary.tests_passed, "total": summary.tests_total}
-        return summary, gap or Note(f"status.{key}", {"subject": observed.subject, **counts})

@@ -15,6 +15,7 @@ from causeline.config.settings.resolver import Resolved, resolve_given
 from causeline.core import Cancel, CancelledError, Depth, Document, RunLevel, lowest
 from causeline.explain.voice import Voice
 from causeline.sandbox import InterpreterError, Job, Limits, Session, find_interpreter, shared_runner
+from causeline.source.project import Project
 from causeline.source.queries import imported_modules
 from causeline.stages.syntax import Compiler, Rejection, parse
 
@@ -94,18 +95,35 @@ class Context:
 
         return Compiler(judge, interpreter.version[:2])
 
-    def session(self, source: str, libraries: frozenset[str], cancel: Cancel | None) -> Session:
-        """Return a session to run `source` in. `libraries` are its imports beyond the standard library."""
+    @property
+    def course_folder(self) -> Path:
+        """The folder in which an assignment's test files are looked for."""
+        if isinstance(self.settings.course_file, Path):
+            return _absolute(self.settings.course_file).parent
+        return self.root or (self.document.path.parent if self.document.path else Path())
+
+    def session(self, source: str, project: Project, cancel: Cancel | None) -> Session:
+        """Return a session that runs `source`, which is the text of the project or a repair of it."""
+        modules = {
+            name for file in project.files for node in file.scopes.nodes() for name in imported_modules(node)
+        }
+        own = {name for part in project.document.parts for name, _ in part.imports}
+        libraries = (
+            {name.partition(".")[0] for name in modules - own} - sys.stdlib_module_names - {"", "pytest"}
+        )
         is_allowed = self.settings.run is RunLevel.ALWAYS
         runner = shared_runner(find_interpreter(self.settings.python), libraries=is_allowed)
-        runner.warm(libraries)
+        runner.warm(modules - own)
         job = Job(
             source,
             self.document.path,
-            self.root,
+            project.layout.root if project.layout and not self.root else self.root,
             self.prelude,
             echo_prompts=not self.assignment or self.assignment.prompts,
             limits=_LIBRARY_LIMITS if is_allowed and libraries else Limits(),
+            layout=project.layout,
+            parts=project.document.parts,
+            test_lines=project.test_lines,
         )
         return Session(runner, job, cancel)
 

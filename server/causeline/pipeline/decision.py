@@ -120,10 +120,11 @@ def _independent_failures(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Keep the failed runs that are beyond doubt, and are not echoes of an earlier one."""
     failed = list(_having(FailedRun, candidates))
     # A wrong answer is most often the echo of a crash in another test, or of the first wrong answer.
+    failed = [pair for pair in failed if not pair[1].doubt]
     standing = [pair for pair in failed if pair[1].classic_lines or not pair[1].is_wrong_answer]
     kept: list[tuple[Candidate, FailedRun]] = []
     for pair in standing or failed[:1]:
-        if not pair[1].doubt and not any(_is_echo(pair, earlier) for earlier in kept):
+        if not any(_is_echo(pair, earlier) for earlier in kept):
             kept.append(pair)
     return [each for each, _ in kept[:_MOST_FAILED_RUNS]]
 
@@ -173,7 +174,7 @@ def _combined(
     predicted = [
         _with_certainty(each, Certainty.POSSIBLE) if _is_refuted(each.mistake, match, facts) else each
         for each, match in unconfirmed
-        if each.mistake.effect.line not in lines
+        if each.mistake.effect.line not in lines and not match.needs_a_failure
     ]
     # That a function is a classic exercise is only a guess, so an error that a rule has found comes first.
     unexplained = [each for each in seen if each.mistake.rule == CLASSIC_EXERCISE]
@@ -185,7 +186,7 @@ def _predicts(rule: Mistake, match: RuleMatch, failure: Candidate) -> bool:
     if rule.label is not seen.label:
         return False
     if rule.label is Label.LOGIC_ERROR:
-        lines = failure.run.classic_lines if failure.run else None
+        lines = failure.run and (failure.run.classic_lines or failure.run.tested_lines)
         # Any logic rule could explain a wrong answer, so it must be sure, and about the function that failed.
         if not rule.is_error or (lines and lines.isdisjoint((rule.cause.line, rule.effect.line))):
             return False

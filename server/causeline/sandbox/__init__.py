@@ -1,7 +1,7 @@
 """Runs a student's program in their own interpreter and under guards. See docs/safety.md."""
 
 from causeline.sandbox.interpreter import Interpreter, InterpreterError, find_interpreter
-from causeline.sandbox.job import Batch, Job, Limits, Watch
+from causeline.sandbox.job import Batch, Job, Limits, Suite, Watch
 from causeline.sandbox.outcome import (
     Author,
     Blocked,
@@ -9,6 +9,7 @@ from causeline.sandbox.outcome import (
     Crash,
     Ending,
     Entry,
+    FailedCheck,
     Frame,
     Guards,
     Outcome,

@@ -3,6 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
+
+from causeline.core import Document, Part
+from causeline.source.project.layout import Layout
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,24 @@ class Watch:
 
 
 @dataclass(frozen=True)
+class Suite:
+    """The tests in one file. Unless it `keeps_going`, the first that fails gives the job its outcome."""
+
+    path: Path | None  # None for the program's own file
+    runner: Literal["unittest", "pytest", "doctest"]
+    package: str = ""
+    only: tuple[str, ...] | None = None
+    keeps_going: bool = False
+    is_in_program: bool = False  # the file is also a script, which may stop when it is imported
+
+
+@dataclass(frozen=True)
 class Job:
-    """In one fresh `__main__`: `prelude`, then `source`, then the expression `call`, then `code`."""
+    """In one fresh `__main__`: `prelude`, then `source` or `suite`, then the expression `call`, then `code`.
+
+    With `parts`, `source` is a joined project. Its first file is the program, the others are loaded from it
+    when they are imported, and all lines in the outcome are those of the joined text.
+    """
 
     source: str
     path: Path | None = None  # where the program lives; its saved text is not used
@@ -50,6 +70,18 @@ class Job:
     limits: Limits = Limits()
     tolerance: float = 0  # how far a float in the value of `call` may be from that in `returns`
     arguments: tuple[str, ...] = ()  # on its command line
+    imported: bool = False  # the program gets its own name, not `__main__`
+    suite: Suite | None = None
+    layout: Layout | None = None
+    parts: tuple[Part, ...] = ()
+    test_lines: tuple[tuple[int, int], ...] = ()  # the first and last line of each stretch of test code
+
+    @property
+    def document(self) -> Document:
+        return Document(self.source, self.path, parts=self.parts)
+
+    def is_test(self, line: int) -> bool:
+        return any(first <= line <= last for first, last in self.test_lines)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from typing import Any
 from causeline.sandbox.job import Batch, Job
 from causeline.sandbox.outcome import Ending, Outcome
 from causeline.sandbox.tempdir import TempDir
+from causeline.source.project.layout import is_too_wide, real_path
 
 _LONGEST_REPORT = 4 << 20
 
@@ -49,10 +50,13 @@ class JobFolder:
         if is_reusable:
             _write(self._next_job, b"")
         projects, shallow_folders = _readable_folders(self._home, job.root)
+        layout = job.layout if job.path and self._home == real_path(job.path).parent else None
         return {
             **self._task(job),
             "batch": None,
-            "folder": str(self._home),
+            "folder": str(layout.folder if layout else self._home),
+            "import_paths": [str(each) for each in (layout.import_paths if layout else [self._home])],
+            "package": layout.package if layout else "",
             "projects": [str(folder) for folder in projects],
             "shallow_folders": [str(folder) for folder in shallow_folders],
             "libraries": libraries,
@@ -111,8 +115,16 @@ class JobFolder:
         return empty
 
     def _task(self, job: Job) -> dict[str, Any]:
+        filename = str(self._home / ("main.py" if job.path is None else job.path.name))
+        names = [filename, *(str(part.path) for part in job.parts[1:])]
         return {
-            "filename": str(self._home / ("main.py" if job.path is None else job.path.name)),
+            "filename": filename,
+            "parts": [
+                (name, part.first_line, part.last_line) for name, part in zip(names, job.parts, strict=False)
+            ],
+            "test_lines": job.test_lines,
+            "imported": job.imported,
+            "suite": job.suite and {**vars(job.suite), "path": str(job.suite.path or filename)},
             "source": job.source,
             "prelude": job.prelude,
             "call": job.call,
@@ -140,10 +152,7 @@ def _read(path: Path, most: int) -> bytes:
 
 def _readable_folders(own_folder: Path, root: Path | None) -> tuple[list[Path], list[Path]]:
     """Return the folders that may be read to any depth, and those of which only the top level may."""
-    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (pathlib's fails without a home)
-
-    def is_project(folder: Path) -> bool:
-        return not home.is_relative_to(folder) and folder != folder.parent
-
     folders = [own_folder] if root is None else [root.resolve(), own_folder]
-    return list(filter(is_project, folders)), [] if is_project(own_folder) else [own_folder]
+    return [each for each in folders if not is_too_wide(each)], [own_folder] if is_too_wide(
+        own_folder
+    ) else []

@@ -1,8 +1,11 @@
 """What came of a job."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
+
+from causeline.core import Verdict
 
 
 class Ending(StrEnum):
@@ -137,6 +140,46 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
+class FailedCheck:
+    """A comparison that failed in a test. Values are shortened reprs, and all texts are empty if watched."""
+
+    line: int = 0  # 0 if it is in none of the program's files
+    code: str = ""  # what gave `got`, or else the whole comparison
+    expected: str | None = None
+    got: str | None = None
+    is_output: bool = False  # those two are printed text, as in a doctest
+    values: str = ""  # any other comparison, with its values filled in
+    raises: str = ""  # the exception that should have been raised
+    said: str = ""  # the test runner's own words, if nothing above tells what failed
+    message: str = ""  # the author's
+    has_exited: bool = False  # the test's code only exited with a failure
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    """How one test of a suite went."""
+
+    name: str
+    verdict: Verdict
+    failed_check: FailedCheck | None = None
+    crash: Crash | None = None
+    frames: tuple[Frame, ...] = ()
+    seen: Seen = Seen()
+    output: tuple[int, int] = (0, 0)  # its stretch of the job's output, in bytes
+
+
+@dataclass(frozen=True)
+class SuiteResult:
+    """How far a suite got."""
+
+    lines: Mapping[str, int] = field(default_factory=dict)  # all its tests, each with its line or 0
+    done: tuple[CaseResult, ...] = ()
+    running: str | None = None  # the test in which the job ended
+    seconds_before: float = 0  # the CPU time that was used up when that one began
+    lines_of_import: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
 class Outcome:
     ending: Ending
     stdout: str = ""
@@ -147,6 +190,9 @@ class Outcome:
     frames: tuple[Frame, ...] = ()  # where it crashed or was stopped, outermost first; at most 40
     seen: Seen = Seen()
     log: tuple[Entry, ...] = ()
+    has_exited: bool = False  # by SystemExit
+    failed_check: FailedCheck | None = None
+    suite: SuiteResult | None = None
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,8 @@ _PLAIN_DUNDERS = frozenset(
 
 
 def is_plain(job: Job) -> bool:
+    if job.suite or job.imported:
+        return False
     return all(map(_is_plain_text, (job.prelude, job.source, job.call or "", job.code or "")))
 
 
@@ -73,4 +75,4 @@ class Process:
 
 def _setting(job: Job) -> tuple[object, ...]:
     """Return all that the guards were set up with. Files in one folder may import each other anyway."""
-    return job.path and job.path.parent, job.root, job.seed, job.limits, job.echo_prompts
+    return job.path and job.path.parent, job.root, job.layout, job.seed, job.limits, job.echo_prompts

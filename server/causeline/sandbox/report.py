@@ -8,15 +8,18 @@ from pydantic import BaseModel, Field, ValidationError
 
 from causeline.sandbox.outcome import (
     Blocked,
+    CaseResult,
     Crash,
     Ending,
     Entry,
+    FailedCheck,
     Frame,
     Outcome,
     Reason,
     Role,
     Seen,
     Snapshot,
+    SuiteResult,
 )
 
 _LONGEST_TEXT = 20_000
@@ -53,6 +56,9 @@ class ChildReport(BaseModel, str_max_length=_LONGEST_TEXT):
     blocked: Blocked | None = None
     seen: Seen = Seen()
     log: PackedLog = PackedLog()
+    has_exited: bool = False
+    failed_check: FailedCheck | None = None
+    suite: SuiteResult | None = None
     kernel: dict[str, int] = {}
     # Only in a batch, whose runs share one file for their output.
     stdout: Annotated[str, Field(max_length=BATCH_OUTPUT)] = ""
@@ -82,14 +88,36 @@ def _up_to_the_recursion(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
     return frames[: repeated[-1] + 1] if repeated else frames
 
 
+def _usable(frames: tuple[Frame, ...], crash: Crash | None, source: str) -> tuple[Frame, ...]:
+    last_line = source.count("\n") + source.count("\r") + 1
+    frames = tuple(frame for frame in frames if 1 <= frame.line <= frame.end_line <= last_line)
+    return _up_to_the_recursion(frames) if crash and crash.exception == "RecursionError" else frames
+
+
+def case_outcome(case: CaseResult, whole: Outcome, source: str) -> Outcome:
+    """Return one test's share of a suite's outcome, as it would be if the test had been run alone."""
+    frames = _usable(case.frames, case.crash, source)
+    return Outcome(
+        Ending.CRASHED if case.crash else Ending.FINISHED,
+        whole.stdout.encode()[slice(*case.output)].decode(errors="replace"),
+        crash=case.crash and replace(case.crash, frames=frames),
+        frames=frames,
+        seen=case.seen,
+        failed_check=case.failed_check,
+    )
+
+
 def conclude(report: ChildReport | None, verdict: Ending | None, stdout: str, source: str) -> Outcome:
     """Return a job's outcome. A refusal outranks the watchdog's verdict, which outranks the report."""
-    last_line = source.count("\n") + source.count("\r") + 1
-    frames = tuple(
-        frame for frame in (report.frames if report else ()) if 1 <= frame.line <= frame.end_line <= last_line
+    outcome = _outcome(
+        report, verdict, stdout, _usable(report.frames, report.crash, source) if report else ()
     )
-    if report is not None and report.crash and report.crash.exception == "RecursionError":
-        frames = _up_to_the_recursion(frames)
+    return replace(outcome, suite=report.suite) if report and report.suite else outcome
+
+
+def _outcome(
+    report: ChildReport | None, verdict: Ending | None, stdout: str, frames: tuple[Frame, ...]
+) -> Outcome:
     if report is not None and report.ending == "blocked":
         return Outcome(Ending.BLOCKED, stdout, blocked=report.blocked, frames=frames)
     if verdict is not None:
@@ -109,4 +137,6 @@ def conclude(report: ChildReport | None, verdict: Ending | None, stdout: str, so
         frames=frames,
         seen=report.seen,
         log=report.log.unpacked(),
+        has_exited=report.has_exited,
+        failed_check=report.failed_check,
     )

@@ -25,6 +25,7 @@ _HEAVY_MODULE = re.compile(
     r"(matplotlib|mpl_toolkits|networkx|numpy|pandas|PIL|scipy|seaborn|sklearn|statsmodels|sympy)"
     r"(\.(?!backends|conftest|experimental|f2py|ImageQt|ImageTk|setup|test)[A-Za-z]\w*){0,2}"
 )
+_TEST_RUNNERS = frozenset({"doctest", "pytest", "unittest", "unittest.mock"})
 _SECONDS_TO_COMPILE = 20
 _SECONDS_A_BATCH_PROCESS = 20.0
 _MOST_LOST_PROCESSES = 3  # in one batch
@@ -83,11 +84,14 @@ class Runner:
     def warm(self, modules: Iterable[str] = ()) -> None:
         """Starts the worker and its imports, and returns at once. Later jobs wait for them, uncharged.
 
-        Any of a program's imports may be passed: all but the well-known heavy libraries are ignored.
+        Any of a program's imports may be passed: all but test runners and well-known libraries are ignored.
         """
-        if self.libraries:
-            with self._state_lock:
-                self._heavy_modules |= set(filter(_HEAVY_MODULE.fullmatch, modules))
+        with self._state_lock:
+            self._heavy_modules |= {
+                name
+                for name in modules
+                if name in _TEST_RUNNERS or (self.libraries and _HEAVY_MODULE.fullmatch(name))
+            }
         if self._job_lock.acquire(blocking=False):
             try:
                 self._worker(self._job_mode).warm(self._heavy_modules)

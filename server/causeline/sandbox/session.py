@@ -5,10 +5,10 @@ import threading
 from dataclasses import dataclass, replace
 from typing import Any
 
-from causeline.core.cancel import Cancel
+from causeline.core import Cancel, Part
 from causeline.sandbox.interpreter import Interpreter
 from causeline.sandbox.job import Job
-from causeline.sandbox.outcome import Ending, Outcome
+from causeline.sandbox.outcome import Ending, Frame, Outcome
 from causeline.sandbox.runner import Runner
 
 _MOST_RUNNERS = 4
@@ -42,6 +42,33 @@ class Run:
     def line(self) -> int | None:
         """The student's line on which it crashed or was stopped."""
         return self.outcome.frames[-1].line if self.outcome.frames else None
+
+    def within(self, part: Part | None) -> "Run":
+        """Return the run as one file of a project saw it, with that file's own line numbers."""
+        if not part:
+            return self
+        lines, above, outcome, seen = part.lines, part.first_line - 1, self.outcome, self.outcome.seen
+
+        def own(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
+            kept = (frame for frame in frames if frame.line in lines)
+            return tuple(replace(f, line=f.line - above, end_line=f.end_line - above) for f in kept)
+
+        seen = replace(
+            seen,
+            lines=frozenset(line - above for line in seen.lines if line in lines),
+            typed=tuple((line - above if line in lines else -line, text) for line, text in seen.typed),
+            printed=tuple((line - above if line in lines else 0, size) for line, size in seen.printed),
+            errors=tuple(
+                replace(e, frames=own(e.frames)) for e in seen.errors if len(own(e.frames)) == len(e.frames)
+            ),
+        )
+        log = tuple(
+            entry._replace(place=(first - above, column, last - above, end))
+            for entry in outcome.log
+            for first, column, last, end in [entry.place]
+        )
+        crash = outcome.crash and replace(outcome.crash, frames=own(outcome.frames))
+        return Run(self.job, replace(outcome, frames=own(outcome.frames), crash=crash, seen=seen, log=log))
 
 
 @dataclass(frozen=True)

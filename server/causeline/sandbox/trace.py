@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from causeline.sandbox import Entry, Role, Snapshot
 from causeline.source.queries import end_of, line_of, start_of
@@ -14,6 +14,8 @@ from causeline.source.scopes import Scopes, bound_name
 
 _MOST_UPSTREAM = 400
 _MOST_ARGUMENT_EVENTS = 60
+_MOST_STORES = 200
+_MOST_TARGET_EVENTS = 20
 _END = 1 << 62
 
 
@@ -65,6 +67,12 @@ class Trace:
                 self._by_key[event.identity].append(event)
             elif event.role is Role.RETURNED:
                 self._by_key[Role.RETURNED].append(event)
+            elif (
+                isinstance(statement := scopes.parent.get(event.node), ast.Assign)
+                and statement.value is event.node
+            ):
+                for kind in {type(target) for target in statement.targets} & {ast.Subscript, ast.Attribute}:
+                    self._by_key[kind].append(event)
 
     def value_of(self, node: ast.AST, before: Event | None = None) -> Event | None:
         """Return an expression's latest value: at the end of the run, or before an event in the same call."""
@@ -99,6 +107,9 @@ class Trace:
             return self.value_of(node.value, event) if isinstance(node, ast.Return) and node.value else None
         if isinstance(node, ast.Name):
             return self._last_write(event)
+        if isinstance(node, ast.Subscript | ast.Attribute):
+            stored = self.stored_in(node, event)
+            return stored if stored and stored.identity == event.identity else None
         if isinstance(node, ast.IfExp | ast.BoolOp):
             return next(
                 (e for e in reversed(self.operands(node, event)) if e.identity == event.identity), None
@@ -106,6 +117,28 @@ class Trace:
         returned = next(self._before(Role.RETURNED, event), None)
         is_own_call = isinstance(node, ast.Call) and returned and returned.moment == event.moment - 1
         return returned if is_own_call and returned and returned.identity == event.identity else None
+
+    def stored_in(self, place: ast.Subscript | ast.Attribute, before: Event | None = None) -> Event | None:
+        """Return the value that an assignment last put into the same item or attribute of the same object."""
+        wanted = self._slot(place, before)
+        for event in islice(self._before(type(place), before), _MOST_STORES) if wanted else ():
+            statement = self.scopes.parent[event.node]
+            # Python works out a target just after the value.
+            start = bisect_left(self.events, event.moment, key=lambda each: each.moment)
+            following = self.events[start + 1 : start + _MOST_TARGET_EVENTS]
+            end = next((each for each in following if each.role is not Role.READ), None)
+            targets = (each for each in getattr(statement, "targets", ()) if type(each) is type(place))
+            if end and any(self._slot(target, end) == wanted for target in targets):
+                return event
+        return None
+
+    def _slot(self, place: ast.Subscript | ast.Attribute, before: Event | None) -> tuple[int, str] | None:
+        """Return the identity of the object, and the attribute's name or the text of the key."""
+        owner = self.value_of(place.value, before)
+        if isinstance(place, ast.Attribute):
+            return (owner.identity, place.attr) if owner else None
+        key = self.value_of(place.slice, before)
+        return (owner.identity, key.value.text) if owner and key else None
 
     def lineage(self, event: Event) -> list[Event]:
         """Return the event and each earlier one with the same object, back to the one that made it."""

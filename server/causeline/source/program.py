@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from causeline.core import Certainty, Document, Fact, Label, Mistake
+from causeline.core import Certainty, Document, Fact, Label, Mistake, Part
 from causeline.source.compiler import tree_of
 from causeline.source.external_names import ExternalNames, find_external_names
 from causeline.source.inference import Flow, follow
@@ -25,7 +25,7 @@ _Patchable = Placed | ast.arg
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
 # Weak, so that a text is parsed once for all the stages of an analysis, and forgotten with it.
-_scopes_by_text: WeakValueDictionary[str, Scopes] = WeakValueDictionary()
+_scopes_by_text: WeakValueDictionary[tuple[str, tuple[Part, ...]], Scopes] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +45,9 @@ class Program:
     def of(cls, document: Document | str) -> "Program | None":
         """Return the program for a document or a text, or None if Python can't parse it."""
         document = Document(document) if isinstance(document, str) else document
-        scopes = _scopes_by_text.get(document.source)
+        scopes = _scopes_by_text.get(key := (document.source, document.parts))
         if not scopes and (tree := tree_of(document.source)):
-            scopes = _scopes_by_text[document.source] = Scopes(tree)
+            scopes = _scopes_by_text[key] = Scopes(tree, document.parts)
         return cls(document, scopes) if scopes else None
 
     @classmethod

@@ -4,7 +4,7 @@
 """
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from itertools import pairwise
 from typing import Protocol
 
@@ -351,3 +351,11 @@ def reads_reached(scopes: Scopes, binding: ast.AST) -> list[ast.Name]:
         or scopes.scope_of[read].frame is not variable.scope.frame
         or (loop is not None and start_of(loop) <= start_of(read) < start_of(statement))
     ]
+
+
+def lines_at_work(scopes: Scopes, ran: Set[int]) -> frozenset[int]:
+    """Return the lines that ran, with the whole of each function that was entered."""
+    functions = [node for node in scopes.opened_by if isinstance(node, Function)]
+    wholes = [(each, range(each.lineno, (each.end_lineno or 0) + 1)) for each in functions]
+    entered = (lines for each, lines in wholes if not ran.isdisjoint(range(each.body[0].lineno, lines.stop)))
+    return frozenset(ran).difference(each.lineno for each in functions).union(*entered)

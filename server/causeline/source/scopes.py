@@ -5,10 +5,14 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
+
+from causeline.core import Part
+from causeline.source.linking import Links, Target, link, statements_of
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -75,18 +79,26 @@ class Scope:
 
 
 class Scopes:
-    """A program's nodes, with the parent and the scope of each."""
+    """A program's nodes, with the parent and the scope of each.
 
-    def __init__(self, tree: ast.Module) -> None:
-        self.tree = tree
+    Each of a project's `parts` has a top-level scope of its own, and `module` is that of the first.
+    """
+
+    def __init__(self, tree: ast.Module, parts: Sequence[Part] = ()) -> None:
+        self.tree, self.parts = tree, parts
         self.module = Scope(tree, None)
+        self.modules = {
+            part.path: Scope(tree, None) if part is not parts[0] else self.module for part in parts
+        }
         self.parent: dict[ast.AST, ast.AST] = {}
         self.scope_of: dict[ast.AST, Scope] = {}
         self.opened_by: dict[ast.AST, Scope] = {tree: self.module}
         self.variable: dict[ast.AST, Variable] = {}
         """The variable of each node that reads or binds one of the program's own."""
+        links = link(tree, parts)
         self._place_nodes(tree)
         self._bind_names()
+        self._follow_links(links)
         self.assigned_attributes = {
             node.attr
             for node in self.scope_of
@@ -96,6 +108,11 @@ class Scopes:
     def nodes(self) -> Iterator[ast.AST]:
         """Yield every node, in the order of the text."""
         return iter(self.scope_of)
+
+    @cached_property
+    def script(self) -> list[ast.stmt]:
+        """The top-level statements of the checked file."""
+        return statements_of(self.tree, self.parts[0]) if self.parts else self.tree.body
 
     @cached_property
     def placed(self) -> list[ast.expr | ast.stmt]:
@@ -144,14 +161,18 @@ class Scopes:
         return {self.variable[node] for node in nodes if node in self.variable and bound_name(node)}
 
     def _place_nodes(self, tree: ast.Module) -> None:
-        outside: dict[ast.AST, Scope] = {}
+        outside: dict[ast.AST, Scope] = {
+            statement: self.modules[part.path]
+            for part in self.parts
+            for statement in statements_of(tree, part)
+        }
         pending: list[tuple[ast.AST, Scope]] = [(tree, self.module)]
         while pending:
             node, scope = pending.pop()
             scope = self.scope_of[node] = outside.get(node, scope)
             if isinstance(node, _Leaf):  # Half of all nodes, and they hold no others.
                 continue
-            if isinstance(node, _Declaration) and scope is not self.module:
+            if isinstance(node, _Declaration) and scope.parent:
                 scope.declarations.update(dict.fromkeys(node.names, node))
             elif isinstance(node, ast.NamedExpr):
                 outside[node.target] = scope.frame
@@ -169,7 +190,7 @@ class Scopes:
             scope = self.scope_of[node]
             declaration = scope.declarations.get(name)
             if not isinstance(declaration, ast.Nonlocal):
-                owner = self.module if declaration else scope
+                owner = list(scope.outwards())[-1] if declaration else scope
                 owner.variables.setdefault(name, Variable(name, owner))
         for node, name in bindings:
             if variable := self.scope_of[node].find(name):
@@ -181,6 +202,36 @@ class Scopes:
                 self.variable[node] = variable
                 variable.reads.append(node)
                 variable.is_read_from_inside |= variable.scope.frame is not scope.frame
+
+    def _follow_links(self, links: dict[Path, Links]) -> None:
+        """Make each name that is imported from another of the files a read of the variable there."""
+        aliases = {alias: target for each in links.values() for alias, target in each.names.items()}
+
+        def origin(variable: Variable | None) -> Variable | None:
+            for _ in links:  # Files may import a name from each other in a circle.
+                if variable and len(variable.bindings) == 1 and (first := variable.bindings[0]) in aliases:
+                    assert isinstance(first, ast.alias)
+                    variable = find(aliases[first]) or variable
+            return variable
+
+        def find(target: Target) -> Variable | None:
+            return self.modules[target[0]].variables.get(target[1])
+
+        for part in self.parts:
+            own = links[part.path]
+            nodes = (
+                node for each in statements_of(self.tree, part) if part.imports for node in ast.walk(each)
+            )
+            for name in (n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)):
+                before = self.variable.get(name)
+                starred = next(filter(None, (find((file, name.id)) for file in own.starred)), None)
+                variable = origin(find(own.qualified[name]) if name in own.qualified else before or starred)
+                if variable and variable is not before:
+                    if before:
+                        before.reads.remove(name)
+                    self.variable[name] = variable
+                    variable.reads.append(name)
+                    variable.is_read_from_inside = True
 
 
 def bound_name(node: ast.AST) -> str | None:

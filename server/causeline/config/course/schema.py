@@ -25,7 +25,7 @@ from causeline.config.course.generating import Generating
 from causeline.config.course.policy import SharedKeys, known_rule, known_version
 
 FORMAT_VERSION = 1
-INHERITED_KEYS = ("compare", "tolerance", "time_limit")
+INHERITED_KEYS = ("compare", "tolerance", "time_limit", "imported")
 
 
 def _python(mode: str, what: str) -> AfterValidator:
@@ -107,6 +107,9 @@ class CourseTest(_Table):
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
+        return self._check_form()
+
+    def _check_form(self) -> Self:
         if self.file is not None or self.folder is not None:
             return self._stands_alone()
         if self.raises is not None and self.returns is not None:
@@ -198,17 +201,21 @@ class Assignment(_Table):
         shared = {key: info.data[key] for key in INHERITED_KEYS if info.data.get(key) is not None}
         if not shared or not isinstance(tests, list | tuple):
             return tests
+        unless_own = {key: value for key, value in shared.items() if key != "imported"}
         tables = (
             each.model_dump(exclude_defaults=True) if isinstance(each, CourseTest) else each for each in tests
         )
-        return [shared | table if isinstance(table, dict) else table for table in tables]
+        return [
+            (unless_own if "import" in table else shared) | table if isinstance(table, dict) else table
+            for table in tables
+        ]
 
     @model_serializer(mode="wrap")
     def _without_inherited(self, dump: SerializerFunctionWrapHandler) -> Any:
         """Leave out what the tests inherited, so that a course that is written out again says it once."""
         table = dump(self)
         for test in table.get("test") or table.get("tests") or ():
-            for key in INHERITED_KEYS:
+            for key in (*INHERITED_KEYS, "import"):
                 if key in test and test[key] == table.get(key):
                     del test[key]
         return table

@@ -15,7 +15,8 @@ from causeline.instructor.testgen.choosing import Amount, choose
 from causeline.instructor.testgen.pool import PoolInput, build_pool
 from causeline.instructor.testgen.risks import LOW, Kind
 from causeline.sandbox import Ending, Session
-from causeline.stages.run.course_tests import passes, run_test
+from causeline.stages.run.attempt import passes
+from causeline.stages.run.course_tests import run_test
 from causeline.stages.run.rehearsal import rehearse
 from causeline.stages.syntax import parse
 

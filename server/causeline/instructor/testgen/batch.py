@@ -15,7 +15,7 @@ from causeline.source.mutations.values import value_changes
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
 from causeline.stages.cause.trials.priors import KINDS
-from causeline.stages.run.course_tests import job_for, passes
+from causeline.stages.run.attempt import job_for, passes
 
 _LONGEST_OUTPUT = 4000  # bytes
 _MOST_OVERRUNS = 2

@@ -21,7 +21,7 @@ from causeline.instructor.testgen.stated import describe, stated_ranges, with_st
 from causeline.instructor.testgen.stdin_form import stdin_readings
 from causeline.instructor.testgen.varying import Varier, variations
 from causeline.sandbox import Ending, Outcome, Session
-from causeline.stages.run.course_tests import passes
+from causeline.stages.run.attempt import passes
 
 _INPUTS = 300
 _SHORTLIST = 80

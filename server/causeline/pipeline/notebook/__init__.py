@@ -9,19 +9,7 @@ from dataclasses import replace
 from itertools import chain
 from os.path import commonprefix
 
-from causeline.core import (
-    Cancel,
-    Conclusion,
-    Document,
-    Edit,
-    Fact,
-    Line,
-    Mistake,
-    Note,
-    RunStatus,
-    Span,
-    Stage,
-)
+from causeline.core import Cancel, Conclusion, Document, Edit, Mistake, Note, RunStatus, Span, Stage
 from causeline.pipeline.analysis import Analysis
 from causeline.pipeline.context import Context
 from causeline.pipeline.notebook.joining import JoinedCells, join_cells, with_values_shown
@@ -52,8 +40,16 @@ def notebook_conclusions(context: Context, cancel: Cancel | None) -> Iterator[Co
         if errors:
             kinds = tuple(dict.fromkeys((*(error.label for error in errors), *diagnosis.kinds)))
             diagnosis = replace(diagnosis, label=errors[0].label, probability=1.0, kinds=kinds)
-        conclusion = replace(conclusion, document=notebook, diagnosis=diagnosis, mistakes=mistakes)
+        project = conclusion.project and _as_project(notebook, conclusion.project)
+        conclusion = replace(
+            conclusion, document=notebook, diagnosis=diagnosis, mistakes=mistakes, project=project
+        )
         yield _with_stop_explained(conclusion, joined)
+
+
+def _as_project(notebook: Document, project: Document) -> Document:
+    others = project.lines[project.parts[0].last_line :]
+    return replace(notebook, text="\n".join((*notebook.lines, *others)), parts=project.parts)
 
 
 def _stands(mistake: Mistake, read: Document, notebook: Document, has_unread_cells: bool) -> bool:
@@ -68,12 +64,7 @@ def _syntax_errors(joined: JoinedCells, notebook: Document) -> Iterator[Mistake]
     for cell, parsed in joined.cells.items():
         alone = Document("\n".join(joined.translated.lines[cell.rows]))
         for mistake in parsed.mistakes:
-            facts: dict[str, Fact] = {
-                name: Line(fact.number + cell.first_line - 1) if isinstance(fact, Line) else fact
-                for name, fact in mistake.facts.items()
-            }
-            edits = tuple(Edit(cell.in_document(edit.span), edit.text) for edit in mistake.edits)
-            moved = replace(mistake.moved(alone.clamp).moved(cell.in_document), facts=facts, edits=edits)
+            moved = mistake.moved(alone.clamp).shifted(cell.first_line - 1)
             yield _as_written(moved, joined.translated, notebook)
 
 
@@ -98,7 +89,7 @@ def _as_written(mistake: Mistake, read: Document, notebook: Document) -> Mistake
     """Move a mistake from the text that was `read` into the notebook. Its edits stay only if they fit."""
 
     def written(span: Span) -> Span:
-        return _written_span(read.clamp(span), read, notebook)
+        return span if span.line > len(read.lines) else _written_span(read.clamp(span), read, notebook)
 
     edits = tuple(Edit(written(edit.span), edit.text) for edit in mistake.edits)
     fit = all(read.text_at(read.clamp(e.span)) == notebook.text_at(written(e.span)) for e in mistake.edits)

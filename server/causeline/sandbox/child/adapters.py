@@ -23,6 +23,7 @@ _SILENT_FUNCTIONS = {
     "readline": ("write", "append_history_file read_history_file read_init_file write_history_file"),
     "signal": ("process", "pidfd_send_signal"),
     "_posixsubprocess": ("process", "fork_exec"),
+    "subprocess": ("process", "_fork_exec"),  # its own name for that, if it was imported before the guards
     "_posixshmem": ("process", "shm_open shm_unlink"),
     "multiprocessing.synchronize": ("process", "SemLock.__init__"),
     "msvcrt": ("window", "getch getche getwch getwche kbhit"),

@@ -6,54 +6,103 @@ import atexit
 import builtins
 import gc
 import io
+import os
 import sys
 from ast import literal_eval
-from contextlib import suppress
-from functools import lru_cache
-from types import CodeType
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from .clock import has_other_threads
-from .frames import PRELUDE, TEST
+from .frames import PRELUDE, TEST, traceback_steps
 from .job import Job
-from .recorder import Recorder
-from .report import Report, SentError, bounded_repr
+from .report import Report, SentError, bounded_repr, message_of
+from .sources import Sources, compiled
+from .suites import run_suite
 from .watch import Watcher, measure_coverage
 
 
 def execute(job: Job, report: Report) -> None:
     """Run the job, and record what happens in `report.facts`, which are sent even if it is stopped."""
-    namespace = _fresh_main(job)
+    namespace, sources, watcher = _fresh_main(job), Sources(job, report), None
+    if job.parts or job.code:
+        sources.serve_imports()
     if job.watch and job.watch["coverage"]:
         measure_coverage(job, job.watch["steps"], report)
     elif job.watch:
-        Watcher(job, job.watch, report).install()
-    for phase, source, filename, mode in (
-        ("prelude", job.prelude, PRELUDE, "exec"),
-        ("program", job.source, job.filename, "exec"),
-        ("test", job.call and job.call.strip(), TEST, "eval"),
-        ("test", job.code, TEST, "exec"),
-    ):
-        if not source:
-            continue
-        report.phase = phase
-        try:
-            if phase == "program" and job.watch and job.watch["values"]:
-                code = _probed(source, filename, report)
-            else:
-                code = _compiled(source, filename, mode)
-            value = eval(code, namespace)
-            if mode == "eval":
-                _record_result(value, job, report)
-        except SystemExit:
-            pass
-        except SentError:
-            raise
-        except BaseException as error:
-            report.crash(error)
+        watcher = Watcher(job.watch, report)
+        watcher.install()
+    if job.prelude:
+        with _phase("prelude", report):
+            exec(compiled(job.prelude, PRELUDE, "exec"), namespace)
+    if job.suite:
+        # The tests import the program, which so has a namespace of its own.
+        vars(builtins).update({name: value for name, value in namespace.items() if name[:2] != "__"})
+        with _phase("program", report):
+            run_suite(job, report, sources, watcher)
+    elif job.source:
+        with _phase("program", report):
+            exec(sources.compiled(job.filename), namespace)
+    if job.call and job.call.strip():
+        with _phase("test", report):
+            _record_result(eval(compiled(job.call.strip(), TEST, "eval"), namespace), job, report)
+    if job.code:
+        with _phase("test", report), _judging(job, report, sources):
+            exec(sources.compiled(TEST), namespace)
     _wait_for_end(namespace)
-    namespace = value = {}
+    namespace = {}
     free_main()
+
+
+@contextmanager
+def _phase(name: str, report: Report) -> Iterator[None]:
+    report.phase = name
+    try:
+        yield
+    except SystemExit:
+        report.facts["has_exited"] = True
+    except SentError:
+        raise
+    except BaseException as error:
+        report.crash(error)
+
+
+@contextmanager
+def _judging(job: Job, report: Report, sources: Sources) -> Iterator[None]:
+    """End the job as a failed test if a comparison in the test's code fails, or that exits with a failure."""
+    errors = _errors_of_unittest() if "unittest" in (job.code or "") else []
+    try:
+        yield
+    except SystemExit as stop:
+        author, _ = report.authors.innermost(traceback_steps(stop.__traceback__))
+        if not stop.code or author == "program":
+            raise
+        if not errors:
+            report.fail_check(
+                {"has_exited": True, "message": "" if isinstance(stop.code, int) else message_of(stop)}
+            )
+        _fail(errors[0], job, report, sources)
+    except AssertionError as error:
+        _fail(error, job, report, sources)
+
+
+def _fail(error: BaseException, job: Job, report: Report, sources: Sources) -> None:
+    check = sources.comparisons.failed(error, in_detail=not job.watch)
+    report.fail_check(check) if check else report.crash(error)
+
+
+def _errors_of_unittest() -> list[BaseException]:
+    """Return the list that will hold the errors of unittest's tests, which its runner would only print."""
+    import unittest
+
+    errors: list[BaseException] = []
+
+    def note(result: object, information: Any, test: object) -> str:
+        errors.append(information[1])
+        return ""
+
+    setattr(unittest.TestResult, "_exc_info_to_string", note)  # noqa: B010
+    return errors
 
 
 def free_main() -> None:
@@ -62,28 +111,19 @@ def free_main() -> None:
     gc.collect()
 
 
-@lru_cache(maxsize=4)
-def _compiled(source: str, filename: str, mode: str) -> CodeType:
-    """Compile with a cache: the next job mostly has the same text, and compiling outlasts running."""
-    code: CodeType = compile(source, filename, mode, dont_inherit=True)
-    return code
-
-
-def _probed(source: str, filename: str, report: Report) -> CodeType:
-    # Rewriting takes twice as long while the watcher hears of every call.
-    tracer = sys.gettrace()
-    sys.settrace(None)
-    code = compile(Recorder(report).probed(source, filename), filename, "exec", dont_inherit=True)
-    sys.settrace(tracer)
-    return code
-
-
 def _fresh_main(job: Job) -> dict[str, Any]:
-    main = type(sys)("__main__")
+    stem = os.path.splitext(os.path.basename(job.filename))[0]
+    is_package = stem == "__init__" and bool(job.package)
+    name = job.package if is_package else ".".join(filter(None, (job.package, stem)))
+    main = type(sys)(name if job.imported or is_package else "__main__")
     vars(main).update(__file__=job.filename, __builtins__=builtins, __annotations__={}, __cached__=None)
+    vars(main).update({"__package__": job.package} if job.package else {})
+    vars(main).update({"__path__": [os.path.dirname(job.filename)]} if is_package else {})
     sys.modules["__main__"] = main
+    if not job.suite and (is_package or (job.imported and not _is_pythons_own(name))):
+        sys.modules[name] = main
     sys.argv = [job.filename, *job.arguments]
-    sys.path.insert(0, job.folder)
+    sys.path[:0] = job.import_paths
     atexit._clear()
     # The runner's own frames must not use up the program's recursion depth.
     depth, frame = 0, sys._getframe()
@@ -91,6 +131,10 @@ def _fresh_main(job: Job) -> dict[str, Any]:
         depth, frame = depth + 1, frame.f_back
     sys.setrecursionlimit(1000 + depth + 1)
     return vars(main)
+
+
+def _is_pythons_own(name: str) -> bool:
+    return name in sys.modules and hasattr(sys.modules[name].__spec__, "name")
 
 
 def _record_result(value: object, job: Job, report: Report) -> None:

@@ -23,13 +23,28 @@ _FRAMES_AT_EACH_END = 20
 
 class Authors:
     def __init__(self, job: Job, installation: Installation) -> None:
-        self.filename = job.filename
-        self._student_folders = [job.folder, *job.projects]
+        self._student_folders = [*job.shallow_folders, *job.import_paths, *job.projects]
         self._installation = installation
+        self.follow(job)
+
+    def follow(self, job: Job) -> None:
+        # For each of the program's files, how many lines of the joined text come before it.
+        self.offsets = {name: first - 1 for name, first, _ in job.parts} or {job.filename: 0}
+        self._test_lines = job.test_lines
+
+    def is_test(self, filename: str, line: int) -> bool:
+        if filename not in self.offsets:
+            return filename == TEST
+        return any(first <= line + self.offsets[filename] <= last for first, last in self._test_lines)
+
+    def line_of(self, frame: FrameType) -> int:
+        """Return the line of the joined text at which a frame stands, or 0 if it isn't the program's."""
+        offset = self.offsets.get(frame.f_code.co_filename)
+        return 0 if offset is None else (frame.f_lineno or 0) + offset
 
     def of(self, filename: str) -> str | None:
         """Return `program`, `neighbour`, `course` or `library`; None for the runner, importlib and eval."""
-        if filename == self.filename:
+        if filename in self.offsets:
             return "program"
         if filename in (PRELUDE, TEST):
             return "course"
@@ -60,14 +75,14 @@ class Authors:
         """Return the student's frames, outermost first. Of a deep recursion, only both ends are kept."""
         runs = self._runs(steps)
         kept = [*islice(runs, _FRAMES_AT_EACH_END), *deque(runs, _FRAMES_AT_EACH_END)]
-        return [_describe(*run) for run in kept]
+        return [_describe(*run, self.offsets[run[0].co_filename]) for run in kept]
 
     def _runs(self, steps: Iterable[Step]) -> Iterator[tuple[CodeType, int, int, int]]:
         place: tuple[CodeType, int, int] | None = None
         repeats = 0
         for frame, line, instruction in steps:
             code = frame.f_code
-            if code.co_filename != self.filename:
+            if code.co_filename not in self.offsets:
                 continue
             if place is not None and (place[0] is not code or place[2] != instruction):
                 yield *place, repeats
@@ -94,15 +109,17 @@ def stack_steps(frame: FrameType | None) -> list[Step]:
     return steps[::-1]
 
 
-def _describe(code: CodeType, line: int | None, instruction: int, repeats: int) -> dict[str, object]:
+def _describe(
+    code: CodeType, line: int | None, instruction: int, repeats: int, offset: int
+) -> dict[str, object]:
     end_line = column = end_column = None
     if hasattr(code, "co_positions") and instruction >= 0:
         _, end_line, column, end_column = next(islice(code.co_positions(), instruction // 2, None))
     if not line or line < 1:
         line = _nearest_line(code, instruction)
     return {
-        "line": line,
-        "end_line": max(end_line or line, line),
+        "line": line + offset,
+        "end_line": max(end_line or line, line) + offset,
         "column": column,
         "end_column": end_column,
         "function": code.co_name[:200],

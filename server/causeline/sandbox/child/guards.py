@@ -53,7 +53,7 @@ class Guards:
             **seeds.adapters(),
         }
         ImportGuard(self._installation, report.authors, refuse_job, adapters, job.libraries).install()
-        forget_shadowed_modules(job.folder, self._startup_modules)
+        forget_shadowed_modules(job.import_paths[0], self._startup_modules)
         self._file_calls.overlay = overlay
         hook = AuditHook(access, refuse_job, self._exemptions, job.libraries)
         hook.install()

@@ -16,10 +16,16 @@ class Job(NamedTuple):
     echo_prompts: bool
     seed: int
     watch: dict[str, Any] | None
+    parts: list[tuple[str, int, int]]  # each file of a joined `source`, with its first and last line
+    test_lines: list[tuple[int, int]]
+    imported: bool
+    suite: dict[str, Any] | None  # tests to run in place of the program
     batch: dict[str, Any] | None  # runs to make in place of this one
 
     filename: str
-    folder: str
+    folder: str  # the working one
+    import_paths: list[str]
+    package: str
     projects: list[str]  # folders that may be read to any depth
     shallow_folders: list[str]  # folders of which only the files directly inside may be read
     libraries: bool

@@ -35,6 +35,7 @@ _LEFT_ALONE = ("annotation", "returns", "pattern", "format_spec", "decorator_lis
 class Prober:
     def __init__(self) -> None:
         self.probes: list[Probe] = []
+        self.offset = 0  # how many lines of the joined text come before the file at hand
 
     def rewrite(self, node: Any) -> Any:
         if isinstance(node, _LEAVES) or type(node).__name__ == "TypeAlias":
@@ -121,7 +122,8 @@ class Prober:
         return statement
 
     def _see(self, role: str, place: Any, value: ast.expr) -> Any:
-        self.probes.append((role, place.lineno, place.col_offset, place.end_lineno, place.end_col_offset))
+        first, last = place.lineno + self.offset, place.end_lineno + self.offset
+        self.probes.append((role, first, place.col_offset, last, place.end_col_offset))
         call = _call(SEE, ast.Constant(len(self.probes) - 1), value)
         where = {name: getattr(place, name) for name in _PLACE}
         for part in (call, call.func, *call.args):

@@ -33,10 +33,11 @@ class Recorder:
         self._live: deque[tuple[int, Any]] = deque(maxlen=_LIVE_VALUES)
         self._frames = [0]
         self._moment = 0
-
-    def probed(self, source: str, filename: str) -> ast.Module:
         vars(builtins).update({SEE: self._see, ENTER: self._enter, LEAVE: self._leave})
-        self._report.exit_hooks.append(self._add_to_report)
+        report.exit_hooks.append(self._add_to_report)
+
+    def probed(self, source: str, filename: str, offset: int) -> ast.Module:
+        self._prober.offset = offset
         tree: ast.Module = self._prober.rewrite(ast.parse(source, filename))
         return tree
 

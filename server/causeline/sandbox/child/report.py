@@ -54,7 +54,7 @@ class Report:
         self._spare_memory = mmap.mmap(-1, _SPARE_BYTES)
 
     def start_afresh(self, job: Job) -> None:
-        self.authors.filename = job.filename
+        self.authors.follow(job)
         self.facts = {"kernel": self.facts["kernel"]}
         self.exit_hooks.clear()
         if not job.batch:
@@ -83,7 +83,7 @@ class Report:
 
     def block(self, reason: str, subject: str, steps: list[Step] | None = None) -> NoReturn:
         _make_room()
-        self.facts["blocked"] = {"reason": reason, "subject": _shorten(subject)}
+        self.facts["blocked"] = {"reason": reason, "subject": shortened(subject)}
         self._send("blocked", steps or stack_steps(sys._getframe()))
 
     def crash(self, error: BaseException) -> NoReturn:
@@ -94,27 +94,41 @@ class Report:
             self.block(*refusal, steps)
         if isinstance(error, MemoryError):
             self._send("out-of-memory", steps)
+        self.facts["crash"] = self.crash_facts(error, steps)
+        if isinstance(error, SyntaxError) and error.filename in self.authors.offsets and error.lineno:
+            line = error.lineno + self.authors.offsets[error.filename]
+            self.facts["frames"] = [{"line": line, "end_line": line, "function": "<module>"}]
+        self._send("crashed", steps, error)
+
+    def fail_check(self, check: dict[str, Any]) -> NoReturn:
+        """Report that a test ran to a comparison that failed."""
+        self.facts["failed_check"] = check
+        self._send("finished", [])
+
+    def is_plain_crash(self, error: BaseException) -> bool:
+        """Whether an exception is neither the guards' doing nor a lack of memory."""
+        steps = traceback_steps(error.__traceback__)
+        return not isinstance(error, MemoryError) and not self._refusal_behind(error, steps)
+
+    def crash_facts(self, error: BaseException, steps: list[Step]) -> dict[str, Any]:
         raised_in, module = self.authors.innermost(steps)
-        self.facts["crash"] = {
+        return {
             "exception": type(error).__name__[:200],
             "bases": [base.__name__[:200] for base in type(error).__mro__[1:20] if base is not object],
-            "message": _message(error),
+            "message": message_of(error),
             "phase": self.phase,
             "raised_in": raised_in,
             "module": module,
         }
-        if isinstance(error, SyntaxError) and error.filename == self.authors.filename and error.lineno:
-            self.facts["frames"] = [{"line": error.lineno, "end_line": error.lineno, "function": "<module>"}]
-        self._send("crashed", steps, error)
 
     def _refusal_behind(self, error: BaseException, steps: list[Step]) -> tuple[str, str] | None:
         """Return the reason and subject of the refusal, if the exception is the guards' doing."""
         if isinstance(error, RefusedError):
             return error.reason, error.subject
         if isinstance(error, PermissionError) and error.errno and any(self.facts["kernel"].values()):
-            return "system", _message(error)
+            return "system", message_of(error)
         if isinstance(error, KeyError) and steps and steps[-1][0].f_globals is vars(os):
-            return "environment", _message(error).strip("'")
+            return "environment", message_of(error).strip("'")
         return None
 
     def _send(self, ending: str, steps: list[Step], error: BaseException | None = None) -> NoReturn:
@@ -147,19 +161,19 @@ class Report:
 
 def bounded_repr(value: object) -> str:
     try:
-        return _shorten(repr(value))
+        return shortened(repr(value))
     except Exception:
-        return _shorten(f"<{type(value).__name__} object>")
+        return shortened(f"<{type(value).__name__} object>")
 
 
-def _message(error: BaseException) -> str:
+def message_of(error: BaseException) -> str:
     try:
-        return _shorten(str(error))
+        return shortened(str(error))
     except Exception:
         return ""
 
 
-def _shorten(text: str) -> str:
+def shortened(text: str) -> str:
     text = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
     return text.encode(errors="backslashreplace").decode()
 

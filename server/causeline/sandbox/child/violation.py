@@ -21,6 +21,7 @@ _PROBING_MODULES = frozenset(
         "linecache",
         "matplotlib.font_manager",
         "mimetypes",
+        "pdb",
         "platform",
         "threadpoolctl",
         "uuid",

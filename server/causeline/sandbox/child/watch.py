@@ -18,12 +18,13 @@ _MOST_READS_AT_END = 3
 _MOST_WRITES = 2000
 _MOST_ERRORS = 30
 _UNFORESEEN = 0
+_NOT_ANSWERING = ("<module>", "__repr__", "__eq__")
 _ERRORS_OF_CODE = (NameError, UnboundLocalError, TypeError, AttributeError)
 
 
 class Watcher:
-    def __init__(self, job: Job, watch: dict[str, Any], report: Report) -> None:
-        self._job, self._report = job, report
+    def __init__(self, watch: dict[str, Any], report: Report) -> None:
+        self._report = report
         self._steps: int = watch["steps"]
         self._answers = {int(line): texts for line, texts in (watch["answers"] or {}).items()}
         self._turns = dict.fromkeys(self._answers, 0)
@@ -44,6 +45,13 @@ class Watcher:
         setattr(sys.stdout, "write", self._noting_write)  # noqa: B010
         sys.settrace(self._tracer())
 
+    def take(self) -> dict[str, Any]:
+        """Return what was seen since the last time, for one test of several."""
+        seen = {"lines": sorted(filter(None, self._lines)), "returned_from": self._returned_from}
+        self._lines.clear()
+        self._returned_from = None
+        return seen
+
     def next_answer(self) -> str:
         """Return the next line of input, or nothing for its end."""
         self._reads += 1
@@ -63,8 +71,8 @@ class Watcher:
         lines: list[int] = []
         frame: FrameType | None = sys._getframe()
         while frame is not None and len(lines) < 5:
-            if frame.f_code.co_filename == self._job.filename:
-                lines.append(frame.f_lineno)
+            if line := self._report.authors.line_of(frame):
+                lines.append(line)
             frame = frame.f_back
         return lines
 
@@ -73,18 +81,20 @@ class Watcher:
         self._characters += len(text)
         if len(self._printed) < _MOST_WRITES:
             # Not through `_student_lines`: every call is traced, and every look at a frame is audited.
-            frame = sys._getframe().f_back
-            while frame is not None and frame.f_code.co_filename != self._job.filename:
+            frame, offsets = sys._getframe().f_back, self._report.authors.offsets
+            while frame is not None and (offset := offsets.get(frame.f_code.co_filename)) is None:
                 frame = frame.f_back
-            self._printed.append((frame.f_lineno if frame else 0, self._characters))
+            self._printed.append((frame.f_lineno + (offset or 0) if frame else 0, self._characters))
         return written
 
     def _note_error(self, error: BaseException, traceback: TracebackType) -> None:
         """Note an exception as it enters a frame. The last note for its place says how far it got."""
         self._error_events += 1
+        if self._error_events > _MOST_ERRORS:
+            return
         steps = traceback_steps(traceback)
         said = error.args[0] if error.args else None
-        if steps and steps[-1][0].f_code.co_filename == self._job.filename and type(said) is str:
+        if steps and self._report.authors.line_of(steps[-1][0]) and type(said) is str:
             self._errors[steps[-1][1:]] = {
                 "exception": type(error).__name__,
                 "message": said[:200].encode(errors="backslashreplace").decode(),
@@ -93,29 +103,33 @@ class Watcher:
 
     def _tracer(self) -> Any:
         """Return the trace function. It runs for every line, and closures are quicker than methods."""
-        filename, report = self._job.filename, self._report
-        note_line, steps_left = self._lines.add, self._steps
+        report, note_line, steps_left = self._report, self._lines.add, self._steps
 
-        def on_call(frame: FrameType, event: str, argument: object) -> Any:
-            return on_step if frame.f_code.co_filename == filename else None
+        def stepper(offset: int) -> Any:
+            def on_step(frame: FrameType, event: str, argument: Any) -> Any:
+                nonlocal steps_left
+                if event == "line":
+                    note_line((frame.f_lineno or -offset) + offset)
+                    steps_left -= 1
+                    if steps_left < 0:
+                        report.give_up(frame)
+                elif event == "return" and report.phase == "test":
+                    self._note_return(frame)
+                elif event == "exception" and argument[0] in _ERRORS_OF_CODE:
+                    with suppress(RecursionError):  # The program must not meet one of ours.
+                        self._note_error(*argument[1:])
+                return on_step
 
-        def on_step(frame: FrameType, event: str, argument: Any) -> Any:
-            nonlocal steps_left
-            if event == "line":
-                note_line(frame.f_lineno)
-                steps_left -= 1
-                if steps_left < 0:
-                    report.give_up(frame)
-            elif event == "return" and report.phase == "test":
-                self._returned_from = frame.f_lineno
-            elif (
-                event == "exception" and argument[0] in _ERRORS_OF_CODE and self._error_events < _MOST_ERRORS
-            ):
-                with suppress(RecursionError):  # The program must not meet one of ours.
-                    self._note_error(*argument[1:])
             return on_step
 
-        return on_call
+        steppers = {filename: stepper(offset) for filename, offset in report.authors.offsets.items()}
+        return lambda frame, event, argument: steppers.get(frame.f_code.co_filename)
+
+    def _note_return(self, frame: FrameType) -> None:
+        code, authors = frame.f_code, self._report.authors
+        with suppress(RecursionError):
+            if code.co_name not in _NOT_ANSWERING and not authors.is_test(code.co_filename, frame.f_lineno):
+                self._returned_from = authors.line_of(frame)
 
     def _add_to_report(self, error: BaseException | None) -> None:
         if self._answers and _was_descriptor_used():

@@ -20,6 +20,7 @@ from .guards import Guards
 from .job import Job
 from .process_reuse import ProcessReuse
 from .report import Report, SentError
+from .suites import RUNNERS, load_runner
 
 # Importing one of these anew would cost more than all the rest of a small job.
 _COMMON_MODULES = ("bisect", "copy", "datetime", "heapq", "math", "random", "string", "threading")
@@ -54,6 +55,8 @@ def _warm(modules: tuple[str, ...]) -> None:
         # A failure is met again, and reported, when the program itself imports the module.
         with suppress(Exception):
             import_module(name)
+            if name in RUNNERS:
+                load_runner(name)
     gc.freeze()
 
 
@@ -106,6 +109,8 @@ def _become(job: Job, guards: Guards, channel: Channel) -> NoReturn:
 
 
 def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
+    if job.suite:
+        load_runner(job.suite["runner"])
     streams.connect(job)
     os.chdir(job.folder)
     if job.batch:

@@ -27,7 +27,8 @@ from causeline.source.inference.statements import execute
 from causeline.source.inference.values import UNKNOWN, Value, constant, escape
 from causeline.source.inference.visits import Context, Visit
 from causeline.source.inference.walk import Walk
-from causeline.source.queries import parameters_of
+from causeline.source.linking import statements_of
+from causeline.source.queries import is_main_guard, parameters_of
 from causeline.source.scopes import Function, Scopes
 
 # Past this many steps, calls are no longer followed and loops get one rough pass.
@@ -99,9 +100,15 @@ def follow(scopes: Scopes, external: ExternalNames) -> Flow:
     walk = Walk(scopes, external, execute, steps, frames=[scopes.module])
     # What was seen before an absurdly deep expression still holds.
     with suppress(RecursionError):
-        execute(walk, scopes.tree.body)
+        execute(walk, [*_imported_statements(scopes), *scopes.script])
         _walk_uncalled(walk)
     return Flow(scopes, external, walk.visits)
+
+
+def _imported_statements(scopes: Scopes) -> list[ast.stmt]:
+    """Return what a project's other files do when they are imported, the innermost import first."""
+    parts = (part for part in reversed(scopes.parts[1:]) if not part.is_test)
+    return [each for part in parts for each in statements_of(scopes.tree, part) if not is_main_guard(each)]
 
 
 def _walk_uncalled(walk: Walk) -> None:

@@ -105,7 +105,7 @@ def _look_up(walk: Walk, node: ast.Name, variable: Variable | None) -> Evaluatio
         return Evaluation(UNKNOWN if value is FAILED else value)
     if variable.scope.frame not in walk.frames:
         return Evaluation(walk.module_values.get(variable, UNKNOWN))
-    is_global = variable.scope is walk.scopes.module
+    is_global = variable.scope.parent is None
     if is_global and walk.external.may_define(node.id):
         return _look_up_external(walk, node)
     if node.id in walk.external.lost_names:

@@ -37,7 +37,7 @@ def _is_a_formula(scopes: Scopes, definition: ast.AST) -> bool:
             parts = list(ast.walk(result))
             names = (scopes.variable.get(part) for part in parts if isinstance(part, ast.Name))
             calls = (part for part in parts if isinstance(part, ast.Call))
-            is_closed = all(each.scope is not scopes.module for each in names if each)
+            is_closed = all(each.scope.parent for each in names if each)
             return is_closed and all(_is_pure_builtin(scopes, call) for call in calls)
     return False
 

@@ -29,6 +29,11 @@ def read_document(path: Path) -> Document:
     return document
 
 
+def read_text(path: Path) -> str:
+    """Return a text file's contents with plain line ends, however it was saved. Raises DocumentError."""
+    return Document(decode(_read(path, LARGEST_BYTES, TOO_LARGE))).source
+
+
 def refuse_if_too_large(document: Document) -> None:
     if reason := exceeded_limit(document):
         raise DocumentError(reason)

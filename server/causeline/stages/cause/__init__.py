@@ -7,8 +7,9 @@ the cause of what those can't explain, such as a wrong answer.
 import logging
 from collections.abc import Sequence
 
-from causeline.core import CancelledError, Mistake
+from causeline.core import CancelledError, Label, Mistake
 from causeline.core.candidate import Candidate, Traced
+from causeline.core.mistake import UNUSABLE_RESULT
 from causeline.sandbox import Session
 from causeline.stages.cause.builtins import blame_builtins
 from causeline.stages.cause.crash_context import CrashContext, replay
@@ -51,8 +52,15 @@ def _blame(context: CrashContext) -> Mistake:
     """Return the best explanation that needs no further run. One explainer's fault doesn't stop the other."""
     for blame in (blame_dataframes, blame_builtins):
         try:
-            if mistake := blame(context):
+            if (mistake := blame(context)) and not _blames_the_test(context, mistake):
                 return mistake
         except Exception:
             _log.exception("%s failed", blame.__name__)
     return context.plain
+
+
+def _blames_the_test(context: CrashContext, mistake: Mistake) -> bool:
+    """Whether the explanation faults a test for what the code under test gave it."""
+    is_own_slip = mistake.label in (Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR)
+    is_in_test = context.failure.run.job.is_test(mistake.cause.line)
+    return is_in_test and context.plain.rule == UNUSABLE_RESULT and not is_own_slip

@@ -10,6 +10,7 @@ from causeline.source.program import Program
 from causeline.source.queries import node_at
 from causeline.source.scopes import Scopes
 from causeline.stages.run.failure import Failure
+from causeline.stages.run.reporting import is_in_a_test
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class CrashContext:
             rule=rule,
             variant=variant,
             cause=self.document.node_span(cause) if cause else self.plain.effect,
+            is_cause_a_guess=False,
             facts={**self.plain.facts, "code": self.code(self.node), **facts},
         )
 
@@ -47,7 +49,9 @@ class CrashContext:
 def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext | None:
     """Return a failure's context, or None if it is no crash in the student's code, or doesn't recur."""
     job, crash = failure.run.job, failure.run.outcome.crash
-    if not crash or not crash.frames or not (program := Program.of(job.source)):
+    if not crash or not crash.frames or not (program := Program.of(job.document)):
+        return None
+    if plain.rule == "test-mismatch":
         return None
     again = failure.run
     if not again.outcome.log:
@@ -59,7 +63,9 @@ def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext |
     ):
         return None
     scopes = program.scopes
-    trace, node = Trace(scopes, again.outcome.log), node_at(scopes, crash.frames[-1])
+    # A value is followed back only as far as the test that gave it, which is not to be blamed.
+    log = [each for each in again.outcome.log if is_in_a_test(again) or not job.is_test(each.place[0])]
+    trace, node = Trace(scopes, log), node_at(scopes, crash.frames[-1])
     if isinstance(node, ast.stmt) and crash.frames[-1].column is None:
         node = _failing_part(trace, node, crash)
     return CrashContext(program, failure, crash, node, trace, plain) if node else None

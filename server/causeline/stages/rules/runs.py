@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from causeline.core import Mistake, Note
+from causeline.core import Mistake, Note, Part
 from causeline.sandbox import Ending, Limits, Run, Session, Watch
 from causeline.sandbox.trace import Trace
 from causeline.source.program import Program
@@ -39,7 +39,12 @@ class Runs:
     _runs: Sequence[Run]
     _session: Session
     _program: Program
+    _part: Part | None = None
+    """In a project, the program's file. The runs are then seen from that file alone."""
     _replays: dict[tuple[int, int], Replay] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._runs = [run.within(self._part) for run in self._runs]
 
     def __iter__(self) -> Iterator[Run]:
         return iter(self._runs)
@@ -54,7 +59,7 @@ class Runs:
         key = id(run.outcome), steps
         if key not in self._replays and len(self._replays) < _MOST_REPLAYS:
             watch = replace(run.job.watch or Watch(), steps=steps, values=True)
-            again = self._session.run(run.job, watch=watch)
+            again = self._session.run(run.job, watch=watch).within(self._part)
             self._replays[key] = Replay(again, Trace(self._program.scopes, again.outcome.log))
         return self._replays.get(key)
 

@@ -1,84 +1,64 @@
-"""Running an assignment's tests."""
+"""Running tests, a course's or the student's own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from causeline.config.course import CourseTest
-from causeline.config.course.comparison import Comparison, Mismatch, first_mismatch, is_found
-from causeline.core import Certainty
+from causeline.core import Certainty, Verdict
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
-from causeline.stages.run.classics.answers import ClassicCheck
+from causeline.stages.run.attempt import Attempt, FoundTest, has_raised, job_for, suite_of
 from causeline.stages.run.failure import ENDLESS, Failure
-
-
-@dataclass(frozen=True)
-class Attempt:
-    number: int
-    test: CourseTest
-    run: Run
-
-    @cached_property
-    def has_passed(self) -> bool:
-        return passes(self.test, self.run.outcome)
-
-
-def passes(test: CourseTest, outcome: Outcome) -> bool:
-    """Whether an outcome of `run_test` passes. Raises SlowPatternError if a pattern can't be judged."""
-    if isinstance(test, ClassicCheck):
-        return test.accepts(outcome)
-    is_value_right = test.returns is None or bool(outcome.returned_matches)
-    return outcome.ending is Ending.FINISHED and is_value_right and _is_output_right(test, outcome)
-
-
-def _is_output_right(test: CourseTest, outcome: Outcome) -> bool:
-    if test.stdout is not None and test.comparison is Comparison.REGEX:
-        return is_found(test.stdout, outcome.stdout)
-    return mismatch_in(test, outcome) is None
-
-
-def mismatch_in(test: CourseTest, outcome: Outcome) -> Mismatch | None:
-    """Return where the output first goes wrong. A pattern fails as a whole, so it gives None."""
-    if test.stdout is None or test.comparison is Comparison.REGEX:
-        return None
-    return first_mismatch(test.stdout, outcome.stdout, test.comparison, test.margin)
-
-
-def job_for(test: CourseTest, like: Job) -> Job:
-    """Return the job that runs the program of `like` on this test."""
-    return replace(
-        like,
-        stdin=test.stdin,
-        call=test.call,
-        returns=test.returns,
-        tolerance=test.margin,
-        code=test.code,
-        limits=replace(like.limits, seconds=test.time_limit or like.limits.seconds),
-    )
+from causeline.stages.run.suites import MOST_STOPPED, run_suite
 
 
 def run_test(session: Session, test: CourseTest, like: Job | None = None, /, **changes: object) -> Run:
     return session.run(job_for(test, like or session.job), **changes)
 
 
-def run_tests(session: Session, tests: Sequence[CourseTest]) -> list[Attempt]:
-    """Run the tests, up to one that never ends or that a guard stops, as the rest would do the same."""
-    attempts = []
-    for number, test in enumerate(tests, 1):
-        attempts.append(Attempt(number, test, run_test(session, test)))
-        if attempts[-1].run.outcome.ending in (*ENDLESS, Ending.BLOCKED):
-            break
-    return attempts
+def run_tests(session: Session, tests: Sequence[CourseTest], *, gives_up: bool = True) -> list[Attempt]:
+    """Return an attempt for each test, and for each one in a file of tests.
+
+    It `gives_up` after a few that never end or that a guard stops. The rest are then left out.
+    """
+    attempts: list[Attempt] = []
+    for test in tests:
+        stopped = sum(each.run.outcome.ending in (*ENDLESS, Ending.BLOCKED) for each in attempts)
+        if gives_up and stopped >= MOST_STOPPED:
+            attempts.append(Attempt(0, test, Run(session.job, Outcome(Ending.LOST)), Verdict.NOT_RUN))
+        elif isinstance(test, FoundTest) and test.suite:
+            attempts += run_suite(session, test)
+        else:
+            attempts.append(Attempt(0, test, run_test(session, test)))
+    return [replace(each, number=number) for number, each in enumerate(attempts, 1)]
 
 
 def failures_in(attempts: Sequence[Attempt]) -> list[Failure]:
     """Return the tests that crashed, never ended or gave a wrong answer, in order."""
     is_general = _all_crash_alike(attempts)
     return [
-        Failure(each.run, Certainty.PROVEN, each.test, each.number, is_general)
+        Failure(_as_judged(each), _certainty(each), each.test, each.number, is_general)
         for each in attempts
-        if each.run.outcome.ending in (*ENDLESS, Ending.CRASHED, Ending.FINISHED) and not each.has_passed
+        if each.verdict is Verdict.FAILED
     ]
+
+
+def _as_judged(attempt: Attempt) -> Run:
+    """An exception that the test expects is no crash: the test has failed for what was printed."""
+    run = attempt.run
+    if not has_raised(attempt.test, run.outcome):
+        return run
+    return replace(run, outcome=replace(run.outcome, ending=Ending.FINISHED, crash=None, frames=()))
+
+
+def _certainty(attempt: Attempt) -> Certainty:
+    test, outcome, suite = attempt.test, attempt.run.outcome, suite_of(attempt.test)
+    if not isinstance(test, FoundTest) or not test.is_own:
+        return Certainty.PROVEN
+    # An example in a docstring may be a mere sketch, unless the file runs its examples.
+    if suite and suite.runner == "doctest" and "doctest" not in attempt.run.job.source:
+        return Certainty.POSSIBLE if outcome.crash and not outcome.frames else Certainty.LIKELY
+    # The time limit is ours, and the test may only be slow.
+    return Certainty.LIKELY if outcome.ending in ENDLESS else Certainty.PROVEN
 
 
 def _all_crash_alike(attempts: Sequence[Attempt]) -> bool:
@@ -92,6 +72,8 @@ def _all_crash_alike(attempts: Sequence[Attempt]) -> bool:
 
 def watched(session: Session, failure: Failure) -> Failure:
     """Run a wrong answer again, to learn which lines gave it. Tests first run unwatched, which is faster."""
+    if failure.run.outcome.seen.lines:
+        return failure
     again = session.run(failure.run.job, watch=Watch())
     outcome = replace(failure.run.outcome, seen=again.outcome.seen)
     return replace(failure, run=replace(failure.run, outcome=outcome))

@@ -2,15 +2,24 @@
 
 from decimal import Decimal
 from itertools import zip_longest
+from textwrap import wrap
 
 from causeline.config.course import CourseTest
 from causeline.config.course.comparison import Comparison, differing_parts, is_number, output_lines
-from causeline.core import Fact, Note
-from causeline.sandbox import Outcome
-from causeline.stages.run.course_tests import mismatch_in
+from causeline.core import Fact, Line, Note
+from causeline.sandbox import FailedCheck, Outcome
+from causeline.stages.run.attempt import mismatch_in
+
+_LONGEST_MESSAGE_LINE = 150
+_MOST_MESSAGE_LINES = 8
 
 
 def differences(test: CourseTest, outcome: Outcome) -> list[Note]:
+    if outcome.failed_check:
+        return _failed_check(test, outcome.failed_check, outcome.stdout)
+    if test.raises and mismatch_in(test, outcome) is None:
+        wanted_error = {"exception": test.raises, "got": outcome.returned or ""}
+        return [Note("check.returns-instead" if outcome.returned else "check.not-raised", wanted_error)]
     if test.returns is not None and not outcome.returned_matches:
         return _wrong_value(test, outcome)
     given = output_lines(outcome.stdout)
@@ -39,6 +48,44 @@ def differences(test: CourseTest, outcome: Outcome) -> list[Note]:
         Note("run.wrong-output" if is_one_line else "run.wrong-output-line", facts | shown),
         *(_wrong_part(test, *parts) if parts else [_nature_of_difference(wanted, got, position)]),
     ]
+
+
+def _failed_check(test: CourseTest, check: FailedCheck, printed: str) -> list[Note]:
+    notes = []
+    if check.line and check.code:
+        notes.append(Note("check.on-line", {"line": Line(check.line), "code": check.code}))
+    elif check.code and check.code not in (test.code or ""):
+        notes.append(Note("check.code", {"code": check.code}))
+    if check.expected is not None and check.got is not None:
+        notes += _compared(check.expected, check.got, is_output=check.is_output)
+        notes += [Note("run.printed-not-returned")] if check.got == "None" and printed.strip() else []
+    elif check.raises:
+        notes.append(Note("check.not-raised", {"exception": check.raises}))
+    elif check.values:
+        notes.append(Note("check.values", {"values": check.values}))
+    elif check.said:
+        notes.append(Note("check.runner-says", {"said": check.said}))
+    elif check.has_exited:
+        notes.append(Note("check.exited"))
+    pieces = [piece for line in check.message.split("\n") for piece in wrap(line, _LONGEST_MESSAGE_LINE)]
+    keys = ("check.message", *["check.more-message"] * (_MOST_MESSAGE_LINES - 1))
+    return notes + [Note(key, {"message": piece}) for key, piece in zip(keys, pieces, strict=False)]
+
+
+def _compared(expected: str, got: str, *, is_output: bool) -> list[Note]:
+    wanted, given = (text.replace("\n", " ⏎ ") for text in (expected, got))
+    position = first_difference(list(wanted), list(given))
+    # A long value is shown from just before the difference.
+    start = max(position - 40, 0) if max(len(wanted), len(given)) > 140 else 0
+    facts = {"expected": "…" * bool(start) + wanted[start:], "got": "…" * bool(start) + given[start:]}
+    if not wanted or not given:
+        return [Note("check.shows-nothing" if wanted else "check.expects-nothing", facts)]
+    notes = [Note("run.wrong-value", facts)]
+    if wanted != given and "".join(wanted.split()) == "".join(given.split()):
+        notes.append(_nature_of_difference(wanted, given, position))
+    elif is_output and wanted != given and wanted.strip("'\"") == given.strip("'\""):
+        notes.append(Note("check.quotes-differ"))
+    return notes
 
 
 def _wrong_value(test: CourseTest, outcome: Outcome) -> list[Note]:

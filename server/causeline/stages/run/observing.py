@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from causeline.config.course import CourseTest
-from causeline.core import Certainty, RunStatus
+from causeline.core import Certainty, Document, RunStatus, Verdict
 from causeline.core.candidate import Candidate, Doubt
 from causeline.sandbox import Ending, Phase, Run, Session
 from causeline.source.inference import Flow
+from causeline.source.program import Program
 from causeline.source.queries import is_unwritten
+from causeline.stages.run.attempt import Attempt, FoundTest
 from causeline.stages.run.classics import classic_failures
-from causeline.stages.run.course_tests import Attempt, failures_in, run_test, run_tests
+from causeline.stages.run.course_tests import failures_in, run_test, run_tests
 from causeline.stages.run.failure import Failure
 from causeline.stages.run.rehearsal import rehearse
 from causeline.stages.run.skip_reasons import skip_reason_in
@@ -31,13 +33,19 @@ class Observations:
     subject: str = ""
     failures: list[Failure] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
-    attempts: list[Attempt] = field(default_factory=list)
+    results: list[Attempt] = field(default_factory=list)
+    """One for each test, also for those that were skipped or not run."""
     classic_lines: set[int] = field(default_factory=set)
     """The lines that the calls of classic exercises reached."""
 
     @property
+    def attempts(self) -> list[Attempt]:
+        return [each for each in self.results if not each.left_out]
+
+    @property
     def has_passed_all(self) -> bool:
-        return bool(self.attempts) and all(attempt.has_passed for attempt in self.attempts)
+        counted = [each for each in self.results if each.verdict is not Verdict.SKIPPED]
+        return bool(counted) and all(each.has_passed for each in counted)
 
     def doubted(self, doubt: Doubt) -> list[Failure]:
         return [failure for failure in self.failures if failure.doubt is doubt]
@@ -50,14 +58,21 @@ class Observations:
     @property
     def finished_lines(self) -> frozenset[int]:
         """The lines that ran in a rehearsal that finished."""
-        finished = (run.outcome for run in self.runs if run.outcome.ending is Ending.FINISHED)
+        finished = (
+            run.outcome for run in self.runs if run.outcome.ending is Ending.FINISHED and run.job.watch
+        )
         return frozenset().union(*(outcome.seen.lines for outcome in finished))
 
 
 def observe(
-    session: Session, parsed: Parsed, tests: Sequence[CourseTest], *, with_classics: bool = False
+    session: Session,
+    parsed: Parsed,
+    tests: Sequence[CourseTest],
+    *,
+    own_tests: Sequence[CourseTest] = (),
+    with_classics: bool = False,
 ) -> Observations:
-    """Run the program on its tests, or else in a rehearsal, and then past its first crash.
+    """Run the program on a course's tests, or else on its own and in a rehearsal; then past its first crash.
 
     `with_classics`, a rehearsal that shows no error is followed by calls of any classic exercises.
     """
@@ -68,19 +83,22 @@ def observe(
         if source is None:
             return observed
         session = replace(session, job=replace(session.job, source=source))
-    if tests:
-        attempts = run_tests(session, tests)
-        observed.runs, failures = [attempt.run for attempt in attempts], failures_in(attempts)
-        observed.attempts = [] if parsed.mistakes else attempts  # What doesn't compile passes no test.
-    else:
+    results = run_tests(session, tests or own_tests)
+    attempts = [each for each in results if not each.left_out]
+    observed.runs, failures = [attempt.run for attempt in attempts], failures_in(attempts)
+    observed.results = [] if parsed.mistakes else results  # What doesn't compile passes no test.
+    parts = session.job.parts
+    if is_rehearsed := not tests and not (parts and parts[0].is_test):
         rehearsal = rehearse(session, flow)
-        observed.runs, failures = rehearsal.runs, rehearsal.failures
+        observed.runs += rehearsal.runs
+        # A script that starts its own tests only meets their failures again.
+        failures += [each for each in rehearsal.failures if not _is_under_test(each.run) or not failures]
         for doubt, runs in (
             (Doubt.UNCONFIRMED, rehearsal.unconfirmed_crashes),
             (Doubt.INVALID_INPUT, rehearsal.invalid_input_crashes),
         ):
             failures += [Failure(run, Certainty.POSSIBLE, doubt=doubt) for run in runs]
-    observed.status, observed.subject = _status(observed.runs, session, flow)
+    observed.status, observed.subject = _status(observed, session, flow)
     observed.failures = [
         replace(each, doubt=each.doubt or _doubt(each, parsed, observed)) for each in failures
     ]
@@ -90,13 +108,14 @@ def observe(
         if not each.doubt and each.run.outcome.ending is not Ending.FINISHED
     )
     observed.failures += list(_look_past(next(stopped, None), session, flow))
-    if with_classics and not tests and not parsed.mistakes:
+    if with_classics and is_rehearsed and not parsed.mistakes:
         _check_classics(session, parsed, observed)
     return observed
 
 
 def _check_classics(session: Session, parsed: Parsed, observed: Observations) -> None:
-    finished = next((run for run in observed.runs if run.outcome.ending is Ending.FINISHED), None)
+    rehearsed = (run for run in observed.runs if run.job.watch)
+    finished = next((run for run in rehearsed if run.outcome.ending is Ending.FINISHED), None)
     has_error = any(not each.doubt and each.certainty is not Certainty.POSSIBLE for each in observed.failures)
     if finished and not has_error:
         observed.failures[:0], observed.classic_lines = classic_failures(
@@ -104,13 +123,48 @@ def _check_classics(session: Session, parsed: Parsed, observed: Observations) ->
         )
 
 
+def _is_under_test(run: Run) -> bool:
+    return any(run.job.is_test(frame.line) for frame in run.outcome.frames)
+
+
 def _doubt(failure: Failure, parsed: Parsed, observed: Observations) -> Doubt | None:
     if parsed.mistakes and not _is_in_program(failure.run):
         return Doubt.REPAIRED_CODE
-    # A test that meets unwritten code has failed all the same.
-    is_tested_stub = failure.test and observed.status is RunStatus.NOT_WRITTEN
     is_hindered = skip_reason_in(failure.run.outcome, has_libraries=True)
+    if isinstance(failure.test, FoundTest) and failure.test.is_own:
+        used = _functions_used(failure.run, parsed.program)
+        if is_hindered or any(map(is_unwritten, used)):
+            return Doubt.HINDERED
+        return Doubt.ELSEWHERE if _is_about_another_file(failure.run, used) else None
+    # A course's test that meets unwritten code has failed all the same.
+    is_tested_stub = failure.test and observed.status is RunStatus.NOT_WRITTEN
     return Doubt.HINDERED if is_hindered and not is_tested_stub else None
+
+
+def _functions_used(run: Run, program: Program) -> list[ast.FunctionDef]:
+    """Return the functions, other than tests, that a test entered. One with no code at all runs no line."""
+    seen = run.outcome.seen
+    lines = {*seen.lines, *(frame.line for frame in run.outcome.frames)}
+    return [
+        each
+        for each in program.nodes(ast.FunctionDef)
+        for body in [range(each.body[0].lineno, (each.end_lineno or 0) + 1)]
+        if not run.job.is_test(each.lineno)
+        and (not lines.isdisjoint(body) or seen.returned_from in (each.lineno, *body))
+        and not (is_unwritten(each) and seen.returned_from not in (each.lineno, *body))
+    ]
+
+
+def _is_about_another_file(run: Run, used: Sequence[ast.FunctionDef]) -> bool:
+    """Whether a test that was only found near the checked file fails without having used it."""
+    parts, document = run.job.parts, run.job.document
+    if not parts or parts[0].is_test or not run.job.suite or run.job.suite.is_in_program:
+        return False
+    lines = [
+        *(each.lineno for each in used),
+        *(f.line for f in run.outcome.frames if not run.job.is_test(f.line)),
+    ]
+    return bool(lines) and all(map(document.is_elsewhere, lines))
 
 
 def _without_guessed_code(parsed: Parsed) -> str | None:
@@ -119,7 +173,7 @@ def _without_guessed_code(parsed: Parsed) -> str | None:
     if len(guessed) * len(parsed.program.document.lines) > _MOST_LINES_TO_REREAD:
         return None
     for line in guessed:
-        source = source and without(source, [line], parsed.program.lost_names)
+        source = source and without(Document(source), [line], parsed.program.lost_names)
     return source
 
 
@@ -128,11 +182,13 @@ def _is_in_program(run: Run) -> bool:
     return crash is not None and bool(crash.frames) and "SyntaxError" not in (crash.exception, *crash.bases)
 
 
-def _status(runs: Sequence[Run], session: Session, flow: Flow) -> tuple[RunStatus, str]:
+def _status(observed: Observations, session: Session, flow: Flow) -> tuple[RunStatus, str]:
     """Return how the runs went, and the library, file or function that kept them from telling anything."""
-    for run in runs:
+    for run in observed.runs:
         if reason := skip_reason_in(run.outcome, has_libraries=session.runner.libraries):
             return reason
+    if observed.has_passed_all:
+        return RunStatus.RAN, ""
     functions = (variable.bindings[-1] for variable in flow.scopes.module.variables.values())
     stub = next((f for f in functions if isinstance(f, ast.FunctionDef) and is_unwritten(f)), None)
     return (RunStatus.NOT_WRITTEN, stub.name) if stub else (RunStatus.RAN, "")
@@ -144,9 +200,14 @@ def _look_past(last: Failure | None, session: Session, flow: Flow) -> Iterator[F
     What does depend on a crash shows only once that is repaired, which is left to the cause stage.
     """
     for skipped in range(1, _MOST_SKIPS + 1):
-        if not last or not (crash := last.run.outcome.crash) or crash.phase is not Phase.PROGRAM:
+        if (
+            not last
+            or not (crash := last.run.outcome.crash)
+            or crash.phase is not Phase.PROGRAM
+            or last.run.job.suite
+        ):
             return
-        if (source := without(last.run.job.source, [frame.line for frame in crash.frames])) is None:
+        if (source := without(last.run.job.document, [frame.line for frame in crash.frames])) is None:
             return
         rest = replace(session, job=replace(session.job, source=source))
         if last.test:

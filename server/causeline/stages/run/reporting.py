@@ -1,32 +1,40 @@
 """Turns failed runs into candidates, from what can be seen without tracing them."""
 
-from causeline.core import Document, Fact, Mistake, Note, Span
+import shlex
+
+from causeline.core import Certainty, Document, Fact, Mistake, Note, Span, Verdict
 from causeline.core.candidate import Candidate, FailedRun
-from causeline.core.mistake import CLASSIC_EXERCISE, CRASH, ENDLESS_RUN, WRONG_ANSWER
-from causeline.sandbox import Crash, Ending, Frame, Session
+from causeline.core.mistake import CLASSIC_EXERCISE, CRASH, ENDLESS_RUN, UNUSABLE_RESULT, WRONG_ANSWER
+from causeline.sandbox import Crash, Ending, Frame, Phase, Run, Session
+from causeline.source.program import Program
+from causeline.source.queries import lines_at_work
 from causeline.stages.rules.runs import as_typed, guess_notes
+from causeline.stages.run.attempt import Attempt, FoundTest, has_raised, mismatch_in, suite_of
 from causeline.stages.run.classics.answers import ClassicCheck
-from causeline.stages.run.course_tests import mismatch_in, watched
+from causeline.stages.run.course_tests import watched
 from causeline.stages.run.differences import differences
 from causeline.stages.run.failure import ENDLESS, Failure, counts_at
 from causeline.stages.run.observing import Observations
 from causeline.stages.run.signature_mismatch import signature_mismatch
 
 
-def candidates_in(observed: Observations, session: Session, document: Document) -> list[Candidate]:
+def candidates_in(
+    observed: Observations, session: Session, program: Program, document: Document
+) -> list[Candidate]:
     """Return a candidate for each failed run."""
     failures = list(observed.failures)
     # To place a wrong answer takes another run, so that is spent only on the one that can be shown.
-    is_tested = bool(failures) and not isinstance(failures[0].test, ClassicCheck)
-    if is_tested and all(each.run.outcome.ending is Ending.FINISHED and not each.doubt for each in failures):
-        failures[0] = watched(session, failures[0])
+    standing = [each for each in failures if not each.doubt]
+    is_tested = bool(standing) and not isinstance(standing[0].test, ClassicCheck)
+    if is_tested and all(each.run.outcome.ending is Ending.FINISHED for each in standing):
+        failures[failures.index(standing[0])] = watched(session, standing[0])
     return [
-        Candidate(describe(each, document), _evidence(index, each, observed))
+        Candidate(describe(each, document), _evidence(index, each, observed, program))
         for index, each in enumerate(failures)
     ]
 
 
-def _evidence(index: int, failure: Failure, observed: Observations) -> FailedRun:
+def _evidence(index: int, failure: Failure, observed: Observations, program: Program) -> FailedRun:
     outcome = failure.run.outcome
     reaching, failing = counts_at(failure.run.line, observed.runs)
     return FailedRun(
@@ -40,6 +48,28 @@ def _evidence(index: int, failure: Failure, observed: Observations) -> FailedRun
         runs_reaching=reaching,
         runs_failing=failing,
         classic_lines=failure.test.lines if isinstance(failure.test, ClassicCheck) else frozenset(),
+        tested_lines=_tested_lines(failure.run, program) if failure.run.job.suite else frozenset(),
+    )
+
+
+def _tested_lines(run: Run, program: Program) -> frozenset[int]:
+    lines = lines_at_work(program.scopes, run.outcome.seen.lines)
+    return frozenset(line for line in lines if not run.job.is_test(line))
+
+
+def details_of(attempt: Attempt) -> tuple[Note, ...]:
+    """Return why a test failed, for the list of all tests."""
+    outcome, test = attempt.run.outcome, attempt.test
+    if attempt.verdict is not Verdict.FAILED:
+        return ()
+    notes = (
+        [] if suite_of(test) else _circumstances(Failure(attempt.run, Certainty.PROVEN, test, attempt.number))
+    )
+    if outcome.crash and not has_raised(test, outcome):
+        return (*notes, Note("check.stops", {"exception": str(outcome.crash).partition("\n")[0]}))
+    return (
+        *notes,
+        *([Note("check.never-ends")] if outcome.ending in ENDLESS else differences(test, outcome)),
     )
 
 
@@ -48,34 +78,52 @@ def describe(failure: Failure, document: Document) -> Mistake:
     outcome = failure.run.outcome
     places = [frame_span(frame, document) for frame in outcome.frames]
     place = places[-1] if places else document.line_span(_answering_line(failure, document))
-    notes = [*_circumstances(failure)]
-    if outcome.crash:
+    notes, cause, test = [*_circumstances(failure)], place, failure.test
+    if outcome.failed_check and outcome.failed_check.line:
+        place = document.line_span(outcome.failed_check.line)
+    if outcome.crash and test and is_in_a_test(failure.run) and outcome.seen.returned_from:
+        rule, (_, facts) = UNUSABLE_RESULT, _crash_facts(failure, outcome.crash)
+        variant, cause = "", document.line_span(outcome.seen.returned_from)
+    elif outcome.crash:
         rule, (variant, facts) = CRASH, _crash_facts(failure, outcome.crash)
     elif outcome.ending in ENDLESS:
         rule, variant, facts = ENDLESS_RUN, outcome.ending.value, {}
-        if outcome.ending is Ending.OUT_OF_TIME and failure.test and failure.test.time_limit:
-            variant, facts = "over-limit", {"seconds": f"{failure.test.time_limit:g}"}
+        if outcome.ending is Ending.OUT_OF_TIME and test and test.time_limit and not suite_of(test):
+            variant, facts = "over-limit", {"seconds": f"{test.time_limit:g}"}
     elif isinstance(failure.test, ClassicCheck):
         rule, variant, facts = CLASSIC_EXERCISE, "", failure.test.facts
     else:
         assert failure.test
-        rule, variant, facts = WRONG_ANSWER, "", {"number": failure.number}
+        rule, variant, facts = WRONG_ANSWER, "", {"number": _title(failure)}
+        if suite := suite_of(test):
+            variant, facts = "example" if suite.runner == "doctest" else "named", {"name": failure.test.name}
         notes += differences(failure.test, outcome)
     mistake = Mistake(
         rule=rule,
         variant=variant,
         label=failure.label,
         certainty=failure.certainty,
-        cause=place,
+        cause=cause,
         effect=place,
+        is_cause_a_guess=cause != place,
         facts=facts,
         notes=tuple(notes),
         calls=tuple(places[:-1]),
         exception=str(outcome.crash) if outcome.crash else None,
         hint=failure.test.hint if failure.test and not failure.is_general else "",
     )
-    is_outside = rule == WRONG_ANSWER or variant == "in-test"
-    return (is_outside and signature_mismatch(mistake, outcome.crash, document)) or mistake
+    is_outside = rule == WRONG_ANSWER or variant == "in-test" or (outcome.crash and is_in_a_test(failure.run))
+    return (is_outside and signature_mismatch(mistake, failure.run, document)) or mistake
+
+
+def is_in_a_test(run: Run) -> bool:
+    """Whether a run stopped on a line of a test."""
+    return run.line is not None and run.job.is_test(run.line)
+
+
+def _title(failure: Failure) -> Fact:
+    """Return what follows the word "test": its number, or else its name."""
+    return f"“{failure.test.name}”" if failure.test and failure.test.name else failure.number
 
 
 def frame_span(frame: Frame, document: Document) -> Span:
@@ -92,6 +140,8 @@ def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
     # The sentence that quotes it has its own full stop.
     said = crash.message.partition("\n")[0].rstrip(". ")
     facts: dict[str, Fact] = {"exception": crash.exception, "said": said}
+    if crash.exception == "EOFError" and failure.run.job.suite and crash.frames:
+        return "tested-without-input" if crash.phase is Phase.TEST else "imported-without-input", facts
     if crash.exception == "EOFError" and failure.test:
         variant = "no-more-own-input" if failure.is_own_input else "no-more-input"
         return variant, facts | {"count": len(failure.test.stdin.splitlines())}
@@ -107,8 +157,11 @@ def _answering_line(failure: Failure, document: Document) -> int:
     outcome, test = failure.run.outcome, failure.test
     if isinstance(test, ClassicCheck):
         return outcome.seen.returned_from or min(test.lines)
-    if test and test.returns is not None and not outcome.returned_matches and outcome.seen.returned_from:
+    is_value_wrong = test and ((test.returns is not None and not outcome.returned_matches) or test.raises)
+    if (is_value_wrong or outcome.failed_check) and outcome.seen.returned_from:
         return outcome.seen.returned_from
+    if isinstance(test, FoundTest) and test.suite and outcome.crash and test.line:
+        return test.line
     if test and test.stdout is not None and outcome.seen.printed:
         mismatch = mismatch_in(test, outcome)
         index = mismatch.index if mismatch else outcome.stdout.rstrip().count("\n")
@@ -119,8 +172,10 @@ def _answering_line(failure: Failure, document: Document) -> int:
     called = ((test and (test.call or test.code)) or "").partition("(")[0].strip()
     numbered = list(enumerate(document.lines, 1))
     definitions = (number for number, text in numbered if called and text.startswith(f"def {called}("))
-    last_written = max((number for number, text in numbered if text.strip()), default=1)
-    return next(definitions, max(outcome.seen.lines, default=last_written))
+    tested = [number for number, text in numbered if text.strip() and not failure.run.job.is_test(number)]
+    ran = [line for line in outcome.seen.lines if not failure.run.job.is_test(line)]
+    own = [[line for line in lines if not document.is_elsewhere(line)] for lines in (ran, tested)]
+    return next(definitions, max(own[0] or ran or own[1] or tested, default=1))
 
 
 def _circumstances(failure: Failure) -> list[Note]:
@@ -133,10 +188,20 @@ def _circumstances(failure: Failure) -> list[Note]:
     if failure.is_own_input:
         listed = as_typed(test.stdin.splitlines())
         return [Note("run.own-input", {"input": listed}) if listed else Note("run.own-input-empty")]
-    facts: dict[str, Fact] = {"number": failure.number}
+    if suite_of(test):
+        is_named = failure.run.outcome.ending is Ending.FINISHED
+        key = "check.in-test" if failure.run.job.suite and failure.run.job.suite.only else "check.in-file"
+        return [] if is_named else [Note(key, {"name": test.name})]
+    facts: dict[str, Fact] = {"number": _title(failure)}
     notes = []
+    if test.arguments:
+        notes.append(Note("check.arguments", facts | {"arguments": shlex.join(test.arguments)}))
     if code := test.call or test.code:
         notes.append(Note("run.test-runs", facts | {"code": " ⏎ ".join(code.strip().split("\n"))}))
     if test.stdin:
         notes.append(Note("run.test-types", facts | {"input": as_typed(test.stdin.splitlines())}))
-    return notes or [Note("run.test-has-no-input", facts)]
+    notes = notes or [Note("run.test-has-no-input", facts)]
+    is_other_error = test.raises and failure.run.outcome.crash and not has_raised(test, failure.run.outcome)
+    return (
+        [*notes, Note("check.other-exception", {"exception": test.raises or ""})] if is_other_error else notes
+    )

@@ -5,48 +5,69 @@ import re
 from dataclasses import replace
 
 from causeline.core import Document, Fact, Mistake, near_word
-from causeline.sandbox import Crash
+from causeline.sandbox import Run
 from causeline.source.program import Program
 from causeline.source.queries import is_unwritten
-from causeline.source.scopes import bound_name
+from causeline.source.scopes import Scope, bound_name
 
 _UNKNOWN_NAME = re.compile(r"name '(\w+)' is not defined")
+_NOT_IN_MODULE = re.compile(
+    r"cannot import name '(?P<imported>\w+)' from '(?P<source>[\w.]+)'"
+    r"|module '(?P<owner>[\w.]+)' has no attribute '(?P<used>\w+)'"
+)
 _REFUSED_CALL = re.compile(r"(?:(\w+)\.)?(\w+)\(\) (?:takes|missing|got)")
 
 
-def signature_mismatch(mistake: Mistake, crash: Crash | None, document: Document) -> Mistake | None:
-    """Return a more exact mistake, if any. `crash` is in the test's own code, or None for a wrong answer."""
+def signature_mismatch(mistake: Mistake, run: Run, document: Document) -> Mistake | None:
+    """Return a more exact mistake, if any, for a wrong answer or a crash in the test's own code."""
     if not (program := Program.of(document)):
         return None
-    scopes, tree = program.scopes, program.tree
-    functions = [node for node in scopes.opened_by if isinstance(node, ast.FunctionDef)]
+    scopes, tree, crash = program.scopes, program.tree, run.outcome.crash
+    functions = [each for each in program.nodes(ast.FunctionDef) if not run.job.is_test(each.lineno)]
 
     def at(node: ast.AST, rule: str, variant: str, **facts: Fact) -> Mistake:
         place = document.node_span(node)
-        return replace(
-            mistake, rule=rule, variant=variant, cause=place, effect=place, facts={**mistake.facts, **facts}
+        # A test that is written in the project shows the mistake on its own line.
+        effect = mistake.effect if run.line and rule != mistake.rule else place
+        found = replace(
+            mistake, rule=rule, variant=variant, cause=place, effect=effect, is_cause_a_guess=False
         )
+        return replace(found, facts={**mistake.facts, **facts})
 
-    if crash and (unknown := _UNKNOWN_NAME.match(crash.message)):
-        name, defined = unknown[1], scopes.module.variables
+    if crash and (missing := _missing_name(run, program)):
+        name, module = missing
+        defined = module.variables
+        functions = [each for each in functions if list(scopes.scope_of[each].outwards())[-1] is module]
         if near := near_word(name, defined):
             return at(defined[near].bindings[0], "test-mismatch", "near", name=name, near=near)
         if inner := next((f for f in functions if f.name == name and name not in defined), None):
             return at(inner, "test-mismatch", "inner", name=name)
         unused = (f for f in functions if f in tree.body and not scopes.variable[f].reads)
-        return (
-            at(place, "test-mismatch", "", name=name)
-            if name not in defined and (place := next(unused, None))
-            else None
-        )
+        # No function of the student's may be left over, but a failed import is still about their file.
+        last = (each for each in reversed(tree.body) if run.line and scopes.scope_of[each] is module)
+        place = next(unused, None) or next(last, None)
+        return at(place, "test-mismatch", "", name=name) if place and name not in defined else None
     if crash and crash.exception == "TypeError" and (refused := _REFUSED_CALL.match(crash.message)):
         for function in reversed(functions):
             if function.name == refused[2] and refused[1] in (None, bound_name(scopes.parent[function])):
                 header = f"{function.name}({ast.unparse(function.args)})"
                 return at(function, "test-mismatch", "arguments", name=function.name, header=header)
     for function in functions:
-        if is_unwritten(function) and function.lineno <= mistake.effect.line <= (function.end_lineno or 0):
+        if is_unwritten(function) and function.lineno <= mistake.cause.line <= (function.end_lineno or 0):
             return replace(
                 at(function.body[-1], mistake.rule, "not-written", function=function.name), notes=()
             )
     return None
+
+
+def _missing_name(run: Run, program: Program) -> tuple[str, Scope] | None:
+    """Return the name that a test looked for in vain, and the top level of the file that should have it."""
+    message = run.outcome.crash.message if run.outcome.crash else ""
+    # In a file of tests, an unknown name is the test's own slip.
+    if (unknown := _UNKNOWN_NAME.match(message)) and not run.line:
+        return unknown[1], program.scopes.module
+    if not (lack := _NOT_IN_MODULE.match(message)):
+        return None
+    stem = (lack["source"] or lack["owner"]).rpartition(".")[2]
+    modules = (scope for path, scope in program.scopes.modules.items() if path.stem == stem)
+    return (lack["imported"] or lack["used"], module) if (module := next(modules, None)) else None

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from causeline.core import Document
 from causeline.source.patches import Patch, apply_patches, keeping_lines
 from causeline.source.program import Program
 from causeline.source.queries import is_exit
@@ -11,13 +12,15 @@ from causeline.source.scopes import Function, Scopes, bound_name, walk_frame
 _INPUT = "input"
 
 
-def without(source: str, lines: Sequence[int], spoilt_names: frozenset[str] = frozenset()) -> str | None:
+def without(
+    document: Document, lines: Sequence[int], spoilt_names: frozenset[str] = frozenset()
+) -> str | None:
     """Return the source without the failing statement and its dependants, or None if no more would run.
 
     Every line keeps its number. `lines` lead to the failure, outermost first. Loops and functions go as a
     whole, except a `main()`.
     """
-    if not (program := Program.of(source)):
+    if not (program := Program.of(document)):
         return None
     scopes = program.scopes
     script = list(_script(scopes, scopes.module.node))
@@ -49,7 +52,7 @@ def _blanking(program: Program, statement: ast.stmt) -> Patch:
 
 def _script(scopes: Scopes, owner: ast.AST) -> Iterator[ast.stmt]:
     """Yield the statements that run once each, in order, including those of a `main()`."""
-    for statement in getattr(owner, "body", ()):
+    for statement in scopes.script if owner is scopes.tree else getattr(owner, "body", ()):
         match statement:
             case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
                 yield from _script(scopes, statement)

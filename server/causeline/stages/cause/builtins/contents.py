@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from causeline.core import Mistake
+from causeline.sandbox import Role
 from causeline.sandbox.trace import Event
 from causeline.source.queries import is_never_changed
 from causeline.stages.cause.crash_context import CrashContext
@@ -98,4 +99,14 @@ def blame_assertion(context: CrashContext) -> Mistake | None:
     mistake = context.blame(
         "failed-assert", None, "plain" if code_with_values(test) == code else "", test=code
     )
-    return with_steps(test, mistake, context.trace.lineage(operands[0]) if operands else [])
+    history = context.trace.lineage(operands[0]) if operands else []
+    frame = context.scopes.frame_of(statement)
+    inner = (e for e in context.trace.upstream(*operands) if e.role is Role.RETURNED and e.frame)
+    if is_a_self_check(frame) and (result := next(inner, None)):
+        mistake = replace(mistake, cause=context.document.node_span(result.place), is_cause_a_guess=True)
+    return with_steps(test, mistake, history)
+
+
+def is_a_self_check(frame: ast.AST) -> bool:
+    """Whether an `assert` here tests the program. In a function with parameters, it tests those."""
+    return not isinstance(frame, ast.FunctionDef) or not frame.args.args

@@ -99,6 +99,8 @@ def _operand(context: CrashContext, node: ast.AST) -> Event | None:
     if is_stored(node):
         if isinstance(parent, ast.Assign):
             return context.trace.value_of(parent.value)
+        if isinstance(node, ast.Subscript | ast.Attribute):
+            return context.trace.stored_in(node)
         return context.trace.binding_of(node)
     return context.trace.value_of(node)
 
@@ -154,7 +156,12 @@ def _ask_the_rules(context: CrashContext, visit: Visit, paths: tuple[list[Event]
     if found is None:
         return None
     mistake = replace(
-        context.plain, rule=found.rule, variant=found.variant, cause=found.cause, facts=found.facts
+        context.plain,
+        rule=found.rule,
+        variant=found.variant,
+        cause=found.cause,
+        facts=found.facts,
+        is_cause_a_guess=False,
     )
     if found.cause == found.effect and (from_file := _text_from_file(context, visit, paths)):
         return from_file
@@ -181,11 +188,22 @@ def _has_replaced_a_function(context: CrashContext, lineage: list[Event]) -> boo
 
 def _text_from_file(context: CrashContext, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
     has_number = any(value.kind in (int, float) for value in visit.operands)
-    for value, lineage in zip(visit.operands, paths, strict=True):
+    here = context.scopes.statement_of(visit.node)
+    for operand, value, lineage in zip(_operand_nodes(visit), visit.operands, paths, strict=True):
         if has_number and value.kind is str and (path := path_to_file(context.trace, lineage[0])):
-            mistake = context.blame("file-text-as-number", path[-1].node, value=context.code(lineage[0].node))
+            # Text that is filed away for later is best made a number before that.
+            statements = (context.scopes.statement_of(each.node) for each in path if each.role is Role.READ)
+            store = next((each for each in statements if _files_away(each) and each is not here), None)
+            cause, variant = (store, "stored") if store else (path[-1].node, "")
+            mistake = context.blame("file-text-as-number", cause, variant, value=context.code(operand))
             return with_steps(context, mistake, path)
     return None
+
+
+def _files_away(statement: ast.AST) -> bool:
+    return isinstance(statement, ast.Assign) and isinstance(
+        statement.targets[0], ast.Subscript | ast.Attribute
+    )
 
 
 def _none_from_elsewhere(context: CrashContext, event: Event, lineage: list[Event]) -> Mistake:

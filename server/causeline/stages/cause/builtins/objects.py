@@ -11,7 +11,7 @@ from causeline.stages.cause.crash_context import CrashContext
 
 def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mistake:
     name, near = node.attr, near_word(node.attr, owner.value.members)
-    is_own = owner.value.library == "__main__"
+    is_own = _is_own(context, owner)
     classes = _class_and_bases(context, owner.value.kind) if is_own else []
     facts = {"owner": context.code(node.value), "name": name, "near": near or ""}
     if (method := _misspelt_initialiser(classes)) and _stores(method, name):
@@ -45,7 +45,7 @@ def blame_call(context: CrashContext) -> Mistake | None:
     match context.node:
         case ast.Call(ast.Attribute(value, name) as callee) if message.endswith("object is not callable"):
             event = context.trace.value_of(value)
-            if not event or event.value.library != "__main__":
+            if not event or not _is_own(context, event):
                 return None
             methods = [
                 method for each in _class_and_bases(context, event.value.kind) for method in _methods(each)
@@ -60,6 +60,13 @@ def blame_call(context: CrashContext) -> Mistake | None:
                 )
             return context.blame("attribute-called", None, **facts)
     return None
+
+
+def _is_own(context: CrashContext, event: Event) -> bool:
+    """Whether a value is of one of the student's classes, in whichever module."""
+    job, library = context.failure.run.job, event.value.library
+    paths = [*filter(None, [job.path]), *(part.path for part in job.parts)]
+    return library in ("__main__", "main") or any(library in path.with_suffix("").parts for path in paths)
 
 
 def _class_and_bases(context: CrashContext, name: str) -> list[ast.ClassDef]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from causeline.core import Certainty, Document, Line, Mistake, Note
+from causeline.core import Certainty, Line, Mistake, Note
 from causeline.sandbox import Ending, Run, Session, Watch
 from causeline.stages.cause.crash_context import CrashContext, replay
 from causeline.stages.cause.dataframes import hypotheses_in
@@ -118,7 +118,7 @@ class _Trials:
         if not run.outcome.crash or not run.outcome.frames:
             return None
         failure = replace(context.failure, run=run)
-        following = replay(self.experiment.session, failure, describe(failure, Document(source)))
+        following = replay(self.experiment.session, failure, describe(failure, run.job.document))
         if following and _is_further(context, following, hypothesis, repair):
             return _Progress(repair, run, following)
         return None

@@ -1,25 +1,28 @@
 """Trial edits: a small change that mends a failure shows which line causes it."""
 
+import ast
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import log
 
 from causeline.config.course import Assignment
-from causeline.core import Fact, Line, Mistake, Note, RunStatus, Term
+from causeline.core import Fact, Line, Mistake, Note, RunStatus, Term, Verdict
 from causeline.core.candidate import Candidate, TrialEdits
 from causeline.core.mistake import CLASSIC_EXERCISE, WRONG_ANSWER
-from causeline.sandbox import Ending, Session
+from causeline.sandbox import Session
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
-from causeline.source.queries import imported_modules
+from causeline.source.queries import imported_modules, node_at
+from causeline.stages.cause.builtins.contents import is_a_self_check
 from causeline.stages.cause.experiment import InconclusiveError
 from causeline.stages.cause.trials import priors
 from causeline.stages.cause.trials.judging import Improvement, Judge
 from causeline.stages.cause.trials.search import Trial, best_trial, likeliest_line, search
 from causeline.stages.cause.trials.suspects import clues_by_line
+from causeline.stages.run.attempt import FoundTest
 from causeline.stages.run.classics.answers import ClassicCheck
-from causeline.stages.run.failure import ENDLESS, Failure
+from causeline.stages.run.failure import Failure
 from causeline.stages.run.observing import Observations
 from causeline.stages.run.reporting import describe
 
@@ -39,11 +42,19 @@ def try_edits(
     """
     assert shown.run
     failure, mistake = observed.failure_of(shown), shown.mistake
-    judge, source = Judge(session, seconds, assignment), failure.run.job.source
-    program = Program.of(source)
+    judge, program = Judge(session, seconds, assignment), Program.of(failure.run.job.document)
     classic_lines = shown.run.classic_lines
-    if not program or not program.tree.body or not (classic_lines or observed.status is RunStatus.RAN):
+    is_hindered = observed.status is not RunStatus.RAN and not classic_lines and not failure.run.job.suite
+    if (
+        not program
+        or not program.tree.body
+        or is_hindered
+        or (mistake.rule == "test-mismatch" and failure.run.job.suite)
+    ):
         return []
+    checking = _checking_lines(program, failure, mistake)
+    if checking:
+        failure = replace(failure, test=FoundTest())
     if not _is_worth_trying(session, program, failure, mistake):
         return []
     try:
@@ -51,25 +62,49 @@ def try_edits(
     except InconclusiveError:
         return []
     watched = replace(failure, run=replace(failure.run, outcome=checks[0].before))
-    plain = describe(watched, program.document) if mistake.is_explained else mistake
-    explained_lines = (mistake.cause.line, mistake.effect.line) if mistake.is_explained else ()
+    is_explained = mistake.is_explained and not checking
+    plain = describe(watched, program.document) if is_explained else mistake
+    explained_lines = (mistake.cause.line, mistake.effect.line) if is_explained else ()
+    spectrum = [checks[0], *judge.spectrum(observed, failure)] if failure.run.job.suite else checks
+    # The model has read the checked file alone.
+    line_scores = None if any(not part.is_test for part in program.document.parts[1:]) else line_scores
     suspicion = {
         line: sum(priors.CLUES[clue] * degree for clue, degree in clues.items())
         + (priors.EXPLAINED if line in explained_lines else 0)
         + (priors.MODEL * log(line_scores.get(line, 0) + priors.LEAST_MODEL_SCORE) if line_scores else 0)
-        for line, clues in clues_by_line(program, checks, plain.effect.line).items()
-        if not classic_lines or line in classic_lines
+        for line, clues in clues_by_line(program, spectrum, plain.cause.line).items()
+        if (not classic_lines or line in classic_lines)
+        and line not in checking
+        and not failure.run.job.is_test(line)
     }
+    if not suspicion:
+        return []
     trials = search(program, judge, checks, suspicion)
-    revised = _Reviser(program, observed, failure).revised(mistake, plain, suspicion, trials)
+    revised = _Reviser(program, observed, failure).revised(
+        mistake if is_explained else None, plain, suspicion, trials
+    )
     helpful = tuple((each.change.line, each.change.kind, each.result.verdict.value) for each in trials)
     return [Candidate(revised, TrialEdits(shown.run, suspicion, helpful))]
+
+
+def _checking_lines(program: Program, failure: Failure, mistake: Mistake) -> set[int]:
+    """Return the lines that test the program, if the failure is a plain `assert` among them."""
+    node = (
+        node_at(program.scopes, failure.run.outcome.frames[-1]) if mistake.rule == "failed-assert" else None
+    )
+    if failure.test or not node or not is_a_self_check(frame := program.scopes.frame_of(node)):
+        return set()
+    own = [each for each in program.scopes.placed if program.scopes.frame_of(each) is frame]
+    # Where no function was called, what is tested lies beside the `assert`.
+    if all(line in {each.lineno for each in own} for line in failure.run.outcome.seen.lines):
+        own = [each for each in own if isinstance(program.scopes.statement_of(each), ast.Assert)]
+    return {each.lineno for each in own}
 
 
 def _is_worth_trying(session: Session, program: Program, failure: Failure, mistake: Mistake) -> bool:
     if mistake.is_explained and not failure.test:
         return False  # Without tests, no trial can tell more than the explanation does.
-    if not failure.run.outcome.crash:
+    if not failure.run.outcome.crash or mistake.rule == "failed-assert" or mistake.is_cause_a_guess:
         return True
     modules = (module for node in program.scopes.nodes() for module in imported_modules(node))
     has_libraries = any(module.partition(".")[0] not in sys.stdlib_module_names for module in modules)
@@ -86,11 +121,11 @@ class _Reviser:
     failure: Failure
 
     def revised(
-        self, mistake: Mistake, plain: Mistake, suspicion: Mapping[int, float], trials: Sequence[Trial]
+        self, mistake: Mistake | None, plain: Mistake, suspicion: Mapping[int, float], trials: Sequence[Trial]
     ) -> Mistake:
-        """Return the mistake as the trials leave it. `plain` is the same failure without any explanation."""
+        """Return the mistake as the trials leave it. `mistake` explains the cause, and `plain` doesn't."""
         line, trial = likeliest_line(suspicion, trials)
-        if mistake.is_explained:
+        if mistake:
             own = best_trial(trials, mistake.cause.line, mistake.effect.line)
             if own and own.result.verdict is Improvement.PASSES:
                 return self._agreed(mistake, own)
@@ -101,8 +136,8 @@ class _Reviser:
             fix = fix_note(self.program, trial, self.failure)
             return replace(self._guessed(plain, line, trial), is_cause_a_guess=False, fix=fix)
         is_hinted = trial is not None and trial.result.verdict is Improvement.BETTER
-        if mistake.rule not in (WRONG_ANSWER, CLASSIC_EXERCISE) and not is_hinted:
-            return mistake
+        if plain.rule not in (WRONG_ANSWER, CLASSIC_EXERCISE) and not is_hinted:
+            return plain
         return self._guessed(plain, line, trial if is_hinted else None)
 
     def _agreed(self, mistake: Mistake, trial: Trial) -> Mistake:
@@ -110,14 +145,12 @@ class _Reviser:
         return replace(mistake, notes=notes, fix=mistake.fix or fix_note(self.program, trial, self.failure))
 
     def _guessed(self, plain: Mistake, line: int, trial: Trial | None) -> Mistake:
-        cause = plain.effect if line == plain.effect.line else self.program.document.line_span(line)
+        cause = plain.cause if line == plain.cause.line else self.program.document.line_span(line)
         steps = ((cause, self._evidence(trial)),) if trial else ()
         return replace(plain, cause=cause, is_cause_a_guess=True, steps=steps)
 
     def _evidence(self, trial: Trial) -> Note:
-        # The tests after one that never ends, or that a guard stops, were not run.
-        endings = {attempt.run.outcome.ending for attempt in self.observed.attempts}
-        has_all_tests = endings.isdisjoint((*ENDLESS, Ending.BLOCKED))
+        has_all_tests = all(each.verdict is not Verdict.NOT_RUN for each in self.observed.results)
         return evidence_note(self.program, trial, self.failure, has_all_tests=has_all_tests)
 
 

@@ -1,7 +1,7 @@
 """Running a changed program, to see how far the change helps."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -10,10 +10,11 @@ from causeline.config.course.comparison import SlowPatternError
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
 from causeline.stages.cause.experiment import LEAST_SECONDS, Experiment, InconclusiveError
 from causeline.stages.rules.constructs import adds_forbidden
+from causeline.stages.run.attempt import Attempt, FoundTest, job_for, passes, suite_of
 from causeline.stages.run.classics.answers import ClassicCheck
-from causeline.stages.run.course_tests import passes
 from causeline.stages.run.failure import ENDLESS, Failure
 from causeline.stages.run.observing import Observations
+from causeline.stages.run.suites import narrowed
 
 _MOST_JOBS = 350
 _MOST_WATCHED = 8
@@ -73,14 +74,20 @@ class Judge:
             jobs = ((replace(failure.run.job, code=each.code), each) for each in failure.test.others)
             others = [(self.experiment.run(job), check) for job, check in jobs]
         elif failure.test:
-            attempts = sorted(observed.attempts, key=lambda attempt: not attempt.has_passed)
-            others = [(each.run, each.test) for each in attempts if each.number != failure.number]
+            attempts = sorted(_others(observed, failure), key=lambda attempt: not attempt.has_passed)
+            others = list(_grouped(attempts))
         else:
-            finished = [run for run in observed.runs if run.outcome.ending is Ending.FINISHED]
+            finished = [
+                run for run in observed.runs if run.job.watch and run.outcome.ending is Ending.FINISHED
+            ]
             others = [(run, None) for run in finished[:_MOST_REHEARSALS]]
         cases = [(failure.run, failure.test), *others]
         checks = [self._measured(run.job, test, run.outcome) for run, test in cases[:_MOST_WATCHED]]
         return checks + [Check(run.job, test, run.outcome) for run, test in cases[_MOST_WATCHED:]]
+
+    def spectrum(self, observed: Observations, failure: Failure) -> list[Check]:
+        """Return each other test on its own, to tell which lines the failing ones have in common."""
+        return [Check(each.run.job, each.test, each.run.outcome) for each in _others(observed, failure)]
 
     def result(self, source: str, checks: Sequence[Check], work: frozenset[int] | None) -> TrialResult:
         """Judge a changed source. A crash counts as gone only if there is `work`, and those lines run."""
@@ -135,3 +142,23 @@ class Judge:
         if check.accepts(again) and not check.has_passed:
             raise InconclusiveError
         return check
+
+
+def _others(observed: Observations, failure: Failure) -> list[Attempt]:
+    """Return the other tests, less those that no change here can mend, such as those of unwritten code."""
+    hopeless = {each.number for each in observed.failures if each.doubt and each.test}
+    return [each for each in observed.attempts if each.number not in (failure.number, *hopeless)]
+
+
+def _grouped(attempts: Sequence[Attempt]) -> Iterator[tuple[Run, CourseTest]]:
+    """Yield each test with its run, but a file's passing tests as one, and its failing ones as another."""
+    groups: dict[object, list[Attempt]] = {}
+    for each in attempts:
+        suite = suite_of(each.test)
+        key = (suite.path, suite.runner, each.has_passed) if suite and suite.only else each.number
+        groups.setdefault(key, []).append(each)
+    for first, *rest in groups.values():
+        test = first.test
+        if rest and isinstance(test, FoundTest):
+            test = narrowed(test, [each.test.name for each in (first, *rest)])
+        yield Run(job_for(test, first.run.job), first.run.outcome), test

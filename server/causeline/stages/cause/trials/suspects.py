@@ -12,7 +12,7 @@ from causeline.source.program import Program
 from causeline.source.queries import called_name
 from causeline.source.scopes import Function, Scope, Variable, bound_name
 from causeline.stages.cause.trials.judging import Check
-from causeline.stages.run.course_tests import mismatch_in
+from causeline.stages.run.attempt import mismatch_in
 from causeline.stages.run.differences import first_difference
 
 _MOST_ANSWERS = 40
@@ -35,6 +35,9 @@ def difference_in(checks: Sequence[Check]) -> Difference:
 def _answers(check: Check) -> tuple[list[str], list[str]]:
     """Return the expected and the given lines, where a returned value counts as a line."""
     test, outcome = check.test, check.before
+    if outcome.failed_check:
+        failed = outcome.failed_check
+        return [(failed.expected or "").strip("'\"")], [(failed.got or "").strip("'\"")]
     if test and test.returns is not None and not (outcome.returned_matches and test.stdout is not None):
         return [test.returns.strip().strip("'\"")], [(outcome.returned or "").strip("'\"")]
     if not test or not test.stdout or test.comparison is Comparison.REGEX:
@@ -62,7 +65,9 @@ def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dic
         clues["near the answer"] = 1 / steps[line] if steps.get(line) else 0
         clues[f"gave an answer {symptom}"] = line == effect
         clues["gave an answer, and no test passes"] = line == effect and not passed
-        clues["position"] = line / len(program.document.lines)
+        part = program.document.part_at(line)
+        lines = part.lines if part else range(1, len(program.document.lines) + 1)
+        clues["position"] = (line - lines.start + 1) / len(lines)
         found[line] = clues
     return found
 

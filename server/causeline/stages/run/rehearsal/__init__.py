@@ -19,6 +19,7 @@ from itertools import islice
 from causeline.core import Certainty, Label
 from causeline.sandbox import Ending, Limits, Run, Session, Watch
 from causeline.source.inference import Flow
+from causeline.source.project.tests import has_examples
 from causeline.stages.run.failure import ENDLESS, Failure, label_of
 from causeline.stages.run.rehearsal import styles
 from causeline.stages.run.rehearsal.blame import fault_in
@@ -88,7 +89,9 @@ def _call_the_uncalled(session: Session, flow: Flow, finished: Run, rehearsal: R
     def run_function(function: Uncalled, style: Style) -> Run:
         return run_call(function.call(style))
 
-    for function in islice(uncalled_functions(flow.scopes), _MOST_FUNCTIONS):
+    # Tests and examples know better than a guess what a function is meant to be given.
+    uncalled = (each for each in uncalled_functions(flow.scopes) if not session.job.is_test(each.node.lineno))
+    for function in islice((each for each in uncalled if not has_examples(each.node)), _MOST_FUNCTIONS):
         guessed = Guessed(flow, function.tainted, function.shapes)
         lines = {node.lineno for node in ast.walk(function.node) if isinstance(node, ast.stmt)}
         _search(partial(run_function, function), guessed, lines, rehearsal)
