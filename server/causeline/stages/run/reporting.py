@@ -96,7 +96,7 @@ def describe(failure: Failure, document: Document) -> Mistake:
         assert failure.test
         rule, variant, facts = WRONG_ANSWER, "", {"number": _title(failure)}
         if suite := suite_of(test):
-            variant, facts = "example" if suite.runner == "doctest" else "named", {"name": failure.test.name}
+            variant, facts = "doctest" if suite.runner == "doctest" else "named", {"name": failure.test.name}
         notes += differences(failure.test, outcome)
     mistake = Mistake(
         rule=rule,
