@@ -100,6 +100,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         subparser.add_argument("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
 
     _add_reliability_commands(commands.add_parser)
+    _add_exercism_options(commands.add_parser("exercism", help="test files, on Exercism's Python track"))
     _add_compare_options(commands.add_parser("compare", help="what two versions diagnose differently"))
     _add_speed_options(commands.add_parser("speed", help="times and memory, beside other tools'"))
 
@@ -109,7 +110,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     if extra:
         advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
-    if arguments.command in ("sweep", "soak", "speed", "compare"):
+    if arguments.command in ("sweep", "soak", "speed", "compare", "exercism"):
         return arguments
     if arguments.llm_judge and not arguments.llm:
         parser.error("--llm-judge needs --llm")
@@ -140,6 +141,17 @@ def _add_reliability_commands(add_parser: Callable[..., argparse.ArgumentParser]
     soak.add_argument("--edits", type=_count, default=10_000, metavar="N", help="default: 10000")
     soak.add_argument("--files", type=_count, default=20, metavar="N", help="default: 20")
     soak.set_defaults(python=None)
+
+
+def _add_exercism_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=_folder, metavar="DIR", help="a clone of the track")
+    parser.add_argument(
+        "--mutants", type=_count, default=2, metavar="N", help="of each exercise (default: 2)"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for drawing them (default: 0)")
+    parser.add_argument("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
+    parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
+    add_python_option(parser)
 
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:

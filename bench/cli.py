@@ -12,6 +12,7 @@ from bench.benchmark import Benchmark
 from bench.compare import run_comparison
 from bench.datasets.gather import Missing, gather, supplied
 from bench.datasets.references import with_generated_tests
+from bench.exercism import report_on_exercism
 from bench.records import DataError
 from bench.reliability.commands import run_soak, run_sweep
 from bench.scoring import generated
@@ -56,6 +57,8 @@ def _run(arguments: Namespace) -> int:
     find_interpreter(arguments.python)
     if arguments.command == "compare":
         return run_comparison(arguments, console)
+    if arguments.command == "exercism":
+        return report_on_exercism(arguments, console)
     if arguments.command == "sweep":
         return run_sweep(arguments, console)
     if arguments.command == "soak":

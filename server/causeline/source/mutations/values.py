@@ -7,7 +7,7 @@ from itertools import combinations
 
 from causeline.source.patches import Mutation, Patch
 from causeline.source.program import Program
-from causeline.source.queries import called_name
+from causeline.source.queries import called_name, literals_of, start_of
 from causeline.source.scopes import Variable
 
 _MOST_VARIABLES = 10
@@ -60,6 +60,9 @@ def value_changes(program: Program, node: ast.AST) -> Iterator[Mutation]:
     if isinstance(node, ast.Constant) and _may_stand_for_input(program, node):
         reading = "input()" if isinstance(node.value, str) else "int(input())"
         yield program.replace("read-input", node, reading)
+    if _may_be_text_to_tidy(program, node):
+        for method in ("lower", "upper", "strip"):
+            yield program.replace("tidy-text", node, f"{program.operand(node)}.{method}()")
     if role := _role(program, node):
         yield from _adjusted(program, node, role)
 
@@ -68,6 +71,22 @@ def _may_stand_for_input(program: Program, node: ast.Constant) -> bool:
     """Whether a constant may be a stand-in for input, put in to try the program out and then forgotten."""
     reads_input = any(word in program.source for word in ("input(", "stdin", "open("))
     return not reads_input and isinstance(program.parent[node], ast.Assign | ast.Call)
+
+
+def _may_be_text_to_tidy(program: Program, node: ast.expr) -> bool:
+    """Whether a value is compared with text or is a parameter's first use, so its case or spaces count."""
+    if not isinstance(node, ast.Name | ast.Subscript) or not isinstance(node.ctx, ast.Load):
+        return False
+    parent, variable = program.parent[node], program.scopes.variable.get(node)
+    if isinstance(parent, ast.Compare):
+        sides = (
+            each for side in (parent.left, *parent.comparators) for each in literals_of(program.scopes, side)
+        )
+        if any(isinstance(each, str) for each in sides):
+            return True
+    is_parameter = variable and isinstance(variable.bindings[0], ast.arg) and variable.name != "self"
+    is_first = variable and is_parameter and min(variable.reads, key=start_of) is node
+    return bool(is_first) and not isinstance(parent, ast.BinOp | ast.UnaryOp)
 
 
 def _role(program: Program, node: ast.expr) -> str:

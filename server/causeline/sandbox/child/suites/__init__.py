@@ -30,4 +30,6 @@ def run_suite(job: Job, report: Report, sources: Sources, watcher: Watcher | Non
     setattr(import_module("unittest"), "main", lambda *_, **__: None)  # noqa: B010
     name = job.suite["runner"]
     is_missing = name == "pytest" and "pytest" not in sys.modules and not find_spec("pytest")
-    load_runner("unittest" if is_missing else name).run(job, Results(job, report, sources, watcher))
+    results = Results(job, report, sources, watcher)
+    load_runner("unittest" if is_missing else name).run(job, results)
+    results.finish()

@@ -35,6 +35,8 @@ class Results:
         self._facts: dict[str, Any] = {"lines": self._lines, "done": self._done}
         self._current: dict[str, Any] = {}
         self._lines_of_import: list[int] | None = None
+        # These ran before the program was changed, so a change that keeps one from running is no fix.
+        self._must_pass = () if job.suite["keeps_going"] else job.suite["only"] or ()
         report.facts["suite"] = self._facts
 
     def load(self) -> ModuleType:
@@ -101,6 +103,8 @@ class Results:
             self._current.update(verdict="failed", failed_check=check)
 
     def leave_out(self, verdict: str) -> None:
+        if self._must_pass:
+            self.fail_check({})
         if self._current.get("verdict") == "passed":
             self._current["verdict"] = verdict
 
@@ -108,6 +112,10 @@ class Results:
         self._current["output"][1] = _output_size()
         self._done.append({**self._current, **({"seen": self._watcher.take()} if self._watcher else {})})
         self._facts["running"], self._current = None, {}
+
+    def finish(self) -> None:
+        if len(self._done) < len(self._must_pass):
+            self.fail_check({})
 
     def _crash(self, error: BaseException) -> None:
         steps = traceback_steps(error.__traceback__)

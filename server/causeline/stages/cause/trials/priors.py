@@ -59,6 +59,7 @@ KINDS: Mapping[str, float] = {
     "order": -6.0,
     "number-to-variable": -6.1,
     "keyword": -6.2,
+    "tidy-text": -6.2,
     "drop-term": -6.3,
     "unwrap": -6.3,
     "comparison": -6.4,
