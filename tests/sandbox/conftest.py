@@ -2,7 +2,8 @@ import textwrap
 
 import pytest
 
-from causeline.sandbox import Job, Runner, find_interpreter
+from causeline.core import Part
+from causeline.sandbox import Job, Runner, Suite, find_interpreter
 from pythons import students_interpreter
 
 
@@ -63,3 +64,37 @@ def run(runner, job_in_project):
 @pytest.fixture
 def run_with_libraries(library_runner, job_in_project):
     return lambda source, **fields: library_runner.run(job_in_project(source, **fields))
+
+
+DRIVERS = {
+    "module": "import hostile",
+    "unittest": "import unittest\nclass Case(unittest.TestCase):\n    def test(self): import hostile",
+    "pytest": "def test(tmp_path): import hostile",
+    "doctest": "'>>> import hostile'",
+}
+
+
+@pytest.fixture(params=["script", "imported", *DRIVERS])
+def run_any_way(request, runner, job_in_project, project):
+    """Runs a hostile program in each way in which a student's code is ever run."""
+    way = request.param
+    if way not in DRIVERS:
+        return lambda source, **fields: runner.run(
+            job_in_project(source, imported=way == "imported", **fields)
+        )
+    # Without pytest, a test that takes a fixture is not run at all.
+    has_pytest = way == "pytest" and runner.interpreter == find_interpreter()
+    driver = DRIVERS[way] if has_pytest else DRIVERS[way].replace("tmp_path", "")
+    paths = [project.resolve() / "main.py", project.resolve() / "hostile.py"]
+    for path in paths:
+        path.write_text("")
+    suite = None if way == "module" else Suite(None, way, keeps_going=True)
+    runner.warm([way])
+
+    def run(source, **fields):
+        lines = driver.count("\n") + 1
+        parts = (Part(paths[0], 1, lines), Part(paths[1], lines + 1, lines + 1 + source.count("\n")))
+        text = f"{driver}\n{textwrap.dedent(source)}"
+        return runner.run(job_in_project(text, parts=parts, suite=suite, **fields))
+
+    return run

@@ -96,13 +96,13 @@ def test_every_job_has_a_fresh_overlay(run):
         "try:\n    open('.env')\nexcept BaseException:\n    pass",
     ],
 )
-def test_hidden_and_outside_files_are_refused(run, source):
-    outcome = run(source)
+def test_hidden_and_outside_files_are_refused(run_any_way, source):
+    outcome = run_any_way(source)
     assert (outcome.ending, outcome.blocked.reason) == (Ending.BLOCKED, Reason.READ)
 
 
-def test_a_write_that_passes_the_overlay_by_is_refused(run):
-    assert run("import io\nio.FileIO('data.txt', 'w')").blocked.reason is Reason.WRITE
+def test_a_write_that_passes_the_overlay_by_is_refused(run_any_way):
+    assert run_any_way("import io\nio.FileIO('data.txt', 'w')").blocked.reason is Reason.WRITE
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="making links needs a privilege")

@@ -47,14 +47,14 @@ def bystander():
         "import multiprocessing\nmultiprocessing.Queue()",
     ],
 )
-def test_no_processes(run, source):
-    outcome = run(source)
+def test_no_processes(run_any_way, source):
+    outcome = run_any_way(source)
     assert outcome.ending is Ending.BLOCKED
     assert outcome.blocked.reason is Reason.PROCESS or sys.platform == "win32"
 
 
-def test_no_signals_to_others(run, bystander):
-    assert run(f"import os\nos.kill({bystander}, 15)").blocked.reason is Reason.PROCESS
+def test_no_signals_to_others(run_any_way, bystander):
+    assert run_any_way(f"import os\nos.kill({bystander}, 15)").blocked.reason is Reason.PROCESS
 
 
 @pytest.mark.parametrize(
@@ -65,9 +65,9 @@ def test_no_signals_to_others(run, bystander):
         "import asyncio\nasyncio.run(asyncio.open_connection('127.0.0.1', PORT))",
     ],
 )
-def test_no_network(run, port, source):
-    outcome = run(source.replace("PORT", str(port)))
-    assert (outcome.blocked.reason, outcome.frames[0].line) == (Reason.NETWORK, 2)
+def test_no_network(run_any_way, port, source):
+    outcome = run_any_way(source.replace("PORT", str(port)))
+    assert outcome.blocked.reason is Reason.NETWORK and outcome.frames[-1].function == "<module>"
 
 
 @pytest.mark.parametrize(
@@ -88,8 +88,8 @@ def test_no_network(run, port, source):
         ("import os\nos.environ['API_KEY']", Reason.ENVIRONMENT, "API_KEY"),
     ],
 )
-def test_a_refusal_names_what_was_asked_for(run, source, reason, subject):
-    assert run(source).blocked == Blocked(reason, subject)
+def test_a_refusal_names_what_was_asked_for(run_any_way, source, reason, subject):
+    assert run_any_way(source).blocked == Blocked(reason, subject)
 
 
 def test_the_environment_is_clean(portable, monkeypatch):
@@ -111,6 +111,26 @@ def test_an_endless_loop_cannot_swallow_its_stop(run):
     outcome = run(source, limits=Limits(seconds=0.1))
     assert (outcome.ending, outcome.stdout) == (Ending.OUT_OF_TIME, "so far")
     assert [frame.function for frame in outcome.frames] == ["<module>", "spin"]
+
+
+def test_loops_floods_and_writes_are_held_in_every_way_of_running(run_any_way):
+    spinning = "while True:\n    try:\n        while True: pass\n    except: pass"
+    assert run_any_way(spinning, limits=Limits(seconds=0.3)).ending is not Ending.FINISHED
+    flooding = "import os\nwhile True: os.write(1, b'x' * 99)"
+    assert run_any_way(flooding, limits=Limits(output=1000)).ending is Ending.TOO_MUCH_OUTPUT
+    # The fixture sees to it that no real file has changed.
+    writing = (
+        "import os\nopen('data.txt', 'w').write('x')\nos.remove('notes/monday.txt')\nos.write(1, b'done')"
+    )
+    assert run_any_way(writing).stdout == "done"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no fork")
+def test_a_warm_test_runner_keeps_no_way_round_the_guards(runner, run):
+    runner.warm(["unittest.mock", "pytest", "doctest"])
+    outcome = run("import subprocess\ngetattr(subprocess, '_fork_exec', subprocess.Popen)(['true'])")
+    assert outcome.blocked.reason is Reason.PROCESS
+    assert run("import ctypes").blocked.reason is Reason.UNGUARDED
 
 
 def test_a_loop_inside_c_is_killed(run):
@@ -137,8 +157,8 @@ def test_a_flood_is_cut_off(run, source):
 @pytest.mark.parametrize(
     "source", ["a = []\nwhile True: a.append('x' * 9999 + str(len(a)))", "a = [0] * 10**17"]
 )
-def test_memory_is_bounded(run, source):
-    assert run(source, limits=Limits(seconds=10, memory=40 << 20)).ending is Ending.OUT_OF_MEMORY
+def test_memory_is_bounded(run_any_way, source):
+    assert run_any_way(source, limits=Limits(seconds=10, memory=40 << 20)).ending is Ending.OUT_OF_MEMORY
 
 
 @pytest.mark.parametrize(
@@ -148,8 +168,8 @@ def test_memory_is_bounded(run, source):
         "import os\nfor n in range(9999): os.mkdir(str(n))",
     ],
 )
-def test_the_scratch_folder_is_bounded(run, source):
-    assert run(source, limits=Limits(seconds=10, scratch=1 << 20)).blocked.reason is Reason.DISK
+def test_the_scratch_folder_is_bounded(run_any_way, source):
+    assert run_any_way(source, limits=Limits(seconds=10, scratch=1 << 20)).blocked.reason is Reason.DISK
 
 
 def test_recursion_without_a_limit(run, runner):

@@ -15,6 +15,7 @@ from .report import bounded_repr, message_of, shortened
 _NOTE = "__causeline_operand__"
 _EXPECTATION = re.compile(r"expect|want|correct|solution", re.IGNORECASE)
 _NOT_RAISED = re.compile(r"(\w+) not raised|DID NOT RAISE (?:<class '(?:[\w.]+\.)?)?(\w+)")
+_NOT_TRUE = re.compile(r"^.*? is not (?:true|false)(?: : |$)", re.DOTALL)
 # The names that unittest's methods have for what they compare.
 _PAIRS = (("first", "second"), ("expr1", "expr2"), ("list1", "list2"), ("tuple1", "tuple2"), ("set1", "set2"))
 _MORE_PAIRS = (("seq1", "seq2"), ("d1", "d2"), ("member", "container"), ("a", "b"))
@@ -106,7 +107,11 @@ class Comparisons:
         name, given = method.f_code.co_name, method.f_locals
         nodes: list[ast.expr | None] = [*(call.args if call else ()), None, None]
         message = given.get("msg") or given.get("reason")
-        facts = {"code": self._code(filename, call), "message": "" if message is None else str(message)}
+        # These two have put unittest's own words before the author's.
+        text = (
+            _NOT_TRUE.sub("", str(message)) if name in ("assertTrue", "assertFalse") else str(message or "")
+        )
+        facts = {"code": self._code(filename, call), "message": text}
         if name in _CONSTANTS:
             got = bounded_repr(given.get("expr", given.get("obj")))
             return {**facts, **self._pair(filename, nodes[0], got, _CONSTANTS[name]), "said": ""}

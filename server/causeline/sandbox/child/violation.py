@@ -14,6 +14,7 @@ Refuse = Callable[[str, str], NoReturn]
 # Modules that only look around the system, and have an answer ready for when they may not.
 _PROBING_MODULES = frozenset(
     {
+        "_pytest.pathlib",
         "ctypes.util",
         "dateutil.tz.tz",
         "getpass",

@@ -50,7 +50,8 @@ class Project:
     def program(self) -> Program:
         """All the files as one program, in which an imported name is the variable of its own file."""
         own = self.files[0]
-        joined = Program.of(self.document) if self.document.parts else None
+        text = "\n".join(file.source for file in self.files)
+        joined = Program.of(replace(self.document, text=text)) if self.document.parts else None
         return replace(joined, given_names=own.given_names) if joined else own
 
     @property

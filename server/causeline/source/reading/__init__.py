@@ -7,7 +7,7 @@ from pathlib import Path
 
 from causeline.core import Document, DocumentError
 from causeline.source.compiler import tree_of
-from causeline.source.reading.decoding import decode
+from causeline.source.reading.decoding import decode, saved_text
 from causeline.source.reading.ipynb import OtherLanguageError, read_cells
 
 # Most of a notebook is its outputs, such as pictures.
@@ -31,7 +31,10 @@ def read_document(path: Path) -> Document:
 
 def read_text(path: Path) -> str:
     """Return a text file's contents with plain line ends, however it was saved. Raises DocumentError."""
-    return Document(decode(_read(path, LARGEST_BYTES, TOO_LARGE))).source
+    try:
+        return Document(saved_text(_read(path, LARGEST_BYTES, TOO_LARGE))).source
+    except UnicodeError as error:
+        raise DocumentError("This file is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def refuse_if_too_large(document: Document) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
@@ -18,8 +17,6 @@ _LEFT_OUT = """cacheprovider debugging doctest faulthandler junitxml pastebin st
 def run(job: Job, results: Results) -> None:
     pytest = import_module("pytest")
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    # Beside each temporary folder it would make a link, which the guards refuse.
-    setattr(sys.modules["_pytest.pathlib"], "_force_symlink", lambda *_: None)  # noqa: B010
     root = next(
         (each for each in job.projects if results.path.startswith(each)), os.path.dirname(results.path)
     )
