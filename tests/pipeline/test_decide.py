@@ -137,7 +137,7 @@ def test_a_run_that_gets_past_makes_a_rule_merely_possible():
         ([crash(0, 2, doubt=Doubt.INVALID_INPUT), crash(1, 3)], [3]),
         ([wrong_answer(0), wrong_answer(1)], [9]),
         ([wrong_answer(0), crash(1, 3)], [3]),
-        ([wrong_answer(0), crash(1, 3, doubt=Doubt.HINDERED)], []),
+        ([wrong_answer(0), crash(1, 3, doubt=Doubt.HINDERED)], [9]),
         ([crash(index, index + 1) for index in range(8)], [1, 2, 3, 4, 5]),
     ],
 )

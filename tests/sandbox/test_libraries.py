@@ -51,11 +51,11 @@ def test_tables_are_written_and_read_back(run_with_libraries):
 
 def test_only_known_libraries_are_warmed_and_numpy_is_seeded(portable):
     source = """import sys
-print("numpy" in sys.modules, "pytest" in sys.modules)
+print("numpy" in sys.modules, "pydantic" in sys.modules)
 import numpy
 print(numpy.random.rand(), numpy.random.default_rng().random())"""
     with Runner(find_interpreter(), libraries=True, portable=portable) as runner:
-        runner.warm(["numpy.random", "numpy.no_such_module", "pytest"])
+        runner.warm(["numpy.random", "numpy.no_such_module", "pydantic"])
         first, second = runner.run(Job(source)), runner.run(Job(source))
     assert first.ending is Ending.FINISHED and first.stdout.startswith("True False\n")
     assert first == second

@@ -1,10 +1,10 @@
 from causeline import Document, Settings
-from causeline.pipeline.context import load_context
+from causeline.pipeline import session_for
 from causeline.sandbox import Ending, Role, Watch
 
 
 def watched(source, **watch):
-    session = load_context(Document(source), Settings()).session(source, frozenset(), None)
+    session = session_for(Document(source), Settings())
     return session.run(watch=Watch(**watch)).outcome
 
 

@@ -157,7 +157,8 @@ def test_tests_of_the_course_or_the_student_come_first(tmp_path):
     assignment = Assignment(
         name="Primes", files=("*.py",), test=[CourseTest(call="is_prime(2)", returns="True")]
     )
-    (tmp_path / "test_primes.py").write_text("from primes import is_prime\n")
+    (tmp_path / "test_primes.py").write_text("import primes\ndef test():\n    assert primes.is_prime(2)\n")
+    (tmp_path / "primes.py").write_text(PRIME)
 
     assert check(PRIME, assignment=assignment).findings == ()
     assert check(PRIME, tmp_path / "primes.py").findings == ()

@@ -164,7 +164,7 @@ def test_a_rule_keeps_its_words_when_no_trial_helps():
 
 def test_an_endless_run_claims_only_the_tests_that_were_run(untraced):
     code = "n = int(input())\nwhile n > 0:\n    print(n)\n    n += 1\n"
-    finding = first_finding(code, {"2": "2\n1", "1": "never run"})
+    finding = first_finding(code, {"2": "2\n1", "1": "1", "3": "3\n2\n1", "4": "never run"})
 
     assert (finding.rule, finding.cause.line) == ("endless-loop", 4)
     assert "A small change to line 4 makes this test pass." in finding.message

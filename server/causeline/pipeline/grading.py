@@ -7,7 +7,9 @@ from causeline.config.settings import Settings
 from causeline.core import Cancel, Document
 from causeline.pipeline import ready_analysis
 from causeline.stages.run.attempt import Attempt
-from causeline.stages.run.course_tests import run_tests
+from causeline.stages.run.course_tests import run_test, run_tests
+
+__all__ = ["Attempt", "run_assignment", "run_test"]
 
 
 def run_assignment(

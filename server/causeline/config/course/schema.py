@@ -68,6 +68,13 @@ Seconds = Annotated[float, Field(strict=True, ge=0.1, le=120)]
 class _Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """An earlier release's pickle lacks the keys that were added since."""
+        optional = {
+            name: each.default for name, each in type(self).model_fields.items() if not each.is_required()
+        }
+        super().__setstate__({**state, "__dict__": optional | state["__dict__"]})
+
 
 class CourseTest(_Table):
     """The program gets `stdin`; then `call` is evaluated, or `code` is run. Or else a `file` or `folder`."""
