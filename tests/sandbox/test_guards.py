@@ -168,8 +168,8 @@ def test_memory_is_bounded(run_any_way, source):
         "import os\nfor n in range(9999): os.mkdir(str(n))",
     ],
 )
-def test_the_scratch_folder_is_bounded(run_any_way, source):
-    assert run_any_way(source, limits=Limits(seconds=10, scratch=1 << 20)).blocked.reason is Reason.DISK
+def test_the_scratch_folder_is_bounded(run, source):
+    assert run(source, limits=Limits(seconds=10, scratch=1 << 20)).blocked.reason is Reason.DISK
 
 
 def test_recursion_without_a_limit(run, runner):

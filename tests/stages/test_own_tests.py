@@ -388,3 +388,34 @@ def test_pairs_that_may_be_another_programs_are_left_alone(tmp_path):
 
     assert verdicts(check(tmp_path, files)) == {}
     assert verdicts(check(tmp_path, files, "echo.py")) == {"echo.in": "passed"}
+
+
+@pytest.mark.parametrize("fixture", ["", "tmp_path"], ids=["unittest", "pytest"])
+def test_edits_that_loop_crash_or_skip_dont_spoil_the_search(tmp_path, fixture):
+    code = """
+        def digits(number):
+            count = 0
+            while number > 0:
+                number //= 10
+                count -= 1
+            return count
+    """
+    tests = "".join(
+        f"def test_{n}({fixture}):\n    assert digits({n}) == {len(str(n))}\n" for n in (7, 42, 1000)
+    )
+    files = {"digits.py": code, "test_digits.py": f"from digits import digits\n{tests}"}
+
+    [finding] = check(tmp_path, files, depth="fix", **TRIALS).findings
+
+    assert not finding.is_cause_a_guess and "Try `count += 1`" in finding.message
+
+
+def test_no_edit_is_tried_in_a_test(tmp_path):
+    tests = (
+        "from words import answer\ndef test():\n    wanted = 'Yess'\n    assert answer() == wanted == 'Yes'\n"
+    )
+    files = {"words.py": "def answer():\n    return 'Yes'\n", "test_words.py": tests}
+
+    [finding] = check(tmp_path, files, **TRIALS).findings
+
+    assert finding.is_cause_a_guess and place(finding.cause) == 2

@@ -122,8 +122,10 @@ def _independent_failures(candidates: Sequence[Candidate]) -> list[Candidate]:
     # A wrong answer is most often the echo of a crash in another test, or of the first wrong answer.
     failed = [pair for pair in failed if not pair[1].doubt]
     standing = [pair for pair in failed if pair[1].classic_lines or not pair[1].is_wrong_answer]
+    if not any(each.mistake.is_error for each, _ in standing):
+        standing[:0] = [pair for pair in failed if pair not in standing][:1]
     kept: list[tuple[Candidate, FailedRun]] = []
-    for pair in standing or failed[:1]:
+    for pair in standing:
         if not any(_is_echo(pair, earlier) for earlier in kept):
             kept.append(pair)
     return [each for each, _ in kept[:_MOST_FAILED_RUNS]]

@@ -24,9 +24,10 @@ from .watch import Watcher, measure_coverage
 
 def execute(job: Job, report: Report) -> None:
     """Run the job, and record what happens in `report.facts`, which are sent even if it is stopped."""
-    namespace, sources, watcher = _fresh_main(job), Sources(job, report), None
-    if job.parts or job.code:
+    sources, watcher = Sources(job, report), None
+    if job.parts or job.code or job.suite:
         sources.serve_imports()
+    namespace = _fresh_main(job)
     if job.watch and job.watch["coverage"]:
         measure_coverage(job, job.watch["steps"], report)
     elif job.watch:

@@ -67,6 +67,11 @@ class Report:
     def write(self, text: str) -> None:
         os.write(self._descriptor, text.encode())
 
+    def stop_if_sent(self) -> None:
+        """Leave the job again, after a test runner has taken SentError for a test's own error."""
+        if self._is_written:
+            raise SentError
+
     def finish(self) -> NoReturn:
         self._send("finished", [])
 

@@ -7,7 +7,7 @@ import os
 import sys
 from functools import lru_cache
 from importlib.machinery import SourceFileLoader
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 from .comparisons import Comparisons
@@ -36,6 +36,14 @@ class Sources:
             filename = self._filename(loader.path)
             return self.compiled(filename) if filename else _code_from_disk(loader, name)
 
+        # In a batch, the run before has left its own versions.
+        for name, module in list(sys.modules.items()) if self._job.batch else ():
+            if (
+                name != "__main__"
+                and type(module) is ModuleType
+                and vars(module).get("__file__") in self._texts
+            ):
+                del sys.modules[name]
         setattr(SourceFileLoader, "get_code", get_code)  # noqa: B010
         if linecache := sys.modules.get("linecache"):  # from which doctest and pytest take lines
             for name, text in self._texts.items():

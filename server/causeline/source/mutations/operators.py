@@ -70,6 +70,9 @@ def sign_changes(program: Program, node: ast.AST) -> Iterator[Mutation]:
             yield from _regrouped(program, node)
         case ast.BoolOp():
             yield from _logic(program, node)
+            yield from _negated(program, node.values)
+        case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+            yield from _negated(program, [test for each in node.generators for test in each.ifs])
         case ast.UnaryOp(op=ast.Not() | ast.USub()):
             yield program.replace("negation", node, program.operand(node.operand))
         case ast.AugAssign() if sign := _SIGNS.get(type(node.op)):
@@ -82,6 +85,12 @@ def sign_changes(program: Program, node: ast.AST) -> Iterator[Mutation]:
             yield from program.between("lookalike-sign", test.left, test.comparators[0], "==", "=")
         case ast.If() | ast.IfExp() | ast.While() if not isinstance(node.test, ast.Compare | ast.UnaryOp):
             yield program.replace("negation", node.test, f"not {program.operand(node.test)}")
+
+
+def _negated(program: Program, tests: list[ast.expr]) -> Iterator[Mutation]:
+    for test in tests:
+        if not isinstance(test, ast.Compare | ast.UnaryOp):
+            yield program.replace("negation", test, f"not {program.operand(test)}")
 
 
 def _comparison(program: Program, node: ast.Compare) -> Iterator[Mutation]:

@@ -119,6 +119,9 @@ def _adjusted(program: Program, node: ast.expr, role: str) -> Iterator[Mutation]
         wrapped = pattern.replace("@", "{1}").replace("{}", "{0}").format(text, operand)
         yield program.replace(kind, node, wrapped)
     parent = program.parent[node]
+    if role == "looped" and isinstance(node, ast.Name | ast.Attribute):
+        for method in ("items", "values", "split", "splitlines", "copy"):
+            yield program.replace("add-method", node, f"{operand}.{method}()")
     if role == "answer":
         for divisor in _divisors(program):
             yield program.replace("remainder", node, f"{operand} % {divisor}")

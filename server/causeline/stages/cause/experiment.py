@@ -1,9 +1,10 @@
 """Running changed copies of a program within a budget, for both trial edits and repairs."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
-from causeline.sandbox import Ending, Job, Run, Session
+from causeline.sandbox import Batch, Ending, Job, Outcome, Run, Session
 
 LEAST_SECONDS = 0.1
 
@@ -26,6 +27,12 @@ class Experiment:
         if self.runs_left <= 0 or seconds_left <= 0:
             raise InconclusiveError
         return seconds_left
+
+    def run_each(self, job: Job, sources: Sequence[str]) -> list[Outcome]:
+        """Return a job's outcome on each source. They share a process, so they count as one run."""
+        self.check_budget()
+        self.runs_left -= 1
+        return [row[0] for row in self.session.runner.run_batch(Batch(sources, [job]), self.session.cancel)]
 
     def run(self, job: Job) -> Run:
         wall_seconds = min(job.limits.patience, self.check_budget() + LEAST_SECONDS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 from causeline.config.course import CourseTest
 from causeline.core import Certainty, Verdict
@@ -33,12 +34,14 @@ def run_tests(session: Session, tests: Sequence[CourseTest], *, gives_up: bool =
 
 
 def failures_in(attempts: Sequence[Attempt]) -> list[Failure]:
-    """Return the tests that crashed, never ended or gave a wrong answer, in order."""
+    """Return the tests that crashed, never ended or gave a wrong answer."""
     is_general = _all_crash_alike(attempts)
+    failed = [each for each in attempts if each.verdict is Verdict.FAILED]
+    # In a file of tests, the one that uses the least code is the easiest to follow.
+    if all(suite_of(each.test) for each in failed):
+        failed.sort(key=lambda each: len(each.run.outcome.seen.lines) or inf)
     return [
-        Failure(_as_judged(each), _certainty(each), each.test, each.number, is_general)
-        for each in attempts
-        if each.verdict is Verdict.FAILED
+        Failure(_as_judged(each), _certainty(each), each.test, each.number, is_general) for each in failed
     ]
 
 

@@ -68,7 +68,8 @@ def own_tests(project: Project) -> list[CourseTest]:
         suites.insert(
             0, (name, Suite(None, "pytest" if is_for_pytest else "unittest", package, is_in_program=True))
         )
-    if has_doctests(program):
+    # Beside real tests, examples that nothing runs are only illustrations.
+    if has_doctests(program) and (not suites or "doctest" in program.source):
         suites.insert(0, (name, Suite(None, "doctest", package, is_in_program=True)))
     tests: list[CourseTest] = [
         FoundTest(name=title, suite=suite, time_limit=_SECONDS_A_TEST, is_own=True) for title, suite in suites

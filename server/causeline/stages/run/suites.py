@@ -36,6 +36,8 @@ def run_suite(session: Session, whole: FoundTest) -> list[Attempt]:
         for name, line in result.lines.items()
     }
     attempts = dict(_attempts(session, whole, tests, run))
+    # unittest runs them in the order of the alphabet.
+    tests = dict(sorted(tests.items(), key=lambda item: item[1].line))
     left = Outcome(Ending.LOST)
     found = [
         attempts.get(name) or _attempt(session, test, left, Verdict.NOT_RUN) for name, test in tests.items()

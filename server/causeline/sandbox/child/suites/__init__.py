@@ -25,7 +25,6 @@ def run_suite(job: Job, report: Report, sources: Sources, watcher: Watcher | Non
     from .results import Results
 
     assert job.suite
-    sources.serve_imports()
     # Many a test file starts its runner as soon as it is imported.
     setattr(import_module("unittest"), "main", lambda *_, **__: None)  # noqa: B010
     name = job.suite["runner"]

@@ -90,6 +90,7 @@ class Results:
         self._facts.update(running=name, seconds_before=sum(os.times()[:2]))
 
     def fail(self, error: BaseException) -> None:
+        self._report.stop_if_sent()
         if self.is_cut_short and isinstance(error, NameError):
             self.leave_out("not-run")
         elif self._current.get("verdict") != "failed":
@@ -114,6 +115,7 @@ class Results:
         self._facts["running"], self._current = None, {}
 
     def finish(self) -> None:
+        self._report.stop_if_sent()
         if len(self._done) < len(self._must_pass):
             self.fail_check({})
 

@@ -108,7 +108,10 @@ def _is_worth_trying(session: Session, program: Program, failure: Failure, mista
         return True
     modules = (module for node in program.scopes.nodes() for module in imported_modules(node))
     has_libraries = any(module.partition(".")[0] not in sys.stdlib_module_names for module in modules)
-    is_traced = mistake.is_explained and mistake.cause.line != mistake.effect.line
+    # A file of tests can tell which of the lines that a value passed through is the wrong one.
+    is_traced = (
+        mistake.is_explained and mistake.cause.line != mistake.effect.line and not failure.run.job.suite
+    )
     return not is_traced and not (session.runner.libraries and has_libraries)
 
 

@@ -89,6 +89,11 @@ class Judge:
         """Return each other test on its own, to tell which lines the failing ones have in common."""
         return [Check(each.run.job, each.test, each.run.outcome) for each in _others(observed, failure)]
 
+    def screened(self, sources: Sequence[str], failing: Check) -> list[bool]:
+        """Return for each source whether it may help. Starting a test runner for each would cost far more."""
+        outcomes = self.experiment.run_each(failing.job, sources)
+        return [each.ending is Ending.LOST or failing.accepts(each) for each in outcomes]
+
     def result(self, source: str, checks: Sequence[Check], work: frozenset[int] | None) -> TrialResult:
         """Judge a changed source. A crash counts as gone only if there is `work`, and those lines run."""
         failing, *others = checks

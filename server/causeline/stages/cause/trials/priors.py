@@ -60,6 +60,7 @@ KINDS: Mapping[str, float] = {
     "number-to-variable": -6.1,
     "keyword": -6.2,
     "tidy-text": -6.2,
+    "add-method": -7.6,
     "drop-term": -6.3,
     "unwrap": -6.3,
     "comparison": -6.4,
@@ -107,6 +108,9 @@ CLUES: Mapping[str, float] = {
     "declares": -0.2,
     "reads input": -0.5,
     "prints a constant": -1.7,
+    # Only for a file of tests, and set by judgement on mutants of other seeds than the benchmark's.
+    "Ochiai's measure": 5.0,
+    "left empty": 4.0,
 }
 
 VERDICTS: Mapping[Improvement, float] = {

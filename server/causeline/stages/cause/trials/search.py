@@ -4,9 +4,10 @@ import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from math import exp, log, log1p
 
-from causeline.sandbox import Ending
+from causeline.sandbox import Ending, Job
 from causeline.source.compiler import tree_of
 from causeline.source.mutations.operators import sign_changes
 from causeline.source.mutations.statements import fewer_prints, statement_changes
@@ -21,6 +22,8 @@ from causeline.stages.cause.trials.judging import Check, Improvement, Judge, Tri
 from causeline.stages.cause.trials.suspects import difference_in
 
 _MOST_LINES = 60
+_SCREENED_AT_ONCE = 30
+_MOST_SCREENED = 1500
 # Once a line is confirmed, a change this much less likely (as a logarithm) can hardly unseat it.
 _HOPELESS = 3.0
 _CONFIRMING = (Improvement.PASSES, Improvement.RUNS)
@@ -54,29 +57,53 @@ def search(
         return _prior(change) + suspicion[change.line] / 2
 
     lines = sorted(suspicion, key=suspicion.__getitem__, reverse=True)[:_MOST_LINES]
-    work, tried, trials = _work(program, checks[0]), set(), []
+    work, trials = _work(program, checks[0]), []
     best_possible = Improvement.PASSES if checks[0].test else Improvement.RUNS
     least_promise = float("-inf")
     with suppress(InconclusiveError):
         judge.experiment.check_budget()
-        changes = [change for change in mutations_to_try(program, checks, lines) if change.line in suspicion]
-        for change in sorted(changes, key=promise, reverse=True):
+        changes = [
+            change
+            for change in mutations_to_try(program, checks, lines)
+            if change.line in suspicion
+            and (checks[0].test or change.kind not in priors.DODGING)
+            and not _touches_a_test(program, change, checks[0].job)
+        ]
+        for change, source in _worth_judging(
+            program, judge, checks[0], sorted(changes, key=promise, reverse=True)
+        ):
             if promise(change) < least_promise:
                 break
-            source = change.applied_to(program.source)
-            is_honest = change.kind not in priors.DODGING
-            if source in tried or not (is_honest or checks[0].test):
+            if not source:
                 continue
-            tried.add(source)
-            judge.experiment.check_budget()
-            if not tree_of(source):
-                continue
-            result = judge.result(source, checks, work if is_honest else None)
+            result = judge.result(source, checks, None if change.kind in priors.DODGING else work)
             if result.verdict is not Improvement.NOTHING:
                 trials.append(Trial(change, result))
             if result.verdict is best_possible and not result.skipped - {change.line}:
                 least_promise = max(least_promise, promise(change) - _HOPELESS)
     return trials
+
+
+def _touches_a_test(program: Program, change: Mutation, job: Job) -> bool:
+    patches = change.patches if job.test_lines else ()
+    return any(job.is_test(program.source.count("\n", 0, patch.start) + 1) for patch in patches)
+
+
+def _worth_judging(
+    program: Program, judge: Judge, failing: Check, changes: Sequence[Mutation]
+) -> Iterator[tuple[Mutation, str | None]]:
+    """Yield each change with its source, or with None if that is nothing new or can't help."""
+    tried, size = set[str](), _SCREENED_AT_ONCE if failing.job.suite else 1
+    for start in range(0, min(len(changes), _MOST_SCREENED), size):
+        judge.experiment.check_budget()
+        group = {each: each.applied_to(program.source) for each in changes[start : start + size]}
+        fresh = list(dict.fromkeys(source for source in group.values() if source not in tried))
+        tried.update(fresh)
+        verdicts = judge.screened(fresh, failing) if failing.job.suite and fresh else map(tree_of, fresh)
+        hopeful = set(compress(fresh, verdicts))
+        for change, source in group.items():
+            yield change, source if source in hopeful else None
+            hopeful.discard(source)
 
 
 def likeliest_line(suspicion: Mapping[int, float], trials: Sequence[Trial]) -> tuple[int, Trial | None]:

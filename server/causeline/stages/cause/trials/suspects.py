@@ -4,18 +4,19 @@ import ast
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from math import log
+from math import log, sqrt
 
 from causeline.config.course.comparison import Comparison, output_lines
 from causeline.source.mutations.texts import Difference
 from causeline.source.program import Program
-from causeline.source.queries import called_name
+from causeline.source.queries import called_name, line_of
 from causeline.source.scopes import Function, Scope, Variable, bound_name
 from causeline.stages.cause.trials.judging import Check
 from causeline.stages.run.attempt import mismatch_in
 from causeline.stages.run.differences import first_difference
 
 _MOST_ANSWERS = 40
+_CONTEXT = 80
 
 Clues = dict[str, float]
 """For each key of `priors.CLUES`, how strongly it holds."""
@@ -37,7 +38,10 @@ def _answers(check: Check) -> tuple[list[str], list[str]]:
     test, outcome = check.test, check.before
     if outcome.failed_check:
         failed = outcome.failed_check
-        return [(failed.expected or "").strip("'\"")], [(failed.got or "").strip("'\"")]
+        expected, got = ((text or "").strip("'\"") for text in (failed.expected, failed.got))
+        # Only the stretch around the difference can be matched with the program's own texts.
+        start = max(first_difference(list(expected), list(got)) - _CONTEXT, 0)
+        return [expected[start:]], [got[start:]]
     if test and test.returns is not None and not (outcome.returned_matches and test.stdout is not None):
         return [test.returns.strip().strip("'\"")], [(outcome.returned or "").strip("'\"")]
     if not test or not test.stdout or test.comparison is Comparison.REGEX:
@@ -62,6 +66,16 @@ def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dic
         clues["ran in failing tests"] = sum(line in lines for lines in failed) / max(len(failed), 1)
         if passed and not any(line in lines for lines in passed):
             clues["ran only in failing tests"] = clues["ran in failing tests"]
+        if failing.job.suite:
+            start = line_of(program.scopes.statement_of(nodes[0]))
+            is_simple = not hasattr(program.scopes.statement_of(nodes[0]), "body")
+            failing_here, passing_here = (
+                sum(line in each or (is_simple and start in each) for each in runs)
+                for runs in (failed, passed)
+            )
+            clues["ran in failing tests"] = failing_here / max(len(failed), 1)
+            clues["Ochiai's measure"] = failing_here / sqrt(len(failed) * (failing_here + passing_here) or 1)
+            clues["left empty"] = line in failing.before.seen.lines and _is_placeholder(program, nodes[0])
         clues["near the answer"] = 1 / steps[line] if steps.get(line) else 0
         clues[f"gave an answer {symptom}"] = line == effect
         clues["gave an answer, and no test passes"] = line == effect and not passed
@@ -70,6 +84,13 @@ def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dic
         clues["position"] = (line - lines.start + 1) / len(lines)
         found[line] = clues
     return found
+
+
+def _is_placeholder(program: Program, node: ast.AST) -> bool:
+    """Whether the node is a `pass` where work was to be done. In a handler or a class it is often meant."""
+    return isinstance(node, ast.Pass) and not isinstance(
+        program.parent[node], ast.ExceptHandler | ast.ClassDef
+    )
 
 
 def _lines_of_idle_functions(program: Program, ran: frozenset[int]) -> set[int]:
@@ -123,13 +144,20 @@ def _slice_distances(program: Program, ran: frozenset[int], line: int) -> dict[i
     exit_conditions: dict[Scope, list[int]] = defaultdict(list)
     for scope, condition in _exit_conditions(program):
         exit_conditions[scope].append(condition)
+    # Whose attribute or method it is can't be told, so all of one name count as the same.
+    members: dict[str, set[int]] = defaultdict(set)
+    for member in (*program.nodes(ast.Attribute), *program.nodes(ast.FunctionDef)):
+        if isinstance(member, ast.Attribute) or isinstance(program.parent[member], ast.ClassDef):
+            members[getattr(member, "attr", "") or bound_name(member) or ""].update(
+                _writing_lines(program, member) if program.scopes.classes else ()
+            )
     found, pending = {line: 0}, deque([line])
     while pending:
         current = pending.popleft()
         for node in program.nodes_on.get(current, ()):
             used = program.scopes.variable.get(node)
             # Each is followed once, from the nearest line that leads to it.
-            written = writers.pop(used, ()) if used else ()
+            written = writers.pop(used, ()) if used else members.pop(getattr(node, "attr", ""), ())
             conditions = [
                 each for each in exit_conditions.pop(program.scopes.scope_of[node], ()) if each < current
             ]
@@ -143,7 +171,9 @@ def _slice_distances(program: Program, ran: frozenset[int], line: int) -> dict[i
 def _writing_lines(program: Program, node: ast.AST) -> Iterator[int]:
     """Yield the lines that give a variable its value, if this mention of it sets or changes it."""
     if isinstance(node, Function):
-        yield from (inner.lineno for inner in ast.walk(node) if isinstance(inner, ast.Return))
+        yield from (inner.lineno for inner in ast.walk(node) if isinstance(inner, ast.Return | ast.Yield))
+        return
+    if isinstance(node, ast.Attribute) and node.attr not in program.scopes.assigned_attributes:
         return
     if isinstance(node, ast.arg):
         yield from _calling_lines(program, program.scopes.scope_of[node].node)
