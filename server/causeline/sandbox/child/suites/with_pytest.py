@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import sys
+import tempfile
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
@@ -22,16 +24,20 @@ def run(job: Job, results: Results) -> None:
     )
     arguments = [
         *(results.path, "-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}"),
-        *("--assert=plain", "--capture=no", f"--basetemp={os.path.join(job.worker_folder, 'pytest')}"),
+        *("--assert=plain", "--capture=no", f"--basetemp={os.path.join(tempfile.mkdtemp(), 'pytest')}"),
         *(f"-pno:{name}" for name in _LEFT_OUT.split()),
     ]
-    main = pytest.main
+    # A test file may start pytest itself. In a batch, the run before has already put the real one aside.
+    main = vars(pytest).setdefault("__causeline_main__", pytest.main)
     setattr(pytest, "main", lambda *_, **__: 0)  # noqa: B010
     main(arguments, [_plugin(pytest, results)])
 
 
 def _plugin(pytest: Any, results: Results) -> object:
     names: dict[int, str] = {}
+    # Setting up is most of pytest's work, and is slower while the watcher hears of every call.
+    tracer = sys.gettrace()
+    sys.settrace(None)
 
     def fail_whole_file(error: BaseException) -> None:
         is_wrapped = type(error).__name__ in ("CollectError", "ConftestImportFailure")
@@ -43,6 +49,12 @@ def _plugin(pytest: Any, results: Results) -> object:
             outcome: Any = yield
             if outcome.excinfo:
                 fail_whole_file(outcome.excinfo[1])
+
+        def pytest_collect_file(self) -> None:
+            sys.settrace(tracer)
+
+        def pytest_sessionfinish(self) -> None:
+            sys.settrace(None)
 
         def pytest_configure(self, config: Any) -> None:
             config.option.tbstyle, config.option.verbose = "native", 0

@@ -92,7 +92,7 @@ class Judge:
     def screened(self, sources: Sequence[str], failing: Check) -> list[bool]:
         """Return for each source whether it may help. Starting a test runner for each would cost far more."""
         outcomes = self.experiment.run_each(failing.job, sources)
-        return [each.ending is Ending.LOST or failing.accepts(each) for each in outcomes]
+        return [each.ending in (Ending.LOST, Ending.BLOCKED) or failing.accepts(each) for each in outcomes]
 
     def result(self, source: str, checks: Sequence[Check], work: frozenset[int] | None) -> TrialResult:
         """Judge a changed source. A crash counts as gone only if there is `work`, and those lines run."""

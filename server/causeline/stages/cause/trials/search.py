@@ -22,7 +22,7 @@ from causeline.stages.cause.trials.judging import Check, Improvement, Judge, Tri
 from causeline.stages.cause.trials.suspects import difference_in
 
 _MOST_LINES = 60
-_SCREENED_AT_ONCE = 30
+_SCREENED_AT_ONCE = {"unittest": 30, "doctest": 30, "pytest": 8}
 _MOST_SCREENED = 1500
 # Once a line is confirmed, a change this much less likely (as a logarithm) can hardly unseat it.
 _HOPELESS = 3.0
@@ -93,7 +93,7 @@ def _worth_judging(
     program: Program, judge: Judge, failing: Check, changes: Sequence[Mutation]
 ) -> Iterator[tuple[Mutation, str | None]]:
     """Yield each change with its source, or with None if that is nothing new or can't help."""
-    tried, size = set[str](), _SCREENED_AT_ONCE if failing.job.suite else 1
+    tried, size = set[str](), _SCREENED_AT_ONCE[failing.job.suite.runner] if failing.job.suite else 1
     for start in range(0, min(len(changes), _MOST_SCREENED), size):
         judge.experiment.check_budget()
         group = {each: each.applied_to(program.source) for each in changes[start : start + size]}

@@ -30,6 +30,8 @@ def difference_in(checks: Sequence[Check]) -> Difference:
     test, outcome = checks[0].test, checks[0].before
     if test and (test.returns is None or outcome.returned_matches) and (found := mismatch_in(test, outcome)):
         wanted, got = found.wanted or "", found.got or ""
+    if outcome.failed_check:
+        answers |= dict.fromkeys(re.findall(r"'([^']+)'", outcome.failed_check.expected or ""))
     return Difference(wanted, got, tuple(answers)[:_MOST_ANSWERS])
 
 
