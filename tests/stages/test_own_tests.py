@@ -419,3 +419,25 @@ def test_no_edit_is_tried_in_a_test(tmp_path):
     [finding] = check(tmp_path, files, **TRIALS).findings
 
     assert finding.is_cause_a_guess and place(finding.cause) == 2
+
+
+@pytest.mark.parametrize("name", ["fees.py", "test_fees.py"])
+def test_a_whole_project_in_a_folder_called_test(tmp_path, name):
+    files = {
+        "fees.py": FEES,
+        "test_fees.py": "from fees import *\ndef test():\n    assert fee(12) < fee(13)\n",
+    }
+    (tmp_path / "other.py").write_text("")
+    cause = check(tmp_path / "test", files, name, **TRIALS).findings[0].cause
+    assert (cause.inside.span if cause.inside else cause).line == 4
+
+
+def test_a_tests_helper_is_not_blamed(tmp_path):
+    files = {
+        "tests/test_fees.py": "from checks import same\nfrom fees import fee\n"
+        "def test():\n    assert same([fee(12), fee(13)], [2, 4])\n",
+        "tests/checks.py": "def same(got, wanted):\n    assert got == wanted\n    return True\n",
+        "fees.py": FEES,
+    }
+    [finding] = check(tmp_path, files, **TRIALS).findings
+    assert (finding.label, place(finding.cause)) == (Label.LOGIC_ERROR, "4 -> fees.py:4")

@@ -21,6 +21,7 @@ _MOST_FILES = 40
 _MOST_LINES = 10_000
 _MOST_TEST_FILES = 12
 _MOST_READ = 60
+_HELPER = re.compile(r"^conftest$|(?:^|_)tests?(?:_|$)")
 
 
 @dataclass
@@ -74,12 +75,24 @@ class Finder:
             if size + len(document.lines) > _MOST_LINES:
                 return False
             if program := _compiled(document):
-                is_test = path.name == "conftest.py" or path.parent.name in TEST_FOLDERS
+                is_test = any(each.is_test for each in self.files.values()) and self._serves_tests(path)
                 self.add(path, program, is_test=is_test or is_test_file(program), is_certain=is_certain)
             elif is_certain and not self.unreadable_import:
                 self.unreadable_import = path
                 self.files[path] = _File(document, Program.blank(document), is_test=False)
         return path in self.files
+
+    def _serves_tests(self, path: Path) -> bool:
+        """Whether a module holds fixtures, data or helpers. A whole project may lie in a `test` folder."""
+        is_apart = path.parent.name in TEST_FOLDERS and any(
+            name.endswith(".py") or name in SOURCE_FOLDERS for name in layouts.names_in(path.parent.parent)
+        )
+        own = next(iter(self.files.values()))
+        is_beside_the_code = (
+            not own.is_test and own.document.path and real_path(own.document.path).parent == path.parent
+        )
+        is_tested = any(each.stem in (f"test_{path.stem}", f"{path.stem}_test") for each in self.files)
+        return bool(_HELPER.search(path.stem)) or (is_apart and not is_beside_the_code and not is_tested)
 
     def _add_surroundings(self, test_file: Path) -> None:
         """Add a test file's `conftest.py`, and the module that it is named after, however it loads that."""
@@ -101,8 +114,13 @@ class Finder:
             return []
         own_names = (f"test_{stem}.py", f"{stem}_test.py")
         near = [each for each in folders_up(path.parent, self.root)[:3] for each in _with_test_folders(each)]
-        names = [folder / name for folder in near for name in (*own_names, *layouts.names_in(folder))]
-        files = [each for each in dict.fromkeys(names) if is_named_like_tests(each) and is_file(each)]
+        listed = (
+            folder / name
+            for folder in near
+            for name in (*own_names, *layouts.names_in(folder))
+            if "est" in name
+        )
+        files = [each for each in dict.fromkeys(listed) if is_named_like_tests(each) and is_file(each)]
         found = (each for each in files[:_MOST_READ] if each != path and self._tests(each, path, stem))
         return list(found)[:_MOST_TEST_FILES]
 

@@ -14,7 +14,7 @@ from causeline.source.program import Program
 TEST_FOLDERS = ("tests", "test")
 SOURCE_FOLDERS = ("src", "source", "lib")
 
-_INNER_FOLDERS = (*TEST_FOLDERS, *SOURCE_FOLDERS, "app", "bin", "code", "notebooks", "scripts")
+_INNER_FOLDERS = (*TEST_FOLDERS, *SOURCE_FOLDERS, "app", "notebooks", "scripts")
 _SIGNS_OF_A_PROJECT = (
     *("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "conftest.py", "main.py"),
     *(".git", ".idea", ".vscode"),

@@ -17,7 +17,7 @@ from causeline.source.queries import is_call_of
 from causeline.stages.run.attempt import FoundTest
 
 # A file's tests may do real work, and nobody has set a limit for them.
-_SECONDS_A_TEST = 5.0
+_SECONDS_A_TEST = 10.0
 
 
 def files_named_by(tests: Sequence[CourseTest], folder: Path) -> list[Path]:
