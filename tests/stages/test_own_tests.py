@@ -441,3 +441,31 @@ def test_a_tests_helper_is_not_blamed(tmp_path):
     }
     [finding] = check(tmp_path, files, **TRIALS).findings
     assert (finding.label, place(finding.cause)) == (Label.LOGIC_ERROR, "4 -> fees.py:4")
+
+
+def test_a_rule_that_reads_runs_explains_a_failed_test(tmp_path):
+    files = {
+        "grid.py": "def blank(size):\n    return [[0] * size] * size\ndef mark(grid):\n    grid[0][1] = 1\n",
+        "test_grid.py": """
+            from grid import blank, mark
+
+            def test():
+                grid = blank(2)
+                mark(grid)
+                assert grid == [[0, 1], [0, 0]]
+        """,
+    }
+    [finding] = check(tmp_path, files).findings
+    assert (finding.rule, place(finding.cause), finding.certainty) == ("shared-list", 2, Certainty.PROVEN)
+
+
+def test_a_rule_explains_a_plain_assert_in_one_finding():
+    code = "def swap(pair):\n    pair[0] = pair[1]\n    pair[1] = pair[0]\n    return pair\n"
+    [finding] = diagnose(Document(f"{code}assert swap([1, 2]) == [2, 1]\n")).findings
+
+    assert (finding.label, finding.rule, finding.cause.line) == (
+        Label.OTHER_ERROR,
+        "swap-without-temporary",
+        2,
+    )
+    assert "`[2, 2] == [2, 1]`" in finding.message

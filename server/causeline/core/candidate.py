@@ -74,7 +74,7 @@ class FailedRun:
     classic_lines: frozenset[int] = frozenset()
     """If the run was the call of a classic exercise, the lines of that function and its helpers."""
     tested_lines: frozenset[int] = frozenset()
-    """If the run was one test of a file of them, the lines of the code that it used."""
+    """If the run was one of a file of tests, or failed an `assert`, the lines of the code that it used."""
 
 
 @dataclass(frozen=True)

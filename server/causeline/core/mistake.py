@@ -11,6 +11,7 @@ from causeline.core.taxonomy import Label
 # The rules that only describe a failed run.
 CRASH, ENDLESS_RUN, WRONG_ANSWER = "crash", "endless-run", "wrong-answer"
 CLASSIC_EXERCISE, UNUSABLE_RESULT = "classic-exercise", "unusable-result"
+FAILED_ASSERT = "failed-assert"
 
 
 class Certainty(StrEnum):

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from causeline.core import Certainty, Label, Mistake, Span
+from causeline.core import Certainty, Label, Line, Mistake, Note, Span
 from causeline.core.candidate import (
     Candidate,
     Doubt,
@@ -20,7 +20,7 @@ from causeline.core.candidate import (
     TrialEdits,
     Violation,
 )
-from causeline.core.mistake import CLASSIC_EXERCISE
+from causeline.core.mistake import CLASSIC_EXERCISE, FAILED_ASSERT
 
 _Evidence = TypeVar("_Evidence")
 
@@ -185,6 +185,10 @@ def _combined(
 
 def _predicts(rule: Mistake, match: RuleMatch, failure: Candidate) -> bool:
     seen = failure.mistake
+    if seen.rule == FAILED_ASSERT and rule.label is Label.LOGIC_ERROR:
+        tested = failure.run.tested_lines if failure.run else ()
+        is_about_it = rule.cause.line in tested and rule.effect.line != seen.effect.line
+        return rule.is_error and is_about_it and seen.is_cause_a_guess and not match.predicts_endless_run
     if rule.label is not seen.label:
         return False
     if rule.label is Label.LOGIC_ERROR:
@@ -203,6 +207,10 @@ def _confirmed(rule: Mistake, match: RuleMatch, failure: Candidate) -> Mistake:
     seen = failure.mistake
     # A classic exercise's answer is wrong only if the function is meant to be that exercise.
     certainty = seen.certainty if seen.rule == CLASSIC_EXERCISE else Certainty.PROVEN
+    if seen.rule == FAILED_ASSERT:
+        check = Note("check.on-line", {"line": Line(seen.effect.line), "code": seen.facts["test"]})
+        notes = (*seen.notes, check, Note("check.values", {"values": seen.facts["tried"]}))
+        return replace(rule, label=seen.label, certainty=certainty, notes=notes, exception=seen.exception)
     if seen.exception and seen.is_explained and not _is_about_the_code(rule, match):
         return replace(seen, certainty=Certainty.PROVEN)
     return replace(

@@ -33,6 +33,7 @@ _WRAPPINGS = {
     "stored": dict.fromkeys(("int({})", "abs({})", "sorted({})", "list({})", "@ * 2", "@ ** 2"), "wrap"),
     "looped": dict.fromkeys(("sorted({})", "reversed({})", "list({})"), "wrap"),
     "side": dict.fromkeys(("int({})", "abs({})", "len({})", "@ ** 2"), "wrap"),
+    "item": dict.fromkeys(("int({})", "float({})"), "convert-item"),
     "argument": dict.fromkeys(("set({})",), "wrap"),
 }
 
@@ -47,6 +48,10 @@ def value_changes(program: Program, node: ast.AST) -> Iterator[Mutation]:
             yield from _number(program, node, value)
         case ast.Constant(value=str(value)) if value.isdecimal():
             yield program.replace("text-to-number", node, value)
+        case ast.Constant(value="w" | "a" as mode) if called_name(program.parent[node]) == "open":
+            yield program.replace("file-mode", node, repr("a" if mode == "w" else "w"))
+        case ast.List([], ast.Load()) | ast.Dict([]):
+            yield from (program.replace("function", node, empty) for empty in ("[]", "{}", "set()"))
         case ast.Name():
             yield from _variable(program, node)
         case ast.Call():
@@ -108,6 +113,10 @@ def _role(program: Program, node: ast.expr) -> str:
             return "looped"
         case ast.Compare():
             return "side"
+        case ast.Tuple(ctx=ast.Load()) | ast.List(ctx=ast.Load()) | ast.Dict() if isinstance(
+            node, ast.Name | ast.Subscript
+        ):
+            return "item"
         case ast.BinOp() if not isinstance(parent.op, ast.Add | ast.Sub):
             return "argument"
     return ""
@@ -127,7 +136,13 @@ def _adjusted(program: Program, node: ast.expr, role: str) -> Iterator[Mutation]
             yield program.replace("remainder", node, f"{operand} % {divisor}")
     if called_name(parent) == "print":
         yield program.replace("whole-answer", node, f"*{operand}")
-    if role != "looped" and called_name(node) not in ("map", "list", "input", "split", "sorted"):
+    if role not in ("looped", "item") and called_name(node) not in (
+        "map",
+        "list",
+        "input",
+        "split",
+        "sorted",
+    ):
         yield from (off_by_one(program, role, node, sign) for sign in "+-")
 
 

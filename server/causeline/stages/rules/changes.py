@@ -26,8 +26,10 @@ def is_changed(scopes: Scopes, node: ast.AST) -> bool:
 class Changes:
     """A trace's events by object. A change's event has the object as it was just before."""
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, *, has_failed_a_test: bool = False) -> None:
         self.trace = trace
+        self.has_failed_a_test = has_failed_a_test
+        """A test then read the objects, perhaps in another file, which the trace leaves out."""
         self._changes: dict[tuple[int, str], list[Event]] = defaultdict(list)
         self._reads: dict[tuple[int, str], list[Event]] = defaultdict(list)
         for event in trace.events:

@@ -51,8 +51,9 @@ class Runs:
 
     @property
     def rehearsed(self) -> list[Run]:
-        """The runs that were watched. A test's aren't, as the test itself judges them."""
-        return [run for run in self._runs if run.job.watch and run.outcome.seen.lines]
+        """The rehearsal's runs, and those of a file's failed tests. A test that passes has judged its own."""
+        watched = (run for run in self._runs if run.outcome.seen.lines)
+        return [run for run in watched if run.job.watch or (run.job.suite and run.outcome.failed_check)]
 
     def replay(self, run: Run, steps: int = _STEPS) -> Replay | None:
         """Return the first `steps` lines of a run with their values, unless too many have been asked for."""
@@ -73,7 +74,7 @@ class Runs:
             and (run.outcome.ending in (Ending.FINISHED, Ending.CRASHED) or run.outcome.seen.typed)
             and (with_guesses or not guess_notes(run))
             # Work on a data set takes seconds, which is too much to spend on a hunch.
-            and run.job.limits.seconds <= Limits().seconds
+            and (run.job.suite or run.job.limits.seconds <= Limits().seconds)
         ]
         best = max(usable, key=lambda run: _reach(run, lines), default=None)
         return self.replay(best) if best else None

@@ -48,11 +48,13 @@ def _evidence(index: int, failure: Failure, observed: Observations, program: Pro
         runs_reaching=reaching,
         runs_failing=failing,
         classic_lines=failure.test.lines if isinstance(failure.test, ClassicCheck) else frozenset(),
-        tested_lines=_tested_lines(failure.run, program) if failure.run.job.suite else frozenset(),
+        tested_lines=_tested_lines(failure.run, program),
     )
 
 
 def _tested_lines(run: Run, program: Program) -> frozenset[int]:
+    if not run.job.suite and (not run.outcome.crash or run.outcome.crash.exception != "AssertionError"):
+        return frozenset()
     lines = lines_at_work(program.scopes, run.outcome.seen.lines)
     return frozenset(line for line in lines if not run.job.is_test(line))
 

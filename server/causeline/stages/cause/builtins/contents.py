@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from causeline.core import Mistake
+from causeline.core.mistake import FAILED_ASSERT
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event
 from causeline.source.queries import is_never_changed
@@ -96,9 +97,7 @@ def blame_assertion(context: CrashContext) -> Mistake | None:
         event for event in context.trace.operands(statement.test) if not isinstance(event.node, ast.Constant)
     ]
     code = context.code(statement.test)
-    mistake = context.blame(
-        "failed-assert", None, "plain" if code_with_values(test) == code else "", test=code
-    )
+    mistake = context.blame(FAILED_ASSERT, None, "plain" if code_with_values(test) == code else "", test=code)
     history = context.trace.lineage(operands[0]) if operands else []
     frame = context.scopes.frame_of(statement)
     inner = (e for e in context.trace.upstream(*operands) if e.role is Role.RETURNED and e.frame)

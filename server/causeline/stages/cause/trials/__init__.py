@@ -9,7 +9,7 @@ from math import log
 from causeline.config.course import Assignment
 from causeline.core import Fact, Line, Mistake, Note, RunStatus, Term, Verdict
 from causeline.core.candidate import Candidate, TrialEdits
-from causeline.core.mistake import CLASSIC_EXERCISE, WRONG_ANSWER
+from causeline.core.mistake import CLASSIC_EXERCISE, FAILED_ASSERT, WRONG_ANSWER
 from causeline.sandbox import Session
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
@@ -89,9 +89,7 @@ def try_edits(
 
 def _checking_lines(program: Program, failure: Failure, mistake: Mistake) -> set[int]:
     """Return the lines that test the program, if the failure is a plain `assert` among them."""
-    node = (
-        node_at(program.scopes, failure.run.outcome.frames[-1]) if mistake.rule == "failed-assert" else None
-    )
+    node = node_at(program.scopes, failure.run.outcome.frames[-1]) if mistake.rule == FAILED_ASSERT else None
     if failure.test or not node or not is_a_self_check(frame := program.scopes.frame_of(node)):
         return set()
     own = [each for each in program.scopes.placed if program.scopes.frame_of(each) is frame]
@@ -104,7 +102,7 @@ def _checking_lines(program: Program, failure: Failure, mistake: Mistake) -> set
 def _is_worth_trying(session: Session, program: Program, failure: Failure, mistake: Mistake) -> bool:
     if mistake.is_explained and not failure.test:
         return False  # Without tests, no trial can tell more than the explanation does.
-    if not failure.run.outcome.crash or mistake.rule == "failed-assert" or mistake.is_cause_a_guess:
+    if not failure.run.outcome.crash or mistake.rule == FAILED_ASSERT or mistake.is_cause_a_guess:
         return True
     modules = (module for node in program.scopes.nodes() for module in imported_modules(node))
     has_libraries = any(module.partition(".")[0] not in sys.stdlib_module_names for module in modules)
@@ -139,7 +137,11 @@ class _Reviser:
             fix = fix_note(self.program, trial, self.failure)
             return replace(self._guessed(plain, line, trial), is_cause_a_guess=False, fix=fix)
         is_hinted = trial is not None and trial.result.verdict is Improvement.BETTER
-        if plain.rule not in (WRONG_ANSWER, CLASSIC_EXERCISE) and not is_hinted:
+        if (
+            plain.rule not in (WRONG_ANSWER, CLASSIC_EXERCISE)
+            and not plain.is_cause_a_guess
+            and not is_hinted
+        ):
             return plain
         return self._guessed(plain, line, trial if is_hinted else None)
 
@@ -149,7 +151,7 @@ class _Reviser:
 
     def _guessed(self, plain: Mistake, line: int, trial: Trial | None) -> Mistake:
         cause = plain.cause if line == plain.cause.line else self.program.document.line_span(line)
-        steps = ((cause, self._evidence(trial)),) if trial else ()
+        steps = ((cause, self._evidence(trial)),) if trial else plain.steps
         return replace(plain, cause=cause, is_cause_a_guess=True, steps=steps)
 
     def _evidence(self, trial: Trial) -> Note:

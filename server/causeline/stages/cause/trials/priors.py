@@ -28,6 +28,7 @@ KINDS: Mapping[str, float] = {
     "elif": -3.4,
     "text-to-number": -3.7,
     "print-less": -3.8,
+    "file-mode": -4.0,
     "missing-call": -4.0,
     "reword": -4.0,
     "whole-answer": -4.2,
@@ -61,6 +62,7 @@ KINDS: Mapping[str, float] = {
     "keyword": -6.2,
     "tidy-text": -6.2,
     "add-method": -7.6,
+    "convert-item": -6.3,
     "drop-term": -6.3,
     "unwrap": -6.3,
     "comparison": -6.4,
@@ -111,6 +113,7 @@ CLUES: Mapping[str, float] = {
     # Only for a file of tests, and set by judgement on mutants of other seeds than the benchmark's.
     "Ochiai's measure": 5.0,
     "left empty": 4.0,
+    "returns a variable": -2.5,
 }
 
 VERDICTS: Mapping[Improvement, float] = {

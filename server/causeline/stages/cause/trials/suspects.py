@@ -12,7 +12,7 @@ from causeline.source.program import Program
 from causeline.source.queries import called_name, line_of
 from causeline.source.scopes import Function, Scope, Variable, bound_name
 from causeline.stages.cause.trials.judging import Check
-from causeline.stages.run.attempt import mismatch_in
+from causeline.stages.run.attempt import FoundTest, mismatch_in
 from causeline.stages.run.differences import first_difference
 
 _MOST_ANSWERS = 40
@@ -78,6 +78,10 @@ def clues_by_line(program: Program, checks: Sequence[Check], effect: int) -> dic
             clues["ran in failing tests"] = failing_here / max(len(failed), 1)
             clues["Ochiai's measure"] = failing_here / sqrt(len(failed) * (failing_here + passing_here) or 1)
             clues["left empty"] = line in failing.before.seen.lines and _is_placeholder(program, nodes[0])
+        if isinstance(failing.test, FoundTest):
+            clues["returns a variable"] = isinstance(
+                getattr(nodes[0], "value", None), ast.Name
+            ) and isinstance(nodes[0], ast.Return)
         clues["near the answer"] = 1 / steps[line] if steps.get(line) else 0
         clues[f"gave an answer {symptom}"] = line == effect
         clues["gave an answer, and no test passes"] = line == effect and not passed

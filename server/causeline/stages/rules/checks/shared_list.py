@@ -50,7 +50,7 @@ def check_runs(program: Program, runs: Runs) -> Iterator[Mistake]:
     # A default is worked out by its `def`, but matters only where the function runs.
     reached = (program.scopes.statement_of(node) for node, _ in places)
     if replay := runs.replay_reaching(reached):
-        changes = Changes(replay.trace)
+        changes = Changes(replay.trace, has_failed_a_test=bool(replay.run.outcome.failed_check))
         yield from map(replay.shows, filter(None, (harm(program, changes, node) for node, harm in places)))
 
 
@@ -125,8 +125,10 @@ def _one_for_every_item(program: Program, changes: Changes, item: ast.expr) -> M
         if not row or row.value.kind not in COLLECTIONS or (whole.value.length or 0) < 2:
             continue
         for change in changes.to(row)[:1]:
-            if changes.reads_after(change) or any(
-                each.moment > change.moment for each in changes.reads_after(whole)
+            if (
+                changes.has_failed_a_test
+                or changes.reads_after(change)
+                or any(each.moment > change.moment for each in changes.reads_after(whole))
             ):
                 return _found(program, "", maker, change)
     return None
