@@ -184,9 +184,9 @@ def test_a_notebook_imports_a_module(tmp_path):
 
 PACKAGE = {
     "main.py": "from app.views import menu\nprint(menu.title())\n",
-    "app/__init__.py": "from .config import NAME\n",
+    "app/__init__.py": "from .config import NAME\nfrom .views import WIDTH\n",
     "app/config.py": "NAME = 'Library'\n",
-    "app/views/__init__.py": "",
+    "app/views/__init__.py": "from ..config import NAME\nWIDTH = 40\n",
     "app/views/menu.py": "from .. import config\nfrom app.config import NAME\n"
     "def title():\n    return config.NAME + NAME\n",
     "app/views/help.py": "from app.config import NAME\nprint(NAME)\n",

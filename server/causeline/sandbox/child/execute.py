@@ -11,6 +11,7 @@ import sys
 from ast import literal_eval
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any
 
 from .clock import has_other_threads
@@ -25,7 +26,9 @@ from .watch import Watcher, measure_coverage
 def execute(job: Job, report: Report) -> None:
     """Run the job, and record what happens in `report.facts`, which are sent even if it is stopped."""
     sources, watcher = Sources(job, report), None
-    if job.parts or job.code or job.suite:
+    # Python loads a package from the outside in, which matters where its modules import each other.
+    is_loaded_by_package = bool(job.package) and (job.imported or _module_name(job) == job.package)
+    if job.parts or job.code or job.suite or is_loaded_by_package:
         sources.serve_imports()
     namespace = _fresh_main(job)
     if job.watch and job.watch["coverage"]:
@@ -36,11 +39,14 @@ def execute(job: Job, report: Report) -> None:
     if job.prelude:
         with _phase("prelude", report):
             exec(compiled(job.prelude, PRELUDE, "exec"), namespace)
-    if job.suite:
-        # The tests import the program, which so has a namespace of its own.
+    if job.suite or is_loaded_by_package:
+        # The program then has a namespace of its own, in which the prelude's names are to be found too.
         vars(builtins).update({name: value for name, value in namespace.items() if name[:2] != "__"})
         with _phase("program", report):
-            run_suite(job, report, sources, watcher)
+            if job.suite:
+                run_suite(job, report, sources, watcher)
+            else:
+                namespace = vars(import_module(_module_name(job)))
     elif job.source:
         with _phase("program", report):
             exec(sources.compiled(job.filename), namespace)
@@ -112,16 +118,18 @@ def free_main() -> None:
     gc.collect()
 
 
-def _fresh_main(job: Job) -> dict[str, Any]:
+def _module_name(job: Job) -> str:
     stem = os.path.splitext(os.path.basename(job.filename))[0]
-    is_package = stem == "__init__" and bool(job.package)
-    name = job.package if is_package else ".".join(filter(None, (job.package, stem)))
-    main = type(sys)(name if job.imported or is_package else "__main__")
+    return job.package if stem == "__init__" and job.package else ".".join(filter(None, (job.package, stem)))
+
+
+def _fresh_main(job: Job) -> dict[str, Any]:
+    name = _module_name(job) if job.imported else "__main__"
+    main = type(sys)(name)
     vars(main).update(__file__=job.filename, __builtins__=builtins, __annotations__={}, __cached__=None)
     vars(main).update({"__package__": job.package} if job.package else {})
-    vars(main).update({"__path__": [os.path.dirname(job.filename)]} if is_package else {})
     sys.modules["__main__"] = main
-    if not job.suite and (is_package or (job.imported and not _is_pythons_own(name))):
+    if job.imported and not job.package and not _is_pythons_own(name):
         sys.modules[name] = main
     sys.argv = [job.filename, *job.arguments]
     sys.path[:0] = job.import_paths
