@@ -21,6 +21,7 @@ from causeline.core import (
     Piece,
     RunSummary,
     Span,
+    Verdict,
     Words,
     printable,
 )
@@ -44,7 +45,8 @@ def _run(run: RunSummary, conclusion: Conclusion, voice: Voice) -> RunSummary:
 
     document, note = conclusion.project or conclusion.document, conclusion.run_note
     words = said(note) if note else run.words
-    if note and note.key != "status.tests" and run.tests_total and not run.assignment:
+    has_results = any(test.verdict in (Verdict.PASSED, Verdict.FAILED) for test in run.tests)
+    if note and note.key != "status.tests" and has_results and not run.assignment:
         count = said(Note("status.tests", {"passed": run.tests_passed, "total": run.tests_total}))
         words = Words((*count.pieces, Piece(" "), *words.pieces))
     tests = (

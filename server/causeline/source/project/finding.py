@@ -18,7 +18,8 @@ from causeline.source.reading import read_document
 
 # Files beyond these limits are still imported, from disk, but nothing is traced or tried in them.
 _MOST_FILES = 40
-_MOST_LINES = 10_000
+_MOST_LINES = 5000
+_LONGEST_MODULE = 1200  # lines. A longer one is most likely a library that was copied in.
 _MOST_TEST_FILES = 12
 _MOST_READ = 60
 _HELPER = re.compile(r"^conftest$|(?:^|_)tests?(?:_|$)")
@@ -72,7 +73,7 @@ class Finder:
         """Add an imported module if it can be joined, and return whether it is among the files."""
         size = sum(len(file.document.lines) for file in self.files.values())
         if path not in self.files and len(self.files) < _MOST_FILES and (document := self._read(path)):
-            if size + len(document.lines) > _MOST_LINES:
+            if len(document.lines) > min(_LONGEST_MODULE, _MOST_LINES - size):
                 return False
             if program := _compiled(document):
                 is_test = any(each.is_test for each in self.files.values()) and self._serves_tests(path)
