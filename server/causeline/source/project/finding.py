@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from causeline.core import Document, DocumentError
@@ -14,7 +15,7 @@ from causeline.source.program import Program
 from causeline.source.project import layout as layouts
 from causeline.source.project.layout import SOURCE_FOLDERS, TEST_FOLDERS, folders_up, is_file, real_path
 from causeline.source.project.tests import is_named_like_tests, is_test_file, tests_in
-from causeline.source.reading import read_document
+from causeline.source.reading import exceeded_limit, read_program
 
 # Files beyond these limits are still imported, from disk, but nothing is traced or tried in them.
 _MOST_FILES = 40
@@ -78,7 +79,7 @@ class Finder:
             if program := _compiled(document):
                 is_test = any(each.is_test for each in self.files.values()) and self._serves_tests(path)
                 self.add(path, program, is_test=is_test or is_test_file(program), is_certain=is_certain)
-            elif is_certain and not self.unreadable_import:
+            elif is_certain and not self.unreadable_import and rejection_of(document.source):
                 self.unreadable_import = path
                 self.files[path] = _File(document, Program.blank(document), is_test=False)
         return path in self.files
@@ -191,13 +192,14 @@ class Finder:
         if not self._may_read(path):
             return None
         try:
-            return Document(self.unsaved[path], path) if path in self.unsaved else read_document(path)
+            return Document(self.unsaved[path], path) if path in self.unsaved else read_program(path)
         except DocumentError:
             return None
 
 
+@lru_cache(maxsize=_MOST_FILES)  # While one file is typed, the others stay the same.
 def _compiled(document: Document) -> Program | None:
-    return None if rejection_of(document.source) else Program.of(document)
+    return None if exceeded_limit(document) or rejection_of(document.source) else Program.of(document)
 
 
 def _imports_in(program: Program) -> list[ast.Import | ast.ImportFrom]:

@@ -24,7 +24,7 @@ _SIGNS_OF_AN_ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
 def read_document(path: Path) -> Document:
-    document = _read_notebook(path) if is_notebook(path) else _read_program(path)
+    document = _read_notebook(path) if is_notebook(path) else read_program(path)
     refuse_if_too_large(document)
     return document
 
@@ -55,7 +55,8 @@ def is_notebook_in_another_language(path: Path) -> bool:
     return False
 
 
-def _read_program(path: Path) -> Document:
+def read_program(path: Path) -> Document:
+    """Return a Python file, before any check of its lines and depth. Raises DocumentError."""
     return Document(decode(_read(path, LARGEST_BYTES, TOO_LARGE)), path)
 
 
