@@ -25,6 +25,7 @@ from causeline.core.diagnosis import (
     Verdict,
 )
 from causeline.core.document import Cell, Document, Place, Span
+from causeline.core.drawing import Drawing, Figure
 from causeline.core.levels import Depth, Language, RunLevel
 from causeline.core.mistake import Certainty, Edit
 from causeline.core.taxonomy import Category, Label
@@ -47,8 +48,10 @@ __all__ = [
     "Depth",
     "Diagnosis",
     "Document",
+    "Drawing",
     "Edit",
     "Explanation",
+    "Figure",
     "Finding",
     "Label",
     "Language",

@@ -12,6 +12,7 @@ from causeline.core.diagnosis import (
     Verdict,
 )
 from causeline.core.document import Cell, Document, Part, Place, Span
+from causeline.core.drawing import Drawing, Figure
 from causeline.core.errors import DocumentError, UnavailableError
 from causeline.core.levels import Depth, Language, LlmUse, RunLevel, lowest
 from causeline.core.mistake import Certainty, Edit, Fact, Line, Mistake, Note, Term

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from causeline.core.candidate import Candidate
 from causeline.core.document import Document, Span
+from causeline.core.drawing import Drawing
 from causeline.core.mistake import Certainty, Edit, Mistake, Note
 from causeline.core.taxonomy import Label
 from causeline.core.words import Words
@@ -75,6 +76,8 @@ class RunSummary:
     is_complete: bool = False
     """Every test was run or, without tests, the program was run to its end and every line was reached."""
     tests: tuple[TestResult, ...] = ()
+    drawing: Drawing | None = None
+    """What a turtle program had drawn when its run ended."""
 
 
 @dataclass(frozen=True)

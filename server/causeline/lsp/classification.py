@@ -4,7 +4,7 @@ from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
 
-from causeline import Diagnosis, Finding, RunSummary, Words
+from causeline import Diagnosis, Drawing, Finding, RunSummary, Words
 from causeline.explain.presentation import cause_role, finding_json
 from causeline.lsp.scheduler import View
 
@@ -57,7 +57,13 @@ def _run(run: RunSummary) -> dict[str, object]:
         "testsPassed": run.tests_passed,
         "testsTotal": run.tests_total,
         "complete": run.is_complete,
+        "drawing": _drawing(run.drawing) if run.drawing else None,
     }
+
+
+def _drawing(drawing: Drawing) -> dict[str, object]:
+    figures = [vars(figure) for figure in drawing.figures]
+    return {"background": drawing.background, "figures": figures, "isCut": drawing.is_cut}
 
 
 def requested_uri(params: Any) -> str:

@@ -22,3 +22,4 @@ from causeline.sandbox.outcome import (
 )
 from causeline.sandbox.runner import Runner
 from causeline.sandbox.session import Run, Session, shared_runner
+from causeline.sandbox.window_use import Gesture, WindowUse

@@ -34,6 +34,7 @@ class Watch:
     steps: int = 100_000
     values: bool = False  # whether to fill `Outcome.log`, which slows the program down
     coverage: bool = False  # whether to fill `steps`, `jumps` and `unread`, and not the rest of `Seen`
+    order: int = 0  # one of the orders in which a window's buttons and keys are pressed, given `answers`
 
 
 @dataclass(frozen=True)

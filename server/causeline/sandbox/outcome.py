@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from causeline.core import Verdict
+from causeline.sandbox.window_use import WindowUse
 
 
 class Ending(StrEnum):
@@ -193,6 +194,7 @@ class Outcome:
     has_exited: bool = False  # by SystemExit
     failed_check: FailedCheck | None = None
     suite: SuiteResult | None = None
+    window: WindowUse | None = None  # None unless the program imported turtle or tkinter
 
 
 @dataclass(frozen=True)

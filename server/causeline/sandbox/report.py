@@ -21,6 +21,7 @@ from causeline.sandbox.outcome import (
     Snapshot,
     SuiteResult,
 )
+from causeline.sandbox.window_use import WindowUse
 
 _LONGEST_TEXT = 20_000
 BATCH_OUTPUT = 32 << 20  # bytes
@@ -59,6 +60,7 @@ class ChildReport(BaseModel, str_max_length=_LONGEST_TEXT):
     has_exited: bool = False
     failed_check: FailedCheck | None = None
     suite: SuiteResult | None = None
+    window: WindowUse | None = None
     kernel: dict[str, int] = {}
     # Only in a batch, whose runs share one file for their output.
     stdout: Annotated[str, Field(max_length=BATCH_OUTPUT)] = ""
@@ -119,12 +121,11 @@ def _outcome(
     report: ChildReport | None, verdict: Ending | None, stdout: str, frames: tuple[Frame, ...]
 ) -> Outcome:
     if report is not None and report.ending == "blocked":
-        return Outcome(Ending.BLOCKED, stdout, blocked=report.blocked, frames=frames)
+        return Outcome(Ending.BLOCKED, stdout, blocked=report.blocked, frames=frames, window=report.window)
     if verdict is not None:
         blocked = Blocked(Reason.DISK, "") if verdict is Ending.BLOCKED else None
-        return Outcome(
-            verdict, stdout, blocked=blocked, frames=frames, seen=report.seen if report else Seen()
-        )
+        seen, window = (report.seen, report.window) if report else (Seen(), None)
+        return Outcome(verdict, stdout, blocked=blocked, frames=frames, seen=seen, window=window)
     if report is None or report.ending == "stopped":
         return Outcome(Ending.LOST, stdout)
     crash = replace(report.crash, frames=frames) if report.crash and report.ending == "crashed" else None
@@ -139,4 +140,5 @@ def _outcome(
         log=report.log.unpacked(),
         has_exited=report.has_exited,
         failed_check=report.failed_check,
+        window=report.window,
     )

@@ -9,12 +9,15 @@ from functools import lru_cache
 
 from causeline.source.queries import imported_modules
 from causeline.source.scopes import Scopes
+from causeline.source.windows import WINDOW_NAMES
 
 # Importing these has no side effect, so we can look at what they offer.
 PLAIN_MODULES = (
     *("math", "random", "string", "time", "itertools", "functools", "collections", "operator"),
     *("heapq", "bisect", "statistics", "fractions", "decimal", "datetime", "copy", "re"),
 )
+# The modules whose `*` import defines known names.
+KNOWN_MODULES = (*PLAIN_MODULES, *WINDOW_NAMES)
 # This Python's built-ins, what `site` adds, a script's globals, and names from other versions and systems.
 BUILTIN_NAMES = frozenset(dir(builtins)) - {"_"} | {
     *("exit", "quit", "help", "copyright", "credits", "license"),
@@ -40,6 +43,8 @@ class ExternalNames:
 
 
 def public_names(module_name: str) -> list[str]:
+    if module_name in WINDOW_NAMES:
+        return WINDOW_NAMES[module_name].split()
     module = importlib.import_module(module_name)
     return [name for name in getattr(module, "__all__", dir(module)) if not name.startswith("_")]
 
@@ -50,7 +55,7 @@ def find_external_names(scopes: Scopes, given: frozenset[str], lost: frozenset[s
     for node in scopes.nodes():
         modules.update(module.partition(".")[0] for module in imported_modules(node))
         match node:
-            case ast.ImportFrom(module=str(module), names=[ast.alias(name="*")]) if module in PLAIN_MODULES:
+            case ast.ImportFrom(module=str(module), names=[ast.alias(name="*")]) if module in KNOWN_MODULES:
                 names.update(public_names(module))
             case ast.ImportFrom(names=[ast.alias(name="*")]):
                 has_unknown_names = True

@@ -7,6 +7,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from . import terminal
 from .audit import Exemptions
 from .imports import Adapter
 from .overlay import Overlay
@@ -17,7 +18,6 @@ _POSIX_CALLS = "chroot mkfifo mknod pidfd_open setns setpgid setpgrp setpriority
 
 # Functions of which the audit hook hears nothing.
 _SILENT_FUNCTIONS = {
-    "os": ("system", _POSIX_CALLS),
     "posix": ("system", _POSIX_CALLS),
     "time": ("system", "clock_settime clock_settime_ns"),
     "readline": ("write", "append_history_file read_history_file read_init_file write_history_file"),
@@ -38,6 +38,8 @@ def guard_adapters(
 ) -> dict[str, Adapter]:
     return {
         **{name: partial(_disable, refuse, *entry) for name, entry in _SILENT_FUNCTIONS.items()},
+        "os": partial(_adapt_os, refuse),
+        "subprocess": terminal.adapt_subprocess,
         "socket": partial(_allow_socket_pairs, exemptions),
         "threading": partial(_report_crashes_in_threads, report),
         "_sqlite3": partial(_keep_databases_in_overlay, overlay),
@@ -55,6 +57,11 @@ def _disable(refuse: Refuse, reason: str, functions: str, module: ModuleType) ->
         owner = getattr(module, owner_name, None) if owner_name else module
         if hasattr(owner, name):
             setattr(owner, name, partial(refused, f"{module.__name__}.{function}"))
+
+
+def _adapt_os(refuse: Refuse, module: ModuleType) -> None:
+    _disable(refuse, "system", _POSIX_CALLS, module)
+    terminal.adapt_os(module)
 
 
 def _allow_socket_pairs(exemptions: Exemptions, socket: Any) -> None:

@@ -25,6 +25,7 @@ from .watch import Watcher, measure_coverage
 
 def execute(job: Job, report: Report) -> None:
     """Run the job, and record what happens in `report.facts`, which are sent even if it is stopped."""
+    report.watch = job.watch
     sources, watcher = Sources(job, report), None
     # Python loads a package from the outside in, which matters where its modules import each other.
     is_loaded_by_package = bool(job.package) and (job.imported or _module_name(job) == job.package)

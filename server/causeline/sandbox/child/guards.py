@@ -18,6 +18,7 @@ from .overlay import Overlay
 from .report import Report
 from .seeds import Seeds
 from .violation import Refuse, refuse
+from .windows.modules import WindowModules
 
 
 class Guards:
@@ -47,12 +48,16 @@ class Guards:
         overlay = Overlay(access, refuse_job, os.getcwd())
         seeds = self._seeds = Seeds(job.seed)
         seeds.install()
+        windows = WindowModules(report)
+        windows.forget_real_ones()
         adapters = {
             **guard_adapters(report, refuse_job, overlay, self._exemptions),
             **self._clock.adapters(),
             **seeds.adapters(),
+            **windows.adapters(),
         }
         ImportGuard(self._installation, report.authors, refuse_job, adapters, job.libraries).install()
+        sys.meta_path.insert(0, windows)
         forget_shadowed_modules(job.import_paths[0], self._startup_modules)
         self._file_calls.overlay = overlay
         hook = AuditHook(access, refuse_job, self._exemptions, job.libraries)

@@ -19,10 +19,10 @@ Adapter = Callable[[ModuleType], None]
 
 _MOST_LISTED = 300
 
-# Windows, sound, and control of the keyboard, mouse and clipboard.
+# Windows, sound, and control of the keyboard, mouse and clipboard. `_tkinter` has a stand-in in windows/.
 _WINDOWS = """_curses _tkinter appJar arcade curses customtkinter dearpygui easygui FreeSimpleGUI gi glfw
     guizero idlelib keyboard kivy mouse OpenGL panda3d pgzero pgzrun playsound pyautogui pygame pyglet
-    pynput pyperclip PyQt5 PyQt6 PySide2 PySide6 PySimpleGUI pyttsx3 pyxel tkinter turtle turtledemo
+    pynput pyperclip PyQt5 PyQt6 PySide2 PySide6 PySimpleGUI pyttsx3 pyxel turtledemo
     ursina vpython winsound wx""".split()  # noqa: SIM905
 # Standard modules that reach files or the system without the audit hook hearing of it.
 _UNGUARDED = """_ctypes _dbm _gdbm _interpreters _msi _sqlite3 _testcapi _testinternalcapi _testlimitedcapi

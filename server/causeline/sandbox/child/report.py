@@ -39,6 +39,7 @@ class Report:
     def __init__(self, job: Job, authors: Authors) -> None:
         self.facts: dict[str, Any] = {}
         self.phase = "program"
+        self.watch = job.watch
         # Called just before sending, with the exception if it crashed, to add to the facts.
         self.exit_hooks: list[Callable[[BaseException | None], None]] = []
         self.authors = authors

@@ -1,11 +1,12 @@
 """`Runs`: what a rule's `check_runs` is given. It can repeat a run with every value logged."""
 
 import ast
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from causeline.core import Mistake, Note, Part
-from causeline.sandbox import Ending, Limits, Run, Session, Watch
+from causeline.sandbox import Ending, Limits, Run, Session, Watch, WindowUse
 from causeline.sandbox.trace import Trace
 from causeline.source.program import Program
 from causeline.source.queries import line_of
@@ -86,10 +87,24 @@ def _reach(run: Run, lines: set[int]) -> tuple[int, bool, int]:
 
 
 def guess_notes(run: Run) -> list[Note]:
-    """Return notes on the call and the input that a rehearsal guessed for a run."""
+    """Return notes on the call, arguments, input and use of a window that a rehearsal guessed for a run."""
     typed = [part for line, text in run.outcome.seen.typed if line for part in text.split("\n")]
     notes = [Note("run.guessed-call", {"call": run.job.call})] if run.job.call else []
-    return notes + ([Note("run.guessed-input", {"input": as_typed(typed)})] if typed else [])
+    if run.job.arguments:
+        notes.append(Note("run.guessed-arguments", {"arguments": shlex.join(run.job.arguments)}))
+    window = run.outcome.window or WindowUse()
+    typed += [] if window.gestures else window.typed
+    notes += [Note("run.guessed-input", {"input": as_typed(typed)})] if typed else []
+    return notes + _window_notes(window)
+
+
+def _window_notes(window: WindowUse) -> list[Note]:
+    if not window.gestures or not (gesture := window.gesture):
+        return []
+    notes = [Note(f"run.used-{gesture.kind if gesture.subject else 'window'}", {"subject": gesture.subject})]
+    if window.typed_last:
+        notes.append(Note("run.filled-in", {"input": as_typed(list(window.typed[-window.typed_last :]))}))
+    return notes
 
 
 def as_typed(lines: list[str]) -> str:

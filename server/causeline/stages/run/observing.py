@@ -14,7 +14,7 @@ from causeline.source.queries import is_unwritten
 from causeline.stages.run.attempt import Attempt, FoundTest
 from causeline.stages.run.classics import classic_failures
 from causeline.stages.run.course_tests import failures_in, run_test, run_tests
-from causeline.stages.run.failure import Failure
+from causeline.stages.run.failure import ENDLESS, Failure
 from causeline.stages.run.rehearsal import rehearse
 from causeline.stages.run.skip_reasons import skip_reason_in
 from causeline.stages.run.skipping import without
@@ -130,6 +130,8 @@ def _is_under_test(run: Run) -> bool:
 def _doubt(failure: Failure, parsed: Parsed, observed: Observations) -> Doubt | None:
     if parsed.mistakes and not _is_in_program(failure.run):
         return Doubt.REPAIRED_CODE
+    if failure.run.outcome.window and failure.run.outcome.ending in ENDLESS:
+        return Doubt.HINDERED  # A game or an animation goes on until its window is closed.
     is_hindered = skip_reason_in(failure.run.outcome, has_libraries=True)
     if isinstance(failure.test, FoundTest) and failure.test.is_own:
         used = _functions_used(failure.run, parsed.program)

@@ -6,6 +6,7 @@ from causeline.sandbox import Ending
 from causeline.source.project import Project
 from causeline.stages.run.attempt import Attempt, FoundTest
 from causeline.stages.run.coverage import gap_in
+from causeline.stages.run.drawing import drawing_in
 from causeline.stages.run.observing import Observations
 from causeline.stages.syntax.parsed import Parsed
 
@@ -33,6 +34,7 @@ def summary_of(
         tests_total=len(verdicts) if results or not assignment else len(assignment.tests),
         is_complete=observed.status is RunStatus.RAN and not gap and Verdict.NOT_RUN not in verdicts,
         tests=results,
+        drawing=None if parsed.mistakes else drawing_in(observed),
     )
     key = "tests" if observed.status is RunStatus.RAN and verdicts else observed.status
     counts = {"passed": summary.tests_passed, "total": summary.tests_total}

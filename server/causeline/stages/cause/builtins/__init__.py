@@ -3,7 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from causeline.core import Mistake
-from causeline.stages.cause.builtins import contents, control_flow, files, kinds, lookups, modules, objects
+from causeline.stages.cause.builtins import (
+    contents,
+    control_flow,
+    files,
+    kinds,
+    lookups,
+    modules,
+    objects,
+    windows,
+)
 from causeline.stages.cause.crash_context import CrashContext
 
 # For each exception, the first function that returns a mistake wins.
@@ -33,5 +42,5 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
 
 def blame_builtins(context: CrashContext) -> Mistake | None:
     """Return the crash as a mistake with its cause, or None if no module here can explain it."""
-    answers = (blame(context) for blame in _BY_EXCEPTION.get(context.crash.exception, ()))
+    answers = (blame(context) for blame in (windows.blame, *_BY_EXCEPTION.get(context.crash.exception, ())))
     return next(filter(None, answers), None)

@@ -53,6 +53,9 @@ def _why_out_of_range(
     if items.value.length == 0:
         variant = "fill" if is_stored(context.node) else "empty"
         return (changes[0].node if has_shrunk else None), variant, history
+    match index.node:
+        case ast.BinOp(ast.BinOp(op=ast.Mult()), ast.Add()):  # As for a grid's cell: the formula is off.
+            return None, "", counting
     if isinstance(loop, ast.For):
         looped = trace.value_of(loop.iter)
         return loop.iter, "item" if looped and looped.identity == items.identity else "loop", counting

@@ -9,8 +9,17 @@ from causeline.sandbox import Ending, Run
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.inference.values import NUMBER_KINDS
 from causeline.source.program import Program
-from causeline.source.queries import Ordering, can_leave, changes_an_object, is_call_of, is_exit, is_in_try
+from causeline.source.queries import (
+    Ordering,
+    called,
+    can_leave,
+    changes_an_object,
+    is_call_of,
+    is_exit,
+    is_in_try,
+)
 from causeline.source.scopes import bound_name, walk_frame
+from causeline.source.windows import uses_a_window
 from causeline.stages.rules.loops.blame import Stuck, why_stuck
 from causeline.stages.rules.loops.exits import Exits
 from causeline.stages.rules.loops.passes import Passes
@@ -23,6 +32,7 @@ _STOPPED = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
 _STEPS = (500, 8000)
 _LARGEST_LOOP = 1500
 _ACTING_FROM_OUTSIDE = frozenset({"Thread", "Timer", "signal", "KeyboardInterrupt"})
+_FRAME_CALLS = ("update", "sleep", "after", "mainloop")
 
 PREDICTS_ENDLESS_RUN = True
 
@@ -35,7 +45,7 @@ def check(program: Program) -> Iterator[Mistake]:
         reads = [part for part in parts if part in program.scopes.variable]
         if not reads or can_leave(*loop.body) or is_in_try(program.scopes, loop) or _may_exit(program, loop):
             continue
-        if not _is_entered(program, loop):
+        if not _is_entered(program, loop) or _animates(program, loop):
             continue
         if step := _step_away(program, loop):
             yield program.mistake(
@@ -70,6 +80,8 @@ def check_runs(program: Program, runs: Runs) -> Iterator[Mistake]:
 
 def _was_stopped(run: Run) -> bool:
     """Whether a run met a limit, or a rehearsal's used up all its answers."""
+    if run.outcome.window:  # A game may wait for any number of keys.
+        return False
     crash = run.outcome.crash
     return run.outcome.ending in _STOPPED or bool(run.job.watch and crash and crash.exception == "EOFError")
 
@@ -136,6 +148,11 @@ def _step_away(program: Program, loop: ast.While) -> ast.AugAssign | None:
         case [ast.AugAssign(_, ast.Add() | ast.Sub() as direction, ast.Constant()) as step]:
             return step if isinstance(op, ast.Lt | ast.LtE) == isinstance(direction, ast.Sub) else None
     return None
+
+
+def _animates(program: Program, loop: ast.While) -> bool:
+    """Whether the loop shows frame after frame, and so may be meant to last until its window is closed."""
+    return uses_a_window(program.scopes) and any(called(node) in _FRAME_CALLS for node in ast.walk(loop))
 
 
 def _is_entered(program: Program, loop: ast.While) -> bool:

@@ -7,7 +7,7 @@ from causeline.core import Label, Line, Mistake
 from causeline.sandbox import Crash
 from causeline.source.program import Program
 from causeline.source.queries import node_at
-from causeline.stages.rules.runs import Runs
+from causeline.stages.rules.runs import Runs, guess_notes
 
 RULE = "uncaught-raise"
 # With these, whether a `raise` is reached may depend on chance, the time, the machine or how it is started.
@@ -35,7 +35,7 @@ def check_runs(program: Program, runs: Runs) -> Iterator[Mistake]:
         node = node_at(program.scopes, crash.frames[-1]) if crash and crash.frames else None
         if not crash or not isinstance(node, ast.Raise) or not node.exc:
             continue
-        is_guessed = run.job.call or run.outcome.seen.typed
+        is_guessed = guess_notes(run) or run.outcome.seen.typed
         if not is_guessed and _is_always_reached(program, node, crash):
             yield _explain(program, node, crash)
 

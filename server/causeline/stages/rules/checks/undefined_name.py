@@ -11,6 +11,7 @@ from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
 from causeline.source.queries import is_annotation, is_call_of, is_callee, is_in_try
 from causeline.source.scopes import Function
+from causeline.source.windows import TKINTER_PARTS, uses_a_window
 from causeline.stages.rules.name_slips import explain_unset
 
 _OTHER_LANGUAGES = {
@@ -90,12 +91,16 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
         return "needs-self", {}
     if isinstance(parent, ast.Attribute) and (name in sys.stdlib_module_names or name in _USUAL_ALIASES):
         return "not-imported", {"module": _USUAL_ALIASES.get(name, name)}
+    if isinstance(parent, ast.Attribute) and name in TKINTER_PARTS and uses_a_window(scopes):
+        return "not-imported", {"module": f"tkinter.{name}"}
     for opener, inner in scopes.opened_by.items():
         if isinstance(opener, Function) and name in inner.variables and name not in inner.declarations:
             return "local-elsewhere", {"function": opener.name}
     if name in _OTHER_LANGUAGES and (is_called or name != "length"):
         return "other-language", {"near": _OTHER_LANGUAGES[name]}
     if near := near_word(name, visible):
+        return "misspelt", {"near": near}
+    if near := near_word(name, _starred_like(program, name, is_called)):
         return "misspelt", {"near": near}
     if is_called and name in _METHODS:
         return "is-a-method", {}
@@ -109,6 +114,11 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
         return "misspelt", {"near": near}
     looks_like_text = not name.isascii() or name.istitle()
     return ("needs-quotes" if is_call_of(parent, "print", "input") and looks_like_text else ""), {}
+
+
+def _starred_like(program: Program, name: str, is_called: bool) -> list[str]:
+    """Return the names from a `*` import that could stand here: functions for a call, else constants."""
+    return sorted(each for each in program.external.names if len(name) > 2 and each.isupper() != is_called)
 
 
 def _stands_for_text(program: Program, node: ast.Name) -> bool:

@@ -3,7 +3,8 @@
 `inputs` finds where the program reads input, and the functions that it never calls. `uses` follows each such
 value through the code, and notes what is expected of it in a `Shape`. `guesses` makes up a value of that
 shape, in one of the `styles`. After a crash, `blame` decides whether the guess or the program is at fault,
-with the help of `contents`, `keys`, `positions` and `unset`.
+with the help of `contents`, `keys`, `positions` and `unset`. `arguments` guesses a command line, and `windows`
+what is typed into a window.
 
 A few guesses are tried, then more while they reach new lines, then the edge cases that suit the code. A bad
 guess is not a bug: a crash that the guess might explain gets more runs, and is dropped once another guess
@@ -14,15 +15,17 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import islice
+from itertools import count, islice, repeat
 
 from causeline.core import Certainty, Label
 from causeline.sandbox import Ending, Limits, Run, Session, Watch
 from causeline.source.inference import Flow
 from causeline.source.project.tests import has_examples
+from causeline.source.windows import uses_a_window
 from causeline.stages.run.failure import ENDLESS, Failure, label_of
 from causeline.stages.run.rehearsal import styles
-from causeline.stages.run.rehearsal.blame import fault_in
+from causeline.stages.run.rehearsal.arguments import find_command_line
+from causeline.stages.run.rehearsal.blame import fault_in, has_guesses
 from causeline.stages.run.rehearsal.case import Fault, Guessed
 from causeline.stages.run.rehearsal.guesses import Guesser, Style
 from causeline.stages.run.rehearsal.inputs import Sites, Uncalled, find_sites, uncalled_functions
@@ -61,20 +64,25 @@ def rehearse(session: Session, flow: Flow, *, with_calls: bool = True) -> Rehear
     is_heavy = session.job.limits.seconds > Limits().seconds
     limits, steps = (session.job.limits, 10**8) if is_heavy else (Limits(seconds=1.0), Watch().steps)
     rehearsal = Rehearsal()
+    command_line = None if session.job.arguments else find_command_line(flow.scopes)
+    orders = count() if uses_a_window(flow.scopes) else repeat(0)
 
     # Styles often come to the same guess, and a run is repeatable.
     @cache
-    def run_on(answers: _Answers) -> Run:
+    def run_on(answers: _Answers, arguments: tuple[str, ...], order: int) -> Run:
         # For a program that reads the descriptor itself, as with `open(0)`.
         stdin = "".join(f"{texts[0]}\n" for _, texts in answers)
-        return session.run(watch=Watch(dict(answers), steps), stdin=stdin, limits=limits)
+        watch = Watch(dict(answers), steps, order=order)
+        return session.run(watch=watch, stdin=stdin, limits=limits, arguments=arguments)
 
     def run_program(style: Style) -> Run:
-        return run_on(_answers(sites, style))
+        run_with = partial(run_on, _answers(sites, style), order=next(orders))
+        return command_line.run(style, run_with) if command_line else run_with(session.job.arguments)
 
     lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
     inputs = [shape for shapes in sites.shapes.values() for shape in shapes]
-    _search(run_program, Guessed(flow, sites.tainted, inputs), lines, rehearsal)
+    guessed = Guessed(flow, sites.tainted, inputs)
+    _search(run_program, command_line.added_to(guessed) if command_line else guessed, lines, rehearsal)
     finished = next((run for run in rehearsal.runs if run.outcome.ending is Ending.FINISHED), None)
     if finished and with_calls:
         _call_the_uncalled(session, flow, finished, rehearsal)
@@ -119,7 +127,7 @@ def _search(
     def tried(to_try: Sequence[Style]) -> Iterator[Run]:
         for style in to_try:
             endings = [run.outcome.ending for run in runs]
-            takes_no_input = bool(runs) and not (runs[0].outcome.seen.typed or runs[0].job.call)
+            takes_no_input = bool(runs) and not (has_guesses(runs[0]) or guessed.has_arguments)
             endless = sum(ending in ENDLESS for ending in endings)
             if takes_no_input or Ending.BLOCKED in endings or endless >= _MOST_ENDLESS:
                 return
@@ -178,7 +186,12 @@ def _is_refuted(crashed: Run, runs: Sequence[Run]) -> bool:
 
     A RecursionError takes two such runs, as even a wrong recursion often ends next to its base case.
     """
-    finished = (run.outcome for run in runs if run.outcome.ending is Ending.FINISHED)
+    # A window's run presses many buttons, and one that fails says nothing against those before it.
+    finished = (
+        run.outcome
+        for run in runs
+        if run.outcome.ending is Ending.FINISHED or (run.outcome.window and run.line != crashed.line)
+    )
     passes = sum(crashed.line in outcome.seen.lines for outcome in finished)
     return passes >= (2 if label_of(crashed) is Label.RECURSION_ERROR else 1)
 

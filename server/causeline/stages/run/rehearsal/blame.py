@@ -4,6 +4,7 @@ import ast
 
 from causeline.sandbox import Author, Run
 from causeline.source.queries import called, is_unwritten, loops_around, node_at
+from causeline.stages.run.rehearsal.arguments import fault_for_arguments
 from causeline.stages.run.rehearsal.case import Case, Fault, Guessed
 from causeline.stages.run.rehearsal.contents import fault_for_content, has_a_broken_template
 from causeline.stages.run.rehearsal.keys import fault_for_key, looks_up_a_guess
@@ -15,6 +16,7 @@ from causeline.stages.run.rehearsal.unset import (
     stored_no_result,
     used_no_result,
 )
+from causeline.stages.run.rehearsal.windows import fault_in_window, is_from_closing, is_miswired
 
 _UNCALLED_METHOD = "builtin_function_or_method"
 _PLAIN_ATTRIBUTES = frozenset(name for kind in (str, list, dict, set, int, float) for name in dir(kind))
@@ -26,26 +28,39 @@ def fault_in(run: Run, guessed: Guessed) -> Fault:
     node = node_at(scopes, crash.frames[-1]) if crash and crash.frames else None
     if not crash or not node or _is_no_evidence(case := Case(guessed, run, crash, node)):
         return Fault.GUESS
-    # Command-line arguments, and input that is read where we didn't foresee it, can't be guessed well.
-    is_unguessable = not scopes.words.isdisjoint({"argv", "parse_args"}) or any(
+    # A command line that is parsed out of sight, and input that is read where we didn't foresee it.
+    reads_arguments = not scopes.words.isdisjoint({"argv", "parse_args"})
+    is_unguessable = (reads_arguments and not guessed.has_arguments) or any(
         not line for line, _ in run.outcome.seen.typed
     )
-    is_guessed = is_unguessable or run.outcome.seen.typed or run.job.call
+    is_guessed = is_unguessable or reads_arguments or has_guesses(run)
     if isinstance(scopes.statement_of(node), ast.Raise) and crash.exception != "NameError":
         return Fault.GUESS if is_guessed else Fault.ON_PURPOSE
-    fails_on_any_input = (_was_inferred, has_a_broken_template, stored_no_result, used_no_result)
+    fails_on_any_input = (_was_inferred, has_a_broken_template, stored_no_result, used_no_result, is_miswired)
     if not is_guessed or any(shows(case) for shows in fails_on_any_input):
         return Fault.PROGRAM
-    return Fault.GUESS if is_unguessable else _fault_with_guess(case)
+    if is_unguessable:
+        return Fault.GUESS
+    return fault_for_arguments(case) or fault_in_window(case) or _fault_with_guess(case)
+
+
+def has_guesses(run: Run) -> bool:
+    window = run.outcome.window
+    is_window_used = window and (window.gestures or window.typed or window.was_blind)
+    return bool(run.outcome.seen.typed or run.job.call or is_window_used)
 
 
 def _is_no_evidence(case: Case) -> bool:
     """Whether the crash comes from unfinished code, an interruption, or missing input or files."""
+    if is_from_closing(case):
+        return True
     if "None" in case.crash.message:
         functions = (node for node in case.scopes.opened_by if isinstance(node, ast.FunctionDef))
         return any(is_unwritten(function) and case.has_run(function.body[-1]) for function in functions)
     # A program that is not saved anywhere has no files beside it.
-    has_no_folder = case.run.job.path is None and case.is_a("OSError")
+    has_no_folder = case.run.job.path is None and (
+        case.is_a("OSError") or "couldn't open" in case.crash.message
+    )
     return has_no_folder or case.is_a("EOFError", "NotImplementedError", "KeyboardInterrupt")
 
 

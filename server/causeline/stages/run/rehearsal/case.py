@@ -40,6 +40,8 @@ class Guessed:
     flow: Flow
     tainted: Mapping[ast.AST, Shape]
     inputs: Sequence[Shape]
+    has_arguments: bool = False
+    """Whether the program's command line is guessed too."""
 
     @cached_property
     def shapes(self) -> list[Shape]:
@@ -85,7 +87,9 @@ class Case:
     @property
     def given(self) -> str:
         """The guess, as it was typed or passed."""
-        return "\n".join([self.run.job.call or "", *(text for _, text in self.run.outcome.seen.typed)])
+        job, outcome = self.run.job, self.run.outcome
+        typed = [*(text for _, text in outcome.seen.typed), *(outcome.window.typed if outcome.window else ())]
+        return "\n".join([job.call or "", *job.arguments, *typed])
 
     def is_a(self, *exceptions: str) -> bool:
         return not {self.crash.exception, *self.crash.bases}.isdisjoint(exceptions)

@@ -11,6 +11,7 @@ from causeline.source.scopes import Scopes
 from causeline.stages.run.rehearsal.guesses import Guesser, Style, kind_of
 from causeline.stages.run.rehearsal.shape import Shape, Use
 from causeline.stages.run.rehearsal.uses import UseTracker
+from causeline.stages.run.rehearsal.windows import window_sites
 
 # Each site may be followed through the whole program. Any more count as unforeseen, which excuses a crash.
 _MOST_SITES = 200
@@ -33,7 +34,10 @@ def find_sites(scopes: Scopes) -> Sites:
             shape.separator = "\n"
         shapes[(call or node).lineno].append(shape)
         tainted |= tracker.tainted
-    return Sites(dict(shapes), tainted)
+    tracker = UseTracker(scopes)
+    for node, shape in islice(window_sites(tracker), _MOST_SITES):
+        shapes[node.lineno].append(shape)
+    return Sites(dict(shapes), tainted | tracker.tainted)
 
 
 def _places(scopes: Scopes) -> Iterator[tuple[ast.expr, str, ast.Call | None]]:

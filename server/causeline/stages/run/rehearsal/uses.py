@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from causeline.source.queries import called, calls_of, has_starred, literals_of, only_value, reads_reached
 from causeline.source.scopes import Scopes
+from causeline.source.windows import uses_a_window
 from causeline.stages.run.rehearsal.lookups import is_by_own_item, is_tested_first, quotes_its_key
 from causeline.stages.run.rehearsal.shape import Shape, Use
 
@@ -24,6 +25,14 @@ _NUMERIC = frozenset(
     {"abs", "round", "divmod", "pow", "bin", "hex", "oct", "chr", "sqrt", "factorial", "gcd"}
 )
 _PLAIN_CALLS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), *dir(math), "Counter", "write"})
+_WINDOW_SINKS = """back backward bk circle dot fd forward goto left lt pensize right rt set seth setheading
+    setpos setx sety showerror showinfo showwarning speed width"""
+# What a turtle's or a window's function accepts, if not any text or number.
+_WINDOW_CALLS = {
+    **dict.fromkeys(_WINDOW_SINKS.split(), ""),
+    **dict.fromkeys(("bgcolor", "color", "fillcolor", "pencolor"), "blue"),
+    "shape": "turtle",
+}
 _TEXT_TRANSFORMS = frozenset(
     {"strip", "lstrip", "rstrip", "lower", "upper", "title", "capitalize", "casefold", "replace", "decode"}
 )
@@ -206,6 +215,8 @@ class UseTracker:
             self._store_in(call.func.value, shape)
         elif isinstance(call.func, ast.Attribute) and name in ("get", "index", "remove", "count", "pop"):
             shape.compared += self._literals(call.func.value)
+        elif name in _WINDOW_CALLS and uses_a_window(self.scopes):
+            shape.compared += filter(None, [_WINDOW_CALLS[name]])
         elif name not in _PLAIN_CALLS and (variable or isinstance(call.func, ast.Attribute)):
             shape.uses.add(Use.OPAQUE)
 
