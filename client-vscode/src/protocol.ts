@@ -34,6 +34,23 @@ export interface Finding {
   };
 }
 
+/** `points` are an x and a y in turn, with y upwards. `size` is a stroke's width, or a text's size in points. */
+export interface Figure {
+  kind: "line" | "polygon" | "text";
+  points: number[];
+  stroke: string | null;
+  fill: string | null;
+  size: number;
+  text: string;
+  align: "left" | "center" | "right";
+}
+
+export interface Drawing {
+  background: string;
+  figures: Figure[];
+  isCut: boolean;
+}
+
 export interface RunSummary {
   status: string;
   message: string;
@@ -42,6 +59,8 @@ export interface RunSummary {
   testsTotal: number;
   /** Whether every test, or without tests every line, was run. An older server leaves it out. */
   complete?: boolean;
+  /** What a turtle program had drawn when its run ended. */
+  drawing?: Drawing | null;
 }
 
 /** All of its text is the server's, and an error's explanation is an LLM's. */

@@ -3,6 +3,7 @@ import { forHtml } from "../plainText";
 import type { Classification, Finding, InputResult, Place, SecondOpinion, Sentence } from "../protocol";
 import type { Words } from "../words";
 import { chain, isSameLine, type Link } from "./chain";
+import { drawingSvg } from "./drawing";
 import { findingTitle, gap, type Obstacle, testCount, verdict } from "./summary";
 
 class Markup {
@@ -73,6 +74,13 @@ function secondOpinion({ state, remarks, errors }: SecondOpinion, source: Source
       ${(state === "idle" || state === "failed") && button("askAi", words.ai.ask, "secondary")}</p></section>`;
 }
 
+function drawing({ run }: Classification, words: Words): Part {
+  if (!run?.drawing) return undefined;
+  const title = run.complete ? words.drawing.whole : words.drawing.soFar;
+  return safe`<section id="drawing"><h2>${title}</h2>${new Markup(drawingSvg(run.drawing, title))}
+    ${run.drawing.isCut && safe`<p class="quiet">${words.drawing.cut}</p>`}</section>`;
+}
+
 const notice = ({ long, offer }: Obstacle, words: Words, action = `offer.${offer ?? ""}`) =>
   safe`<div class="notice"><p>${long}</p>${offer && button(action, words.offers[offer])}</div>`;
 
@@ -91,6 +99,7 @@ export function answerHtml(
     ${unchecked && notice(unchecked, words)}
     <p class="actions">${answer.hasNextHint && button("showNextHint", words.nextHint)}
       ${!obstacle && button("runChecks", words.runChecks, "secondary")}</p>
+    ${drawing(answer, words)}
     ${answer.llm && secondOpinion(answer.llm, source, words)}`);
 }
 

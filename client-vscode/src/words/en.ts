@@ -124,6 +124,11 @@ export const en = {
   runOwnInput: "Run with this input",
   printed: "Your program printed",
   printedNothing: "Your program printed nothing.",
+  drawing: {
+    whole: "What your program drew",
+    soFar: "What your program drew so far",
+    cut: "The rest of the drawing is left out.",
+  },
   outputCut: "The rest of the output is left out.",
   finished: "It ran to the end without an error.",
   mendSyntaxFirst: "Python can't read the program yet, so it wasn't run. Fix the error above first.",

@@ -110,6 +110,11 @@ export const zhCn: typeof en = {
   runOwnInput: "用这个输入运行",
   printed: "你的程序输出了",
   printedNothing: "你的程序没有任何输出。",
+  drawing: {
+    whole: "你的程序画出的图",
+    soFar: "你的程序到目前为止画出的图",
+    cut: "图的其余部分已省略。",
+  },
   outputCut: "后面的输出已省略。",
   finished: "程序运行结束，没有报错。",
   mendSyntaxFirst: "Python 还读不懂这个程序，所以没有运行。请先改正上面的错误。",
