@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from causeline.core import Part
-from causeline.sandbox import Job, Runner, Suite, find_interpreter
+from causeline.sandbox import Job, Runner, Suite, Watch, find_interpreter
 from pythons import students_interpreter
 
 
@@ -71,6 +71,7 @@ DRIVERS = {
     "unittest": "import unittest\nclass Case(unittest.TestCase):\n    def test(self): import hostile",
     "pytest": "def test(tmp_path): import hostile",
     "doctest": "'>>> import hostile'",
+    "button": "from tkinter import *\nButton(command=lambda: __import__('hostile')).pack()\nmainloop()",
 }
 
 
@@ -88,13 +89,16 @@ def run_any_way(request, runner, job_in_project, project):
     paths = [project.resolve() / "main.py", project.resolve() / "hostile.py"]
     for path in paths:
         path.write_text("")
-    suite = None if way == "module" else Suite(None, way, keeps_going=True)
+    suite = None if way in ("module", "button") else Suite(None, way, keeps_going=True)
+    pressing = {"watch": Watch({0: ["1"]}, steps=10**9)} if way == "button" else {}
+    if pressing and runner.run(Job("import tkinter")).crash:
+        pytest.skip("this Python has no tkinter")
     runner.warm([way])
 
     def run(source, **fields):
         lines = driver.count("\n") + 1
         parts = (Part(paths[0], 1, lines), Part(paths[1], lines + 1, lines + 1 + source.count("\n")))
         text = f"{driver}\n{textwrap.dedent(source)}"
-        return runner.run(job_in_project(text, parts=parts, suite=suite, **fields))
+        return runner.run(job_in_project(text, parts=parts, suite=suite, **pressing, **fields))
 
     return run

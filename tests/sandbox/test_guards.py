@@ -73,7 +73,7 @@ def test_no_network(run_any_way, port, source):
 @pytest.mark.parametrize(
     ("source", "reason", "subject"),
     [
-        ("from turtle import *", Reason.WINDOW, "turtle"),
+        ("import idlelib", Reason.WINDOW, "idlelib"),
         ("import webbrowser\nwebbrowser.open('data.txt')", Reason.WINDOW, "webbrowser.open"),
         ("import ctypes", Reason.UNGUARDED, "ctypes"),
         ("import sqlite3", Reason.UNGUARDED, "sqlite3"),

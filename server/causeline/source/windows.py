@@ -77,7 +77,7 @@ def handlers_given(node: ast.AST) -> Iterator[ast.expr]:
 
 
 def is_miscalled(node: ast.AST, message: str) -> bool:
-    """Whether an error says that a callback which the node hands over was given the wrong number of values."""
+    """Whether an error says that a callback which the node hands over got the wrong number of values."""
     found = _MISCALLED.search(message)
     handlers = (each for part in ast.walk(node) for each in handlers_given(part))
     names = (
@@ -88,7 +88,7 @@ def is_miscalled(node: ast.AST, message: str) -> bool:
 
 
 def placing_call(scopes: Scopes, holder: ast.AST) -> ast.Call | None:
-    """Return the call of `pack`, `grid` or `place` whose result is all that a variable or attribute is given."""
+    """Return the `pack`, `grid` or `place` call whose result is all that a variable or attribute holds."""
     if not isinstance(holder, ast.Name | ast.Attribute):
         return None
     text, stores = ast.unparse(holder), (node for node in scopes.placed if isinstance(node, ast.Assign))

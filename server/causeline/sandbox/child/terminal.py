@@ -1,4 +1,4 @@
-"""A make-believe terminal: it has a size, and commands that only clear or style it succeed without running."""
+"""A make-believe terminal with a size. Commands that only clear or style it succeed without running."""
 
 from __future__ import annotations
 

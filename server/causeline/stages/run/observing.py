@@ -209,6 +209,8 @@ def _look_past(last: Failure | None, session: Session, flow: Flow) -> Iterator[F
             or last.run.job.suite
         ):
             return
+        if last.run.outcome.window:  # Later lines depend on the window's state, which no name shows.
+            return
         if (source := without(last.run.job.document, [frame.line for frame in crash.frames])) is None:
             return
         rest = replace(session, job=replace(session.job, source=source))

@@ -31,7 +31,7 @@ class Toggle(Button):
 
     @property
     def _value(self) -> Any:
-        return self["value" if "radio" in self.kind else "onvalue"]
+        return self.options.get("value", "") if "radio" in self.kind else self["onvalue"]
 
     @property
     def _is_on(self) -> bool:

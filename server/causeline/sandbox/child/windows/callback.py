@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import cached_property
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -22,7 +23,7 @@ class Callback:
         self._handed_over_at = stack_steps(sys._getframe())
         self.is_running = False
 
-    @property
+    @cached_property
     def may_close(self) -> bool:
         """Whether it looks as if it closes a window, and so is best called last."""
         return _mentions_closing(self._function, 2)

@@ -86,7 +86,12 @@ class Canvas(Widget):
         return ""
 
     def do_itemcget(self, tag: Any, option: str) -> str:
-        return "".join(text_of(item.options.get(option[1:], "")) for item in self._found(tag)[:1])
+        for item in self._found(tag)[:1]:
+            is_hollow = item.kind in _BOXED
+            defaults = {"fill": "" if is_hollow else "black", "outline": "black" * is_hollow, "width": 1.0}
+            empty = dict.fromkeys(("image", "state", "tags", "text"), "")
+            return text_of((defaults | empty | item.options)[option[1:]])
+        return ""
 
     def _configure(self, item: Item, words: tuple[Any, ...]) -> None:
         for short, value in pairs(words).items():
@@ -94,6 +99,8 @@ class Canvas(Widget):
             item.options[name] = value
             if name == "tags":
                 item.tags = tuple(map(text_of, split(value)))
+            elif name == "image":
+                self.tcl.images.check(value)
             elif name == "window" and value:
                 self.tcl.widget(value).put_in(self, "pack")
 

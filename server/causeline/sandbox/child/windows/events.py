@@ -54,6 +54,8 @@ def parse_pattern(sequence: str) -> Pattern:
         return Pattern((), "Key", sequence[-1:])
     words = [_TYPES.get(word, word) for word in found[1].replace("-", " ").split()]
     modifiers = tuple(word for word in words if word in _MODIFIERS.split())
+    if words[-2:] in (["Key", "Enter"], ["KeyRelease", "Enter"]):  # `Enter` is the mouse's event.
+        raise TclError('bad event type or keysym "Enter"')
     kind = next((word for word in words if word in _OTHER_TYPES.split()), "")
     details = [word for word in words if word not in modifiers and word != kind]
     for word in details:

@@ -28,6 +28,8 @@ _GEOMETRY = r"=?(?:(\d+)x(\d+))?(?:[+-]-?\d+[+-]-?\d+)?"
 
 
 def manage(manager: str, tcl: Application, verb: str, path: Any, *words: Any) -> Any:
+    if verb in ("forget", "remove") and str(path) not in tcl.widgets:
+        return ""
     widget = tcl.widget(path)
     slaves = [each for each in widget.slaves if each.manager == manager]
     if verb == "configure":
@@ -63,7 +65,8 @@ def _place(widget: Widget, manager: str, given: dict[str, Any]) -> None:
     is_plain = master.propagates and not hasattr(master, "do_add") and master.kind != "canvas"
     if is_plain and any(each.manager == rival for each in others):
         raise TclError(
-            f"cannot use geometry manager {manager} inside {master.path} which already has slaves managed by {rival}"
+            f"cannot use geometry manager {manager} inside {master.path} "
+            f"which already has slaves managed by {rival}"
         )
     widget.place.update(options)
     if manager == "grid":
@@ -108,6 +111,8 @@ def window_manager(tcl: Application, verb: str, path: Any, *words: Any) -> Any:
         raise NotImitatedError
     if verb == "geometry":
         return _geometry(window, *words)
+    if verb == "title" and words:
+        words = (text_of(words[0]),)
     if verb in _STATES:
         window.settings["state"] = _STATES[verb]
     elif verb == "attributes" and len(words) < 2:

@@ -20,13 +20,17 @@ def font(tcl: Application, verb: str, *words: Any) -> Any:
         return "Arial", "Courier", "Helvetica", "Times"
     name, rest = text_of(words[0]), words[3:] if words[1:2] == ("-displayof",) else words[1:]
     if verb == "create":
-        tcl.fonts[name] = _FONT | pairs(rest)
+        tcl.fonts[name] = _FONT | pairs([_read(word) for word in rest])
         return name
     if verb.startswith("config") or verb == "actual":
-        return query(tcl.fonts.setdefault(name, dict(_FONT)), rest)
+        return query(tcl.fonts.setdefault(name, dict(_FONT)), tuple(map(_read, rest)))
     if verb == "metrics":
         return query(dict(_METRICS), rest)
     return 7 * len(text_of(rest[0])) if verb == "measure" else ""
+
+
+def _read(word: Any) -> Any:
+    return int(word) if text_of(word).removeprefix("-").isdecimal() else word
 
 
 def style(tcl: Application, verb: str, *words: Any) -> Any:

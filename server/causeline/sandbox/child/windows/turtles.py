@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import sys
+from functools import partial, wraps
+from itertools import count
 from typing import Any
 
 from .canvas import Canvas, Item
+from .untraced import untraced
 from .user import User
 
-_MOVES_A_FRAME = 60
+_MOVES_A_FRAME = 30
+_COMMON_METHODS = """back backward begin_fill bk circle clear color dot down end_fill fd fillcolor forward goto
+    left lt pd pencolor pendown pensize penup pu right rt seth setheading setpos setposition setx sety stamp up
+    width write"""
 _NUMBERS = (int, float)
 
 
@@ -19,19 +26,15 @@ class Turtles:
         self._screens: list[Any] = []
         self._skip_animation(user)
         self._draw_directly()
+        self._hurry(user)
 
     def _skip_animation(self, user: User) -> None:
         pen, screen, screens = self._turtle.RawTurtle, self._turtle.TurtleScreen, self._screens
         real_goto, real_rotate, real_update, real_init = pen._goto, pen._rotate, pen._update, screen.__init__
-        moves = 0
 
         def update(self: Any) -> None:
-            nonlocal moves
-            moves += 1
             if not screen._RUNNING or not isinstance(self._pensize, _NUMBERS):
                 real_update(self)  # fails, in turtle's own words
-            elif not moves % _MOVES_A_FRAME and self.screen._tracing:
-                user.note_frame()
 
         def goto(self: Any, end: Any) -> None:
             speed = self._speed
@@ -76,6 +79,26 @@ class Turtles:
         ):
             function.__name__, function.__qualname__ = name, getattr(owner, name).__qualname__
             setattr(owner, name, function)
+
+    def _hurry(self, user: User) -> None:
+        """Run the commonest methods untraced, and let the user act now and then, as turtle does when it moves."""
+        pen, calls = self._turtle.RawTurtle, count(1)
+
+        def hurried(real: Any) -> Any:
+            # From 3.12 on, a pause costs more than it saves of a single move.
+            run = partial(untraced, real) if sys.version_info < (3, 12) or real.__name__ == "circle" else real
+
+            @wraps(real)
+            def method(*arguments: Any, **options: Any) -> Any:
+                result = run(*arguments, **options)
+                if sys.gettrace() and not next(calls) % _MOVES_A_FRAME and arguments[0].screen._tracing:
+                    user.note_frame()
+                return result
+
+            return method
+
+        for name in _COMMON_METHODS.split():
+            setattr(pen, name, hurried(getattr(pen, name)))
 
     def _draw_directly(self) -> None:
         """Go past tkinter's layers for the calls that every move makes."""

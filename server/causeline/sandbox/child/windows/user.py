@@ -13,6 +13,7 @@ from ..frames import stack_steps
 from ..report import Report
 from .callback import Callback
 from .timers import Timers
+from .untraced import untraced
 
 _Value = TypeVar("_Value")
 
@@ -91,8 +92,8 @@ class User:
         """Return the guess for the line that is reading, or None if there are no more."""
         if not self.is_guessing or sum(self._turns.values()) >= _MOST_ANSWERS:
             return None
-        frames = self.report.authors.program_frames(stack_steps(sys._getframe()))
-        line: Any = next((each["line"] for each in reversed(frames) if each["line"] in self._answers), 0)
+        lines = (self.report.authors.line_of(step[0]) for step in reversed(stack_steps(sys._getframe())))
+        line = next((line for line in lines if line and line in self._answers), 0)
         self._is_blind_for_good |= not line
         self._turns[line] += 1
         answer: str | None = self._answers[line][(self._turns[line] - 1) % len(self._answers[line])]
@@ -168,27 +169,25 @@ class User:
         return self._timers_run > before
 
     def _act(self, within: str | None, *, may_close: bool) -> bool:
-        """Take the action that has been taken least. Those that may close a window wait for the others."""
         if not self.is_guessing or self._actions >= _MOST_ACTIONS + may_close * _MOST_REPEATS:
             return False
-        ranked = []
-        for application in self.applications:
-            for action, callback in application.actions(within):
-                is_closing = bool(callback and callback.may_close)
-                repeats = self._taken[action.key]
-                is_wanted = (
-                    repeats < (2 if action.turn == CHOOSING else _MOST_REPEATS) and is_closing <= may_close
-                )
-                if is_wanted and not (callback and callback.is_running):
-                    ranked.append(((repeats, action.turn, self._rank(action)), action))
-        if not ranked:
+        if not (action := untraced(self._next_action, within, may_close)):
             return False
-        action = min(ranked, key=lambda pair: pair[0])[1]
         self._taken[action.key] += 1
         self._actions += 1
         self._begin({"kind": action.kind, "subject": action.subject[:80].encode(errors="replace").decode()})
         action.do()
         return True
+
+    def _next_action(self, within: str | None, may_close: bool) -> Action | None:
+        """Return the action that has been taken least. Those that may close a window wait for the others."""
+        ranked = []
+        for action, callback in (pair for each in self.applications for pair in each.actions(within)):
+            repeats = self._taken[action.key]
+            has_to_wait = callback and (callback.is_running or (callback.may_close and not may_close))
+            if repeats < (2 if action.turn == CHOOSING else _MOST_REPEATS) and not has_to_wait:
+                ranked.append(((repeats, action.turn, self._rank(action)), action))
+        return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
     def _begin(self, gesture: dict[str, Any]) -> None:
         self.moment += 1

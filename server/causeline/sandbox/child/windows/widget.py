@@ -24,6 +24,7 @@ _DEFAULTS = {
     "to": 100,
     "maximum": 100,
 }
+_EMPTY_AT_FIRST = "columns command cursor image menu show style text textvariable values variable"
 _NUMBERS = ("width", "height")
 _WINDOW_SIZE = (400, 300)
 
@@ -127,7 +128,10 @@ class Widget:
         return self.options.get(name, _DEFAULTS.get(name, ""))
 
     def do_cget(self, option: str) -> Any:
-        return self[full_name(option[1:], options_of(self.kind))]
+        name = full_name(option[1:], options_of(self.kind))
+        if name not in (*self.options, *_DEFAULTS, *_EMPTY_AT_FIRST.split()):
+            raise NotImitatedError
+        return self.tcl.variables.get(self["textvariable"], self[name]) if name == "text" else self[name]
 
     def do_configure(self, *words: Any) -> Any:
         known = options_of(self.kind)

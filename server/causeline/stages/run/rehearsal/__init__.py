@@ -3,8 +3,8 @@
 `inputs` finds where the program reads input, and the functions that it never calls. `uses` follows each such
 value through the code, and notes what is expected of it in a `Shape`. `guesses` makes up a value of that
 shape, in one of the `styles`. After a crash, `blame` decides whether the guess or the program is at fault,
-with the help of `contents`, `keys`, `positions` and `unset`. `arguments` guesses a command line, and `windows`
-what is typed into a window.
+with the help of `contents`, `keys`, `positions` and `unset`. `arguments` guesses a command line, and
+`windows` what is typed into a window.
 
 A few guesses are tried, then more while they reach new lines, then the edge cases that suit the code. A bad
 guess is not a bug: a crash that the guess might explain gets more runs, and is dropped once another guess

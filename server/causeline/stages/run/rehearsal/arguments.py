@@ -166,6 +166,8 @@ def fault_for_arguments(case: Case) -> Fault | None:
         return None
     if "parse_args" in case.scopes.words and "NoneType" in case.crash.message:
         return Fault.GUESS  # An option that was left out.
+    if "parse_args" in case.scopes.words and case.is_a("TypeError") and "str" in case.crash.message:
+        return Fault.LIKELY if case.uses_a_guess else None  # even if an option's default gets past
     match case.node:
         case ast.Subscript(words, index) if case.is_a("IndexError") and _is_argv(words):
             # With enough arguments the program turns away before this line, or it would have had them.
