@@ -56,7 +56,7 @@ def test_json_counts_the_tests(capsys):
 
 def test_text_says_what_passed_and_what_was_not_run(capsys):
     Path("double_broken.py").write_text("n = int(input()\nprint(n * 2)\n")
-    Path("window.py").write_text("import turtle\n")
+    Path("window.py").write_text("import idlelib\n")
     main(["check", "."])
     remarks = [line for line in capsys.readouterr().out.splitlines() if ".py: " in line]
 
@@ -64,7 +64,7 @@ def test_text_says_what_passed_and_what_was_not_run(capsys):
         "double.py: Passed 1 of 2 tests for Double.",
         "library.py: Not run, because it needs `numpy`. To run it, add `--run always`.",
     ]
-    assert ["turtle" in remark for remark in remarks[2:]] == [True]
+    assert ["idlelib" in remark for remark in remarks[2:]] == [True]
 
 
 @pytest.mark.parametrize(("python", "reason"), [("./gone", "doesn't exist"), (".", "is a folder")])

@@ -35,7 +35,7 @@ def test_a_program_of_which_every_line_ran_is_complete(text):
         ),
         ("debug = 0\n" + "if debug:\n    print(1)\n" * 6, "on lines 3, 5, 7, 9 and elsewhere"),
         (
-            "import sys\nprint(sys.argv[1])\nprint('done')\n",
+            "import sys\nprint(open(sys.argv[1]))\nprint('done')\n",
             "none of the input that Causeline guessed got past line 2.",
         ),
         (

@@ -44,7 +44,8 @@ class WindowModules:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        is_for_turtle = name == "tkinter" and getattr(sys.modules.get("turtle"), "_ver", None)
+        is_turtle_loading = "turtle" in sys.modules and not hasattr(sys.modules["turtle"], "Turtle")
+        is_for_turtle = name == "tkinter" and is_turtle_loading
         is_ours = name == "_tkinter" or (is_for_turtle and not PathFinder.find_spec(name))
         return ModuleSpec(name, self) if is_ours else None  # type: ignore[arg-type]
 

@@ -12,9 +12,9 @@ from .untraced import untraced
 from .user import User
 
 _MOVES_A_FRAME = 30
-_COMMON_METHODS = """back backward begin_fill bk circle clear color dot down end_fill fd fillcolor forward goto
-    left lt pd pencolor pendown pensize penup pu right rt seth setheading setpos setposition setx sety stamp up
-    width write"""
+_COMMON_METHODS = """back backward begin_fill bk circle clear color dot down end_fill fd fillcolor forward
+    goto left lt pd pencolor pendown pensize penup pu right rt seth setheading setpos setposition setx sety
+    stamp up width write"""
 _NUMBERS = (int, float)
 
 
@@ -81,7 +81,7 @@ class Turtles:
             setattr(owner, name, function)
 
     def _hurry(self, user: User) -> None:
-        """Run the commonest methods untraced, and let the user act now and then, as turtle does when it moves."""
+        """Run the commonest methods untraced, and let the user act now and then as the turtles move."""
         pen, calls = self._turtle.RawTurtle, count(1)
 
         def hurried(real: Any) -> Any:

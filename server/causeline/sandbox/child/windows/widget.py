@@ -16,7 +16,7 @@ from .user import CHOOSING, Action, User
 _DEFAULTS = {
     **dict.fromkeys(("background", "activebackground", "highlightbackground"), "#d9d9d9"),
     **dict.fromkeys(("foreground", "activeforeground", "highlightcolor"), "#000000"),
-    **dict.fromkeys(("width", "height", "from", "offvalue", "wraplength", "highlightthickness"), 0),
+    **dict.fromkeys(("width", "height", "from", "offvalue", "value", "highlightthickness"), 0),
     **dict.fromkeys(("borderwidth", "padx", "pady", "onvalue", "resolution", "increment", "tearoff"), 1),
     "state": "normal",
     "relief": "flat",
