@@ -38,6 +38,7 @@ def fill_module(module: ModuleType, create: Callable[[], Any], dialogs: dict[str
 class _Widget:
     KIND = ""
     tk: Any
+    _w: str
     _top: _Widget
 
     def __init__(self, master: _Widget, **options: Any) -> None:

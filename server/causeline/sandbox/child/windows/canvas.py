@@ -150,7 +150,7 @@ class Canvas(Widget):
         for item in self._found(tag):
             item.tags = tuple(each for each in item.tags if each != text_of(tag if old is None else old))
 
-    def do_bbox(self, *tags: Any) -> tuple[int, ...] | str:
+    def do_bbox(self, *tags: Any) -> Any:
         boxes = [self._box(item) for tag in tags for item in self._found(tag)]
         edges = zip((min, min, max, max), zip(*boxes))
         return tuple(round(extreme(values)) for extreme, values in edges) or ""

@@ -106,7 +106,18 @@ class Application:
 class Widget:
     """A method `do_x` is the widget's Tcl subcommand `x`. Those in `IGNORED` change only how it looks."""
 
-    IGNORED = ("flash", "see", "scan", "activate", "start", "stop", "step", "set", "sash", "paneconfigure")
+    IGNORED: tuple[str, ...] = (
+        "flash",
+        "see",
+        "scan",
+        "activate",
+        "start",
+        "stop",
+        "step",
+        "set",
+        "sash",
+        "paneconfigure",
+    )
 
     def __init__(self, tcl: Application, path: str, kind: str) -> None:
         self.tcl, self.path, self.kind = tcl, path, kind

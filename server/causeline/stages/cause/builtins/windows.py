@@ -11,7 +11,7 @@ from causeline.sandbox import Author
 from causeline.sandbox.child.windows.colours import colour_names
 from causeline.sandbox.trace import Event
 from causeline.source.external_names import BUILTIN_NAMES
-from causeline.source.queries import called, called_method
+from causeline.source.queries import called, called_method, find_method, is_stored
 from causeline.source.windows import QUESTIONS, handlers_given, is_miscalled, placing_call, reads_a_box
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to, with_steps
@@ -41,7 +41,7 @@ def blame(context: CrashContext) -> Mistake | None:
         return None
     explainers: Sequence[Callable[[CrashContext], Mistake | None]] = (
         *(_called_too_early, _miscalled_handler, _placed_widget, _class_not_called, _mixed_layouts),
-        *(_refusal, _typed_text, _holder_as_value, _wrong_arguments),
+        *(_refusal, _typed_text, _holder_as_value, _wrong_arguments, _replaced_method, _inside_tkinter),
     )
     return next(filter(None, (explain(context) for explain in explainers)), None)
 
@@ -49,7 +49,8 @@ def blame(context: CrashContext) -> Mistake | None:
 def _called_too_early(context: CrashContext) -> Mistake | None:
     """Explain a crash in a callback that runs at once, because it was called instead of handed over."""
     for slip in callback_called.check(context.program):
-        calls = ((outer.line, inner.function) for outer, inner in pairwise(context.crash.frames))
+        frames = [frame for frame in context.crash.frames for _ in range(min(frame.repeats, 2))]
+        calls = ((outer.line, inner.function) for outer, inner in pairwise(frames))
         if (slip.effect.line, str(slip.facts["function"]).rpartition(".")[2]) in calls:
             variant = f"crashes-{slip.variant}".rstrip("-")
             return replace(context.plain, rule=slip.rule, variant=variant, cause=slip.cause, facts=slip.facts)
@@ -213,6 +214,38 @@ def _wrong_arguments(context: CrashContext) -> Mistake | None:
         if is_inside or is_miscounted
         else None
     )
+
+
+def _replaced_method(context: CrashContext) -> Mistake | None:
+    """Explain a call of `t.speed` after `t.speed = 3`."""
+    if isinstance(context.node, ast.Call) and context.crash.message.endswith("object is not callable"):
+        method = context.code(context.node.func)
+        stores = (node for node in context.program.nodes(ast.Attribute) if is_stored(node))
+        store = next((node for node in stores if context.code(node) == method), None)
+        if store and not method.startswith("self."):
+            return context.blame("window-refuses", store, "replaced", function=method)
+    return None
+
+
+def _inside_tkinter(context: CrashContext) -> Mistake | None:
+    crash = context.crash
+    if crash.raised_in is not Author.LIBRARY or not (crash.module or "").startswith("tkinter"):
+        return None
+    if crash.message.startswith("Too early"):
+        return context.blame("window-refuses", None, "too-early")
+    owner = next(context.scopes.enclosing(context.node, ast.ClassDef), None)
+    is_unmade = crash.exception == "RecursionError" or crash.message.endswith(("'tk'", "'_w'"))
+    if (
+        is_unmade
+        and owner
+        and owner.bases
+        and not any(called(node) == "__init__" for node in ast.walk(owner))
+    ):
+        start = find_method(context.scopes, owner, "__init__")
+        return context.blame("window-refuses", start, "no-super", parent=context.code(owner.bases[0]))
+    if isinstance(context.node, ast.Call) and crash.exception != "RecursionError":
+        return context.blame("window-refuses", None, "call", function=context.code(context.node.func))
+    return None
 
 
 def _operands(context: CrashContext) -> list[Event]:

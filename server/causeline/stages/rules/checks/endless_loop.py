@@ -32,7 +32,7 @@ _STOPPED = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
 _STEPS = (500, 8000)
 _LARGEST_LOOP = 1500
 _ACTING_FROM_OUTSIDE = frozenset({"Thread", "Timer", "signal", "KeyboardInterrupt"})
-_FRAME_CALLS = ("update", "sleep", "after", "mainloop")
+_FRAME_CALLS = frozenset({"update", "sleep", "after", "mainloop"})
 
 PREDICTS_ENDLESS_RUN = True
 
@@ -151,8 +151,10 @@ def _step_away(program: Program, loop: ast.While) -> ast.AugAssign | None:
 
 
 def _animates(program: Program, loop: ast.While) -> bool:
-    """Whether the loop shows frame after frame, and so may be meant to last until its window is closed."""
-    return uses_a_window(program.scopes) and any(called(node) in _FRAME_CALLS for node in ast.walk(loop))
+    """Whether the loop may be meant to last until its window closes: it shows frames, or counts nothing."""
+    is_counting = isinstance(loop.test, ast.Compare) and isinstance(loop.test.ops[0], Ordering)
+    calls = set(filter(None, map(called, ast.walk(loop)))) - BUILTIN_NAMES
+    return uses_a_window(program.scopes) and bool(calls & _FRAME_CALLS if is_counting else calls)
 
 
 def _is_entered(program: Program, loop: ast.While) -> bool:

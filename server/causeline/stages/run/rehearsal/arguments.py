@@ -30,7 +30,7 @@ class Argument:
 
 @dataclass(frozen=True)
 class CommandLine:
-    """`words` are the shapes of `sys.argv[1:]`, and `counts` the numbers of them to try, the most first."""
+    """`words` are the shapes of `sys.argv[1:]`. `counts` are how many to try, first as many as are read."""
 
     tainted: Mapping[ast.AST, Shape]
     words: Sequence[Shape] = ()
@@ -44,20 +44,16 @@ class CommandLine:
         )
 
     def run(self, style: Style, run_with: Callable[[tuple[str, ...]], Run]) -> Run:
-        """Return a run on guessed arguments. It has too few only if the program wants just so many."""
+        """Return a run on guessed arguments. A wrong number of them stands only if the program demands it."""
         guesser = Guesser(style)
         if self.declared:
             return run_with(tuple(self._declared_words(guesser)))
         words = tuple(guesser.line(shape, 0) for shape in self.words)
         count = self.counts[(style.choice or 0) % len(self.counts)]
         run = run_with(words[:count])
-        if (
-            count < len(words)
-            and (crash := run.outcome.crash)
-            and crash.exception in ("IndexError", "ValueError")
-        ):
-            with_all = run_with(words)
-            return with_all if run.line in with_all.outcome.seen.lines else run
+        if (crash := run.outcome.crash) and crash.exception in ("IndexError", "ValueError"):
+            as_read = run_with(words[: self.counts[0]])
+            return as_read if run.line in as_read.outcome.seen.lines else run
         return run
 
     def _declared_words(self, guesser: Guesser) -> Iterator[str]:
@@ -96,7 +92,7 @@ def _from_argv(scopes: Scopes) -> CommandLine | None:
         needed = max(needed, max(ends) + start - 1 if max(ends) else 0)
         tested += (length + start - 1 for length in _lengths_tested(tracker, shape))
     counts = [each for each in dict.fromkeys((needed, *tested)) if 0 <= each <= _MOST_ARGUMENTS]
-    if not any(counts):
+    if not any(counts) or needed > _MOST_ARGUMENTS:
         return None
     words = [_word_at(position + 1, by_start) for position in range(max(counts))]
     return CommandLine(tracker.tainted, words, counts)
@@ -168,6 +164,9 @@ def fault_for_arguments(case: Case) -> Fault | None:
         return Fault.GUESS  # An option that was left out.
     if "parse_args" in case.scopes.words and case.is_a("TypeError") and "str" in case.crash.message:
         return Fault.LIKELY if case.uses_a_guess else None  # even if an option's default gets past
+    match case.scopes.statement_of(case.node):
+        case ast.Assign([ast.Tuple()], words) if _is_argv(words) and "unpack" in case.crash.message:
+            return Fault.IF_ALWAYS
     match case.node:
         case ast.Subscript(words, index) if case.is_a("IndexError") and _is_argv(words):
             # With enough arguments the program turns away before this line, or it would have had them.
