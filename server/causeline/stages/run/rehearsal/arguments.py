@@ -88,9 +88,11 @@ def _from_argv(scopes: Scopes) -> CommandLine | None:
     needed, tested = 0, list[int]()
     for start, shape in by_start.items():
         ends = [place + 1 for place in shape.parts if isinstance(place, int) and place >= 0]
-        ends += [shape.length or 0, 4 * bool(shape.any_part), 2 * (-1 in shape.parts)]
+        ends += [4 * bool(shape.any_part), 2 * (-1 in shape.parts)]
         needed = max(needed, max(ends) + start - 1 if max(ends) else 0)
         tested += (length + start - 1 for length in _lengths_tested(tracker, shape))
+    unpacked = [shape.length + start - 1 for start, shape in by_start.items() if shape.length]
+    needed = max(unpacked, default=needed)
     counts = [each for each in dict.fromkeys((needed, *tested)) if 0 <= each <= _MOST_ARGUMENTS]
     if not any(counts) or needed > _MOST_ARGUMENTS:
         return None
@@ -166,7 +168,9 @@ def fault_for_arguments(case: Case) -> Fault | None:
         return Fault.LIKELY if case.uses_a_guess else None  # even if an option's default gets past
     match case.scopes.statement_of(case.node):
         case ast.Assign([ast.Tuple()], words) if _is_argv(words) and "unpack" in case.crash.message:
-            return Fault.IF_ALWAYS
+            # Another unpacking may be for another command, with another number of arguments.
+            stores = (node for node in case.scopes.placed if isinstance(node, ast.Assign))
+            return Fault.IF_ALWAYS if sum(_is_argv(each.value) for each in stores) == 1 else Fault.GUESS
     match case.node:
         case ast.Subscript(words, index) if case.is_a("IndexError") and _is_argv(words):
             # With enough arguments the program turns away before this line, or it would have had them.
