@@ -116,3 +116,13 @@ async def test_a_changed_course_file_or_neighbour_is_followed(workspace):
             client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([change]))
             await classify(client, uri)
         assert sum("not valid TOML" in told.message for told in client.messages) == 2
+
+
+async def test_a_turtles_drawing_comes_with_its_run(workspace):
+    async with session(**trusted(workspace)) as client:
+        text = "from turtle import *\nhideturtle()\ncolor('red')\nforward(30)\n"
+        uri = open_file(client, text, (workspace / "line.py").as_uri())
+        drawing = (await classify(client, uri)).run.drawing
+
+    [line] = drawing.figures
+    assert (line.kind, line.points, line.stroke, drawing.isCut) == ("line", [0, 0, 30, 0], "#ff0000", False)

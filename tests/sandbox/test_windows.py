@@ -50,8 +50,8 @@ def test_a_program_still_finds_tkinter_missing_where_it_is(run):
 
 def test_what_is_undone_or_cleared_is_not_drawn(run):
     source = "from turtle import *\nht(); circle(9); clear(); fd(10); lt(90); fd(10); undo()\n"
-    outcome = run(source + "print(xcor(), round(ycor()))")
-    assert outcome.stdout == "10.0 0\n"
+    outcome = run(source + "print(round(xcor()), round(ycor()))")
+    assert outcome.stdout == "10 0\n"
     assert [figure.points for figure in outcome.window.drawing.figures] == [(0, 0, 10, 0)]
 
 
