@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,9 +33,10 @@ def _text(path: Path) -> str:
         raise DocumentError(f"{path.name}: {error}") from error
 
 
-def pairs_in(folder: Path) -> list[Pair]:
-    """Return a folder's pairs, with 2.in before 10.in."""
-    inputs = [folder / name for name in sorted(names_in(folder), key=_natural) if name.endswith(".in")]
+def pairs_in(folder: Path, names: Sequence[str] | None = None) -> list[Pair]:
+    """Return a folder's pairs, with 2.in before 10.in. Without its `names`, only the first are listed."""
+    names = sorted(names_in(folder) if names is None else names, key=_natural)
+    inputs = [folder / name for name in names if name.endswith(".in")]
     answers = (next(filter(is_file, map(each.with_suffix, (".ans", ".out"))), None) for each in inputs)
     return [
         Pair(given, answer)
