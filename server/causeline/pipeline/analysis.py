@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from causeline.config.course import CourseTest
+from causeline.config.course.on_disk import test_files_of
 from causeline.core import (
     Cancel,
     CancelledError,
@@ -37,7 +38,7 @@ from causeline.stages.model.prediction import Prediction
 from causeline.stages.rules import apply_rules, apply_rules_to_runs
 from causeline.stages.rules.other_files import apply_rules_elsewhere
 from causeline.stages.rules.runs import Runs
-from causeline.stages.run.gathering import course_tests, files_named_by, own_tests
+from causeline.stages.run.gathering import course_tests, own_tests
 from causeline.stages.run.observing import Observations, observe
 from causeline.stages.run.reporting import candidates_in, details_of
 from causeline.stages.run.skip_reasons import first_used, name_missed_in
@@ -115,7 +116,7 @@ class Analysis:
     def project(self) -> Project:
         """The program with its other files. It is first needed for a run, so no first answer waits for it."""
         context, tests = self.context, self._listed_tests
-        given = files_named_by(tests, context.course_folder) if tests else None
+        given = test_files_of(tests, context.course_folder) if tests else None
         # Only a course's test files are worth joining to a program that doesn't compile.
         joins = bool(given) or not self.parsed.mistakes
         return load_project(self.parsed.program, context.root, context.unsaved, given, joins=joins)

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shlex
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from causeline import Assignment
 from causeline.cli.terminal import has_keyboard, say
 from causeline.config.course import CourseError, CourseTest
 from causeline.core import counted
+from causeline.instructor.places import has_test_files
 from causeline.instructor.testgen import Generation
 
 _QUESTION = (
@@ -34,9 +36,10 @@ class Proposal:
         generation = self.generation
         kept = (each.caught for n, each in enumerate(generation.tests, self.first) if n not in dropped)
         own = generation.caught_by_examples
+        yours = "your tests outside test files" if has_test_files(self.assignment) else "your tests"
         return (
             f"Of {counted(generation.mutants, 'mutant')} (copies of the reference with one slip), "
-            f"your tests catch {len(own)}, and {len(own.union(*kept))} with these."
+            f"{yours} catch {len(own)}, and {len(own.union(*kept))} with these."
         )
 
 
@@ -69,6 +72,8 @@ def show(proposal: Proposal) -> None:
 
 
 def _lines(test: CourseTest) -> Iterator[str]:
+    if test.arguments:
+        yield f"    {'args:':<9}{shlex.join(test.arguments)}"
     for key in ("stdin", "call", "code", "returns", "stdout"):
         text = getattr(test, key)
         if text or (key == "stdout" and text is not None):

@@ -2,7 +2,8 @@
 
 import argparse
 import tempfile
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from causeline.cli.course.approval import Proposal, approved, listed_values, num
 from causeline.cli.course.options import add_course_argument, course_file_for, instructors_settings
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.terminal import say
-from causeline.config.course import COURSE_FILE, Course, CourseError, load_course
+from causeline.config.course import COURSE_FILE, Course, CourseError, CourseTest, load_course
 from causeline.config.course.paths import named_file
 from causeline.core import Document, counted
 from causeline.instructor.authoring import write_new_files
@@ -20,12 +21,14 @@ from causeline.instructor.authoring.programs import (
     Trial,
     failure_report,
     read_program,
-    students_place,
     try_program,
+    with_all_files,
 )
 from causeline.instructor.pack import students_course_file, without_hidden_tests
 from causeline.instructor.pack.contents import gather
+from causeline.instructor.pack.hidden import hidden_files
 from causeline.instructor.pack.secrecy import Secrets
+from causeline.instructor.places import students_place
 from causeline.instructor.testgen import Generation, generate
 from causeline.pipeline import session_for
 
@@ -61,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _build(arguments: argparse.Namespace) -> int:
     course_file, out = course_file_for(arguments.path), arguments.out
-    whole, folder = load_course(course_file), course_file.parent
+    whole, folder = load_course(course_file, with_files=True), course_file.parent
     # Nor are hidden tests examples for the generator, or a reason for a file to go into the pack.
     course = without_hidden_tests(whole)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -79,6 +82,7 @@ def _build(arguments: argparse.Namespace) -> int:
         folder,
         {named_file(name, folder): document.source for name, document in references.items()},
         frozenset(students_place(each, folder).parent for each in course.assignments),
+        hidden_files(whole, folder),
     )
     # Whatever can stop the build comes before the instructor is asked to read anything.
     contents = gather(course, course_file, secrets, arguments.include)
@@ -91,13 +95,22 @@ def _build(arguments: argparse.Namespace) -> int:
     built = course.model_copy(update={"assignments": kept})
     files = {**contents.files, COURSE_FILE: students_course_file(built, course_file, secrets, contents.files)}
     write_new_files(out, files)
-    tests, own, written = (sum(len(each.tests) for each in one.assignments) for one in (built, course, whole))
-    say(f"Wrote the students' pack to {out}, with {counted(tests, 'test')} ({tests - own} generated):")
+    tests, own, written = (
+        [t for each in one.assignments for t in each.tests] for one in (built, course, whole)
+    )
+    say(f"Wrote the students' pack to {out}, with {_amount(tests)} ({len(tests) - len(own)} generated):")
     say(*(f"  {name}" for name in sorted(files)))
     say(*(f"Left out {name}: it {why}." for name, why in contents.left_out.items()))
-    if written > own:
-        say(f"Left out {counted(written - own, 'hidden test')}.")
+    if hidden := [test for test in written if test.hidden]:
+        say(f"Left out {_amount(hidden, 'hidden ')}.")
     return ExitCode.CLEAN
+
+
+def _amount(tests: Sequence[CourseTest], adjective: str = "") -> str:
+    """Return words such as "1 test file and 3 tests"."""
+    kinds = Counter("test file" if each.file else "test folder" if each.folder else "test" for each in tests)
+    amounts = (counted(kinds[kind], adjective + kind) for kind in sorted(kinds, reverse=True))
+    return " and ".join(amounts) or counted(0, "test")
 
 
 def _propose(
@@ -114,7 +127,7 @@ def _propose(
         write_new_files(pack, files)
         for assignment in course.assignments:
             if assignment.reference:
-                _check_reference(references[assignment.reference], assignment, folder, pack, settings)
+                _check_reference(references[assignment.reference], assignment, course, folder, pack, settings)
         for assignment in course.assignments:
             generation = Generation(obstacle="It has no `reference`.")
             if assignment.reference:
@@ -124,22 +137,22 @@ def _propose(
                 _check_positions(assignment, generation)
             first = 1 + sum(len(each.generation.tests) for each in proposals)
             proposals.append(Proposal(assignment, generation, first))
-            _check_starter(proposals[-1].without(()), folder, pack, settings)
+            _check_starter(proposals[-1].without(()), course, folder, pack, settings)
             show(proposals[-1])
     return proposals
 
 
 def _check_reference(
-    reference: Document, assignment: Assignment, folder: Path, pack: Path, settings: Settings
+    reference: Document, assignment: Assignment, course: Course, folder: Path, pack: Path, settings: Settings
 ) -> None:
     home = students_place(assignment, pack).parent
     if home.resolve().is_relative_to(pack):
         home.mkdir(parents=True, exist_ok=True)
-    trial = try_program(reference, assignment, pack, settings)
+    trial = try_program(reference, assignment, pack, settings, with_all_files(course))
     if trial.has_passed:
         return
     subject = f"Nothing was written: the reference {assignment.reference}"
-    at_home = try_program(reference, assignment, folder, settings)
+    at_home = try_program(reference, assignment, folder, settings, with_all_files(course))
     if at_home.has_passed:
         raise CourseError(
             f"{subject} needs a file that is not in the pack. If students may have it, add --include NAME, "
@@ -162,10 +175,12 @@ def _check_positions(assignment: Assignment, generation: Generation) -> None:
             )
 
 
-def _check_starter(assignment: Assignment, folder: Path, pack: Path, settings: Settings) -> None:
+def _check_starter(
+    assignment: Assignment, course: Course, folder: Path, pack: Path, settings: Settings
+) -> None:
     if assignment.starter and assignment.tests:
         starter = read_program("starter", assignment.starter, folder)
-        if try_program(starter, assignment, pack, settings).has_passed:
+        if try_program(starter, assignment, pack, settings, with_all_files(course)).has_passed:
             raise CourseError(
                 f"Nothing was written: the starter {assignment.starter} passes every test, so it seems to "
                 "hold a solution. Take the solution out, or add a test that it fails."

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     course_file = course_file_for(arguments.path)
-    course = load_course(course_file)
+    course = load_course(course_file, with_files=True)
     settings = instructors_settings(arguments)
     tally: Counter[Weight] = Counter()
     for index, assignment in enumerate(course.assignments):

@@ -7,6 +7,7 @@ from pathlib import Path
 from causeline import Assignment, Settings
 from causeline.cli.settings import flags, remarks_on, system_language
 from causeline.config.course import COURSE_FILE, Course, load_course
+from causeline.config.course.on_disk import with_folders_opened
 from causeline.config.settings.resolver import Overrides, Source, resolve
 from causeline.core import Depth, RunLevel, UnavailableError, near_word
 from causeline.sandbox import Runner, find_interpreter
@@ -33,10 +34,12 @@ def set_up(arguments: argparse.Namespace) -> Setup:
     course_file = arguments.course
     if course_file and course_file.is_dir():
         course_file /= COURSE_FILE
-    course = load_course(course_file) if course_file else None
+    course = load_course(course_file, with_files=True) if course_file else None
     if not course and arguments.assignment is not None:
         raise UnavailableError("--assignment needs --course too.")
     chosen = _named(arguments.assignment, course) if course and arguments.assignment is not None else None
+    for assignment in course.assignments if course else ():  # An unreadable pair stops it before the wait.
+        with_folders_opened(assignment.tests, course_file.parent.resolve())
 
     # The course's limits are for its students. Only what it says of their programs holds here.
     defaults = {"language": (course and course.language) or system_language("utf-8"), "run": RunLevel.ALWAYS}

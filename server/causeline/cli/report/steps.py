@@ -14,11 +14,12 @@ from causeline.cli.parallel import in_order
 from causeline.cli.progress import ProgressBar
 from causeline.cli.report.setup import Setup, set_up
 from causeline.cli.terminal import say, warn
+from causeline.config.course.on_disk import with_folders_opened
 from causeline.core import RunLevel, counted
 from causeline.instructor.report import saving
 from causeline.instructor.report.anonymise import filled_in_without_comments, without_names
 from causeline.instructor.report.course_data import CourseData, references
-from causeline.instructor.report.figures import in_reading_order, verdicts
+from causeline.instructor.report.figures import in_reading_order, verdicts, with_full_totals
 from causeline.instructor.report.page import Circumstances, page
 from causeline.instructor.report.planning import Task, plan
 from causeline.instructor.report.results import FileResult, filled_in
@@ -40,7 +41,9 @@ def make_report(arguments: argparse.Namespace) -> None:
         submissions, data = _take_in(arguments, setup, scratch)
         planned = [item for each in submissions for item in plan(each, setup.assignments, setup.chosen, data)]
         tasks = [each for each in planned if isinstance(each, Task)]
-        work = partial(_check, settings=setup.settings, scratch=scratch, hides_names=arguments.hide_names)
+        work = partial(
+            _check, settings=setup.settings, scratch=scratch, top=data.top, hides_names=arguments.hide_names
+        )
         with (
             ProgressBar(len(tasks), setup.settings.language, is_awaited=True) as bar,
             closing(in_order(work, tasks, _unchecked, jobs=arguments.jobs, on_each=bar.advance)) as checked,
@@ -48,6 +51,7 @@ def make_report(arguments: argparse.Namespace) -> None:
             results = in_reading_order(
                 [*checked, *(each for each in planned if isinstance(each, FileResult))]
             )
+    results = with_full_totals(results)
     if arguments.hide_names:
         results = in_reading_order(without_names(results, submissions))
 
@@ -94,11 +98,19 @@ def _take_in(
     return submissions, data
 
 
-def _check(task: Task, *, settings: Settings, scratch: Path, hides_names: bool) -> FileResult:
+def _check(
+    task: Task, *, settings: Settings, scratch: Path, top: Path | None, hides_names: bool
+) -> FileResult:
     """Check one program in a folder of its own. This runs in a worker process."""
+    assignment = task.assignment
+    if assignment and top:
+        # The pairs stay in the course's folder, where the program can't read their answers.
+        assignment = assignment.model_copy(
+            update={"tests": tuple(with_folders_opened(assignment.tests, top))}
+        )
     try:
         with workdir(task.files, scratch) as place:
-            own = {"root": place.root, "assignment": task.assignment, "course_file": None}
+            own = {"root": place.root, "assignment": assignment, "course_file": None}
             outcome = check_file(place.program, settings.model_copy(update=own))
     except OSError as error:
         return _unchecked(task, f"This file can't be unpacked here: {str(error.strerror).lower()}.")

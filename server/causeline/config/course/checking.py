@@ -4,10 +4,12 @@ import re
 import tomllib
 import unicodedata
 from dataclasses import dataclass
+from pathlib import Path
 
 from pydantic import ValidationError
 
 from causeline.config.course.complaints import complaints
+from causeline.config.course.on_disk import complaints_on_disk
 from causeline.config.course.outline import Outline
 from causeline.config.course.schema import FORMAT_VERSION, Course
 from causeline.core import Document, Span
@@ -33,24 +35,30 @@ class CourseMistake:
     text: str
 
 
-def check_content(content: bytes) -> Course | list[CourseMistake]:
+def check_content(content: bytes, folder: Path | None = None) -> Course | list[CourseMistake]:
     try:
-        return check_text(saved_text(content))
+        return check_text(saved_text(content), folder)
     except UnicodeDecodeError as error:
         return [_not_utf8(content.count(b"\n", 0, error.start) + 1)]
 
 
-def check_text(text: str) -> Course | list[CourseMistake]:
-    """Return the course, or its mistakes in the text's order. One that breaks the TOML hides the others."""
+def check_text(text: str, folder: Path | None = None) -> Course | list[CourseMistake]:
+    """Return the course, or its mistakes in the text's order. One that breaks the TOML hides the others.
+
+    With the course's `folder`, the files and folders of tests are looked for too.
+    """
     document = Document(text)
     source = "\n".join(document.lines)
     try:
         data = tomllib.loads(source)
-        return Course.model_validate(data)
+        course = Course.model_validate(data)
     except ValidationError as error:
         found = complaints(error, Course, data)
     except (ValueError, RecursionError) as error:
         return [_toml_mistake(error, document)]
+    else:
+        if not (found := list(complaints_on_disk(course, folder)) if folder else []):
+            return course
     if isinstance(data.get("version"), int) and data["version"] > FORMAT_VERSION:
         found = [each for each in found if each.path == ("version",)]  # Its keys may all be right.
     outline = Outline.of(source)

@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from causeline.config.course.checking import check_content
+from causeline.config.course.checking import CourseMistake, check_content
+from causeline.config.course.on_disk import test_files_of
 from causeline.config.course.paths import glob_parts, matches
 from causeline.config.course.schema import FORMAT_VERSION, Assignment, Course
 from causeline.core import Depth, LlmUse, UnavailableError
@@ -30,10 +31,17 @@ def find_course_file(path: Path) -> Path | None:
 def find_assignment(path: Path, course_file: Path, course: Course | None = None) -> Assignment | None:
     """Return the first assignment that lists the file. `course` saves loading the course file again."""
     parts = Path(os.path.abspath(path)).relative_to(course_file.parent).parts  # noqa: PTH100
-    for assignment in (course or load_course(course_file)).assignments:
-        if any(matches(parts, glob_parts(glob)) for glob in assignment.files):
-            return assignment
-    return None
+    assignments = (course or load_course(course_file)).assignments
+    test_files = [file for each in assignments for file in test_files_of(each.tests, Path())]
+    # A glob such as `leap*.py` isn't meant for `leap_test.py`.
+    if test_files and (Path(*parts) in test_files or path.name == "conftest.py"):
+        return None
+    return next((each for each in assignments if lists(each, parts)), None)
+
+
+def lists(assignment: Assignment, parts: tuple[str, ...]) -> bool:
+    """Whether an assignment's `files` match a path. `parts` start at the course's folder."""
+    return any(matches(parts, glob_parts(glob)) for glob in assignment.files)
 
 
 def is_data(parts: tuple[str, ...], course: Course) -> bool:
@@ -42,9 +50,16 @@ def is_data(parts: tuple[str, ...], course: Course) -> bool:
     return any(matches(parts[:end], glob) for glob in globs for end in range(1, len(parts) + 1))
 
 
-def load_course(path: Path) -> Course:
+def load_course(path: Path, *, with_files: bool = False) -> Course:
+    """Return the course. Raises CourseError, and `with_files` also for a test's unusable file or folder.
+
+    A student's course is loaded without, so that a lost file costs only its own assignment's tests.
+    """
     try:
-        return _parse(path.read_bytes(), path)
+        content = path.read_bytes()
+        if with_files:
+            return _unless_mistaken(check_content(content, Path(os.path.abspath(path)).parent), path)  # noqa: PTH100
+        return _parse(content, path)
     except OSError as error:
         raise CourseError(f"The course file {path} can't be read: {error.strerror}.") from error
 
@@ -65,7 +80,10 @@ def load_failing_closed(path: Path) -> tuple[Course, str | None]:
 
 @lru_cache(maxsize=8)
 def _parse(content: bytes, path: Path) -> Course:
-    checked = check_content(content)
+    return _unless_mistaken(check_content(content), path)
+
+
+def _unless_mistaken(checked: Course | list[CourseMistake], path: Path) -> Course:
     if isinstance(checked, Course):
         return checked
     told = " On ".join(f"line {each.place.line}, {each.text}." for each in checked[:_MOST_TOLD])

@@ -1,7 +1,11 @@
 """What a course file may hold. Each complaint says how to mend what it finds."""
 
 import ast
+import keyword
+import posixpath
 import warnings
+from collections.abc import Mapping
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -49,9 +53,43 @@ def _python(mode: str, what: str) -> AfterValidator:
 
 
 def _exception_name(name: str) -> str:
-    if not name.isidentifier():
+    if not name.isidentifier() or keyword.iskeyword(name):
         raise ValueError('must be the bare name of an exception, such as "ValueError"')
     return name
+
+
+def _inner_path(name: str) -> str:
+    if not name.strip() or not name.isprintable():
+        raise ValueError("must be a path on one line, with / between its folders")
+    if PureWindowsPath(name).anchor:
+        raise ValueError(
+            "is a full path, which students' computers lack; start it at the course file's folder"
+        )
+    if _steps(name)[0] == "..":
+        raise ValueError("leads out of the course file's folder; move the tests into it")
+    return name
+
+
+def _test_file(name: str) -> str:
+    if any(sign in name for sign in "*?"):
+        raise ValueError("must name one file, without wildcards; give each file a test of its own")
+    if not name.endswith(".py"):
+        raise ValueError("must name a .py file of tests; for pairs of input and output, use `folder`")
+    if hidden := next((step for step in _steps(name) if step.startswith(".")), None):
+        raise ValueError(f"has the hidden name {hidden}, which no program may read; take out its first dot")
+    return name
+
+
+def _steps(name: str) -> list[str]:
+    return posixpath.normpath(name.replace("\\", "/")).split("/")
+
+
+def inherited(shared: Mapping[str, Any], test: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those of an assignment's values that a test has a use for, and doesn't state itself."""
+    unused = {"compare", "tolerance"} if test.get("file") is not None else set()
+    if "import" in test or (test.get("call") is None and test.get("code") is None):
+        unused.add("imported")
+    return {key: shared[key] for key in INHERITED_KEYS if shared.get(key) is not None and key not in unused}
 
 
 Version = Annotated[StrictInt, AfterValidator(lambda given: known_version(given, FORMAT_VERSION))]
@@ -59,6 +97,8 @@ Code = Annotated[str, _python("exec", "Python code")]
 Call = Annotated[str, _python("eval", 'one Python expression, such as "mean([1, 2])"')]
 Returned = Annotated[str, _python("literal", """a Python literal, such as "1.5", or "'yes'" for text""")]
 ExceptionName = Annotated[str, AfterValidator(_exception_name)]
+InnerPath = Annotated[str, AfterValidator(_inner_path)]
+TestFile = Annotated[InnerPath, AfterValidator(_test_file)]
 Construct = Annotated[str, AfterValidator(known_construct)]
 RuleName = Annotated[str, AfterValidator(known_rule)]
 Tolerance = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
@@ -80,7 +120,7 @@ class CourseTest(_Table):
     """The program gets `stdin`; then `call` is evaluated, or `code` is run. Or else a `file` or `folder`."""
 
     name: str = ""
-    """What the test is called in messages and reports. By default, its number."""
+    """What the test is called in messages and reports. By default its number, or its file or folder."""
     stdin: str = ""
     """What is typed."""
     arguments: tuple[str, ...] = Field(default=(), examples=[["--count", "3"]])
@@ -95,12 +135,14 @@ class CourseTest(_Table):
     """Statements that run after the program. Without `stdout`, the test passes if they raise nothing."""
     raises: ExceptionName | None = None
     """The exception, such as "ValueError", that the `call`, the `code` or else the program must raise."""
-    file: str | None = Field(default=None, examples=["tests/test_average.py"])
+    file: TestFile | None = Field(default=None, examples=["tests/test_average.py"])
     """A file of unittest or pytest tests, relative to the course file. Each counts as a test of its own."""
-    folder: str | None = Field(default=None, examples=["data/sample"])
+    folder: InnerPath | None = Field(default=None, examples=["data/sample"])
     """A folder of tests, relative to the course file: each is an input `N.in`, with `N.ans` or `N.out`."""
     imported: StrictBool | None = Field(default=None, alias="import")
-    """Whether the program is imported, not run. By default as the assignment says."""
+    """Whether the program is imported, not run, before the `call` or `code`. By default as the assignment
+    says.
+    """
     compare: Comparison | None = None
     """How the output is compared: exact, loose, numbers or regex. By default as the assignment says."""
     tolerance: Tolerance | None = None
@@ -117,7 +159,9 @@ class CourseTest(_Table):
         return self._check_form()
 
     def _check_form(self) -> Self:
-        if self.file is not None or self.folder is not None:
+        if self.imported and self.call is None and self.code is None:
+            raise KeyedError("import", "only applies to a test with a `call` or `code`; take it out")
+        if self.is_on_disk:
             return self._stands_alone()
         if self.raises is not None and self.returns is not None:
             raise ValueError("has both `returns` and `raises`; keep one, or make two tests")
@@ -126,7 +170,9 @@ class CourseTest(_Table):
         if self.returns is not None and self.call is None:
             raise ValueError("has `returns` but no `call`; add the call that should return it")
         if self.stdout is None and self.returns is None and self.code is None and self.raises is None:
-            raise ValueError(f"expects nothing; add `{'stdout' if self.call is None else 'returns'}`")
+            typed = "`stdout`, `raises`, `code`, a `call` that `returns`, or name a `file` or `folder`"
+            keys = typed if self.call is None else "`returns`, `raises` or `stdout`"
+            raise ValueError(f"expects nothing; add {keys}")
         if self.compare is Comparison.REGEX and self.stdout is not None:
             try:
                 check_pattern(self.stdout)
@@ -140,7 +186,17 @@ class CourseTest(_Table):
         others += ["folder", "arguments"] if source == "file" else []
         if clash := next((key for key in others if getattr(self, key) not in (None, "", ())), None):
             raise ValueError(f"has both `{source}` and `{clash}`; keep one, or make two tests")
+        for key in ("compare", "tolerance") if source == "file" else ():
+            if getattr(self, key) is not None:
+                raise KeyedError(
+                    key, "doesn't apply to a `file`, whose tests do their own comparing; take it out"
+                )
         return self
+
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether it stands for the tests in a `file` or `folder`."""
+        return self.file is not None or self.folder is not None
 
     @property
     def comparison(self) -> Comparison:
@@ -190,7 +246,7 @@ class Assignment(_Table):
     generate: Generating = Generating()
     """Limits for the tests that `causeline course build` generates."""
     tests: tuple[CourseTest, ...] = Field(default=(), alias="test")
-    """One run of the student's program, and what must come of it."""
+    """One run of the student's program and what must come of it, or a file or folder of such tests."""
 
     @field_validator("forbid")
     @classmethod
@@ -208,14 +264,10 @@ class Assignment(_Table):
         shared = {key: info.data[key] for key in INHERITED_KEYS if info.data.get(key) is not None}
         if not shared or not isinstance(tests, list | tuple):
             return tests
-        unless_own = {key: value for key, value in shared.items() if key != "imported"}
         tables = (
             each.model_dump(exclude_defaults=True) if isinstance(each, CourseTest) else each for each in tests
         )
-        return [
-            (unless_own if "import" in table else shared) | table if isinstance(table, dict) else table
-            for table in tables
-        ]
+        return [inherited(shared, table) | table if isinstance(table, dict) else table for table in tables]
 
     @model_serializer(mode="wrap")
     def _without_inherited(self, dump: SerializerFunctionWrapHandler) -> Any:

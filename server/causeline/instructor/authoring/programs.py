@@ -1,35 +1,30 @@
 """Reads an instructor's program, and tries it on an assignment as a student's would be tried."""
 
-import re
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from causeline import Assignment, Settings, diagnose
-from causeline.config.course import CourseError
-from causeline.config.course.paths import glob_parts, named_file
-from causeline.core import Diagnosis, Document, DocumentError, RunLevel, RunStatus, Stage
+from causeline.config.course import Course, CourseError
+from causeline.config.course.paths import named_file
+from causeline.core import (
+    Diagnosis,
+    Document,
+    DocumentError,
+    RunLevel,
+    RunStatus,
+    Span,
+    Stage,
+    TestResult,
+    Verdict,
+)
+from causeline.instructor.authoring.staging import staged
+from causeline.instructor.places import has_test_files, students_place
+from causeline.instructor.report.workdir import Workdir
 from causeline.source.reading import read_document
 
-_WILDCARD = re.compile(r"\[(?!!)(.)[^\]]*\]|\[[^\]]+\]|\?|\*")
 _STAGES = frozenset({Stage.SYNTAX, Stage.RULES, Stage.RUN})
-
-
-def sample_path(glob: str, filler: str = "") -> PurePosixPath:
-    """Return an example of a path that the glob matches, with `filler` for each `*`."""
-    parts = glob_parts(glob)
-    if parts[-1:] == ("**",):
-        parts += ("*.py",)
-
-    def filled(part: str) -> str:
-        text = _WILDCARD.sub(lambda sign: filler if sign[0] == "*" else sign[1] or "_", part)
-        return text if text.partition(".")[0] or not part.startswith("*") else f"program{text}"
-
-    return PurePosixPath(*((filler if part == "**" else filled(part)) for part in parts))
-
-
-def students_place(assignment: Assignment, folder: Path) -> Path:
-    """Return where a student's program would lie. A solution run from there finds the same data files."""
-    return folder / sample_path(assignment.files[0])
+_MOST_NAMED = 5
 
 
 def read_program(key: str, name: str, folder: Path) -> Document:
@@ -63,21 +58,45 @@ class Trial:
             return f"Not run, because it needs `{run.subject}`. To run it, add `--run always`."
         # A helper that is still to be written doesn't matter once every test passes.
         is_through = run.tests_passed == run.tests_total if run.tests_total else run.status is RunStatus.RAN
-        return None if is_through else " ".join((str(run.words), *self.diagnosis.notices))
+        left = self.tests(Verdict.NOT_RUN)
+        named = [f"Not run: {_some_names(left)}."] if any(not each.name.isdecimal() for each in left) else []
+        return None if is_through else " ".join((str(run.words), *self.diagnosis.notices, *named))
+
+    def tests(self, verdict: Verdict) -> list[TestResult]:
+        run = self.diagnosis.run
+        return [test for test in run.tests if test.verdict is verdict] if run else []
 
     @property
     def has_passed(self) -> bool:
         return not self.has_failed and self.obstacle is None
 
 
-def try_program(document: Document, assignment: Assignment, folder: Path, settings: Settings) -> Trial:
-    """Diagnose a program in the course's `folder`. The course's policy is for students, and doesn't apply."""
-    folder = folder.absolute()
-    document = replace(document, path=students_place(assignment, folder))
-    chosen = {"assignment": assignment, "course_file": None, "root": folder, "stages": _STAGES}
+def try_program(
+    document: Document, assignment: Assignment, folder: Path, settings: Settings, course: Course | None = None
+) -> Trial:
+    """Diagnose a program in the course's `folder`. The course's policy is for students, and doesn't apply.
 
+    Test files get a copy of the folder, which has only what the `course` gives to a student's program.
+    """
+    folder = folder.absolute()
+    in_place = nullcontext(Workdir(folder, students_place(assignment, folder)))
+    with (
+        staged(document, assignment, course, folder)
+        if course and has_test_files(assignment)
+        else in_place as place
+    ):
+        chosen = {"assignment": assignment, "course_file": None, "root": place.root, "stages": _STAGES}
+        return _trial(replace(document, path=place.program), settings.model_copy(update=chosen))
+
+
+def with_all_files(course: Course) -> Course:
+    """Return the course as one that gives a program every file in its folder, other than the references."""
+    return course.model_copy(update={"data": ("**",)})
+
+
+def _trial(document: Document, settings: Settings) -> Trial:
     def at(level: RunLevel) -> Diagnosis:
-        return diagnose(document, settings.model_copy(update={**chosen, "run": level}))
+        return diagnose(document, settings.model_copy(update={"run": level}))
 
     diagnosis = at(RunLevel.NEVER if settings.run is RunLevel.NEVER else RunLevel.SAFE)
     if not diagnosis.run or diagnosis.run.status is not RunStatus.NEEDS_LIBRARY:
@@ -93,7 +112,22 @@ def failure_report(trial: Trial) -> list[str]:
         explanation = finding.explanation
         # The story of a construct that is required or forbidden only says that the instructor wants it so.
         story = () if finding.rule.endswith("-construct") else explanation.story
-        lines += [f"Line {finding.effect.line}: {explanation.headline}", *map(str, story)]
+        lines += [f"{_line(finding.effect)}: {explanation.headline}", *map(str, story)]
     if (run := diagnosis.run) and run.tests_passed < run.tests_total and not diagnosis.label.is_compile_error:
-        lines.insert(0, f"{run.tests_passed} of {run.tests_total} tests passed.")
+        failed = trial.tests(Verdict.FAILED)
+        named = (
+            f" Failed: {_some_names(failed)}." if any(not each.name.isdecimal() for each in failed) else ""
+        )
+        lines.insert(0, f"{run.tests_passed} of {run.tests_total} tests passed.{named}")
     return lines
+
+
+def _line(place: Span) -> str:
+    if place.inside and place.inside.document.path:
+        return f"Line {place.inside.span.line} of {place.inside.document.path.name}"
+    return f"Line {place.line}"
+
+
+def _some_names(tests: list[TestResult]) -> str:
+    names = (f"test {each.name}" if each.name.isdecimal() else each.name for each in tests[:_MOST_NAMED])
+    return ", ".join(names) + (f", and {len(tests) - _MOST_NAMED} more" if tests[_MOST_NAMED:] else "")

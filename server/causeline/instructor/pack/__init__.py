@@ -6,24 +6,24 @@ from pathlib import Path
 
 from causeline.config.course import Course, CourseError
 from causeline.config.course.generating import Generating
+from causeline.config.course.on_disk import files_of
 from causeline.config.course.writing import course_text
 from causeline.instructor.pack.contents import starters_place
+from causeline.instructor.pack.hidden import with_only
 from causeline.instructor.pack.secrecy import Secrets
 
 
 def without_hidden_tests(course: Course) -> Course:
-    assignments = tuple(
-        each.model_copy(update={"tests": tuple(test for test in each.tests if not test.hidden)})
-        for each in course.assignments
-    )
+    assignments = tuple(with_only(each, is_hidden=False) for each in course.assignments)
     return course.model_copy(update={"assignments": assignments})
 
 
 def students_course_file(course: Course, course_file: Path, secrets: Secrets, files: Iterable[str]) -> bytes:
     """Return the pack's course file. It lists the data, since it has no references to infer that from."""
-    data = sorted(
-        set(files) - {starters_place(each, course_file) for each in course.assignments if each.starter}
-    )
+    top = course_file.parent
+    starters = (starters_place(each, course_file) for each in course.assignments if each.starter)
+    tests = (path for each in course.assignments for test in each.tests for path in files_of(test, top))
+    data = sorted(set(files).difference(starters, (path.relative_to(top).as_posix() for path in tests)))
     if name := secrets.shown_in("\n".join(course.hints.values())):
         raise CourseError(f"Nothing was written: the course's hints hold the text of the reference {name}.")
     private = {"reference": None, "starter": None, "generate": Generating()}

@@ -1,18 +1,24 @@
-"""Gathers the starters, modules and data that go into the pack."""
+"""Gathers the starters, modules, tests and data that go into the pack."""
 
 import ast
 import glob as globbing
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from causeline.config.course import COURSE_FILE, Assignment, Course, CourseError, find_assignment
+from causeline.config.course.on_disk import files_of, test_files_of, with_folders_opened
 from causeline.config.course.paths import named_file
-from causeline.core import Document
-from causeline.instructor.authoring.programs import read_program, sample_path, students_place
+from causeline.instructor.authoring.programs import read_program
 from causeline.instructor.pack.secrecy import Secrets
-from causeline.stages.syntax import parse
+from causeline.instructor.places import students_path, students_place, text_of
+from causeline.instructor.support import nodes_of, support_of, texts_in
+
+# Gradescope's mark on a test that students are not to see, or not yet.
+_NOT_VISIBLE = re.compile(r"""^[ \t]*@(?:\w+\.)*visibility\(\s*["'](?!visible)""", re.MULTILINE)
+_START_OF_INPUT = 1000  # characters, in which a pair may name a file
 
 
 @dataclass
@@ -29,16 +35,29 @@ def gather(course: Course, course_file: Path, secrets: Secrets, globs: Sequence[
     wanted = [*(("--include", glob) for glob in globs), *(("`data` entry", glob) for glob in course.data)]
     if course.model and not Path(course.model).is_absolute():
         wanted.append(("`model`", globbing.escape(course.model)))
+
+    def offer(path: Path, glob: str = "") -> None:
+        name = path.relative_to(folder).as_posix()
+        is_named = glob in course.data and glob == globbing.escape(name)
+        if objection := secrets.objection(path, is_named=is_named):
+            contents.left_out[name] = objection
+        else:
+            contents.files[name] = path.read_bytes()
+
     for source, glob in wanted:
         for path in _listed(folder, glob, source):
-            name = path.relative_to(folder).as_posix()
-            is_named = glob in course.data and glob == globbing.escape(name)
-            if objection := secrets.objection(path, is_named=is_named):
-                contents.left_out[name] = objection
-            else:
-                contents.files[name] = path.read_bytes()
+            offer(path, glob)
     for assignment in course.assignments:
-        for name, path in _needed(assignment, course_file).items():
+        _refuse_marked_tests(assignment, folder)
+        support = support_of(assignment, course.assignments, folder)
+        for path in sorted(support.implied - support.named):
+            offer(path)
+        tests = [
+            *sorted(support.named),
+            *(path for each in assignment.tests for path in files_of(each, folder)),
+        ]
+        needed = {path.relative_to(folder).as_posix(): path for path in tests}
+        for name, path in {**needed, **_needed(assignment, course_file)}.items():
             if objection := secrets.objection(path, is_named=True):
                 raise CourseError(
                     f"Nothing was written: students would need {path} for '{assignment.name}', "
@@ -47,6 +66,16 @@ def gather(course: Course, course_file: Path, secrets: Secrets, globs: Sequence[
             contents.files[name] = path.read_bytes()
     contents.left_out = {name: why for name, why in contents.left_out.items() if name not in contents.files}
     return contents
+
+
+def _refuse_marked_tests(assignment: Assignment, folder: Path) -> None:
+    for path in test_files_of(assignment.tests, folder):
+        if mark := _NOT_VISIBLE.search(text := text_of(path)):
+            line = text.count("\n", 0, mark.start()) + 1
+            raise CourseError(
+                f"Nothing was written: line {line} of {path} hides a test with `@visibility`, but students "
+                "would get the whole file. Move such tests to a file of their own, with hidden = true."
+            )
 
 
 def _listed(folder: Path, glob: str, source: str) -> list[Path]:
@@ -71,10 +100,14 @@ def _needed(assignment: Assignment, course_file: Path) -> Mapping[str, Path]:
         public.append(read_program("starter", assignment.starter, folder).source)
         needed[starters_place(assignment, course_file)] = named_file(assignment.starter, folder)
     private = read_program("reference", assignment.reference, folder).source if assignment.reference else ""
-    typed = [line.strip() for test in assignment.tests for line in test.stdin.split("\n")]
-    paths = [*_data_files(home, [*typed, *_texts(private)])]
+    inputs = [test.stdin for test in assignment.tests]
+    pairs = with_folders_opened([test for test in assignment.tests if test.folder], folder)
+    inputs += (test.stdin[:_START_OF_INPUT] for test in pairs)
+    typed = [line.strip() for text in inputs for line in text.split("\n")]
+    typed += (word.rpartition("=")[2] for test in assignment.tests for word in test.arguments)
+    paths = [*_data_files(home, [*typed, *texts_in(private)])]
     for source in public:  # which grows by each module found
-        paths += _data_files(home, _texts(source))
+        paths += _data_files(home, texts_in(source))
         for module in _modules(home, source):
             if module not in paths and module not in needed.values():
                 paths.append(module)
@@ -90,18 +123,10 @@ def starters_place(assignment: Assignment, course_file: Path) -> str:
     owner = find_assignment(path, course_file) if path.is_relative_to(folder) else None
     if owner and owner.files == assignment.files:
         return path.relative_to(folder).as_posix()
-    place = sample_path(assignment.files[0])
+    place = students_path(assignment, folder)
     if place.is_absolute() or ".." in place.parts or ":" in str(place):
         raise CourseError(f"The `files` of '{assignment.name}' must lie inside the course file's folder.")
     return str(place)
-
-
-def _nodes(source: str) -> Iterator[ast.AST]:
-    return ast.walk(parse(Document(source.strip("\n"))).program.tree)
-
-
-def _texts(source: str) -> list[str]:
-    return [n.value for n in _nodes(source) if isinstance(n, ast.Constant) and isinstance(n.value, str)]
 
 
 def _data_files(home: Path, names: Sequence[str]) -> Iterator[Path]:
@@ -111,7 +136,7 @@ def _data_files(home: Path, names: Sequence[str]) -> Iterator[Path]:
 
 
 def _modules(home: Path, source: str) -> Iterator[Path]:
-    for node in _nodes(source):
+    for node in nodes_of(source):
         names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
         for name in [node.module] if isinstance(node, ast.ImportFrom) and node.module else names:
             top = home / name.partition(".")[0]

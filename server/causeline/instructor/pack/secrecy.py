@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from causeline.config.course import COURSE_FILE
+from causeline.instructor.pack.hidden import HiddenFiles
 from causeline.source.reading import is_notebook
 from causeline.source.reading.decoding import saved_text
 
@@ -29,6 +31,7 @@ class Secrets:
     folder: Path
     references: Mapping[Path, str]
     homes: frozenset[Path]
+    hidden: HiddenFiles = field(default_factory=HiddenFiles)
 
     def objection(self, path: Path, *, is_named: bool) -> str | None:
         """Return why students must not get the file, as words that follow "it", or None.
@@ -38,6 +41,8 @@ class Secrets:
         real, folder = path.resolve(), self.folder.resolve()
         if any(real.samefile(reference) for reference in self.references):
             return "is a reference"
+        if _identity(real) in self._hidden_identities:
+            return "is a hidden test"
         if not real.is_relative_to(folder):
             return "lies outside the course's folder"
         parts = real.relative_to(folder).parts
@@ -48,9 +53,22 @@ class Secrets:
         for text in _texts_in(real):
             if name := self.shown_in(text):
                 return f"holds the text of the reference {name}"
+            if name := self._hidden_code_in(text):
+                return f"holds the text of the hidden test file {name}"
             if _COURSE_OR_QUIZ.search(text):
                 return "is a course file or a quiz, which may hold hidden tests"
-        return None if is_named else self._suspicion(real, parts)
+        return None if is_named else self._tie_to_hidden_tests(real) or self._suspicion(real, parts)
+
+    def _tie_to_hidden_tests(self, real: Path) -> str | None:
+        if any(real.is_relative_to(each) for each in self.hidden.folders):
+            return "is in a folder of hidden tests"
+        if real in self.hidden.needs:
+            return "is needed only by hidden tests"
+        name = real.name.lstrip("#")
+        if any(path.parent == real.parent and name.startswith(path.stem + ".") for path in self.hidden.tests):
+            return "is named like a hidden test"
+        is_copy = not self._hidden_pairs.isdisjoint(map(_words, _texts_in(real)))
+        return "is a copy of a hidden test's input or answer" if is_copy else None
 
     def _suspicion(self, real: Path, parts: tuple[str, ...]) -> str | None:
         folders = {path.resolve().parent for path in self.references}
@@ -75,6 +93,33 @@ class Secrets:
         """Return the file name of a reference whose code the text holds, or None."""
         forms = _forms(text)
         return next((path.name for path, code in self.references.items() if _is_among(code, forms)), None)
+
+    def _hidden_code_in(self, text: str) -> str | None:
+        forms = _forms(text) if self._hidden_code else ("", "")
+        return next((name for name, code in self._hidden_code if _is_among(code, forms)), None)
+
+    @cached_property
+    def _hidden_code(self) -> list[tuple[str, str]]:
+        return [(path.name, _texts_in(path)[0]) for path in sorted(self.hidden.tests) if path.suffix == ".py"]
+
+    @cached_property
+    def _hidden_pairs(self) -> set[str]:
+        texts = (_words(_texts_in(path)[0]) for path in self.hidden.tests if path.suffix != ".py")
+        return set(filter(None, texts))
+
+    @cached_property
+    def _hidden_identities(self) -> set[tuple[int, int]]:
+        return set(map(_identity, self.hidden.tests))
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    """Return what `samefile` compares, as a course may have thousands of files to compare."""
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())
 
 
 def holds_solution(text: str, solution: str) -> bool:

@@ -8,11 +8,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import permutations
 from pathlib import PurePosixPath
 
 from causeline.core import Diagnosis, Document, Piece, printable
-from causeline.instructor.report.results import FileResult, filled_in
+from causeline.instructor.report.results import FileResult, Line, Place, filled_in
 from causeline.instructor.report.submissions import Submission
 from causeline.source.reading import is_program
 
@@ -29,6 +30,7 @@ _HAN = "\u3400-\u9fff"
 # A word also ends where a capital follows a small letter, as in `annsTotal`.
 _WORD = re.compile(rf"[^\W\d_{_HAN}](?:(?<![a-zß-ÿ])[A-Z]|[^\W\dA-Z_{_HAN}])*|\d+|[{_HAN}]+")
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:/home/|/Users/|\\+Users\\+)[^/\\'\"]+", re.I)
+_MODULE = re.compile(r"\b\w{1,100}\.py\b")
 _PYTHON_NAMES = frozenset({*keyword.kwlist, *dir(builtins)})
 _GENERIC_WORDS = frozenset({"anonymous", "group", "participant", "student", "team", "user"})
 _SHORTEST_NUMBER = 5
@@ -90,8 +92,15 @@ def filled_in_without_comments(blank: FileResult, document: Document, diagnosis:
             text = text.replace(comment, "…")
         return text
 
-    bare = replace(document, text=_STRING_OR_COMMENT.sub(blanked, document.source))
-    return filled_in(blank, bare, diagnosis).rewritten(unquoted)
+    @cache
+    def bare(file: Document) -> Document:
+        return replace(file, text=_STRING_OR_COMMENT.sub(blanked, file.source))
+
+    # A message may quote the comments of any file that it points into, even if none of its lines are shown.
+    places = (span for each in diagnosis.findings for span in (*each.calls, *(s.place for s in each.steps)))
+    for file in (document, *(span.inside.document for span in places if span.inside)):
+        bare(file)
+    return filled_in(blank, document, diagnosis, bare).rewritten(unquoted)
 
 
 def without_names(results: Sequence[FileResult], submissions: Sequence[Submission]) -> list[FileResult]:
@@ -117,10 +126,20 @@ def _scrubbed_result(result: FileResult, own: Names, everyones: Names) -> FileRe
 
     def change(piece: Piece) -> str:
         text = piece.text.replace(file_name, "[file]") if "." in file_name else piece.text
-        return scrubbed(text, own, everyones) if piece.is_code else _scrubbed_prose(text, everyones)
+        if piece.is_code:
+            return scrubbed(text, own, everyones)
+        return _scrubbed_prose(_MODULE.sub(lambda name: scrubbed(name[0], own, everyones), text), everyones)
+
+    def place(old: Place) -> Place:
+        return replace(old, file=scrubbed(PurePosixPath(old.file).name, own, everyones))
 
     problems = (
-        replace(each, lines=tuple(replace(line, text=change(Piece(line.text, True))) for line in each.lines))
+        replace(
+            each,
+            lines=tuple(Line(place(line.place), change(Piece(line.text, True))) for line in each.lines),
+            cause_inside=each.cause_inside and place(each.cause_inside),
+            effect_inside=each.effect_inside and place(each.effect_inside),
+        )
         for each in result.problems
     )
     return replace(result, problems=tuple(problems)).rewritten(change)

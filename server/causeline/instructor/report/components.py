@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from causeline import Certainty, Words
 from causeline.core import counted
-from causeline.instructor.report.figures import error_kinds, verdicts
+from causeline.instructor.report.figures import error_kinds, failed_tests, verdicts
 from causeline.instructor.report.markup import Content, Html, tag
 from causeline.instructor.report.results import FileResult, Place, Problem, Verdict, verdict_of
 
 _MOST_PROBLEMS = 5
+_MOST_TESTS = 30
+_MOST_FAILED_TESTS = 5
 
 
 def swatch(verdict: Verdict) -> Html:
@@ -78,6 +80,13 @@ def kind_chart(results: Sequence[FileResult], title: str) -> Html:
     return tag("table.kinds", tag("caption.unseen", f"Files by kind of error: {title}"), tag("tbody", rows))
 
 
+def hardest_tests(results: Sequence[FileResult]) -> Html | None:
+    """Return the tests that the most files fail, each with the number of those."""
+    counts = failed_tests(results)[:_MOST_FAILED_TESTS]
+    entries = ([", " if index else "", tag("bdi", name), f" ({n})"] for index, (name, n) in enumerate(counts))
+    return tag("p.story", "Failed most: ", entries, ".") if counts else None
+
+
 def prose(words: Words) -> list[Content]:
     return [tag("code", piece.text) if piece.is_code else piece.text for piece in words.pieces]
 
@@ -126,6 +135,26 @@ def _file(result: FileResult, language: str) -> Html:
         (tag("p.story", prose(remark)) for remark in result.remarks),
         problems,
         tag("p.faint", f"And {more} more.") if more > 0 else None,
+        _failed_tests(result, language) if result.failed_tests else None,
+    )
+
+
+def _failed_tests(result: FileResult, language: str) -> Html:
+    entries = (
+        tag(
+            "li",
+            tag("bdi", str(test)),
+            tag("span.faint", ([" ", *prose(words)] for words in test.details), lang=language)
+            if test.details
+            else None,
+        )
+        for test in result.failed_tests[:_MOST_TESTS]
+    )
+    more = len(result.failed_tests) - _MOST_TESTS
+    return tag(
+        "details.tests",
+        tag("summary", f"{counted(len(result.failed_tests), 'test')} not passed"),
+        tag("ul", entries, tag("li.faint", f"And {more} more.") if more > 0 else None),
     )
 
 
@@ -138,7 +167,9 @@ def _lines(problem: Problem) -> Iterator[Html]:
     previous: Place | None = None
     for line in problem.lines:
         place = line.place
-        if place.cell and (not previous or previous.cell != place.cell):
+        if place.file and (not previous or previous.file != place.file):
+            yield tag("div.gap", tag("bdi", place.file))
+        elif place.cell and (not previous or previous.cell != place.cell):
             yield tag("div.gap", f"cell {place.cell}")
         elif previous and place.line > previous.line + 1:
             yield tag("div.gap", "⋮")
@@ -150,6 +181,6 @@ def _lines(problem: Problem) -> Iterator[Html]:
 
 
 def _role(problem: Problem, place: Place) -> tuple[str, str | None]:
-    if place == problem.cause:
+    if place == (problem.cause_inside or problem.cause):
         return ".cause", "cause?" if problem.is_cause_a_guess else "cause"
-    return (".effect", "shows here") if place == problem.effect else ("", None)
+    return (".effect", "shows here") if place == (problem.effect_inside or problem.effect) else ("", None)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from causeline import Certainty, Label, Words
@@ -54,6 +54,22 @@ def verdicts(results: Iterable[FileResult]) -> dict[Verdict, int]:
 def error_kinds(results: Iterable[FileResult]) -> list[tuple[Label, int]]:
     """Count the files by label, commonest first. Each counts once, for the error met first."""
     return Counter(each.label for each in results if each.label and each.label.is_error).most_common()
+
+
+def failed_tests(results: Iterable[FileResult]) -> list[tuple[str, int]]:
+    """Count the files that fail each test, commonest first."""
+    return Counter(test.name for each in results for test in each.failed_tests if test.was_run).most_common()
+
+
+def with_full_totals(results: Sequence[FileResult]) -> list[FileResult]:
+    """Give a file that passes no test the class's total: a test file that can't load it counts as one."""
+    totals: dict[str | None, int] = defaultdict(int)
+    for result in results:
+        totals[result.assignment] = max(totals[result.assignment], result.tests[1] if result.tests else 0)
+    return [
+        replace(each, tests=(0, totals[each.assignment])) if each.tests and not each.tests[0] else each
+        for each in results
+    ]
 
 
 def common_mistakes(results: Sequence[FileResult]) -> list[CommonMistake]:

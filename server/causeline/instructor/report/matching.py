@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 
 from causeline.config.course import Assignment
 from causeline.config.course.paths import glob_parts, is_like
+from causeline.instructor.places import imported_names
 from causeline.instructor.report.file_names import Parts, earlier_names
 from causeline.instructor.report.submissions import Submission
 from causeline.instructor.report.unpacking import File
 from causeline.source.reading import is_program
 
-_IMPORT = re.compile(r"\b(?:from|import)[ \t]+([\w., \t]+)")
 _TEST_FILE = re.compile(r"tests?[_.]|.*_tests?\.", re.I)
 _ENOUGH_FOR_IMPORTS = 1 << 16
 
@@ -52,11 +52,6 @@ def match_path(path: Parts, assignments: Sequence[Assignment]) -> Match:
             names = dict.fromkeys(each.assignment.name for each in (first, *rivals) if each.assignment)
             return first if len(names) == 1 else Match(rivals=tuple(names))
     return Match()
-
-
-def imported_names(code: str) -> set[str]:
-    """Return every word after `import` or `from`, even in code that doesn't compile."""
-    return {name for names in _IMPORT.findall(code) for name in re.findall(r"\w+", names)}
 
 
 def _fits(

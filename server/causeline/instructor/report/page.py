@@ -9,6 +9,7 @@ from importlib.resources import files
 
 from causeline.core import counted
 from causeline.instructor.report.components import (
+    hardest_tests,
     kind_chart,
     none_found,
     problem_entry,
@@ -150,6 +151,7 @@ def _assignment(name: str, results: Sequence[FileResult], level: str, number: in
         tag("p.faint", f"{counted(len(results), 'file')} from {counted(students, 'student')}"),
         kind_chart(results, name),
         tag("p.story", f"Most often: {commonest}.") if mistakes else None,
+        hardest_tests(results),
         tag("p.shared", tag("strong", f"{sharing} students alike: "), words)
         if sharing >= _NO_COINCIDENCE
         else None,

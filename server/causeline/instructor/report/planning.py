@@ -2,14 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from causeline.config.course import Assignment
+from causeline.config.course.loading import lists
+from causeline.config.course.on_disk import test_files_of
+from causeline.config.course.paths import glob_parts, is_like
+from causeline.instructor.places import has_test_files, has_wildcard, names_loaded, students_path
 from causeline.instructor.report.course_data import CourseData
-from causeline.instructor.report.file_names import is_other_archive
-from causeline.instructor.report.matching import main_programs, match_programs
+from causeline.instructor.report.file_names import Parts, earlier_names, is_other_archive
+from causeline.instructor.report.matching import Match, main_programs, match_programs
 from causeline.instructor.report.results import FileResult
 from causeline.instructor.report.submissions import Submission
+from causeline.instructor.report.unpacking import File
 from causeline.instructor.report.workdir import WorkdirFiles
+from causeline.instructor.support import CONFTEST
+from causeline.source.reading import is_program
 
 MOST_PROGRAMS = 200
 
@@ -31,12 +39,19 @@ def plan(
 
     archives = [file for file in submission.files if is_other_archive(file.parts[-1])]
     matches = match_programs(submission, assignments, chosen)
+    copies = _copies_of_tests(
+        submission, [each.assignment for each in matches.values() if each.assignment], data
+    )
+    work = tuple(file for file in submission.files if file not in copies)
+    if copies:
+        matches = match_programs(replace(submission, files=work), assignments, chosen)
     yield from (blank(each.parts).remarking(each.reason) for each in submission.left_out)
     yield from (
         blank(file.parts).remarking("Only zips are opened. Unpack this by hand.") for file in archives
     )
     if not (matches or archives or submission.left_out):
-        yield blank(submission.files[0].parts).remarking("No Python file or notebook was handed in.")
+        reason = "Only the course's own tests were" if copies else "No Python file or notebook was"
+        yield blank(submission.files[0].parts).remarking(f"{reason} handed in.")
 
     programs = sorted(matches, key=lambda file: (not matches[file].assignment, len(file.parts)))
     if extra := programs[MOST_PROGRAMS:]:
@@ -49,7 +64,47 @@ def plan(
         if not match.assignment and file in mains:
             fits = f"several assignments ({', '.join(match.rivals)})" if match.rivals else "no assignment"
             result = replace(result, is_stray=True).remarking(f"Its name fits {fits}, so it got no tests.")
-        files = WorkdirFiles(
-            file, submission.files, match.folder, data.given_to(match), submission.is_from_canvas
-        )
-        yield Task(result, match.assignment, files)
+        # Another assignment's program may have a module of its own that is named like a helper.
+        own = submission if match.assignment else replace(submission, files=work)
+        yield Task(result, match.assignment, _files_for(file, match, own, data))
+
+
+def _files_for(program: File, match: Match, submission: Submission, data: CourseData) -> WorkdirFiles:
+    name, tests = "", tuple[File, ...]()
+    if (assignment := match.assignment) and data.top and has_test_files(assignment):
+        *folder, name = _place_for(program, match, assignment, data.top)
+        match, tests = replace(match, folder=tuple(folder)), data.tests_of(assignment)
+    given = data.given_to(match)
+    return WorkdirFiles(
+        program, submission.files, match.folder, given, submission.is_from_canvas, name, tests
+    )
+
+
+def _place_for(program: File, match: Match, assignment: Assignment, top: Path) -> Parts:
+    """Return where the test files look for a program, whatever name it was handed in under."""
+    names = (program.parts[-1], *earlier_names(program.parts[-1]))
+    listed = (glob_parts(glob) for glob in assignment.files if not has_wildcard(glob))
+    if place := next((parts for parts in listed if any(is_like(name, parts[-1]) for name in names)), None):
+        return place
+    loaded = names_loaded(assignment, top)
+    places = ((*match.folder, name) for name in names if name.removesuffix(".py") in loaded)
+    return next((each for each in places if lists(assignment, each)), students_path(assignment, top).parts)
+
+
+def _copies_of_tests(
+    submission: Submission, assignments: Sequence[Assignment], data: CourseData
+) -> set[File]:
+    """Return a student's copies of the course's test files and their helpers. They are not their work."""
+    endings: set[Parts] = set()
+    for assignment in filter(has_test_files, assignments):
+        assert data.top
+        home = students_path(assignment, data.top).parts[:-1]
+        endings |= {(path.name,) for path in test_files_of(assignment.tests, data.top)} | {(CONFTEST,)}
+        helpers = (file.parts for file in data.tests_of(assignment) if is_program(file.parts[-1]))
+        endings |= {parts[-1:] if parts[:-1] == home else parts[-2:] for parts in helpers}
+    return {
+        file
+        for file in submission.files
+        for name in (file.parts[-1], *earlier_names(file.parts[-1]))
+        if not endings.isdisjoint({(name,), (*file.parts[-2:-1], name)})
+    }

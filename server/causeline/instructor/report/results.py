@@ -1,14 +1,32 @@
 """What the report says of each file: plain data, small enough to keep for thousands."""
 
-from collections.abc import Callable
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
+from pathlib import Path
 
-from causeline.core import Certainty, Diagnosis, Document, Finding, Label, Piece, RunStatus, Words
+from causeline.core import (
+    Certainty,
+    Diagnosis,
+    Document,
+    Finding,
+    Label,
+    Piece,
+    RunStatus,
+    RunSummary,
+    Span,
+    Words,
+)
+from causeline.core import Verdict as TestVerdict
 
 _SHORT_PROGRAM = 10
 _AROUND = 2
 _WIDEST = 200
+_MOST_EXPLAINED = 5
+
+Showing = Callable[[Document], Document]
 
 
 class Verdict(Enum):
@@ -25,10 +43,11 @@ class Verdict(Enum):
 
 @dataclass(frozen=True, order=True)
 class Place:
-    """A line of a file or of a notebook's cell. `cell` is 0 outside notebooks."""
+    """A line of a file or of a notebook's cell. `cell` is 0 outside notebooks. `file` names another."""
 
     cell: int
     line: int
+    file: str = ""
 
     def __str__(self) -> str:
         return f"cell {self.cell}, line {self.line}" if self.cell else f"line {self.line}"
@@ -51,6 +70,21 @@ class Problem:
     headline: Words
     story: tuple[Words, ...]
     lines: tuple[Line, ...]
+    cause_inside: Place | None = None
+    """The real place, if that is in another file. `cause` is then the line that leads there."""
+    effect_inside: Place | None = None
+
+
+@dataclass(frozen=True)
+class FailedTest:
+    """One of the course's tests that a file didn't pass. Only a file's first few have their `details`."""
+
+    name: str
+    was_run: bool
+    details: tuple[Words, ...] = ()
+
+    def __str__(self) -> str:
+        return self.name if self.was_run else f"{self.name} (not run)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +99,7 @@ class FileResult:
     problems: tuple[Problem, ...] = ()
     tests: tuple[int, int] | None = None
     """The number of tests passed, and the number of tests."""
+    failed_tests: tuple[FailedTest, ...] = ()
     was_run: bool = False
     is_exam: bool = False
     """Only its syntax was checked."""
@@ -99,7 +134,10 @@ class FileResult:
             replace(each, headline=words(each.headline), story=tuple(map(words, each.story)))
             for each in self.problems
         )
-        return replace(self, problems=tuple(problems), remarks=tuple(map(words, self.remarks)))
+        tests = (replace(each, details=tuple(map(words, each.details))) for each in self.failed_tests)
+        return replace(
+            self, problems=tuple(problems), failed_tests=tuple(tests), remarks=tuple(map(words, self.remarks))
+        )
 
 
 def verdict_of(error: Label) -> Verdict:
@@ -108,14 +146,20 @@ def verdict_of(error: Label) -> Verdict:
     return Verdict.LOGIC if error is Label.LOGIC_ERROR else Verdict.CRASH
 
 
-def filled_in(blank: FileResult, document: Document, diagnosis: Diagnosis) -> FileResult:
+def filled_in(
+    blank: FileResult, document: Document, diagnosis: Diagnosis, shown: Showing = lambda document: document
+) -> FileResult:
+    """Return the result of a diagnosis. `shown` gives each file's text as the report may quote it."""
     run = diagnosis.run
     was_run = run is not None and run.status in (RunStatus.RAN, RunStatus.NOT_WRITTEN)
+    # The student's own tests may give findings, but passing them says little.
+    tested = run if run and was_run and run.tests_total and run.assignment is not None else None
     result = replace(
         blank,
         label=diagnosis.label,
-        problems=tuple(_problem(finding, document) for finding in diagnosis.findings),
-        tests=(run.tests_passed, run.tests_total) if run and was_run and run.tests_total else None,
+        problems=tuple(_problem(finding, document, shown) for finding in diagnosis.findings),
+        tests=(tested.tests_passed, tested.tests_total) if tested else None,
+        failed_tests=tuple(_failed_tests(tested)) if tested else (),
         was_run=was_run,
         is_exam=run is not None and run.status is RunStatus.EXAM,
     )
@@ -128,29 +172,65 @@ def filled_in(blank: FileResult, document: Document, diagnosis: Diagnosis) -> Fi
     return result
 
 
-def _problem(finding: Finding, document: Document) -> Problem:
+def _failed_tests(run: RunSummary) -> Iterator[FailedTest]:
+    counts = Counter(test.name for test in run.tests)
+    failed = (test for test in run.tests if test.verdict in (TestVerdict.FAILED, TestVerdict.NOT_RUN))
+    for index, test in enumerate(failed):
+        name = f"test {test.name}" if test.name.isdecimal() else test.name
+        path = test.place.inside.document.path if test.place and test.place.inside else None
+        yield FailedTest(
+            f"{name} in {path.name}" if path and counts[test.name] > 1 else name,
+            test.verdict is TestVerdict.FAILED,
+            tuple(Words(words.pieces) for words in test.details) if index < _MOST_EXPLAINED else (),
+        )
+
+
+def _problem(finding: Finding, document: Document, shown: Showing) -> Problem:
     def place(line: int) -> Place:
         cell, line = document.line_in_cell(line)
         return Place(cell or 0, line)
 
-    cause, effect = finding.cause.line, finding.effect.line
-    last = max(document.source.rstrip().count("\n") + 1, cause, effect)
-    around = last if last <= _SHORT_PROGRAM else _AROUND
-    shown = {
-        n for line in (cause, effect) for n in range(max(1, line - around), min(last, line + around) + 1)
-    }
-    shown -= {cell.first_line - 1 for cell in document.cells or ()}
+    marked: dict[str, tuple[Document, list[int]]] = {}
+
+    def inside(span: Span) -> Place | None:
+        """Note the real place as one to quote, and return it if that is in another file."""
+        file, line = (span.inside.document, span.inside.span.line) if span.inside else (document, span.line)
+        name = _name_from(document.path, file.path) if span.inside else ""
+        marked.setdefault(name, (file, []))[1].append(line)
+        return Place(0, line, name) if name else None
+
+    cause_inside, effect_inside = inside(finding.cause), inside(finding.effect)
     return Problem(
         label=finding.label,
         rule=finding.rule,
         certainty=finding.certainty,
-        cause=place(cause),
-        effect=place(effect),
+        cause=place(finding.cause.line),
+        effect=place(finding.effect.line),
         is_cause_a_guess=finding.is_cause_a_guess,
         headline=Words(finding.explanation.headline.pieces),
         story=tuple(Words(words.pieces) for words in finding.explanation.story),
-        lines=tuple(Line(place(n), _shortened(document.lines[n - 1])) for n in sorted(shown)),
+        lines=tuple(
+            Line(Place(0, number, name) if name else place(number), text)
+            for name, (file, lines) in sorted(marked.items())
+            for number, text in _around(shown(file), lines)
+        ),
+        cause_inside=cause_inside,
+        effect_inside=effect_inside,
     )
+
+
+def _name_from(program: Path | None, other: Path | None) -> str:
+    """Return another file's path, from the nearest folder that also holds the program."""
+    assert program and other
+    return other.relative_to(os.path.commonpath([program.parent.resolve(), other])).as_posix()
+
+
+def _around(document: Document, lines: list[int]) -> list[tuple[int, str]]:
+    last = max(document.source.rstrip().count("\n") + 1, *lines)
+    around = last if last <= _SHORT_PROGRAM else _AROUND
+    shown = {n for line in lines for n in range(max(1, line - around), min(last, line + around) + 1)}
+    shown -= {cell.first_line - 1 for cell in document.cells or ()}
+    return [(number, _shortened(document.lines[number - 1])) for number in sorted(shown)]
 
 
 def _shortened(line: str) -> str:

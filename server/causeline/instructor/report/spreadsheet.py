@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from causeline.core import printable
-from causeline.instructor.report.results import FileResult
+from causeline.instructor.report.results import FileResult, Place
 
 _COLUMNS = (
     "student",
@@ -26,7 +26,11 @@ _COLUMNS = (
     "message",
     "other_rules",
     "remarks",
+    "failed_tests",
+    "cause_inside",
+    "effect_inside",
 )
+_LONGEST_CELL = 30_000  # Excel holds 32,767 characters.
 # Where the list separator is a semicolon, Excel starts a new cell after one.
 _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])')
 # A student's number would lose its first zeros or its last digits, or turn into a date.
@@ -53,6 +57,7 @@ def _row(result: FileResult) -> dict[str, str | int | None]:
         "result": result.verdict.value,
         "label": result.label,
         "remarks": " ".join(map(str, result.remarks)),
+        "failed_tests": " | ".join(map(str, result.failed_tests))[:_LONGEST_CELL],
     }
     if result.tests:
         row["tests_passed"], row["tests_total"] = result.tests
@@ -65,10 +70,16 @@ def _row(result: FileResult) -> dict[str, str | int | None]:
             "cause_line": first.cause.line,
             "effect_cell": first.effect.cell or None,
             "effect_line": first.effect.line,
+            "cause_inside": _inside(first.cause_inside),
+            "effect_inside": _inside(first.effect_inside),
             "message": " ".join(map(str, (first.headline, *first.story))),
             "other_rules": " ".join(dict.fromkeys(each.rule for each in others)),
         }
     return row
+
+
+def _inside(place: Place | None) -> str | None:
+    return f"{place.file}:{place.line}" if place else None
 
 
 def _as_text(text: str) -> str:

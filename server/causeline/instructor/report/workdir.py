@@ -11,6 +11,7 @@ from pathlib import Path
 
 from causeline.instructor.report.file_names import Parts, earlier_names
 from causeline.instructor.report.unpacking import File
+from causeline.instructor.support import CONFTEST
 from causeline.source.reading import is_program
 
 _UNUSABLE = re.compile(r'[\0-\x1f<>:"/\\|?*]|[. ]$' if sys.platform == "win32" else r"[\0/]|^\.+$")
@@ -20,13 +21,18 @@ _LONGEST_NAME = 240
 
 @dataclass(frozen=True)
 class WorkdirFiles:
-    """The files for one check. The course expects the program in `folder`, and `data` starts at its top."""
+    """The files for one check. The course expects the program in `folder`, and `data` starts at its top.
+
+    So do `tests`, the course's test files with their needs. They import the program by its `name`.
+    """
 
     program: File
     own_files: tuple[File, ...]
     folder: Parts = ()
     data: tuple[File, ...] = ()
     has_numbered_copies: bool = False
+    name: str = ""
+    tests: tuple[File, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,20 +56,36 @@ def workdir(files: WorkdirFiles, scratch: Path) -> Iterator[Workdir]:
 
 
 def _layout(files: WorkdirFiles) -> Iterator[tuple[Parts, Path]]:
-    """Yield each file's place and source. The first keeps a name: programs, course data, student data."""
+    """Yield each file's place and source.
+
+    The first keeps a name: the program, the course's tests, other programs, course data, student data.
+    """
     program, folder = files.program, files.folder
     own = [((*folder, *file.parts), file.stored) for file in (program, *files.own_files)]
+    here = (*folder, *program.parts[:-1])
+    if files.name:
+        # Test files lie where they do in the course's folder, so the student's files are the ones to move.
+        moved = ((_moved(file.parts, program.parts[:-1], folder), file.stored) for file in files.own_files)
+        own, here = [(parts, stored) for parts, stored in moved if parts], folder
+        yield (*folder, files.name), program.stored
+        yield from ((file.parts, file.stored) for file in files.tests)
     if files.has_numbered_copies:
         own += [
             ((*parts[:-1], name), stored) for parts, stored in own[::-1] for name in earlier_names(parts[-1])
         ]
+    # A conftest.py can change or skip the tests, also where the course has none.
+    own = [each for each in own if not files.name or each[0][-1].lower() != CONFTEST]
     yield from (each for each in own if is_program(each[0][-1]))
     # Wherever the program lies, each data file is as many steps from it as in the course's folder.
-    here = (*folder, *program.parts[:-1])
-    for file in files.data:
-        shared = sum(folder[:end] == file.parts[:end] for end in range(1, len(folder) + 1))
-        yield (*here[: len(here) - len(folder) + shared], *file.parts[shared:]), file.stored
+    yield from ((_moved(file.parts, folder, here), file.stored) for file in files.data)
     yield from (each for each in own if not is_program(each[0][-1]))
+
+
+def _moved(parts: Parts, old: Parts, new: Parts) -> Parts:
+    """Return the place that is to the folder `new` as `parts` is to `old`. It is empty if above the top."""
+    shared = sum(old[:end] == parts[:end] for end in range(1, len(old) + 1))
+    kept = len(new) - len(old) + shared
+    return (*new[:kept], *parts[shared:]) if kept >= 0 else ()
 
 
 def _place(stored: Path, root: Path, parts: Parts) -> Path:

@@ -5,11 +5,13 @@ every variation, and the few that together catch the most of its mutants become 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from causeline.config.course import Assignment, Comparison, CourseTest
 from causeline.config.course.generating import Generating
-from causeline.config.course.schema import INHERITED_KEYS
+from causeline.config.course.on_disk import with_folders_opened
+from causeline.config.course.schema import inherited
 from causeline.core import Document
 from causeline.instructor.testgen.choosing import Amount, choose
 from causeline.instructor.testgen.pool import PoolInput, build_pool
@@ -49,17 +51,25 @@ class Generation:
 
 
 def generate(session: Session, assignment: Assignment) -> Generation:
-    """Return tests like the assignment's own. The session's program is the reference, which must compile."""
+    """Return tests like the assignment's own. The session's program is the reference, which must compile.
+
+    The pairs of a `folder`, which is looked for in the session's root, are examples too.
+    """
     stated = assignment.generate
     if stated.tests == 0:
         return Generation()
     if assignment.compare is Comparison.REGEX:
         return Generation(obstacle="A pattern for the output can't be made from one output.")
-    shared = assignment.model_dump(include=set(INHERITED_KEYS), exclude_none=True)
+    if assignment.tests and all(test.file for test in assignment.tests):
+        return Generation(
+            obstacle="The tests in a file can't serve as examples. Write one in the course file."
+        )
     examples = [
         test
-        for test in assignment.tests or [each.model_copy(update=shared) for each in guessed_examples(session)]
-        if test.comparison is not Comparison.REGEX and (test.stdout, test.returns) != (None, None)
+        for test in with_folders_opened(assignment.tests, session.job.root or Path())
+        or _guesses(session, assignment)
+        if test.comparison is not Comparison.REGEX and not test.raises
+        if (test.stdout, test.returns) != (None, None)
     ]
     found = build_pool(session, examples, stated, are_guessed=not assignment.tests)
     given = found.examples
@@ -76,6 +86,14 @@ def generate(session: Session, assignment: Assignment) -> Generation:
     mutants = len(by_examples.union(*(each.caught for each in found.candidates)))
     obstacle = "" if tests else _obstacle(assignment, found.has_example, bool(found.values))
     return Generation(tests, mutants, by_examples, tuple(found.values), obstacle)
+
+
+def _guesses(session: Session, assignment: Assignment) -> list[CourseTest]:
+    """Return guessed examples. A program that is to be imported is tested by its functions, if it has any."""
+    imported = replace(session, job=replace(session.job, imported=True))
+    calls = [each for each in guessed_examples(imported) if each.call] if assignment.imported else []
+    guesses = calls or guessed_examples(session)
+    return [each.model_copy(update=inherited(dict(assignment), dict(each))) for each in guesses]
 
 
 def _amount(assignment: Assignment, examples: list[CourseTest]) -> Amount:
@@ -99,7 +117,7 @@ def _obstacle(assignment: Assignment, has_example: bool, has_values: bool) -> st
     if not has_example and not assignment.tests:
         return "No guessed input suits the reference. Write one test as an example."
     if not has_example:
-        return "No test can serve as an example: each has a pattern, expects nothing, or takes too long."
+        return "No test can serve as an example: each has a pattern, expects no answer, or takes too long."
     if not has_values:
         return "The tests hold no values to vary, or are too long to serve as examples."
     return "The reference gave no steady answer to any input like the examples."

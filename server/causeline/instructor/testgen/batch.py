@@ -28,10 +28,10 @@ def results(
 ) -> list[Outcome]:
     """Return the reference's outcome on each input. It may take so many steps and seconds on each."""
     like = session.job
-    jobs = [
-        job_for(each, like) if isinstance(each, CourseTest) else replace(like, **vars(each))
-        for each in inputs
-    ]
+    tests = (
+        each if isinstance(each, CourseTest) else CourseTest.model_construct(**vars(each)) for each in inputs
+    )
+    jobs = [job_for(test, like) for test in tests]
     batch = Batch([like.source], [_limited(job, steps, seconds) for job in jobs])
     return session.runner.run_batch(batch, session.cancel)[0]
 

@@ -24,10 +24,12 @@ class Input:
     stdin: str = ""
     call: str | None = None
     code: str | None = None
+    arguments: tuple[str, ...] = ()
+    imported: bool | None = None
 
     @property
     def text(self) -> str:
-        return self.stdin + (self.call or self.code or "")
+        return self.stdin + (self.call or self.code or "") + " ".join(self.arguments)
 
     @property
     def function(self) -> str:

@@ -11,6 +11,7 @@ from random import Random
 from causeline.config.course import Comparison, CourseTest
 from causeline.config.course.generating import Generating
 from causeline.config.course.schema import INHERITED_KEYS
+from causeline.instructor.testgen.argument_form import argument_readings
 from causeline.instructor.testgen.batch import failures, mutants, results
 from causeline.instructor.testgen.call_form import call_readings
 from causeline.instructor.testgen.constants import Constants, find_constants
@@ -77,7 +78,7 @@ class PoolInput:
         if _LONG_DECIMAL.search(stdout or "") or (_DECIMAL.search(returns or "") and not stdout):
             fields = {"compare": Comparison.NUMBERS} | fields
         # Not validated: the reference may answer an example with a value that is no literal.
-        return CourseTest.model_construct(**fields, **vars(self.input), stdout=stdout, returns=returns)
+        return CourseTest.model_construct(**(fields | vars(self.input)), stdout=stdout, returns=returns)
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,7 @@ class _Search:
         own, constants = given.input, self.constants
         readings = list(call_readings(own, list(chain(*constants.functions)))) if own.call or own.code else []
         readings = readings or list(stdin_readings(own, others, reads_numbers=constants.reads_numbers))
+        readings = readings or list(argument_readings(own))
         if len(readings) < 2:
             return next(iter(readings), None)
         probes = [(example, each) for example in readings for each in _grown(example, constants)]
@@ -171,7 +173,7 @@ def build_pool(
 ) -> Pool:
     """Return the examples and inputs like them. The invariants of guessed examples count for less."""
     constants = find_constants(session.job.source, session.job.prelude)
-    inputs = [Input(test.stdin, test.call, test.code) for test in examples]
+    inputs = [Input(test.stdin, test.call, test.code, test.arguments, test.imported) for test in examples]
     answers = results(session, examples, _STEPS_AN_EXAMPLE, _HEADROOM * session.job.limits.seconds)
     given = [
         PoolInput(
@@ -223,7 +225,7 @@ def _is_odd(given: Input, result: Outcome, usual: Sequence[Outcome], constants: 
     """Whether the result, beside the examples' `usual` ones, suggests that the input breaks a rule."""
     answer, answers = _answer(result), " ".join(map(_answer, usual))
     explained = {*constants.numbers, *map(int, _NEGATIVE.findall(answers))}
-    is_sign_given = _NEGATIVE.search(f"{answers} {given.stdin} {given.call} {given.code}")
+    is_sign_given = _NEGATIVE.search(f"{answers} {given.stdin} {given.call} {given.code} {given.arguments}")
     return (
         result.seen.unread > max(each.seen.unread for each in usual)
         or (not answer.strip() and all(_answer(each).strip() for each in usual))

@@ -1,17 +1,24 @@
 """The tests to run: a course's, with its files and folders opened, or else the student's own."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from causeline.config.course import CourseTest
-from causeline.core import DocumentError, UnavailableError
+from causeline.config.course.on_disk import (
+    TestFileError,
+    check_readable,
+    files_of,
+    told_as_unavailable,
+    with_folders_opened,
+)
+from causeline.core import DocumentError
 from causeline.sandbox import Suite
 from causeline.source.program import Program
 from causeline.source.project import Project
 from causeline.source.project.layout import is_file, package_of, real_path, relative_level
-from causeline.source.project.pairs import Pair, pairs_beside, pairs_in
+from causeline.source.project.pairs import Pair, pairs_beside
 from causeline.source.project.tests import has_doctests, needs_pytest, tests_in
 from causeline.source.queries import is_call_of
 from causeline.stages.run.attempt import FoundTest
@@ -20,40 +27,20 @@ from causeline.stages.run.attempt import FoundTest
 _SECONDS_A_TEST = 10.0
 
 
-def files_named_by(tests: Sequence[CourseTest], folder: Path) -> list[Path]:
-    return [folder / test.file for test in tests if test.file is not None]
-
-
 def course_tests(tests: Sequence[CourseTest], project: Project, folder: Path) -> list[CourseTest]:
     """Return the tests with each file and folder opened. Raises UnavailableError if one can't be."""
-    return [each for test in tests for each in _opened(test, project, folder)]
+    opened = with_folders_opened(tests, folder)
+    return [test if test.file is None else _of_file(test, project, folder) for test in opened]
 
 
-def _opened(test: CourseTest, project: Project, folder: Path) -> Iterator[CourseTest]:
-    given = dict(test)
-    if test.file is not None:
-        path = real_path(folder / test.file)
+def _of_file(test: CourseTest, project: Project, folder: Path) -> FoundTest:
+    with told_as_unavailable(test):
+        [path] = map(real_path, files_of(test, folder))
         if path not in project.test_files:
-            reason = (
-                "Python can't read it, or it lies outside the course" if is_file(path) else "it is missing"
-            )
-            raise UnavailableError(f"The course's test file {test.file} can't be run: {reason}.")
-        changes = {"name": test.name or path.name, "time_limit": test.time_limit or _SECONDS_A_TEST}
-        yield FoundTest.model_validate(given | changes | {"suite": _suite(project, path)})
-    elif test.folder is not None:
-        if not (pairs := pairs_in(folder / test.folder)):
-            raise UnavailableError(f"The course's folder {test.folder} has no N.in with an N.ans or N.out.")
-        for pair in pairs:
-            try:
-                stdin, stdout = pair.texts()
-            except DocumentError as error:
-                raise UnavailableError(
-                    f"A test in the course's folder {test.folder} is unusable. {error}"
-                ) from error
-            name = f"{test.name or test.folder.rstrip('/')}/{pair.input_file.name}"
-            yield FoundTest.model_validate(given | {"name": name, "stdin": stdin, "stdout": stdout})
-    else:
-        yield test
+            check_readable(path)
+            raise TestFileError("needs a program in a saved .py file to import")
+    changes = {"name": test.name or path.name, "time_limit": test.time_limit or _SECONDS_A_TEST}
+    return FoundTest.model_validate(dict(test) | changes | {"suite": _suite(project, path)})
 
 
 def own_tests(project: Project) -> list[CourseTest]:
