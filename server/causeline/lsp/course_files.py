@@ -49,7 +49,8 @@ class CourseFiles:
     def update(self, uri: str, version: int, text: str) -> None:
         old = self._open.get(uri_key(uri))
         file = self._open[uri_key(uri)] = _Open(old.uri if old else uri, version, text)
-        self._show(file.uri, version, text, check_text(text))
+        path = path_of(uri)
+        self._show(file.uri, version, text, check_text(text, path and path.parent))
 
     def close(self, uri: str) -> None:
         if file := self._open.pop(uri_key(uri), None):
@@ -64,7 +65,7 @@ class CourseFiles:
         checked: Course | list[CourseMistake] = []
         with suppress(OSError):
             content = path.read_bytes()
-            checked = check_content(content)
+            checked = check_content(content, path.parent)
         if uri_key(uri) in self._marked or (checked and isinstance(checked, list)):
             self._show(uri, None, saved_text(content, errors="replace"), checked)
 
