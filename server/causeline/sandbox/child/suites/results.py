@@ -38,6 +38,7 @@ class Results:
         # These ran before the program was changed, so a change that keeps one from running is no fix.
         self._must_pass = () if job.suite["keeps_going"] else job.suite["only"] or ()
         report.facts["suite"] = self._facts
+        self._printed = _kept_output() if "stdout.getvalue" in job.source else bytearray()
 
     def load(self) -> ModuleType:
         """Import the file. If it is the program itself, what it defined before it read input is tested."""
@@ -87,6 +88,7 @@ class Results:
         if self._watcher and self._lines_of_import is None:
             self._lines_of_import = self._facts["lines_of_import"] = self._watcher.take()["lines"]
         self._current = {"name": name, "verdict": "passed", "output": [_output_size()] * 2}
+        self._printed.clear()
         self._facts.update(running=name, seconds_before=sum(os.times()[:2]))
 
     def fail(self, error: BaseException) -> None:
@@ -125,6 +127,24 @@ class Results:
             self._report.crash(error)
         frames = self._report.authors.program_frames(steps)
         self._current.update(verdict="failed", crash=self._report.crash_facts(error, steps), frames=frames)
+
+
+def _kept_output() -> bytearray:
+    """Give `sys.stdout` the `getvalue` that it has under `unittest --buffer`, on which TMC's tests rely."""
+    stream, kept = sys.stdout, bytearray()
+    write = stream.buffer.write
+
+    def keeping_write(data: bytes) -> int:
+        kept.extend(data)
+        return write(data)
+
+    def getvalue() -> str:
+        stream.flush()
+        return kept.decode(errors="replace")
+
+    setattr(stream.buffer, "write", keeping_write)  # noqa: B010
+    setattr(stream, "getvalue", getvalue)  # noqa: B010
+    return kept
 
 
 def _output_size() -> int:
