@@ -21,6 +21,7 @@ from causeline.source.project.layout import is_file, package_of, real_path, rela
 from causeline.source.project.pairs import Pair, pairs_beside
 from causeline.source.project.tests import has_doctests, needs_pytest, tests_in
 from causeline.source.queries import is_call_of
+from causeline.source.scopes import Function
 from causeline.stages.run.attempt import FoundTest
 
 # A file's tests may do real work, and nobody has set a limit for them.
@@ -40,7 +41,18 @@ def _of_file(test: CourseTest, project: Project, folder: Path) -> FoundTest:
             check_readable(path)
             raise TestFileError("needs a program in a saved .py file to import")
     changes = {"name": test.name or path.name, "time_limit": test.time_limit or _SECONDS_A_TEST}
-    return FoundTest.model_validate(dict(test) | changes | {"suite": _suite(project, path)})
+    place = {"suite": _suite(project, path), "line": _first_bare_assert(project, path)}
+    return FoundTest.model_validate(dict(test) | changes | place)
+
+
+def _first_bare_assert(project: Project, path: Path) -> int:
+    """Return the project's line of a file's first `assert` outside any function, or 0."""
+    [(part, file)] = (
+        each for each in zip(project.document.parts, project.files, strict=True) if each[0].path == path
+    )
+    statements = (node for node in file.tree.body if not isinstance(node, Function | ast.ClassDef))
+    asserts = (node for each in statements for node in ast.walk(each) if isinstance(node, ast.Assert))
+    return next((node.lineno + part.first_line - 1 for node in asserts), 0)
 
 
 def own_tests(project: Project) -> list[CourseTest]:

@@ -29,6 +29,10 @@ def run_suite(session: Session, whole: FoundTest) -> list[Attempt]:
     result = run.outcome.suite or SuiteResult()
     if not result.lines:
         is_fine = run.outcome.ending is Ending.FINISHED and not run.outcome.failed_check
+        if is_fine and not whole.is_own:
+            # A course's file without tests must not pass for one, unless it makes its checks as it is loaded.
+            outcome = run.outcome if whole.line else Outcome(Ending.LOST)
+            return [_attempt(session, whole, outcome, None if whole.line else Verdict.NOT_RUN)]
         # What stops a script as it is imported is left to the rehearsal, which runs it as a script.
         return [] if is_fine or whole.suite.is_in_program else [_attempt(session, whole, run.outcome)]
     tests = {
