@@ -48,7 +48,11 @@ def verdicts(diagnosis):
 @pytest.mark.parametrize(
     ("test", "line", "words"),
     [
-        ('name = "x"', 5, "expects nothing; add `stdout`, `raises`, `code`, a `call` that `returns`, or name"),
+        (
+            'name = "x"',
+            5,
+            "expects nothing; add `stdout`, `raises`, `code`, a `call` that `returns`, or name",
+        ),
         ('call = "f()"', 5, "add `returns`, `raises` or `stdout`"),
         ('stdout = ""\nname = 1', 7, "`name` of test 1 of assignment 1 must be text"),
         ('stdout = ""\narguments = "-v 3"', 7, 'write it as arguments = ["--count", "3"]'),
@@ -75,7 +79,11 @@ def verdicts(diagnosis):
         ('file = "broken.py"', 6, "doesn't compile; Python says of its line 2"),
         ('folder = "nowhere"', 6, "names nowhere, which is missing"),
         ('folder = "test_a.py"', 6, "is a file"),
-        ('folder = "data"', 6, "holds no tests; give each of its folders a test of its own, such as data/sample"),
+        (
+            'folder = "data"',
+            6,
+            "holds no tests; give each of its folders a test of its own, such as data/sample",
+        ),
         ('folder = "notes"', 6, "holds no tests; add pairs"),
         ('folder = "unanswered"', 6, "has 2.in but no answer to it; add 2.ans or 2.out"),
         ('folder = "unasked"', 6, "has 1.ans but no input for it"),
@@ -211,6 +219,13 @@ def test_a_file_without_tests_passes_nothing(tried):
     assert not diagnosis.run.is_complete
 
 
+@pytest.mark.parametrize(("program", "verdict"), [(GUARDED, "passed"), (SQUARES, "failed")])
+def test_a_file_of_bare_asserts_is_one_test(tried, program, verdict):
+    files = {"checks.py": "from a import double\nassert double(3) == 6\n"}
+
+    assert verdicts(tried(program, 'file = "checks.py"\nname = "Checks"', files=files)) == {"Checks": verdict}
+
+
 def test_a_folder_gives_a_result_for_each_pair_however_it_was_saved(tried):
     files = {
         **{"p/10.in": "1\r\n", "p/10.ans": "2\r\n".encode("utf-16")},
@@ -219,7 +234,11 @@ def test_a_folder_gives_a_result_for_each_pair_however_it_was_saved(tried):
 
     diagnosis = tried(GUARDED, 'folder = "p/"', keys="tolerance = 0.01", files=files)
 
-    assert [*verdicts(diagnosis).items()] == [("p/2.in", "passed"), ("p/3.in", "failed"), ("p/10.in", "passed")]
+    assert [*verdicts(diagnosis).items()] == [
+        ("p/2.in", "passed"),
+        ("p/3.in", "failed"),
+        ("p/10.in", "passed"),
+    ]
 
 
 def test_no_pair_of_a_large_folder_is_lost(tried):
@@ -230,7 +249,10 @@ def test_no_pair_of_a_large_folder_is_lost(tried):
 
 @pytest.mark.parametrize(
     ("answer", "keys", "words"),
-    [("é".encode("cp1252"), "", "1.ans: This is not UTF-8"), ("(", 'compare = "regex"', "1.ans, that is not a")],
+    [
+        ("é".encode("cp1252"), "", "1.ans: This file is not UTF-8"),
+        ("(", 'compare = "regex"', "1.ans, that is not a"),
+    ],
 )
 def test_an_unusable_answer_blames_no_student(tried, answer, keys, words):
     diagnosis = tried("print(1)", 'folder = "p"', keys=keys, files={"p/1.in": "", "p/1.ans": answer})

@@ -146,7 +146,11 @@ def page():
             "both tests",
             "conftest.py tests/cases.py tests/rows/a.txt tests/rows/b.txt tests/test_double.py",
         ),
-        (IN_SRC, "its test", "kit/__init__.py kit/loading.py src/__init__.py test/__init__.py test/test_double.py"),
+        (
+            IN_SRC,
+            "its test",
+            "kit/__init__.py kit/loading.py src/__init__.py test/__init__.py test/test_double.py",
+        ),
         (PAIRS, "both tests", "data/sample/1.ans data/sample/1.in"),
     ],
     ids=["beside", "hidden", "fixtures", "src", "pairs"],
@@ -179,8 +183,19 @@ def test_check_tells_how_the_starter_does_and_names_what_the_reference_fails(cau
         ({"tests/test_double.py": "import double\n"}, 2, "Not run: test_double.py."),
         ({"tests/marking.py": "LARGE = 1\n"}, 1, "Failed: test_quokka."),
         ({"causeline.toml": course('file = "tests/none.py"')}, 2, "on line 8, `file` of test 1"),
-        ({"causeline.toml": course('file = "tests/test_double.py"', files='"double*.py"')}, 0, "has a wildcard"),
-        ({"tests/test_double.py": "def test_a():\n    pass\n", "tests/test_more.py": "def test_b():\n    pass\n"}, 0, "An empty program passes"),
+        (
+            {"causeline.toml": course('file = "tests/test_double.py"', files='"double*.py"')},
+            0,
+            "has a wildcard",
+        ),
+        (
+            {
+                "tests/test_double.py": "def test_a():\n    pass\n",
+                "tests/test_more.py": "def test_b():\n    pass\n",
+            },
+            0,
+            "An empty program passes",
+        ),
         ({"tests/test_more.py": HIDDEN.replace('"large.txt"', '("large" + ".txt")')}, 1, "under `data`"),
         ({"causeline.toml": course(*(f'name = "x"\ncode = "{n}"' for n in "12"))}, 0, "same name as test 1"),
     ],
@@ -225,7 +240,10 @@ def test_no_route_leads_a_hidden_test_into_the_pack(build, files, route):
     [
         (f"from tests.test_more import *\n{UNITTEST}", "test_more.py for 'Double', but it is a hidden test"),
         (f"from solutions import mine\n{UNITTEST}", "mine.py for 'Double', but it is a reference"),
-        (UNITTEST.replace("    def test_three", "    @visibility('hidden')\n    def test_three"), "line 8 of"),
+        (
+            UNITTEST.replace("    def test_three", "    @visibility('hidden')\n    def test_three"),
+            "line 8 of",
+        ),
     ],
 )
 def test_a_visible_file_that_would_give_something_away_stops_the_build(build, text, words):
@@ -256,28 +274,37 @@ def test_pairs_are_examples_for_more_tests(build):
     assert not any(test.name or test.folder for test in generated())
 
 
-@pytest.mark.parametrize("own", [[], ['call = "double(3)"\nreturns = "6"', 'call = "double(None)"\nraises = "TypeError"']])
+@pytest.mark.parametrize(
+    "own", [[], ['call = "double(3)"\nreturns = "6"', 'call = "double(None)"\nraises = "TypeError"']]
+)
 def test_generated_calls_import_the_program(build, own):
     keys = 'reference = "solutions/mine.py"\nimport = true\ngenerate.tests = 2'
     main = "if __name__ == '__main__':\n    print(double(int(input())))\n"
     write({"causeline.toml": course(*own, keys=keys), "solutions/mine.py": RIGHT + main})
 
     assert build()[0] == 0
-    assert [(test.imported, test.call[:7], test.stdin) for test in generated(len(own))] == [(True, "double(", "")] * 2
+    assert [(test.imported, test.call[:7], test.stdin) for test in generated(len(own))] == [
+        (True, "double(", "")
+    ] * 2
     assert Path("pack/causeline.toml").read_text().count("import") == 1
 
 
 @pytest.mark.parametrize("stdin", ["", "5"])
 def test_generated_tests_keep_or_vary_the_arguments(build, stdin):
     test = f'arguments = ["--times", "3"]\nstdin = "{stdin}"\nstdout = "15"'
-    mine = "import sys\nassert sys.argv[1] == '--times'\nprint(int(sys.argv[2]) * int(sys.stdin.read() or 5))\n"
+    mine = (
+        "import sys\nassert sys.argv[1] == '--times'\nprint(int(sys.argv[2]) * int(sys.stdin.read() or 5))\n"
+    )
     text = course(test, keys='reference = "solutions/mine.py"\ngenerate.tests = 2')
     write({"causeline.toml": text, "solutions/mine.py": mine})
 
     code, out = build()
 
     assert code == 0 and "args:    --times" in out
-    assert [int(each.arguments[1]) * int(each.stdin or 5) - int(each.stdout) for each in generated()] == [0, 0]
+    assert [int(each.arguments[1]) * int(each.stdin or 5) - int(each.stdout) for each in generated()] == [
+        0,
+        0,
+    ]
     assert all((each.arguments[1] == "3") == bool(stdin) for each in generated())
 
 
@@ -290,7 +317,9 @@ def test_a_report_uses_the_courses_tests_whatever_was_handed_in(report):
 
     rows = report(work | {f"bo/{name}": text for name, text in own.items()} | {"ed/test_double.py": UNITTEST})
 
-    assert {key: (row["tests_passed"], row["tests_total"]) for key, row in rows.items() if key[:2] != "ed"} == {
+    assert {
+        key: (row["tests_passed"], row["tests_total"]) for key, row in rows.items() if key[:2] != "ed"
+    } == {
         "ann/hw/Double (1).py": ("3", "3"),
         "bo/double.py": ("1", "3"),
         "cy/double.py": ("0", "3"),
@@ -312,7 +341,9 @@ def test_a_report_puts_a_program_where_the_tests_look(report, name):
 
 
 def test_a_report_from_the_pack_has_no_hidden_test(build, report):
-    write(WITH_FIXTURES | {name: text for name, text in WITH_HIDDEN.items() if name != "tests/test_double.py"})
+    write(
+        WITH_FIXTURES | {name: text for name, text in WITH_HIDDEN.items() if name != "tests/test_double.py"}
+    )
     assert build()[0] == 0
 
     rows = report({"ann/double.py": RIGHT, "bo/double.py": WRONG}, course="pack")

@@ -60,6 +60,8 @@ class Trial:
         is_through = run.tests_passed == run.tests_total if run.tests_total else run.status is RunStatus.RAN
         left = self.tests(Verdict.NOT_RUN)
         named = [f"Not run: {_some_names(left)}."] if any(not each.name.isdecimal() for each in left) else []
+        if any(each.name.endswith(".py") for each in left):
+            named.append("A test file needs `test_` functions, `TestCase` classes or bare `assert` lines.")
         return None if is_through else " ".join((str(run.words), *self.diagnosis.notices, *named))
 
     def tests(self, verdict: Verdict) -> list[TestResult]:

@@ -4,6 +4,7 @@ Each example is read as a tree of values, and varied in ways that keep its invar
 every variation, and the few that together catch the most of its mutants become tests.
 """
 
+import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from causeline.instructor.testgen.choosing import Amount, choose
 from causeline.instructor.testgen.pool import PoolInput, build_pool
 from causeline.instructor.testgen.risks import LOW, Kind
 from causeline.sandbox import Ending, Session
+from causeline.source.queries import is_main_guard
 from causeline.stages.run.attempt import passes
 from causeline.stages.run.course_tests import run_test
 from causeline.stages.run.rehearsal import rehearse
@@ -90,8 +92,12 @@ def generate(session: Session, assignment: Assignment) -> Generation:
 
 def _guesses(session: Session, assignment: Assignment) -> list[CourseTest]:
     """Return guessed examples. A program that is to be imported is tested by its functions, if it has any."""
-    imported = replace(session, job=replace(session.job, imported=True))
-    calls = [each for each in guessed_examples(imported) if each.call] if assignment.imported else []
+    calls = []
+    if assignment.imported:
+        tree = parse(Document(session.job.source)).program.tree
+        source = "\n".join(ast.unparse(node) for node in tree.body if not is_main_guard(node))
+        imported = replace(session, job=replace(session.job, source=source))
+        calls = [each for each in guessed_examples(imported) if each.call]
     guesses = calls or guessed_examples(session)
     return [each.model_copy(update=inherited(dict(assignment), dict(each))) for each in guesses]
 
