@@ -1,4 +1,4 @@
-"""A test's `name`, `arguments`, `raises`, `import`, `file` and `folder`: reading, writing and running them."""
+"""A test's `name`, `arguments`, `raises`, `import`, `file` and `folder`: read, written and run."""
 
 import tomllib
 
@@ -130,7 +130,7 @@ def test_a_lost_file_costs_a_student_only_that_assignment(tmp_path, tried):
     other = '[[assignment]]\nname = "B"\nfiles = ["b.py"]\n' + TEST + 'file = "test_b.py"'
 
     assert verdicts(tried("print(1)", f'stdout = "1"\n{other}')) == {"1": "passed"}
-    with pytest.raises(CourseError, match="on line 12, `file` of test 1 of assignment 2 names test_b.py"):
+    with pytest.raises(CourseError, match="on line 12, `file` of test 1 of assignment 2 names test_b"):
         load_course(tmp_path / "causeline.toml", with_files=True)
     assert "The course's test file test_a.py is missing" in tried("", 'file = "test_a.py"').notices[0]
 
@@ -228,8 +228,12 @@ def test_a_file_of_bare_asserts_is_one_test(tried, program, verdict):
 
 def test_a_folder_gives_a_result_for_each_pair_however_it_was_saved(tried):
     files = {
-        **{"p/10.in": "1\r\n", "p/10.ans": "2\r\n".encode("utf-16")},
-        **{"p/2.in": "2".encode("utf-8-sig"), "p/2.out": "4.001\n", "p/3.in": "3", "p/3.ans": "7"},
+        "p/10.in": "1\r\n",
+        "p/10.ans": "2\r\n".encode("utf-16"),
+        "p/2.in": "2".encode("utf-8-sig"),
+        "p/2.out": "4.001\n",
+        "p/3.in": "3",
+        "p/3.ans": "7",
     }
 
     diagnosis = tried(GUARDED, 'folder = "p/"', keys="tolerance = 0.01", files=files)

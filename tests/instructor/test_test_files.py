@@ -56,7 +56,13 @@ WITH_HIDDEN = {
 WITH_FIXTURES = {
     "causeline.toml": course('file = "tests/test_double.py"'),
     "solutions/mine.py": RIGHT,
-    "conftest.py": "import pytest\nfrom tests.cases import read\n\n@pytest.fixture\ndef cases():\n    return read()\n",
+    "conftest.py": """import pytest
+from tests.cases import read
+
+@pytest.fixture
+def cases():
+    return read()
+""",
     "tests/cases.py": """from pathlib import Path
 def read():
     return [[*map(int, p.read_text().split())] for p in sorted((Path(__file__).parent / "rows").iterdir())]
@@ -101,8 +107,11 @@ class Double(unittest.TestCase):
 PAIRS = {
     "causeline.toml": course('folder = "data/sample"', 'folder = "data/more"\nhidden = true'),
     "solutions/mine.py": "print(int(input()) * 2)\n",
-    **{"data/sample/1.in": "2\n", "data/sample/1.ans": "4\n"},
-    **{"data/more/1.in": "617\n", "data/more/1.ans": "1234\n", "data/more/1.desc": "Quokka"},
+    "data/sample/1.in": "2\n",
+    "data/sample/1.ans": "4\n",
+    "data/more/1.in": "617\n",
+    "data/more/1.ans": "1234\n",
+    "data/more/1.desc": "Quokka",
 }
 
 
@@ -166,6 +175,16 @@ def test_from_a_layout_to_a_students_pass(causeline, build, files, passes, pack)
     shutil.copy(Path("course", assignment.reference), Path("pack", assignment.files[0]))
     code, out = causeline("check", Path("pack", assignment.files[0]))
     assert code == 0 and "tests for Double" in out.replace("test for", "tests for"), out
+
+
+def test_a_file_and_a_folder_in_one_assignment(causeline, build, report):
+    mine = RIGHT + "if __name__ == '__main__':\n    print(double(int(input())))\n"
+    text = course('file = "test_double.py"', 'folder = "data/sample"')
+    write(PAIRS | {"causeline.toml": text, "test_double.py": UNITTEST, "solutions/mine.py": mine})
+
+    assert "passes all 3 tests" in causeline("course", "check", "course")[1]
+    assert build()[0] == 0
+    assert report({"ann/double.py": mine}, course="pack")["ann/double.py"]["result"] == "Passes the tests"
 
 
 def test_check_tells_how_the_starter_does_and_names_what_the_reference_fails(causeline):

@@ -7,7 +7,7 @@ from pathlib import Path
 from causeline import Assignment, Settings
 from causeline.cli.settings import flags, remarks_on, system_language
 from causeline.config.course import COURSE_FILE, Course, load_course
-from causeline.config.course.on_disk import with_folders_opened
+from causeline.config.course.on_disk import with_pairs
 from causeline.config.settings.resolver import Overrides, Source, resolve
 from causeline.core import Depth, RunLevel, UnavailableError, near_word
 from causeline.sandbox import Runner, find_interpreter
@@ -39,7 +39,7 @@ def set_up(arguments: argparse.Namespace) -> Setup:
         raise UnavailableError("--assignment needs --course too.")
     chosen = _named(arguments.assignment, course) if course and arguments.assignment is not None else None
     for assignment in course.assignments if course else ():  # An unreadable pair stops it before the wait.
-        with_folders_opened(assignment.tests, course_file.parent.resolve())
+        with_pairs(assignment, course_file.parent.resolve())
 
     # The course's limits are for its students. Only what it says of their programs holds here.
     defaults = {"language": (course and course.language) or system_language("utf-8"), "run": RunLevel.ALWAYS}

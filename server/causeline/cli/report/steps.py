@@ -14,7 +14,7 @@ from causeline.cli.parallel import in_order
 from causeline.cli.progress import ProgressBar
 from causeline.cli.report.setup import Setup, set_up
 from causeline.cli.terminal import say, warn
-from causeline.config.course.on_disk import with_folders_opened
+from causeline.config.course.on_disk import with_pairs
 from causeline.core import RunLevel, counted
 from causeline.instructor.report import saving
 from causeline.instructor.report.anonymise import filled_in_without_comments, without_names
@@ -102,12 +102,8 @@ def _check(
     task: Task, *, settings: Settings, scratch: Path, top: Path | None, hides_names: bool
 ) -> FileResult:
     """Check one program in a folder of its own. This runs in a worker process."""
-    assignment = task.assignment
-    if assignment and top:
-        # The pairs stay in the course's folder, where the program can't read their answers.
-        assignment = assignment.model_copy(
-            update={"tests": tuple(with_folders_opened(assignment.tests, top))}
-        )
+    # The pairs stay in the course's folder, where the program can't read their answers.
+    assignment = with_pairs(task.assignment, top) if task.assignment and top else task.assignment
     try:
         with workdir(task.files, scratch) as place:
             own = {"root": place.root, "assignment": assignment, "course_file": None}

@@ -8,7 +8,7 @@ from pathlib import Path
 from causeline.config.course.comparison import Comparison, check_pattern
 from causeline.config.course.complaints import Complaint
 from causeline.config.course.paths import named_file
-from causeline.config.course.schema import Course, CourseTest
+from causeline.config.course.schema import Assignment, Course, CourseTest
 from causeline.core import DocumentError, UnavailableError, near_word
 from causeline.source.compiler import rejection_of
 from causeline.source.project.layout import is_file
@@ -85,6 +85,11 @@ def with_folders_opened(tests: Sequence[CourseTest], top: Path) -> list[CourseTe
         with told_as_unavailable(test):
             opened += [_of_pair(test, pair, top) for pair in pairs_of(test, top)] if test.folder else [test]
     return opened
+
+
+def with_pairs(assignment: Assignment, top: Path) -> Assignment:
+    """Return the assignment with its pairs read in, so that it can be run away from the course's folder."""
+    return assignment.model_copy(update={"tests": tuple(with_folders_opened(assignment.tests, top))})
 
 
 def _of_pair(test: CourseTest, pair: Pair, top: Path) -> CourseTest:

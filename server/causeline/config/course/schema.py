@@ -148,7 +148,7 @@ class CourseTest(_Table):
     tolerance: Tolerance | None = None
     """How far a number may be off. By default as the assignment says."""
     time_limit: Seconds | None = None
-    """Seconds of CPU time. By default as the assignment says."""
+    """Seconds of CPU time, for each test of a `file` or `folder`. By default as the assignment says."""
     hint: str = ""
     """Your own words for a student who fails this test."""
     hidden: StrictBool = False

@@ -1,11 +1,11 @@
 """Reads an instructor's program, and tries it on an assignment as a student's would be tried."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from causeline import Assignment, Settings, diagnose
 from causeline.config.course import Course, CourseError
+from causeline.config.course.on_disk import with_pairs
 from causeline.config.course.paths import named_file
 from causeline.core import (
     Diagnosis,
@@ -81,14 +81,10 @@ def try_program(
     Test files get a copy of the folder, which has only what the `course` gives to a student's program.
     """
     folder = folder.absolute()
-    in_place = nullcontext(Workdir(folder, students_place(assignment, folder)))
-    with (
-        staged(document, assignment, course, folder)
-        if course and has_test_files(assignment)
-        else in_place as place
-    ):
-        chosen = {"assignment": assignment, "course_file": None, "root": place.root, "stages": _STAGES}
-        return _trial(replace(document, path=place.program), settings.model_copy(update=chosen))
+    if not (course and has_test_files(assignment)):
+        return _trial(document, assignment, Workdir(folder, students_place(assignment, folder)), settings)
+    with staged(document, assignment, course, folder) as place:
+        return _trial(document, with_pairs(assignment, folder), place, settings)
 
 
 def with_all_files(course: Course) -> Course:
@@ -96,9 +92,12 @@ def with_all_files(course: Course) -> Course:
     return course.model_copy(update={"data": ("**",)})
 
 
-def _trial(document: Document, settings: Settings) -> Trial:
+def _trial(document: Document, assignment: Assignment, place: Workdir, settings: Settings) -> Trial:
+    document = replace(document, path=place.program)
+    chosen = {"assignment": assignment, "course_file": None, "root": place.root, "stages": _STAGES}
+
     def at(level: RunLevel) -> Diagnosis:
-        return diagnose(document, settings.model_copy(update={"run": level}))
+        return diagnose(document, settings.model_copy(update={**chosen, "run": level}))
 
     diagnosis = at(RunLevel.NEVER if settings.run is RunLevel.NEVER else RunLevel.SAFE)
     if not diagnosis.run or diagnosis.run.status is not RunStatus.NEEDS_LIBRARY:
