@@ -357,6 +357,7 @@ def test_a_report_puts_a_program_where_the_tests_look(report, name):
 
     assert [row["tests_passed"] for row in rows.values()] == ["1", "0"]
     assert "Twice 3 is 6." in rows[f"bo/{name}"]["message"]
+    assert rows[f"bo/{name}"]["cause_inside"] == ""
 
 
 def test_a_report_from_the_pack_has_no_hidden_test(build, report):

@@ -94,6 +94,10 @@ class Finder:
             not own.is_test and own.document.path and real_path(own.document.path).parent == path.parent
         )
         is_tested = any(each.stem in (f"test_{path.stem}", f"{path.stem}_test") for each in self.files)
+        home = next(iter(self.files)).parent
+        # With the program in `src`, what only tests import from outside it is their kit, such as TMC's.
+        if not own.is_test and home.name == "src" and not path.is_relative_to(home):
+            return True
         return bool(_HELPER.search(path.stem)) or (is_apart and not is_beside_the_code and not is_tested)
 
     def _add_surroundings(self, test_file: Path) -> None:
