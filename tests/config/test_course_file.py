@@ -121,7 +121,7 @@ def test_the_nearest_course_file_governs(tmp_path):
         (HEAD + 'forbid = ["for"，"while"]', "retype the fullwidth comma"),
         ("```toml\nversion = 1\n```", "take out the lines of backticks"),
         ("a = " + "[" * 5000, "not valid TOML"),
-        (TEST + 'answer = "1"', "the keys there are stdin, stdout, call, returns, code"),
+        (TEST + 'answer = "1"', "the keys there are name, stdin, arguments, stdout"),
     ],
     ids=lambda text: text[-30:],
 )

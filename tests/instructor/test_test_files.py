@@ -360,6 +360,19 @@ def test_a_report_puts_a_program_where_the_tests_look(report, name):
     assert rows[f"bo/{name}"]["cause_inside"] == ""
 
 
+def test_a_notebook_is_checked_without_the_test_files(causeline, report):
+    write(BESIDE)
+    notebook = '{"cells": [{"cell_type": "code", "source": "print(1)"}]}'
+
+    row = report({"ann/hw.ipynb": notebook, "bo/a.txt": ""}, "--assignment", "Double")["ann/hw.ipynb"]
+    assert (row["label"], row["tests_total"]) == ("NoError", "") and "can't import a notebook" in row[
+        "remarks"
+    ]
+
+    write({"causeline.toml": course('file = "double_test.py"', files='"double.ipynb"')})
+    assert "can only import a .py file" in causeline("course", "check", "course")[1]
+
+
 def test_a_report_from_the_pack_has_no_hidden_test(build, report):
     write(
         WITH_FIXTURES | {name: text for name, text in WITH_HIDDEN.items() if name != "tests/test_double.py"}

@@ -40,6 +40,9 @@ def review(course: Course, index: int, course_file: Path, settings: Settings) ->
     """Yield the remarks on one assignment. `course_file` is absolute."""
     assignment = course.assignments[index]
     settings = settings.model_copy(update={"predefined": course.predefined, "rules_off": course.rules_off})
+    if has_test_files(assignment) and students_path(assignment, course_file.parent).suffix != ".py":
+        yield Remark(Weight.ERROR, "Test files can only import a .py file, so list one first under `files`.")
+        return
     yield from _on_reference(course, assignment, course_file, settings)
     yield from _on_starter(course, assignment, course_file.parent, settings)
     yield from _on_tests(assignment)

@@ -17,7 +17,7 @@ from causeline.instructor.report.submissions import Submission
 from causeline.instructor.report.unpacking import File
 from causeline.instructor.report.workdir import WorkdirFiles
 from causeline.instructor.support import CONFTEST
-from causeline.source.reading import is_program
+from causeline.source.reading import is_notebook, is_program
 
 MOST_PROGRAMS = 200
 
@@ -64,6 +64,9 @@ def plan(
         if not match.assignment and file in mains:
             fits = f"several assignments ({', '.join(match.rivals)})" if match.rivals else "no assignment"
             result = replace(result, is_stray=True).remarking(f"Its name fits {fits}, so it got no tests.")
+        if match.assignment and has_test_files(match.assignment) and is_notebook(Path(file.parts[-1])):
+            result = result.remarking("Test files can't import a notebook, so it got no tests.")
+            match = replace(match, assignment=None)
         # Another assignment's program may have a module of its own that is named like a helper.
         own = submission if match.assignment else replace(submission, files=work)
         yield Task(result, match.assignment, _files_for(file, match, own, data))
