@@ -236,3 +236,9 @@ def test_a_project_never_reaches_the_home_folder(tmp_path, monkeypatch):
 
     assert project_root(home / "src") == home / "src"
     assert project_root(home / "work" / "a" / "b") == home / "work"
+
+
+def test_the_programs_own_name_among_its_arguments(tmp_path):
+    code = "import sys\ntotal = 0\nfor word in sys.argv:\n    total += float(word)\nprint(total)\n"
+    [finding] = check(tmp_path, {"add.py": code}).findings
+    assert (finding.cause.line, finding.effect.line) == (3, 4) and "own name" in finding.message

@@ -43,6 +43,11 @@ def blame_content(context: CrashContext) -> Mistake | None:
 
 def _not_a_number(context: CrashContext, text: str, operands: list[Event]) -> Mistake:
     given = next((event for event in operands if event.value.text == text), None)
+    file = context.failure.run.job.path
+    if text.rstrip("'").endswith(file.name if file else "main.py") and "argv" in context.scopes.words:
+        behind = context.trace.upstream(*operands)
+        if argv := next((e.node for e in behind if context.code(e.node) in ("argv", "sys.argv")), None):
+            return context.blame("not-a-number", argv, "own-name")
     if _SEVERAL_NUMBERS.fullmatch(text):
         path = path_to_method(context.trace, given, "split") if given else []
         cause = path[-1].node if path else None
