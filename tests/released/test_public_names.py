@@ -253,3 +253,7 @@ def test_cancelling():
     assert list(causeline.analyse(Document("print(1)\n"), cancel=cancel)) == []
     with pytest.raises(causeline.CancelledError):
         causeline.diagnose(Document("print(1)\n"), cancel=cancel)
+
+
+def test_a_span_is_still_four_numbers():
+    assert dataclasses.astuple(causeline.Span(1, 2, 3, 4)) == (1, 2, 3, 4)

@@ -4,7 +4,7 @@ import ast
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -20,8 +20,17 @@ class Span:
     column: int
     end_line: int
     end_column: int
-    inside: "Place | None" = field(default=None, compare=False, repr=False)
-    """The real place, if that is in another of the student's files. This span then leads there."""
+
+    # Not a field, so that a span still unpacks and compares as its four numbers.
+    @property
+    def inside(self) -> "Place | None":
+        """The real place, if that is in another of the student's files. This span then leads there."""
+        return vars(self).get("_inside")
+
+    def leading_to(self, place: "Place") -> "Span":
+        span = replace(self)
+        vars(span)["_inside"] = place
+        return span
 
     def shifted(self, lines: int) -> "Span":
         return replace(self, line=self.line + lines, end_line=self.end_line + lines)

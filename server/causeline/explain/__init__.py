@@ -60,7 +60,7 @@ def _placed(span: Span, document: Document | None, leading_lines: Mapping[int, i
     """Return a project's span as one in the checked file, with any real place in another `inside` it."""
     if not document or not document.is_elsewhere(span.line):
         return span
-    return replace(document.line_span(leading_lines.get(span.line, 1)), inside=document.place_of(span))
+    return document.line_span(leading_lines.get(span.line, 1)).leading_to(document.place_of(span))
 
 
 def say(note: Note, language: Language, document: Document | None = None) -> Words:
