@@ -3,9 +3,10 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
 
 from causeline import Language
@@ -21,6 +22,7 @@ from causeline.cli.exit_code import ExitCode
 from causeline.cli.files import find_files, roots_of
 from causeline.cli.json_format import as_json
 from causeline.cli.outcome import Outcome, Refused, Tally, check_file, notes_on
+from causeline.cli.repeats import Repeats
 from causeline.cli.settings import (
     course_file_of,
     flags,
@@ -31,11 +33,14 @@ from causeline.cli.settings import (
 )
 from causeline.cli.terminal import warn
 from causeline.config.course import find_course_file
+from causeline.source.project.layout import project_root
 
 SUMMARY = "Check Python files and notebooks, and explain their errors."
 
 # A worker takes over a second to start, in which this process would check about so many files.
 _WORTH_WORKERS = 30
+# A project's files are shown together, to say each thing once. A class's folder must not wait for its last.
+_MOST_TOGETHER = 20
 
 _Task = tuple[Path, Path | None]
 """A file, and its project's folder."""
@@ -73,7 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
     report = TextReport(language) if is_text else None
     show: Callable[[Outcome], None] = report.show if report else _show_json
     targets = find_files(arguments.paths)
-    tally = Tally()
+    tally, repeats = Tally(), Repeats()
     said: set[str] = set()
     files = [target for target in targets if isinstance(target, Path)]
     options = argparse.Namespace(**flags(arguments))
@@ -84,21 +89,35 @@ def run(arguments: argparse.Namespace) -> int:
         ProgressBar(len(targets), language) as bar,
         closing(_answers(check, tasks, arguments.jobs)) as answers,
     ):
-        for target in targets:
-            outcome, remarks = (target, []) if isinstance(target, Refused) else next(answers)
-            tally = tally.adding(outcome)
+        for group in _groups(targets) if report else ([target] for target in targets):
+            answered: list[_Answer] = []
+            for target in group:
+                answered.append((target, []) if isinstance(target, Refused) else next(answers))
+                bar.advance()
+            outcomes = [outcome for outcome, _ in answered]
             with bar.out_of_the_way():
-                for remark in (*remarks, *notes_on(outcome)):
-                    if remark not in said:
-                        said.add(remark)
-                        warn(remark)
-                show(outcome)
-            bar.advance()
+                for outcome, (_, remarks) in zip(
+                    repeats.marked(outcomes) if report else outcomes, answered, strict=True
+                ):
+                    tally = tally.adding(outcome)
+                    for remark in (*remarks, *notes_on(outcome)):
+                        if remark not in said:
+                            said.add(remark)
+                            warn(remark)
+                    show(outcome)
     if report:
         report.summarise(tally)
     if tally.refused or tally.partly_checked:
         return ExitCode.COULD_NOT_CHECK
     return ExitCode.ERRORS if tally.files_with_errors else ExitCode.CLEAN
+
+
+def _groups(targets: Sequence[Path | Refused]) -> Iterator[list[Path | Refused]]:
+    """Yield the targets in their order, with neighbours from one project together."""
+    top_of = cache(project_root)
+    for _, alike in groupby(targets, lambda each: isinstance(each, Path) and top_of(each.absolute().parent)):
+        files = list(alike)
+        yield from (files[start : start + _MOST_TOGETHER] for start in range(0, len(files), _MOST_TOGETHER))
 
 
 def _answers(

@@ -1,7 +1,7 @@
 """A finding's lines of source, with its cause and its effect marked beneath them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from rich.cells import cell_len
@@ -9,6 +9,7 @@ from rich.text import Text
 
 from causeline.core import Document, Finding, Language, Span, printable
 from causeline.explain.catalogue import phrase
+from causeline.explain.places import file_line, path_beside, real_place
 from causeline.explain.presentation import cause_role
 
 _CAUSE_STYLE = "bold cyan"
@@ -34,9 +35,24 @@ def showable(text: str, encoding: str) -> str:
 def excerpt(
     document: Document, finding: Finding, *, style: str, width: int, encoding: str, language: Language
 ) -> Iterator[Text]:
-    marks = _marks(document, finding, style, encoding, language)
+    """Yield the rows. Where other files take part, each has its lines under its name, the effect's last."""
+    files: dict[Document, list[_Mark]] = {}
+    for mark in _marks(document, finding, style, encoding, language):
+        place = real_place(mark.span, document)
+        files.setdefault(place.document, []).append(replace(mark, span=place.document.clamp(place.span)))
+    numbers = (file.line_in_cell(mark.span.line)[1] for file, marks in files.items() for mark in marks)
+    digits, last = len(str(max(numbers))) + 2, real_place(finding.effect, document).document
+    for file in sorted(files, key=lambda each: each == last):
+        if list(files) != [document]:
+            path = document.path if file == document else path_beside(file, document)
+            yield Text(showable(f"  {path}", encoding), "bold")
+        yield from _rows(file, files[file], digits, width, encoding, language)
+
+
+def _rows(
+    document: Document, marks: list[_Mark], digits: int, width: int, encoding: str, language: Language
+) -> Iterator[Text]:
     numbers = sorted({mark.span.line for mark in marks})
-    digits = len(str(max(document.line_in_cell(number)[1] for number in numbers))) + 2
     room = max(width - digits - 3, _NARROWEST)
 
     def row(line: int | None, content: Text) -> Text:
@@ -70,19 +86,29 @@ def _marks(
     def caption(role: str) -> str:
         return showable(phrase(f"excerpt.{role}", language), encoding)
 
-    cause, effect = document.clamp(finding.cause), document.clamp(finding.effect)
+    def identity(span: Span) -> object:
+        place = real_place(span, document)
+        return place.document.path, place.document.clamp(place.span)
+
+    cause, effect = finding.cause, finding.effect
     marks = [
-        _Mark(document.clamp(call), "-", caption("call"), _GUTTER_STYLE)
-        for call in dict.fromkeys(finding.calls)
-        if call != cause and call.line != effect.line
+        _Mark(call, "-", caption("call"), _GUTTER_STYLE)
+        for key, call in {identity(call): call for call in finding.calls}.items()
+        if key != identity(cause) and file_line(call, document) != file_line(effect, document)
     ]
-    if cause == effect:
-        return [*marks, _Mark(effect, "^", "", style)]
-    return [
-        *marks,
-        _Mark(cause, "-", caption(cause_role(finding)), _CAUSE_STYLE),
-        _Mark(effect, "^", caption("effect"), style),
-    ]
+    if identity(cause) == identity(effect):
+        marks.append(_Mark(effect, "^", "", style))
+    else:
+        marks.append(_Mark(cause, "-", caption(cause_role(finding)), _CAUSE_STYLE))
+        marks.append(_Mark(effect, "^", caption("effect"), style))
+    # A leading line helps where nothing else says how the checked file comes into it.
+    own = {mark.span.line for mark in marks if not mark.span.inside}
+    if effect.inside and not own:
+        marks.insert(0, _Mark(replace(effect, inside=None), "-", caption("leads"), _GUTTER_STYLE))
+    if cause.inside and cause.line not in {*own, effect.line}:
+        key = f"leads-to-{cause_role(finding)}"
+        marks.insert(0, _Mark(replace(cause, inside=None), "-", caption(key), _GUTTER_STYLE))
+    return marks
 
 
 def _glyphs(line: str, encoding: str) -> list[str]:

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from causeline.cli.outcome import Refused
+from causeline.source.project.layout import project_root
 from causeline.source.reading import (
     TOOLS_FOLDERS,
     is_environment,
@@ -28,11 +30,11 @@ def find_files(paths: Iterable[Path]) -> list[Path | Refused]:
 
 
 def roots_of(files: Iterable[Path], paths: Iterable[Path]) -> Iterator[Path | None]:
-    """Yield the project of each file: the outermost of the given folders that holds it."""
-    given = set(map(os.path.abspath, paths))
+    """Yield the project of each file: that of the outermost of the given folders that holds it."""
+    given, top_of = set(map(os.path.abspath, paths)), cache(project_root)
     for file in files:
         folders = reversed(Path(os.path.abspath(file)).parents)  # noqa: PTH100 - Path.absolute keeps `..`.
-        yield next((folder for folder in folders if str(folder) in given), None)
+        yield next((top_of(folder) for folder in folders if str(folder) in given), None)
 
 
 def _walk(top: Path) -> Iterator[Path | Refused]:

@@ -1,8 +1,8 @@
 """`--format json`: one object a file."""
 
-from causeline import RunSummary
+from causeline import Document, RunSummary
 from causeline.cli.outcome import Outcome, Refused
-from causeline.explain.presentation import finding_json
+from causeline.explain.presentation import finding_json, result_json
 
 
 def as_json(outcome: Outcome) -> dict[str, object]:
@@ -28,12 +28,12 @@ def as_json(outcome: Outcome) -> dict[str, object]:
         "probabilities": dict(diagnosis.probabilities),
         "kinds": list(diagnosis.kinds),
         "findings": [finding_json(finding, outcome.document) for finding in diagnosis.findings],
-        "run": _run(diagnosis.run) if diagnosis.run else None,
+        "run": _run(diagnosis.run, outcome.document) if diagnosis.run else None,
         "notices": list(diagnosis.notices),
     }
 
 
-def _run(run: RunSummary) -> dict[str, object]:
+def _run(run: RunSummary, document: Document) -> dict[str, object]:
     return {
         "status": run.status,
         "message": str(run.words),
@@ -42,4 +42,5 @@ def _run(run: RunSummary) -> dict[str, object]:
         "tests_passed": run.tests_passed,
         "tests_total": run.tests_total,
         "complete": run.is_complete,
+        "tests": [result_json(test, document) for test in run.tests],
     }

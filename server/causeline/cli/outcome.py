@@ -6,7 +6,7 @@ from pathlib import Path
 
 from causeline import Settings, diagnose
 from causeline.config.settings.resolver import Resolved
-from causeline.core import Certainty, Diagnosis, Document, DocumentError, RunStatus, Stage
+from causeline.core import Certainty, Diagnosis, Document, DocumentError, Finding, RunStatus, Stage, Verdict
 from causeline.source.reading import read_document
 
 
@@ -15,6 +15,23 @@ class Checked:
     path: Path
     document: Document
     diagnosis: Diagnosis
+    repeats: tuple[Finding, ...] = ()
+    """The findings that are shown for another file."""
+    are_tests_repeats: bool = False
+    is_blamed_by_another: bool = False
+    """Checking another file showed an error in this one."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [each for each in self.diagnosis.findings if each not in self.repeats]
+
+    @property
+    def has_gap(self) -> bool:
+        """Whether no error was found, but part of the program or of its tests was not run."""
+        run = self.diagnosis.run
+        if self.diagnosis.label.is_error or self.is_blamed_by_another:
+            return False
+        return not run or not run.is_complete or any(test.verdict is Verdict.SKIPPED for test in run.tests)
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,8 @@ class Tally:
     """How many of `checked` had only their syntax checked."""
     not_run_in_full: int = 0
     """How many others of `checked` showed no error, but were not run, or not all of them was."""
+    failing_tests: int = 0
+    """A test can fail without an error in the checked file, if it is about another."""
     files_with_errors: int = 0
     errors: int = 0
     possible: int = 0
@@ -59,27 +78,22 @@ class Tally:
     def adding(self, outcome: Outcome) -> "Tally":
         if isinstance(outcome, Refused):
             return replace(self, refused=self.refused + 1)
-        findings, run = outcome.diagnosis.findings, outcome.diagnosis.run
+        findings, run = outcome.findings, outcome.diagnosis.run
         possible = sum(finding.certainty is Certainty.POSSIBLE for finding in findings)
-        status = run.status if run else None
+        status, tests = (run.status, run.tests) if run else (None, ())
         is_exam = status is RunStatus.EXAM
         is_partial = status is RunStatus.UNAVAILABLE or (is_exam and bool(outcome.diagnosis.notices))
         return replace(
             self,
             checked=self.checked + 1,
             partly_checked=self.partly_checked + is_partial,
-            not_run_in_full=self.not_run_in_full
-            + (not is_exam and not is_partial and has_gap(outcome.diagnosis)),
+            not_run_in_full=self.not_run_in_full + (not is_exam and not is_partial and outcome.has_gap),
+            failing_tests=self.failing_tests + sum(test.verdict is Verdict.FAILED for test in tests),
             in_exam=self.in_exam + is_exam,
-            files_with_errors=self.files_with_errors + outcome.diagnosis.label.is_error,
+            files_with_errors=self.files_with_errors + (len(findings) > possible),
             errors=self.errors + len(findings) - possible,
             possible=self.possible + possible,
         )
-
-
-def has_gap(diagnosis: Diagnosis) -> bool:
-    """Whether no error was found, but part of the program or all of it was not run."""
-    return not diagnosis.label.is_error and not (diagnosis.run and diagnosis.run.is_complete)
 
 
 def notes_on(outcome: Outcome) -> list[str]:

@@ -12,14 +12,31 @@ from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
-from causeline import Certainty, Diagnosis, Finding, Label, Language, RunStatus, Words
 from causeline.cli.excerpt import excerpt, showable
-from causeline.cli.outcome import Checked, Outcome, Tally, has_gap
+from causeline.cli.outcome import Checked, Outcome, Tally
+from causeline.core import (
+    Certainty,
+    Finding,
+    Label,
+    Language,
+    Note,
+    Piece,
+    RunStatus,
+    RunSummary,
+    TestResult,
+    Verdict,
+    Words,
+    printable,
+)
+from causeline.explain import say
 from causeline.explain.catalogue import phrase
+from causeline.explain.places import path_beside, real_place
 from causeline.explain.presentation import kind_title
 
 _WIDEST = 100
 _INDENT = "  "
+_MOST_LISTED = 5
+_VERDICT_STYLES = {Verdict.FAILED: "red", Verdict.NOT_RUN: "yellow", Verdict.SKIPPED: "dim"}
 _OPENING, _CLOSING = "（“《", "，。、；：？！）”》"
 _CHINESE = "\u4e00-\u9fff"
 # One Chinese character or one other word, with the punctuation that must stay on its line.
@@ -44,14 +61,15 @@ class TextReport:
         if not isinstance(outcome, Checked):
             return
         explained: set[Words] = set()
-        for finding in sorted(outcome.diagnosis.findings, key=_reading_order):
+        for finding in sorted(outcome.findings, key=_reading_order):
             meaning = finding.explanation.meaning
             lines = self._finding(outcome, finding, with_meaning=meaning not in explained)
             self._console.print(Text("\n").join(lines), end="\n\n")
             explained.add(meaning)
-        if remark := _about_the_run(outcome.diagnosis, self._language):
-            line = Text(showable(f"{outcome.path}: {remark}", self._encoding))
-            self._console.print(line, end="\n\n" if outcome.diagnosis.findings else "\n")
+        if remark := _about_the_run(outcome, self._language):
+            tests = list(self._tests(outcome))
+            lines = iter([Text(showable(f"{outcome.path}: {remark}", self._encoding)), *tests])
+            self._console.print(Text("\n").join(lines), end="\n\n" if outcome.findings or tests else "\n")
 
     def summarise(self, tally: Tally) -> None:
         sentences = [
@@ -68,10 +86,12 @@ class TextReport:
 
     def _finding(self, checked: Checked, finding: Finding, *, with_meaning: bool) -> Iterator[Text]:
         style, language = _style(finding), self._language
-        cell, line = checked.document.line_in_cell(finding.effect.line)
-        where = f"{checked.path}:{line}"
+        effect = real_place(finding.effect, checked.document)
+        path = path_beside(effect.document, checked.document) if finding.effect.inside else checked.path
+        cell, line = effect.document.line_in_cell(effect.span.line)
+        where = f"{path}:{line}"
         if cell:
-            where = phrase("notebook.place", language, path=str(checked.path), cell=cell, line=line)
+            where = phrase("notebook.place", language, path=str(path), cell=cell, line=line)
         place = phrase("excerpt.place", language, place=where)
         kind = kind_title(finding, language)
         yield Text.assemble((showable(kind, self._encoding), style), showable(place, self._encoding))
@@ -93,13 +113,45 @@ class TextReport:
         for words in finding.explanation.details:
             yield from self._paragraph(words)
 
-    def _paragraph(self, words: Words, style: str = "") -> Iterator[Text]:
+    def _tests(self, checked: Checked) -> Iterator[Text]:
+        """Yield the first few tests of each verdict but a pass. Numbers alone would tell nothing."""
+        run, language = checked.diagnosis.run, self._language
+        results = run.tests if run and not checked.are_tests_repeats else ()
+        tests = [test for test in results if not test.name.isdecimal()]
+        for verdict, style in _VERDICT_STYLES.items():
+            alike = [test for test in tests if test.verdict is verdict]
+            title = Text(showable(phrase(f"tests.{verdict}", language), self._encoding), style)
+            entries = [_entry(test, checked, language) for test in alike[:_MOST_LISTED]]
+            if more := alike[_MOST_LISTED:]:
+                entries.append(Words((Piece(phrase("tests.more", language, count=len(more))),)))
+            for entry in entries:
+                first, *rest = wrapped(title + self._text(entry), self._width - 2 * len(_INDENT))
+                yield Text.assemble(_INDENT, first)
+                yield from (Text.assemble(2 * _INDENT, line) for line in rest)
+
+    def _text(self, words: Words, style: str = "") -> Text:
         text = Text(style=style)
         for piece in words.pieces:
             shown = showable(piece.text, self._encoding)
             text.append(f"`{shown}`" if piece.is_code else shown, "cyan" if piece.is_code else None)
-        for line in wrapped(text, self._width - len(_INDENT)):
+        return text
+
+    def _paragraph(self, words: Words, style: str = "") -> Iterator[Text]:
+        for line in wrapped(self._text(words, style), self._width - len(_INDENT)):
             yield Text.assemble(_INDENT, line)
+
+
+def _entry(test: TestResult, checked: Checked, language: Language) -> Words:
+    """Return a test's name, and why it failed unless a finding has just told that."""
+    name = Piece(printable(test.name), is_code=True)
+    told = (
+        words for each in checked.findings for words in (each.explanation.headline, *each.explanation.story)
+    )
+    if not test.details or any(name in words.pieces or f"“{test.name}”" in str(words) for words in told):
+        return Words((name,))
+    between = Piece(phrase("summary.between", language))
+    details = [piece for words in test.details for piece in (between, *words.pieces)]
+    return Words((name, Piece(phrase("tests.before-details", language)), *details[1:]))
 
 
 def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
@@ -110,7 +162,8 @@ def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
         errors = _count(tally.errors, "error", language)
         yield phrase(key, language, errors=errors, some=tally.files_with_errors, files=files), "bold"
     elif tally.checked:
-        style = "bold" if tally.partly_checked or tally.in_exam or tally.not_run_in_full else "bold green"
+        doubts = (tally.partly_checked, tally.in_exam, tally.not_run_in_full, tally.failing_tests)
+        style = "bold" if any(doubts) else "bold green"
         yield (
             phrase(f"summary.found-{'no-syntax' if tally.in_exam else 'none'}", language, files=files),
             style,
@@ -126,22 +179,34 @@ def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
         yield phrase("summary.refused", language, count=tally.refused), ""
 
 
-def _about_the_run(diagnosis: Diagnosis, language: Language) -> str | None:
+def _about_the_run(checked: Checked, language: Language) -> str | None:
     """Return a remark on the run, unless the user chose the level, or a note or a syntax error says why."""
-    run = diagnosis.run
-    if not run or (diagnosis.label.is_compile_error and run.status is not RunStatus.EXAM):
+    run = checked.diagnosis.run
+    if not run or (checked.diagnosis.label.is_compile_error and run.status is not RunStatus.EXAM):
         return None
+    between, has_own_tests = phrase("summary.between", language), bool(run.tests) and run.assignment is None
     match run.status:
-        case RunStatus.RAN if run.tests_total:
-            tests, name = _count(run.tests_total, "test", language), run.assignment or ""
-            return phrase("summary.passed", language, passed=run.tests_passed, tests=tests, assignment=name)
-        case RunStatus.RAN if has_gap(diagnosis):
+        case RunStatus.RAN if run.tests_total and run.assignment is not None:
+            tests, words = _count(run.tests_total, "test", language), str(run.words)
+            passed = phrase(
+                "summary.passed", language, passed=run.tests_passed, tests=tests, assignment=run.assignment
+            )
+            is_all_said = run.is_complete or words == _passes(run, language)
+            return passed if is_all_said else passed + between + words
+        case RunStatus.RAN if checked.are_tests_repeats and run.is_complete:
+            return None
+        case RunStatus.RAN if has_own_tests or checked.has_gap:
             pass
         case RunStatus.RAN | RunStatus.NOT_ALLOWED | RunStatus.UNAVAILABLE:
             return None
         case RunStatus.NEEDS_LIBRARY:
-            return phrase("summary.needs-library", language, subject=run.subject)
+            needs = phrase("summary.needs-library", language, subject=run.subject)
+            return _passes(run, language) + between + needs if has_own_tests and run.tests_total else needs
     return str(run.words)
+
+
+def _passes(run: RunSummary, language: Language) -> str:
+    return str(say(Note("status.tests", {"passed": run.tests_passed, "total": run.tests_total}), language))
 
 
 def _reading_order(finding: Finding) -> tuple[int, int]:

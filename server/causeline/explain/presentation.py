@@ -1,10 +1,13 @@
 """What the terminal and the editor say of a finding in the same way."""
 
-import os
-from pathlib import Path
+from collections.abc import Callable
 
-from causeline.core import Document, Finding, Label, Language, Place, Span
+from causeline.core import Document, Finding, Label, Language, Place, Span, TestResult
 from causeline.explain.catalogue import phrase
+from causeline.explain.places import path_beside
+
+MoreFields = Callable[[Place], dict[str, object]]
+"""Gives a front end's own fields for a place in another file."""
 
 
 def kind_title(finding: Finding, language: Language) -> str:
@@ -17,24 +20,34 @@ def cause_role(finding: Finding) -> str:
     return "guess" if finding.is_cause_a_guess else "cause"
 
 
-def finding_json(finding: Finding, document: Document) -> dict[str, object]:
+def finding_json(finding: Finding, document: Document, more: MoreFields | None = None) -> dict[str, object]:
+    def place(span: Span) -> dict[str, object]:
+        return place_json(span, document, more)
+
     return {
         "label": finding.label.value,
         "rule": finding.rule,
         "certainty": finding.certainty.value,
         "message": finding.message,
-        "cause": place_json(finding.cause, document),
-        "effect": place_json(finding.effect, document),
-        "calls": [place_json(call, document) for call in finding.calls],
-        "steps": [
-            {"place": place_json(step.place, document), "text": str(step.words)} for step in finding.steps
-        ],
+        "cause": place(finding.cause),
+        "effect": place(finding.effect),
+        "calls": list(map(place, finding.calls)),
+        "steps": [{"place": place(step.place), "text": str(step.words)} for step in finding.steps],
         "exception": finding.exception,
         "instructor_hint": "\n".join(finding.explanation.hint) or None,
     }
 
 
-def place_json(span: Span, document: Document) -> dict[str, object]:
+def result_json(test: TestResult, document: Document, more: MoreFields | None = None) -> dict[str, object]:
+    return {
+        "name": test.name,
+        "verdict": test.verdict.value,
+        "place": test.place and place_json(test.place, document, more),
+        "details": list(map(str, test.details)),
+    }
+
+
+def place_json(span: Span, document: Document, more: MoreFields | None = None) -> dict[str, object]:
     """Return a place for JSON output, where columns count from 1, as in an editor's status bar."""
     inside = span.inside
     cell, span = document.locate(span)
@@ -44,19 +57,12 @@ def place_json(span: Span, document: Document) -> dict[str, object]:
         "column": span.column + 1,
         "end_line": span.end_line,
         "end_column": span.end_column + 1,
-        **({"inside": _inside_json(inside, document)} if inside else {}),
+        **({"inside": _inside_json(inside, document) | (more(inside) if more else {})} if inside else {}),
     }
 
 
 def _inside_json(place: Place, checked: Document) -> dict[str, object]:
     return {"path": str(path_beside(place.document, checked)), **place_json(place.span, place.document)}
-
-
-def path_beside(other: Document, checked: Document) -> Path:
-    """Return the path of another file of the project, written as the checked file's own is."""
-    assert other.path and checked.path
-    steps = os.path.relpath(other.path, os.path.realpath(checked.path.parent))
-    return Path(os.path.normpath(checked.path.parent / steps))
 
 
 def _name_of_error(finding: Finding) -> str:
