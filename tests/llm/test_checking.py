@@ -46,6 +46,36 @@ def test_nothing_is_claimed_of_a_program_that_passes_its_tests():
     assert kept("print(int(input()) + 1)\n", claim("LogicError", 1, 1)) == []
 
 
+def test_the_students_own_passing_tests_refute_nothing():
+    document = Document("def double(n):\n    return n + 2\n\n\ndef test_two():\n    assert double(2) == 4\n")
+    found = diagnose(document, Settings(stages=STAGES))
+
+    assert found.run.tests_passed == found.run.tests_total == 1
+    assert check(Reply(errors=[claim("LogicError", 2, 2)]), document, found, Depth.EXPLAIN)
+
+
+def test_another_file_is_neither_sent_nor_named(tmp_path):
+    (tmp_path / "sums.py").write_text("def double(n):\n    return n + 2\n")
+    tests = "from sums import double\n# a private note\ndef test_five():\n    assert double(5) == 10\n"
+    (tmp_path / "test_li ming.py").write_text(tests)
+    document = Document((tmp_path / "sums.py").read_text(), tmp_path / "sums.py")
+    found = diagnose(document, Settings(stages=STAGES, trial_seconds=0))
+    sent = question_about(document, found, Voice("en", Depth.EXPLAIN)).material
+
+    assert "effect in another file, not shown, to which line 2 leads" in sent
+    assert "4 of <other file> checks `double(5)`" in sent
+    assert not any(text in sent for text in ("private", "ming", "sums", ".py"))
+
+
+def test_another_files_syntax_error_is_not_believed_of_this_ones_lines(tmp_path):
+    (tmp_path / "broken.py").write_text("def f(\n")
+    document = Document("import broken\nprint(1)\n", tmp_path / "a.py")
+    found = diagnose(document, Settings(stages=STAGES))
+    claims = [claim("SyntaxError", line, line) for line in (1, 2)]
+
+    assert [each.effect.line for each in check(Reply(errors=claims), document, found, Depth.EXPLAIN)] == [1]
+
+
 @pytest.mark.parametrize(
     "solution",
     [

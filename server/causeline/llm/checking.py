@@ -65,9 +65,13 @@ def _code_at(line: int | None, document: Document) -> Span | None:
 
 
 def _is_refuted(label: Label, line: int, diagnosis: Diagnosis) -> bool:
-    if (run := diagnosis.run) and run.tests_passed == run.tests_total > 0:
+    # The student's own tests prove nothing, as they may leave out anything.
+    if (run := diagnosis.run) and run.assignment is not None and run.tests_passed == run.tests_total > 0:
         return True
-    if label.is_compile_error and Stage.SYNTAX in diagnosis.stages and not diagnosis.label.is_compile_error:
+    # Another file's syntax error shows here only at its import.
+    rejected = (each.effect for each in diagnosis.findings if each.label.is_compile_error)
+    compiles = not any(not effect.inside or effect.line == line for effect in rejected)
+    if label.is_compile_error and Stage.SYNTAX in diagnosis.stages and compiles:
         return True
     proved = {
         finding.label

@@ -9,11 +9,13 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from causeline.config.endpoint import LlmError
-from causeline.core import Depth, Diagnosis, Document, Label, Language
+from causeline.core import Depth, Diagnosis, Document, Label, Language, Span
+from causeline.explain.places import spans_of
 from causeline.explain.voice import Voice
 
 _MOST_CHARACTERS = 40_000
 _ABSOLUTE_PATH = re.compile(r"""(?<![\w)\]./])(?:[A-Za-z]:[\\/]|\\\\|/(?=[\w.-]+/))[^'"`\n]*""")
+_PYTHON_FILE = re.compile(r"(?<![\w./-])[\w./-]+\.py(?![A-Za-z0-9_])")
 _LANGUAGES = {Language.ENGLISH: "English", Language.SIMPLIFIED_CHINESE: "Simplified Chinese"}
 _DEPTHS = {
     Depth.NUDGE: "Leave the explanation empty.",
@@ -49,11 +51,11 @@ def question_about(
     """Return the question about a program, with the diagnosis as evidence if given. Raises LlmError."""
     if len(document.source) > _MOST_CHARACTERS:
         raise LlmError("too-long", most=_MOST_CHARACTERS)
-    evidence = "\n".join(_evidence(diagnosis)) if diagnosis else ""
+    evidence = _without_names("\n".join(_evidence(diagnosis)), document, diagnosis) if diagnosis else ""
     sections = {
         "Task": statement.strip(),
         "Program": "\n".join(f"{number} | {line}" for number, line in enumerate(document.lines, 1)),
-        "Evidence": _ABSOLUTE_PATH.sub("<path>", _without_own_name(evidence, document)),
+        "Evidence": evidence,
     }
     material = "\n\n".join(f"## {title}\n{text}" for title, text in sections.items() if text)
     instructions = _INSTRUCTIONS.format(
@@ -75,16 +77,30 @@ def _evidence(diagnosis: Diagnosis) -> Iterator[str]:
     for finding in diagnosis.findings[:MOST_CLAIMS]:
         cause = "guessed cause" if finding.is_cause_a_guess else "cause"
         yield (
-            f"- {finding.certainty} {finding.label}, {cause} line {finding.cause.line}, "
-            f"effect line {finding.effect.line}. {finding.exception or ''}\n{finding.message}"
+            f"- {finding.certainty} {finding.label}, {cause} {_line(finding.cause)}, "
+            f"effect {_line(finding.effect)}. {finding.exception or ''}\n{finding.message}"
         )
     if not diagnosis.findings:
         yield "The local checks found nothing."
 
 
-def _without_own_name(text: str, document: Document) -> str:
-    path = document.path
-    return text.replace(path.name, "<file>") if path and path.suffix else text
+def _line(span: Span) -> str:
+    return (
+        f"in another file, not shown, to which line {span.line} leads" if span.inside else f"line {span.line}"
+    )
+
+
+def _without_names(text: str, document: Document, diagnosis: Diagnosis) -> str:
+    """Hide absolute paths and the names of the student's files, but keep the checked one apart."""
+    spans = (span for finding in diagnosis.findings for span in spans_of(finding))
+    others = {each.inside.document.path.name for each in spans if each.inside and each.inside.document.path}
+    own = document.path.name if document.path and document.path.suffix else None
+    text = _ABSOLUTE_PATH.sub("<path>", text)
+    # The pattern would see only the last word of a name such as `Ann Lee.py`.
+    for name in filter(None, (own, *sorted(others, key=len, reverse=True))):
+        if not _PYTHON_FILE.fullmatch(name):
+            text = text.replace(name, "<file>" if name == own else "<other file>")
+    return _PYTHON_FILE.sub(lambda match: "<file>" if match[0] == own else "<other file>", text)
 
 
 def _without_folders(text: str, document: Document) -> str:
