@@ -108,8 +108,8 @@ async def test_a_changed_course_file_or_neighbour_is_followed(workspace):
         save(client, course.as_uri())
         assert await passed() == 1
 
-        [registration] = client.registrations
-        assert registration.register_options == {"watchers": [{"globPattern": "**/causeline.toml"}]}
+        watched = [each.register_options["watchers"] for each in client.registrations]
+        assert watched == [[{"globPattern": "**/causeline.toml"}], [{"globPattern": "**/*"}]]
         change = types.FileEvent(course.as_uri(), types.FileChangeType.Changed)
         for content in ("version =", COURSE.format(60), "version ="):
             course.write_text(content)

@@ -25,7 +25,8 @@ class Editor:
     def __init__(self):
         self.views, self.notices, self.calls = asyncio.Queue(), [], []
         self.pause_over, self.go_on, self.stuck = asyncio.Event(), threading.Event(), threading.Event()
-        self.version = 0
+        self.is_in_long_pause, self.long_pause_over = asyncio.Event(), asyncio.Event()
+        self.version, self.contexts = 0, []
         self.settings, self.warmed = Settings(), []
         self.scheduler = Scheduler(
             self.analyse,
@@ -34,11 +35,17 @@ class Editor:
             self.views.put_nowait,
             self.notices.append,
             self.pause_over.wait,
+            self.long_pause,
         )
+
+    async def long_pause(self):
+        self.is_in_long_pause.set()
+        await self.long_pause_over.wait()
 
     def analyse(self, context, cancel):
         document, settings = context.document, context.settings
         self.calls.append((settings, cancel))
+        self.contexts.append(context)
         text = document.text
         if "crash" in text:
             raise RuntimeError("inner detail")
@@ -163,7 +170,7 @@ async def test_a_slow_run_holds_back_no_answer_for_another_file(editor):
 )
 async def test_libraries_run_on_request_and_are_warmed_before(editor, level, levels, warmed):
     editor.settings, scheduler = Settings(run=level), editor.scheduler
-    edit, repeat = lambda: editor.edit("library"), lambda: scheduler.repeat_where(lambda document: True)
+    edit, repeat = lambda: editor.edit("library"), lambda: scheduler.follow_disk([Path("causeline.toml")])
     for step in (edit, lambda: scheduler.saved(URI), repeat, edit, repeat, lambda: scheduler.run(URI)):
         step()
         await scheduler.final_view(URI)
@@ -276,3 +283,81 @@ async def test_a_file_that_gets_no_answer_is_cleared_with_a_reason(editor, text,
     assert reason in editor.notices[0]
     assert "inner detail" not in editor.notices[0]
     assert await editor.type("name") == [1]
+
+
+class Importer:
+    """A second open file, which imports the edited one."""
+
+    def __init__(self, editor):
+        self._editor = editor
+
+    @property
+    def texts_seen(self):
+        return [
+            each.unsaved[Path("a.py").resolve()]
+            for each in self._editor.contexts
+            if each.document.text == "import a"
+        ]
+
+    async def rest(self):
+        """Wait until the edited file is analysed, and all that this sets off has begun."""
+        await self._editor.scheduler.final_view(URI)
+        for _ in range(20):
+            await asyncio.sleep(0)
+
+    async def answered(self):
+        while (await asyncio.wait_for(self._editor.views.get(), PATIENCE)).uri == URI:
+            pass
+
+
+@pytest.fixture
+async def importer(editor):
+    editor.edit("ok")
+    editor.scheduler.update("file:///b.py", 1, Document("import a", Path("b.py")))
+    await editor.scheduler.final_view("file:///b.py")
+    await Importer(editor).answered()
+    return Importer(editor)
+
+
+async def test_a_file_that_depends_on_the_edited_one_waits_for_the_pause(editor, importer):
+    for text in ("ok 1", "ok 12"):
+        editor.edit(text)
+        await importer.rest()
+    editor.pause_over.set()
+    await importer.answered()
+
+    assert importer.texts_seen == ["ok", "ok 12"]
+
+
+@pytest.mark.parametrize("text", ["syntax", "name"])
+async def test_a_half_typed_line_reaches_other_files_only_after_a_long_pause(editor, importer, text):
+    editor.pause_over.set()
+    editor.edit(text)
+    editor.scheduler.follow_disk([Path("a.py")])  # The editor saves on a timer.
+    await asyncio.wait_for(editor.is_in_long_pause.wait(), PATIENCE)
+    await importer.rest()
+    assert importer.texts_seen == ["ok"]
+
+    editor.long_pause_over.set()
+    await importer.answered()
+    assert importer.texts_seen == ["ok", text]
+
+
+async def test_a_request_waits_for_no_pause(editor, importer):
+    editor.edit("syntax")
+    await editor.scheduler.final_view("file:///b.py")
+
+    assert importer.texts_seen == ["ok", "syntax"]
+
+
+async def test_libraries_of_a_dependent_file_run_on_saving_but_not_on_typing(editor, importer):
+    async def level():
+        await editor.scheduler.final_view("file:///b.py")
+        return [each.settings.run for each in editor.contexts if each.document.text == "import a"][-1]
+
+    editor.settings = Settings(run="always")
+    editor.edit("ok 1")
+    editor.scheduler.saved(URI)
+    assert await level() == "always"
+    editor.edit("ok 2")
+    assert await level() == "safe"

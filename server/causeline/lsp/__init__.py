@@ -43,14 +43,20 @@ def _initialize(server: Server, params: types.InitializeParams) -> None:
 
 
 def _initialized(server: Server, _: types.InitializedParams) -> None:
-    """Ask the editor to watch the course files, as it reports the saving of Python files only."""
+    """Ask the editor to watch the files on disk, as it reports the saving of open Python files only."""
     offer_completion(server)
     workspace = server.client_capabilities.workspace
     watching = workspace.did_change_watched_files if workspace else None
     if watching and watching.dynamic_registration:
-        options = {"watchers": [{"globPattern": f"**/{COURSE_FILE}"}]}
-        registration = types.Registration("course-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
-        server.client_register_capability(types.RegistrationParams([registration]))
+        # A program's data can have any name.
+        patterns = {"course-files": f"**/{COURSE_FILE}", "project-files": "**/*"}
+        registrations = [
+            types.Registration(
+                name, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, {"watchers": [{"globPattern": glob}]}
+            )
+            for name, glob in patterns.items()
+        ]
+        server.client_register_capability(types.RegistrationParams(registrations))
 
 
 def _shutdown(server: Server, _: None) -> None:

@@ -1,18 +1,37 @@
 """Our extension to the protocol: the label of a whole file, its findings, and how its run went."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
 
-from causeline import Diagnosis, Drawing, Finding, RunSummary, Words
-from causeline.explain.presentation import cause_role, finding_json
+from causeline import Diagnosis, Document, Drawing, Finding, Place, RunSummary, Words
+from causeline.explain.places import file_name
+from causeline.explain.presentation import MoreFields, cause_role, finding_json, result_json
 from causeline.lsp.scheduler import View
+from causeline.lsp.visitors import Visitor
 
 CLASSIFICATION = "causeline/classification"
 CLASSIFY = "causeline/classify"
 
 
-def classification(view: View, diagnosis: Diagnosis, has_next_hint: bool = False) -> dict[str, object]:
+def classification(
+    view: View,
+    diagnosis: Diagnosis,
+    uri_of: Callable[[Document, Place], str],
+    has_next_hint: bool = False,
+    visitors: Iterable[Visitor] = (),
+) -> dict[str, object]:
+    def more(place: Place) -> dict[str, object]:
+        return {
+            "uri": uri_of(view.document, place),
+            "name": file_name(place.document, view.document),
+            "code": place.document.lines[place.span.line - 1],
+        }
+
+    def finding(found: Finding) -> dict[str, object]:
+        return finding_json(found, view.document, more) | {"explanation": _explanation(found)}
+
     cells = [{"cell": n, "uri": file.uri, "version": file.version} for n, file in view.cell_files.items()]
     return {
         "uri": view.uri,
@@ -22,11 +41,13 @@ def classification(view: View, diagnosis: Diagnosis, has_next_hint: bool = False
         "category": diagnosis.label.category.value,
         "probability": diagnosis.probability,
         "probabilities": {label.value: share for label, share in diagnosis.probabilities.items()},
-        "findings": [
-            finding_json(each, view.document) | {"explanation": _explanation(each)}
-            for each in diagnosis.findings
+        "findings": list(map(finding, diagnosis.findings)),
+        "foundElsewhere": [
+            finding(each.finding)
+            | {"origin": {"uri": each.origin_uri, "name": file_name(each.origin, view.document)}}
+            for each in visitors
         ],
-        "run": _run(diagnosis.run) if diagnosis.run else None,
+        "run": _run(diagnosis.run, view.document, more) if diagnosis.run else None,
         "hasNextHint": has_next_hint,
     }
 
@@ -48,7 +69,7 @@ def pieces_json(words: Words) -> list[dict[str, object]]:
     return [{"text": piece.text, "isCode": piece.is_code} for piece in words.pieces]
 
 
-def _run(run: RunSummary) -> dict[str, object]:
+def _run(run: RunSummary, document: Document, more: MoreFields) -> dict[str, object]:
     return {
         "status": run.status.value,
         "message": str(run.words),
@@ -58,6 +79,10 @@ def _run(run: RunSummary) -> dict[str, object]:
         "testsTotal": run.tests_total,
         "complete": run.is_complete,
         "drawing": _drawing(run.drawing) if run.drawing else None,
+        "tests": [
+            result_json(test, document, more) | {"explanation": list(map(pieces_json, test.details))}
+            for test in run.tests
+        ],
     }
 
 

@@ -1,42 +1,73 @@
-"""Findings as squiggles: one at each effect, and a quieter one at a cause on another line."""
+"""Findings as squiggles: one at each effect, and a quieter one at a cause on another line.
+
+An effect in another file is marked on the line that leads there. That file shows it as a visitor.
+"""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from lsprotocol import types
 
 from causeline.core import Certainty, Document, Finding, Label, Language, Line, Span
 from causeline.explain.catalogue import load_catalogue, phrase
+from causeline.explain.places import file_line, line_name, real_place
 from causeline.explain.presentation import cause_role
 from causeline.lsp.positions import Positions
 
 
 def diagnostics(
-    findings: Sequence[Finding], uri: str, positions: Positions, language: Language
+    findings: Sequence[Finding],
+    uri: str,
+    positions: Positions,
+    language: Language,
+    visitors: Sequence[Finding] = (),
 ) -> list[types.Diagnostic]:
-    """The effects come first, in the findings' order."""
-    elsewhere = [finding for finding in findings if finding.cause.line != finding.effect.line]
-    return [
+    """The effects come first, in the findings' order. `visitors` were found by checking other files."""
+    marks = [
+        *((each, role, span) for each in findings for role, span in marked_places(each).items()),
         *(
-            at_effect(finding, uri, positions, language)
-            for finding in findings
-            if positions.holds(finding.effect)
-        ),
-        *(
-            _at_cause(finding, uri, positions, language)
-            for finding in elsewhere
-            if positions.holds(finding.cause)
+            (each, role, span)
+            for each in visitors
+            for role, span in marked_places(each, is_own=False).items()
         ),
     ]
+    return [
+        (at_effect if role == "effect" else _at_cause)(finding, uri, positions, language)
+        for finding, role, span in sorted(marks, key=lambda mark: mark[1] != "effect")
+        if positions.holds(span)
+    ]
+
+
+def marked_places(finding: Finding, *, is_own: bool = True) -> dict[str, Span]:
+    """Return the places of a finding that get a mark in its file, by their roles."""
+    places = {"effect": finding.effect} if is_own or not finding.effect.inside else {}
+    if not finding.cause.inside and not (places and finding.cause.line == finding.effect.line):
+        places["cause"] = finding.cause
+    return places
 
 
 def at_effect(finding: Finding, uri: str, positions: Positions, language: Language) -> types.Diagnostic:
-    cause = [(finding.cause, phrase(f"related.{cause_role(finding)}", language))]
+    document, marked = positions.document, replace(finding.effect, inside=None)
+    ends = [
+        (finding.cause, phrase(f"related.{cause_role(finding)}", language)),
+        (finding.effect, phrase("related.effect", language)),
+    ]
+    cause, effect = (real_place(span, document) for span, _ in ends)
+    # Where the cause is the marked line itself, the link worth following is the one to the other file.
+    if finding.effect.inside and file_line(finding.cause, document) == file_line(marked, document):
+        ends.reverse()
     calls = [
         (call, phrase("related.call", language))
         for call in finding.calls
-        if call != finding.cause and call.line != finding.effect.line
+        if real_place(call, document) != cause
+        and file_line(call, document)
+        not in (file_line(finding.effect, document), file_line(marked, document))
     ]
-    related = [(span, text) for span, text in (*cause, *_steps(finding), *calls) if span != finding.effect]
+    related = [
+        (span, text)
+        for span, text in (*ends[cause == effect :], *_steps(finding), *calls)
+        if span.inside or span != marked
+    ]
     return types.Diagnostic(
         range=positions.range(finding.effect),
         message=finding.message,
@@ -51,6 +82,10 @@ def at_effect(finding: Finding, uri: str, positions: Positions, language: Langua
 def cause_title(finding: Finding, document: Document, language: Language) -> str:
     """Return the sentence that says which line the cause breaks."""
     key = "guess" if cause_role(finding) == "guess" else finding.certainty
+    if place := finding.effect.inside:
+        return phrase(
+            f"causes.{key}", language, label=finding.label, line=line_name(place, document, language)
+        )
     catalogue, line = load_catalogue(language), finding.effect.line
     template, with_cells = (
         catalogue.terms[f"interface.causes.{key}"],
@@ -84,9 +119,11 @@ def _steps(finding: Finding) -> list[tuple[Span, str]]:
 def _links(
     related: Iterable[tuple[Span, str]], uri: str, positions: Positions
 ) -> list[types.DiagnosticRelatedInformation] | None:
+    # Spans that lead to different places in other files can be equal.
+    distinct = {(real_place(span, positions.document), text): (span, text) for span, text in related}
     return [
         types.DiagnosticRelatedInformation(positions.location(span, uri), text)
-        for span, text in dict.fromkeys(related)
+        for span, text in distinct.values()
     ] or None
 
 

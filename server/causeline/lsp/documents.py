@@ -1,9 +1,11 @@
 """Following the files and notebooks that the editor opens, changes, saves and closes."""
 
+import os
+
 from lsprotocol import types
 
 from causeline import Document
-from causeline.lsp.folders import is_course_file, may_depend_on, path_of
+from causeline.lsp.folders import is_course_file, path_of
 from causeline.lsp.notebooks import CELL_SCHEME, Notebook
 from causeline.lsp.server import Server
 from causeline.lsp.sync import changed
@@ -22,14 +24,18 @@ def follow_documents(server: Server) -> None:
 
 
 def _did_change_watched_files(server: Server, params: types.DidChangeWatchedFilesParams) -> None:
-    _follow_changes(server, [change.uri for change in params.changes])
+    _follow_changes(server, [change.uri for change in params.changes if not _is_only_its_content(change)])
+
+
+def _is_only_its_content(change: types.FileEvent) -> bool:
+    """Whether a folder is reported just because a file in it changed, which is reported too."""
+    return change.type == types.FileChangeType.Changed and os.path.isdir(path_of(change.uri) or "")  # noqa: PTH112
 
 
 def _follow_changes(server: Server, uris: list[str]) -> None:
     for uri in uris:
         server.course_files.follow_disk(uri)
-    paths = list(filter(None, map(path_of, uris)))
-    server.scheduler.repeat_where(lambda document: any(may_depend_on(document, path) for path in paths))
+    server.scheduler.follow_disk(list(filter(None, map(path_of, uris))))
 
 
 def _did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
@@ -62,16 +68,14 @@ def _will_save(server: Server, params: types.WillSaveTextDocumentParams) -> None
 
 
 def _did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
-    server.scheduler.saved(params.text_document.uri)
     _follow_changes(server, [params.text_document.uri])
+    server.scheduler.saved(params.text_document.uri)
     server.second_opinions.saved(params.text_document.uri)
 
 
 def _did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
-    view = server.scheduler.view(params.text_document.uri)
     server.second_opinions.forget(params.text_document.uri)
-    server.scheduler.close(params.text_document.uri)
-    server.clear([view.uri if view else params.text_document.uri])
+    server.close(params.text_document.uri)
     server.course_files.close(params.text_document.uri)
 
 
@@ -95,7 +99,8 @@ def _update_notebook(server: Server, notebook: Notebook) -> None:
         kept = {file.uri for file in files.values()}
         server.clear(file.uri for file in old.cell_files.values() if file.uri not in kept)
     if not files:
-        server.scheduler.close(notebook.uri)
+        if old:
+            server.close(notebook.uri)
         return
     server.scheduler.update(notebook.uri, notebook.version, document, files)
     if not old:
@@ -104,9 +109,7 @@ def _update_notebook(server: Server, notebook: Notebook) -> None:
 
 def _did_close_notebook(server: Server, params: types.DidCloseNotebookDocumentParams) -> None:
     uri = params.notebook_document.uri
-    # The editor's own list of the cells may be empty by now.
-    if view := server.scheduler.view(uri):
-        server.clear(file.uri for file in view.cell_files.values())
     server.second_opinions.forget(uri)
-    server.scheduler.close(uri)
+    if server.scheduler.view(uri):
+        server.close(uri)
     server.notebooks.close(uri)

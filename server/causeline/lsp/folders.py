@@ -8,11 +8,11 @@ from urllib.parse import unquote
 
 from pygls.uris import to_fs_path
 
-from causeline import Document
 from causeline.config.course import COURSE_FILE
+from causeline.core import Document, DocumentError
+from causeline.source.reading import read_document
 
 _DRIVE = re.compile(r"^[\w+.-]+:/+[A-Za-z]:")
-_AFTER_IMPORT = re.compile(r"\b(?:from|import)\b(.*)")
 
 
 def uri_key(uri: str) -> str:
@@ -26,6 +26,13 @@ def path_of(uri: str) -> Path | None:
     return Path(os.path.normpath(path)) if path else None
 
 
+def saved_document(path: Path) -> Document | None:
+    try:
+        return read_document(path)
+    except DocumentError:
+        return None
+
+
 def folder_holding(path: Path | None, folders: Iterable[Path]) -> Path | None:
     """Return the innermost of the folders that the file lies in."""
     holders = [folder for folder in folders if path and folder in path.parents]
@@ -34,20 +41,3 @@ def folder_holding(path: Path | None, folders: Iterable[Path]) -> Path | None:
 
 def is_course_file(path: Path | None) -> bool:
     return path is not None and path.name == COURSE_FILE
-
-
-def may_depend_on(document: Document, changed: Path) -> bool:
-    """Whether a change to another file may change this one's diagnosis."""
-    if not document.path or document.path == changed:
-        return False
-    if is_course_file(changed):
-        return changed.parent in document.path.parents
-    if changed.name in document.text:
-        return True
-    folder = document.path.parent
-    if changed.suffix != ".py" or folder not in changed.parents:
-        return False
-    # Any neighbour will do, since it may import the changed one in turn.
-    names = set(re.findall(r"\w+", " ".join(_AFTER_IMPORT.findall(document.text))))
-    neighbours = (folder / f"{name}{suffix}" for name in names for suffix in (".py", ""))
-    return changed.stem in names or any(map(os.path.exists, neighbours))

@@ -1,15 +1,17 @@
 """The explanation shown over a finding's effect, and over its cause."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from string import punctuation
+from urllib.parse import quote
 
 from lsprotocol import types
 
-from causeline import Document, Finding, Language, Span, Words
+from causeline.core import Finding, Language, Piece, Span, Words
 from causeline.explain.catalogue import phrase
-from causeline.explain.presentation import kind_title
-from causeline.lsp.diagnostics import cause_title
+from causeline.explain.places import file_line, line_name
+from causeline.explain.presentation import cause_role, kind_title
+from causeline.lsp.diagnostics import cause_title, marked_places
 from causeline.lsp.positions import Positions
 
 
@@ -26,14 +28,20 @@ def hover(
     positions: Positions,
     kind: types.MarkupKind,
     language: Language,
+    visitors: Iterable[Finding] = (),
 ) -> types.Hover | None:
     place = positions.place(position)
-    hits = [(finding, span) for finding in findings if (span := _span_at(finding, place))]
+    hits = [
+        (finding, *hit)
+        for group, is_own in ((findings, True), (visitors, False))
+        for finding in group
+        if (hit := _mark_at(finding, place, is_own))
+    ]
     if not hits:
         return None
     is_markdown = kind is types.MarkupKind.Markdown
-    sections = [_section(finding, span, positions.document, is_markdown, language) for finding, span in hits]
-    return types.Hover(in_sections(sections, kind), positions.range(hits[0][1]))
+    sections = [_section(finding, role, positions, is_markdown, language) for finding, role, _ in hits]
+    return types.Hover(in_sections(sections, kind), positions.range(hits[0][2]))
 
 
 def in_sections(sections: Iterable[str], kind: types.MarkupKind) -> types.MarkupContent:
@@ -41,15 +49,18 @@ def in_sections(sections: Iterable[str], kind: types.MarkupKind) -> types.Markup
     return types.MarkupContent(kind, between.join(sections))
 
 
-def _span_at(finding: Finding, place: tuple[int, int]) -> Span | None:
+def _mark_at(finding: Finding, place: tuple[int, int], is_own: bool) -> tuple[str, Span] | None:
+    marks = list(marked_places(finding, is_own=is_own).items())
+    if not finding.cause.inside:  # On the effect's line, the cause has a hover but no mark of its own.
+        marks.append(("effect", finding.cause))
     # The end counts too: a cursor rests there after typing, and some spans are empty.
-    for span in (finding.effect, finding.cause):
+    for role, span in marks:
         if (span.line, span.column) <= place <= (span.end_line, span.end_column):
-            return span
+            return role, span
     return None
 
 
-def _section(finding: Finding, span: Span, document: Document, is_markdown: bool, language: Language) -> str:
+def _section(finding: Finding, role: str, positions: Positions, is_markdown: bool, language: Language) -> str:
     def spell(words: Words) -> str:
         return words.markdown() if is_markdown else str(words)
 
@@ -57,7 +68,7 @@ def _section(finding: Finding, span: Span, document: Document, is_markdown: bool
         return f"**{text}**" if is_markdown else text
 
     explanation = finding.explanation
-    is_effect = span.line == finding.effect.line
+    is_effect, document = role == "effect", positions.document
     title = kind_title(finding, language) if is_effect else cause_title(finding, document, language)
     paragraphs = [
         phrase("hover.title", language, title=title) + bold(spell(explanation.headline)),
@@ -71,7 +82,21 @@ def _section(finding: Finding, span: Span, document: Document, is_markdown: bool
         lines = map(_plain_line, explanation.hint) if is_markdown else explanation.hint
         title = bold(phrase("instructor.hint-title", language))
         paragraphs.append(("  \n" if is_markdown else "\n").join([title, *lines]))
+    if is_markdown and (links := list(_links(finding, positions, language))):
+        paragraphs.insert(1, "  \n".join(links))
     return "\n\n".join(paragraphs)
+
+
+def _links(finding: Finding, positions: Positions, language: Language) -> Iterator[str]:
+    """Yield a Markdown link to the cause and to the effect, where they are in other files."""
+    document, ends = positions.document, {cause_role(finding): finding.cause, "effect": finding.effect}
+    for role, span in {file_line(span, document): (role, span) for role, span in ends.items()}.values():
+        if (place := span.inside) and positions.uri_of:
+            name = Piece(line_name(place, document, language)).markdown()
+            # A cell's uri has a fragment of its own.
+            fragment = "" if place.document.cells else f"#L{place.span.line}"
+            address = quote(positions.uri_of(place), safe="%/:#") + fragment
+            yield phrase(f"hover.{role}", language, place=f"[{name}]({address})")
 
 
 def _plain_line(line: str) -> str:

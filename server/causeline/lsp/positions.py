@@ -1,11 +1,11 @@
 """Between our spans, which count code points, and the editor's positions, which count units of its choice."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from lsprotocol import types
 
-from causeline import Cell, Document, Span
+from causeline import Cell, Document, Place, Span
 
 # For each position encoding: a codec without a byte order mark, and the bytes in one unit.
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -13,12 +13,16 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 @dataclass(frozen=True)
 class Positions:
-    """Converts places in a plain file, or in one `cell` of a notebook. `cell_uris` are by cell number."""
+    """Converts places in a plain file, or in one `cell` of a notebook. `cell_uris` are by cell number.
+
+    `uri_of` gives the uri of a place in another file, or that of its cell.
+    """
 
     document: Document
     encoding: str
     cell: Cell | None = None
     cell_uris: Mapping[int, str] = field(default_factory=dict)
+    uri_of: Callable[[Place], str] | None = None
 
     def holds(self, span: Span) -> bool:
         return self.document.cell_at(span.line) == self.cell
@@ -32,7 +36,11 @@ class Positions:
         )
 
     def location(self, span: Span, uri: str) -> types.Location:
-        """Return a span's location: in its cell, or else in the plain file `uri`."""
+        """Return a span's location: in the other file that it leads to, its cell, or else the file `uri`."""
+        if (place := span.inside) and self.uri_of:
+            return types.Location(
+                self.uri_of(place), Positions(place.document, self.encoding).range(place.span)
+            )
         cell = self.document.cell_at(span.line)
         return types.Location(self.cell_uris[cell.number] if cell else uri, self.range(span))
 

@@ -54,7 +54,8 @@ def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
     if not view or not (positions := server.positions(view, params.text_document.uri)):
         return None
     kind = hover_format(server.client_capabilities)
-    own = hover(view.findings, params.position, positions, kind, view.language)
+    visitors = [each.finding for each in server.visitors.at(view.path, view)]
+    own = hover(view.findings, params.position, positions, kind, view.language, visitors)
     suggestions = server.second_opinions.suggestions(view)
     return with_suggestions(own, suggestions, params.position, positions, kind, view.language)
 
@@ -120,7 +121,7 @@ async def _try_input(server: Server, *arguments: object) -> dict[str, object] | 
                 "isOutputCut": tried.is_output_cut,
                 "finished": tried.has_finished,
             }
-            return classification(view, tried.diagnosis) | extra
+            return classification(view, tried.diagnosis, server.uri_of) | extra
     raise JsonRpcInvalidParams(
         f"{INPUT_COMMAND} takes the uri of an open file, the input, and whether libraries may run."
     )
@@ -140,5 +141,7 @@ def _on_a_file(command: str, act: _Act) -> Callable[..., Awaitable[object]]:
 
 
 async def _final_classification(server: Server, uri: str) -> dict[str, object] | None:
-    view = await server.scheduler.final_view(uri)
-    return server.classify(view) if view else None
+    if not (view := await server.scheduler.final_view(uri)):
+        return None
+    server.show_in_other_files(view)
+    return server.classify(view)

@@ -4,12 +4,16 @@ Only the steps of an analysis run in threads. All else happens on the event loop
 task of the version before it, so nothing can be shown for a text that has since changed.
 
 The latest conclusion of each file is kept without words, so another depth or language needs no analysis.
+
+A change to one file is noted for all the others. Each weighs it once its own analysis has shown which files
+it uses. After an edit they also wait until the edited file is analysed and the typing has paused, so that
+they neither slow it down nor report a half-typed line.
 """
 
 import asyncio
 import logging
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -31,9 +35,11 @@ from causeline.core import (
     RunStatus,
 )
 from causeline.explain import render
-from causeline.lsp.folders import uri_key
-from causeline.lsp.typing_pause import PAUSE_SECONDS, Typing
+from causeline.lsp.dependencies import Change, Dependencies, Occasion
+from causeline.lsp.folders import is_course_file, saved_document, uri_key
+from causeline.lsp.typing_pause import LONG_PAUSE_SECONDS, PAUSE_SECONDS, Typing
 from causeline.pipeline.context import Context, load_context
+from causeline.source.project.layout import real_path
 from causeline.source.reading import refuse_if_too_large
 
 Analyse = Callable[[Context, Cancel], Iterator[Conclusion]]
@@ -56,7 +62,7 @@ class CellFile:
 class View:
     """What the student is shown of one version of a file.
 
-    `diagnosis` is None while some of it is held back, and when the file could not be analysed.
+    `diagnosis` is None while some of it is held back, and when the analysis `has_failed`.
     `cell_files` are a notebook's Python cells, by number. `depth` is that of the hint which the student asked
     for, for this text alone.
     """
@@ -69,6 +75,13 @@ class View:
     diagnosis: Diagnosis | None = None
     cell_files: Mapping[int, CellFile] = field(default_factory=dict)
     depth: Depth | None = None
+    is_answered: bool = False
+    has_failed: bool = False
+
+    @cached_property
+    def path(self) -> Path | None:
+        """The file's real path, by which a project knows it."""
+        return self.document.path and real_path(self.document.path)
 
     @property
     def language(self) -> Language:
@@ -99,6 +112,25 @@ class _Job:
     cancel: threading.Event = field(default_factory=threading.Event)
     latest: Conclusion | None = None
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
+    changes: dict[tuple[Path, Occasion], Change] = field(default_factory=dict)
+    """What has happened to other files since it began."""
+    gives_way: bool = False
+    """Nobody asked for it, so typing in any file stops it."""
+
+    @property
+    def is_running(self) -> bool:
+        return not self.cancel.is_set() and not self.tasks[0].done()
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it was stopped, or has ended and depends on one of the `changes`. It drops the rest."""
+        if self.cancel.is_set():
+            return True
+        if self.is_running or not self.changes:
+            return False
+        dependencies = Dependencies(self.view.context, self.latest and self.latest.project)
+        self.changes = {key: each for key, each in self.changes.items() if dependencies.is_touched_by(each)}
+        return bool(self.changes)
 
     @property
     def is_held_at_safe(self) -> bool:
@@ -129,9 +161,13 @@ class Scheduler:
         show: Callable[[View], None],
         tell: Callable[[str], None],
         pause: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(PAUSE_SECONDS),
+        long_pause: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(LONG_PAUSE_SECONDS),
+        on_rest: Callable[[View], None] = lambda view: None,
     ) -> None:
         self._analyse, self._warm, self._resolve = analyse, warm, resolve
-        self._show, self._tell, self._pause = show, tell, pause
+        self._show, self._tell, self._pause, self._long_pause = show, tell, pause, long_pause
+        self._on_rest = on_rest
+        self._being_typed: dict[Path, asyncio.Task[None]] = {}
         self._jobs: dict[str, _Job] = {}
         self._told: set[str] = set()
         # Two lanes, so that a first answer never queues behind the slow stages of another analysis.
@@ -146,7 +182,18 @@ class Scheduler:
         if old := self._jobs.get(uri_key(uri)):
             uri, typing = old.view.uri, old.typing.after_edit(old.view.document, document)
         view = View(uri, version, document, self._resolve(document), cell_files=cell_files or {})
-        self._start(_Job(view, typing))
+        self._start(job := _Job(view, typing))
+        if not view.path or document.is_notebook:
+            return
+        if old:
+            self._end_typing(view.path)
+            self._being_typed[view.path] = asyncio.create_task(self._follow_typing(job, typing, view.path))
+            for other in self._jobs.values():
+                if other.gives_way and other.is_running:
+                    other.stop()
+            self._note([Change(view.path, document, Occasion.EDITED)])
+        elif not (saved := saved_document(view.path)) or saved.lines != document.lines:
+            self._note([Change(view.path, document)])
 
     def run(self, uri: str, *, with_libraries: bool = False) -> None:
         """Analyse a file again, at the whole level that its settings allow, or this once at `always`."""
@@ -167,29 +214,44 @@ class Scheduler:
         self, uri: str, work: Callable[[Context, Cancel], _Result], *, with_libraries: bool
     ) -> tuple[View, _Result] | None:
         """Return the result of other work on a file, unshown. None if an edit or a closing ends it."""
+        if (job := self._jobs.get(uri_key(uri))) and job.is_outdated:
+            self._make_up(job)
         if not (job := self._jobs.get(uri_key(uri))):
             return None
+        job.gives_way = False
         asked = replace(job, on_request=True, with_libraries=with_libraries or job.with_libraries)
-        task = self._later_steps.submit(work, asked.context, job.cancel)
+        task = self._later_steps.submit(work, self._with_unsaved(asked.context), job.cancel)
         try:
             return asked.view, await asyncio.wrap_future(task)
         except CancelledError:
             return None
 
     def saved(self, uri: str) -> None:
+        """At level `always`, run a saved file with its libraries, and so the files that depend on it."""
         job = self._jobs.get(uri_key(uri))
         if job and job.view.resolved.settings.run is RunLevel.ALWAYS and not job.view.document.is_notebook:
             self._repeat(job, on_request=True)
+            self._note([Change(job.view.path, occasion=Occasion.SAVED)] if job.view.path else [])
 
-    def repeat_where(self, is_outdated: Callable[[Document], bool]) -> None:
-        """Analyse files again, each at the level that it last had. A notebook is not run again."""
-        for job in list(self._jobs.values()):
-            if is_outdated(job.view.document):
-                self._repeat(job, on_request=job.on_request and not job.view.document.is_notebook)
+    def follow_disk(self, paths: Iterable[Path]) -> None:
+        """Analyse the files that depend on these again, each at the level that it last had."""
+        opened = self._open_files()
+        changes = [Change(path, opened.get(path)) for path in map(real_path, paths)]
+        # A course's new limits can't wait for the end of a run.
+        courses = [each.path.parent for each in changes if is_course_file(each.path)]
+        for job in self._jobs.values():
+            if job.view.path and any(map(job.view.path.is_relative_to, courses)):
+                job.stop()
+        self._note(changes)
 
     def close(self, uri: str) -> None:
         if job := self._jobs.pop(uri_key(uri), None):
             job.stop()
+            if (path := job.view.path) and not job.view.document.is_notebook:
+                self._end_typing(path)
+                saved = saved_document(path)
+                is_unchanged = saved and saved.lines == job.view.document.lines
+                self._note([] if is_unchanged else [Change(path, saved)])
 
     def reconfigure(self) -> None:
         """Resolve each file's settings anew, and analyse it again unless only the wording can differ."""
@@ -206,6 +268,8 @@ class Scheduler:
     def stop(self) -> None:
         while self._jobs:
             self._jobs.popitem()[1].stop()
+        for path in list(self._being_typed):
+            self._end_typing(path)
         for lane in (self._first_steps, self._later_steps):
             lane.shutdown(wait=False, cancel_futures=True)
 
@@ -217,23 +281,77 @@ class Scheduler:
         job = self._jobs.get(uri_key(uri))
         return job.view if job else None
 
+    def is_being_typed(self, view: View) -> bool:
+        """Whether the file's last edit may be half a line. `on_rest` is called when that ends."""
+        return view.path in self._being_typed
+
+    def view_at(self, path: Path) -> View | None:
+        """Return the view of the open file with this real path."""
+        return next((job.view for job in self._jobs.values() if job.view.path == path), None)
+
     async def final_view(self, uri: str) -> View | None:
-        """Return the view once the analysis is complete: after an edit meanwhile, that of the new text."""
+        """Return the view once the analysis is complete: after an edit of any file, that of the new text."""
         while job := self._jobs.get(uri_key(uri)):
+            if job.is_outdated:
+                self._make_up(job)
+                continue
             pending = [task for task in job.tasks if not task.done()]
             if not pending or (job.tasks[0].done() and job.view.diagnosis):
                 return job.view
             await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
         return None
 
+    def _open_files(self) -> dict[Path, Document]:
+        views = (view for view in self.views() if not view.document.is_notebook)
+        return {view.path: view.document for view in views if view.path and not view.has_failed}
+
+    def _with_unsaved(self, context: Context) -> Context:
+        return replace(context, unsaved={path: file.text for path, file in self._open_files().items()})
+
+    def _note(self, changes: list[Change]) -> None:
+        for job in self._jobs.values():
+            job.changes |= {
+                (each.path, each.occasion): each for each in changes if each.path != job.view.path
+            }
+        self._catch_up()
+
+    async def _follow_typing(self, job: _Job, typing: Typing, path: Path) -> None:
+        """Keep an edit from the other files until the student seems done with the line."""
+        await asyncio.gather(self._pause(), asyncio.wait(job.tasks[:1]))
+        view = self.view(job.view.uri)
+        if view and (not view.diagnosis or typing.looks_unfinished(view.findings)):
+            await self._long_pause()
+        del self._being_typed[path]
+        self._on_rest(self.view(job.view.uri) or job.view)
+        self._catch_up()
+
+    def _end_typing(self, path: Path) -> None:
+        if task := self._being_typed.pop(path, None):
+            task.cancel()
+
+    def _catch_up(self) -> None:
+        for job in list(self._jobs.values()):
+            if not any(path in self._being_typed for path, _ in job.changes) and job.is_outdated:
+                self._make_up(job)
+
+    def _make_up(self, job: _Job) -> None:
+        """Analyse an outdated file again. As in the file itself, an edit runs no libraries and a save may."""
+        occasions = [occasion for _, occasion in job.changes]
+        on_request = Occasion.SAVED in occasions or (job.on_request and Occasion.EDITED not in occasions)
+        on_request &= not job.view.document.is_notebook
+        self._repeat(job, on_request=on_request, gives_way=not on_request)
+
     def _resolved_anew(self, view: View) -> View:
         resolved = self._resolve(view.document)
         depth = view.depth if resolved.settings == view.resolved.settings else None
-        return replace(view, resolved=resolved, depth=depth)
+        return replace(view, resolved=resolved, depth=depth, has_failed=False)
 
-    def _repeat(self, old: _Job, *, on_request: bool, with_libraries: bool = False) -> None:
+    def _repeat(
+        self, old: _Job, *, on_request: bool, with_libraries: bool = False, gives_way: bool = False
+    ) -> None:
+        view = self._resolved_anew(old.view)
         self._start(
-            _Job(self._resolved_anew(old.view), old.typing, on_request, with_libraries, latest=old.latest)
+            _Job(view, old.typing, on_request, with_libraries, latest=old.latest, gives_way=gives_way)
         )
 
     def _start(self, job: _Job) -> None:
@@ -241,13 +359,14 @@ class Scheduler:
             old.stop()
         self._jobs[uri_key(job.view.uri)] = job
         job.tasks.append(asyncio.create_task(self._follow_analysis(job)))
+        job.tasks[0].add_done_callback(lambda _: self._catch_up())
         if job.typing.edited:
             job.tasks.append(asyncio.create_task(self._release_after_pause(job)))
 
     async def _follow_analysis(self, job: _Job) -> None:
-        context, earlier, last = job.context, job.latest, None
+        context, earlier, last = self._with_unsaved(job.context), job.latest, None
         try:
-            async for last in self._conclusions(context, job.cancel):
+            async for last in self._conclusions(context, job):
                 # When the text is the same, a first answer would only make the run's findings blink.
                 if not earlier:
                     job.latest = last
@@ -267,8 +386,11 @@ class Scheduler:
             logging.getLogger(__name__).exception("Could not analyse %s", job.view.uri)
             self._give_up(job, "Checking failed, through no fault of yours. The log has the details.")
 
-    async def _conclusions(self, context: Context, cancel: Cancel) -> AsyncIterator[Conclusion]:
-        steps, lane = self._steps(context, cancel), self._first_steps
+    async def _conclusions(self, context: Context, job: _Job) -> AsyncIterator[Conclusion]:
+        steps, lane = (
+            self._steps(context, job.cancel),
+            self._later_steps if job.gives_way else self._first_steps,
+        )
         while conclusion := await asyncio.wrap_future(lane.submit(lambda: next(steps, None))):
             yield conclusion
             lane = self._later_steps
@@ -291,7 +413,9 @@ class Scheduler:
         findings = tuple(finding for finding in diagnosis.findings if not job.typing.holds_back(finding))
         is_whole = len(findings) == len(diagnosis.findings)
         job.typing = job.typing.showing(findings)
-        job.view = replace(job.view, findings=findings, diagnosis=diagnosis if is_whole else None)
+        job.view = replace(
+            job.view, findings=findings, diagnosis=diagnosis if is_whole else None, is_answered=True
+        )
         self._show(job.view)
         for notice in diagnosis.notices:
             self._tell_once(notice)
@@ -299,6 +423,7 @@ class Scheduler:
     def _give_up(self, job: _Job, reason: str) -> None:
         if not job.latest:
             # Else the squiggles of an earlier version would stay.
+            job.view = replace(job.view, is_answered=True, has_failed=True)
             self._show(job.view)
         path = job.view.document.path
         self._tell_once(f"{path.name}: {reason}" if path else reason)

@@ -3,21 +3,24 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.uris import from_fs_path
 
 from causeline.config.course import COURSE_FILE, find_course_file
 from causeline.config.settings.answers import users_trust_store
 from causeline.config.settings.resolver import Resolved, resolve
-from causeline.core import Document, Note, RunLevel, RunStatus, printable
+from causeline.core import Cell, Document, Note, Place, RunLevel, RunStatus, printable
 from causeline.explain import say
+from causeline.explain.places import path_beside
 from causeline.lsp.classification import CLASSIFICATION, classification
 from causeline.lsp.course_files import CourseFiles
 from causeline.lsp.diagnostics import diagnostics
-from causeline.lsp.folders import folder_holding, uri_key
+from causeline.lsp.folders import folder_holding, saved_document, uri_key
 from causeline.lsp.llm_display import suggestion_marks
 from causeline.lsp.notebooks import SYNC_OPTIONS, Notebooks
 from causeline.lsp.options import Options
@@ -26,6 +29,7 @@ from causeline.lsp.questions import CourseRequests, Trust
 from causeline.lsp.scheduler import Analyse, Scheduler, View
 from causeline.lsp.second_opinions import SecondOpinions
 from causeline.lsp.sync import OwnSyncProtocol
+from causeline.lsp.visitors import Visitors
 from causeline.pipeline.context import warm_libraries
 
 
@@ -39,8 +43,12 @@ class Server(LanguageServer):
             protocol_cls=OwnSyncProtocol,
         )
         self.notebooks = Notebooks()
+        self.visitors = Visitors()
+        self._marked_closed: dict[Path, str] = {}
         self.course_files = CourseFiles(self.text_document_publish_diagnostics, lambda: self.encoding)
-        self.scheduler = Scheduler(analyse, warm_libraries, self.resolved, self._show, self.tell)
+        self.scheduler = Scheduler(
+            analyse, warm_libraries, self.resolved, self._show, self.tell, on_rest=self.show_in_other_files
+        )
         self.trust = Trust(
             users_trust_store(), self.window_show_message_request, self.tell, self._follow_answer
         )
@@ -84,10 +92,36 @@ class Server(LanguageServer):
     def positions(self, view: View, uri: str) -> Positions | None:
         """Return the positions in a plain file, or in the cell with that uri. None if it isn't Python."""
         if not view.document.cells:
-            return Positions(view.document, self.encoding)
+            return self._positions(view, None)
+        uris = {number: uri_key(file.uri) for number, file in view.cell_files.items()}
+        cell = next((each for each in view.document.cells if uris[each.number] == uri_key(uri)), None)
+        return self._positions(view, cell) if cell else None
+
+    def _positions(self, view: View, cell: Cell | None) -> Positions:
         uris = {number: file.uri for number, file in view.cell_files.items()}
-        cell = next((c for c in view.document.cells if uri_key(uris[c.number]) == uri_key(uri)), None)
-        return Positions(view.document, self.encoding, cell, uris) if cell else None
+        return Positions(view.document, self.encoding, cell, uris, partial(self.uri_of, view.document))
+
+    def uri_of(self, checked: Document, place: Place) -> str:
+        """Return the uri of a place's file or cell: as the editor spells it, or else as it would."""
+        assert place.document.path
+        if view := self.scheduler.view_at(place.document.path):
+            cell = place.document.cell_at(place.span.line)
+            return view.cell_files.get(cell.number if cell else 0, view).uri
+        return from_fs_path(str(path_beside(place.document, checked))) or ""
+
+    def close(self, uri: str) -> None:
+        """Stop analysing a file, and take back its marks. Those that other files have put in it stay."""
+        view = self.scheduler.view(uri)
+        self.scheduler.close(uri)
+        if view and view.document.is_notebook:
+            # The editor's own list of the cells may be empty by now.
+            self.clear(file.uri for file in view.cell_files.values())
+        elif view and view.path:
+            self._marked_closed[view.path] = view.uri
+            self._show_closed(view.path)
+        else:
+            self.clear([view.uri if view else uri])
+        self._show_hosts(self.visitors.forget(uri))
 
     def clear(self, uris: Iterable[str]) -> None:
         for uri in uris:
@@ -100,7 +134,8 @@ class Server(LanguageServer):
         if view.document.is_notebook and may_run and run and run.status is RunStatus.NOT_ALLOWED:
             waiting = say(Note("notebook.waiting"), view.language)
             diagnosis = replace(diagnosis, run=replace(run, words=waiting))
-        answer = classification(view, diagnosis, view.next_hint is not None)
+        visitors = self.visitors.at(view.path, view)
+        answer = classification(view, diagnosis, self.uri_of, view.next_hint is not None, visitors)
         return answer | {"llm": self.second_opinions.as_json(view)}
 
     def report_server_error(self, error: Exception, source: object) -> None:
@@ -108,12 +143,47 @@ class Server(LanguageServer):
         logging.getLogger(__name__).error("Could not handle a message", exc_info=error)
 
     def _show(self, view: View) -> None:
-        uris = {number: file.uri for number, file in view.cell_files.items()}
+        self._show_open(view)
+        if not self.scheduler.is_being_typed(view):
+            self.show_in_other_files(view)
+
+    def show_in_other_files(self, view: View) -> None:
+        self._show_hosts(self.visitors.follow(view))
+
+    def _show_hosts(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            if not (view := self.scheduler.view_at(path)):
+                self._show_closed(path)
+            # A text that has no answer yet gets its visitors with its first one.
+            elif view.is_answered:
+                self._show_open(view)
+
+    def _show_closed(self, path: Path) -> None:
+        """Mark a file that isn't open. Marks that were made for its unsaved text wait for the next run."""
+        uri, marks = self._marked_closed.pop(path, None), list[types.Diagnostic]()
+        visitors = self.visitors.at(path, None)
+        saved = saved_document(path) if visitors else None
+        for visitor in visitors:
+            origin = self.scheduler.view(visitor.origin_uri)
+            if origin and saved and saved.lines == visitor.host.lines:
+                uri = uri or self.uri_of(origin.document, Place(visitor.host, visitor.finding.effect))
+                uri_of = partial(self.uri_of, origin.document)
+                positions = Positions(visitor.host, self.encoding, uri_of=uri_of)
+                marks += diagnostics((), uri, positions, origin.language, [visitor.finding])
+        if uri:
+            self._marked_closed |= {path: uri} if marks else {}
+            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri=uri, diagnostics=marks))
+
+    def _show_open(self, view: View) -> None:
+        closed = self._marked_closed.pop(view.path, None) if view.path else None
+        if closed and uri_key(closed) != uri_key(view.uri):
+            self.clear([closed])
         suggestions = self.second_opinions.suggestions(view)
+        visitors = [each.finding for each in self.visitors.at(view.path, view)]
         for cell in view.document.cells or [None]:
             file = view.cell_files[cell.number] if cell else view
-            positions = Positions(view.document, self.encoding, cell, uris)
-            marks = diagnostics(view.findings, file.uri, positions, view.language)
+            positions = self._positions(view, cell)
+            marks = diagnostics(view.findings, file.uri, positions, view.language, visitors)
             marks += suggestion_marks(suggestions, file.uri, positions, view.language)
             self.text_document_publish_diagnostics(
                 types.PublishDiagnosticsParams(uri=file.uri, version=file.version, diagnostics=marks)

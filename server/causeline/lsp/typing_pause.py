@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from causeline import Document, Finding
+from causeline import Certainty, Document, Finding
 
 PAUSE_SECONDS = 0.8
+LONG_PAUSE_SECONDS = 5.0
 # Enter between brackets makes three lines. Anything larger was pasted or reloaded, not typed.
 _MOST_TYPED_LINES = 3
 
@@ -21,6 +22,11 @@ class Typing:
         lines = _syntax_error_lines([finding])
         return bool(lines & self.edited) and not lines & self.marked
 
+    def looks_unfinished(self, findings: Iterable[Finding]) -> bool:
+        """Whether Python can't read the text, or the line being typed has an error, as `retu` has."""
+        errors = (each for each in findings if each.certainty is not Certainty.POSSIBLE)
+        return any(each.label.is_compile_error or each.effect.line in self.edited for each in errors)
+
     def showing(self, findings: Iterable[Finding]) -> "Typing":
         return replace(self, marked=_syntax_error_lines(findings))
 
@@ -28,7 +34,7 @@ class Typing:
         return replace(self, edited=frozenset())
 
     def after_edit(self, old: Document, new: Document) -> "Typing":
-        before, after = _changed_lines(old.lines, new.lines)
+        before, after = changed_lines(old.lines, new.lines)
         shift = after.stop - before.stop
         marked = {line if line < before.start else line + shift for line in self.marked if line not in before}
         if any(line in before for line in self.marked):
@@ -46,7 +52,7 @@ def _syntax_error_lines(findings: Iterable[Finding]) -> frozenset[int]:
     )
 
 
-def _changed_lines(old: Sequence[str], new: Sequence[str]) -> tuple[range, range]:
+def changed_lines(old: Sequence[str], new: Sequence[str]) -> tuple[range, range]:
     """Return, for each text, the numbers of the lines between the start and the end that both share."""
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
