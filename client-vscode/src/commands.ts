@@ -8,8 +8,10 @@ import type { Commands } from "./protocol";
 import type { Results } from "./results";
 import type { Server } from "./server";
 import { words } from "./settings";
+import { realPlace } from "./views/chain";
 import { goTo } from "./views/goTo";
 import type { Panel } from "./views/panel";
+import { allFindings } from "./views/summary";
 
 interface Parts {
   server: Server;
@@ -50,14 +52,14 @@ export function registerCommands({ server, results, panel, environment, log, exa
       results.latest(document)?.hasNextHint ? send("causeline.nextHint")() : tell(words().noMoreHints),
     ),
     goToCause: onFile((document) => {
-      const findings = results.latest(document)?.findings ?? [];
+      const findings = allFindings(results.latest(document));
       const line = (vscode.window.activeTextEditor?.selection.active.line ?? -1) + 1;
       const finding =
         findings.find(
           ({ effect }) =>
             documentAt(document, effect.cell) === document && effect.line <= line && line <= effect.end_line,
         ) ?? findings[0];
-      return finding ? goTo(document, finding.cause) : tell(words().noCause);
+      return finding ? goTo(document, realPlace(finding.cause)) : tell(words().noCause);
     }),
     askAi: onFile((document) => {
       panel.open("editor");

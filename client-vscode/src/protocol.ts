@@ -10,6 +10,16 @@ export interface Place {
   column: number;
   end_line: number;
   end_column: number;
+  /** The real place, if that is in another file. This one then only leads there. */
+  inside?: OtherPlace;
+}
+
+export interface OtherPlace extends Place {
+  /** Of the file, or of a notebook's cell. */
+  uri: string;
+  name: string;
+  /** The text of the place's first line. */
+  code: string;
 }
 
 export type Sentence = { text: string; isCode: boolean }[];
@@ -24,6 +34,8 @@ export interface Finding {
   exception: string | null;
   /** Plain text, which may have several lines. */
   instructor_hint?: string | null;
+  /** The file whose check found it, if that is another. */
+  origin?: { uri: string; name: string };
   explanation: {
     headline: Sentence;
     steps: Sentence[];
@@ -51,16 +63,26 @@ export interface Drawing {
   isCut: boolean;
 }
 
+export interface TestResult {
+  name: string;
+  verdict: "passed" | "failed" | "skipped" | "not-run";
+  place: Place | null;
+  explanation: Sentence[];
+}
+
 export interface RunSummary {
   status: string;
   message: string;
   subject: string | null;
+  /** Null if any tests are the student's own. */
+  assignment?: string | null;
   testsPassed: number;
   testsTotal: number;
   /** Whether every test, or without tests every line, was run. An older server leaves it out. */
   complete?: boolean;
   /** What a turtle program had drawn when its run ended. */
   drawing?: Drawing | null;
+  tests?: TestResult[];
 }
 
 /** All of its text is the server's, and an error's explanation is an LLM's. */
@@ -77,6 +99,7 @@ export interface Classification {
   cells?: { cell: number; uri: string; version: number }[];
   label: string;
   findings: Finding[];
+  foundElsewhere?: Finding[];
   run: RunSummary | null;
   hasNextHint: boolean;
   /** Null unless an LLM is set up, and the course allows it. */

@@ -2,9 +2,16 @@
 import * as vscode from "vscode";
 
 import { documentAt } from "../notebooks";
+import type { Place } from "../protocol";
 import type { Results } from "../results";
 import { marksCause, words } from "../settings";
 import { isSameLine } from "./chain";
+import { allFindings } from "./summary";
+
+function where({ inside, cell, line }: Place, cause: Place): string {
+  if (inside) return words().inFile(inside.name);
+  return cell && cell !== cause.cell ? words().inCell(cell) : words().onLine(line);
+}
 
 export class CauseMarks implements vscode.Disposable {
   private readonly type = vscode.window.createTextEditorDecorationType({
@@ -31,13 +38,11 @@ export class CauseMarks implements vscode.Disposable {
 
   private marks(document: vscode.TextDocument): vscode.DecorationOptions[] {
     const notes = new Map<number, string>();
-    for (const { cause, effect, certainty, explanation } of this.results.fresh(document)?.findings ?? []) {
-      if (documentAt(document, cause.cell) !== document || notes.has(cause.line)) continue;
+    for (const { cause, effect, certainty, explanation } of allFindings(this.results.fresh(document))) {
+      if (cause.inside || documentAt(document, cause.cell) !== document || notes.has(cause.line)) continue;
       if (isSameLine(cause, effect) || certainty === "possible") continue;
       const isSure = certainty === "proven" && !explanation.isCauseAGuess;
-      const where =
-        effect.cell && effect.cell !== cause.cell ? words().inCell(effect.cell) : words().onLine(effect.line);
-      notes.set(cause.line, words()[isSure ? "causeMark" : "guessMark"](where));
+      notes.set(cause.line, words()[isSure ? "causeMark" : "guessMark"](where(effect, cause)));
     }
     return [...notes].map(([line, contentText]) => ({
       range: new vscode.Range(line - 1, 0, line - 1, 0),

@@ -8,7 +8,12 @@ export interface Link {
   sentences: Sentence[];
 }
 
-export const isSameLine = (one: Place, other: Place) => one.cell === other.cell && one.line === other.line;
+export const realPlace = (place: Place) => place.inside ?? place;
+
+export function isSameLine(one: Place, other: Place): boolean {
+  const [first, second] = [realPlace(one), realPlace(other)];
+  return one.inside?.uri === other.inside?.uri && first.cell === second.cell && first.line === second.line;
+}
 
 export function chain({ cause, effect, calls, steps, explanation }: Finding): Link[] {
   const step = (place: Place, sentence?: Sentence): Link => ({
@@ -25,6 +30,11 @@ export function chain({ cause, effect, calls, steps, explanation }: Finding): Li
     const last = links.at(-1);
     if (last && isSameLine(last.place, link.place)) last.sentences.push(...link.sentences);
     else links.push(link);
+  }
+
+  // Else nothing would say how the shown file comes into it.
+  if (links.every(({ place }) => place.inside)) {
+    links.unshift({ role: "leads", place: { ...effect, inside: undefined }, sentences: [] });
   }
 
   const atEffect = { role: isSameLine(cause, effect) ? "both" : "effect", place: effect } as const;

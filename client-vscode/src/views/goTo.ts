@@ -3,19 +3,31 @@ import * as vscode from "vscode";
 
 import { columnOf, documentAt } from "../notebooks";
 import type { Place } from "../protocol";
+import { words } from "../settings";
 import { characterOf } from "./chain";
 
-export async function goTo(
-  from: vscode.TextDocument,
-  place: Pick<Place, "cell" | "line" | "column">,
-): Promise<void> {
-  const document = documentAt(from, place.cell);
+export type Target = Pick<Place, "cell" | "line" | "column"> & { uri?: string };
+
+/** A place with a `uri` is in another file, which opens where `from` is shown. */
+export async function goTo(from: vscode.TextDocument, place: Target): Promise<void> {
+  const document = place.uri ? await opened(place.uri) : documentAt(from, place.cell);
   if (!document) return;
   const line = document.lineAt(Math.min(place.line, document.lineCount) - 1);
   const start = new vscode.Position(line.lineNumber, characterOf(line.text, place.column));
   await vscode.window.showTextDocument(document, {
-    viewColumn: columnOf(document) ?? vscode.ViewColumn.One,
+    viewColumn: columnOf(document) ?? columnOf(from) ?? vscode.ViewColumn.One,
+    // A preview would close the checked file's own, and its findings with it.
+    preview: place.uri ? false : undefined,
     // Nothing is selected, or the next key would replace the student's code.
     selection: new vscode.Range(start, start),
   });
+}
+
+async function opened(uri: string): Promise<vscode.TextDocument | undefined> {
+  try {
+    return await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+  } catch {
+    void vscode.window.showInformationMessage(words().fileIsGone);
+    return undefined;
+  }
 }

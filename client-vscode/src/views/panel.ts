@@ -112,7 +112,7 @@ export class Panel implements vscode.Disposable {
     return this.answer.document === document ? this.answer.markup : messageHtml(words().checking);
   }
 
-  private async hear({ action, cell, line, column, stdin }: FromPanel): Promise<void> {
+  private async hear({ action, uri, cell, line, column, stdin }: FromPanel): Promise<void> {
     const { document } = this.results;
     if (action === "ready") {
       this.isLoaded = true;
@@ -120,7 +120,7 @@ export class Panel implements vscode.Disposable {
     } else if (COMMANDS.includes(action)) {
       await vscode.commands.executeCommand(`causeline.${action}`);
     } else if (document && action === "goTo") {
-      await goTo(document, { cell, line, column });
+      await goTo(document, { uri, cell, line, column });
     } else if (document && (action === "tryInput" || action === "tryWithLibraries")) {
       await this.tryInput(document, stdin, action === "tryWithLibraries");
     }

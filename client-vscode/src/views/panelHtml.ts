@@ -1,10 +1,18 @@
 /** The panel's markup. Every value goes through `safe`, which escapes it. */
 import { forHtml } from "../plainText";
-import type { Classification, Finding, InputResult, Place, SecondOpinion, Sentence } from "../protocol";
+import type {
+  Classification,
+  Finding,
+  InputResult,
+  Place,
+  SecondOpinion,
+  Sentence,
+  TestResult,
+} from "../protocol";
 import type { Words } from "../words";
-import { chain, isSameLine, type Link } from "./chain";
+import { chain, isSameLine, type Link, realPlace } from "./chain";
 import { drawingSvg } from "./drawing";
-import { findingTitle, gap, type Obstacle, testCount, verdict } from "./summary";
+import { allFindings, findingTitle, gap, type Obstacle, testCount, verdict } from "./summary";
 
 class Markup {
   constructor(readonly text: string) {}
@@ -24,6 +32,11 @@ const safe = (fixed: TemplateStringsArray, ...parts: Part[]) =>
 
 type Source = (place: Place) => string;
 
+interface File {
+  name?: string;
+  source: Source;
+}
+
 /** An answer, with the lines of the text that it describes. */
 export interface Shown<Answer> {
   answer: Answer;
@@ -37,26 +50,64 @@ const paragraph = (pieces: Sentence) => safe`<p>${sentence(pieces)}</p>`;
 const button = (action: string, label: string, kind = "") =>
   safe`<button type="button" class="${kind}" data-action="${action}">${label}</button>`;
 
-function link({ role, place, sentences }: Link, source: Source, words: Words): Markup {
-  return safe`<li class="${role}">
-    <button type="button" data-action="goTo" data-cell="${place.cell}" data-line="${place.line}" data-column="${place.column}">
-      <span class="where"><b>${words.roles[role]}</b> ${words.line(place.line, place.cell)}</span>
-      <span class="source">${source(place).trim()}</span>
-    </button>${sentences.map(paragraph)}</li>`;
+function goToButton(place: Place, content: Part): Markup {
+  const { cell, line, column } = realPlace(place);
+  return safe`<button type="button" data-action="goTo" data-uri="${place.inside?.uri}" data-cell="${cell}" data-line="${line}" data-column="${column}">${content}</button>`;
 }
 
-function finding(found: Finding, source: Source, words: Words): Markup {
+/** `name` is the shown file's, which its own lines need only beside those of another. */
+function lineName(place: Place, words: Words, name?: string): string {
+  const { line, cell } = realPlace(place);
+  const file = place.inside?.name ?? name;
+  return file ? words.lineInFile(file, line, cell) : words.line(line, cell);
+}
+
+function link({ role, place, sentences }: Link, source: Source, words: Words, name?: string): Markup {
+  const content = safe`
+      <span class="where"><b>${words.roles[role]}</b> ${lineName(place, words, name)}</span>
+      <span class="source">${(place.inside?.code ?? source(place)).trim()}</span>`;
+  return safe`<li class="${role}">${goToButton(place, content)}${sentences.map(paragraph)}</li>`;
+}
+
+function finding(found: Finding, { name, source }: File, words: Words): Markup {
   const { headline, story, nextStep, meaning } = found.explanation;
+  const links = chain(found);
+  const ownName = links.some(({ place }) => place.inside) ? name : undefined;
   return safe`<article>
-    <p class="kind">${findingTitle(found, words)}</p>
+    <p class="kind">${findingTitle(found, words)}
+      ${found.origin && safe`<span class="quiet">${words.foundFrom(found.origin.name)}</span>`}</p>
     <h2>${sentence(headline)}</h2>
-    <ol class="chain">${chain(found).map((each) => link(each, source, words))}</ol>
+    <ol class="chain">${links.map((each) => link(each, source, words, ownName))}</ol>
     ${story.map(paragraph)}
     ${nextStep && safe`<p class="next">${sentence(nextStep)}</p>`}
     ${found.instructor_hint && safe`<p class="hint"><b>${words.instructorHint}</b>${found.instructor_hint}</p>`}
     <details><summary>${words.meaning}</summary>${paragraph(meaning)}
       ${found.exception && safe`<p>${words.pythonSays}</p><pre>${found.exception}</pre>`}
     </details></article>`;
+}
+
+const SIGNS = { failed: "✗", "not-run": "○", skipped: "–", passed: "✓" };
+/** With more, the passed tests would push all else out of sight. */
+const MOST_PASSED_IN_VIEW = 8;
+
+function testRow({ name, verdict, place, explanation }: TestResult, words: Words): Markup {
+  const title = safe`<span class="sign" aria-hidden="true">${SIGNS[verdict]}</span>
+    <span class="name">${/^\d+$/.test(name) ? words.testNumber(name) : name}</span>
+    <span class="where">${words.verdicts[verdict]}${place && ` · ${lineName(place, words)}`}</span>`;
+  return safe`<li class="${verdict}">${place ? goToButton(place, title) : safe`<div>${title}</div>`}
+    ${explanation.map(paragraph)}</li>`;
+}
+
+function testList(tests: TestResult[], words: Words): Markup {
+  const rows = (...verdicts: TestResult["verdict"][]) =>
+    verdicts.flatMap((wanted) =>
+      tests.filter(({ verdict }) => verdict === wanted).map((each) => testRow(each, words)),
+    );
+  const [others, passed] = [rows("failed", "not-run", "skipped"), rows("passed")];
+  const isFolded = passed.length > MOST_PASSED_IN_VIEW;
+  return safe`<section id="tests"><h2>${words.testsTitle}</h2><ul>${others}${!isFolded && passed}</ul>
+    ${isFolded && safe`<details><summary>${words.passedTests(passed.length)}</summary><ul>${passed}</ul></details>`}
+    </section>`;
 }
 
 function secondOpinion({ state, remarks, errors }: SecondOpinion, source: Source, words: Words): Markup {
@@ -89,17 +140,19 @@ export function answerHtml(
   { answer, source, obstacle }: Shown<Classification>,
   words: Words,
 ): string {
-  const isUntested = !answer.findings.length && !obstacle && !answer.run?.testsTotal;
+  const [findings, tests] = [allFindings(answer), answer.run?.tests ?? []];
+  const isUntested = !findings.length && !obstacle && !answer.run?.testsTotal;
   const unchecked = obstacle ?? gap(answer, words);
   // Each finding names its own kind.
-  const title = answer.findings.length ? testCount(answer.run, words) : verdict(answer, words);
+  const title = findings.length ? testCount(answer.run, words) : verdict(answer, words);
   return spell(safe`<h1>${name} <span>${title}</span></h1>
-    ${answer.findings.map((each) => finding(each, source, words))}
+    ${findings.map((each) => finding(each, { name, source }, words))}
     ${isUntested && safe`<p>${words.noErrorDetail}</p>`}
     ${unchecked && notice(unchecked, words)}
     <p class="actions">${answer.hasNextHint && button("showNextHint", words.nextHint)}
       ${!obstacle && button("runChecks", words.runChecks, "secondary")}</p>
     ${drawing(answer, words)}
+    ${tests.length > 0 && testList(tests, words)}
     ${answer.llm && secondOpinion(answer.llm, source, words)}`);
 }
 
@@ -112,7 +165,9 @@ export function inputResultHtml({ answer, source, obstacle }: Shown<InputResult>
     ? safe`<h3>${words.printed}</h3><pre tabindex="0">${answer.output}</pre>`
     : safe`<p>${words.printedNothing}</p>`;
   const [first] = answer.findings;
-  const ending = answer.finished ? safe`<p>${words.finished}</p>` : first && finding(first, source, words);
+  const ending = answer.finished
+    ? safe`<p>${words.finished}</p>`
+    : first && finding(first, { source }, words);
   return spell([printed, answer.isOutputCut && safe`<p class="quiet">${words.outputCut}</p>`, ending]);
 }
 

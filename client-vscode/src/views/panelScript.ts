@@ -10,6 +10,7 @@ export interface ToPanel {
 
 export interface FromPanel {
   action: string;
+  uri?: string;
   cell?: number;
   line: number;
   column: number;
@@ -49,10 +50,11 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  const { action, cell, line, column } = (target as HTMLElement).closest("button")?.dataset ?? {};
+  const { action, uri, cell, line, column } = (target as HTMLElement).closest("button")?.dataset ?? {};
   if (action)
     host.postMessage({
       action,
+      uri,
       cell: cell ? Number(cell) : undefined,
       line: Number(line),
       column: Number(column),

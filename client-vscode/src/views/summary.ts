@@ -22,30 +22,55 @@ export function findingTitle({ label, certainty }: Finding, words: Words): strin
   return certainty === "proven" ? words.label(label) : words[certainty](words.label(label));
 }
 
-/** Only a file that was run in full and showed no error earns a tick. */
-export function icon({ label, run }: Classification): string {
-  if (label !== "NoError") return "mortar-board";
-  return isComplete(run) ? "check" : "circle-large-outline";
+/** Its own, and those that checking other files showed in it. The errors come first. */
+export function allFindings(answer?: Classification): Finding[] {
+  const findings = [...(answer?.findings ?? []), ...(answer?.foundElsewhere ?? [])];
+  const isError = ({ certainty }: Finding) => certainty !== "possible";
+  return [...findings.filter(isError), ...findings.filter((each) => !isError(each))];
+}
+
+function mainError(answer: Classification): Finding | undefined {
+  const own = answer.label === "NoError" ? undefined : answer.findings[0];
+  return own ?? answer.foundElsewhere?.find(({ certainty }) => certainty !== "possible");
+}
+
+/** Only a file that was run in full, showed no error and passed every test earns a tick. */
+export function icon(answer: Classification): string {
+  if (mainError(answer)) return "mortar-board";
+  return isClear(answer.run) ? "check" : "circle-large-outline";
 }
 
 function isComplete(run: RunSummary | null): boolean {
   return run?.complete ?? run?.status === "ran";
 }
 
-export function verdict({ label, findings, run }: Classification, words: Words): string {
-  const unproven = isComplete(run) ? words.noError : words.noErrorSoFar;
-  const nothing = run?.status === "exam" ? words.noSyntaxError : unproven;
-  const kind = label === "NoError" || !findings[0] ? nothing : findingTitle(findings[0], words);
-  return [kind, testCount(run, words)].filter(Boolean).join(" · ");
+function isClear(run: RunSummary | null): boolean {
+  return isComplete(run) && (run?.tests ?? []).every(({ verdict }) => verdict === "passed");
 }
 
+export function verdict(answer: Classification, words: Words): string {
+  const [{ run }, error] = [answer, mainError(answer)];
+  const unproven = isClear(run) ? words.noError : words.noErrorSoFar;
+  const nothing = run?.status === "exam" ? words.noSyntaxError : unproven;
+  return [error ? findingTitle(error, words) : nothing, testCount(run, words)].filter(Boolean).join(" · ");
+}
+
+/** The student's own tests count also where the program could not be run as a whole. */
 export function testCount(run: RunSummary | null, words: Words): string {
-  return run?.testsTotal && run.status === "ran" ? words.tests(run.testsPassed, run.testsTotal) : "";
+  if (!run) return "";
+  const hasRun = run.status === "ran" || (run.assignment === null && Boolean(run.tests?.length));
+  const skipped = run.tests?.filter(({ verdict }) => verdict === "skipped").length ?? 0;
+  const counts = [
+    hasRun && run.testsTotal > 0 && words.tests(run.testsPassed, run.testsTotal),
+    hasRun && skipped > 0 && words.testsSkipped(skipped),
+  ];
+  return counts.filter(Boolean).join(" · ");
 }
 
 /** What a run left unchecked. Beside an error, that would be no news. */
-export function gap({ label, run }: Classification, words: Words): Obstacle | undefined {
-  if (label !== "NoError" || run?.status !== "ran" || isComplete(run)) return undefined;
+export function gap(answer: Classification, words: Words): Obstacle | undefined {
+  const { run } = answer;
+  if (mainError(answer) || run?.status !== "ran" || isComplete(run)) return undefined;
   return { short: words.notRun.partly, long: run.message.replaceAll("`", "") };
 }
 

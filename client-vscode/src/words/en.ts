@@ -60,6 +60,11 @@ export const en = {
   likely: (label: string) => `${label} (likely)`,
   possible: (label: string) => `${label} (possible)`,
   tests: (passed: number, total: number) => `${passed}/${total} tests passed`,
+  testsSkipped: (count: number) => `${count} skipped`,
+  testsTitle: "Tests",
+  testNumber: (number: string) => `Test ${number}`,
+  passedTests: (count: number) => `${count} tests passed`,
+  verdicts: { passed: "Passed", failed: "Failed", skipped: "Skipped", "not-run": "Not run" },
   notRun: {
     untrusted: "Not run: Restricted Mode",
     off: "Not run: switched off",
@@ -95,9 +100,15 @@ export const en = {
   onLine: (line: number) => `on line ${line}`,
   inCell: (cell: number) => `in cell ${cell}`,
   line: (line: number, cell?: number) => (cell ? `Cell ${cell}, line ${line}` : `Line ${line}`),
+  inFile: (name: string) => `in ${name}`,
+  lineInFile: (name: string, line: number, cell?: number) =>
+    `${name}, ${cell ? `cell ${cell}, ` : ""}line ${line}`,
+  foundFrom: (name: string) => `found by checking ${name}`,
+  fileIsGone: "That file can't be opened. It may have been moved or deleted.",
   roles: {
     cause: "Cause",
     guess: "Possible cause",
+    leads: "Starts here",
     step: "Then",
     effect: "Goes wrong here",
     both: "Look here",

@@ -38,6 +38,17 @@ const FILES = {
   "lookup.py": "import json\nprint(json.loads('{}')['<img src=x>'])\n",
   "table.py": "import numpy\nprint(numpy.ones(2)[5])\n",
   "double.py": "def double(n):\n    return n + 2\n",
+  "project/savings.py": "import bank\n\nsaved = bank.load()\nprint(bank.deposit(saved, 25))\n",
+  "project/bank.py": [
+    "def load():",
+    '    balance = input("Balance? ")',
+    "    return balance",
+    "",
+    "",
+    "def deposit(balance, amount):",
+    "    return balance + amount\n",
+  ].join("\n"),
+  "project/till.py": "def add_up(prices):\n    return sum(prices[1:])\n",
   "notes.ipynb": JSON.stringify(NOTEBOOK),
   "causeline.toml": `version = 1
 depth = "fix"

@@ -41,6 +41,11 @@ export class Student {
     });
   }
 
+  /** The tab in front, if it is this file's. */
+  tab(file: string) {
+    return this.page.locator(".editor-group-container.active .tab.active", { hasText: file });
+  }
+
   status(text: string | RegExp) {
     return this.page.locator(".statusbar-item", { hasText: text }).first();
   }
@@ -64,7 +69,7 @@ export class Student {
 
   async open(file: string): Promise<void> {
     await this.pick("", file);
-    await this.page.locator(".editor-group-container.active .tab.active", { hasText: file }).waitFor();
+    await this.tab(file).waitFor();
   }
 
   /** In the first group, whatever has the focus. */

@@ -7,6 +7,7 @@ import { test } from "node:test";
 
 import { CodeServer, write } from "./codeServer";
 import { Course } from "./course";
+import { followCauseIntoAnotherFile, listOwnTests } from "./projects";
 import { askForSecondOpinion, standIn } from "./secondOpinion";
 import { openBrowser, Student, until } from "./student";
 
@@ -190,6 +191,14 @@ test("the packaged extension in real VS Code", async (t) => {
     await panel.locator("code", { hasText: "double(3)" }).first().waitFor();
     await student.screenshot("tests");
   });
+
+  await step("a cause in another file is shown, marked and mended there", () =>
+    followCauseIntoAnotherFile(student),
+  );
+
+  await step("the student's own tests are found on disk, listed and opened", () =>
+    listOwnTests(student, course),
+  );
 
   await step("a library runs only on request, and a change of interpreter is followed", async () => {
     await student.command("Select the Other Interpreter");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { forLabel, forNotification } from "../../src/plainText";
-import type { Finding, InputResult, RunSummary } from "../../src/protocol";
+import type { Finding, InputResult, RunSummary, TestResult } from "../../src/protocol";
 import { chain, characterOf } from "../../src/views/chain";
 import { answerHtml, inputResultHtml } from "../../src/views/panelHtml";
 import { type Circumstances, gap, icon, obstacle, verdict } from "../../src/views/summary";
@@ -108,6 +108,69 @@ test("the same line number in two cells is two lines", () => {
   assert.deepEqual(
     chain(found).map(({ role }) => role),
     ["cause", "effect"],
+  );
+});
+
+const inBank = (line: number, leading: number) => ({
+  ...at(leading),
+  inside: { ...at(line), uri: 'file:///"bank".py', name: "<bank>.py", code: `  code <${line}>` },
+});
+
+test("a place in another file has that file's name and code, and its button leads there", () => {
+  const found = { ...finding(1, [], 1), cause: inBank(6, 4), effect: inBank(11, 4), calls: [at(4)] };
+  const html = answerHtml("a.py", { answer: answer([found]), source: () => "own" }, en);
+  assert.deepEqual(
+    chain(found).map(({ role }) => role),
+    ["cause", "step", "effect"],
+  );
+  assert.deepEqual(
+    chain({ ...found, cause: found.effect, calls: [] }).map(({ role, place }) => [role, place.inside?.line]),
+    [
+      ["leads", undefined],
+      ["both", 11],
+    ],
+  );
+  assert.match(html, /data-uri="file:\/\/\/&quot;bank&quot;.py" data-cell="" data-line="6"/);
+  assert.match(html, /&lt;bank&gt;.py, line 6[^]*code &lt;6&gt;[^]*a.py, line 4[^]*own[^]*code &lt;11&gt;/);
+});
+
+test("an error that another file's check found takes the tick away, and says where it comes from", () => {
+  const foundElsewhere = [{ ...finding(1, [], 2), origin: { uri: "", name: "main.py" } }];
+  const shown = { ...answer([]), foundElsewhere };
+  assert.deepEqual([icon(shown), verdict(shown, en)], ["mortar-board", "TypeError"]);
+  assert.match(answerHtml("a.py", { answer: shown, source: () => "" }, en), /found by checking main.py/);
+});
+
+const result = (
+  name: string,
+  outcome: TestResult["verdict"],
+  place: TestResult["place"] = null,
+): TestResult => ({
+  ...{ name, verdict: outcome, place },
+  explanation: outcome === "failed" ? [[{ text: "<img src=x>", isCode: false }]] : [],
+});
+
+test("the tests are listed with the failed ones first, and many passed ones are folded", () => {
+  const html = (tests: TestResult[]) =>
+    answerHtml("a.py", { answer: answer([], run("ran", { tests })), source: () => "" }, en);
+  const few = html([result("1", "passed"), result("<img>", "failed", inBank(9, 1))]);
+  assert.match(few, /data-line="9"[^]*&lt;img&gt;[^]*Failed[^]*&lt;img src=x&gt;[^]*Test 1[^]*Passed/);
+  assert.doesNotMatch(few, /<img|<details/);
+  assert.match(html(Array.from({ length: 9 }, () => result("a", "passed"))), /<summary>9 tests passed/);
+});
+
+test("own tests are counted even if the program wasn't run, and only passes earn a tick", () => {
+  const own = (status: string, ...tests: TestResult[]) =>
+    answer([], run(status, { assignment: null, testsPassed: 1, testsTotal: 1, tests }));
+  const [passed, skipped] = [result("a", "passed"), result("b", "skipped")];
+  assert.equal(verdict(own("needs-library", passed), en), "No errors found so far · 1/1 tests passed");
+  assert.equal(
+    verdict(own("ran", passed, skipped), en),
+    "No errors found so far · 1/1 tests passed · 1 skipped",
+  );
+  assert.deepEqual(
+    [[], [skipped], [result("b", "failed")]].map((others) => icon(own("ran", passed, ...others))),
+    ["check", "circle-large-outline", "circle-large-outline"],
   );
 });
 
