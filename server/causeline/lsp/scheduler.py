@@ -128,7 +128,7 @@ class _Job:
             return True
         if self.is_running or not self.changes:
             return False
-        dependencies = Dependencies(self.view.context, self.latest and self.latest.project)
+        dependencies = Dependencies(self.view.context, self.latest.project if self.latest else None)
         self.changes = {key: each for key, each in self.changes.items() if dependencies.is_touched_by(each)}
         return bool(self.changes)
 
