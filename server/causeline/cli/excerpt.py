@@ -104,10 +104,10 @@ def _marks(
     # A leading line helps where nothing else says how the checked file comes into it.
     own = {mark.span.line for mark in marks if not mark.span.inside}
     if effect.inside and not own:
-        marks.insert(0, _Mark(replace(effect, inside=None), "-", caption("leads"), _GUTTER_STYLE))
+        marks.insert(0, _Mark(effect.alone, "-", caption("leads"), _GUTTER_STYLE))
     if cause.inside and cause.line not in {*own, effect.line}:
         key = f"leads-to-{cause_role(finding)}"
-        marks.insert(0, _Mark(replace(cause, inside=None), "-", caption(key), _GUTTER_STYLE))
+        marks.insert(0, _Mark(cause.alone, "-", caption(key), _GUTTER_STYLE))
     return marks
 
 

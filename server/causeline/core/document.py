@@ -27,8 +27,13 @@ class Span:
         """The real place, if that is in another of the student's files. This span then leads there."""
         return vars(self).get("_inside")
 
+    @property
+    def alone(self) -> "Span":
+        """The same span, leading nowhere."""
+        return replace(self)
+
     def leading_to(self, place: "Place") -> "Span":
-        span = replace(self)
+        span = self.alone
         vars(span)["_inside"] = place
         return span
 

@@ -4,7 +4,6 @@ An effect in another file is marked on the line that leads there. That file show
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from lsprotocol import types
 
@@ -47,7 +46,7 @@ def marked_places(finding: Finding, *, is_own: bool = True) -> dict[str, Span]:
 
 
 def at_effect(finding: Finding, uri: str, positions: Positions, language: Language) -> types.Diagnostic:
-    document, marked = positions.document, replace(finding.effect, inside=None)
+    document, marked = positions.document, finding.effect.alone
     ends = [
         (finding.cause, phrase(f"related.{cause_role(finding)}", language)),
         (finding.effect, phrase("related.effect", language)),

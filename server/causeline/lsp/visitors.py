@@ -80,7 +80,7 @@ def _seen_from(host: Place, finding: Finding, origin: Document) -> Finding:
 
     def turned(span: Span) -> Span:
         place = real_place(span, origin)
-        return place.span if place.document.path == host.document.path else replace(host.span, inside=place)
+        return place.span if place.document.path == host.document.path else host.span.leading_to(place)
 
     return replace(moved(finding, turned), edits=())
 
