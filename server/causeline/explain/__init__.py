@@ -130,7 +130,7 @@ def _explanation(mistake: Mistake, voice: Voice, document: Document | None) -> E
     is_elsewhere = document and document.is_elsewhere(mistake.effect.line)
     # The mark is then only on a line that leads there.
     if is_elsewhere and not is_effect_named and mistake.effect.line not in named_by_notes:
-        templates.insert(0, catalogue.terms["shows-on-line"])
+        templates.append(catalogue.terms["shows-on-line"])
     closing = [((voice.depth is Depth.FIX and message.fix) or message.question, facts)]
     if mistake.fix and voice.depth is Depth.FIX:
         closing = [(catalogue.terms[mistake.fix.key], dict(mistake.fix.facts))]
