@@ -259,6 +259,12 @@ def test_a_script_that_asks_for_input_as_the_tests_import_it(tmp_path):
     [finding] = check(tmp_path, files).findings
     assert place(finding.cause) == 4 and "as soon as the tests import" in finding.message
 
+    files["twice.py"] = (
+        "def twice(n):\n    return 2 * n\ndef main():\n    while True:\n        input()\nmain()\n"
+    )
+    [finding] = check(tmp_path, files, **TRIALS).findings
+    assert (place(finding.cause), place(finding.effect), finding.is_cause_a_guess) == (6, 5, False)
+
 
 def test_a_shared_test_file_accuses_only_the_module_that_fails(tmp_path):
     files = {
@@ -469,3 +475,98 @@ def test_a_rule_explains_a_plain_assert_in_one_finding():
         2,
     )
     assert "`[2, 2] == [2, 1]`" in finding.message
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        """
+        import unittest
+        from unittest.mock import patch
+
+        def ask():
+            return input()
+
+        class Asking(unittest.TestCase):
+            @patch("__main__.ask", return_value="y")
+            def test(self, _):
+                self.assertEqual(ask(), "y")
+
+        if __name__ == "__main__":
+            unittest.main()
+        """,
+        '''
+        class Refused(Exception):
+            """
+            >>> raise Refused(REASON + mark)
+            Traceback (most recent call last):
+            Refused: no!
+            """
+
+        if __name__ == "__main__":
+            import doctest
+            REASON = "no"
+            doctest.testmod(extraglobs={"mark": "!"})
+        ''',
+        """
+        import math
+
+        def test_roots():
+            assert all(math.sqrt(n * n) == n for n in CASES)
+
+        def test_one(n):
+            assert n
+
+        if __name__ == "__main__":
+            CASES = [1, 2]
+            test_roots()
+            test_one(1)
+        """,
+    ],
+    ids=["patched", "doctest", "set up"],
+)
+def test_a_file_that_starts_or_sets_up_its_tests_is_main(tmp_path, code):
+    diagnosis = check(tmp_path, {"test_it.py" if "roots" in code else "it.py": code})
+    assert (list(verdicts(diagnosis).values()), diagnosis.findings) == (["passed"], ())
+
+
+@pytest.mark.parametrize(
+    ("example", "answer", "body"),
+    [
+        ("f()", "6", "import random\n    return random.randint(7, 9)"),
+        ("f()", "0.33", "return 1 / 3"),
+        ("f()", '["a","b"]', "return ['a', 'b']"),
+        ("f()", "3", "return len(open('example.txt').read())"),
+        ("f()", "ValueError: no", "raise ValueError('no')"),
+        ("f() + made_up", "1", "return 1"),
+    ],
+)
+def test_an_example_that_may_only_illustrate_is_no_error(tmp_path, example, answer, body):
+    code = f'def f():\n    """\n    >>> {example}\n    {answer}\n    """\n    {body}\n'
+    diagnosis = check(tmp_path, {"f.py": code})
+    assert (diagnosis.label, verdicts(diagnosis)) == (Label.NO_ERROR, {"f": "failed"})
+
+
+def test_data_in_the_top_folder_and_beside_the_tests(tmp_path):
+    files = {
+        "tests/test_marks.py": """
+            from pathlib import Path
+            from marks import load
+
+            def test():
+                assert load() == (Path(__file__).parent / "wanted.txt").read_text()
+        """,
+        "tests/wanted.txt": "3\n",
+        "marks.py": "def load():\n    return open('marks.txt').read()\n",
+        "marks.txt": "3\n",
+    }
+    assert verdicts(check(tmp_path, files)) == {"test": "passed"}
+
+
+def test_a_stale_test_blames_no_function_that_works(tmp_path):
+    files = {
+        "fees.py": FEES,
+        "test_old.py": "from fees import price\ndef test():\n    assert price(3) == 2\n",
+    }
+    [finding] = check(tmp_path, files).findings
+    assert (finding.rule, finding.cause.inside.document.path.name) == ("test-mismatch", "test_old.py")

@@ -201,7 +201,7 @@ def _about_the_run(checked: Checked, language: Language) -> str | None:
             return None
         case RunStatus.NEEDS_LIBRARY:
             needs = phrase("summary.needs-library", language, subject=run.subject)
-            return _passes(run, language) + between + needs if has_own_tests and run.tests_total else needs
+            return _passes(run, language) + between + needs if has_own_tests and run.has_results else needs
     return str(run.words)
 
 

@@ -79,6 +79,11 @@ class RunSummary:
     drawing: Drawing | None = None
     """What a turtle program had drawn when its run ended."""
 
+    @property
+    def has_results(self) -> bool:
+        """Whether any test has passed or failed, so that a count of them tells something."""
+        return any(test.verdict in (Verdict.PASSED, Verdict.FAILED) for test in self.tests)
+
 
 @dataclass(frozen=True)
 class Explanation:

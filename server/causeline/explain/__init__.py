@@ -21,7 +21,6 @@ from causeline.core import (
     Piece,
     RunSummary,
     Span,
-    Verdict,
     Words,
     printable,
 )
@@ -45,10 +44,9 @@ def _run(run: RunSummary, conclusion: Conclusion, voice: Voice) -> RunSummary:
 
     document, note = conclusion.project or conclusion.document, conclusion.run_note
     words = said(note) if note else run.words
-    has_results = any(test.verdict in (Verdict.PASSED, Verdict.FAILED) for test in run.tests)
-    if note and note.key != "status.tests" and has_results and not run.assignment:
+    if note and note.key != "status.tests" and run.has_results and not run.assignment:
         count = said(Note("status.tests", {"passed": run.tests_passed, "total": run.tests_total}))
-        words = Words((*count.pieces, Piece(" "), *words.pieces))
+        words = Words((*count.pieces, Piece(phrase("summary.between", voice.language)), *words.pieces))
     tests = (
         replace(test, details=tuple(map(said, notes)), place=test.place and _placed(test.place, document, {}))
         for test, notes in zip(run.tests, conclusion.test_notes, strict=False)

@@ -47,6 +47,8 @@ class Suite:
     only: tuple[str, ...] | None = None
     keeps_going: bool = False
     is_in_program: bool = False  # the file is also a script, which may stop when it is imported
+    is_main: bool = False  # it is loaded as `__main__`, though not by pytest
+    not_tests: tuple[str, ...] = ()  # functions and classes that are only named like tests
 
 
 @dataclass(frozen=True)

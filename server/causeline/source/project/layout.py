@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from causeline.source.program import Program
+from causeline.source.queries import called
 
 TEST_FOLDERS = ("tests", "test")
 SOURCE_FOLDERS = ("src", "source", "lib")
@@ -120,9 +121,23 @@ def working_folder(own: Path, root: Path, programs: Iterable[Program]) -> Path:
 
 
 def _first_names(programs: Iterable[Program]) -> Iterator[str]:
-    texts = (node.value for program in programs for node in program.nodes(ast.Constant))
-    starts = (_FIRST_NAME.match(text) or _climbing(text) for text in texts if isinstance(text, str))
+    texts = (
+        node.value
+        for program in programs
+        for node in program.nodes(ast.Constant)
+        if isinstance(node.value, str) and not _continues_a_path(program.parent[node], node)
+    )
+    starts = (_FIRST_NAME.match(text) or _climbing(text) for text in texts)
     return iter(dict.fromkeys(start[1] for start in starts if start))
+
+
+def _continues_a_path(parent: ast.AST, node: ast.AST) -> bool:
+    """Whether a text is joined to a folder, as in `HERE / "marks.txt"`, and so starts no path."""
+    if isinstance(parent, ast.Call):
+        return called(parent) in ("join", "joinpath", "with_name") and (
+            node in parent.args[1:] or called(parent) != "join"
+        )
+    return isinstance(parent, ast.BinOp) and parent.right is node
 
 
 def _climbing(text: str) -> re.Match[str] | None:

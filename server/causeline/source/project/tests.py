@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from causeline.source.program import Program
-from causeline.source.queries import called, imported_modules, positional_parameters
+from causeline.source.queries import called, calls_of, imported_modules, is_main_guard, positional_parameters
 from causeline.source.scopes import Function
 
 Test = Function | ast.ClassDef
@@ -33,7 +33,8 @@ def tests_in(program: Program) -> list[Test]:
     """
     definitions = [node for node in program.tree.body if isinstance(node, Test)]
     cases = {node.name for node in definitions if is_test_case(program, node)}
-    others = [node for node in definitions if node.name.lower().startswith("test") and node.name not in cases]
+    named = (node for node in definitions if node.name.lower().startswith("test") and node.name not in cases)
+    others = [node for node in named if not _is_given_arguments(program, node)]
     has_pytest = bool(others) and _imports(program, "pytest")
     is_named = is_named_like_tests(program.document.path)
     others = [
@@ -43,6 +44,30 @@ def tests_in(program: Program) -> list[Test]:
         or (is_named and has_pytest)
     ]
     return [node for node in definitions if node.name in cases or node in others]
+
+
+def only_named_like_tests(program: Program) -> tuple[str, ...]:
+    """Return the names that a runner would take for tests, though they are none."""
+    tests, is_named = tests_in(program), is_named_like_tests(program.document.path)
+    others = (node for node in program.tree.body if isinstance(node, Test) and node not in tests)
+    return tuple(node.name for node in others if not is_named or _is_given_arguments(program, node))
+
+
+def _is_given_arguments(program: Program, test: Test) -> bool:
+    return any(call.args or call.keywords for call in calls_of(program.scopes, test))
+
+
+def must_be_main(program: Program) -> bool:
+    """Whether a file's tests were written for it to be run, not imported: it starts them, or sets them up."""
+    guards = [node for node in program.tree.body if is_main_guard(node)]
+    is_set_up = any(
+        each.is_read_from_inside for each in program.scopes.bound_within(*guards) if not each.scope.parent
+    )
+    starts_them = any(
+        called(node) == "testmod" or program.code(node.func) == "unittest.main"
+        for node in program.nodes(ast.Call)
+    )
+    return is_set_up or (starts_them and not is_test_file(program))
 
 
 def is_test_case(program: Program, node: ast.AST) -> bool:

@@ -1,6 +1,8 @@
 """Running tests, a course's or the student's own."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
@@ -10,6 +12,8 @@ from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
 from causeline.stages.run.attempt import Attempt, FoundTest, has_raised, job_for, suite_of
 from causeline.stages.run.failure import ENDLESS, Failure
 from causeline.stages.run.suites import MOST_STOPPED, run_suite
+
+_UNREPEATABLE = re.compile(r"^\s*(?:import|from) (?:random|time|datetime|secrets|uuid)\b", re.MULTILINE)
 
 
 def run_test(session: Session, test: CourseTest, like: Job | None = None, /, **changes: object) -> Run:
@@ -59,9 +63,25 @@ def _certainty(attempt: Attempt) -> Certainty:
         return Certainty.PROVEN
     # An example in a docstring may be a mere sketch, unless the file runs its examples.
     if suite and suite.runner == "doctest" and "doctest" not in attempt.run.job.source:
-        return Certainty.POSSIBLE if outcome.crash and not outcome.frames else Certainty.LIKELY
-    # The time limit is ours, and the test may only be slow.
-    return Certainty.LIKELY if outcome.ending in ENDLESS else Certainty.PROVEN
+        return Certainty.POSSIBLE if _may_only_illustrate(attempt.run) else Certainty.LIKELY
+    # The time limit is ours, and the test may only be slow. A pair of files may be another program's.
+    return Certainty.LIKELY if outcome.ending in ENDLESS or not suite else Certainty.PROVEN
+
+
+def _may_only_illustrate(run: Run) -> bool:
+    """Whether an example's failure may come from chance, a made-up file or name, or a loose answer."""
+    crash, check, source = run.outcome.crash, run.outcome.failed_check, run.job.source
+    if crash:
+        return not crash.frames or "OSError" in crash.bases or f"raise {crash.exception}" in source
+    if _UNREPEATABLE.search(source) or not check or not check.expected:
+        return bool(check)
+    expected, got = (
+        text.replace('"', "'").replace(", ", ",").replace(": ", ":")
+        for text in (check.expected, check.got or "")
+    )
+    with suppress(ValueError):
+        return round(float(got), len(expected.partition(".")[2]) if "." in expected else 9) == float(expected)
+    return expected == got
 
 
 def _all_crash_alike(attempts: Sequence[Attempt]) -> bool:

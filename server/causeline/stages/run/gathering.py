@@ -19,7 +19,13 @@ from causeline.source.program import Program
 from causeline.source.project import Project
 from causeline.source.project.layout import is_file, package_of, real_path, relative_level
 from causeline.source.project.pairs import Pair, pairs_beside
-from causeline.source.project.tests import has_doctests, needs_pytest, tests_in
+from causeline.source.project.tests import (
+    has_doctests,
+    must_be_main,
+    needs_pytest,
+    only_named_like_tests,
+    tests_in,
+)
 from causeline.source.queries import is_call_of
 from causeline.source.scopes import Function
 from causeline.stages.run.attempt import FoundTest
@@ -64,18 +70,19 @@ def own_tests(project: Project) -> list[CourseTest]:
     if not project.is_test_file and tests_in(program):
         is_saved = name.endswith(".py") and is_file(program.document.path or Path())
         is_for_pytest = is_saved and needs_pytest(program)
-        suites.insert(
-            0, (name, Suite(None, "pytest" if is_for_pytest else "unittest", package, is_in_program=True))
-        )
+        suites.insert(0, (name, _written_in(program, None, package, is_for_pytest)))
     # Beside real tests, examples that nothing runs are only illustrations.
     if has_doctests(program) and (not suites or "doctest" in program.source):
-        suites.insert(0, (name, Suite(None, "doctest", package, is_in_program=True)))
+        suites.insert(
+            0, (name, Suite(None, "doctest", package, is_in_program=True, is_main=must_be_main(program)))
+        )
     tests: list[CourseTest] = [
         FoundTest(name=title, suite=suite, time_limit=_SECONDS_A_TEST, is_own=True) for title, suite in suites
     ]
     for pair in pairs_beside(program):
         with suppress(DocumentError):  # A file that only happens to end in .in or .out is no test.
-            tests.append(_of_pair(pair, program))
+            test = _of_pair(pair, program)
+            tests += [test] if test.stdout else []  # An empty answer is still to be filled in.
     return tests
 
 
@@ -87,7 +94,18 @@ def _suite(project: Project, path: Path) -> Suite:
     package = package_of(path, project.layout.root, level)[1] if level else ""
     has_conftest = any(each.name == "conftest.py" and path.is_relative_to(each.parent) for each in paths)
     is_for_pytest = (has_conftest or needs_pytest(program)) and is_file(path)
-    return Suite(path, "pytest" if is_for_pytest else "unittest", package)
+    return _written_in(program, path, package, is_for_pytest)
+
+
+def _written_in(program: Program, path: Path | None, package: str, is_for_pytest: bool) -> Suite:
+    return Suite(
+        path,
+        "pytest" if is_for_pytest else "unittest",
+        package,
+        is_in_program=path is None,
+        is_main=must_be_main(program) and not package,
+        not_tests=only_named_like_tests(program),
+    )
 
 
 def _of_pair(pair: Pair, program: Program) -> FoundTest:

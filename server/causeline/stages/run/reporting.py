@@ -17,6 +17,8 @@ from causeline.stages.run.failure import ENDLESS, Failure, counts_at
 from causeline.stages.run.observing import Observations
 from causeline.stages.run.signature_mismatch import signature_mismatch
 
+ON_IMPORT = "imported-without-input"
+
 
 def candidates_in(
     observed: Observations, session: Session, program: Program, document: Document
@@ -88,6 +90,9 @@ def describe(failure: Failure, document: Document) -> Mistake:
         variant, cause = "", document.line_span(outcome.seen.returned_from)
     elif outcome.crash:
         rule, (variant, facts) = CRASH, _crash_facts(failure, outcome.crash)
+        if variant == ON_IMPORT:
+            top_level = (each for each in reversed(outcome.frames) if each.function == "<module>")
+            cause = frame_span(next(top_level, outcome.frames[-1]), document)
     elif outcome.ending in ENDLESS:
         rule, variant, facts = ENDLESS_RUN, outcome.ending.value, {}
         if outcome.ending is Ending.OUT_OF_TIME and test and test.time_limit and not suite_of(test):
@@ -107,7 +112,7 @@ def describe(failure: Failure, document: Document) -> Mistake:
         certainty=failure.certainty,
         cause=cause,
         effect=place,
-        is_cause_a_guess=cause != place,
+        is_cause_a_guess=cause != place and variant != ON_IMPORT,
         facts=facts,
         notes=tuple(notes),
         calls=tuple(places[:-1]),
@@ -143,7 +148,7 @@ def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
     said = crash.message.partition("\n")[0].rstrip(". ")
     facts: dict[str, Fact] = {"exception": crash.exception, "said": said}
     if crash.exception == "EOFError" and failure.run.job.suite and crash.frames:
-        return "tested-without-input" if crash.phase is Phase.TEST else "imported-without-input", facts
+        return "tested-without-input" if crash.phase is Phase.TEST else ON_IMPORT, facts
     if crash.exception == "EOFError" and failure.test:
         variant = "no-more-own-input" if failure.is_own_input else "no-more-input"
         return variant, facts | {"count": len(failure.test.stdin.splitlines())}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from causeline.core import Document, Fact, Mistake, near_word
 from causeline.sandbox import Run
 from causeline.source.program import Program
-from causeline.source.queries import is_unwritten
+from causeline.source.queries import is_unwritten, node_at
 from causeline.source.scopes import Scope, bound_name
 
 _UNKNOWN_NAME = re.compile(r"name '(\w+)' is not defined")
@@ -43,9 +43,8 @@ def signature_mismatch(mistake: Mistake, run: Run, document: Document) -> Mistak
         if inner := next((f for f in functions if f.name == name and name not in defined), None):
             return at(inner, "test-mismatch", "inner", name=name)
         unused = (f for f in functions if f in tree.body and not scopes.variable[f].reads)
-        # No function of the student's may be left over, but a failed import is still about their file.
-        last = (each for each in reversed(tree.body) if run.line and scopes.scope_of[each] is module)
-        place = next(unused, None) or next(last, None)
+        # Beside a file of tests, an unused function may be another file's to test.
+        place = node_at(scopes, run.outcome.frames[-1]) if run.line else next(unused, None)
         return at(place, "test-mismatch", "", name=name) if place and name not in defined else None
     if crash and crash.exception == "TypeError" and (refused := _REFUSED_CALL.match(crash.message)):
         for function in reversed(functions):

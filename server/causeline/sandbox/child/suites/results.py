@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -53,21 +54,24 @@ class Results:
             import_module(package)
             if name in sys.modules:
                 return sys.modules[name]
+        name = "__main__" if self._suite["is_main"] else name
         spec = spec_from_file_location(name, self.path, loader=SourceFileLoader(name, self.path))
         assert spec and spec.loader
         module = module_from_spec(spec)
-        sys.modules.setdefault(name, module)
+        if name == "__main__" or name not in sys.modules:
+            sys.modules[name] = module
         try:
             spec.loader.exec_module(module)
-        except (Exception, SystemExit):
-            if not self._suite["is_in_program"]:
+        except (Exception, SystemExit) as error:
+            has_run_its_tests = name == "__main__" and isinstance(error, (AssertionError, SystemExit))
+            if not self._suite["is_in_program"] and not has_run_its_tests:
                 raise
             self.is_cut_short = True
         return module
 
     def collect(self, name: str, place: Any) -> str | None:
         """Note a test, by its function or its line. Return its unique name if it is to be run."""
-        if len(self._lines) >= _MOST_TESTS:
+        if len(self._lines) >= _MOST_TESTS or re.split(r"[.\[]", name)[0] in self._suite["not_tests"]:
             return None
         name = name[:300].encode(errors="backslashreplace").decode()
         while name in self._lines:

@@ -12,12 +12,21 @@ from .results import Results
 
 
 def run(job: Job, results: Results) -> None:
+    given: dict[str, Any] = {}
+
+    def testmod(*_: Any, **options: Any) -> doctest.TestResults:
+        given.update(options)
+        return doctest.TestResults(0, 0)
+
+    setattr(doctest, "testmod", testmod)  # noqa: B010
     module = results.load()
     flags = doctest.FAIL_FAST
     for name in re.findall(r"\bdoctest\.([A-Z_]+)", job.source):
         flags |= doctest.OPTIONFLAGS_BY_NAME.get(name, 0)
     try:
-        tests = doctest.DocTestFinder().find(module)
+        tests = doctest.DocTestFinder().find(
+            module, globs=given.get("globs"), extraglobs=given.get("extraglobs")
+        )
     except ValueError:  # An example is laid out wrongly, so it can't be told what any should give.
         return
     chosen = []

@@ -24,7 +24,7 @@ from causeline.stages.run.attempt import FoundTest
 from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.failure import Failure
 from causeline.stages.run.observing import Observations
-from causeline.stages.run.reporting import describe
+from causeline.stages.run.reporting import ON_IMPORT, describe
 
 
 def try_edits(
@@ -100,6 +100,8 @@ def _checking_lines(program: Program, failure: Failure, mistake: Mistake) -> set
 
 
 def _is_worth_trying(session: Session, program: Program, failure: Failure, mistake: Mistake) -> bool:
+    if mistake.variant == ON_IMPORT:
+        return False  # Any edit that breaks the program's own start would let the tests pass.
     if mistake.is_explained and not failure.test:
         return False  # Without tests, no trial can tell more than the explanation does.
     if not failure.run.outcome.crash or mistake.rule == FAILED_ASSERT or mistake.is_cause_a_guess:
