@@ -165,7 +165,8 @@ def caller(name, cause, effect, **fields):
 
     def span(line):
         shared = Document("\n" * 9, Path("shared.py").resolve())
-        return Span(1, 0, 1, 1, Place(shared, Span(line, 0, line, 0)) if line else None)
+        span = Span(1, 0, 1, 1)
+        return span.leading_to(Place(shared, Span(line, 0, line, 0))) if line else span
 
     found = replace(finding(span(effect), span(cause)), **fields)
     return Checked(Path(name), Document("x", Path(name)), diagnosis(found))

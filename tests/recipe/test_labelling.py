@@ -51,7 +51,7 @@ def test_an_endless_run_is_told_from_a_wrong_answer():
 
 
 def test_a_program_stopped_by_a_guard_has_no_label():
-    assert label_program("import pytest", DOUBLE).label is None
+    assert label_program("import pydantic", DOUBLE).label is None
 
 
 def test_the_rules_foresee_only_what_can_be_read():

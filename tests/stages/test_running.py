@@ -113,7 +113,7 @@ def test_a_rule_that_a_run_confirms_is_one_proven_finding():
 
 
 def test_a_guard_is_no_evidence_against_the_student():
-    diagnosis = against("import os\nos.system('cls')\nprint(1)\n", {"stdout": "1"})
+    diagnosis = against("import os\nos.system('dir')\nprint(1)\n", {"stdout": "1"})
 
     assert (diagnosis.label, diagnosis.run.status) == (Label.NO_ERROR, RunStatus.STOPPED_BY_GUARD)
 

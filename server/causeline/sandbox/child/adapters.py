@@ -23,7 +23,6 @@ _SILENT_FUNCTIONS = {
     "readline": ("write", "append_history_file read_history_file read_init_file write_history_file"),
     "signal": ("process", "pidfd_send_signal"),
     "_posixsubprocess": ("process", "fork_exec"),
-    "subprocess": ("process", "_fork_exec"),  # its own name for that, if it was imported before the guards
     "_posixshmem": ("process", "shm_open shm_unlink"),
     "multiprocessing.synchronize": ("process", "SemLock.__init__"),
     "msvcrt": ("window", "getch getche getwch getwche kbhit"),
@@ -39,7 +38,7 @@ def guard_adapters(
     return {
         **{name: partial(_disable, refuse, *entry) for name, entry in _SILENT_FUNCTIONS.items()},
         "os": partial(_adapt_os, refuse),
-        "subprocess": terminal.adapt_subprocess,
+        "subprocess": partial(_adapt_subprocess, refuse),
         "socket": partial(_allow_socket_pairs, exemptions),
         "threading": partial(_report_crashes_in_threads, report),
         "_sqlite3": partial(_keep_databases_in_overlay, overlay),
@@ -57,6 +56,12 @@ def _disable(refuse: Refuse, reason: str, functions: str, module: ModuleType) ->
         owner = getattr(module, owner_name, None) if owner_name else module
         if hasattr(owner, name):
             setattr(owner, name, partial(refused, f"{module.__name__}.{function}"))
+
+
+def _adapt_subprocess(refuse: Refuse, module: ModuleType) -> None:
+    # If a warm test runner imported it before the guards, it has its own name for `fork_exec`.
+    _disable(refuse, "process", "_fork_exec", module)
+    terminal.adapt_subprocess(module)
 
 
 def _adapt_os(refuse: Refuse, module: ModuleType) -> None:
