@@ -570,3 +570,19 @@ def test_a_stale_test_blames_no_function_that_works(tmp_path):
     }
     [finding] = check(tmp_path, files).findings
     assert (finding.rule, finding.cause.inside.document.path.name) == ("test-mismatch", "test_old.py")
+
+
+def test_a_later_example_is_watched_and_its_crash_keeps_its_explanation():
+    code = '''def share(hits):
+    """
+    >>> share([1, 0])
+    0.5
+    >>> share([])
+    0
+    """
+    if hits == 0:
+        return 0
+    return sum(hits) / len(hits)
+'''
+    [finding] = diagnose(Document(code), Settings(**TRIALS)).findings
+    assert (finding.rule, finding.cause.line, finding.effect.line) == ("divides-by-zero", 8, 10)

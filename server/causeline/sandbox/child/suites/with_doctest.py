@@ -49,6 +49,10 @@ class _Runner(doctest.DocTestRunner):
         super().__init__(verbose=False, optionflags=flags)
         self._results = results
 
+    def report_start(self, out: Any, test: Any, example: Any) -> None:
+        # After each example, doctest's debugger would switch off all tracing, the watcher's too.
+        setattr(vars(self)["debugger"], "set_continue", lambda: None)  # noqa: B010
+
     def report_failure(self, out: Any, test: Any, example: Any, got: str) -> None:
         expected = example.exc_msg or example.want
         if example.exc_msg and got.startswith("Traceback"):

@@ -26,6 +26,9 @@ from causeline.stages.run.failure import Failure
 from causeline.stages.run.observing import Observations
 from causeline.stages.run.reporting import ON_IMPORT, describe
 
+# pytest sets itself up anew for each edit.
+_SLOWER_WITH_PYTEST = 4
+
 
 def try_edits(
     session: Session,
@@ -42,6 +45,8 @@ def try_edits(
     """
     assert shown.run
     failure, mistake = observed.failure_of(shown), shown.mistake
+    if failure.run.job.suite and failure.run.job.suite.runner == "pytest":
+        seconds *= _SLOWER_WITH_PYTEST
     judge, program = Judge(session, seconds, assignment), Program.of(failure.run.job.document)
     classic_lines = shown.run.classic_lines
     is_hindered = observed.status is not RunStatus.RAN and not classic_lines and not failure.run.job.suite
@@ -135,6 +140,9 @@ class _Reviser:
             # An explanation gives way only to a change that passes the tests with every line still at work.
             if not trial or trial.result.verdict is not Improvement.PASSES or trial.result.skipped - {line}:
                 return mistake
+            # One that tells what failed, and names no other line as the cause, still holds.
+            if isinstance(self.failure.test, FoundTest) and mistake.cause.line == mistake.effect.line:
+                plain = replace(mistake, facts={"cause_line": Line(mistake.cause.line), **mistake.facts})
         if trial and trial.is_confirming:
             fix = fix_note(self.program, trial, self.failure)
             return replace(self._guessed(plain, line, trial), is_cause_a_guess=False, fix=fix)
