@@ -67,6 +67,7 @@ def search(
             for change in mutations_to_try(program, checks, lines)
             if change.line in suspicion
             and (checks[0].test or change.kind not in priors.DODGING)
+            and not (checks[0].job.suite and change.kind == "read-input")  # such a test types nothing
             and not _touches_a_test(program, change, checks[0].job)
         ]
         for change, source in _worth_judging(
