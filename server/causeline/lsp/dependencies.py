@@ -11,7 +11,7 @@ from pathlib import Path
 from causeline.core import Document
 from causeline.lsp.folders import is_course_file
 from causeline.pipeline.context import Context
-from causeline.source.project.layout import project_root, real_path
+from causeline.source.project.layout import is_file, module_stem, project_root, real_path
 from causeline.source.project.tests import is_named_like_tests
 from causeline.source.reading import TOOLS_FOLDERS, is_program
 
@@ -62,18 +62,16 @@ class Dependencies:
     def _may_join(self, change: Change, own: Path) -> bool:
         """Whether a Python file that was no part of the last run may be one of the next."""
         path = change.path
-        if _module_name(path) in self._imported or path.name in self._source:
+        if module_stem(path) in self._imported or path.name in self._source:
             return True
         if path.name in ("conftest.py", "__init__.py"):
             return any(path.parent in each.parents for each in (own, *self._texts))
-        return is_named_like_tests(path) and (
-            not change.document or _module_name(own) in change.document.text
-        )
+        return is_named_like_tests(path) and (not change.document or module_stem(own) in change.document.text)
 
     def _may_read(self, path: Path, own: Path) -> bool:
         if path.name in self._source or (path.suffix in _OF_PAIRS and own.parent in path.parents):
             return True
-        if not path.suffix and not os.path.isfile(path):  # noqa: PTH113 - A folder, perhaps one of tests.
+        if not path.suffix and not is_file(path):  # A folder, perhaps one of tests.
             return True
         # A data file's name may be put together as the program runs.
         return not is_program(path.name) and self._reads_files
@@ -116,10 +114,6 @@ class Dependencies:
     def _named_by_course(self) -> Iterator[str]:
         for test in self.context.assignment.tests if self.context.assignment else ():
             yield from filter(None, (test.file, test.folder))
-
-
-def _module_name(path: Path) -> str:
-    return path.parent.name if path.name == "__init__.py" else path.stem
 
 
 def _is_machinery(path: Path) -> bool:

@@ -6,7 +6,6 @@ import atexit
 import builtins
 import gc
 import io
-import os
 import sys
 from ast import literal_eval
 from collections.abc import Iterator
@@ -18,7 +17,7 @@ from .clock import has_other_threads
 from .frames import PRELUDE, TEST, traceback_steps
 from .job import Job
 from .report import Report, SentError, bounded_repr, message_of
-from .sources import Sources, compiled
+from .sources import Sources, compiled, module_name
 from .suites import run_suite
 from .watch import Watcher, measure_coverage
 
@@ -27,8 +26,9 @@ def execute(job: Job, report: Report) -> None:
     """Run the job, and record what happens in `report.facts`, which are sent even if it is stopped."""
     report.watch = job.watch
     sources, watcher = Sources(job, report), None
+    own_name = module_name(job.filename, job.package)
     # Python loads a package from the outside in, which matters where its modules import each other.
-    is_loaded_by_package = bool(job.package) and (job.imported or _module_name(job) == job.package)
+    is_loaded_by_package = bool(job.package) and (job.imported or own_name == job.package)
     if job.parts or job.code or job.suite or is_loaded_by_package:
         sources.serve_imports()
     namespace = _fresh_main(job)
@@ -47,7 +47,7 @@ def execute(job: Job, report: Report) -> None:
             if job.suite:
                 run_suite(job, report, sources, watcher)
             else:
-                namespace = vars(import_module(_module_name(job)))
+                namespace = vars(import_module(own_name))
     elif job.source:
         with _phase("program", report):
             exec(sources.compiled(job.filename), namespace)
@@ -119,13 +119,8 @@ def free_main() -> None:
     gc.collect()
 
 
-def _module_name(job: Job) -> str:
-    stem = os.path.splitext(os.path.basename(job.filename))[0]
-    return job.package if stem == "__init__" and job.package else ".".join(filter(None, (job.package, stem)))
-
-
 def _fresh_main(job: Job) -> dict[str, Any]:
-    name = _module_name(job) if job.imported else "__main__"
+    name = module_name(job.filename, job.package) if job.imported else "__main__"
     main = type(sys)(name)
     vars(main).update(__file__=job.filename, __builtins__=builtins, __annotations__={}, __cached__=None)
     vars(main).update({"__package__": job.package} if job.package else {})

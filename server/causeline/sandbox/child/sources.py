@@ -71,6 +71,12 @@ class Sources:
         return next((each for each in alike if os.path.dirname(each) == os.path.realpath(folder)), None)
 
 
+def module_name(path: str, package: str) -> str:
+    """Return the dotted name by which a file of that package, or of none, is imported."""
+    stem = os.path.splitext(os.path.basename(path))[0]
+    return package if stem == "__init__" and package else ".".join(filter(None, (package, stem)))
+
+
 @lru_cache(maxsize=4)
 def compiled(source: str, filename: str, mode: str) -> CodeType:
     """Compile with a cache: the next job mostly has the same text, and compiling outlasts running."""

@@ -89,12 +89,10 @@ class Finder:
         is_apart = path.parent.name in TEST_FOLDERS and any(
             name.endswith(".py") or name in SOURCE_FOLDERS for name in layouts.names_in(path.parent.parent)
         )
-        own = next(iter(self.files.values()))
-        is_beside_the_code = (
-            not own.is_test and own.document.path and real_path(own.document.path).parent == path.parent
-        )
+        own_path, own = next(iter(self.files.items()))
+        home = own_path.parent
+        is_beside_the_code = not own.is_test and home == path.parent
         is_tested = any(each.stem in (f"test_{path.stem}", f"{path.stem}_test") for each in self.files)
-        home = next(iter(self.files)).parent
         # With the program in `src`, what only tests import from outside it is their kit, such as TMC's.
         if not own.is_test and home.name == "src" and not path.is_relative_to(home):
             return True
@@ -115,7 +113,7 @@ class Finder:
 
     def _tests_of(self, path: Path) -> list[Path]:
         """Return the test files near a module that are named after it, or that import it."""
-        stem = path.parent.name if path.name == "__init__.py" else path.stem
+        stem = layouts.module_stem(path)
         if path.suffix != ".py" or not stem.isidentifier():
             return []
         own_names = (f"test_{stem}.py", f"{stem}_test.py")

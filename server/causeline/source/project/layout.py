@@ -46,6 +46,11 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path.absolute().parent), path.name)
 
 
+def module_stem(path: Path) -> str:
+    """Return the last word of the name by which a file is imported."""
+    return path.parent.name if path.name == "__init__.py" else path.stem
+
+
 def is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises where it may not look.
 

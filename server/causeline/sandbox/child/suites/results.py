@@ -16,7 +16,7 @@ from typing import Any
 from ..frames import traceback_steps
 from ..job import Job
 from ..report import Report
-from ..sources import Sources
+from ..sources import Sources, module_name
 from ..watch import Watcher
 
 _MOST_TESTS = 1000
@@ -44,8 +44,7 @@ class Results:
     def load(self) -> ModuleType:
         """Import the file. If it is the program itself, what it defined before it read input is tested."""
         folder, package = os.path.dirname(self.path), self._suite["package"]
-        stem = os.path.splitext(os.path.basename(self.path))[0]
-        name = package if stem == "__init__" and package else ".".join(filter(None, (package, stem)))
+        name = module_name(self.path, package)
         for _ in package.split(".") if package else ():
             folder = os.path.dirname(folder)
         if folder not in sys.path:
