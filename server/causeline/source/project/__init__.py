@@ -33,8 +33,9 @@ class Project:
     def program(self) -> Program:
         """All the files as one program, in which an imported name is the variable of its own file."""
         own = self.files[0]
-        text = "\n".join(file.source for file in self.files)
-        joined = Program.of(replace(self.document, text=text)) if self.document.parts else None
+        if not self.document.parts:
+            return own
+        joined = Program.of(replace(self.document, text="\n".join(file.source for file in self.files)))
         return replace(joined, given_names=own.given_names) if joined else own
 
     @property
@@ -73,7 +74,7 @@ def load_project(
     finder.add(path, program, is_test=is_test_file(program))
     if joins:
         finder.add_tests(path, test_files)
-    programs = [file.program for file in finder.files.values() if not file.is_test] or [program]
+    programs = [file.program for file in finder.files.values() if not file.is_test]
     folder = layouts.working_folder(path.parent, top, [*programs, program])
     layout = Layout(top, folder, tuple(finder.import_paths), package)
     return _joined(finder, layout) if joins else Project(program.document, (program,), layout)

@@ -35,8 +35,8 @@ def _text(path: Path) -> str:
 
 def pairs_in(folder: Path, names: Sequence[str] | None = None) -> list[Pair]:
     """Return a folder's pairs, with 2.in before 10.in. Without its `names`, only the first are listed."""
-    names = sorted(names_in(folder) if names is None else names, key=_natural)
-    inputs = [folder / name for name in names if name.endswith(".in")]
+    of_inputs = (name for name in (names_in(folder) if names is None else names) if name.endswith(".in"))
+    inputs = [folder / name for name in sorted(of_inputs, key=_natural)]
     answers = (next(filter(is_file, map(each.with_suffix, (".ans", ".out"))), None) for each in inputs)
     return [
         Pair(given, answer)
@@ -53,7 +53,7 @@ def pairs_beside(program: Program) -> list[Pair]:
     names = names_in(path.parent)
     inner = [name for name in _FOLDERS if name.partition("/")[0] in names]
     own_folders = [path.parent / each / path.stem for each in ("", *inner)]
-    near = [pair for each in ("", *inner) for pair in pairs_in(path.parent / each)]
+    near = pairs_in(path.parent, names) + [pair for each in inner for pair in pairs_in(path.parent / each)]
     is_alone = not any(
         name.endswith(".py") and _is_rival(path.with_name(name), program) for name in names if near
     )

@@ -64,7 +64,9 @@ def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext |
         return None
     scopes = program.scopes
     # A value is followed back only as far as the test that gave it, which is not to be blamed.
-    log = [each for each in again.outcome.log if is_in_a_test(again) or not job.is_test(each.place[0])]
+    log = again.outcome.log
+    if job.test_lines and not is_in_a_test(again):
+        log = tuple(each for each in log if not job.is_test(each.place[0]))
     trace, node = Trace(scopes, log), node_at(scopes, crash.frames[-1])
     if isinstance(node, ast.stmt) and crash.frames[-1].column is None:
         node = _failing_part(trace, node, crash)

@@ -99,7 +99,7 @@ def _checking_lines(program: Program, failure: Failure, mistake: Mistake) -> set
         return set()
     own = [each for each in program.scopes.placed if program.scopes.frame_of(each) is frame]
     # Where no function was called, what is tested lies beside the `assert`.
-    if all(line in {each.lineno for each in own} for line in failure.run.outcome.seen.lines):
+    if failure.run.outcome.seen.lines <= {each.lineno for each in own}:
         own = [each for each in own if isinstance(program.scopes.statement_of(each), ast.Assert)]
     return {each.lineno for each in own}
 

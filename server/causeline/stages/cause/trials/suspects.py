@@ -150,13 +150,7 @@ def _slice_distances(program: Program, ran: frozenset[int], line: int) -> dict[i
     exit_conditions: dict[Scope, list[int]] = defaultdict(list)
     for scope, condition in _exit_conditions(program):
         exit_conditions[scope].append(condition)
-    # Whose attribute or method it is can't be told, so all of one name count as the same.
-    members: dict[str, set[int]] = defaultdict(set)
-    for member in (*program.nodes(ast.Attribute), *program.nodes(ast.FunctionDef)):
-        if isinstance(member, ast.Attribute) or isinstance(program.parent[member], ast.ClassDef):
-            members[getattr(member, "attr", "") or bound_name(member) or ""].update(
-                _writing_lines(program, member) if program.scopes.classes else ()
-            )
+    members = _writers_of_members(program) if program.scopes.classes else {}
     found, pending = {line: 0}, deque([line])
     while pending:
         current = pending.popleft()
@@ -172,6 +166,17 @@ def _slice_distances(program: Program, ran: frozenset[int], line: int) -> dict[i
                     found[earlier] = found[current] + 1
                     pending.append(earlier)
     return found
+
+
+def _writers_of_members(program: Program) -> dict[str, set[int]]:
+    """Return the lines behind each attribute or method, by name alone, as whose it is can't be told."""
+    writers: dict[str, set[int]] = defaultdict(set)
+    for attribute in program.nodes(ast.Attribute):
+        writers[attribute.attr].update(_writing_lines(program, attribute))
+    for function in program.nodes(ast.FunctionDef):
+        if isinstance(program.parent[function], ast.ClassDef):
+            writers[function.name].update(_writing_lines(program, function))
+    return writers
 
 
 def _writing_lines(program: Program, node: ast.AST) -> Iterator[int]:
