@@ -13,7 +13,7 @@ from typing import Any
 from causeline.cli.exit_code import ExitCode
 from causeline.core import printable
 
-_COMMANDS = ("check", "explain", "course", "report", "requests", "doctor", "serve")
+_COMMANDS = ("check", "run", "explain", "course", "report", "requests", "doctor", "serve")
 # By default Python collects every 700 new objects, which costs a fifth of the start and of a long analysis.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 

@@ -18,6 +18,7 @@ from causeline.cli.arguments import (
     existing_folder,
     given_path,
 )
+from causeline.cli.example import add_example_options, example_in
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.files import find_files, roots_of
 from causeline.cli.json_format import as_json
@@ -33,6 +34,8 @@ from causeline.cli.settings import (
 )
 from causeline.cli.terminal import warn
 from causeline.config.course import find_course_file
+from causeline.config.examples import Example
+from causeline.explain import say
 from causeline.source.project.layout import project_root
 
 SUMMARY = "Check Python files and notebooks, and explain their errors."
@@ -61,6 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--model", type=existing_folder, metavar="DIR", help="use the model in this folder")
     add_jobs_option(parser)
+    add_example_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -75,6 +79,10 @@ def run(arguments: argparse.Namespace) -> int:
         warn(complaint)
         return ExitCode.COULD_NOT_CHECK
 
+    if (example := example_in(arguments)) and example.problem:
+        warn(str(say(example.problem, language)))
+        return ExitCode.COULD_NOT_CHECK
+
     report = TextReport(language) if is_text else None
     show: Callable[[Outcome], None] = report.show if report else _show_json
     targets = find_files(arguments.paths)
@@ -83,7 +91,9 @@ def run(arguments: argparse.Namespace) -> int:
     files = [target for target in targets if isinstance(target, Path)]
     options = argparse.Namespace(**flags(arguments))
     # A report for a person has one language: that of its first path.
-    check = partial(_check, options=options, encoding=encoding, language=language if is_text else None)
+    check = partial(
+        _check, options=options, encoding=encoding, language=language if is_text else None, example=example
+    )
     tasks = list(zip(files, roots_of(files, arguments.paths), strict=True))
     with (
         ProgressBar(len(targets), language) as bar,
@@ -131,10 +141,16 @@ def _answers(
     return (check(task) for task in tasks)
 
 
-def _check(task: _Task, options: argparse.Namespace, encoding: str, language: Language | None) -> _Answer:
+def _check(
+    task: _Task,
+    options: argparse.Namespace,
+    encoding: str,
+    language: Language | None,
+    example: Example | None,
+) -> _Answer:
     path, root = task
     resolved = resolve_for(options, find_course_file(path), root, encoding)
-    outcome = check_file(path, in_language(resolved, language) if language else resolved)
+    outcome = check_file(path, in_language(resolved, language) if language else resolved, example)
     return outcome, list(remarks_on(options, resolved))
 
 

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from causeline import Settings, diagnose
+from causeline.config.examples import Example
 from causeline.config.settings.resolver import Resolved
 from causeline.core import Certainty, Diagnosis, Document, DocumentError, Finding, RunStatus, Stage, Verdict
+from causeline.pipeline import diagnosis_in
+from causeline.pipeline.context import load_context
 from causeline.source.reading import read_document
 
 
@@ -43,11 +46,19 @@ class Refused:
 Outcome = Checked | Refused
 
 
-def check_file(path: Path, settings: Settings | Resolved) -> Outcome:
-    """Read and diagnose a file. It never raises, so that one file can't stop the rest."""
+def check_file(path: Path, settings: Settings | Resolved, example: Example | None = None) -> Outcome:
+    """Read and diagnose a file, on the `example` alone if there is one.
+
+    It never raises, so that one file can't stop the rest.
+    """
     try:
         document = read_document(path)
-        diagnosis = diagnose(document, settings)
+        if example:
+            diagnosis = diagnosis_in(
+                replace(load_context(document, settings), examples=(example,), is_sole=True)
+            )
+        else:
+            diagnosis = diagnose(document, settings)
     except DocumentError as error:
         return Refused(path, str(error))
     except Exception:

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from typing import TextIO
 
 from rich.cells import cell_len, chop_cells
 from rich.console import Console
@@ -50,26 +51,29 @@ class _Console(Console):
 
 
 class TextReport:
-    def __init__(self, language: Language) -> None:
-        self._language = language
-        is_plain = not sys.stdout.isatty() or bool(os.environ.get("NO_COLOR"))
-        self._console = _Console(color_system=None if is_plain else "auto", soft_wrap=True)
-        self._width = min(self._console.width, _WIDEST) if sys.stdout.isatty() else _WIDEST
+    def __init__(self, language: Language, stream: TextIO | None = None) -> None:
+        self._language, is_terminal = language, (stream or sys.stdout).isatty()
+        is_plain = not is_terminal or bool(os.environ.get("NO_COLOR"))
+        self._console = _Console(file=stream, color_system=None if is_plain else "auto", soft_wrap=True)
+        self._width = min(self._console.width, _WIDEST) if is_terminal else _WIDEST
         self._encoding = self._console.encoding
 
     def show(self, outcome: Outcome) -> None:
         if not isinstance(outcome, Checked):
             return
-        explained: set[Words] = set()
-        for finding in sorted(outcome.findings, key=_reading_order):
-            meaning = finding.explanation.meaning
-            lines = self._finding(outcome, finding, with_meaning=meaning not in explained)
-            self._console.print(Text("\n").join(lines), end="\n\n")
-            explained.add(meaning)
+        self.show_findings(outcome)
         if remark := _about_the_run(outcome, self._language):
             tests = list(self._tests(outcome))
             lines = iter([Text(showable(f"{outcome.path}: {remark}", self._encoding)), *tests])
             self._console.print(Text("\n").join(lines), end="\n\n" if outcome.findings or tests else "\n")
+
+    def show_findings(self, checked: Checked) -> None:
+        explained: set[Words] = set()
+        for finding in sorted(checked.findings, key=_reading_order):
+            meaning = finding.explanation.meaning
+            lines = self._finding(checked, finding, with_meaning=meaning not in explained)
+            self._console.print(Text("\n").join(lines), end="\n\n")
+            explained.add(meaning)
 
     def summarise(self, tally: Tally) -> None:
         sentences = [

@@ -1,7 +1,7 @@
 """A diagnosis and its parts: what the pipeline answers."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from causeline.core.candidate import Candidate
@@ -61,6 +61,8 @@ class TestResult:
     place: Span | None = None
     """Where the test is written, if that is in a Python file."""
     details: tuple[Words, ...] = ()
+    example: str = ""
+    """If the student stated the test as an example, what tells that from their others."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,6 +133,10 @@ class Finding:
     exception: str | None = None
     edits: tuple[Edit, ...] = ()
     is_cause_a_guess: bool = False
+    error_name: str = ""
+    """Where the label is OtherError, the exception's own name if that is known."""
+    is_out_of_date: bool = False
+    """A run of an earlier text showed it, which has not been repeated since."""
 
     @property
     def message(self) -> str:
@@ -174,3 +180,14 @@ class Conclusion:
     """The details of each of the run's tests."""
     project: Document | None = None
     """The document joined with the student's other files, if it has any. All places count its lines."""
+
+    def with_mistakes(self, mistakes: Sequence[Mistake]) -> "Conclusion":
+        """Return the conclusion with other mistakes, and the label that they give."""
+        ordered = tuple(sorted(mistakes, key=lambda each: not each.is_error))
+        label = next((each.label for each in ordered if each.is_error), Label.NO_ERROR)
+        diagnosis = self.diagnosis
+        if label is not diagnosis.label:
+            is_proven = label.is_error and ordered[0].certainty is Certainty.PROVEN
+            probability = 1.0 if is_proven else diagnosis.probabilities.get(label)
+            diagnosis = replace(diagnosis, label=label, probability=probability)
+        return replace(self, diagnosis=diagnosis, mistakes=ordered)

@@ -12,6 +12,8 @@ from causeline.core.taxonomy import Label
 CRASH, ENDLESS_RUN, WRONG_ANSWER = "crash", "endless-run", "wrong-answer"
 CLASSIC_EXERCISE, UNUSABLE_RESULT = "classic-exercise", "unusable-result"
 FAILED_ASSERT = "failed-assert"
+# The note on a real crash that no guarded run could repeat.
+SEEN_ONLY = "own.seen-only"
 
 
 class Certainty(StrEnum):
@@ -80,6 +82,7 @@ class Mistake:
     """The instructor's hint for the test that shows it."""
     leading_lines: Mapping[int, int] = field(default_factory=dict)
     """For each of its lines in a project's other files, the line of the checked file that leads there."""
+    is_out_of_date: bool = False
 
     @classmethod
     def at(cls, place: Span, rule: str, label: Label, certainty: Certainty, **fields: Any) -> "Mistake":
@@ -108,21 +111,29 @@ class Mistake:
 
     def shifted(self, lines: int) -> "Mistake":
         """Return the mistake as it is once its text has so many more lines above it."""
+        return self.renumbered(lambda line: line + lines)
+
+    def renumbered(self, number: Callable[[int], int]) -> "Mistake":
+        """Return the mistake with a new number for each line, in its places and its facts."""
+
+        def span(each: Span) -> Span:
+            return replace(each, line=number(each.line), end_line=number(each.end_line))
 
         def fact(value: Fact) -> Fact:
             if isinstance(value, tuple):
-                return tuple(Line(each.number + lines) for each in value)
-            return Line(value.number + lines) if isinstance(value, Line) else value
+                return tuple(Line(number(each.number)) for each in value)
+            return Line(number(value.number)) if isinstance(value, Line) else value
 
         def note(each: Note) -> Note:
             return Note(each.key, {name: fact(value) for name, value in each.facts.items()})
 
-        moved = self.moved(lambda span: span.shifted(lines))
+        moved = self.moved(span)
         return replace(
             moved,
             facts=note(Note("", self.facts)).facts,
             notes=tuple(map(note, self.notes)),
             steps=tuple((place, note(each)) for place, each in moved.steps),
             fix=self.fix and note(self.fix),
-            edits=tuple(Edit(edit.span.shifted(lines), edit.text) for edit in self.edits),
+            edits=tuple(Edit(span(edit.span), edit.text) for edit in self.edits),
+            leading_lines={number(line): number(lead) for line, lead in self.leading_lines.items()},
         )

@@ -100,6 +100,8 @@ def explain(mistake: Mistake, voice: Voice, document: Document | None = None) ->
         exception=mistake.exception,
         edits=mistake.edits,
         is_cause_a_guess=mistake.is_cause_a_guess,
+        error_name=_error_name(mistake),
+        is_out_of_date=mistake.is_out_of_date,
         explanation=explanation,
     )
 
@@ -137,6 +139,7 @@ def _explanation(mistake: Mistake, voice: Voice, document: Document | None) -> E
         *((catalogue.terms[note.key], note.facts) for _, note in mistake.steps),
         *((template, facts) for template in templates),
         *((catalogue.terms[note.key], note.facts) for note in mistake.notes),
+        *([(catalogue.terms["own.out-of-date"], {})] if mistake.is_out_of_date else []),
         *closing,
     ]
     # Cells and files are named only in an explanation that involves more than one.
@@ -166,8 +169,12 @@ def _hint_lines(*hints: str) -> tuple[str, ...]:
 
 def _meaning(mistake: Mistake, catalogue: Catalogue) -> Words:
     """No traceback says OtherError, so that label is explained by the exception that was seen or foreseen."""
-    name = (mistake.exception or "").partition(":")[0] or mistake.facts.get("exception")
-    if mistake.label is not Label.OTHER_ERROR or not name:
+    if not (name := _error_name(mistake)):
         return catalogue.fill(catalogue.terms[f"meaning.{mistake.label}"], {})
     template = catalogue.terms.get(f"meaning.other.{name}", catalogue.terms["meaning.named"])
     return catalogue.fill(template, {"exception": name})
+
+
+def _error_name(mistake: Mistake) -> str:
+    name = (mistake.exception or "").partition(":")[0] or str(mistake.facts.get("exception", ""))
+    return name if mistake.label is Label.OTHER_ERROR and name.isidentifier() else ""

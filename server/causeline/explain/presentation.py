@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from causeline.core import Document, Finding, Label, Language, Place, Span, TestResult
+from causeline.core import Document, Finding, Language, Place, Span, TestResult
 from causeline.explain.catalogue import phrase
 from causeline.explain.places import path_beside
 
@@ -12,7 +12,8 @@ MoreFields = Callable[[Place], dict[str, object]]
 
 def kind_title(finding: Finding, language: Language) -> str:
     """Return a finding's heading, such as "Likely TypeError"."""
-    return phrase(f"kind.{finding.certainty}", language, label=_name_of_error(finding))
+    key = "out-of-date" if finding.is_out_of_date else finding.certainty
+    return phrase(f"kind.{key}", language, label=name_of_error(finding))
 
 
 def cause_role(finding: Finding) -> str:
@@ -65,7 +66,6 @@ def _inside_json(place: Place, checked: Document) -> dict[str, object]:
     return {"path": str(path_beside(place.document, checked)), **place_json(place.span, place.document)}
 
 
-def _name_of_error(finding: Finding) -> str:
+def name_of_error(finding: Finding) -> str:
     """Return the exception's own name if it is known, since a student has never met an OtherError."""
-    name = (finding.exception or "").partition(":")[0]
-    return name if finding.label is Label.OTHER_ERROR and name.isidentifier() else finding.label
+    return finding.error_name or finding.label

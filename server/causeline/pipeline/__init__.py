@@ -29,7 +29,11 @@ def diagnose(
     document: Document, settings: Settings | Resolved | None = None, cancel: Cancel | None = None
 ) -> Diagnosis:
     """Return the last diagnosis of `analyse`. Raises CancelledError if `cancel` is set before that."""
-    context = load_context(document, settings or Settings())
+    return diagnosis_in(load_context(document, settings or Settings()), cancel)
+
+
+def diagnosis_in(context: Context, cancel: Cancel | None = None) -> Diagnosis:
+    """Return the last diagnosis of a context. Raises CancelledError."""
     *_, last = conclusions(context, cancel)
     return render(last, context.voice)
 

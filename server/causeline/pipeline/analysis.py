@@ -38,10 +38,12 @@ from causeline.stages.model.prediction import Prediction
 from causeline.stages.rules import apply_rules, apply_rules_to_runs
 from causeline.stages.rules.other_files import apply_rules_elsewhere
 from causeline.stages.rules.runs import Runs
-from causeline.stages.run.gathering import course_tests, own_tests
+from causeline.stages.run.failure import Failure
+from causeline.stages.run.gathering import course_tests, own_tests, test_of
 from causeline.stages.run.observing import Observations, observe
+from causeline.stages.run.own_runs import own_failure
 from causeline.stages.run.reporting import candidates_in, details_of
-from causeline.stages.run.skip_reasons import first_used, name_missed_in
+from causeline.stages.run.skip_reasons import first_used, name_missed_in, with_install_command
 from causeline.stages.run.summary import summary_of
 from causeline.stages.syntax import parse
 from causeline.stages.syntax.parsed import Parsed
@@ -77,6 +79,8 @@ class Analysis:
             self.observed = self._reason_not_to_run()
             if not self.observed:
                 self._take(Stage.RUN, self._run)
+            elif self.context.own_run and not settings.exam:
+                self._take(Stage.RUN, self._read_traceback)
         if self._runs.runs and Stage.RULES in self.answered and not self.parsed.mistakes:
             self._take(Stage.RULES, self._read_runs)
         if failures := self._winners(FailedRun):
@@ -87,6 +91,7 @@ class Analysis:
         self._take(Stage.MODEL, self._ask_model)
         if not settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
             yield self.conclusion()
+        failures = tuple(each for each in failures if self._runs.failure_of(each).is_repeatable)
         if failures and settings.trial_seconds and not self.parsed.mistakes:
             before = self.decision().mistakes
             # Each classic exercise that fails is a mistake of its own, so they share the time.
@@ -140,7 +145,7 @@ class Analysis:
 
     @property
     def _listed_tests(self) -> Sequence[CourseTest]:
-        return self.context.assignment.tests if self.context.assignment else ()
+        return self.context.assignment.tests if self.context.assignment and not self.context.is_sole else ()
 
     @property
     def facts(self) -> FileFacts:
@@ -176,9 +181,9 @@ class Analysis:
         run, run_note = None, None
         if self.observed:
             is_crash_shown = bool(self._winners(FailedRun))
-            run, run_note = summary_of(
-                self.observed, self.parsed, project, self.context.assignment, is_crash_shown
-            )
+            assignment = None if self.context.is_sole else self.context.assignment
+            run, run_note = summary_of(self.observed, self.parsed, project, assignment, is_crash_shown)
+            run_note = with_install_command(run_note, self.context.settings.python)
         diagnosis = Diagnosis(
             label=decision.label,
             findings=(),
@@ -269,11 +274,15 @@ class Analysis:
         except UnavailableError:
             self.observed = Observations(RunStatus.UNAVAILABLE)
             raise
+        context = self.context
         observed = observe(
             self.session,
             replace(self.parsed, program=project.program),
             tests,
-            own_tests=() if tests or self.parsed.mistakes else own_tests(project),
+            own_tests=() if tests or self.parsed.mistakes or context.is_sole else own_tests(project),
+            examples=() if self.parsed.mistakes else [test_of(each) for each in context.examples],
+            own_failure=self._own_failure(may_run=True),
+            is_sole=context.is_sole,
             with_classics=CLASSIC_EXERCISE not in self.context.settings.rules_off,
         )
         runs = (*observed.runs, *(failure.run for failure in observed.failures))
@@ -284,6 +293,17 @@ class Analysis:
         candidates = candidates_in(observed, self.session, project.program, self.written)
         self.observed = observed
         return candidates
+
+    def _own_failure(self, *, may_run: bool) -> Failure | None:
+        own = self.context.own_run
+        return own_failure(self.session, own, may_run=may_run) if own and not self.parsed.mistakes else None
+
+    def _read_traceback(self) -> list[Candidate]:
+        """A real crash is explained even where nothing may be run."""
+        if not self.observed or not (failure := self._own_failure(may_run=False)):
+            return []
+        self.observed.failures, self._has_run = [failure], True
+        return candidates_in(self.observed, self.session, self.project.program, self.written)
 
     def _read_runs(self) -> list[Candidate]:
         runs, program = self._runs.runs, self.parsed.program

@@ -10,11 +10,13 @@ from functools import cached_property
 from pathlib import Path
 
 from causeline.config.course import Assignment, Course, find_assignment, find_course_file
+from causeline.config.examples import Example
 from causeline.config.settings import Settings
 from causeline.config.settings.resolver import Resolved, resolve_given
 from causeline.core import Cancel, CancelledError, Depth, Document, RunLevel, lowest
 from causeline.explain.voice import Voice
 from causeline.sandbox import InterpreterError, Job, Limits, Session, find_interpreter, shared_runner
+from causeline.sandbox.real_run import OwnRun
 from causeline.source.project import Project
 from causeline.source.queries import imported_modules
 from causeline.stages.syntax import Compiler, Rejection, parse
@@ -36,6 +38,10 @@ class Context:
     course_problem: str | None
     unsaved: Mapping[Path, str] = field(default_factory=dict)
     """The texts of the files that are open in an editor, which count instead of those on disk."""
+    examples: tuple[Example, ...] = ()
+    own_run: OwnRun | None = None
+    is_sole: bool = False
+    """Only the `examples` and the `own_run` are run: no other test, and nothing on guessed input."""
 
     @cached_property
     def problem(self) -> str | None:
@@ -69,6 +75,9 @@ class Context:
             "depth": lowest(depth or self.voice.depth, settings.depth_limit),
         }
         return replace(self, settings=settings.model_copy(update=levels))
+
+    def with_python(self, python: Path) -> "Context":
+        return replace(self, settings=self.settings.model_copy(update={"python": python}))
 
     @property
     def prelude(self) -> str:
@@ -113,7 +122,8 @@ class Context:
         )
         is_allowed = self.settings.run is RunLevel.ALWAYS
         runner = shared_runner(find_interpreter(self.settings.python), libraries=is_allowed)
-        runner.warm(modules - own)
+        if self.settings.run is not RunLevel.NEVER:
+            runner.warm(modules - own)
         job = Job(
             source,
             self.document.path,

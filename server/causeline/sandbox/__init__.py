@@ -20,6 +20,7 @@ from causeline.sandbox.outcome import (
     Seen,
     Snapshot,
 )
+from causeline.sandbox.recording import Recording
 from causeline.sandbox.runner import Runner
 from causeline.sandbox.session import Run, Session, shared_runner
 from causeline.sandbox.window_use import Gesture, WindowUse

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from causeline.core import Document, Part
+from causeline.sandbox.recording import Recording
 from causeline.source.project.layout import Layout
 
 
@@ -78,6 +79,8 @@ class Job:
     layout: Layout | None = None
     parts: tuple[Part, ...] = ()
     test_lines: tuple[tuple[int, int], ...] = ()  # the first and last line of each stretch of test code
+    recording: Recording | None = None
+    only_call: bool = False  # the program only prepares for `call`: it may lack input, and shows nothing
 
     @property
     def document(self) -> Document:

@@ -135,6 +135,8 @@ class JobFolder:
             "echo_prompts": job.echo_prompts,
             "seed": job.seed,
             "watch": job.watch and vars(job.watch),
+            "recording": job.recording and vars(job.recording),
+            "only_call": job.only_call,
         }
 
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from causeline.core import Verdict
+from causeline.sandbox.recording import Console, Steps
 from causeline.sandbox.window_use import WindowUse
 
 
@@ -195,6 +196,8 @@ class Outcome:
     failed_check: FailedCheck | None = None
     suite: SuiteResult | None = None
     window: WindowUse | None = None  # None unless the program imported turtle or tkinter
+    console: Console = field(default_factory=Console)
+    steps: Steps = field(default_factory=Steps)
 
 
 @dataclass(frozen=True)

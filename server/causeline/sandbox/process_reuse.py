@@ -49,7 +49,7 @@ _PLAIN_DUNDERS = frozenset(
 
 
 def is_plain(job: Job) -> bool:
-    if job.suite or job.imported or (job.layout and job.layout.package):
+    if job.suite or job.imported or job.recording or (job.layout and job.layout.package):
         return False
     return all(map(_is_plain_text, (job.prelude, job.source, job.call or "", job.code or "")))
 

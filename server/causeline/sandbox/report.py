@@ -21,6 +21,7 @@ from causeline.sandbox.outcome import (
     Snapshot,
     SuiteResult,
 )
+from causeline.sandbox.recording import Console, Steps
 from causeline.sandbox.window_use import WindowUse
 
 _LONGEST_TEXT = 20_000
@@ -61,6 +62,8 @@ class ChildReport(BaseModel, str_max_length=_LONGEST_TEXT):
     failed_check: FailedCheck | None = None
     suite: SuiteResult | None = None
     window: WindowUse | None = None
+    console: Console = Console()
+    steps: Steps = Steps()
     kernel: dict[str, int] = {}
     # Only in a batch, whose runs share one file for their output.
     stdout: Annotated[str, Field(max_length=BATCH_OUTPUT)] = ""
@@ -90,15 +93,15 @@ def _up_to_the_recursion(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
     return frames[: repeated[-1] + 1] if repeated else frames
 
 
-def _usable(frames: tuple[Frame, ...], crash: Crash | None, source: str) -> tuple[Frame, ...]:
+def usable_frames(frames: tuple[Frame, ...], exception: str | None, source: str) -> tuple[Frame, ...]:
     last_line = source.count("\n") + source.count("\r") + 1
     frames = tuple(frame for frame in frames if 1 <= frame.line <= frame.end_line <= last_line)
-    return _up_to_the_recursion(frames) if crash and crash.exception == "RecursionError" else frames
+    return _up_to_the_recursion(frames) if exception == "RecursionError" else frames
 
 
 def case_outcome(case: CaseResult, whole: Outcome, source: str) -> Outcome:
     """Return one test's share of a suite's outcome, as it would be if the test had been run alone."""
-    frames = _usable(case.frames, case.crash, source)
+    frames = usable_frames(case.frames, case.crash and case.crash.exception, source)
     return Outcome(
         Ending.CRASHED if case.crash else Ending.FINISHED,
         whole.stdout.encode()[slice(*case.output)].decode(errors="replace"),
@@ -111,10 +114,11 @@ def case_outcome(case: CaseResult, whole: Outcome, source: str) -> Outcome:
 
 def conclude(report: ChildReport | None, verdict: Ending | None, stdout: str, source: str) -> Outcome:
     """Return a job's outcome. A refusal outranks the watchdog's verdict, which outranks the report."""
-    outcome = _outcome(
-        report, verdict, stdout, _usable(report.frames, report.crash, source) if report else ()
-    )
-    return replace(outcome, suite=report.suite) if report and report.suite else outcome
+    frames = usable_frames(report.frames, report.crash and report.crash.exception, source) if report else ()
+    outcome = _outcome(report, verdict, stdout, frames)
+    if not report or not (report.suite or report.console.pieces or report.steps.total):
+        return outcome
+    return replace(outcome, suite=report.suite, console=report.console, steps=report.steps)
 
 
 def _outcome(

@@ -27,7 +27,7 @@ class TrustStore:
     def answer(self, folder: Path) -> bool | None:
         """Whether the folder is trusted, or None if no answer can be read."""
         try:
-            kept = _read(self.file(folder))
+            kept = read_stored(self.file(folder))
         except (OSError, ValueError):
             return None
         answer = kept.get("trusted") if isinstance(kept, dict) else None
@@ -35,10 +35,10 @@ class TrustStore:
 
     def keep(self, folder: Path, answer: bool) -> None:
         """Raises OSError."""
-        _write(self.file(folder), {"folder": str(folder), "trusted": answer})
+        write_stored(self.file(folder), {"folder": str(folder), "trusted": answer})
 
     def file(self, folder: Path) -> Path:
-        return _answer_file(self.place, Path(os.path.realpath(folder)))
+        return answer_file(self.place, Path(os.path.realpath(folder)))
 
 
 def users_trust_store() -> TrustStore:
@@ -79,7 +79,7 @@ class Answers:
     def answer(self, request: Request) -> bool | None:
         """Whether the request is allowed, or None if no stored answer covers all that it asks for."""
         try:
-            kept = _StoredAnswer.model_validate(_read(self._file(request.course_file)))
+            kept = _StoredAnswer.model_validate(read_stored(self._file(request.course_file)))
         except (OSError, ValueError):
             return None
         is_covered = request.wishes.items() <= kept.wishes.items() and request.server == kept.server
@@ -93,7 +93,7 @@ class Answers:
             server=request.server,
             allowed=allowed,
         )
-        _write(self._file(request.course_file), kept.model_dump())
+        write_stored(self._file(request.course_file), kept.model_dump())
 
     def forget(self, course_file: Path) -> None:
         """Raises OSError."""
@@ -101,21 +101,24 @@ class Answers:
 
     def _file(self, course_file: Path) -> Path:
         # Only the folder's links are followed: a link to an agreed course's file must not borrow its answer.
-        return _answer_file(self.place, Path(os.path.realpath(course_file.parent), course_file.name))
+        return answer_file(self.place, Path(os.path.realpath(course_file.parent), course_file.name))
 
 
 def users_answers() -> Answers:
-    folder = path_named_by("CAUSELINE_TRUST_STORE") or user_state_path("causeline", False)
-    return Answers(folder / "requests")
+    return Answers(state_folder() / "requests")
 
 
-def _answer_file(place: Path, subject: Path) -> Path:
+def state_folder() -> Path:
+    return path_named_by("CAUSELINE_TRUST_STORE") or user_state_path("causeline", False)
+
+
+def answer_file(place: Path, subject: Path) -> Path:
     """Return the file for an answer about `subject`, which is a file or a folder."""
     identity = os.fsencode(os.path.normcase(subject))
     return place / f"{hashlib.sha256(identity).hexdigest()[:32]}.json"
 
 
-def _read(file: Path) -> object:
+def read_stored(file: Path) -> object:
     """Return a stored answer. Raises OSError if there is none, and ValueError if it is damaged."""
     try:
         return json.loads(file.read_bytes())
@@ -123,7 +126,7 @@ def _read(file: Path) -> object:
         raise ValueError("nested too deeply") from error
 
 
-def _write(file: Path, answer: Mapping[str, object]) -> None:
+def write_stored(file: Path, answer: Mapping[str, object]) -> None:
     """Write an answer atomically. Raises OSError."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = file.with_suffix(f".{os.getpid()}")

@@ -9,15 +9,17 @@ import io
 import sys
 from ast import literal_eval
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from importlib import import_module
 from typing import Any
 
 from .clock import has_other_threads
+from .console import Console
 from .frames import PRELUDE, TEST, traceback_steps
 from .job import Job
 from .report import Report, SentError, bounded_repr, message_of
 from .sources import Sources, compiled, module_name
+from .stepping import Stepper
 from .suites import run_suite
 from .watch import Watcher, measure_coverage
 
@@ -37,19 +39,21 @@ def execute(job: Job, report: Report) -> None:
     elif job.watch:
         watcher = Watcher(job.watch, report)
         watcher.install()
+    if job.recording:
+        _record(job.recording, report)
     if job.prelude:
         with _phase("prelude", report):
             exec(compiled(job.prelude, PRELUDE, "exec"), namespace)
     if job.suite or is_loaded_by_package:
         # The program then has a namespace of its own, in which the prelude's names are to be found too.
         vars(builtins).update({name: value for name, value in namespace.items() if name[:2] != "__"})
-        with _phase("program", report):
+        with _phase("program", report), _preparing(job):
             if job.suite:
                 run_suite(job, report, sources, watcher)
             else:
                 namespace = vars(import_module(own_name))
     elif job.source:
-        with _phase("program", report):
+        with _phase("program", report), _preparing(job):
             exec(sources.compiled(job.filename), namespace)
     if job.call and job.call.strip():
         with _phase("test", report):
@@ -67,12 +71,32 @@ def _phase(name: str, report: Report) -> Iterator[None]:
     report.phase = name
     try:
         yield
-    except SystemExit:
+    except SystemExit as stop:
         report.facts["has_exited"] = True
+        if stop.code is not None and not isinstance(stop.code, int):
+            with suppress(Exception):
+                print(message_of(stop), file=sys.stderr)
     except SentError:
         raise
     except BaseException as error:
         report.crash(error)
+
+
+def _record(recording: dict[str, Any], report: Report) -> None:
+    console = Console(report, recording["screen"])
+    console.install()
+    if recording["windows"] is not None:
+        Stepper(recording["windows"], console, report).install()
+
+
+@contextmanager
+def _preparing(job: Job) -> Iterator[None]:
+    """Where only a call is to be tried, hide what the program prints, and let it stop for lack of input."""
+    if not job.only_call:
+        yield
+        return
+    with redirect_stdout(io.StringIO()), suppress(EOFError):
+        yield
 
 
 @contextmanager

@@ -75,7 +75,7 @@ class Authors:
         """Return the student's frames, outermost first. Of a deep recursion, only both ends are kept."""
         runs = self._runs(steps)
         kept = [*islice(runs, _FRAMES_AT_EACH_END), *deque(runs, _FRAMES_AT_EACH_END)]
-        return [_describe(*run, self.offsets[run[0].co_filename]) for run in kept]
+        return [describe_frame(*run, self.offsets[run[0].co_filename]) for run in kept]
 
     def _runs(self, steps: Iterable[Step]) -> Iterator[tuple[CodeType, int, int, int]]:
         place: tuple[CodeType, int, int] | None = None
@@ -109,7 +109,7 @@ def stack_steps(frame: FrameType | None) -> list[Step]:
     return steps[::-1]
 
 
-def _describe(
+def describe_frame(
     code: CodeType, line: int | None, instruction: int, repeats: int, offset: int
 ) -> dict[str, object]:
     end_line = column = end_column = None

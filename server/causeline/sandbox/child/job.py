@@ -16,6 +16,8 @@ class Job(NamedTuple):
     echo_prompts: bool
     seed: int
     watch: dict[str, Any] | None
+    recording: dict[str, Any] | None
+    only_call: bool
     parts: list[tuple[str, int, int]]  # each file of a joined `source`, with its first and last line
     test_lines: list[tuple[int, int]]
     imported: bool

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 
 from .frames import traceback_steps
 from .job import Job
+from .keyboard import type_with
 from .report import Report
 
 _MOST_ANSWERS = 60
@@ -38,9 +38,7 @@ class Watcher:
     def install(self) -> None:
         self._report.exit_hooks.append(self._add_to_report)
         if self._answers:
-            keyboard = io.BufferedReader(_Keyboard(self))
-            sys.stdin = io.TextIOWrapper(keyboard, encoding="utf-8")
-            setattr(sys, "__stdin__", sys.stdin)  # noqa: B010
+            type_with(self._next_answer)
         self._write = sys.stdout.write
         setattr(sys.stdout, "write", self._noting_write)  # noqa: B010
         sys.settrace(self._tracer())
@@ -52,7 +50,7 @@ class Watcher:
         self._returned_from = None
         return seen
 
-    def next_answer(self) -> str:
+    def _next_answer(self) -> str:
         """Return the next line of input, or nothing for its end."""
         self._reads += 1
         if self._reads > _MOST_ANSWERS + _MOST_READS_AT_END:
@@ -175,20 +173,3 @@ def _was_descriptor_used() -> bool:
         return os.lseek(0, 0, os.SEEK_CUR) > 0
     except OSError:
         return True  # `open(0)` closes it afterwards
-
-
-class _Keyboard(io.RawIOBase):
-    """Hands over one answer at a time, so that each can suit the line that asks for it."""
-
-    def __init__(self, watcher: Watcher) -> None:
-        self._watcher = watcher
-        self._unread = b""
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._unread = self._unread or self._watcher.next_answer().encode(errors="replace")
-        given, self._unread = self._unread[: len(buffer)], self._unread[len(buffer) :]
-        buffer[: len(given)] = given
-        return len(given)

@@ -39,6 +39,8 @@ def trace_causes(session: Session, observed: Observations, failed: Sequence[Cand
 def _explain(session: Session, observed: Observations, failed: Candidate, *, looks_beyond: bool) -> Repaired:
     if not (context := replay(session, observed.failure_of(failed), failed.mistake)):
         return Repaired([failed.mistake])
+    if not context.failure.is_repeatable:
+        return Repaired([_blame(context)])
     try:
         return try_repairs(session, context, _blame, looks_beyond=looks_beyond)
     except CancelledError:

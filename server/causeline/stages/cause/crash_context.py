@@ -54,7 +54,7 @@ def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext |
     if plain.rule == "test-mismatch":
         return None
     again = failure.run
-    if not again.outcome.log:
+    if not again.outcome.log and failure.is_repeatable:
         again = session.run(job, watch=replace(job.watch or Watch(), values=True))
     if (
         not again.outcome.crash

@@ -109,4 +109,7 @@ def _window_notes(window: WindowUse) -> list[Note]:
 
 def as_typed(lines: list[str]) -> str:
     """Return the first few lines of an input, on one line."""
-    return " ⏎ ".join(lines[:_MOST_ANSWERS_SHOWN]) + (" ⏎ …" if len(lines) > _MOST_ANSWERS_SHOWN else "")
+    shown = lines[:_MOST_ANSWERS_SHOWN] + ["…"] * (len(lines) > _MOST_ANSWERS_SHOWN)
+    # Nothing would show of an empty last line but for its own Enter.
+    ending = "⏎" if shown and not shown[-1].strip() else ""
+    return " ".join(filter(None, (" ⏎ ".join(shown).replace("⏎  ", "⏎ ").strip(" "), ending)))

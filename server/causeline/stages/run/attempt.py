@@ -24,6 +24,8 @@ class FoundTest(CourseTest):
     prompts: bool | None = None
     is_own: bool = False
     """It is the student's own, and not the course's."""
+    example: str = ""
+    """If the student stated it as an example, that one's key."""
 
     def _check_form(self) -> Self:
         return self
@@ -31,6 +33,10 @@ class FoundTest(CourseTest):
 
 def suite_of(test: CourseTest | None) -> Suite | None:
     return test.suite if isinstance(test, FoundTest) else None
+
+
+def example_of(test: CourseTest | None) -> str:
+    return test.example if isinstance(test, FoundTest) else ""
 
 
 @dataclass(frozen=True)
@@ -94,6 +100,7 @@ def job_for(test: CourseTest, like: Job) -> Job:
         tolerance=test.margin,
         code=test.code,
         imported=bool(test.imported and (test.call or test.code)),
+        only_call=bool(example_of(test) and test.call),
         suite=suite_of(test),
         echo_prompts=like.echo_prompts if prompts is None else prompts,
         limits=replace(like.limits, seconds=test.time_limit or like.limits.seconds),

@@ -9,7 +9,7 @@ from math import inf
 from causeline.config.course import CourseTest
 from causeline.core import Certainty, Verdict
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
-from causeline.stages.run.attempt import Attempt, FoundTest, has_raised, job_for, suite_of
+from causeline.stages.run.attempt import Attempt, FoundTest, example_of, has_raised, job_for, suite_of
 from causeline.stages.run.failure import ENDLESS, Failure
 from causeline.stages.run.suites import MOST_STOPPED, run_suite
 
@@ -44,6 +44,7 @@ def failures_in(attempts: Sequence[Attempt]) -> list[Failure]:
     # In a file of tests, the one that uses the least code is the easiest to follow.
     if all(suite_of(each.test) for each in failed):
         failed.sort(key=lambda each: len(each.run.outcome.seen.lines) or inf)
+    failed.sort(key=lambda each: not example_of(each.test))  # What the student asked about comes first.
     return [
         Failure(_as_judged(each), _certainty(each), each.test, each.number, is_general) for each in failed
     ]

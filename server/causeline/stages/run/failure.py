@@ -14,6 +14,9 @@ ENDLESS = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
 class OwnInput(CourseTest):
     """What the student typed to try the program. It is run as a test, but never called one."""
 
+    was_seen: bool = False
+    """The student has seen it crash, in a real run."""
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -27,6 +30,8 @@ class Failure:
     """The failure is not particular to this test, so the test's hint would mislead."""
     doubt: Doubt | None = None
     crashes_skipped: int = 0
+    is_repeatable: bool = True
+    """False for a real run that no guarded one could repeat. Its outcome is then all there is to know."""
 
     @property
     def is_own_input(self) -> bool:

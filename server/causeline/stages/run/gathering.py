@@ -13,6 +13,7 @@ from causeline.config.course.on_disk import (
     told_as_unavailable,
     with_folders_opened,
 )
+from causeline.config.examples import Example
 from causeline.core import DocumentError
 from causeline.sandbox import Suite
 from causeline.source.program import Program
@@ -29,6 +30,7 @@ from causeline.source.project.tests import (
 from causeline.source.queries import is_call_of
 from causeline.source.scopes import Function
 from causeline.stages.run.attempt import FoundTest
+from causeline.stages.run.failure import OwnInput
 
 # A file's tests may do real work, and nobody has set a limit for them.
 _SECONDS_A_TEST = 10.0
@@ -84,6 +86,13 @@ def own_tests(project: Project) -> list[CourseTest]:
             test = _of_pair(pair, program)
             tests += [test] if test.stdout else []  # An empty answer is still to be filled in.
     return tests
+
+
+def test_of(example: Example) -> CourseTest:
+    """Return what the student expects as a test, in which prompts don't count as output."""
+    if not example.has_expectation and not example.call:
+        return OwnInput(stdin=example.stdin, arguments=example.arguments, code="")
+    return FoundTest(**dict(example), imported=bool(example.call), prompts=False, example=example.key)
 
 
 def _suite(project: Project, path: Path) -> Suite:

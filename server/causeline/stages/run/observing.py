@@ -70,9 +70,15 @@ def observe(
     tests: Sequence[CourseTest],
     *,
     own_tests: Sequence[CourseTest] = (),
+    examples: Sequence[CourseTest] = (),
+    own_failure: Failure | None = None,
+    is_sole: bool = False,
     with_classics: bool = False,
 ) -> Observations:
     """Run the program on a course's tests, or else on its own and in a rehearsal; then past its first crash.
+
+    The student's `examples` are run too, and the failure of their own run comes first. With `is_sole`,
+    no input is guessed.
 
     `with_classics`, a rehearsal that shows no error is followed by calls of any classic exercises.
     """
@@ -83,12 +89,12 @@ def observe(
         if source is None:
             return observed
         session = replace(session, job=replace(session.job, source=source))
-    results = run_tests(session, tests or own_tests)
+    results = run_tests(session, [*(tests or own_tests), *examples])
     attempts = [each for each in results if not each.left_out]
     observed.runs, failures = [attempt.run for attempt in attempts], failures_in(attempts)
     observed.results = [] if parsed.mistakes else results  # What doesn't compile passes no test.
     parts = session.job.parts
-    if is_rehearsed := not tests and not (parts and parts[0].is_test):
+    if is_rehearsed := not tests and not is_sole and not (parts and parts[0].is_test):
         rehearsal = rehearse(session, flow)
         observed.runs += rehearsal.runs
         # A script that starts its own tests only meets their failures again.
@@ -108,6 +114,7 @@ def observe(
         if not each.doubt and each.run.outcome.ending is not Ending.FINISHED
     )
     observed.failures += list(_look_past(next(stopped, None), session, flow))
+    observed.failures[:0] = filter(None, [own_failure])
     if with_classics and is_rehearsed and not parsed.mistakes:
         _check_classics(session, parsed, observed)
     return observed

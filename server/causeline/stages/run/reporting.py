@@ -1,20 +1,30 @@
 """Turns failed runs into candidates, from what can be seen without tracing them."""
 
 import shlex
+from collections.abc import Iterator
 
+from causeline.config.course import CourseTest
 from causeline.core import Certainty, Document, Fact, Mistake, Note, Span, Verdict
 from causeline.core.candidate import Candidate, FailedRun
-from causeline.core.mistake import CLASSIC_EXERCISE, CRASH, ENDLESS_RUN, UNUSABLE_RESULT, WRONG_ANSWER
+from causeline.core.mistake import (
+    CLASSIC_EXERCISE,
+    CRASH,
+    ENDLESS_RUN,
+    SEEN_ONLY,
+    UNUSABLE_RESULT,
+    WRONG_ANSWER,
+)
 from causeline.sandbox import Crash, Ending, Frame, Phase, Run, Session
 from causeline.source.program import Program
 from causeline.source.queries import lines_at_work
 from causeline.stages.rules.runs import as_typed, guess_notes
-from causeline.stages.run.attempt import Attempt, FoundTest, has_raised, mismatch_in, suite_of
+from causeline.stages.run.attempt import Attempt, FoundTest, example_of, has_raised, mismatch_in, suite_of
 from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.course_tests import watched
 from causeline.stages.run.differences import differences
-from causeline.stages.run.failure import ENDLESS, Failure, counts_at
+from causeline.stages.run.failure import ENDLESS, Failure, OwnInput, counts_at
 from causeline.stages.run.observing import Observations
+from causeline.stages.run.own_runs import USES_CHANCE
 from causeline.stages.run.signature_mismatch import signature_mismatch
 
 ON_IMPORT = "imported-without-input"
@@ -104,6 +114,8 @@ def describe(failure: Failure, document: Document) -> Mistake:
         rule, variant, facts = WRONG_ANSWER, "", {"number": _title(failure)}
         if suite := suite_of(test):
             variant, facts = "doctest" if suite.runner == "doctest" else "named", {"name": failure.test.name}
+        elif example_of(test):
+            variant, facts = "expected", {}
         notes += differences(failure.test, outcome)
     mistake = Mistake(
         rule=rule,
@@ -150,7 +162,7 @@ def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
     if crash.exception == "EOFError" and failure.run.job.suite and crash.frames:
         return "tested-without-input" if crash.phase is Phase.TEST else ON_IMPORT, facts
     if crash.exception == "EOFError" and failure.test:
-        variant = "no-more-own-input" if failure.is_own_input else "no-more-input"
+        variant = "no-more-own-input" if failure.is_own_input or example_of(failure.test) else "no-more-input"
         return variant, facts | {"count": len(failure.test.stdin.splitlines())}
     if crash.exception == "NotImplementedError" and crash.frames:
         return "not-written", facts | {"function": crash.frames[-1].function}
@@ -192,9 +204,10 @@ def _circumstances(failure: Failure) -> list[Note]:
         return guess_notes(failure.run)
     if isinstance(test, ClassicCheck):
         return test.notes(failure.run.outcome)
-    if failure.is_own_input:
-        listed = as_typed(test.stdin.splitlines())
-        return [Note("run.own-input", {"input": listed}) if listed else Note("run.own-input-empty")]
+    if isinstance(test, OwnInput):
+        return list(_of_own_input(test, failure))
+    if example_of(test):
+        return list(_of_example(test))
     if suite_of(test):
         is_named = failure.run.outcome.ending is Ending.FINISHED
         key = "check.in-test" if failure.run.job.suite and failure.run.job.suite.only else "check.in-file"
@@ -212,3 +225,27 @@ def _circumstances(failure: Failure) -> list[Note]:
     return (
         [*notes, Note("check.other-exception", {"exception": test.raises or ""})] if is_other_error else notes
     )
+
+
+def _of_own_input(test: OwnInput, failure: Failure) -> Iterator[Note]:
+    if test.was_seen:
+        yield Note("own.seen" if failure.is_repeatable else SEEN_ONLY)
+    if test.arguments:
+        yield Note("own.arguments", {"arguments": shlex.join(test.arguments)})
+    if test.stdin == "\n":
+        yield Note("run.own-input-empty")
+    elif test.stdin:
+        yield Note("run.own-input", {"input": as_typed(test.stdin.splitlines())})
+    if test.was_seen and failure.is_repeatable and USES_CHANCE.search(failure.run.job.source):
+        yield Note("own.by-chance")
+
+
+def _of_example(test: CourseTest) -> Iterator[Note]:
+    if test.arguments:
+        yield Note("example.arguments", {"arguments": shlex.join(test.arguments)})
+    if test.stdin:
+        yield Note("example.types", {"input": as_typed(test.stdin.splitlines())})
+    if test.call:
+        yield Note("example.calls", {"call": test.call.strip()})
+    if not (test.arguments or test.stdin or test.call):
+        yield Note("example.runs")

@@ -3,8 +3,9 @@
 import ast
 import sys
 from collections.abc import Iterable, Set
+from pathlib import Path
 
-from causeline.core import RunStatus, near_word
+from causeline.core import Note, RunStatus, near_word
 from causeline.sandbox import Outcome, Reason, Run
 from causeline.source.program import Program
 
@@ -13,6 +14,14 @@ _WINDOW_LIBRARIES = (
     *("PyQt5", "PyQt6", "PySide6", "wx", "kivy"),
 )
 _WELL_KNOWN = ("numpy", "pandas", "matplotlib", "seaborn", "sklearn", "scipy", "requests", "pygame")
+_PACKAGES = {
+    **{name: name for name in ("flask", "openpyxl", "plotly", "statsmodels", "sympy", "networkx", "pytest")},
+    "sklearn": "scikit-learn",
+    "PIL": "pillow",
+    "cv2": "opencv-python",
+    "bs4": "beautifulsoup4",
+    "yaml": "pyyaml",
+}
 _EVERYDAY = (
     *("math", "random", "time", "datetime", "string"),
     *("collections", "itertools", "statistics", "turtle", "json"),
@@ -63,3 +72,16 @@ def name_missed_in(runs: Iterable[Run], names: Set[str]) -> str | None:
         name for name in names for crash in crashes if crash.startswith(f"NameError: name '{name}' is not")
     )
     return min(missed, default=None)
+
+
+def with_install_command(status: Note, python: Path | None) -> Note:
+    """Add to the note on a missing library which Python lacks it, and the command that installs it."""
+    if status.key != f"status.{RunStatus.LIBRARY_MISSING}":
+        return status
+    program, module = str(python or sys.executable), str(status.facts["subject"])
+    quoted = f'"{program}"' if " " in program else program
+    # A name that we don't know may be a stranger's package, or a file of the student's that has gone.
+    if not (package := _PACKAGES.get(module, module if module in _WELL_KNOWN else None)):
+        return Note("status.unknown-library-missing", {"subject": module, "python": program})
+    command = f"{quoted} -m pip install {package}"
+    return Note(status.key, {"subject": module, "python": program, "command": command})

@@ -4,7 +4,7 @@ from causeline.config.course import Assignment
 from causeline.core import Document, Note, RunStatus, RunSummary, TestResult, Verdict, Words
 from causeline.sandbox import Ending
 from causeline.source.project import Project
-from causeline.stages.run.attempt import Attempt, FoundTest
+from causeline.stages.run.attempt import Attempt, FoundTest, example_of
 from causeline.stages.run.coverage import gap_in
 from causeline.stages.run.drawing import drawing_in
 from causeline.stages.run.observing import Observations
@@ -47,6 +47,7 @@ def _result(attempt: Attempt, document: Document) -> TestResult:
         name=attempt.test.name or str(attempt.number),
         verdict=attempt.verdict,
         place=document.line_span(line) if line else None,
+        example=example_of(attempt.test),
     )
 
 

@@ -1,0 +1,77 @@
+"""Running a program once more, to show what its terminal would show, or each of its steps."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+from causeline.core import Cancel, Document, RunLevel, Stage, Verdict
+from causeline.pipeline.analysis import Analysis
+from causeline.pipeline.context import Context
+from causeline.sandbox import Ending, Job, Outcome, Recording
+from causeline.stages.run.skip_reasons import skip_reason_in
+
+MOST_PICTURES = 1000
+_AT_START, _AROUND_CAUSE = 300, 300
+# Counting steps is slow, and must not be taken for a program that never ends.
+_SLOWER = 3
+
+
+@dataclass(frozen=True)
+class Playback:
+    """`document` is the project that `outcome` counts lines in. It opens at the step numbered `start`."""
+
+    document: Document
+    outcome: Outcome
+    start: int
+    is_at_cause: bool
+
+
+def step_through(
+    context: Context, cancel: Cancel, *, cause_line: int | None = None, test: int | None = None
+) -> Playback | None:
+    """Return the steps of the test with that index, or else of the run most worth seeing, if any ran."""
+    stages = context.settings.stages - {Stage.MODEL, Stage.CAUSE}
+    settings = context.settings.model_copy(update={"stages": stages, "trial_seconds": 0})
+    analysis = Analysis(replace(context, settings=settings), cancel)
+    deque(analysis.conclusions(), maxlen=0)
+    if settings.run is RunLevel.NEVER or analysis.parsed.mistakes or not (job := _job(analysis, test)):
+        return None
+    job = replace(job, limits=replace(job.limits, seconds=job.limits.seconds * _SLOWER))
+
+    def recorded(*windows: tuple[int, int]) -> Outcome:
+        return analysis.session.run(job, recording=Recording(windows)).outcome
+
+    outcome = recorded((1, MOST_PICTURES))
+    total = outcome.steps.total
+    if not outcome.steps.steps or (skip_reason_in(outcome, has_libraries=True) and total == 1):
+        return None
+    first, last = outcome.steps.visits.get(cause_line or 0, (0, 0))
+    # Of a crash, the last pass made the bad value. A wrong answer is easiest to follow from its first.
+    cause = last if outcome.crash and outcome.crash.exception != "RecursionError" else first
+    if total > MOST_PICTURES:
+        outcome = recorded(*_windows(total, cause))
+    return Playback(analysis.written, outcome, cause or 1, bool(cause)) if outcome.steps.steps else None
+
+
+def _job(analysis: Analysis, test: int | None) -> Job | None:
+    if not (observed := analysis.observed):
+        return None
+    if test is not None:
+        attempts = observed.results[test : test + 1]
+        return next((each.run.job for each in attempts if each.verdict is not Verdict.NOT_RUN), None)
+    failures = (observed.failure_of(each) for each in analysis.decision().winners if each.run)
+    failed = (each.run.job for each in failures if each.is_repeatable and not each.crashes_skipped)
+    own = analysis.context.own_run
+    given = [replace(analysis.session.job, stdin=own.stdin, arguments=own.arguments)] if own else []
+    # The rehearsal that got furthest shows the most.
+    widest = sorted(
+        observed.runs,
+        key=lambda run: (run.outcome.ending is not Ending.FINISHED, -len(run.outcome.seen.lines)),
+    )
+    return next(iter([*failed, *given, *(run.job for run in widest)]), None)
+
+
+def _windows(total: int, cause: int) -> list[tuple[int, int]]:
+    """Return the stretches of a long run to picture: its start, its end, and that around the cause."""
+    at_end = MOST_PICTURES - _AT_START - _AROUND_CAUSE
+    middle = min(max(cause - _AROUND_CAUSE // 2, _AT_START + 1), total - at_end - _AROUND_CAUSE + 1)
+    return [(1, _AT_START), (middle, middle + _AROUND_CAUSE - 1), (total - at_end + 1, total)]
