@@ -4,6 +4,7 @@ import ast
 import hashlib
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -101,6 +102,19 @@ class ExampleStore:
             raise UnavailableError(
                 f"Your own tests can't be saved in {self.place} ({error.strerror})."
             ) from error
+
+    def follow_rename(self, old: Path, new: Path) -> dict[Path, tuple[Example, ...]]:
+        """Move the examples of a renamed file or folder, and return them. Raises UnavailableError."""
+        moved = {}
+        for file in list(self.place.glob("*.json")):
+            with suppress(OSError, ValueError):
+                stored = _Stored.model_validate(read_stored(file))
+                program = new / Path(stored.program).relative_to(old)
+                self.keep(program, stored.examples)
+                moved[program] = stored.examples
+                if file != self.file(program):
+                    file.unlink()
+        return moved
 
     def file(self, program: Path) -> Path:
         return answer_file(self.place, program)

@@ -33,6 +33,8 @@ class RunStatus(StrEnum):
     OPENS_WINDOW = "opens-window"
     STOPPED_BY_GUARD = "stopped-by-guard"
     NOT_WRITTEN = "not-written"
+    NOT_STARTED = "not-started"
+    """In an editor, an assignment's file is still as it was handed out."""
     PREDEFINED = "predefined"
     """The program uses a name that only its library's own launcher defines."""
     RESTRICTED = "restricted"

@@ -34,6 +34,10 @@ def _initialize(server: Server, params: types.InitializeParams) -> None:
     uris = [folder.uri for folder in params.workspace_folders or ()] or [server.workspace.root_uri or ""]
     server.folders = list(filter(None, map(path_of, uris)))
     server.locale = params.locale
+    experimental = params.capabilities.experimental
+    server.has_messages_in_hover = isinstance(experimental, dict) and bool(
+        experimental.get("messagesInHover")
+    )
     try:
         server.trust.stated = stated_trust(params.initialization_options)
     except OptionsError as error:

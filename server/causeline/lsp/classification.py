@@ -6,10 +6,12 @@ from typing import Any
 from pygls.exceptions import JsonRpcInvalidParams
 
 from causeline import Diagnosis, Document, Drawing, Finding, Place, RunSummary, Words
+from causeline.config.course import Assignment
 from causeline.explain.places import file_name
-from causeline.explain.presentation import MoreFields, cause_role, finding_json, result_json
-from causeline.lsp.scheduler import View
+from causeline.explain.presentation import MoreFields, cause_role, finding_json, name_of_error, result_json
+from causeline.lsp.view import View
 from causeline.lsp.visitors import Visitor
+from causeline.sandbox.real_run import OwnRun
 
 CLASSIFICATION = "causeline/classification"
 CLASSIFY = "causeline/classify"
@@ -30,7 +32,9 @@ def classification(
         }
 
     def finding(found: Finding) -> dict[str, object]:
-        return finding_json(found, view.document, more) | {"explanation": _explanation(found)}
+        asked = {"asked": list(map(pieces_json, view.asked_for(found)))}
+        ours = {"name": name_of_error(found), "isOutOfDate": found.is_out_of_date}
+        return finding_json(found, view.document, more) | ours | {"explanation": _explanation(found) | asked}
 
     cells = [{"cell": n, "uri": file.uri, "version": file.version} for n, file in view.cell_files.items()]
     return {
@@ -49,7 +53,23 @@ def classification(
         ],
         "run": _run(diagnosis.run, view.document, more) if diagnosis.run else None,
         "hasNextHint": has_next_hint,
+        "assignment": _assignment(assignment) if (assignment := view.context.assignment) else None,
+        "examples": [{"key": each.key, **dict(each)} for each in view.examples],
+        "ownRun": view.own_run and _own_run(view.own_run),
     }
+
+
+def _assignment(assignment: Assignment) -> dict[str, object]:
+    fields = {"stdin", "arguments", "stdout", "call", "returns", "code", "raises"}
+    tests = [
+        {"name": test.name or test.file or test.folder or str(number)} | test.model_dump(include=fields)
+        for number, test in enumerate(assignment.tests, 1)
+    ]
+    return {"name": assignment.name, "statement": assignment.statement, "tests": tests}
+
+
+def _own_run(run: OwnRun) -> dict[str, object]:
+    return {"stdin": run.stdin, "arguments": run.arguments, "hasFailed": run.has_failed}
 
 
 def _explanation(finding: Finding) -> dict[str, object]:
@@ -80,7 +100,8 @@ def _run(run: RunSummary, document: Document, more: MoreFields) -> dict[str, obj
         "complete": run.is_complete,
         "drawing": _drawing(run.drawing) if run.drawing else None,
         "tests": [
-            result_json(test, document, more) | {"explanation": list(map(pieces_json, test.details))}
+            result_json(test, document, more)
+            | {"explanation": list(map(pieces_json, test.details)), "example": test.example or None}
             for test in run.tests
         ],
     }

@@ -10,7 +10,7 @@ from lsprotocol import types
 from causeline.core import Certainty, Document, Finding, Label, Language, Line, Span
 from causeline.explain.catalogue import load_catalogue, phrase
 from causeline.explain.places import file_line, line_name, real_place
-from causeline.explain.presentation import cause_role
+from causeline.explain.presentation import cause_role, name_of_error
 from causeline.lsp.positions import Positions
 
 
@@ -83,7 +83,7 @@ def cause_title(finding: Finding, document: Document, language: Language) -> str
     key = "guess" if cause_role(finding) == "guess" else finding.certainty
     if place := finding.effect.inside:
         return phrase(
-            f"causes.{key}", language, label=finding.label, line=line_name(place, document, language)
+            f"causes.{key}", language, label=name_of_error(finding), line=line_name(place, document, language)
         )
     catalogue, line = load_catalogue(language), finding.effect.line
     template, with_cells = (
@@ -92,7 +92,7 @@ def cause_title(finding: Finding, document: Document, language: Language) -> str
     )
     return str(
         catalogue.fill(
-            template, {"label": finding.label, "line": Line(line)}, document, with_cells=with_cells
+            template, {"label": name_of_error(finding), "line": Line(line)}, document, with_cells=with_cells
         )
     )
 
@@ -127,12 +127,15 @@ def _links(
 
 
 def _data(finding: Finding, role: str) -> dict[str, str]:
-    return {"rule": finding.rule, "certainty": finding.certainty.value, "role": role}
+    name = {"name": finding.error_name} if finding.error_name else {}
+    return {"rule": finding.rule, "certainty": finding.certainty.value, "role": role, **name}
 
 
 def _severity(finding: Finding) -> types.DiagnosticSeverity:
     if finding.certainty is Certainty.POSSIBLE:
         return types.DiagnosticSeverity.Information
-    if finding.certainty is Certainty.LIKELY and finding.label is Label.LOGIC_ERROR:
+    if finding.is_out_of_date or (
+        finding.certainty is Certainty.LIKELY and finding.label is Label.LOGIC_ERROR
+    ):
         return types.DiagnosticSeverity.Warning
     return types.DiagnosticSeverity.Error

@@ -5,10 +5,12 @@ import os
 from lsprotocol import types
 
 from causeline import Document
+from causeline.core import UnavailableError
 from causeline.lsp.folders import is_course_file, path_of
 from causeline.lsp.notebooks import CELL_SCHEME, Notebook
 from causeline.lsp.server import Server
 from causeline.lsp.sync import changed
+from causeline.source.project.layout import real_path
 
 
 def follow_documents(server: Server) -> None:
@@ -18,6 +20,9 @@ def follow_documents(server: Server) -> None:
     server.feature(types.TEXT_DOCUMENT_WILL_SAVE)(_will_save)
     server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_did_save)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_did_close)
+    everything = types.FileOperationFilter(types.FileOperationPattern("**/*"), "file")
+    renames = types.FileOperationRegistrationOptions([everything])
+    server.feature(types.WORKSPACE_DID_RENAME_FILES, renames)(_did_rename)
     server.feature(types.NOTEBOOK_DOCUMENT_DID_OPEN)(_did_open_notebook)
     server.feature(types.NOTEBOOK_DOCUMENT_DID_CHANGE)(_did_change_notebook)
     server.feature(types.NOTEBOOK_DOCUMENT_DID_CLOSE)(_did_close_notebook)
@@ -65,6 +70,8 @@ def _update(server: Server, uri: str, version: int, text: str) -> None:
 
 def _will_save(server: Server, params: types.WillSaveTextDocumentParams) -> None:
     server.second_opinions.will_save(params.text_document.uri, params.reason)
+    if params.reason != types.TextDocumentSaveReason.AfterDelay:
+        server.scheduler.stop_typing(params.text_document.uri)
 
 
 def _did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
@@ -77,6 +84,20 @@ def _did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None
     server.second_opinions.forget(params.text_document.uri)
     server.close(params.text_document.uri)
     server.course_files.close(params.text_document.uri)
+
+
+def _did_rename(server: Server, params: types.RenameFilesParams) -> None:
+    """The student's own tests go with their program."""
+    for renamed in params.files:
+        old, new = path_of(renamed.old_uri), path_of(renamed.new_uri)
+        try:
+            moved = server.examples.follow_rename(real_path(old), real_path(new)) if old and new else {}
+        except UnavailableError as error:
+            server.tell(str(error))
+            continue
+        for path, examples in moved.items():
+            if view := server.scheduler.view_at(path):
+                server.scheduler.follow_examples(view.uri, examples)
 
 
 def _did_open_notebook(server: Server, params: types.DidOpenNotebookDocumentParams) -> None:

@@ -29,7 +29,9 @@ def hover(
     kind: types.MarkupKind,
     language: Language,
     visitors: Iterable[Finding] = (),
+    has_messages: bool = False,
 ) -> types.Hover | None:
+    """Return the hover at a place. An editor that `has_messages` shows each mark's first line above it."""
     place = positions.place(position)
     hits = [
         (finding, *hit)
@@ -40,7 +42,17 @@ def hover(
     if not hits:
         return None
     is_markdown = kind is types.MarkupKind.Markdown
-    sections = [_section(finding, role, positions, is_markdown, language) for finding, role, _ in hits]
+    sections = [
+        _section(
+            finding,
+            role,
+            positions,
+            is_markdown,
+            language,
+            has_messages and span in marked_places(finding).values(),
+        )
+        for finding, role, span in hits
+    ]
     return types.Hover(in_sections(sections, kind), positions.range(hits[0][2]))
 
 
@@ -60,7 +72,9 @@ def _mark_at(finding: Finding, place: tuple[int, int], is_own: bool) -> tuple[st
     return None
 
 
-def _section(finding: Finding, role: str, positions: Positions, is_markdown: bool, language: Language) -> str:
+def _section(
+    finding: Finding, role: str, positions: Positions, is_markdown: bool, language: Language, is_titled: bool
+) -> str:
     def spell(words: Words) -> str:
         return words.markdown() if is_markdown else str(words)
 
@@ -70,8 +84,9 @@ def _section(finding: Finding, role: str, positions: Positions, is_markdown: boo
     explanation = finding.explanation
     is_effect, document = role == "effect", positions.document
     title = kind_title(finding, language) if is_effect else cause_title(finding, document, language)
+    opening = "" if is_titled else phrase("hover.title", language, title=title)
     paragraphs = [
-        phrase("hover.title", language, title=title) + bold(spell(explanation.headline)),
+        "" if is_titled and is_effect else opening + bold(spell(explanation.headline)),
         f"{bold(phrase('hover.meaning', language))} {spell(explanation.meaning)}",
     ]
     if explanation.story:
@@ -84,7 +99,7 @@ def _section(finding: Finding, role: str, positions: Positions, is_markdown: boo
         paragraphs.append(("  \n" if is_markdown else "\n").join([title, *lines]))
     if is_markdown and (links := list(_links(finding, positions, language))):
         paragraphs.insert(1, "  \n".join(links))
-    return "\n\n".join(paragraphs)
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _links(finding: Finding, positions: Positions, language: Language) -> Iterator[str]:

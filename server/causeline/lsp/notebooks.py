@@ -7,8 +7,8 @@ from lsprotocol import types
 
 from causeline import Document
 from causeline.lsp.folders import path_of, uri_key
-from causeline.lsp.scheduler import CellFile
 from causeline.lsp.sync import changed
+from causeline.lsp.view import CellFile
 
 CELL_SCHEME = "vscode-notebook-cell:"
 

@@ -92,9 +92,9 @@ class CourseRequests:
 
     def _send(self, request: Request, language: Language) -> Reply:
         self._asked.append(request)
-        text = " ".join(
-            [request.heading(language), *request.lines(language), phrase("request.ask", language)]
-        )
+        # A notification is narrow, so the long path comes last.
+        ask = phrase("request.ask", language, course=str(request.course_file))
+        text = phrase("summary.between", language).join([*request.lines(language), ask])
         reply = self._ask(yes_or_no(text, "request", language))
         reply.add_done_callback(lambda reply: self._on_reply(request, reply, language))
         return reply

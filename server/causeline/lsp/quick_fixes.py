@@ -6,7 +6,7 @@ from causeline import Document, Finding, Language
 from causeline.explain.catalogue import phrase
 from causeline.lsp.diagnostics import at_effect
 from causeline.lsp.positions import Positions
-from causeline.lsp.scheduler import View
+from causeline.lsp.view import View
 
 
 def quick_fixes(

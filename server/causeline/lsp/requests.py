@@ -9,15 +9,15 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from causeline.config.course import COURSE_FILE
 from causeline.explain.catalogue import phrase
-from causeline.lsp.classification import CLASSIFY, classification, requested_uri
+from causeline.lsp import own_runs
+from causeline.lsp.classification import CLASSIFY, requested_uri
 from causeline.lsp.course_files import completions, key_hover
 from causeline.lsp.hover import hover, hover_format
 from causeline.lsp.llm_display import ASK_COMMAND, CANCEL_COMMAND, ask_action, with_suggestions
-from causeline.lsp.own_input import try_input
 from causeline.lsp.quick_fixes import quick_fixes
 from causeline.lsp.server import Server
 
-INPUT_COMMAND = "causeline.tryInput"
+STOPPED_TYPING = "causeline/stoppedTyping"
 
 _Act = Callable[[Server, str], Awaitable[None]]
 
@@ -27,7 +27,9 @@ def answer_requests(server: Server) -> None:
     kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix])
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(_code_actions)
     server.feature(CLASSIFY)(_classify)
-    server.command(INPUT_COMMAND)(_try_input)
+    server.feature(STOPPED_TYPING)(_stopped_typing)
+    for name, handler in _ON_OWN_RUNS.items():
+        server.command(name)(handler)
     for name, act in _ON_A_FILE.items():
         server.command(name)(_on_a_file(name, act))
 
@@ -55,7 +57,9 @@ def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
         return None
     kind = hover_format(server.client_capabilities)
     visitors = [each.finding for each in server.visitors.at(view.path, view)]
-    own = hover(view.findings, params.position, positions, kind, view.language, visitors)
+    own = hover(
+        view.findings, params.position, positions, kind, view.language, visitors, server.has_messages_in_hover
+    )
     suggestions = server.second_opinions.suggestions(view)
     return with_suggestions(own, suggestions, params.position, positions, kind, view.language)
 
@@ -69,7 +73,11 @@ def _code_actions(server: Server, params: types.CodeActionParams) -> list[types.
 
 
 async def _classify(server: Server, params: Any) -> dict[str, object] | None:
-    return await _final_classification(server, server.notebooks.file_of(requested_uri(params)))
+    return await server.final_classification(server.notebooks.file_of(requested_uri(params)))
+
+
+def _stopped_typing(server: Server, params: Any) -> None:
+    server.scheduler.stop_typing(server.notebooks.file_of(requested_uri(params)))
 
 
 async def _run(server: Server, uri: str, with_libraries: bool = False) -> None:
@@ -103,28 +111,14 @@ _ON_A_FILE: dict[str, _Act] = {
     ASK_COMMAND: lambda server, uri: server.second_opinions.ask(uri),
     CANCEL_COMMAND: _cancel_llm,
 }
-
-
-async def _try_input(server: Server, *arguments: object) -> dict[str, object] | None:
-    match arguments:
-        case [str(uri), str(typed), bool(with_libraries)]:
-            server.scheduler.reconfigure()  # A lock may have come since the last edit.
-            asked = server.scheduler.view(server.notebooks.file_of(uri))
-            if asked and asked.document.is_notebook:
-                raise JsonRpcInvalidParams(f"{INPUT_COMMAND} is not for notebooks.")
-            work = partial(try_input, typed)
-            if not (done := await server.scheduler.aside(uri, work, with_libraries=with_libraries)):
-                return None
-            view, tried = done
-            extra = {
-                "output": tried.output,
-                "isOutputCut": tried.is_output_cut,
-                "finished": tried.has_finished,
-            }
-            return classification(view, tried.diagnosis, server.uri_of) | extra
-    raise JsonRpcInvalidParams(
-        f"{INPUT_COMMAND} takes the uri of an open file, the input, and whether libraries may run."
-    )
+_ON_OWN_RUNS: dict[str, Callable[..., object]] = {
+    "causeline.tryInput": own_runs.try_input,
+    "causeline.programOfRun": own_runs.program_of_run,
+    "causeline.explainRun": own_runs.explain_run,
+    "causeline.expect": own_runs.expect,
+    "causeline.forget": own_runs.forget,
+    "causeline.stepThrough": own_runs.step,
+}
 
 
 def _on_a_file(command: str, act: _Act) -> Callable[..., Awaitable[object]]:
@@ -134,14 +128,7 @@ def _on_a_file(command: str, act: _Act) -> Callable[..., Awaitable[object]]:
         match arguments:
             case [str(uri)]:
                 await act(server, file := server.notebooks.file_of(uri))
-                return await _final_classification(server, file)
+                return await server.final_classification(file)
         raise JsonRpcInvalidParams(f"{command} takes one argument: the uri of an open file.")
 
     return handle
-
-
-async def _final_classification(server: Server, uri: str) -> dict[str, object] | None:
-    if not (view := await server.scheduler.final_view(uri)):
-        return None
-    server.show_in_other_files(view)
-    return server.classify(view)

@@ -1,9 +1,10 @@
 """When files are analysed, and when the results are shown. It knows nothing of the protocol.
 
 Only the steps of an analysis run in threads. All else happens on the event loop, where an edit cancels the
-task of the version before it, so nothing can be shown for a text that has since changed.
+task of the version before it. Only the version in which a line was left is analysed to its end.
 
-The latest conclusion of each file is kept without words, so another depth or language needs no analysis.
+`Marks` decides which conclusion is on show. That is kept without words, so another depth or language needs
+no analysis.
 
 A change to one file is noted for all the others. Each weighs it once its own analysis has shown which files
 it uses. After an edit they also wait until the edited file is analysed and the typing has paused, so that
@@ -13,32 +14,24 @@ they neither slow it down nor report a half-typed line.
 import asyncio
 import logging
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from causeline.config.examples import Example
 from causeline.config.settings.resolver import Resolved
-from causeline.core import (
-    Cancel,
-    CancelledError,
-    Conclusion,
-    Depth,
-    Diagnosis,
-    Document,
-    DocumentError,
-    Finding,
-    Language,
-    RunLevel,
-    RunStatus,
-)
-from causeline.explain import render
+from causeline.core import Cancel, CancelledError, Conclusion, Document, DocumentError, RunLevel, RunStatus
 from causeline.lsp.dependencies import Change, Dependencies, Occasion
 from causeline.lsp.folders import is_course_file, saved_document, uri_key
-from causeline.lsp.typing_pause import LONG_PAUSE_SECONDS, PAUSE_SECONDS, Typing
-from causeline.pipeline.context import Context, load_context
+from causeline.lsp.last_run import LastRun, waits_for_a_run
+from causeline.lsp.marks import Marks, looks
+from causeline.lsp.typing import PAUSE_SECONDS, STOP_SECONDS, left_line, typed_lines
+from causeline.lsp.view import CellFile, View
+from causeline.pipeline.context import Context
+from causeline.pipeline.starter import not_started
+from causeline.sandbox.real_run import OwnRun
 from causeline.source.project.layout import real_path
 from causeline.source.reading import refuse_if_too_large
 
@@ -50,68 +43,45 @@ _MOST_FILES_AT_ONCE = 8
 _ONLY_WORDING = ("language", "depth", "depth_limit")
 
 
-@dataclass(frozen=True)
-class CellFile:
-    """To an editor, each cell of a notebook is a file of its own."""
+@dataclass
+class _Memory:
+    """What lasts from one version of a file to the next."""
 
-    uri: str
-    version: int
+    marks: Marks = field(default_factory=Marks)
+    last_run: LastRun | None = None
+    typed: range = range(0)
+    """The lines of the last edit, until the student has stopped typing."""
+    tasks: dict[str, asyncio.Task[None]] = field(default_factory=dict)
+    """The wait for that stop, and for the analysis of a line that was left."""
 
+    def start(self, name: str, work: Coroutine[Any, Any, None]) -> None:
+        if old := self.tasks.get(name):
+            old.cancel()
+        self.tasks[name] = asyncio.create_task(work)
 
-@dataclass(frozen=True)
-class View:
-    """What the student is shown of one version of a file.
-
-    `diagnosis` is None while some of it is held back, and when the analysis `has_failed`.
-    `cell_files` are a notebook's Python cells, by number. `depth` is that of the hint which the student asked
-    for, for this text alone.
-    """
-
-    uri: str
-    version: int
-    document: Document
-    resolved: Resolved
-    findings: tuple[Finding, ...] = ()
-    diagnosis: Diagnosis | None = None
-    cell_files: Mapping[int, CellFile] = field(default_factory=dict)
-    depth: Depth | None = None
-    is_answered: bool = False
-    has_failed: bool = False
-
-    @cached_property
-    def path(self) -> Path | None:
-        """The file's real path, by which a project knows it."""
-        return self.document.path and real_path(self.document.path)
-
-    @property
-    def language(self) -> Language:
-        return self.resolved.settings.language
-
-    @cached_property
-    def context(self) -> Context:
-        return load_context(self.document, self.resolved).at_level(depth=self.depth)
-
-    @property
-    def next_hint(self) -> Depth | None:
-        """The depth of the next hint, or None if there is no more to tell."""
-        return self.context.next_depth if self.findings else None
+    def stop_typing(self) -> None:
+        self.typed = range(0)
+        while self.tasks:
+            self.tasks.popitem()[1].cancel()
 
 
 @dataclass
 class _Job:
-    """The work on one version of a file. Its tasks are the analysis and, after typing, the pause.
+    """The work on one version of a file.
 
     Level `always` applies only `on_request`: libraries are too slow to run at every keystroke. A notebook
     runs only `on_request` at any level. `with_libraries` is what the student asked for, for this text alone.
     """
 
     view: View
-    typing: Typing
+    memory: _Memory
     on_request: bool = False
     with_libraries: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
+    first: Conclusion | None = None
     latest: Conclusion | None = None
-    tasks: list[asyncio.Task[None]] = field(default_factory=list)
+    is_complete: bool = False
+    task: asyncio.Task[None] = field(init=False)
     changes: dict[tuple[Path, Occasion], Change] = field(default_factory=dict)
     """What has happened to other files since it began."""
     gives_way: bool = False
@@ -119,7 +89,7 @@ class _Job:
 
     @property
     def is_running(self) -> bool:
-        return not self.cancel.is_set() and not self.tasks[0].done()
+        return not self.cancel.is_set() and not self.task.done()
 
     @property
     def is_outdated(self) -> bool:
@@ -148,8 +118,7 @@ class _Job:
 
     def stop(self) -> None:
         self.cancel.set()
-        for task in self.tasks:
-            task.cancel()
+        self.task.cancel()
 
 
 class Scheduler:
@@ -161,12 +130,13 @@ class Scheduler:
         show: Callable[[View], None],
         tell: Callable[[str], None],
         pause: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(PAUSE_SECONDS),
-        long_pause: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(LONG_PAUSE_SECONDS),
+        long_pause: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(STOP_SECONDS),
         on_rest: Callable[[View], None] = lambda view: None,
+        examples: Callable[[Path], tuple[Example, ...]] = lambda path: (),
     ) -> None:
         self._analyse, self._warm, self._resolve = analyse, warm, resolve
         self._show, self._tell, self._pause, self._long_pause = show, tell, pause, long_pause
-        self._on_rest = on_rest
+        self._on_rest, self._examples = on_rest, examples
         self._being_typed: dict[Path, asyncio.Task[None]] = {}
         self._jobs: dict[str, _Job] = {}
         self._told: set[str] = set()
@@ -178,16 +148,21 @@ class Scheduler:
         self, uri: str, version: int, document: Document, cell_files: Mapping[int, CellFile] | None = None
     ) -> None:
         """Analyse a file that was opened or edited. Its uri stays spelt as when it was opened."""
-        typing = Typing()
-        if old := self._jobs.get(uri_key(uri)):
-            uri, typing = old.view.uri, old.typing.after_edit(old.view.document, document)
         view = View(uri, version, document, self._resolve(document), cell_files=cell_files or {})
-        self._start(job := _Job(view, typing))
+        if old := self._jobs.get(uri_key(uri)):
+            own_run = old.view.own_run and old.view.own_run.after_edit()
+            view = replace(
+                view, uri=old.view.uri, hint=old.view.hint, examples=old.view.examples, own_run=own_run
+            )
+            self._follow_edit(old, document)
+        elif view.path and not document.is_notebook:
+            view = replace(view, examples=self._examples(view.path))
+        self._start(job := _Job(view, old.memory if old else _Memory()))
         if not view.path or document.is_notebook:
             return
         if old:
             self._end_typing(view.path)
-            self._being_typed[view.path] = asyncio.create_task(self._follow_typing(job, typing, view.path))
+            self._being_typed[view.path] = asyncio.create_task(self._follow_typing(job, view.path))
             for other in self._jobs.values():
                 if other.gives_way and other.is_running:
                     other.stop()
@@ -195,15 +170,54 @@ class Scheduler:
         elif not (saved := saved_document(view.path)) or saved.lines != document.lines:
             self._note([Change(view.path, document)])
 
+    def _follow_edit(self, old: _Job, document: Document) -> None:
+        memory, uri = old.memory, old.view.uri
+        left = left_line(memory.typed, old.view.document, document)
+        memory.typed = typed_lines(old.view.document, document)
+        memory.marks = memory.marks.after_edit(document, memory.typed)
+        memory.last_run = memory.last_run and memory.last_run.after_edit(document)
+        if not memory.typed:
+            memory.stop_typing()
+            return
+        memory.start("stop", self._await_stop(uri))
+        if left and not old.cancel.is_set():
+            memory.start("left", self._show_left_line(self._jobs.pop(uri_key(uri)), left))
+            memory.tasks["left"].add_done_callback(lambda _: old.stop())
+
+    def stop_typing(self, uri: str) -> None:
+        """Show all that was held back while the student typed."""
+        if (job := self._jobs.get(uri_key(uri))) and job.memory.typed:
+            job.memory.stop_typing()
+            if job.latest and job.memory.marks.is_held:
+                self._take(job, job.latest, is_last=job.is_complete)
+
+    def follow_own_run(self, uri: str, run: OwnRun | None, *, with_libraries: bool = False) -> None:
+        """Take a run of the student's in the place of their last one. If it failed, that is a finding."""
+        if not (job := self._jobs.get(uri_key(uri))):
+            return
+        has_failed = any(each and each.has_failed for each in (run, job.view.own_run))
+        job.view = replace(job.view, own_run=run)
+        job.memory.last_run = job.memory.last_run and job.memory.last_run.without_real_run()
+        if has_failed:
+            self.run(uri, with_libraries=with_libraries and bool(run and run.has_failed))
+        elif job.view.diagnosis:
+            self._refresh(job)
+
+    def follow_examples(self, uri: str, examples: tuple[Example, ...]) -> None:
+        if job := self._jobs.get(uri_key(uri)):
+            job.view = replace(job.view, examples=examples)
+            self.run(uri)
+
     def run(self, uri: str, *, with_libraries: bool = False) -> None:
         """Analyse a file again, at the whole level that its settings allow, or this once at `always`."""
+        self.stop_typing(uri)
         if job := self._jobs.get(uri_key(uri)):
             self._repeat(job, on_request=True, with_libraries=with_libraries or job.with_libraries)
 
     def next_hint(self, uri: str) -> None:
-        """Explain the same findings at the next depth, until the text or the settings change."""
-        if (job := self._jobs.get(uri_key(uri))) and (depth := job.view.next_hint):
-            job.view = replace(job.view, depth=depth)
+        """Explain the same findings at the next depth, for as long as one of them is left."""
+        if (job := self._jobs.get(uri_key(uri))) and (hint := job.view.next_hint):
+            job.view = replace(job.view, hint=hint)
             self._refresh(job)
 
     def show_again(self, uri: str) -> None:
@@ -219,7 +233,7 @@ class Scheduler:
         if not (job := self._jobs.get(uri_key(uri))):
             return None
         job.gives_way = False
-        asked = replace(job, on_request=True, with_libraries=with_libraries or job.with_libraries)
+        asked = _Job(job.view, job.memory, True, with_libraries or job.with_libraries)
         task = self._later_steps.submit(work, self._with_unsaved(asked.context), job.cancel)
         try:
             return asked.view, await asyncio.wrap_future(task)
@@ -247,6 +261,7 @@ class Scheduler:
     def close(self, uri: str) -> None:
         if job := self._jobs.pop(uri_key(uri), None):
             job.stop()
+            job.memory.stop_typing()
             if (path := job.view.path) and not job.view.document.is_notebook:
                 self._end_typing(path)
                 saved = saved_document(path)
@@ -259,7 +274,8 @@ class Scheduler:
             old, view = job.view.resolved, self._resolved_anew(job.view)
             if _analysis_inputs(view.resolved) != _analysis_inputs(old):
                 self._told.clear()
-                self._start(_Job(view, job.typing, latest=job.latest))
+                job.memory.last_run = None
+                self._start(_Job(view, job.memory, latest=job.latest))
                 continue
             job.view = view
             if view.resolved.settings != old.settings:
@@ -267,7 +283,9 @@ class Scheduler:
 
     def stop(self) -> None:
         while self._jobs:
-            self._jobs.popitem()[1].stop()
+            _, job = self._jobs.popitem()
+            job.stop()
+            job.memory.stop_typing()
         for path in list(self._being_typed):
             self._end_typing(path)
         for lane in (self._first_steps, self._later_steps):
@@ -295,10 +313,10 @@ class Scheduler:
             if job.is_outdated:
                 self._make_up(job)
                 continue
-            pending = [task for task in job.tasks if not task.done()]
-            if not pending or (job.tasks[0].done() and job.view.diagnosis):
+            if job.task.done():
+                self.stop_typing(uri)
                 return job.view
-            await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([job.task])
         return None
 
     def _open_files(self) -> dict[Path, Document]:
@@ -315,12 +333,11 @@ class Scheduler:
             }
         self._catch_up()
 
-    async def _follow_typing(self, job: _Job, typing: Typing, path: Path) -> None:
+    async def _follow_typing(self, job: _Job, path: Path) -> None:
         """Keep an edit from the other files until the student seems done with the line."""
-        await asyncio.gather(self._pause(), asyncio.wait(job.tasks[:1]))
-        view = self.view(job.view.uri)
-        if view and (not view.diagnosis or typing.looks_unfinished(view.findings)):
-            await self._long_pause()
+        await asyncio.gather(self._pause(), asyncio.wait([job.task]))
+        if job.memory.marks.is_held and (stop := job.memory.tasks.get("stop")):
+            await asyncio.wait([stop])
         del self._being_typed[path]
         self._on_rest(self.view(job.view.uri) or job.view)
         self._catch_up()
@@ -343,39 +360,38 @@ class Scheduler:
 
     def _resolved_anew(self, view: View) -> View:
         resolved = self._resolve(view.document)
-        depth = view.depth if resolved.settings == view.resolved.settings else None
-        return replace(view, resolved=resolved, depth=depth, has_failed=False)
+        hint = view.hint if resolved.settings.depth == view.resolved.settings.depth else None
+        return replace(view, resolved=resolved, hint=hint, has_failed=False)
 
     def _repeat(
         self, old: _Job, *, on_request: bool, with_libraries: bool = False, gives_way: bool = False
     ) -> None:
         view = self._resolved_anew(old.view)
         self._start(
-            _Job(view, old.typing, on_request, with_libraries, latest=old.latest, gives_way=gives_way)
+            _Job(view, old.memory, on_request, with_libraries, latest=old.latest, gives_way=gives_way)
         )
 
     def _start(self, job: _Job) -> None:
         if old := self._jobs.get(uri_key(job.view.uri)):
             old.stop()
         self._jobs[uri_key(job.view.uri)] = job
-        job.tasks.append(asyncio.create_task(self._follow_analysis(job)))
-        job.tasks[0].add_done_callback(lambda _: self._catch_up())
-        if job.typing.edited:
-            job.tasks.append(asyncio.create_task(self._release_after_pause(job)))
+        job.task = asyncio.create_task(self._follow_analysis(job))
+        job.task.add_done_callback(lambda _: self._catch_up())
 
     async def _follow_analysis(self, job: _Job) -> None:
         context, earlier, last = self._with_unsaved(job.context), job.latest, None
         try:
             async for last in self._conclusions(context, job):
+                job.first = job.first or last
                 # When the text is the same, a first answer would only make the run's findings blink.
                 if not earlier:
-                    job.latest = last
-                    self._refresh(job)
+                    self._take(job, last, is_last=False)
             if earlier and last:
                 # A course file that was mended, and is then broken in the same way, is news again.
                 self._told -= set(earlier.diagnosis.notices) - set(last.diagnosis.notices)
-                job.latest = last
-                self._refresh(job)
+            if last:
+                job.is_complete = True
+                self._take(job, last, is_last=True)
             run = last.diagnosis.run if last else None
             if job.is_held_at_safe and run and run.status is RunStatus.NEEDS_LIBRARY:
                 warming = self._later_steps.submit(self._warm, context.document, context.settings.python)
@@ -388,41 +404,70 @@ class Scheduler:
 
     async def _conclusions(self, context: Context, job: _Job) -> AsyncIterator[Conclusion]:
         steps, lane = (
-            self._steps(context, job.cancel),
+            self._steps(context, job),
             self._later_steps if job.gives_way else self._first_steps,
         )
         while conclusion := await asyncio.wrap_future(lane.submit(lambda: next(steps, None))):
             yield conclusion
             lane = self._later_steps
 
-    def _steps(self, context: Context, cancel: Cancel) -> Iterator[Conclusion]:
+    def _steps(self, context: Context, job: _Job) -> Iterator[Conclusion]:
         refuse_if_too_large(context.document)
-        yield from self._analyse(context, cancel)
+        # A starter may have errors to find, which are shown to whoever asks.
+        is_asked = job.on_request or context.examples
+        waiting = None if is_asked else not_started(context)
+        yield from [waiting] if waiting else self._analyse(context, job.cancel)
 
-    async def _release_after_pause(self, job: _Job) -> None:
-        await self._pause()
-        job.typing = job.typing.paused()
-        if not job.view.diagnosis:
-            self._refresh(job)
-
-    def _refresh(self, job: _Job) -> None:
-        """Put the latest conclusion into words, and show it."""
-        if not job.latest:
+    def _take(self, job: _Job, conclusion: Conclusion, *, is_last: bool) -> None:
+        """Show a conclusion, as far as that leaves the marks calm."""
+        memory, job.latest = job.memory, conclusion
+        if self._jobs.get(uri_key(job.view.uri)) is not job:
             return
-        diagnosis = render(job.latest, job.view.context.voice)
-        findings = tuple(finding for finding in diagnosis.findings if not job.typing.holds_back(finding))
-        is_whole = len(findings) == len(diagnosis.findings)
-        job.typing = job.typing.showing(findings)
-        job.view = replace(
-            job.view, findings=findings, diagnosis=diagnosis if is_whole else None, is_answered=True
-        )
+        fresh = memory.last_run.added_to(conclusion) if memory.last_run else conclusion
+        has_run = not waits_for_a_run(conclusion) and not conclusion.diagnosis.label.is_compile_error
+        if is_last and has_run and job.first:
+            memory.last_run = LastRun(fresh, job.first)
+        self._mark(job, memory.marks.with_answer(fresh, is_typing=bool(memory.typed), is_last=is_last))
+
+    def _mark(self, job: _Job, marks: Marks) -> None:
+        old, job.memory.marks = job.memory.marks, marks
+        has_changed = not old.shown or not marks.shown or looks(old.shown) != looks(marks.shown)
+        is_the_same = old.shown is marks.shown or (marks.is_held and not has_changed)
+        if not job.view.is_answered or not is_the_same:
+            self._refresh(job, is_news=has_changed)
+
+    def _refresh(self, job: _Job, *, is_news: bool = False) -> None:
+        """Put the conclusion that is on show into words."""
+        marks, is_typing = job.memory.marks, bool(job.memory.typed)
+        if not marks.shown:
+            return
+        view = job.view.showing(marks.shown)
+        is_over = not marks.is_held and not is_typing and marks.shown.diagnosis.run is not None
+        if view.hint and is_over and not any(map(view.hint.is_for, view.findings)):
+            view = view if marks.shown.diagnosis.label.is_compile_error else replace(view, hint=None)
+        # The panel and the status bar stay as they are, unless the marks have changed.
+        is_current = not marks.is_held or is_news or (job.view.diagnosis is not None)
+        job.view = view if is_current else replace(view, diagnosis=None)
         self._show(job.view)
-        for notice in diagnosis.notices:
+        for notice in marks.shown.diagnosis.notices:
             self._tell_once(notice)
 
+    async def _await_stop(self, uri: str) -> None:
+        await self._long_pause()
+        self.stop_typing(uri)
+
+    async def _show_left_line(self, left: _Job, line: int) -> None:
+        """Let the analysis of the text in which a line was left run to its end, and show what is settled."""
+        await asyncio.wait([left.task])
+        if left.latest and (job := self._jobs.get(uri_key(left.view.uri))) and job.memory.typed:
+            self._mark(job, job.memory.marks.with_left_line(left.latest, line, job.view.document))
+
     def _give_up(self, job: _Job, reason: str) -> None:
+        if self._jobs.get(uri_key(job.view.uri)) is not job:
+            return
         if not job.latest:
             # Else the squiggles of an earlier version would stay.
+            job.memory.marks = Marks()
             job.view = replace(job.view, is_answered=True, has_failed=True)
             self._show(job.view)
         path = job.view.document.path

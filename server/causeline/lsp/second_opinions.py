@@ -16,7 +16,8 @@ from causeline.llm.store import users_store
 from causeline.lsp.folders import uri_key
 from causeline.lsp.llm_display import suggestion_json
 from causeline.lsp.questions import Ask, answer_in, yes_or_no
-from causeline.lsp.scheduler import Scheduler, View
+from causeline.lsp.scheduler import Scheduler
+from causeline.lsp.view import View
 
 _log = logging.getLogger(__name__)
 

@@ -12,9 +12,10 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
 from causeline.config.course import COURSE_FILE, find_course_file
+from causeline.config.examples import Example, users_examples
 from causeline.config.settings.answers import users_trust_store
 from causeline.config.settings.resolver import Resolved, resolve
-from causeline.core import Cell, Document, Note, Place, RunLevel, RunStatus, printable
+from causeline.core import Cell, Document, Note, Place, RunLevel, RunStatus, UnavailableError, printable
 from causeline.explain import say
 from causeline.explain.places import path_beside
 from causeline.lsp.classification import CLASSIFICATION, classification
@@ -26,9 +27,10 @@ from causeline.lsp.notebooks import SYNC_OPTIONS, Notebooks
 from causeline.lsp.options import Options
 from causeline.lsp.positions import Positions
 from causeline.lsp.questions import CourseRequests, Trust
-from causeline.lsp.scheduler import Analyse, Scheduler, View
+from causeline.lsp.scheduler import Analyse, Scheduler
 from causeline.lsp.second_opinions import SecondOpinions
 from causeline.lsp.sync import OwnSyncProtocol
+from causeline.lsp.view import View
 from causeline.lsp.visitors import Visitors
 from causeline.pipeline.context import warm_libraries
 
@@ -44,10 +46,17 @@ class Server(LanguageServer):
         )
         self.notebooks = Notebooks()
         self.visitors = Visitors()
+        self.examples = users_examples()
         self._marked_closed: dict[Path, str] = {}
         self.course_files = CourseFiles(self.text_document_publish_diagnostics, lambda: self.encoding)
         self.scheduler = Scheduler(
-            analyse, warm_libraries, self.resolved, self._show, self.tell, on_rest=self.show_in_other_files
+            analyse,
+            warm_libraries,
+            self.resolved,
+            self._show,
+            self.tell,
+            on_rest=self.show_in_other_files,
+            examples=self._kept_examples,
         )
         self.trust = Trust(
             users_trust_store(), self.window_show_message_request, self.tell, self._follow_answer
@@ -61,6 +70,7 @@ class Server(LanguageServer):
         self.options = Options()
         self.folders: list[Path] = []
         self.locale: str | None = None
+        self.has_messages_in_hover = False
         self.was_shut_down = False
 
     def configure(self, sent: object) -> None:
@@ -138,6 +148,19 @@ class Server(LanguageServer):
         answer = classification(view, diagnosis, self.uri_of, view.next_hint is not None, visitors)
         return answer | {"llm": self.second_opinions.as_json(view)}
 
+    async def final_classification(self, uri: str) -> dict[str, object] | None:
+        if not (view := await self.scheduler.final_view(uri)):
+            return None
+        self.show_in_other_files(view)
+        return self.classify(view)
+
+    def _kept_examples(self, program: Path) -> tuple[Example, ...]:
+        try:
+            return self.examples.read(program)
+        except UnavailableError as error:
+            self.tell(str(error))
+            return ()
+
     def report_server_error(self, error: Exception, source: object) -> None:
         """Log an error that pygls would show to the student, who can do nothing about it."""
         logging.getLogger(__name__).error("Could not handle a message", exc_info=error)
@@ -190,8 +213,14 @@ class Server(LanguageServer):
             )
         if view.diagnosis:
             self.protocol.notify(CLASSIFICATION, self.classify(view))
-            if view.resolved.request and view.resolved.answer is None:
-                self.course_requests.ask_if_new(view.resolved.request, view.language)
+            request, run = view.resolved.request, view.diagnosis.run
+            needs_library = run is not None and run.status is RunStatus.NEEDS_LIBRARY
+            if (
+                request
+                and view.resolved.answer is None
+                and (needs_library or request.wishes.keys() - {"run"})
+            ):
+                self.course_requests.ask_if_new(request, view.language)
 
     def resolved(self, document: Document) -> Resolved:
         return self._resolve(document, is_trusted=self.is_trusted(document))

@@ -7,8 +7,8 @@ from pathlib import Path
 from causeline.core import Certainty, Document, Finding, Place, Span
 from causeline.explain.places import Identity, moved, real_place
 from causeline.lsp.folders import uri_key
-from causeline.lsp.scheduler import View
-from causeline.lsp.typing_pause import changed_lines
+from causeline.lsp.line_map import changed_lines
+from causeline.lsp.view import View
 
 
 @dataclass(frozen=True)

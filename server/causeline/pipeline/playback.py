@@ -23,6 +23,9 @@ class Playback:
     outcome: Outcome
     start: int
     is_at_cause: bool
+    call: str | None
+    is_guessed: bool
+    """Causeline made up the input."""
 
 
 def step_through(
@@ -49,7 +52,8 @@ def step_through(
     cause = last if outcome.crash and outcome.crash.exception != "RecursionError" else first
     if total > MOST_PICTURES:
         outcome = recorded(*_windows(total, cause))
-    return Playback(analysis.written, outcome, cause or 1, bool(cause)) if outcome.steps.steps else None
+    is_guessed = any(line for line, _ in outcome.seen.typed)
+    return Playback(analysis.written, outcome, cause or 1, bool(cause), job.call, is_guessed)
 
 
 def _job(analysis: Analysis, test: int | None) -> Job | None:

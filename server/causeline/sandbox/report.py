@@ -21,6 +21,7 @@ from causeline.sandbox.outcome import (
     Snapshot,
     SuiteResult,
 )
+from causeline.sandbox.real_run import RealCrash
 from causeline.sandbox.recording import Console, Steps
 from causeline.sandbox.window_use import WindowUse
 
@@ -93,15 +94,17 @@ def _up_to_the_recursion(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
     return frames[: repeated[-1] + 1] if repeated else frames
 
 
-def usable_frames(frames: tuple[Frame, ...], exception: str | None, source: str) -> tuple[Frame, ...]:
+def usable_frames(
+    frames: tuple[Frame, ...], crash: Crash | RealCrash | None, source: str
+) -> tuple[Frame, ...]:
     last_line = source.count("\n") + source.count("\r") + 1
     frames = tuple(frame for frame in frames if 1 <= frame.line <= frame.end_line <= last_line)
-    return _up_to_the_recursion(frames) if exception == "RecursionError" else frames
+    return _up_to_the_recursion(frames) if crash and crash.exception == "RecursionError" else frames
 
 
 def case_outcome(case: CaseResult, whole: Outcome, source: str) -> Outcome:
     """Return one test's share of a suite's outcome, as it would be if the test had been run alone."""
-    frames = usable_frames(case.frames, case.crash and case.crash.exception, source)
+    frames = usable_frames(case.frames, case.crash, source)
     return Outcome(
         Ending.CRASHED if case.crash else Ending.FINISHED,
         whole.stdout.encode()[slice(*case.output)].decode(errors="replace"),
@@ -114,7 +117,7 @@ def case_outcome(case: CaseResult, whole: Outcome, source: str) -> Outcome:
 
 def conclude(report: ChildReport | None, verdict: Ending | None, stdout: str, source: str) -> Outcome:
     """Return a job's outcome. A refusal outranks the watchdog's verdict, which outranks the report."""
-    frames = usable_frames(report.frames, report.crash and report.crash.exception, source) if report else ()
+    frames = usable_frames(report.frames, report.crash, source) if report else ()
     outcome = _outcome(report, verdict, stdout, frames)
     if not report or not (report.suite or report.console.pieces or report.steps.total):
         return outcome

@@ -1,5 +1,6 @@
 """What a test's `file` or `folder` stands for on disk, and what can be wrong with it there."""
 
+import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from causeline.config.course.comparison import Comparison, check_pattern
 from causeline.config.course.complaints import Complaint
 from causeline.config.course.paths import named_file
 from causeline.config.course.schema import Assignment, Course, CourseTest
-from causeline.core import DocumentError, UnavailableError, near_word
+from causeline.core import Document, DocumentError, UnavailableError, near_word
 from causeline.source.compiler import rejection_of
 from causeline.source.project.layout import is_file
 from causeline.source.project.pairs import Pair, pairs_in
@@ -159,3 +160,9 @@ def _names_in(folder: Path) -> list[str]:
         return sorted(name for name in os.listdir(folder) if name[0] != ".")  # noqa: PTH208
     except OSError:
         return []
+
+
+def digest_of(program: Document) -> str:
+    """Return what tells a starter from any changed copy. Blank lines and line ends don't count."""
+    text = "\n".join(line.rstrip() for line in program.lines if line.strip())
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -216,11 +216,13 @@ class Assignment(_Table):
     files: tuple[str, ...] = Field(min_length=1, examples=[["average*.py"]])
     """The students' files: globs, relative to the course file."""
     statement: str = ""
-    """The task as the student was given it. Only an LLM reads it."""
+    """The task as the student was given it. The editor shows it, and an LLM reads it."""
     reference: str | None = None
     """The path of the instructor's solution, relative to the course file. Students' copies don't need it."""
     starter: str | None = None
     """The path of the code that students start from, relative to the course file."""
+    starter_digest: str | None = None
+    """`causeline course build` writes this for the students' copy, to tell that a starter is untouched."""
     prelude: Code = ""
     """Code that runs before the student's. The names that it defines are not reported as undefined."""
     imported: StrictBool | None = Field(default=None, alias="import")

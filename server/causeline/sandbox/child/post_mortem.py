@@ -129,4 +129,4 @@ def _looked_up(node: ast.AST, names: dict[str, Any]) -> Any:
         argument = _looked_up(node.args[0], names)
         if type(argument) in _SIZED:
             return len(argument)
-    return ast.literal_eval(node)  # type: ignore[arg-type]
+    return ast.literal_eval(node)

@@ -92,7 +92,8 @@ def test_of(example: Example) -> CourseTest:
     """Return what the student expects as a test, in which prompts don't count as output."""
     if not example.has_expectation and not example.call:
         return OwnInput(stdin=example.stdin, arguments=example.arguments, code="")
-    return FoundTest(**dict(example), imported=bool(example.call), prompts=False, example=example.key)
+    ours = {"imported": bool(example.call), "prompts": False, "example": example.key}
+    return FoundTest.model_validate(dict(example) | ours)
 
 
 def _suite(project: Project, path: Path) -> Suite:

@@ -98,7 +98,7 @@ def frames_in(document: Document, crash: RealCrash) -> tuple[Frame, ...]:
     frames = [_placed(call, document, lines) for call, lines in own]
     alike = [list(group) for _, group in groupby(filter(None, frames))] if all(frames) else []
     merged = tuple(replace(group[0], repeats=sum(each.repeats for each in group)) for group in alike)
-    return usable_frames(merged, crash.exception, document.source)
+    return usable_frames(merged, crash, document.source)
 
 
 def _lines_of(document: Document, file: str) -> range | None:

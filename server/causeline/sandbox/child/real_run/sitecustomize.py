@@ -107,7 +107,7 @@ def _start() -> None:
     atexit.register(_quietly_report, report, os.getpid(), _listen(), own_path)
     ours = sys.modules.pop(__name__)
     try:
-        import sitecustomize  # noqa: F401 - the installation's own, if it has one
+        __import__(__name__)  # the installation's own, if it has one
     except ImportError:
         sys.modules[__name__] = ours
 
