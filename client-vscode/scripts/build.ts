@@ -14,7 +14,7 @@ execFileSync(python, ["-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir
 copyFileSync("../examples/next_year.py", "bundled/example.py");
 copyFileSync("../LICENSE", "LICENSE");
 
-buildSync({ entryPoints: { panel: "src/views/panelScript.ts" }, outdir: "out", bundle: true });
+buildSync({ entryPoints: { panel: "src/webview/main.ts" }, outdir: "out", bundle: true });
 const { metafile } = buildSync({
   entryPoints: ["src/extension.ts"],
   outdir: "out",

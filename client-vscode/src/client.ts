@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import {
   CloseAction,
   ErrorAction,
+  type InitializeParams,
   LanguageClient,
   MessageType,
   ShowMessageNotification,
@@ -29,12 +30,19 @@ class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { messagesInHover: true };
+  }
 }
 
 /** VS Code puts a diagnostic and all its links above the hover, which tells the same story better. */
 function shortened(diagnostic: vscode.Diagnostic): vscode.Diagnostic {
   diagnostic.message = diagnostic.message.split("\n", 1).join();
   diagnostic.relatedInformation = diagnostic.relatedInformation?.slice(0, 1);
+  // A student has never met an OtherError.
+  diagnostic.code = (diagnostic as { data?: { name?: string } }).data?.name ?? diagnostic.code;
   return diagnostic;
 }
 

@@ -4,10 +4,9 @@ import * as vscode from "vscode";
 import type { Environment } from "./install/environment";
 import { askForKey } from "./llmKey";
 import { documentAt } from "./notebooks";
-import type { Commands } from "./protocol";
 import type { Results } from "./results";
 import type { Server } from "./server";
-import { words } from "./settings";
+import { circumstances, words } from "./settings";
 import { realPlace } from "./views/chain";
 import { goTo } from "./views/goTo";
 import type { Panel } from "./views/panel";
@@ -32,7 +31,7 @@ export function registerCommands({ server, results, panel, environment, log, exa
     if (server.isIdle) return server.restart();
     return tell(words().notReady);
   };
-  const send = (command: keyof Commands) =>
+  const send = (command: "causeline.run" | "causeline.runWithLibraries" | "causeline.nextHint") =>
     onFile(async (document) => {
       panel.open("editor");
       const before = JSON.stringify(results.latest(document)?.findings);
@@ -40,14 +39,23 @@ export function registerCommands({ server, results, panel, environment, log, exa
       const answer = await vscode.window.withProgress(progress, () => server.command(command, document));
       if (!answer) return document.isClosed ? undefined : tell(words().couldNotCheck);
       const isOldNews = command === "causeline.nextHint" && JSON.stringify(answer.findings) === before;
+      if (command === "causeline.nextHint") panel.reveal("hint");
       if (isOldNews && !answer.hasNextHint) tell(words().noMoreHints);
       else vscode.window.setStatusBarMessage(words().checked, 6000);
     });
 
+  const onPlainFile = (work: (document: vscode.TextDocument) => unknown) =>
+    onFile((document) => (circumstances(document).isNotebook ? tell(words().notForNotebooks) : work(document)));
+
   const commands: Record<string, () => unknown> = {
     explain: () => panel.open("panel"),
-    runChecks: send("causeline.run"),
-    tryOwnInput: onFile(() => panel.open("input")),
+    runChecks: onFile((document) =>
+      // A notebook runs only when asked, so this is already the request that its libraries wait for.
+      send(circumstances(document).isNotebook ? "causeline.runWithLibraries" : "causeline.run")(),
+    ),
+    tryOwnInput: onPlainFile(() => panel.open("panel", "input")),
+    sayExpected: onPlainFile(() => panel.askExpected()),
+    stepThroughProgram: onPlainFile((document) => panel.stepThrough(document, null)),
     showNextHint: onFile((document) =>
       results.latest(document)?.hasNextHint ? send("causeline.nextHint")() : tell(words().noMoreHints),
     ),

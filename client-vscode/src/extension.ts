@@ -11,9 +11,12 @@ import { thisSystem } from "./install/system";
 import { Interpreter } from "./interpreter";
 import { keyVariables } from "./llmKey";
 import { fileOf } from "./notebooks";
+import { OwnRuns } from "./ownRuns";
 import { documentInFront, Results } from "./results";
 import { Server } from "./server";
 import { serverSettings } from "./settings";
+import { TerminalWatcher } from "./terminal/watcher";
+import { followTyping } from "./typing";
 import { CauseMarks } from "./views/causeMarks";
 import { Panel } from "./views/panel";
 import { StatusBar } from "./views/statusBar";
@@ -36,8 +39,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const server = new Server(setup, storage, settings, () => keyVariables(context.secrets), log);
   stop = () => server.stop();
 
+  // First, so that it has heard of an edit when the panel is drawn again.
+  const ownRuns = new OwnRuns(server);
   const results = new Results(server);
-  const panel = new Panel(context.extensionUri, server, results);
+  const panel = new Panel(context.extensionUri, server, results, ownRuns);
   const views = [panel, new StatusBar(server, results, () => panel.isInFront), new CauseMarks(results)];
   const refresh = () => views.forEach((view) => view.refresh());
   const example = vscode.Uri.joinPath(context.extensionUri, "bundled", "example.py");
@@ -46,10 +51,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     log,
     interpreter,
     results,
+    ownRuns,
     ...views,
+    new TerminalWatcher(server, ownRuns, panel),
+    followTyping(server),
     ...registerCommands({ server, results, panel, environment, log, example, secrets: context.secrets }),
     context.secrets.onDidChange(() => server.restart()),
     results.onDidChange(refresh),
+    ownRuns.onDidChange(refresh),
     panel.onDidChangeFocus(refresh),
     interpreter.onDidChange(() => server.sendSettings()),
     // Each folder of a workspace may have an interpreter of its own.

@@ -26,6 +26,9 @@ export type Sentence = { text: string; isCode: boolean }[];
 
 export interface Finding {
   label: string;
+  /** The label, or for an OtherError the exception's own name. */
+  name?: string;
+  isOutOfDate?: boolean;
   certainty: "proven" | "likely" | "possible";
   cause: Place;
   effect: Place;
@@ -43,6 +46,8 @@ export interface Finding {
     nextStep: Sentence | null;
     meaning: Sentence;
     isCauseAGuess: boolean;
+    /** The sentences that the last hint added. */
+    asked?: Sentence[];
   };
 }
 
@@ -68,11 +73,30 @@ export interface TestResult {
   verdict: "passed" | "failed" | "skipped" | "not-run";
   place: Place | null;
   explanation: Sentence[];
+  /** The key of the student's example that it is. */
+  example?: string | null;
+}
+
+/** What a test does. */
+export interface TestPlan {
+  stdin?: string;
+  arguments?: string[];
+  stdout?: string | null;
+  call?: string | null;
+  returns?: string | null;
+  code?: string | null;
+  raises?: string | null;
+}
+
+export interface Example extends Omit<TestPlan, "code" | "raises"> {
+  key: string;
 }
 
 export interface RunSummary {
   status: string;
   message: string;
+  /** The message in parts. */
+  explanation?: Sentence;
   subject: string | null;
   /** Null if any tests are the student's own. */
   assignment?: string | null;
@@ -102,18 +126,88 @@ export interface Classification {
   foundElsewhere?: Finding[];
   run: RunSummary | null;
   hasNextHint: boolean;
+  assignment?: { name: string; statement: string | null; tests: (TestPlan & { name: string })[] } | null;
+  examples?: Example[];
+  ownRun?: { stdin: string; arguments: string[]; hasFailed: boolean } | null;
   /** Null unless an LLM is set up, and the course allows it. */
   llm?: SecondOpinion | null;
+}
+
+export interface ConsolePiece {
+  kind: "output" | "error" | "typed";
+  text: string;
 }
 
 /** `output` is null if the program wasn't run. */
 export interface InputResult extends Classification {
   output: string | null;
+  console: ConsolePiece[];
   isOutputCut: boolean;
   finished: boolean;
 }
 
+export interface TerminalRun {
+  command: string;
+  output: string;
+  folder: string | null;
+  exitCode: number | null;
+}
+
+/** A test's index, a finding's, the own run, or null for the run most worth seeing. */
+export type RunChoice = number | { finding: number } | "run" | null;
+
+/** A text to show, or the number of an object. */
+export type Value = string | number;
+
+export interface Call {
+  name: string;
+  /** -1 for a file's own variables. */
+  number: number;
+  file: number;
+  line: number;
+  variables: [string, Value][];
+}
+
+/** One of the program's objects. */
+export interface Thing {
+  number: number;
+  kind: string;
+  items: [string, Value][];
+  more: number;
+  text: string;
+}
+
+export interface Step {
+  number: number;
+  event: "line" | "return" | "raise" | "end";
+  file: number;
+  line: number;
+  calls: number[];
+  hiddenCalls: number;
+  objects: number[];
+  output: number;
+  returned: Value | null;
+  raised: string | null;
+}
+
+export interface Playback {
+  files: { uri: string; name: string; lines: string[] }[];
+  total: number;
+  start: number;
+  isAtCause: boolean;
+  ending: "finished" | "crashed" | "out-of-time" | "out-of-memory" | "too-much-output" | "blocked";
+  exception: string | null;
+  call: string | null;
+  isGuessed: boolean;
+  console: ConsolePiece[];
+  isOutputCut: boolean;
+  calls: Call[];
+  objects: Thing[];
+  steps: Step[];
+}
+
 export const CLASSIFICATION = "causeline/classification";
+export const STOPPED_TYPING = "causeline/stoppedTyping";
 
 export interface Commands {
   "causeline.run": Classification;
@@ -123,4 +217,9 @@ export interface Commands {
   "causeline.askLlm": Classification;
   "causeline.cancelLlm": Classification;
   "causeline.tryInput": InputResult;
+  "causeline.programOfRun": { uri: string; hasCrashed: boolean };
+  "causeline.explainRun": Classification;
+  "causeline.expect": Classification;
+  "causeline.forget": Classification;
+  "causeline.stepThrough": Playback;
 }

@@ -10,11 +10,13 @@ import { createClient } from "./client";
 import { Failure } from "./install/failure";
 import type { Launch } from "./install/launch";
 import type { Setup } from "./install/setup";
-import type { Commands, ServerState } from "./protocol";
+import { type Commands, type ServerState, STOPPED_TYPING, type TerminalRun } from "./protocol";
 import { showFailure } from "./views/failureMessage";
 
 /** A second crash within this time is reported instead of being mended in silence. */
 const CALM_MS = 3 * 60_000;
+
+type Subject = vscode.TextDocument | TerminalRun;
 
 export class Server {
   state: ServerState = "starting";
@@ -92,12 +94,24 @@ export class Server {
   }
 
   /** Undefined if there is no answer. The log then has the reason. */
-  async command<Name extends keyof Commands>(name: Name, document: vscode.TextDocument, ...rest: unknown[]) {
-    const params = { command: name, arguments: [document.uri.toString(), ...rest] };
-    const answer: unknown = await this.client
-      ?.sendRequest(ExecuteCommandRequest.type, params)
-      .catch((error: unknown) => this.log.error(`${name}: ${String(error)}`));
+  command<Name extends keyof Commands>(name: Name, about: Subject, ...rest: unknown[]) {
+    return this.request(name, about, ...rest).catch((error: unknown) => {
+      this.log.error(`${name}: ${String(error)}`);
+      return undefined;
+    });
+  }
+
+  /** Like `command`, but throws the server's error. */
+  async request<Name extends keyof Commands>(name: Name, about: Subject, ...rest: unknown[]) {
+    const params = { command: name, arguments: ["uri" in about ? about.uri.toString() : about, ...rest] };
+    const answer: unknown = await this.client?.sendRequest(ExecuteCommandRequest.type, params);
     return (answer ?? undefined) as Commands[Name] | undefined;
+  }
+
+  stoppedTyping({ uri }: vscode.TextDocument): void {
+    this.client
+      ?.sendNotification(STOPPED_TYPING, { textDocument: { uri: uri.toString() } })
+      .catch((error: unknown) => this.log.error(String(error)));
   }
 
   private async start(launch: Launch, signal: AbortSignal): Promise<void> {

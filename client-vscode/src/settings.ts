@@ -21,6 +21,7 @@ export function level(): RunLevel {
 
 export const language = (): Language => languageOf(section().get("language"), vscode.env.language);
 export const words = (): Words => WORDS[language()];
+export const readsTerminal = () => section().get("readTerminal") !== false;
 export const marksCause = () => section().get("markCause") !== false;
 
 /** What the user hasn't set is null, "" or "auto", and so left to their settings file, course and lab. */

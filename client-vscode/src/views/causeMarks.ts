@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 
 import { documentAt } from "../notebooks";
-import type { Place } from "../protocol";
+import type { Classification, Place } from "../protocol";
 import type { Results } from "../results";
 import { marksCause, words } from "../settings";
 import { isSameLine } from "./chain";
@@ -16,6 +16,7 @@ function where({ inside, cell, line }: Place, cause: Place): string {
 export class CauseMarks implements vscode.Disposable {
   private readonly type = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
+    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
     backgroundColor: new vscode.ThemeColor("causeline.causeBackground"),
     after: {
       color: new vscode.ThemeColor("causeline.causeForeground"),
@@ -24,29 +25,51 @@ export class CauseMarks implements vscode.Disposable {
     },
   });
 
+  /** At the line's end, where the note is. On the whole line it would repeat the squiggle's own hover. */
+  private readonly hoverType = vscode.window.createTextEditorDecorationType({});
+
   constructor(private readonly results: Results) {}
 
   refresh(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      editor.setDecorations(this.type, marksCause() ? this.marks(editor.document) : []);
+      const { document } = editor;
+      const answer = marksCause() ? this.results.latest(document) : undefined;
+      // Until an edit is answered, VS Code moves the old marks along with their lines.
+      if (answer && !this.results.fresh(document)) continue;
+      const marks = notes(document, answer);
+      editor.setDecorations(
+        this.type,
+        marks.map(({ start, short }) => ({
+          range: new vscode.Range(start, start),
+          renderOptions: { after: { contentText: short } },
+        })),
+      );
+      editor.setDecorations(
+        this.hoverType,
+        marks.map(({ end, long }) => ({
+          range: new vscode.Range(end, end),
+          hoverMessage: new vscode.MarkdownString().appendText(long),
+        })),
+      );
     }
   }
 
   dispose(): void {
     this.type.dispose();
+    this.hoverType.dispose();
   }
+}
 
-  private marks(document: vscode.TextDocument): vscode.DecorationOptions[] {
-    const notes = new Map<number, string>();
-    for (const { cause, effect, certainty, explanation } of allFindings(this.results.fresh(document))) {
-      if (cause.inside || documentAt(document, cause.cell) !== document || notes.has(cause.line)) continue;
-      if (isSameLine(cause, effect) || certainty === "possible") continue;
-      const isSure = certainty === "proven" && !explanation.isCauseAGuess;
-      notes.set(cause.line, words()[isSure ? "causeMark" : "guessMark"](where(effect, cause)));
-    }
-    return [...notes].map(([line, contentText]) => ({
-      range: new vscode.Range(line - 1, 0, line - 1, 0),
-      renderOptions: { after: { contentText } },
-    }));
+function notes(document: vscode.TextDocument, answer?: Classification) {
+  const found = new Map<number, { start: vscode.Position; end: vscode.Position; short: string; long: string }>();
+  for (const { cause, effect, certainty, explanation } of allFindings(answer)) {
+    if (cause.inside || documentAt(document, cause.cell) !== document || found.has(cause.line)) continue;
+    if (isSameLine(cause, effect) || certainty === "possible" || cause.line > document.lineCount) continue;
+    const { short, long } = words().marks[certainty === "proven" && !explanation.isCauseAGuess ? "cause" : "guess"];
+    const { range, firstNonWhitespaceCharacterIndex: indent } = document.lineAt(cause.line - 1);
+    // Inside the code, so that Enter at either end of the line leaves the mark with that code.
+    const start = document.validatePosition(range.start.translate(0, indent + 1));
+    found.set(cause.line, { start, end: range.end, short, long: long(where(effect, cause)) });
   }
+  return [...found.values()];
 }

@@ -8,6 +8,23 @@ import { characterOf } from "./chain";
 
 export type Target = Pick<Place, "cell" | "line" | "column"> & { uri?: string };
 
+export const PANEL_TYPE = "causeline";
+
+/** The first editor group that the panel is not in. */
+function columnForFiles(): vscode.ViewColumn {
+  const isPanel = ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputWebview && input.viewType.endsWith(PANEL_TYPE);
+  const free = vscode.window.tabGroups.all.filter(({ tabs }) => !tabs.some(isPanel));
+  return free[0]?.viewColumn ?? vscode.ViewColumn.Beside;
+}
+
+/** Brings a file into sight, and leaves the keyboard where it is. */
+export async function showBesidePanel(document: vscode.TextDocument): Promise<vscode.TextEditor> {
+  const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
+  const options = { viewColumn: columnForFiles(), preserveFocus: true, preview: false };
+  return editor ?? vscode.window.showTextDocument(document, options);
+}
+
 /** A place with a `uri` is in another file, which opens where `from` is shown. */
 export async function goTo(from: vscode.TextDocument, place: Target): Promise<void> {
   const document = place.uri ? await opened(place.uri) : documentAt(from, place.cell);
@@ -15,7 +32,7 @@ export async function goTo(from: vscode.TextDocument, place: Target): Promise<vo
   const line = document.lineAt(Math.min(place.line, document.lineCount) - 1);
   const start = new vscode.Position(line.lineNumber, characterOf(line.text, place.column));
   await vscode.window.showTextDocument(document, {
-    viewColumn: columnOf(document) ?? columnOf(from) ?? vscode.ViewColumn.One,
+    viewColumn: columnOf(document) ?? columnOf(from) ?? columnForFiles(),
     // A preview would close the checked file's own, and its findings with it.
     preview: place.uri ? false : undefined,
     // Nothing is selected, or the next key would replace the student's code.

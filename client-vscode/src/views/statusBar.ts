@@ -1,4 +1,4 @@
-/** Two items: the file's label and tests, and, only when it applies, why the file wasn't run. */
+/** The file's label and tests; and, only when they apply, why it wasn't run and the offer after a run. */
 import * as vscode from "vscode";
 
 import { forLabel } from "../plainText";
@@ -20,21 +20,26 @@ export class StatusBar implements vscode.Disposable {
   // On the left, by the count of problems. The Python extension and Pylance keep to the right.
   private readonly label = vscode.window.createStatusBarItem("label", vscode.StatusBarAlignment.Left, 2);
   private readonly run = vscode.window.createStatusBarItem("run", vscode.StatusBarAlignment.Left, 1);
+  private readonly expect = vscode.window.createStatusBarItem("expect", vscode.StatusBarAlignment.Left, 0.5);
 
   constructor(
     private readonly server: Server,
     private readonly results: Results,
     private readonly isPanelInFront: () => boolean,
   ) {
-    this.label.name = this.run.name = "Causeline";
+    this.label.name = this.run.name = this.expect.name = "Causeline";
   }
 
   refresh(): void {
-    const document = documentInFront() ?? (this.isPanelInFront() ? this.results.document : undefined);
+    const document = documentInFront() || this.isPanelInFront() ? this.results.document : undefined;
     const answer = document && this.results.latest(document);
     if (answer) this.showAnswer(answer);
     else if (document) this.showState();
     else this.label.hide();
+
+    const { open, offer } = words().expect;
+    if (answer?.ownRun && !answer.findings.length) show(this.expect, "comment", open, offer, "causeline.sayExpected");
+    else this.expect.hide();
 
     const why = answer && (obstacle(answer.run, circumstances(document), words()) ?? gap(answer, words()));
     if (!why) return this.run.hide();
@@ -46,6 +51,7 @@ export class StatusBar implements vscode.Disposable {
   dispose(): void {
     this.label.dispose();
     this.run.dispose();
+    this.expect.dispose();
   }
 
   private showAnswer(answer: Classification): void {

@@ -1,5 +1,5 @@
 /** A file's answer in a few words, for the status bar and the top of the panel. */
-import type { Classification, Finding, RunSummary } from "../protocol";
+import type { Classification, Finding, RunSummary, Sentence } from "../protocol";
 import type { RunLevel } from "../runLevel";
 import type { Words } from "../words";
 
@@ -15,11 +15,25 @@ export interface Circumstances {
 export interface Obstacle {
   short: string;
   long: string;
+  /** The same as `long`, with its code marked. */
+  sentence?: Sentence;
   offer?: Offer;
 }
 
-export function findingTitle({ label, certainty }: Finding, words: Words): string {
-  return certainty === "proven" ? words.label(label) : words[certainty](words.label(label));
+export function findingTitle({ label, name, certainty, isOutOfDate }: Finding, words: Words): string {
+  const title = words.label(name ?? label);
+  if (isOutOfDate) return words.outOfDate.title(title);
+  return certainty === "proven" ? title : words[certainty](title);
+}
+
+export const isUnreadable = ({ label }: Classification) => /^(?:Syntax|Indentation|Tab)Error$/.test(label);
+
+export const isNotStarted = (run: RunSummary | null) => run?.status === "not-started";
+
+/** Whether an answer brings no new error, and only lacks the run that is under way. Showing it would be a blink. */
+export function isInterim(answer: Classification, before?: Classification): boolean {
+  if (answer.run || !before?.run || isUnreadable(answer) || isUnreadable(before)) return false;
+  return answer.label === "NoError" || answer.label === before.label;
 }
 
 /** Its own, and those that checking other files showed in it. The errors come first. */
@@ -50,6 +64,7 @@ function isClear(run: RunSummary | null): boolean {
 
 export function verdict(answer: Classification, words: Words): string {
   const [{ run }, error] = [answer, mainError(answer)];
+  if (!error && isNotStarted(run)) return words.notStarted;
   const unproven = isClear(run) ? words.noError : words.noErrorSoFar;
   const nothing = run?.status === "exam" ? words.noSyntaxError : unproven;
   return [error ? findingTitle(error, words) : nothing, testCount(run, words)].filter(Boolean).join(" · ");
@@ -71,11 +86,11 @@ export function testCount(run: RunSummary | null, words: Words): string {
 export function gap(answer: Classification, words: Words): Obstacle | undefined {
   const { run } = answer;
   if (mainError(answer) || run?.status !== "ran" || isComplete(run)) return undefined;
-  return { short: words.notRun.partly, long: run.message.replaceAll("`", "") };
+  return { short: words.notRun.partly, long: run.message.replaceAll("`", ""), ...inParts(run) };
 }
 
 export function obstacle(run: RunSummary | null, around: Circumstances, words: Words): Obstacle | undefined {
-  if (!run || run.status === "ran") return undefined;
+  if (!run || run.status === "ran" || isNotStarted(run)) return undefined;
   const { notRun } = words;
   const subject = run.subject ?? "";
   const long = run.message.replaceAll("`", "");
@@ -97,5 +112,7 @@ export function obstacle(run: RunSummary | null, around: Circumstances, words: W
     "not-written": notRun.unwritten(subject),
     predefined: notRun.uses(subject),
   }[run.status];
-  return { short: short ?? notRun.other, long };
+  return { short: short ?? notRun.other, long, ...inParts(run) };
 }
+
+const inParts = ({ explanation }: RunSummary) => explanation && { sentence: explanation };

@@ -93,6 +93,7 @@ def _run(run: RunSummary, document: Document, more: MoreFields) -> dict[str, obj
     return {
         "status": run.status.value,
         "message": str(run.words),
+        "explanation": pieces_json(run.words),
         "subject": run.subject or None,
         "assignment": run.assignment,
         "testsPassed": run.tests_passed,

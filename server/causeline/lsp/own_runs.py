@@ -50,16 +50,17 @@ class _Tried:
 
 
 async def try_input(server: Server, *arguments: object) -> Answer:
-    match arguments:
-        case [str(uri), str(typed), bool(with_libraries)]:
+    match (*arguments, []) if len(arguments) == 3 else arguments:
+        case [str(uri), str(typed), bool(with_libraries), [*words]] if all(type(w) is str for w in words):
             _plain_file(server, uri, "causeline.tryInput")
-            work = partial(_try, stdin := as_input(typed))
+            work = partial(_try, given := Example(stdin=as_input(typed), arguments=tuple(words)))
             if not (done := await server.scheduler.aside(uri, work, with_libraries=with_libraries)):
                 return None
             view, tried = done
             if outcome := tried.outcome:
                 never_ended = "" if outcome.ending in ENDLESS else None
-                run = OwnRun(stdin, failed_with=outcome.crash.exception if outcome.crash else never_ended)
+                failed_with = outcome.crash.exception if outcome.crash else never_ended
+                run = OwnRun(given.stdin, given.arguments, failed_with=failed_with)
                 server.scheduler.follow_own_run(uri, run, with_libraries=with_libraries)
             return classification(view, tried.diagnosis, server.uri_of) | _output(outcome)
     raise JsonRpcInvalidParams(
@@ -67,15 +68,16 @@ async def try_input(server: Server, *arguments: object) -> Answer:
     )
 
 
-def _try(stdin: str, context: Context, cancel: Cancel) -> _Tried:
-    context = replace(context, examples=(Example(stdin=stdin),), own_run=None, is_sole=True)
+def _try(given: Example, context: Context, cancel: Cancel) -> _Tried:
+    context = replace(context, examples=(given,), own_run=None, is_sole=True)
     diagnosis = diagnosis_in(context, cancel)
     if diagnosis.label.is_compile_error or not diagnosis.run or diagnosis.run.status not in _RAN:
         return _Tried(diagnosis)
     # A diagnosis holds no output, so the program runs once more, within the same limits.
     analysis = Analysis(context, cancel)
     analysis.parse()
-    return _Tried(diagnosis, analysis.session.run(stdin=stdin, recording=Recording()).outcome)
+    run = analysis.session.run(stdin=given.stdin, arguments=given.arguments, recording=Recording())
+    return _Tried(diagnosis, run.outcome)
 
 
 def _output(outcome: Outcome | None) -> dict[str, object]:
@@ -167,14 +169,23 @@ async def _keep(server: Server, view: View, key: str, example: Example | None) -
 
 async def step(server: Server, *arguments: object) -> Answer:
     match arguments:
-        case [str(uri), int() | None as test, bool(with_libraries)]:
+        case [str(uri), int() | None | "run" | {"finding": int()} as choice, bool(with_libraries)]:
             _plain_file(server, uri, "causeline.stepThrough")
             view = await server.scheduler.final_view(uri)
             if not view or view.resolved.settings.exam or view.resolved.settings.run is RunLevel.NEVER:
                 return None
-            errors = (each for each in (view.conclusion.mistakes if view.conclusion else ()) if each.is_error)
-            cause = next((each.cause.line for each in errors), None)
-            work = partial(step_through, cause_line=cause, test=test)
+            mistakes = view.conclusion.mistakes if view.conclusion else ()
+            if isinstance(choice, dict):
+                mistake = dict(enumerate(mistakes)).get(choice["finding"])
+            else:
+                mistake = next((each for each in mistakes if each.is_error), None)
+            work = partial(
+                step_through,
+                cause_line=mistake.cause.line if mistake else None,
+                effect_line=mistake.effect.line if mistake else None,
+                test=choice if isinstance(choice, int) else None,
+                is_own_run=choice == OWN_RUN,
+            )
             done = await server.scheduler.aside(uri, work, with_libraries=with_libraries)
             return playback_json(done[1], done[0], server.uri_of) if done and done[1] else None
     raise JsonRpcInvalidParams(

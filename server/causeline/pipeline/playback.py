@@ -29,14 +29,22 @@ class Playback:
 
 
 def step_through(
-    context: Context, cancel: Cancel, *, cause_line: int | None = None, test: int | None = None
+    context: Context,
+    cancel: Cancel,
+    *,
+    cause_line: int | None = None,
+    effect_line: int | None = None,
+    test: int | None = None,
+    is_own_run: bool = False,
 ) -> Playback | None:
-    """Return the steps of the test with that index, or else of the run most worth seeing, if any ran."""
+    """Return the steps of that test or of the own run, or else of the run most worth seeing, if any ran."""
     stages = context.settings.stages - {Stage.MODEL, Stage.CAUSE}
     settings = context.settings.model_copy(update={"stages": stages, "trial_seconds": 0})
     analysis = Analysis(replace(context, settings=settings), cancel)
     deque(analysis.conclusions(), maxlen=0)
-    if settings.run is RunLevel.NEVER or analysis.parsed.mistakes or not (job := _job(analysis, test)):
+    if settings.run is RunLevel.NEVER or analysis.parsed.mistakes:
+        return None
+    if not (job := _job(analysis, test, effect_line, is_own_run)):
         return None
     job = replace(job, limits=replace(job.limits, seconds=job.limits.seconds * _SLOWER))
 
@@ -56,13 +64,14 @@ def step_through(
     return Playback(analysis.written, outcome, cause or 1, bool(cause), job.call, is_guessed)
 
 
-def _job(analysis: Analysis, test: int | None) -> Job | None:
+def _job(analysis: Analysis, test: int | None, effect_line: int | None, is_own_run: bool) -> Job | None:
     if not (observed := analysis.observed):
         return None
     if test is not None:
         attempts = observed.results[test : test + 1]
         return next((each.run.job for each in attempts if each.verdict is not Verdict.NOT_RUN), None)
-    failures = (observed.failure_of(each) for each in analysis.decision().winners if each.run)
+    winners = sorted(analysis.decision().winners, key=lambda each: each.mistake.effect.line != effect_line)
+    failures = (observed.failure_of(each) for each in winners if each.run)
     failed = (each.run.job for each in failures if each.is_repeatable and not each.crashes_skipped)
     own = analysis.context.own_run
     given = [replace(analysis.session.job, stdin=own.stdin, arguments=own.arguments)] if own else []
@@ -71,7 +80,7 @@ def _job(analysis: Analysis, test: int | None) -> Job | None:
         observed.runs,
         key=lambda run: (run.outcome.ending is not Ending.FINISHED, -len(run.outcome.seen.lines)),
     )
-    return next(iter([*failed, *given, *(run.job for run in widest)]), None)
+    return next(iter([*(() if is_own_run else failed), *given, *(run.job for run in widest)]), None)
 
 
 def _windows(total: int, cause: int) -> list[tuple[int, int]]:
