@@ -68,6 +68,11 @@ async def run_command(client, *arguments):
     return await client.workspace_execute_command_async(params)
 
 
+async def ask(client, command, *arguments):
+    params = types.ExecuteCommandParams(f"causeline.{command}", list(arguments))
+    return await client.workspace_execute_command_async(params)
+
+
 async def status(client, uri):
     return (await classify(client, uri)).run.status
 
@@ -92,3 +97,14 @@ async def hover(client, uri, position):
     return await client.text_document_hover_async(
         types.HoverParams(types.TextDocumentIdentifier(uri), position)
     )
+
+
+async def analysed(scheduler):
+    """Wait until nothing is being analysed. Unlike a request for the verdict, this ends no typing."""
+    while busy := [
+        task
+        for job in scheduler._jobs.values()
+        for task in (job.task, job.memory.tasks.get("left"))
+        if task and not task.done()
+    ]:
+        await asyncio.wait_for(asyncio.wait(busy), PATIENCE)

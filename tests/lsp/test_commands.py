@@ -1,19 +1,13 @@
 """What a student can ask the real server for: a hint, a run with libraries, and a run on their own input."""
 
 import pytest
-from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from lsp.editor import classify, configure, edit, open_file, session, status, trusted
+from lsp.editor import ask, classify, configure, edit, open_file, session, status, trusted
 
 AGE = "age = input()\nprint(age + 1)\n"
 HALF = "import json\nprint('half:', json.loads(input()) / 2)\n"
 LIBRARY = "import numpy\nprint('ones')\nprint(numpy.ones(2)[5])\n"
-
-
-async def ask(client, command, *arguments):
-    params = types.ExecuteCommandParams(f"causeline.{command}", list(arguments))
-    return await client.workspace_execute_command_async(params)
 
 
 def text(pieces):
@@ -24,7 +18,7 @@ def next_step(answer):
     return text(answer["findings"][0]["explanation"]["nextStep"])
 
 
-async def test_hints_deepen_one_at_a_time_until_the_text_changes(workspace):
+async def test_hints_deepen_one_at_a_time_and_last_until_the_mistake_is_mended(workspace):
     async with session(**trusted(workspace, depth="nudge")) as client:
         uri = open_file(client, AGE, (workspace / "a.py").as_uri())
         nudge = await classify(client, uri)
@@ -42,7 +36,15 @@ async def test_hints_deepen_one_at_a_time_until_the_text_changes(workspace):
         assert not fixed["hasNextHint"]
         assert "int(" in next_step(fixed)
 
+        assert fixed["findings"][0]["explanation"]["asked"] == [
+            fixed["findings"][0]["explanation"]["nextStep"]
+        ]
+
         edit(client, uri, 2, AGE + "\n")
+        assert "int(" in (await classify(client, uri)).findings[0].message
+        edit(client, uri, 3, "print(1)\n")
+        await classify(client, uri)
+        edit(client, uri, 4, AGE)
         assert (await classify(client, uri)).findings[0].steps == []
 
 
@@ -70,14 +72,17 @@ async def test_libraries_run_once_on_request_but_not_at_never(workspace):
         assert (await ask(client, "runWithLibraries", uri))["run"]["status"] == "not-allowed"
 
 
-async def test_an_input_gives_the_output_or_the_crash_and_no_squiggle(workspace):
+async def test_an_input_gives_the_output_or_the_crash_which_is_then_marked(workspace):
     async with session(**trusted(workspace)) as client:
         uri = open_file(client, HALF, (workspace / "a.py").as_uri())
         good = await ask(client, "tryInput", uri, "5", False)
-        assert (good["output"], good["finished"], good["label"]) == ("half: 2.5\n", True, "NoError")
+        assert (good["output"], good["finished"], good["label"]) == ("5\nhalf: 2.5\n", True, "NoError")
         bad = await ask(client, "tryInput", uri, "[]", False)
-        assert (bad["output"], bad["finished"], bad["label"]) == ("", False, "TypeError")
+        assert (bad["output"], bad["finished"], bad["label"]) == ("[]\n", False, "TypeError")
         assert "You typed `[]`." in bad["findings"][0]["message"]
+        assert (await classify(client, uri)).label == "TypeError"
+        assert client.diagnostics[uri][0].code == "TypeError"
+        await ask(client, "tryInput", uri, "5", False)
         assert (await classify(client, uri)).label == "NoError"
 
         edit(client, uri, 2, "print('x' * 20000)\n")

@@ -132,7 +132,6 @@ async def test_a_half_typed_line_puts_no_mark_in_another_file(workspace, write):
     async with session(**trusted(workspace)) as client:
         await classify(client, open_file(client, "import bank\n", main))
         edit(client, main, 2, "import bank\nbank.deposit(None, 25)\n")
-        await until(lambda: marks(client, main))
         edit(client, main, 3, "import bank\nbank.deposit(1, 25)\n")
         await classify(client, main)
 

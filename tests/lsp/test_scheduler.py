@@ -12,6 +12,7 @@ from causeline.config.settings.resolver import resolve_given
 from causeline.core.diagnosis import Conclusion
 from causeline.core.mistake import Certainty, Mistake
 from causeline.lsp.scheduler import Scheduler
+from lsp.editor import analysed
 from made_up import diagnosis, run_summary
 
 URI = "file:///a.py"
@@ -88,6 +89,11 @@ class Editor:
         assert view.version == self.version
         return [each.effect.line for each in view.findings]
 
+    async def settle(self):
+        await analysed(self.scheduler)
+        while not self.views.empty():
+            self.views.get_nowait()
+
     async def type(self, text):
         self.edit(text)
         return await self.shown()
@@ -101,12 +107,12 @@ async def editor():
     editor.scheduler.stop()
 
 
-async def test_only_a_syntax_error_on_the_edited_line_waits(editor):
+async def test_a_new_error_waits_until_the_typing_stops(editor):
     assert await editor.type("syntax\nname\n") == [1, 2]
     assert await editor.type("syntax\nname\nsyntax 3") == [1, 2]
     assert editor.scheduler.view(URI).diagnosis is None
 
-    editor.pause_over.set()
+    editor.long_pause_over.set()
     assert await editor.shown() == [1, 2, 3]
     assert editor.scheduler.view(URI).diagnosis.label is Label.SYNTAX_ERROR
 
@@ -114,10 +120,10 @@ async def test_only_a_syntax_error_on_the_edited_line_waits(editor):
 @pytest.mark.parametrize(
     ("texts", "lines"),
     [
-        pytest.param(["ok", "name"], [1], id="another kind of error is shown at once"),
+        pytest.param(["ok", "name"], [], id="any kind of error waits"),
         pytest.param(["ok", "syntax", "syntax 2"], [], id="typing on keeps it waiting"),
-        pytest.param(["ok\nok", "syntax\nok", "syntax\nok 2"], [1], id="moving on shows it"),
-        pytest.param(["ok", "syntax", "syntax\n  "], [], id="Enter belongs to the line above"),
+        pytest.param(["ok\nok", "syntax 1\nok", "syntax 1\nok 2"], [1], id="moving on shows it"),
+        pytest.param(["ok", "syntax:", "syntax:\n  "], [], id="a block that was just opened waits"),
         pytest.param(["syntax", "syntax 2", "syntax 3"], [1], id="one on show stays"),
         pytest.param(["syntax", "syntax\n"], [1], id="one on show stays after Enter"),
         pytest.param(["syntax", "ok", "syntax"], [], id="one that was mended waits again"),
@@ -125,7 +131,10 @@ async def test_only_a_syntax_error_on_the_edited_line_waits(editor):
     ],
 )
 async def test_what_is_shown_before_any_pause(editor, texts, lines):
-    assert [await editor.type(text) for text in texts][-1] == lines
+    for text in texts:
+        await editor.type(text)
+        await editor.settle()
+    assert [each.effect.line for each in editor.scheduler.view(URI).findings] == lines
 
 
 async def test_one_on_show_is_followed_through_edits_that_were_never_analysed(editor):
@@ -301,7 +310,7 @@ class Importer:
 
     async def rest(self):
         """Wait until the edited file is analysed, and all that this sets off has begun."""
-        await self._editor.scheduler.final_view(URI)
+        await analysed(self._editor.scheduler)
         for _ in range(20):
             await asyncio.sleep(0)
 
