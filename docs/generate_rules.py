@@ -63,6 +63,7 @@ THEMES = (
         "What a run shows, and the model",
         ("runs", "causes*", "trials*", "classics", "model"),
     ),
+    Theme("crashes", "Other crashes", "Classes, formatting, imports and the standard modules", ("crashes*",)),
     Theme("windows", "Windows", "turtle and tkinter", ("windows",)),
     Theme("data", "Data science", "pandas, NumPy, scikit-learn and Matplotlib", ("data*",)),
 )

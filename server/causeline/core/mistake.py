@@ -29,6 +29,8 @@ class Term:
     """A word of ours that the catalogue translates, where other facts are the student's own text."""
 
     key: str
+    name: str = ""
+    """The student's word for a gap in it, as in "an object of the class {name}"."""
 
 
 @dataclass(frozen=True)

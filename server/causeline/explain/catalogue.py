@@ -60,7 +60,7 @@ class Catalogue:
 
     def _spell(self, fact: Fact, document: Document | None, with_cells: bool) -> str:
         if isinstance(fact, Term):
-            return self.terms[fact.key]
+            return self.terms[fact.key].replace("{name}", printable(fact.name))
         if lines := _numbers(fact):
             if document and document.parts and (with_cells or any(map(document.is_elsewhere, lines))):
                 return self.terms["line.and"].join(self._in_project(line, document) for line in lines)

@@ -8,6 +8,7 @@ from pathlib import Path
 from causeline.core import Note, RunStatus, near_word
 from causeline.sandbox import Outcome, Reason, Run
 from causeline.source.program import Program
+from causeline.stages.rules.habits import RENAMED_MODULES
 
 _WINDOW_LIBRARIES = (
     *("tkinter", "turtle", "pygame", "pgzrun", "pyglet"),
@@ -38,7 +39,7 @@ def missing_module(outcome: Outcome) -> str | None:
 
 def intended_module(name: str) -> str | None:
     is_real = name in _WELL_KNOWN or name in _WINDOW_LIBRARIES or name in sys.stdlib_module_names
-    return None if is_real else near_word(name, (*_EVERYDAY, *_WELL_KNOWN))
+    return None if is_real else RENAMED_MODULES.get(name) or near_word(name, (*_EVERYDAY, *_WELL_KNOWN))
 
 
 def skip_reason_in(outcome: Outcome, *, has_libraries: bool) -> tuple[RunStatus, str] | None:

@@ -1,6 +1,7 @@
 """Finds the causes of crashes on Python's own values. Each module explains a few exceptions."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from causeline.core import Mistake
 from causeline.stages.cause.builtins import (
@@ -14,6 +15,9 @@ from causeline.stages.cause.builtins import (
     windows,
 )
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.patterns import blame_by_table, fallback
+from causeline.stages.cause.patterns.calls import blame_misfit
+from causeline.stages.cause.patterns.raises import blame_raise
 
 # For each exception, the first function that returns a mistake wins.
 _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] = {
@@ -24,7 +28,7 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
         files.blame_written,
         kinds.blame,
     ],
-    "AttributeError": [modules.blame_shadowing, kinds.blame],
+    "AttributeError": [kinds.blame],
     "IndexError": [lookups.blame_index],
     "KeyError": [lookups.blame_key],
     "ValueError": [lookups.blame_keys, files.blame_closed, contents.blame_content],
@@ -35,12 +39,34 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
     "UnboundLocalError": [control_flow.blame_unset],
     "RecursionError": [control_flow.blame_recursion],
     "FileNotFoundError": [files.blame_file],
-    "ModuleNotFoundError": [modules.blame_shadowing, modules.blame_module],
-    "ImportError": [modules.blame_shadowing],
+    "ModuleNotFoundError": [modules.blame_module],
+}
+
+
+# Explanations that only name the kinds of value. Where they lead to no other line, a table may know more.
+_GENERAL = {
+    "wrong-kind": ("", "argument", "arguments", "index", "key", "membership", "position"),
+    "unknown-attribute": ("",),
+    "no-such-member": ("", "unset"),
 }
 
 
 def blame_builtins(context: CrashContext) -> Mistake | None:
-    """Return the crash as a mistake with its cause, or None if no module here can explain it."""
-    answers = (blame(context) for blame in (windows.blame, *_BY_EXCEPTION.get(context.crash.exception, ())))
-    return next(filter(None, answers), None)
+    """Return the crash as a mistake with its cause, or else with its values, or None if neither is known."""
+    explainers = (
+        windows.blame,
+        modules.blame_shadowing,
+        blame_misfit,
+        partial(blame_by_table, rank="first"),
+        *_BY_EXCEPTION.get(context.crash.exception, ()),
+    )
+    found = next(filter(None, (blame(context) for blame in explainers)), None)
+    if found and (found.variant not in _GENERAL.get(found.rule, ()) or found.cause.line != found.effect.line):
+        return found
+    return (
+        blame_by_table(context, "usual")
+        or found
+        or blame_raise(context)
+        or blame_by_table(context, "last")
+        or fallback(context)
+    )

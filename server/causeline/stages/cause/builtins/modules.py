@@ -5,6 +5,7 @@ import re
 from causeline.core import Mistake
 from causeline.source.queries import imported_modules
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.rules.habits import RENAMED_MODULES
 from causeline.stages.rules.shadowing import RULE, file_named, is_module_name
 from causeline.stages.run.skip_reasons import intended_module, missing_module
 
@@ -20,7 +21,10 @@ _MODULE_LACKS = (
 def blame_module(context: CrashContext) -> Mistake | None:
     name = missing_module(context.failure.run.outcome)
     near = name and intended_module(name)
-    return context.blame("no-such-module", name=name, near=near) if name and near else None
+    if not name or not near:
+        return None
+    rule, variant = ("wrong-import", "renamed") if name in RENAMED_MODULES else ("no-such-module", "")
+    return context.blame(rule, None, variant, name=name, near=near)
 
 
 def blame_shadowing(context: CrashContext) -> Mistake | None:

@@ -37,7 +37,7 @@ def check_runs(program: Program, runs: Runs) -> Iterator[Mistake]:
             continue
         is_guessed = guess_notes(run) or run.outcome.seen.typed
         if not is_guessed and _is_always_reached(program, node, crash):
-            yield _explain(program, node, crash)
+            yield explain_raise(program, node, crash)
 
 
 def _is_always_reached(program: Program, node: ast.Raise, crash: Crash) -> bool:
@@ -51,7 +51,7 @@ def _is_always_reached(program: Program, node: ast.Raise, crash: Crash) -> bool:
     return is_written and not (is_about_outside or is_missing_file or program.scopes.words & _CIRCUMSTANCES)
 
 
-def _explain(program: Program, node: ast.Raise, crash: Crash) -> Mistake:
+def explain_raise(program: Program, node: ast.Raise, crash: Crash) -> Mistake:
     label, choice = Label.of_exception(crash.exception), program.parent[node]
     if isinstance(choice, ast.If) and node in choice.body:
         test, line = program.code(choice.test), Line(choice.lineno)

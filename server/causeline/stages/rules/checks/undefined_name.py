@@ -12,6 +12,7 @@ from causeline.source.program import Program
 from causeline.source.queries import is_annotation, is_call_of, is_callee, is_in_try
 from causeline.source.scopes import Function
 from causeline.source.windows import TKINTER_PARTS, uses_a_window
+from causeline.stages.rules.habits import habit_behind
 from causeline.stages.rules.name_slips import explain_unset
 
 _OTHER_LANGUAGES = {
@@ -24,6 +25,13 @@ _OTHER_LANGUAGES = {
     "println": "print",
     "length": "len",
     "this": "self",
+    "undefined": "None",
+    "unicode": "str",
+    "unichr": "chr",
+    "basestring": "str",
+    "strlen": "len",
+    "parseInt": "int",
+    "parseFloat": "float",
 }
 _USUAL_ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "sns": "seaborn"}
 _METHODS = frozenset(name for kind in (str, list, dict) for name in dir(kind) if not name.startswith("_"))
@@ -87,6 +95,8 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
     parent, scope = scopes.parent[node], scopes.scope_of[node]
     visible = [known for outer in scope.outwards() for known in outer.variables]
     is_called = is_callee(scopes, node)
+    if habit := habit_behind(scopes, node):
+        return habit
     if "self" in visible and name in scopes.own_attributes:
         return "needs-self", {}
     if isinstance(parent, ast.Attribute) and (name in sys.stdlib_module_names or name in _USUAL_ALIASES):

@@ -10,6 +10,7 @@ from causeline.source.inference.sample_values import is_uncallable
 from causeline.source.inference.values import NUMBER_KINDS, kind_term
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program
+from causeline.stages.rules.habits import lacks_comma_after
 
 IS_GENERAL = True
 _WRONG_COUNT_MESSAGE = re.compile(r"takes|expected (at |\d)")
@@ -18,6 +19,9 @@ _WRONG_COUNT_MESSAGE = re.compile(r"takes|expected (at |\d)")
 def check(program: Program) -> Iterator[Mistake]:
     for visit in program.failures(TypeError):
         if isinstance(visit.error, ArgumentError):
+            continue
+        if item := lacks_comma_after(program.scopes, visit.node):
+            yield program.crash("wrong-kind", visit, item, "missing-comma", value=program.code(item))
             continue
         facts: dict[str, Fact] = {}
         operands = operands_of(visit)

@@ -1,0 +1,92 @@
+"""Explains a crash from Python's own message and the code that failed, with or without a trace.
+
+The files in `tables/` list the messages. `calls.py` explains a call that doesn't fit the student's function.
+"""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from causeline.core import Mistake, Note
+from causeline.core.mistake import CRASH, UNUSABLE_RESULT
+from causeline.explain.catalogue import gaps_in, load_catalogue
+from causeline.sandbox import Author
+from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.patterns.clues import Clues
+from causeline.stages.cause.patterns.places import operations_in
+from causeline.stages.cause.patterns.table import Entry, Rank, entries_for
+from causeline.stages.cause.patterns.values import values_in
+from causeline.stages.cause.story import path_to_input, with_steps
+
+# Facts that every finding has, or that the steps add.
+_ALWAYS_KNOWN = frozenset({"cause_line", "effect_line", "tried"})
+_MOST_VALUES = 4
+
+
+def blame_by_table(context: CrashContext, rank: Rank) -> Mistake | None:
+    """Return the mistake for the first entry of that rank which fits the crash."""
+    if not is_open_to_explanation(context):
+        return None
+    for entry, groups in entries_for(context.crash, rank):
+        for node in _failed_operations(context, entry):
+            clues = Clues(replace(context, node=node), {**entry.facts, **groups}, entry.value)
+            if entry.fits(clues) and (mistake := _mistake(entry, clues)):
+                return mistake
+    return None
+
+
+def is_open_to_explanation(context: CrashContext) -> bool:
+    """Whether the run stage knew no more than the exception, as it does of an input that has run out."""
+    return context.plain.rule in (CRASH, UNUSABLE_RESULT) and context.plain.variant in ("", "silent")
+
+
+def fallback(context: CrashContext) -> Mistake | None:
+    """Return the unexplained crash with the values that the failing code used, if any are known."""
+    if context.plain.rule != CRASH or not is_open_to_explanation(context):
+        return None
+    notes = value_notes(context, context.node)
+    return replace(context.plain, notes=(*notes, *context.plain.notes)) if notes else None
+
+
+def _failed_operations(context: CrashContext, entry: Entry) -> Iterator[ast.AST]:
+    """Yield the nodes that the entry may be about. Before 3.11, Python tells only the statement."""
+    if context.crash.raised_in is not Author.PROGRAM and not entry.library:
+        return
+    # The student's own `raise` may say anything.
+    if isinstance(context.node, ast.Raise) and "Raise" not in entry.node:
+        return
+    if entry.is_about(context, context.node):
+        yield context.node
+    elif isinstance(context.node, ast.stmt):
+        parts = [part for part in operations_in(context.node) if entry.is_about(context, part)]
+        if len(parts) == 1:
+            yield parts[0]
+
+
+def _mistake(entry: Entry, clues: Clues) -> Mistake | None:
+    """Return the entry's mistake, or None if a fact that its message needs can't be had."""
+    context, (rule, _, variant) = clues.context, entry.message.partition(".")
+    message = load_catalogue("en").message(rule, variant)
+    gaps = gaps_in(" ".join((message.headline, *message.story, message.question, message.fix)))
+    found = {name: clues.fact(name) for name in gaps - _ALWAYS_KNOWN}
+    facts = {name: fact for name, fact in found.items() if fact is not None}
+    cause = clues.place(entry.cause) if entry.cause else None
+    if len(facts) < len(found) or (entry.cause and not cause):
+        return None
+    mistake = context.blame(rule, cause, variant, **facts)
+    subject = clues.place("value")
+    event = subject and clues.event(subject)
+    if event and entry.shows_values:
+        path = path_to_input(context.trace, event) if entry.cause == "input" else context.trace.lineage(event)
+        mistake = with_steps(context, mistake, path)
+    is_told = any(name.endswith("_value") for name in gaps) or "tried" in gaps or not entry.shows_values
+    told = {str(step.facts.get("value")) for _, step in mistake.steps}
+    notes = [] if is_told else value_notes(context, context.node)
+    untold = (note for note in notes if note.facts["value"] not in told)
+    return replace(mistake, notes=(*untold, *mistake.notes))
+
+
+def value_notes(context: CrashContext, node: ast.AST) -> list[Note]:
+    """Return a sentence for each of the first values that the node used."""
+    values = list(values_in(context, node).items())[:_MOST_VALUES]
+    return [Note("step.here", {"code": code, "value": value}) for code, value in values]
