@@ -5,15 +5,15 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import heappop, heappush
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from causeline.sandbox import Entry, Role, Snapshot
-from causeline.source.queries import end_of, line_of, start_of
-from causeline.source.scopes import Scopes, bound_name
+from causeline.source.queries import end_of, line_of, positional_parameters, start_of
+from causeline.source.scopes import Function, Scopes, bound_name
 
 _MOST_UPSTREAM = 400
-_MOST_ARGUMENT_EVENTS = 60
 _MOST_STORES = 200
 _MOST_TARGET_EVENTS = 20
 _END = 1 << 62
@@ -88,6 +88,25 @@ class Trace:
 
     def history(self, node: ast.AST, role: Role = Role.READ) -> Sequence[Event]:
         return self._by_key.get((node, role), ())
+
+    def sightings(self, event: Event) -> Iterator[Event]:
+        """Yield the earlier events with the same object, the latest first, wherever they held it."""
+        earlier = (each for each in reversed(self._by_identity[event.identity]) if each.moment < event.moment)
+        # A dead object's identity may be used again.
+        return takewhile(lambda each: each.value.kind == event.value.kind, earlier)
+
+    @cached_property
+    def _by_identity(self) -> dict[int, list[Event]]:
+        grouped: dict[int, list[Event]] = defaultdict(list)
+        for event in self.events:
+            grouped[event.identity].append(event)
+        return grouped
+
+    def next_value_of(self, node: ast.AST, after: Event) -> Event | None:
+        """Return an expression's first value after an event, in the same call."""
+        events = self.history(node)
+        start = bisect_left(events, after.moment, key=lambda each: each.moment)
+        return next((each for each in events[start:] if each.frame == after.frame), None)
 
     def operands(self, node: ast.AST, before: Event | None = None) -> list[Event]:
         """Return the values that a node worked on. For a method call, the object comes first."""
@@ -204,19 +223,35 @@ class Trace:
         """Return the argument or the assigned expression that a binding got its value from."""
         statement = self.scopes.statement_of(self.scopes.parent[event.node])
         if isinstance(event.node, ast.arg):
-            # The arguments are the last things that the caller worked out.
-            start = bisect_left(self.events, event.frame, key=lambda each: each.moment)
-            recent = self.events[max(start - _MOST_ARGUMENT_EVENTS, 0) : start]
-            candidates = (e for e in reversed(recent) if e.role is Role.READ)
-            arguments = (
-                e for e in candidates if isinstance(self.scopes.parent[e.node], ast.Call | ast.keyword)
-            )
+            found = self._arguments_for(event)
         elif isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
             parts = [statement.value, *getattr(statement.value, "elts", ())]
-            arguments = (found for part in parts if (found := self.value_of(part, event)))
+            # In `a, b = 0, 0` both are one object, so the part in the same position comes first.
+            targets = getattr(self.scopes.parent[event.node], "elts", ())
+            parts[:0] = [part for part, target in zip(parts[1:], targets, strict=False) if target is event.node]
+            found = [self.value_of(part, event) for part in parts]
         else:
             return None
-        return next((each for each in arguments if each.identity == event.identity), None)
+        return next((each for each in found if each and each.identity == event.identity), None)
+
+    def _arguments_for(self, parameter: Event) -> list[Event | None]:
+        """Return the arguments of the call that bound a parameter, with the likeliest first."""
+        # The call's last part is the last thing that the caller worked out.
+        start = bisect_left(self.events, parameter.frame, key=lambda each: each.moment)
+        last = self.events[start - 1] if start else None
+        if not last or last.moment != parameter.frame - 1 or last.role is not Role.READ:
+            return []
+        call = next((each for each in self.scopes.ancestors(last.node) if isinstance(each, ast.Call)), None)
+        if not call:
+            return []
+        function = self.scopes.scope_of[parameter.node].node
+        names = [each.arg for each in positional_parameters(function)] if isinstance(function, Function) else []
+        name, is_method = name_of(parameter), names[:1] in (["self"], ["cls"])
+        named = [*zip(names[is_method:], call.args, strict=False), *((k.arg, k.value) for k in call.keywords)]
+        if named and name not in dict(named) and not is_method:
+            return []  # It has its default value.
+        nodes = [node for key, node in named if key == name] + call.args
+        return [last if node is last.node else self.value_of(node, last) for node in nodes]
 
 
 def name_of(event: Event) -> str:

@@ -8,12 +8,13 @@ from itertools import zip_longest
 from causeline.core import Fact, Line, Mistake, Note, Span
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event, Trace, name_of
-from causeline.source.queries import called_method, is_call_of
+from causeline.source.queries import called, called_method, is_call_of
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.trail import follow, maker_of, put_into, sources
 
 _LONGEST_PATH = 60
 _STEPS_AT_EACH_END = 2
-_SHOWN_KINDS = ("str", "int", "float", "bool", "NoneType", "list", "tuple", "dict", "set")
+_SHOWN_KINDS = ("str", "int", "float", "bool", "NoneType", "list", "tuple", "dict", "set", "range")
 _LONGEST_INLINE = 30
 _READER_KINDS = ("TextIOWrapper", "reader", "DictReader")
 
@@ -27,10 +28,22 @@ def path_to(
         if is_goal(path[-1]):
             return path
         if len(path) < _LONGEST_PATH and may_pass(path[-1]):
-            earlier = [each for each in trace.ingredients(path[-1]) if each not in seen]
+            earlier = [each for each in sources(trace, path[-1]) if each not in seen]
             seen.update(earlier)
             paths += [[*path, each] for each in earlier]
     return []
+
+
+def traced_back(context: CrashContext, mistake: Mistake, operand: ast.AST) -> Mistake:
+    """Return the mistake with an operand's trail as its steps, and the place that made it as its cause.
+
+    The cause stays as it is if the trail runs out before that place.
+    """
+    event = context.trace.value_of(operand)
+    trail = follow(context.trace, event) if event else []
+    if maker := maker_of(trail):
+        mistake = replace(mistake, cause=context.document.node_span(maker.place))
+    return with_steps(context, mistake, trail)
 
 
 def with_steps(context: CrashContext, mistake: Mistake, path: Sequence[Event]) -> Mistake:
@@ -59,15 +72,23 @@ def _repeats(note: Note, steps: Sequence[Note]) -> bool:
 
 def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[Span, Note] | None:
     """Return the place and the note that describe one event, or None if it isn't worth showing."""
-    if event.role is Role.READ or event.value.kind not in _SHOWN_KINDS:
+    if event.value.kind not in _SHOWN_KINDS:
         return None
     place = event.place
     facts: dict[str, Fact] = {"name": name_of(event), "value": event.value.text}
-    if isinstance(event.node, ast.arg):
-        if earlier is None:
-            return None  # The test's call, which has its own note.
+    if event.role is Role.READ:
+        match context.scopes.parent[place], put_into(context.scopes, place):
+            case ast.Assign([target]), ast.AST():
+                key, facts["name"] = "stored", context.code(target)
+            case ast.Call(ast.Attribute(owner)), holder if holder is owner:
+                key, facts["name"] = "added", context.code(owner)
+            case _:
+                return None
+    elif isinstance(event.node, ast.arg):
+        if earlier is None or not isinstance(context.scopes.parent[earlier.node], ast.Call | ast.keyword):
+            return None  # A default value, or the test's call, which has its own note.
         place, key = earlier.node, "passed"
-        facts["function"] = getattr(context.scopes.scope_of[event.node].node, "name", "")
+        facts["function"] = receiver_of(context, event, earlier)
     elif event.role is Role.RETURNED:
         if event.value.kind == "NoneType":
             return None  # The mistake's own message explains this.
@@ -80,6 +101,13 @@ def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[S
         key = "looped" if isinstance(context.scopes.statement_of(event.node), ast.For) else "stored"
     span = context.document.node_span(place)
     return span, Note(f"step.{key}", {**facts, "line": Line(span.line)})
+
+
+def receiver_of(context: CrashContext, parameter: Event, argument: Event) -> str:
+    """Return the name of the function that an argument was passed to. For `__init__`, it is the class's."""
+    name = getattr(context.scopes.scope_of[parameter.node].node, "name", "")
+    call = next((each for each in context.scopes.ancestors(argument.node) if isinstance(each, ast.Call)), None)
+    return (name == "__init__" and called(call)) or name
 
 
 def code_with_values(context: CrashContext) -> str:
@@ -96,8 +124,9 @@ def code_with_values(context: CrashContext) -> str:
         )
         is_called = isinstance(node, ast.Call) and event.node is node.func
         is_short = event.value.kind in _SHOWN_KINDS and len(event.value.text) <= _LONGEST_INLINE
-        if is_short and not (is_indexed or is_called):
-            span = document.node_span(event.node)
+        span = document.node_span(event.node)
+        # Inside an f-string a value would clash with the quotes, and before Python 3.12 it has no sure place.
+        if is_short and not (is_indexed or is_called or isinstance(node, ast.JoinedStr)):
             text = text[: span.column] + event.value.text + text[span.end_column :]
     return text[whole.column :]
 
