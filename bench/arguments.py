@@ -110,7 +110,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     if extra:
         advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
-    if arguments.command in ("sweep", "soak", "speed", "compare", "exercism"):
+    if arguments.command in ("sweep", "claims", "soak", "speed", "compare", "exercism"):
         return arguments
     if arguments.llm_judge and not arguments.llm:
         parser.error("--llm-judge needs --llm")
@@ -136,6 +136,12 @@ def _add_reliability_commands(add_parser: Callable[..., argparse.ArgumentParser]
         help="type N programs line by line (default: 300)",
     )
     add_python_option(sweep)
+
+    claims = add_parser("claims", help="false claims in the findings on every program of the corpora")
+    claims.add_argument("folder", type=_folder, metavar="DIR", help="holds students/, pymeta-sample/ or both")
+    claims.add_argument("--split", action="append", help="may be repeated (default: dev and test)")
+    claims.add_argument("--limit", type=_count, metavar="N", help="draw only N programs")
+    add_python_option(claims)
 
     soak = add_parser("soak", help="a long sitting in an editor, with workers killed along the way")
     soak.add_argument("--edits", type=_count, default=10_000, metavar="N", help="default: 10000")

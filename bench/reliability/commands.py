@@ -1,15 +1,17 @@
-"""`python -m bench sweep` and `python -m bench soak`. Each exits 1 when it finds a fault."""
+"""`python -m bench sweep`, `claims` and `soak`. Each exits 1 when it finds a fault."""
 
+import random
 from argparse import Namespace
 from collections import Counter, defaultdict
 
 from rich.console import Console
 
+from bench.reliability.claims import check_claims
 from bench.reliability.footprint import early_and_late
 from bench.reliability.soak import soak
 from bench.reliability.sweep import samples, sweep
 from bench.terminal import plain, show_figures
-from causeline import Settings
+from causeline import Document, Settings, Stage
 
 _EXAMPLES_SHOWN = 3
 
@@ -29,6 +31,34 @@ def run_sweep(arguments: Namespace, console: Console) -> int:
     for error, names in kinds.items():
         console.print(plain(f"{len(names):,} × {error}", "bold red"), soft_wrap=True)
         console.print(plain(f"  As in {'; '.join(names[:_EXAMPLES_SHOWN])}"), soft_wrap=True)
+    return 1 if kinds else 0
+
+
+def run_claims(arguments: Namespace, console: Console) -> int:
+    chosen = samples(arguments.folder, 0, arguments.split or ("dev", "test"))
+    if arguments.limit:
+        chosen = random.Random(0).sample(chosen, min(arguments.limit, len(chosen)))
+    # The model's findings quote nothing.
+    settings = Settings(python=arguments.python, trial_seconds=0, stages=set(Stage) - {Stage.MODEL})
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    kinds: dict[str, list[str]] = defaultdict(list)
+    with Console(stderr=True).status("Checking") as status:
+        for done, sample in enumerate(chosen, 1):
+            own = settings.model_copy(update={"assignment": sample.assignment})
+            claims = check_claims(Document(sample.code), own)
+            verdicts = [claim.is_true for claim in claims]
+            counts[sample.group].update(
+                {"programs": 1, "true claims": verdicts.count(True), "false claims": verdicts.count(False)}
+                | {"not checkable": verdicts.count(None)}
+            )
+            for claim in (each for each in claims if each.is_true is False):
+                kinds[f"{claim.rule}: {claim.about}"].append(f"{sample.group} {sample.id}: {claim.text}")
+            status.update(f"Checked {done:,} of {len(chosen):,}. Kinds of false claim: {len(kinds)}")
+    show_figures("Claims", counts, console)
+    for kind, examples in kinds.items():
+        console.print(plain(f"{len(examples):,} × {kind}", "bold red"), soft_wrap=True)
+        for example in examples[:_EXAMPLES_SHOWN]:
+            console.print(plain(f"  {example}"), soft_wrap=True)
     return 1 if kinds else 0
 
 

@@ -21,9 +21,9 @@ class Sample:
     assignment: Assignment | None = None
 
 
-def samples(data: Path, prefixed: int) -> list[Sample]:
+def samples(data: Path, prefixed: int, splits: Sequence[str] = SPLITS) -> list[Sample]:
     """Return each line-by-line prefix of `prefixed` programs under `data`, and then every program."""
-    corpora = list(_corpora(data))
+    corpora = list(_corpora(data, splits))
     if not corpora:
         raise DataError(f"{data} holds neither students/SPLIT/ nor pymeta-sample/SPLIT.jsonl.")
     whole = [
@@ -46,11 +46,11 @@ def sweep(chosen: Sequence[Sample], settings: Settings) -> Iterator[tuple[Sample
         yield sample, internal_errors(Document(sample.code), settings.model_copy(update=changes))
 
 
-def _corpora(data: Path) -> Iterator[Benchmark]:
-    for split in SPLITS:
+def _corpora(data: Path, splits: Sequence[str]) -> Iterator[Benchmark]:
+    for split in splits:
         if (data / "pymeta-sample" / f"{split}.jsonl").exists():
             yield pymeta_sample.load(data / "pymeta-sample", split)
-    for split in SPLITS:
+    for split in splits:
         if (data / "students" / split).is_dir():
             yield students.load(data / "students", split)
 

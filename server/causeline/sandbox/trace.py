@@ -228,7 +228,9 @@ class Trace:
             parts = [statement.value, *getattr(statement.value, "elts", ())]
             # In `a, b = 0, 0` both are one object, so the part in the same position comes first.
             targets = getattr(self.scopes.parent[event.node], "elts", ())
-            parts[:0] = [part for part, target in zip(parts[1:], targets, strict=False) if target is event.node]
+            parts[:0] = [
+                part for part, target in zip(parts[1:], targets, strict=False) if target is event.node
+            ]
             found = [self.value_of(part, event) for part in parts]
         else:
             return None
@@ -245,7 +247,9 @@ class Trace:
         if not call:
             return []
         function = self.scopes.scope_of[parameter.node].node
-        names = [each.arg for each in positional_parameters(function)] if isinstance(function, Function) else []
+        names = (
+            [each.arg for each in positional_parameters(function)] if isinstance(function, Function) else []
+        )
         name, is_method = name_of(parameter), names[:1] in (["self"], ["cls"])
         named = [*zip(names[is_method:], call.args, strict=False), *((k.arg, k.value) for k in call.keywords)]
         if named and name not in dict(named) and not is_method:

@@ -106,7 +106,9 @@ def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[S
 def receiver_of(context: CrashContext, parameter: Event, argument: Event) -> str:
     """Return the name of the function that an argument was passed to. For `__init__`, it is the class's."""
     name = getattr(context.scopes.scope_of[parameter.node].node, "name", "")
-    call = next((each for each in context.scopes.ancestors(argument.node) if isinstance(each, ast.Call)), None)
+    call = next(
+        (each for each in context.scopes.ancestors(argument.node) if isinstance(each, ast.Call)), None
+    )
     return (name == "__init__" and called(call)) or name
 
 

@@ -44,13 +44,15 @@ def sources(trace: Trace, event: Event) -> list[Event]:
     chooser = set(ast.walk(event.node.slice)) if isinstance(event.node, ast.Subscript) else set()
     if called(event.node) in ("get", "pop"):
         chooser = set(getattr(event.node, "args", ())[:1])
-    return [each for each in trace.ingredients(event) if each.node not in chooser] or _containers(trace, event)
+    return [each for each in trace.ingredients(event) if each.node not in chooser] or _containers(
+        trace, event
+    )
 
 
 def items_put_in(trace: Trace, collection: Event) -> Iterator[Event]:
-    """Yield the values that the program put into a collection before an event, the earliest first."""
+    """Yield the values that the program put into a collection, or that a generator gave, the earliest first."""
     for event in trace.events:
-        if event.moment < collection.moment and event.role is Role.READ and not _is_key(trace, event.node):
+        if event.role is Role.READ and not _is_key(trace, event.node):
             holder = _holder(trace, event)
             if holder and holder.identity == collection.identity and not _is_converted(trace, event, holder):
                 yield event
@@ -72,7 +74,7 @@ def put_into(scopes: Scopes, node: ast.AST) -> ast.AST | None:
         case ast.Tuple(parts) if isinstance(statement := scopes.parent[parent], ast.Assign):
             targets = dict(zip(parts, getattr(statement.targets[0], "elts", ()), strict=False))
             return getattr(targets.get(node), "value", parent) if isinstance(node, ast.expr) else parent
-    return parent if isinstance(parent, _Collection) else None
+    return parent if isinstance(parent, _Collection | ast.GeneratorExp) else None
 
 
 def _makes(event: Event) -> bool:
@@ -122,7 +124,9 @@ def _is_its_start(scopes: Scopes, earlier: Event, event: Event) -> bool:
         listed = scopes.parent[node]
         if not isinstance(listed, ast.arguments):
             return False
-        positional = zip(reversed([*listed.posonlyargs, *listed.args]), reversed(listed.defaults), strict=False)
+        positional = zip(
+            reversed([*listed.posonlyargs, *listed.args]), reversed(listed.defaults), strict=False
+        )
         return (node, earlier.node) in (*positional, *zip(listed.kwonlyargs, listed.kw_defaults, strict=True))
     variable = scopes.variable.get(earlier.node) if earlier.role is Role.BOUND else None
     if variable and isinstance(node, ast.Attribute):
@@ -159,8 +163,10 @@ def _holder(trace: Trace, event: Event) -> Event | None:
     if place is None:
         return None
     parent = trace.scopes.parent[event.node]
-    is_worked_out_before = isinstance(parent, ast.Call | ast.Subscript) and place is not parent
-    return trace.value_of(place, event) if is_worked_out_before else trace.next_value_of(place, event)
+    is_first = isinstance(place, ast.GeneratorExp) or (
+        isinstance(parent, ast.Call | ast.Subscript) and place is not parent
+    )
+    return trace.value_of(place, event) if is_first else trace.next_value_of(place, event)
 
 
 def _is_inside(trace: Trace, event: Event, holders: set[int]) -> bool:

@@ -7,10 +7,14 @@ from causeline.stages.cause.builtins import (
     contents,
     control_flow,
     files,
+    grids,
     kinds,
     lookups,
     modules,
     objects,
+    origins,
+    special_methods,
+    used_up,
     windows,
 )
 from causeline.stages.cause.crash_context import CrashContext
@@ -18,6 +22,8 @@ from causeline.stages.cause.crash_context import CrashContext
 # For each exception, the first function that returns a mistake wins.
 _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] = {
     "TypeError": [
+        special_methods.blame_result,
+        files.blame_mode,
         lookups.blame_keys,
         lookups.blame_items,
         objects.blame_call,
@@ -25,9 +31,16 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
         kinds.blame,
     ],
     "AttributeError": [modules.blame_shadowing, kinds.blame],
-    "IndexError": [lookups.blame_index],
-    "KeyError": [lookups.blame_key],
-    "ValueError": [lookups.blame_keys, files.blame_closed, contents.blame_content],
+    "IndexError": [grids.blame_swap, lookups.blame_index],
+    "KeyError": [origins.blame_comma, lookups.blame_key],
+    "ValueError": [
+        special_methods.blame_result,
+        origins.blame_format,
+        lookups.blame_keys,
+        files.blame_closed,
+        contents.blame_content,
+    ],
+    "UnsupportedOperation": [files.blame_mode],
     "UnicodeDecodeError": [files.blame_encoding],
     "ZeroDivisionError": [contents.blame_zero],
     "AssertionError": [contents.blame_assertion],
@@ -42,5 +55,8 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
 
 def blame_builtins(context: CrashContext) -> Mistake | None:
     """Return the crash as a mistake with its cause, or None if no module here can explain it."""
-    answers = (blame(context) for blame in (windows.blame, *_BY_EXCEPTION.get(context.crash.exception, ())))
+    answers = (
+        blame(context)
+        for blame in (windows.blame, used_up.blame_used_up, *_BY_EXCEPTION.get(context.crash.exception, ()))
+    )
     return next(filter(None, answers), None)

@@ -9,14 +9,24 @@ from causeline.core.mistake import FAILED_ASSERT
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event
 from causeline.source.queries import is_never_changed
+from causeline.stages.cause.builtins.stopping import base_case_for, is_within, loop_that_moved
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.story import code_with_values, path_to_input, path_to_method, with_steps
+from causeline.stages.cause.story import (
+    code_with_values,
+    path_to_input,
+    path_to_method,
+    traced_back,
+    with_steps,
+)
+from causeline.stages.cause.trail import follow, maker_of
 
 _NOT_A_NUMBER = re.compile(
     r"(?:invalid literal for int\(\) with base 10|could not convert string to float): (.*)"
 )
 _UNPACKING = re.compile(r"(too many|not enough) values to unpack \(expected (?:at least )?(\d+)")
 _SEVERAL_NUMBERS = re.compile(r"'\s*-?[\d.]+(\s*[,; ]\s*-?[\d.]+)+\s*'")
+_THOUSANDS = re.compile(r"'\s*-?\d{1,3}(,\d{3})+(\.\d+)?(\\n)?'")
+_BLANK = re.compile(r"'( |\\[nrt])*'")
 
 
 def blame_content(context: CrashContext) -> Mistake | None:
@@ -33,7 +43,7 @@ def blame_content(context: CrashContext) -> Mistake | None:
             mistake = context.blame("not-in-there", cause, "text" if typed else "", **facts)
             return with_steps(context, mistake, typed or [])
         case ast.Call(ast.Name(id="max" | "min" as function)), [_, items] if items.value.length == 0:
-            history = context.trace.lineage(items)
+            history = follow(context.trace, items)
             mistake = context.blame(
                 "nothing-to-compare", None, function=function, owner=context.code(items.node)
             )
@@ -48,14 +58,14 @@ def _not_a_number(context: CrashContext, text: str, operands: list[Event]) -> Mi
         behind = context.trace.upstream(*operands)
         if argv := next((e.node for e in behind if context.code(e.node) in ("argv", "sys.argv")), None):
             return context.blame("not-a-number", argv, "own-name")
-    if _SEVERAL_NUMBERS.fullmatch(text):
+    if _SEVERAL_NUMBERS.fullmatch(text) and not _THOUSANDS.fullmatch(text):
         path = path_to_method(context.trace, given, "split") if given else []
         cause = path[-1].node if path else None
         return with_steps(context, context.blame("not-a-number", cause, "several", value=text), path)
-    is_decimal = re.fullmatch(r"'-?\d+\.\d*'", text)
-    variant = "decimal" if is_decimal else "" if text.strip("'\\n ") else "empty"
+    is_decimal = re.fullmatch(r"'\s*-?\d+\.\d*(\\n)?'", text)
+    variant = "decimal" if is_decimal else "" if not _BLANK.fullmatch(text) else "empty"
     mistake = context.blame("not-a-number", None, variant, value=text)
-    return with_steps(context, mistake, context.trace.lineage(given) if given else [])
+    return with_steps(context, mistake, follow(context.trace, given) if given else [])
 
 
 def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
@@ -63,7 +73,7 @@ def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
     given = context.trace.value_of(statement.value) if isinstance(statement, ast.Assign) else None
     if given is None or given.value.length is None:
         return context.blame("unpacking", None, variant, expected=expected)
-    history = context.trace.lineage(given)
+    history = follow(context.trace, given)
     facts = {"value": given.value.text, "count": str(given.value.length), "expected": str(expected)}
     is_returned = isinstance(context.scopes.parent[history[-1].node], ast.Return)
     cause = history[-1].node if is_returned else None
@@ -75,19 +85,29 @@ def blame_zero(context: CrashContext) -> Mistake | None:
     node = context.node
     if not isinstance(node, ast.BinOp | ast.AugAssign):
         return None
-    if not (divisor := context.trace.value_of(node.right if isinstance(node, ast.BinOp) else node.value)):
+    left, right = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
+    if isinstance(node.op, ast.Pow):
+        mistake = context.blame("divides-by-zero", None, "power", given=context.code(left))
+        return traced_back(context, mistake, left)
+    if not (divisor := context.trace.value_of(right)):
         return None
-    history = context.trace.lineage(divisor)
+    history = follow(context.trace, divisor)
     maker, given = history[-1], context.code(divisor.node)
+    loop = loop_that_moved(context, *history[:2])
+    if test := loop.test if loop and is_within(context, loop) else base_case_for(context, history):
+        mistake = context.blame("divides-by-zero", test, "too-far", given=given, test=context.code(test))
+        return with_steps(context, mistake, history[:3])
     match maker.node, context.trace.operands(maker.node, maker):
         case ast.Call(ast.Name(id="len")), [_, items]:
-            history += context.trace.lineage(items)
+            history += follow(context.trace, items)
             mistake = context.blame(
                 "divides-by-zero", None, "empty", given=given, owner=context.code(items.node)
             )
             return with_steps(context, mistake, history)
     # A zero that was typed in or passed by a test is nobody's slip: the division has to expect it.
-    is_made_here = not isinstance(maker.node, ast.Call | ast.arg)
+    is_made_here = (maker_of(history) or maker.role is Role.BOUND) and not isinstance(
+        maker.node, ast.Call | ast.arg
+    )
     variant = "stays-zero" if is_never_changed(context.scopes, divisor.node) else ""
     mistake = context.blame("divides-by-zero", maker.node if is_made_here else None, variant, given=given)
     return with_steps(context, mistake, history)
@@ -103,7 +123,7 @@ def blame_assertion(context: CrashContext) -> Mistake | None:
     ]
     code = context.code(statement.test)
     mistake = context.blame(FAILED_ASSERT, None, "plain" if code_with_values(test) == code else "", test=code)
-    history = context.trace.lineage(operands[0]) if operands else []
+    history = follow(context.trace, operands[0]) if operands else []
     frame = context.scopes.frame_of(statement)
     inner = (e for e in context.trace.upstream(*operands) if e.role is Role.RETURNED and e.frame)
     if is_a_self_check(frame) and (result := next(inner, None)):

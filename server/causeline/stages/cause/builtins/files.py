@@ -8,15 +8,22 @@ from pathlib import Path, PureWindowsPath
 
 from causeline.core import Line, Mistake, near_word
 from causeline.sandbox import Role
-from causeline.source.queries import called
+from causeline.source.queries import called, reads_reached
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import with_steps
+from causeline.stages.cause.trail import follow
 
 _FILE_KINDS = ("TextIOWrapper", "BufferedReader", "BufferedWriter", "StringIO")
 _NOT_ONE_TEXT = re.compile(r"write\(\) (?:argument must be str, not|(takes exactly one argument))")
 _READERS = ("open", "read_text", "read_csv", "read_table", "read_json", "loadtxt", "genfromtxt")
 _UNDECODABLE = re.compile(r"'(?P<codec>[\w-]+)' codec can't decode(?P<mark> byte 0xf[ef] in position 0:)?")
 _WRITING_MODE = re.compile(r"[wax][bt+]*")
+_WRONG_MODES = {
+    "not writable": "",
+    "not readable": "reading",
+    "a bytes-like object is required, not 'str'": "binary",
+    "must be str, not bytes": "text",
+}
 _MOST_NEIGHBOURS = 500
 
 
@@ -38,6 +45,22 @@ def blame_closed(context: CrashContext) -> Mistake | None:
     return context.blame("closed-file", None, "somewhere")
 
 
+def blame_mode(context: CrashContext) -> Mistake | None:
+    """Explain a file that is used in a way that the mode in its `open()` doesn't allow."""
+    variant = next((each for said, each in _WRONG_MODES.items() if said in context.crash.message), None)
+    trace = context.trace
+    used = [*filter(None, [trace.value_of(context.node)]), *trace.operands(context.node)]
+    files = (event for event in trace.upstream(*used) if event.value.kind in _FILE_KINDS)
+    file = next(files, None) if variant is not None else None
+    opening = follow(trace, file)[-1].node if file else None
+    if variant is None or not file or not opening or called(opening) != "open":
+        return None
+    is_binary = file.value.kind.startswith("Buffered")
+    if context.crash.exception == "TypeError" and is_binary != (variant == "binary"):
+        return None
+    return context.blame("wrong-file-mode", opening, variant, opening=context.code(opening))
+
+
 def blame_written(context: CrashContext) -> Mistake | None:
     found = _NOT_ONE_TEXT.search(context.crash.message)
     match context.node:
@@ -46,7 +69,7 @@ def blame_written(context: CrashContext) -> Mistake | None:
                 return context.blame("write-needs-text", None, "several")
             event = context.trace.value_of(given)
             mistake = context.blame("write-needs-text", value=context.code(given))
-            return with_steps(context, mistake, context.trace.lineage(event) if event else [])
+            return with_steps(context, mistake, follow(context.trace, event) if event else [])
     return None
 
 
@@ -73,9 +96,21 @@ def blame_file(context: CrashContext) -> Mistake | None:
     if not (quoted := re.search(r"""(['"])(.+)\1$|^(.+) not found\.$""", context.crash.message)):
         return None
     name = quoted[2] or quoted[3]
+    if _is_meant_for_writing(context):
+        return context.blame("wrong-file-mode", None, "new", name=name, opening=context.code(context.node))
     neighbours, last_part = _neighbours(context.failure.run.job.path), PureWindowsPath(name).name
     near = last_part if last_part in neighbours else near_word(last_part, neighbours)
     return context.blame("no-such-file", None, "near" if near else "", name=name, near=near or "")
+
+
+def _is_meant_for_writing(context: CrashContext) -> bool:
+    """Whether the failed call opens a file for reading, though the program only writes to it."""
+    match context.scopes.parent[context.node]:
+        case ast.Assign([target]) | ast.withitem(optional_vars=target) if _opens_for_reading(context.node):
+            reads = reads_reached(context.scopes, target) if isinstance(target, ast.Name) else []
+            methods = {getattr(context.scopes.parent[read], "attr", "") for read in reads} - {"close"}
+            return bool(methods) and methods <= {"write", "writelines"}
+    return False
 
 
 def _neighbours(path: Path | None) -> list[str]:

@@ -11,9 +11,12 @@ from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
 from causeline.source.inference.values import UNKNOWN, Method, Origin, Value
 from causeline.source.inference.visits import Context, Visit, operand_nodes
 from causeline.source.queries import called_method, is_call_of, is_division, is_stored
+from causeline.stages.cause.builtins import origins
 from causeline.stages.cause.builtins.objects import blame_member
+from causeline.stages.cause.builtins.stopping import base_case_for, is_within, loop_that_moved
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.story import path_to, path_to_file, path_to_input, with_steps
+from causeline.stages.cause.story import path_to, path_to_input, with_steps
+from causeline.stages.cause.trail import follow, maker_of
 from causeline.stages.rules.checks import (
     comma_in_number,
     divided_position,
@@ -40,14 +43,28 @@ _RULES = (
     wrong_kind,
     unknown_attribute,
 )
+_GENERAL = (("unknown-attribute", ""), ("no-such-member", ""), ("no-such-member", "unset"))
 
 
 def blame(context: CrashContext) -> Mistake | None:
+    """Return what a rule makes of the values. If that tells only what failed, look for where it began."""
+    mistake = _by_the_rules(context)
+    if mistake and (mistake.rule, mistake.variant) not in _GENERAL and mistake.rule != "wrong-kind":
+        return mistake
+    if mistake and mistake.cause.line != mistake.effect.line:
+        return mistake
+    if traced := origins.blame_comma(context) or origins.blame(context):
+        return traced
+    trails = [each.trail for each in origins.misfits(context) if len(each.trail) > 1] if mistake else []
+    return with_steps(context, mistake, trails[0]) if mistake and trails else mistake
+
+
+def _by_the_rules(context: CrashContext) -> Mistake | None:
     node, action = _operation(context)
     blank = Visit(node, action, (), UNKNOWN, None, Context())
     events = [_operand(context, part) for part in _operand_nodes(blank)]
     if none := next((event for event in events if event and event.value.kind == "NoneType"), None):
-        lineage = context.trace.lineage(none)
+        lineage = follow(context.trace, none)
         if "NoneType" in context.crash.message and _origin_of_none(lineage[-1]) is Origin.PLAIN:
             return _none_from_elsewhere(context, none, lineage)
     if context.crash.exception == "AttributeError" and isinstance(node, ast.Attribute) and events[0]:
@@ -62,7 +79,7 @@ def blame(context: CrashContext) -> Mistake | None:
     if isinstance(action, ast.Call) and isinstance(action.func, ast.Attribute) and events[0]:
         is_builtin_method = values[0].kind in (str, list, dict, tuple, set)
         values = (Value(Method, builtin=action.func.attr) if is_builtin_method else UNKNOWN, *values[1:])
-    if not _is_explicable(action, values):
+    if not _is_explicable(action, values) or _is_about_something_else(context, action, values):
         return None
     return _ask_the_rules(context, replace(blank, operands=values, error=error), paths)
 
@@ -109,7 +126,7 @@ def _value(context: CrashContext, event: Event | None) -> tuple[Value, list[Even
     """Return an operand as a `Value` for the rules, and the path of events back to its origin."""
     if event is None:
         return UNKNOWN, []
-    kind, lineage = _KINDS.get(event.value.kind), context.trace.lineage(event)
+    kind, lineage = _KINDS.get(event.value.kind), follow(context.trace, event)
     if kind is NoneType:
         return Value(kind, lineage[-1].node, _origin_of_none(lineage[-1]), constant=None), lineage
     if kind is str and (path := path_to_input(context.trace, event)):
@@ -149,6 +166,13 @@ def _is_explicable(action: ast.AST, values: tuple[Value, ...]) -> bool:
     )
 
 
+def _is_about_something_else(context: CrashContext, action: ast.AST, values: tuple[Value, ...]) -> bool:
+    """Whether the fault is in an argument's items or in a `%` template, so that the kinds would mislead."""
+    if isinstance(action, ast.BinOp) and isinstance(action.op, ast.Mod):
+        return values[0].kind is str and values[0].origin is not Origin.TYPED_IN
+    return wrong_kind.is_about_items(action, context.crash.message)
+
+
 def _ask_the_rules(context: CrashContext, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
     program = replace(context.program, observed=[visit])
     effect = context.document.node_span(visit.node)
@@ -163,8 +187,6 @@ def _ask_the_rules(context: CrashContext, visit: Visit, paths: tuple[list[Event]
         facts=found.facts,
         is_cause_a_guess=False,
     )
-    if found.cause == found.effect and (from_file := _text_from_file(context, visit, paths)):
-        return from_file
     leading = [path for path in paths if any(event.line == found.cause.line for event in path[1:])]
     with_origin = [
         path for path, value in zip(paths, visit.operands, strict=True) if value.origin is not Origin.PLAIN
@@ -186,32 +208,26 @@ def _has_replaced_a_function(context: CrashContext, lineage: list[Event]) -> boo
     return any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias) for node in bindings)
 
 
-def _text_from_file(context: CrashContext, visit: Visit, paths: tuple[list[Event], ...]) -> Mistake | None:
-    has_number = any(value.kind in (int, float) for value in visit.operands)
-    here = context.scopes.statement_of(visit.node)
-    for operand, value, lineage in zip(_operand_nodes(visit), visit.operands, paths, strict=True):
-        if has_number and value.kind is str and (path := path_to_file(context.trace, lineage[0])):
-            # Text that is filed away for later is best made a number before that.
-            statements = (context.scopes.statement_of(each.node) for each in path if each.role is Role.READ)
-            store = next((each for each in statements if _files_away(each) and each is not here), None)
-            cause, variant = (store, "stored") if store else (path[-1].node, "")
-            mistake = context.blame("file-text-as-number", cause, variant, value=context.code(operand))
-            return with_steps(context, mistake, path)
-    return None
-
-
-def _files_away(statement: ast.AST) -> bool:
-    return isinstance(statement, ast.Assign) and isinstance(
-        statement.targets[0], ast.Subscript | ast.Attribute
-    )
-
-
-def _none_from_elsewhere(context: CrashContext, event: Event, lineage: list[Event]) -> Mistake:
+def _none_from_elsewhere(context: CrashContext, event: Event, trail: list[Event]) -> Mistake:
     """Explain a None that no rule covers, such as an initial value or the result of `get`."""
-    maker = lineage[-1].node
-    is_lookup = called_method(maker) in ("get", "match", "search")
-    variant = "not-found" if is_lookup else "call" if isinstance(maker, ast.Call) else ""
-    mistake = context.blame(
-        "still-none", maker, variant, value=context.code(event.node), maker=context.code(maker)
-    )
-    return with_steps(context, mistake, lineage)
+    last, value = trail[-1].node, context.code(event.node)
+    # In `node.next.value`, it is `node` that a loop or a recursion has moved too far.
+    owner = context.trace.value_of(event.node.value) if isinstance(event.node, ast.Attribute) else None
+    moved = [*trail[:2], *(context.trace.lineage(owner)[:2] if owner else ())]
+    is_lookup = called_method(last) in ("get", "match", "search", "fullmatch", "fetchone")
+    is_link = any(isinstance(each.node, ast.Attribute) for each in trail[:3])
+    if is_link and (loop := loop_that_moved(context, *moved)):
+        variant = "loop" if is_within(context, loop) else "loop-ended"
+        mistake = context.blame("still-none", loop.test, variant, value=value, test=context.code(loop.test))
+        return with_steps(context, mistake, trail[:2])
+    if is_link and isinstance(trail[1:2] and trail[1].node, ast.arg):
+        if context.scopes.frame_of(trail[2].node) is context.scopes.frame_of(context.node):
+            test = base_case_for(context, trail)
+            mistake = context.blame("still-none", test, "recursion", value=value)
+            return with_steps(context, mistake, trail[:3])
+    if is_lookup or maker_of(trail):
+        variant = "not-found" if is_lookup else "call" if isinstance(last, ast.Call) else ""
+        mistake = context.blame("still-none", last, variant, value=value, maker=context.code(last))
+    else:
+        mistake = context.blame("still-none", None, "untraced", value=value)
+    return with_steps(context, mistake, trail)

@@ -8,8 +8,10 @@ from causeline.core import Fact, Mistake, Term, near_key
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event, name_of
 from causeline.source.queries import Loop, called_method, is_call_of, is_stored, mentions, names_a_pair
+from causeline.stages.cause.builtins.stopping import base_case_for
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.story import path_to, path_to_file, path_to_input, path_to_method, with_steps
+from causeline.stages.cause.story import path_to, path_to_input, path_to_method, with_steps
+from causeline.stages.cause.trail import follow, items_put_in, maker_of, put_into
 
 _CANNOT_ADD = re.compile(r"unsupported operand type\(s\) for \+: '(?:int|float)' and '(\w+)'")
 _CANNOT_JOIN = re.compile(r"sequence item \d+: expected str instance, (\w+) found")
@@ -29,9 +31,14 @@ def blame_index(context: CrashContext) -> Mistake | None:
                 "last": items.value.length - 1,
             }
             cause, variant, path = _why_out_of_range(context, items, index)
+            if variant.startswith("recursion") and cause:
+                facts["test"] = context.code(cause)
             return with_steps(context, context.blame("no-such-position", cause, variant, **facts), path)
         case ast.Call(ast.Attribute(attr="pop")), [items, *_] if items.value.length == 0:
-            mistake = context.blame("no-such-position", None, "pop", owner=context.code(items.node))
+            owner = context.code(items.node)
+            loops = context.scopes.enclosing(context.node, ast.While)
+            test = next((loop.test for loop in loops if owner in context.code(loop.test)), None)
+            mistake = context.blame("no-such-position", test, "pop-loop" if test else "pop", owner=owner)
             return with_steps(context, mistake, [])
     return None
 
@@ -41,16 +48,25 @@ def _why_out_of_range(
 ) -> tuple[ast.AST | None, str, list[Event]]:
     """Return the cause of an IndexError, the message variant, and the events to show as steps."""
     trace = context.trace
-    history = trace.lineage(items)
+    history = follow(trace, items)
     counting = path_to(
         trace, index, lambda each: _loop_counted_by(context, each) is not None, _is_a_step_of_counting
     )
     loop = _loop_counted_by(context, counting[-1]) if counting else None
-    changes = [event for event in history if event.role is Role.CHANGED]
-    has_shrunk = changes and any((event.value.length or 0) > (items.value.length or 0) for event in history)
+    changes = [
+        event
+        for event, earlier in pairwise(history)
+        if event.role is Role.CHANGED and (event.value.length or 0) < (earlier.value.length or 0)
+    ]
+    has_shrunk = bool(changes)
     if has_shrunk and loop and loop in context.scopes.ancestors(changes[0].node):
         return context.scopes.statement_of(changes[0].node), "shrunk", history[:3]
-    if items.value.length == 0:
+    is_empty = items.value.length == 0
+    for passed in (history, *(follow(trace, each) for each in (index, *trace.operands(index.node)))):
+        is_moving = len({each.value.text for each in trace.history(passed[0].node)}) != 1 or is_empty
+        if is_moving and not loop and (test := base_case_for(context, passed)):
+            return test, "recursion-empty" if is_empty else "recursion", passed[:3]
+    if is_empty:
         variant = "fill" if is_stored(context.node) else "empty"
         return (changes[0].node if has_shrunk else None), variant, history
     match index.node:
@@ -63,7 +79,8 @@ def _why_out_of_range(
         return loop.test, "loop", counting
     if isinstance(index.node, ast.Constant) and (path := path_to_method(trace, items, "split")):
         return path[-1].node, "split", path
-    return None, "", trace.lineage(index)
+    is_negative = index.value.text.startswith("-")
+    return None, "negative" if is_negative else "", follow(trace, index)
 
 
 def _is_a_step_of_counting(event: Event) -> bool:
@@ -93,7 +110,9 @@ def blame_key(context: CrashContext) -> Mistake | None:
             return None
     keys, wanted = table.value.members or table.value.items, key.value.text
     facts: dict[str, Fact] = {"owner": context.code(table.node), "key": wanted, "keys": ", ".join(keys)}
-    history = context.trace.lineage(table)
+    if len(keys) < (table.value.length or 0):
+        facts["keys"] = ", ".join((*keys, "…"))
+    history = follow(context.trace, table)
     for later, earlier in pairwise(history):
         if later.role is Role.CHANGED and wanted in earlier.value.items and wanted not in later.value.items:
             return with_steps(context, context.blame("key-removed", later.node, **facts), [later, earlier])
@@ -104,7 +123,7 @@ def blame_key(context: CrashContext) -> Mistake | None:
         return with_steps(context, context.blame("text-as-key", path[-1].node, **facts, near=near), path)
     variant = "near" if near else "" if keys else "empty"
     mistake = context.blame("missing-key", None, variant, **facts, near=near or "")
-    return with_steps(context, mistake, context.trace.lineage(key))
+    return with_steps(context, mistake, follow(context.trace, key))
 
 
 def blame_items(context: CrashContext) -> Mistake | None:
@@ -118,34 +137,42 @@ def blame_items(context: CrashContext) -> Mistake | None:
     items = context.trace.value_of(call.args[0])
     if not found or (items and items.value.kind in ("str", "dict")):
         return None
-    kind, history = found[1], context.trace.lineage(items) if items else []
+    kind, history = found[1], follow(context.trace, items) if items else []
     facts: dict[str, Fact] = {
         "value": context.code(call.args[0]),
         "kind": Term(f"kind.{_KIND_TERMS.get(kind, 'other')}"),
     }
     if is_join:
         return with_steps(context, context.blame("wrong-items", None, "join", **facts), history)
-    if items and kind == "str" and (path := path_to_input(context.trace, items)):
-        return with_steps(context, context.blame("text-as-number", path[-1].node, "items", **facts), path)
-    added = _statement_that_added(context, history, kind)
-    if not added and history and kind == "str":
-        added = (path_to_file(context.trace, history[0]) or history)[-1].node
-    mistake = context.blame("wrong-items", added, "text" if kind == "str" else "", **facts)
-    return with_steps(context, mistake, history)
+    put = (
+        (each for each in items_put_in(context.trace, items) if each.value.kind == kind)
+        if items
+        else iter(())
+    )
+    item = next(put, None)
+    text = (item or items) if kind == "str" else None
+    if text and (path := path_to_input(context.trace, text)):
+        mistake = context.blame("text-as-number", path[-1].node, "items", **facts)
+        return with_steps(context, mistake, [*history[:2], *path] if item else path)
+    trail = follow(context.trace, item) if item else history
+    source = _source_of_item(context, trail) if item else _source_of_items(context, trail) if text else None
+    mistake = context.blame("wrong-items", source, "text" if text and source else "", **facts)
+    return with_steps(context, mistake, trail)
 
 
-def _statement_that_added(context: CrashContext, history: list[Event], kind: str) -> ast.AST | None:
-    """Return the first statement that put a value of that kind into the collection."""
-    for event in reversed(history):
-        statement = context.scopes.statement_of(event.node)
-        if event.role is Role.CHANGED and isinstance(statement, ast.Expr | ast.Assign):
-            parts = (
-                getattr(statement.value, "args", []) if isinstance(statement, ast.Expr) else [statement.value]
-            )
-            given = context.trace.value_of(parts[-1], event) if parts else None
-            if given and given.value.kind == kind:
-                return statement
-    return None
+def _source_of_item(context: CrashContext, trail: list[Event]) -> ast.AST | None:
+    """Return the constant that an item is, or else the line that stored it, unless that is the failing line."""
+    here, maker = context.scopes.statement_of(context.node), maker_of(trail)
+    stores = (each.node for each in trail if each.role is Role.READ and put_into(context.scopes, each.node))
+    places = [maker.node] if maker and isinstance(maker.node, ast.Constant) else stores
+    return next((each for each in places if context.scopes.statement_of(each) is not here), None)
+
+
+def _source_of_items(context: CrashContext, trail: list[Event]) -> ast.AST | None:
+    """Return the call that made a list of texts in one go, as `split` and `readlines` do."""
+    maker = maker_of(trail)
+    is_full = maker and maker.value.length != 0 and isinstance(maker.node, ast.Call)
+    return maker.node if maker and is_full else None
 
 
 def blame_keys(context: CrashContext) -> Mistake | None:

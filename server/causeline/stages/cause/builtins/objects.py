@@ -30,6 +30,10 @@ def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mi
         for binding in local.bindings if local and not _stores(method, name) else ():
             if isinstance(statement := context.scopes.parent[binding], ast.Assign):
                 return context.blame("no-such-member", statement, "no-self", method=method.name, **facts)
+    is_private = name.startswith("__") and not name.endswith("__")
+    homes = [each for each in classes if _stores(each, name) or name in (m.name for m in _methods(each))]
+    if is_private and homes and homes[0] not in context.scopes.ancestors(node):
+        return context.blame("no-such-member", None, "private", parent=homes[0].name, **facts)
     variant = "near" if near else "unset" if is_own and name in context.scopes.assigned_attributes else ""
     return context.blame("no-such-member", None, variant, **facts)
 

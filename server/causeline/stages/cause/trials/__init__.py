@@ -9,7 +9,7 @@ from math import log
 from causeline.config.course import Assignment
 from causeline.core import Fact, Line, Mistake, Note, RunStatus, Term, Verdict
 from causeline.core.candidate import Candidate, TrialEdits
-from causeline.core.mistake import CLASSIC_EXERCISE, FAILED_ASSERT, WRONG_ANSWER
+from causeline.core.mistake import CLASSIC_EXERCISE, CRASH, FAILED_ASSERT, WRONG_ANSWER
 from causeline.sandbox import Session
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
@@ -145,6 +145,8 @@ class _Reviser:
                 plain = replace(mistake, facts={"cause_line": Line(mistake.cause.line), **mistake.facts})
         if trial and trial.is_confirming:
             fix = fix_note(self.program, trial, self.failure)
+            if (plain.rule, plain.variant) == (CRASH, "") and line != plain.effect.line:
+                plain = replace(plain, rule="mended-crash")
             return replace(self._guessed(plain, line, trial), is_cause_a_guess=False, fix=fix)
         is_hinted = trial is not None and trial.result.verdict is Improvement.BETTER
         if (

@@ -115,6 +115,10 @@ class Judge:
                 return TrialResult(Improvement.TRADE if check.has_passed else Improvement.BETTER)
             lines |= outcome.seen.lines
         skipped = frozenset().union(*(check.before.seen.lines for check in checks)) - lines
+        if skipped and lines and not is_right:
+            return TrialResult(
+                Improvement.NOTHING
+            )  # With no test to vouch for it, it has only hidden the crash.
         return TrialResult(
             Improvement.PASSES if is_right else Improvement.RUNS, skipped if lines else frozenset()
         )

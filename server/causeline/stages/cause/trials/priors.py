@@ -93,6 +93,11 @@ DODGING = frozenset(
     }
 )
 
+# These put some other value in the place of the one that fails. Almost any will get past a crash.
+SUBSTITUTING = frozenset(
+    {"variable", "number", "number-to-variable", "text", "function", "wrap", "wrap-answer", "whole-answer"}
+)
+
 CLUES: Mapping[str, float] = {
     "gave an answer of the wrong form": 1.4,
     "position": 1.3,

@@ -59,6 +59,7 @@ def search(
     lines = sorted(suspicion, key=suspicion.__getitem__, reverse=True)[:_MOST_LINES]
     work, trials = _work(program, checks[0]), []
     best_possible = Improvement.PASSES if checks[0].test else Improvement.RUNS
+    hiding = priors.DODGING | priors.SUBSTITUTING if checks[0].before.crash else priors.DODGING
     least_promise = float("-inf")
     with suppress(InconclusiveError):
         judge.experiment.check_budget()
@@ -66,7 +67,7 @@ def search(
             change
             for change in mutations_to_try(program, checks, lines)
             if change.line in suspicion
-            and (checks[0].test or change.kind not in priors.DODGING)
+            and (checks[0].test or change.kind not in hiding)
             and not (checks[0].job.suite and change.kind == "read-input")  # such a test types nothing
             and not _touches_a_test(program, change, checks[0].job)
         ]
@@ -77,7 +78,7 @@ def search(
                 break
             if not source:
                 continue
-            result = judge.result(source, checks, None if change.kind in priors.DODGING else work)
+            result = judge.result(source, checks, None if change.kind in hiding else work)
             if result.verdict is not Improvement.NOTHING:
                 trials.append(Trial(change, result))
             if result.verdict is best_possible and not result.skipped - {change.line}:
@@ -143,6 +144,8 @@ def _work(program: Program, failing: Check) -> frozenset[int] | None:
         if isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr):
             block = block_of(program.scopes, statement)
             lines.update(following.lineno for following in block[block.index(statement) + 1 :][:1])
+        elif isinstance(statement, ast.For):
+            lines.add(statement.body[0].lineno)
     return frozenset(lines)
 
 

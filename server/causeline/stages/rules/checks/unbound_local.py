@@ -15,10 +15,13 @@ def check(program: Program) -> Iterator[Mistake]:
         variable = program.scopes.variable[visit.node]
         assignment = program.scopes.statement_of(variable.bindings[0])
         outer = variable.scope.parent and variable.scope.parent.find(variable.name)
+        home = outer.scope.node if outer else None
         is_own_update = assignment is program.scopes.statement_of(visit.node)
         cause = None if is_own_update else assignment
         if is_callee(program.scopes, visit.node) and (outer or variable.name in BUILTIN_NAMES):
             variant = "hides-function"
+        elif isinstance(home, ast.ClassDef):
+            variant, cause = "class-variable", None
         elif outer and not isinstance(outer.bindings[0], ast.FunctionDef):
             variant = "hides-outer"
         elif slip := explain_unset(program, visit):
@@ -32,6 +35,7 @@ def check(program: Program) -> Iterator[Mistake]:
             cause,
             variant,
             name=variable.name,
+            owner=getattr(home, "name", ""),
             assigned_line=Line(line_of(assignment)),
             outer_line=Line(line_of(outer.bindings[0]) if outer else 0),
         )

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from causeline.core import Certainty, Edit, Fact, Label, Mistake, near_word
+from causeline.core import Certainty, Edit, Fact, Label, Line, Mistake, near_word
 from causeline.source.external_names import BUILTIN_NAMES, public_names
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
@@ -26,6 +26,10 @@ _OTHER_LANGUAGES = {
     "this": "self",
 }
 _USUAL_ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "sns": "seaborn"}
+_TAUGHT_MODULES = (
+    *("math", "random", "collections", "datetime", "statistics", "fractions", "decimal", "pathlib"),
+    *("itertools", "functools", "dataclasses", "copy", "string", "time"),
+)
 _METHODS = frozenset(name for kind in (str, list, dict) for name in dir(kind) if not name.startswith("_"))
 _EVERYDAY_BUILTINS = [
     *("print", "input", "len", "range", "int", "float", "str", "list", "dict", "True", "False", "None"),
@@ -96,17 +100,25 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
     for opener, inner in scopes.opened_by.items():
         if isinstance(opener, Function) and name in inner.variables and name not in inner.declarations:
             return "local-elsewhere", {"function": opener.name}
+    for each in scopes.classes:
+        if name in each.variables:
+            return "in-a-class", {"owner": getattr(each.node, "name", "")}
+    for opener, inner in scopes.opened_by.items():
+        if name in inner.variables and name not in inner.declarations and isinstance(opener, ast.expr):
+            return "in-an-expression", {"inner_line": Line(opener.lineno)}
     if name in _OTHER_LANGUAGES and (is_called or name != "length"):
         return "other-language", {"near": _OTHER_LANGUAGES[name]}
-    if near := near_word(name, visible):
+    is_a_class = name[0].isupper() and (is_called or isinstance(parent, ast.Attribute))
+    if is_a_class and (module := _home_of(name)):
+        return "in-a-module", {"module": module}
+    if near := near_word(name, (each for each in visible if _may_stand_in(program, node, each))):
         return "misspelt", {"near": near}
     if near := near_word(name, _starred_like(program, name, is_called)):
         return "misspelt", {"near": near}
     if is_called and name in _METHODS:
         return "is-a-method", {}
-    for module in ("math", "random"):
-        if name in public_names(module) and len(name) > 1 and (is_called or name == "pi"):
-            return "in-a-module", {"module": module}
+    if (is_called or name == "pi" or name.startswith(("ascii_", "dataclass"))) and (module := _home_of(name)):
+        return "in-a-module", {"module": module}
     if _stands_for_text(program, node) and name.title() not in ("True", "False", "None"):
         return "needs-quotes", {}
     builtins = [*_EVERYDAY_BUILTINS, *sorted(BUILTIN_NAMES)] if is_called else _EVERYDAY_BUILTINS
@@ -114,6 +126,22 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
         return "misspelt", {"near": near}
     looks_like_text = not name.isascii() or name.istitle()
     return ("needs-quotes" if is_call_of(parent, "print", "input") and looks_like_text else ""), {}
+
+
+def _home_of(name: str) -> str | None:
+    return next(
+        (module for module in _TAUGHT_MODULES if len(name) > 1 and name in public_names(module)), None
+    )
+
+
+def _may_stand_in(program: Program, node: ast.Name, name: str) -> bool:
+    """Whether a variable could replace the name. One that only this very statement assigns has no value yet."""
+    variable = program.scopes.scope_of[node].find(name)
+    statement = program.scopes.statement_of(node)
+    if not variable or not isinstance(statement, ast.Assign | ast.AnnAssign):
+        return True
+    is_inner = variable.scope is not program.scopes.scope_of[statement]
+    return is_inner or any(program.scopes.statement_of(each) is not statement for each in variable.bindings)
 
 
 def _starred_like(program: Program, name: str, is_called: bool) -> list[str]:

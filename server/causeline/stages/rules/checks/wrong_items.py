@@ -22,6 +22,6 @@ def check(program: Program) -> Iterator[Mistake]:
         if function == "join" and item.kind is not str:
             yield program.crash("wrong-items", visit, None, "join", kind=kind_term(item), **facts)
         elif function == "sum" and item.kind not in NUMBER_KINDS and item.origin is not Origin.TYPED_IN:
-            variant = "text" if item.kind is str else ""
             cause = item.source if item.kind is str else None
+            variant = "text" if cause else ""
             yield program.crash("wrong-items", visit, cause, variant, kind=kind_term(item), **facts)

@@ -10,9 +10,11 @@ from causeline.source.inference.sample_values import is_uncallable
 from causeline.source.inference.values import NUMBER_KINDS, kind_term
 from causeline.source.inference.visits import Visit, operands_of
 from causeline.source.program import Program
+from causeline.source.queries import called
 
 IS_GENERAL = True
 _WRONG_COUNT_MESSAGE = re.compile(r"takes|expected (at |\d)")
+_ITEMS_MESSAGE = re.compile(r"not supported between|unhashable|unsupported operand|sequence item|element #")
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -24,6 +26,16 @@ def check(program: Program) -> Iterator[Mistake]:
         for place, (node, value) in (("first", operands[0]), ("last", operands[-1])):
             facts |= {place: program.code(node), f"{place}_kind": kind_term(value)}
         yield program.crash("wrong-kind", visit, None, _variant(visit), **facts)
+
+
+def is_about_items(action: ast.AST, message: str) -> bool:
+    """Whether a call such as `sorted(people)` failed on the items of its one argument."""
+    return (
+        isinstance(action, ast.Call)
+        and len(action.args) == 1
+        and bool(_ITEMS_MESSAGE.search(message))
+        and (called(action) in ("sorted", "min", "max", "sum", "set", "dict", "join"))
+    )
 
 
 def _variant(visit: Visit) -> str:
@@ -45,15 +57,21 @@ def _variant(visit: Visit) -> str:
             return "comparison"
         case ast.Call() if is_uncallable(first):
             return "call-collection" if first.kind in (list, tuple, str, dict) else "call"
-        case ast.Call() if first.builtin in ("print", "input"):
-            return first.builtin
+        case ast.Call() if first.builtin == "input":
+            return "input"
+        case ast.Call() if first.builtin == "print" and "keyword" in str(visit.error):
+            return "print"
+        case ast.Call() if is_about_items(visit.action, str(visit.error)):
+            return "items"
         case ast.Call(args=[_], keywords=[]) if not _WRONG_COUNT_MESSAGE.search(str(visit.error)):
             return "argument"
         case ast.Call():
             return "arguments"
-        case ast.Subscript(ctx=context):
+        case ast.Subscript(_, index, context):
             if first.kind not in (list, tuple, str, dict, range):
                 return "index-function" if first.builtin or first.definition else "index"
+            if isinstance(index, ast.Slice) and "assign an iterable" in str(visit.error):
+                return "slice"
             is_change = not isinstance(context, ast.Load) and first.kind in (str, tuple, range)
             return "unchangeable" if is_change else "key" if first.kind is dict else "position"
         case ast.For() | ast.comprehension():

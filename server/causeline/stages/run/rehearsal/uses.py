@@ -97,6 +97,9 @@ class UseTracker:
                 self._comparison(parent, node, shape)
             case ast.BinOp() | ast.AugAssign():
                 self._arithmetic(parent, node, shape)
+            case ast.FormattedValue(format_spec=ast.JoinedStr([*_, ast.Constant(str(spec))])):
+                if spec.endswith(("f", "d", "e", "%", ",")):
+                    shape.uses.add(Use.ARITHMETIC)
             case ast.Match(cases=cases):
                 patterns = (part for case in cases for part in ast.walk(case.pattern))
                 shape.compared += [
