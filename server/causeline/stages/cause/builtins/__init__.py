@@ -8,10 +8,14 @@ from causeline.stages.cause.builtins import (
     contents,
     control_flow,
     files,
+    grids,
     kinds,
     lookups,
     modules,
     objects,
+    origins,
+    special_methods,
+    used_up,
     windows,
 )
 from causeline.stages.cause.crash_context import CrashContext
@@ -22,6 +26,8 @@ from causeline.stages.cause.patterns.raises import blame_raise
 # For each exception, the first function that returns a mistake wins.
 _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] = {
     "TypeError": [
+        special_methods.blame_result,
+        files.blame_mode,
         lookups.blame_keys,
         lookups.blame_items,
         objects.blame_call,
@@ -29,9 +35,16 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
         kinds.blame,
     ],
     "AttributeError": [kinds.blame],
-    "IndexError": [lookups.blame_index],
-    "KeyError": [lookups.blame_key],
-    "ValueError": [lookups.blame_keys, files.blame_closed, contents.blame_content],
+    "IndexError": [grids.blame_swap, lookups.blame_index],
+    "KeyError": [origins.blame_comma, lookups.blame_key],
+    "ValueError": [
+        special_methods.blame_result,
+        origins.blame_format,
+        lookups.blame_keys,
+        files.blame_closed,
+        contents.blame_content,
+    ],
+    "UnsupportedOperation": [files.blame_mode],
     "UnicodeDecodeError": [files.blame_encoding],
     "ZeroDivisionError": [contents.blame_zero],
     "AssertionError": [contents.blame_assertion],
@@ -45,7 +58,7 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
 
 # Explanations that only name the kinds of value. Where they lead to no other line, a table may know more.
 _GENERAL = {
-    "wrong-kind": ("", "argument", "arguments", "index", "key", "membership", "position"),
+    "wrong-kind": ("", "argument", "arguments", "index", "items", "key", "membership", "position"),
     "unknown-attribute": ("",),
     "no-such-member": ("", "unset"),
 }
@@ -56,6 +69,7 @@ def blame_builtins(context: CrashContext) -> Mistake | None:
     explainers = (
         windows.blame,
         modules.blame_shadowing,
+        used_up.blame_used_up,
         blame_misfit,
         partial(blame_by_table, rank="first"),
         *_BY_EXCEPTION.get(context.crash.exception, ()),
