@@ -85,6 +85,8 @@ class Mistake:
     leading_lines: Mapping[int, int] = field(default_factory=dict)
     """For each of its lines in a project's other files, the line of the checked file that leads there."""
     is_out_of_date: bool = False
+    is_general: bool = False
+    """Whether it only puts Python's message into plain words, so that a rule or a trial may tell more."""
 
     @classmethod
     def at(cls, place: Span, rule: str, label: Label, certainty: Certainty, **fields: Any) -> "Mistake":
@@ -99,7 +101,8 @@ class Mistake:
     @property
     def is_explained(self) -> bool:
         """Whether it says why a run failed, and not only where."""
-        return self.rule not in (CRASH, ENDLESS_RUN, WRONG_ANSWER, CLASSIC_EXERCISE, UNUSABLE_RESULT)
+        plain = (CRASH, ENDLESS_RUN, WRONG_ANSWER, CLASSIC_EXERCISE, UNUSABLE_RESULT)
+        return self.rule not in plain and not self.is_general
 
     def moved(self, move: Callable[[Span], Span]) -> "Mistake":
         """Return the mistake with each of its places moved. Its edits stay as they are."""

@@ -7,16 +7,32 @@ from causeline.source.queries import loops_around
 from causeline.source.scopes import Function, Scopes
 
 RENAMED_MODULES = {
-    **{"Tkinter": "tkinter", "tkMessageBox": "tkinter.messagebox", "tkFileDialog": "tkinter.filedialog"},
-    **{"tkFont": "tkinter.font", "tkSimpleDialog": "tkinter.simpledialog", "ttk": "tkinter.ttk"},
-    **{"Queue": "queue", "ConfigParser": "configparser", "cPickle": "pickle", "__builtin__": "builtins"},
-    **{"StringIO": "io", "cStringIO": "io", "urllib2": "urllib.request", "urlparse": "urllib.parse"},
-    **{"httplib": "http.client", "HTMLParser": "html.parser", "SocketServer": "socketserver"},
-    **{"SimpleHTTPServer": "http.server", "BaseHTTPServer": "http.server", "Cookie": "http.cookies"},
+    "Tkinter": "tkinter",
+    "tkMessageBox": "tkinter.messagebox",
+    "tkFileDialog": "tkinter.filedialog",
+    "tkFont": "tkinter.font",
+    "tkSimpleDialog": "tkinter.simpledialog",
+    "ttk": "tkinter.ttk",
+    "Queue": "queue",
+    "ConfigParser": "configparser",
+    "cPickle": "pickle",
+    "__builtin__": "builtins",
+    "StringIO": "io",
+    "cStringIO": "io",
+    "urllib2": "urllib.request",
+    "urlparse": "urllib.parse",
+    "httplib": "http.client",
+    "HTMLParser": "html.parser",
+    "SocketServer": "socketserver",
+    "SimpleHTTPServer": "http.server",
+    "BaseHTTPServer": "http.server",
+    "Cookie": "http.cookies",
 }
 _LIBRARIES = {
     **dict.fromkeys(("console.log", "System.out", "Console.WriteLine", "fmt.Println"), "print()"),
-    **{"Math": "import math", "Integer.parseInt": "int()", "JSON": "import json"},
+    "Math": "import math",
+    "Integer.parseInt": "int()",
+    "JSON": "import json",
 }
 _SIZED = "str list tuple dict set range"
 # What Python has, for which types, and its names elsewhere, in lower case and without underscores.
@@ -81,23 +97,24 @@ def habit_behind(scopes: Scopes, node: ast.Name) -> tuple[str, dict[str, Fact]] 
 def lacks_comma_after(scopes: Scopes, node: ast.AST) -> ast.AST | None:
     """Return the item that a call or an index only seems to apply to, as in `[(1, 2) (3, 4)]`."""
     match node:
-        case ast.Call(ast.Tuple() | ast.List() | ast.Dict() | ast.Set() | ast.Constant(str()) as item):
+        case ast.Call(ast.Tuple() | ast.List() | ast.Dict() | ast.Set() as item):
             is_like_an_item = True
+        case ast.Call(ast.Constant(str(text)) as item):
+            is_like_an_item = "%" not in text and "{" not in text
         case ast.Subscript(ast.List() | ast.Tuple() | ast.Dict() | ast.Constant() as item, index):
-            is_apart = index.lineno != item.end_lineno
-            is_like_an_item = is_apart or isinstance(index, ast.Tuple) or _is_like(index, item)
+            is_apart = index.lineno != item.end_lineno or index.col_offset > (item.end_col_offset or 0) + 1
+            is_row = isinstance(item, ast.List) and isinstance(scopes.parent[node], ast.List)
+            is_like_an_item = is_apart or (is_row and isinstance(index, ast.Tuple))
         case _:
             return None
-    while isinstance(parent := scopes.parent[node], ast.Call | ast.Subscript) and node is _applied_to(parent):
-        node = parent
+    outermost: ast.AST = node
+    while isinstance(parent := scopes.parent[outermost], ast.Call | ast.Subscript):
+        if outermost is not _applied_to(parent):
+            break
+        outermost = parent
     is_listed = isinstance(parent, ast.List | ast.Tuple | ast.Set | ast.Dict | ast.Call)
     is_pair = isinstance(item, ast.Tuple) and isinstance(node, ast.Call) and len(node.args) > 1
     return item if is_like_an_item and (is_listed or is_pair) else None
-
-
-def _is_like(index: ast.expr, item: ast.expr) -> bool:
-    """Whether both are brackets around one constant, as in `[3] [5]`."""
-    return isinstance(item, ast.List) and len(item.elts) == 1 and isinstance(index, ast.Constant)
 
 
 def _applied_to(node: ast.Call | ast.Subscript) -> ast.expr:

@@ -23,6 +23,8 @@ _PACKAGES = {
     "bs4": "beautifulsoup4",
     "yaml": "pyyaml",
 }
+# Too short to guess from a misspelling, but not from capital letters.
+_SHORT_NAMES = ("csv", "os", "re", "sys")
 _EVERYDAY = (
     *("math", "random", "time", "datetime", "string"),
     *("collections", "itertools", "statistics", "turtle", "json"),
@@ -39,7 +41,8 @@ def missing_module(outcome: Outcome) -> str | None:
 
 def intended_module(name: str) -> str | None:
     is_real = name in _WELL_KNOWN or name in _WINDOW_LIBRARIES or name in sys.stdlib_module_names
-    return None if is_real else RENAMED_MODULES.get(name) or near_word(name, (*_EVERYDAY, *_WELL_KNOWN))
+    known = RENAMED_MODULES.get(name) or (name.lower() if name.lower() in _SHORT_NAMES else None)
+    return None if is_real else known or near_word(name, (*_EVERYDAY, *_WELL_KNOWN))
 
 
 def skip_reason_in(outcome: Outcome, *, has_libraries: bool) -> tuple[RunStatus, str] | None:

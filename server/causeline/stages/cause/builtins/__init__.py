@@ -19,7 +19,7 @@ from causeline.stages.cause.builtins import (
     windows,
 )
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.patterns import blame_by_table, fallback
+from causeline.stages.cause.patterns import blame_by_table, fallback, with_pythons_words
 from causeline.stages.cause.patterns.calls import blame_misfit
 from causeline.stages.cause.patterns.raises import blame_raise
 
@@ -77,6 +77,8 @@ def blame_builtins(context: CrashContext) -> Mistake | None:
     found = next(filter(None, (blame(context) for blame in explainers)), None)
     if found and (found.variant not in _GENERAL.get(found.rule, ()) or found.cause.line != found.effect.line):
         return found
+    if found and found.variant in ("argument", "arguments"):
+        found = with_pythons_words(context, found)
     return (
         blame_by_table(context, "usual")
         or found

@@ -108,7 +108,7 @@ def _for_operator(trace: Trace, operator: ast.operator, other: ast.AST, kind: st
         is_total = isinstance(trace.scopes.parent[other], ast.AugAssign) and is_stored(other)
         is_sum = need is NUMBER and (is_total or isinstance(other, ast.Constant))
         return need and replace(
-            need, is_often_a_slip=not is_sum and need is not NUMBER or _joins(kind, is_sum)
+            need, is_often_a_slip=(not is_sum and need is not NUMBER) or _joins(kind, is_sum)
         )
     if other_kind == "set":
         return _SET

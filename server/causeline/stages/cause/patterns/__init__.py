@@ -11,12 +11,14 @@ from causeline.core import Mistake, Note
 from causeline.core.mistake import CRASH, UNUSABLE_RESULT
 from causeline.explain.catalogue import gaps_in, load_catalogue
 from causeline.sandbox import Author
+from causeline.source.queries import is_call_of
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns.clues import Clues
 from causeline.stages.cause.patterns.places import operations_in
 from causeline.stages.cause.patterns.table import Entry, Rank, entries_for
 from causeline.stages.cause.patterns.values import values_in
-from causeline.stages.cause.story import path_to_input, with_steps
+from causeline.stages.cause.story import with_steps
+from causeline.stages.cause.trail import follow
 
 # Facts that every finding has, or that the steps add.
 _ALWAYS_KNOWN = frozenset({"cause_line", "effect_line", "tried"})
@@ -48,6 +50,15 @@ def fallback(context: CrashContext) -> Mistake | None:
     return replace(context.plain, notes=(*notes, *context.plain.notes)) if notes else None
 
 
+def with_pythons_words(context: CrashContext, mistake: Mistake) -> Mistake:
+    said = Clues(context, {}).fact("said")
+    return (
+        replace(mistake, notes=(Note("step.python-says", {"said": said}), *mistake.notes))
+        if said
+        else mistake
+    )
+
+
 def _failed_operations(context: CrashContext, entry: Entry) -> Iterator[ast.AST]:
     """Yield the nodes that the entry may be about. Before 3.11, Python tells only the statement."""
     if context.crash.raised_in is not Author.PROGRAM and not entry.library:
@@ -59,6 +70,7 @@ def _failed_operations(context: CrashContext, entry: Entry) -> Iterator[ast.AST]
         yield context.node
     elif isinstance(context.node, ast.stmt):
         parts = [part for part in operations_in(context.node) if entry.is_about(context, part)]
+        parts = [part for part in parts if not is_call_of(part, "print")] or parts
         if len(parts) == 1:
             yield parts[0]
 
@@ -73,12 +85,11 @@ def _mistake(entry: Entry, clues: Clues) -> Mistake | None:
     cause = clues.place(entry.cause) if entry.cause else None
     if len(facts) < len(found) or (entry.cause and not cause):
         return None
-    mistake = context.blame(rule, cause, variant, **facts)
+    mistake = replace(context.blame(rule, cause, variant, **facts), is_general=entry.rank == "last")
     subject = clues.place("value")
     event = subject and clues.event(subject)
     if event and entry.shows_values:
-        path = path_to_input(context.trace, event) if entry.cause == "input" else context.trace.lineage(event)
-        mistake = with_steps(context, mistake, path)
+        mistake = with_steps(context, mistake, follow(context.trace, event))
     is_told = any(name.endswith("_value") for name in gaps) or "tried" in gaps or not entry.shows_values
     told = {str(step.facts.get("value")) for _, step in mistake.steps}
     notes = [] if is_told else value_notes(context, context.node)

@@ -5,6 +5,7 @@ import ast
 from causeline.source.queries import only_value
 from causeline.source.scopes import Function, Scopes
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.trail import follow
 
 
 def class_named(scopes: Scopes, name: str) -> ast.ClassDef | None:
@@ -36,7 +37,7 @@ def stored_class(context: CrashContext, node: ast.AST | None) -> ast.AST | None:
     if not node or class_meant(scopes, node):
         return None
     event = context.trace.value_of(node)
-    sources = [each.node for each in context.trace.lineage(event)] if event else [only_value(scopes, node)]
+    sources = [each.node for each in follow(context.trace, event)] if event else [only_value(scopes, node)]
     return next((each for each in sources if isinstance(each, ast.Name) and class_meant(scopes, each)), None)
 
 

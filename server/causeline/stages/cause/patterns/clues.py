@@ -6,32 +6,57 @@ type) or `_kind` (that type in words). The groups `type` and `other_type` give `
 """
 
 import ast
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from causeline.core import Fact, Line, Term, near_word
 from causeline.sandbox.trace import Event
-from causeline.source.queries import called, called_method, changes_an_object, is_stored, line_of
+from causeline.source.queries import (
+    called,
+    called_method,
+    changes_an_object,
+    is_callee,
+    is_stored,
+    line_of,
+    only_value,
+)
 from causeline.source.scopes import Function, Scopes
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns import classes, modules
 from causeline.stages.cause.patterns.places import formatted_in, operands_of, part_of
 from causeline.stages.cause.patterns.values import events_in, is_literal, literal_type
-from causeline.stages.cause.story import path_to_input
 from causeline.stages.rules.habits import lacks_comma_after, python_for
 
 _KINDS = {
     **{name: name for name in ("bool", "int", "float", "str", "list", "tuple", "dict", "set", "range")},
     **{name: name for name in ("module", "function", "bytes", "complex", "generator", "date")},
-    **{"NoneType": "none", "builtin_function_or_method": "function", "method": "function", "type": "class"},
+    "NoneType": "none",
+    "builtin_function_or_method": "function",
+    "method": "function",
+    "type": "class",
     **dict.fromkeys(("TextIOWrapper", "BufferedReader", "BufferedWriter"), "file"),
     **dict.fromkeys(("PosixPath", "WindowsPath"), "path"),
 }
 _OPERATOR_METHODS = {
-    **{"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow"},
-    **{"&": "and", "|": "or", "^": "xor", "@": "matmul", "<<": "lshift", ">>": "rshift"},
-    **{"<": "lt", "<=": "le", ">": "gt", ">=": "ge"},
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "truediv",
+    "//": "floordiv",
+    "%": "mod",
+    "**": "pow",
+    "&": "and",
+    "|": "or",
+    "^": "xor",
+    "@": "matmul",
+    "<<": "lshift",
+    ">>": "rshift",
+    "<": "lt",
+    "<=": "le",
+    ">": "gt",
+    ">=": "ge",
 }
 _RESIZING = (
     "add",
@@ -45,6 +70,7 @@ _RESIZING = (
     "update",
     "clear",
 )
+_TAKING_ONE_KIND = ("range", "math.", "random.", "datetime.date", "zip")
 _MOST_NAMES = 8
 
 
@@ -74,7 +100,7 @@ class Clues:
         if name in _FACTS:
             return _FACTS[name](self)
         if node := self.place(name):
-            return node.name if isinstance(node, ast.ClassDef | Function) else self.context.code(node)
+            return self._words_for(node)
         stem, _, aspect = name.rpartition("_")
         if aspect == "kind":
             type_name = self.fact(f"{stem}_type" if stem else "type")
@@ -90,7 +116,19 @@ class Clues:
 
     def type_of(self, node: ast.AST) -> str | None:
         event = self.event(node)
-        return event.value.kind if event else literal_type(node)
+        if event:
+            return event.value.kind
+        made = only_value(self.scopes, node) or node
+        own = classes.class_meant(self.scopes, made.func) if isinstance(made, ast.Call) else None
+        return own.name if own else literal_type(made)
+
+    def _words_for(self, node: ast.AST) -> str:
+        """Return a definition's name, the first line of a block, or else the code."""
+        if isinstance(node, ast.ClassDef | Function):
+            return node.name
+        if isinstance(node, ast.stmt) and hasattr(node, "body"):
+            return self.context.document.lines[node.lineno - 1].strip().removesuffix(":")
+        return self.context.code(node)
 
     def _value_of(self, node: ast.AST) -> str | None:
         if event := self.event(node):
@@ -103,7 +141,7 @@ class Clues:
 
 
 def _kind(type_name: str) -> Term:
-    return Term(f"kind.{_KINDS[type_name]}") if type_name in _KINDS else Term("kind.object", type_name)
+    return Term(f"kind.{_KINDS[type_name]}") if type_name in _KINDS else Term("kind.instance", type_name)
 
 
 def _of_the_type(clues: Clues, nodes: list[ast.AST]) -> ast.AST | None:
@@ -111,6 +149,10 @@ def _of_the_type(clues: Clues, nodes: list[ast.AST]) -> ast.AST | None:
     types = {node: clues.type_of(node) for node in nodes}
     same = [node for node in nodes if types[node] and types[node] == clues.type_name]
     unknown = [node for node in nodes if not types[node]]
+    # In `round(2.5, 1.0)`, the first value of the type is the right one.
+    called_name = modules.full_name_called(clues.scopes, clues.context.node)
+    if called_name and len(same + unknown) > 1 and not called_name.startswith(_TAKING_ONE_KIND):
+        return None
     return same[0] if same else unknown[0] if len(unknown) == 1 else None
 
 
@@ -125,13 +167,6 @@ def _formatted(clues: Clues) -> ast.AST | None:
         node for node in nodes if not clues.type_name or clues.type_of(node) in (None, clues.type_name)
     ]
     return suspects[0] if len(suspects) == 1 else None
-
-
-def _input(clues: Clues) -> ast.AST | None:
-    value = clues.place("value")
-    event = value and clues.event(value)
-    path = path_to_input(clues.context.trace, event) if event and event.value.kind == "str" else []
-    return path[-1].node if path else None
 
 
 def _class(clues: Clues) -> ast.ClassDef | None:
@@ -254,6 +289,12 @@ def _name(clues: Clues) -> str | None:
     return getattr(clues.context.node, "attr", None)
 
 
+def _use(clues: Clues) -> str:
+    """Return whether the failing attribute is only assigned. An update such as `+=` reads it first."""
+    node = clues.context.node
+    return "Store" if is_stored(node) and not isinstance(clues.scopes.parent[node], ast.AugAssign) else "Load"
+
+
 def _in_property(clues: Clues) -> str | None:
     """Return the name of the property that reads or assigns itself."""
     node = clues.context.node
@@ -267,17 +308,12 @@ def _in_property(clues: Clues) -> str | None:
     )
 
 
-def _hidden_by(clues: Clues) -> str | None:
-    """Return the class that defines the private `name`, if the failing code is outside it."""
-    name, around = clues.given["name"], set(clues.scopes.ancestors(clues.context.node))
-    owners = (
-        scope.node
-        for scope in clues.scopes.classes
-        if name in scope.variables
-        or any(getattr(n, "attr", "") == name and is_stored(n) for n in ast.walk(scope.node))
-    )
-    owner = next(owners, None)
-    return owner.name if isinstance(owner, ast.ClassDef) and around.isdisjoint((owner, *owners)) else None
+def _after_dot(clues: Clues) -> str | None:
+    """Return `name` if it is also a variable, and stands after a dot and a space where a comma could."""
+    node, name = clues.context.node, clues.given["name"]
+    is_listed = isinstance(clues.scopes.parent[node], ast.Call | ast.List | ast.Tuple | ast.Set | ast.Return)
+    is_variable = clues.scopes.scope_of[node].find(name) and not is_callee(clues.scopes, node)
+    return name if is_listed and is_variable and clues.context.code(node).endswith(f". {name}") else None
 
 
 def _callee_decorators(clues: Clues) -> str | None:
@@ -300,8 +336,8 @@ def _bindings(clues: Clues) -> int | None:
 _PLACES: Mapping[str, Callable[[Clues], ast.AST | None]] = {
     "typed": lambda clues: _of_the_type(clues, operands_of(clues.scopes, clues.context.node)),
     "formatted": _formatted,
-    "input": _input,
     "class": _class,
+    "named_class": lambda clues: classes.class_meant(clues.scopes, clues.place("value")),
     "stored_class": lambda clues: classes.stored_class(clues.context, clues.place("value")),
     "method": _method,
     "def": lambda clues: classes.function_named(clues.scopes, clues.given["qualified"]),
@@ -332,10 +368,11 @@ _FACTS: Mapping[str, Callable[[Clues], Fact | None]] = {
     "known_key": _known_key,
     "operator_method": _operator_method,
     "name": _name,
-    "use": lambda clues: "Store" if is_stored(clues.context.node) else "Load",
+    "use": _use,
     "parents": lambda clues: ", ".join(map(clues.context.code, it.bases)) if (it := _class(clues)) else None,
+    "after_dot": _after_dot,
     "in_property": _in_property,
-    "hidden_by": _hidden_by,
+    "quoted": lambda clues: ", ".join(re.findall(r"'(\w+)'", clues.context.crash.message)) or None,
     "callee_decorators": _callee_decorators,
     "called_name": _called_name,
     "bindings": _bindings,

@@ -70,7 +70,8 @@ def names_in(scopes: Scopes, module: str) -> list[str]:
 
 def namesake_in(scopes: Scopes, module: str, member: str = "") -> str | None:
     """Return the class or function that is named like its module. If `member` is given, it must have that."""
-    name = next((each for each in names_in(scopes, module) if each.lower() == module.lower()), None)
+    alike = [each for each in names_in(scopes, module) if each.lower() == module.lower()]
+    name = module if module in alike else next(iter(alike), None)
     if not name or not member:
         return name
     if file := own_file(scopes, module):

@@ -14,10 +14,8 @@ def blame_raise(context: CrashContext) -> Mistake | None:
     if not isinstance(node, ast.Raise) or not node.exc or not is_open_to_explanation(context):
         return None
     # Otherwise the `raise` itself may have failed.
-    if (
-        crash.exception not in context.code(node)
-        or crash.exception == "TypeError"
-        and "derive" in crash.message
+    if crash.exception not in context.code(node) or (
+        crash.exception == "TypeError" and "derive" in crash.message
     ):
         return None
     found = explain_raise(context.program, node, crash)

@@ -8,8 +8,15 @@ from causeline.source.scopes import Comprehension
 from causeline.stages.cause.crash_context import CrashContext
 
 _LITERAL_TYPES: dict[type, str] = {
-    **{ast.List: "list", ast.ListComp: "list", ast.Tuple: "tuple", ast.Dict: "dict", ast.DictComp: "dict"},
-    **{ast.Set: "set", ast.SetComp: "set", ast.JoinedStr: "str", ast.GeneratorExp: "generator"},
+    ast.List: "list",
+    ast.ListComp: "list",
+    ast.Tuple: "tuple",
+    ast.Dict: "dict",
+    ast.DictComp: "dict",
+    ast.Set: "set",
+    ast.SetComp: "set",
+    ast.JoinedStr: "str",
+    ast.GeneratorExp: "generator",
     ast.Lambda: "function",
 }
 # Parts of these may not have been worked out this time, or were for many values.
