@@ -52,7 +52,7 @@ def test_the_chain_of_steps_has_places_and_values():
 def test_probing_changes_nothing_that_a_program_does():
     [finding] = diagnose(Document(EVERY_CONSTRUCT), Settings(stages=STAGES, trial_seconds=0)).findings
 
-    assert (finding.rule, finding.effect.line) == ("wrong-kind", 29)
+    assert (finding.rule, finding.effect.line) == ("wrong-value", 29)
 
 
 def test_a_python_that_tells_no_columns_gives_the_same_cause():

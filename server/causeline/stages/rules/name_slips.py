@@ -5,10 +5,23 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from causeline.core import Edit, Fact, Line, Mistake, near_word
+from causeline.source.external_names import public_names
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
-from causeline.source.queries import Loop, header_of, is_deleted, line_of
+from causeline.source.queries import Loop, header_of, is_callee, is_deleted, line_of
 from causeline.source.scopes import Scopes, Variable
+
+_TAUGHT_MODULES = (
+    *("math", "random", "collections", "datetime", "statistics", "fractions", "decimal", "pathlib"),
+    *("itertools", "functools", "dataclasses", "copy", "string", "time"),
+)
+
+
+def home_of(name: str) -> str | None:
+    """Return the commonly taught module that has this name, if there is one."""
+    return next(
+        (module for module in _TAUGHT_MODULES if len(name) > 1 and name in public_names(module)), None
+    )
 
 
 def explain_unset(program: Program, visit: Visit) -> Mistake | None:
@@ -20,7 +33,22 @@ def explain_unset(program: Program, visit: Visit) -> Mistake | None:
         case ast.Compare(left, [ast.Eq()]) as compared if left is node:
             if isinstance(program.scopes.parent[compared], ast.Expr):
                 return program.crash("undefined-name", visit, None, "double-equals", name=node.id)
-    return _skipped(program, node, visit) or _misspelt_earlier(program, node, visit)
+    return (
+        _own_result(program, node, visit)
+        or _skipped(program, node, visit)
+        or _misspelt_earlier(program, node, visit)
+    )
+
+
+def _own_result(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
+    """Return the mistake if the name is called, and only the result of that call is ever stored in it."""
+    scopes, variable = program.scopes, program.scopes.variable.get(node)
+    statements = [scopes.statement_of(each) for each in variable.bindings] if variable else []
+    if not is_callee(scopes, node) or statements != [scopes.statement_of(node)]:
+        return None
+    module = home_of(node.id)
+    variant = "in-a-module" if module else "own-result"
+    return program.crash("undefined-name", visit, None, variant, name=node.id, module=module or "")
 
 
 def _misspelt_earlier(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:

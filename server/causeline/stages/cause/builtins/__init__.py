@@ -28,6 +28,7 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
     "TypeError": [
         special_methods.blame_result,
         files.blame_mode,
+        origins.blame_update,
         lookups.blame_keys,
         lookups.blame_items,
         objects.blame_call,
@@ -40,6 +41,7 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
     "ValueError": [
         special_methods.blame_result,
         origins.blame_format,
+        origins.blame_update,
         lookups.blame_keys,
         files.blame_closed,
         contents.blame_content,

@@ -83,12 +83,16 @@ def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
 
 def blame_zero(context: CrashContext) -> Mistake | None:
     node = context.node
-    if not isinstance(node, ast.BinOp | ast.AugAssign):
-        return None
-    left, right = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
-    if isinstance(node.op, ast.Pow):
-        mistake = context.blame("divides-by-zero", None, "power", given=context.code(left))
-        return traced_back(context, mistake, left)
+    match node:
+        case (
+            ast.BinOp(base, ast.Pow()) | ast.AugAssign(base, ast.Pow()) | ast.Call(ast.Name("pow"), [base, _])
+        ):
+            mistake = context.blame("divides-by-zero", None, "power", given=context.code(base))
+            return traced_back(context, mistake, base)
+        case ast.BinOp(right=right) | ast.AugAssign(value=right) | ast.Call(ast.Name("divmod"), [_, right]):
+            pass
+        case _:
+            return None
     if not (divisor := context.trace.value_of(right)):
         return None
     history = follow(context.trace, divisor)

@@ -42,7 +42,10 @@ def blame_swap(context: CrashContext) -> Mistake | None:
     if is_looped_so and bounds[0] and _ABOUT_COLUMNS.search(context.code(bounds[0])) and not is_transposing:
         return context.blame("rows-and-columns", bounds[0], "loops", **facts)
     is_sized_apart = not any(each and context.code(owner) in context.code(each) for each in bounds)
-    if made and is_sized_apart and (is_looped_so or _ABOUT_COLUMNS.search(context.code(made))):
+    is_asked_well = _ABOUT_ROWS.search(context.code(first)) and not (
+        made and _ABOUT_ROWS.search(context.code(made))
+    )
+    if made and is_sized_apart and (is_looped_so or is_asked_well):
         return context.blame("rows-and-columns", made, "made", **facts)
     return context.blame("rows-and-columns", None, **facts)
 

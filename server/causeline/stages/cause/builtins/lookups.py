@@ -8,6 +8,7 @@ from causeline.core import Fact, Mistake, Term, near_key
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event, name_of
 from causeline.source.queries import Loop, called_method, is_call_of, is_stored, mentions, names_a_pair
+from causeline.stages.cause.builtins.origins import stray_comma
 from causeline.stages.cause.builtins.stopping import base_case_for
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to, path_to_input, path_to_method, with_steps
@@ -142,14 +143,16 @@ def blame_items(context: CrashContext) -> Mistake | None:
         "value": context.code(call.args[0]),
         "kind": Term(f"kind.{_KIND_TERMS.get(kind, 'other')}"),
     }
-    if is_join:
-        return with_steps(context, context.blame("wrong-items", None, "join", **facts), history)
     put = (
         (each for each in items_put_in(context.trace, items) if each.value.kind == kind)
         if items
         else iter(())
     )
     item = next(put, None)
+    if item and (comma := stray_comma(context, item.node, item)):
+        return comma
+    if is_join:
+        return with_steps(context, context.blame("wrong-items", None, "join", **facts), history)
     text = (item or items) if kind == "str" else None
     if text and (path := path_to_input(context.trace, text)):
         mistake = context.blame("text-as-number", path[-1].node, "items", **facts)

@@ -22,10 +22,10 @@ class Need:
 
 
 NUMBER = Need("number", frozenset({"int", "float", "bool"}))
-_TEXT, _LIST, _TUPLE, _DICT, _SET = (Need(k, frozenset({k})) for k in ("str", "list", "tuple", "dict", "set"))
+_TEXT, _LIST, _TUPLE, _DICT, SET = (Need(k, frozenset({k})) for k in ("str", "list", "tuple", "dict", "set"))
 _ITEMS = Need("collection", frozenset({"str", "list", "tuple", "dict", "set", "range"}))
-_INDEXED = Need("collection", _ITEMS.kinds - {"set"})
-_OWNERS: dict[type, Need] = {list: _LIST, str: _TEXT, set: _SET, dict: _DICT, tuple: _TUPLE}
+_INDEXED = Need("indexed", _ITEMS.kinds - {"set"})
+_OWNERS: dict[type, Need] = {list: _LIST, str: _TEXT, set: SET, dict: _DICT, tuple: _TUPLE}
 
 _TAKING_NUMBERS = (
     *("range", "round", "abs", "pow", "divmod", "chr", "bin", "hex", "sleep", "randint", "randrange"),
@@ -35,6 +35,9 @@ _TAKING_ITEMS = ("len", "sum", "min", "max", "sorted", "list", "set", "tuple", "
 _TAKING_TEXT = ("replace", "split", "strip", "startswith", "endswith", "find", "ord", "open", "write")
 # Learners try these on a value that is right, as other languages and Python's other types have them.
 _BORROWED = {"list": ("add", "find", "join", "replace"), "str": tuple(dir(list)), "dict": ("sort", "remove")}
+_PLURAL = re.compile(r"[^su]s$|li?st|^(l|arr|array|data|row|grid|matrix)$")
+_COUNT = re.compile(r"^n(um)?_|^(times|rows|cols|columns|steps|seconds|minutes|hours|days|years|points)$")
+_TOTAL = re.compile(r"total|count|sum|balance|score")
 _NUMBER_FORMAT = re.compile(r"[\d,_.]*[,_dfFeEgG%xXob]$|^[+ ]\d*$")
 _PERCENT_FIELD = re.compile(r"%[-+ #0-9.]*([a-zA-Z%])")
 
@@ -46,7 +49,7 @@ def need_of(trace: Trace, node: ast.AST, kind: str) -> Need | None:
         return NUMBER
     match parent := scopes.parent[node]:
         case ast.Attribute(attr=name):
-            need = _owner_of(scopes, name)
+            need = _owner_of(scopes, name, kind)
             return need and replace(need, is_often_a_slip=name in _BORROWED.get(kind, ()))
         case ast.Subscript(owner, key) if owner is node:
             if _kind_of(trace, key) == "str":
@@ -63,9 +66,9 @@ def need_of(trace: Trace, node: ast.AST, kind: str) -> Need | None:
         case ast.Compare(left, [ast.In() | ast.NotIn()], [right]):
             return _ITEMS if right is node else _TEXT if _kind_of(trace, right) == "str" else None
         case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE(), *_], [right, *_]):
-            return _like(trace, right if node is left else left, kind)
+            return _like(trace, node, right if node is left else left, kind)
         case ast.BinOp(left, operator, right) | ast.AugAssign(left, operator, right):
-            return _for_operator(trace, operator, right if node is left else left, kind)
+            return _for_operator(trace, operator, node, right if node is left else left, kind)
         case ast.UnaryOp(ast.USub()):
             return NUMBER
         case ast.Call(args=arguments) if node in arguments and parent.func not in scopes.variable:
@@ -93,44 +96,49 @@ def _is_own_store(node: ast.AST, name: str) -> bool:
     return False
 
 
-def _owner_of(scopes: Scopes, name: str) -> Need | None:
-    builtin = [need for kind, need in _OWNERS.items() if hasattr(kind, name)]
+def _owner_of(scopes: Scopes, name: str, kind: str) -> Need | None:
+    builtin = [need for owner, need in _OWNERS.items() if hasattr(owner, name)]
     own = frozenset(classes_with(scopes, name))
     if not builtin:
         return Need("object", own) if own else None
-    return Need(builtin[0].term, own.union(*(need.kinds for need in builtin)))
+    term = _ITEMS.term if len(builtin) > 1 and kind in NUMBER.kinds else builtin[0].term
+    return Need(term, own.union(*(need.kinds for need in builtin)))
 
 
-def _for_operator(trace: Trace, operator: ast.operator, other: ast.AST, kind: str) -> Need | None:
+def _for_operator(
+    trace: Trace, operator: ast.operator, node: ast.AST, other: ast.AST, kind: str
+) -> Need | None:
     other_kind = _kind_of(trace, other)
     if isinstance(operator, ast.Add):
-        need = _like(trace, other, kind)
-        is_total = isinstance(trace.scopes.parent[other], ast.AugAssign) and is_stored(other)
-        is_sum = need is NUMBER and (is_total or isinstance(other, ast.Constant))
+        need = _like(trace, node, other, kind)
         return need and replace(
-            need, is_often_a_slip=(not is_sum and need is not NUMBER) or _joins(kind, is_sum)
+            need, is_often_a_slip=need.is_often_a_slip or _may_join(node, other, kind, need)
         )
     if other_kind == "set":
-        return _SET
+        return SET
     if isinstance(operator, ast.BitOr | ast.BitAnd | ast.BitXor):
         return None
     if isinstance(operator, ast.Mod) and "str" in (other_kind, kind):
         return None if other_kind == "str" else replace(NUMBER, is_often_a_slip=other_kind is None)
-    return replace(NUMBER, is_often_a_slip=kind == other_kind == "list")
+    return replace(NUMBER, is_often_a_slip=_is_named_for_its_items(node, kind))
 
 
-def _joins(kind: str, is_sum: bool) -> bool:
-    """Whether a `+` with a number may have been meant to lengthen a text or a list."""
-    return kind in ("str", "list", "tuple") and not is_sum
+def _may_join(node: ast.AST, other: ast.AST, kind: str, need: Need) -> bool:
+    """Whether a `+` may have been meant to put a value of another kind on the end of a text or a list."""
+    if need is not NUMBER:
+        return kind in NUMBER.kinds or need.term != "str"
+    is_a_sum = is_stored(other) or isinstance(other, ast.Constant) or _TOTAL.search(_name_of(node))
+    return kind in ("str", "list", "tuple") and not is_a_sum
 
 
-def _like(trace: Trace, other: ast.AST, kind: str) -> Need | None:
+def _like(trace: Trace, node: ast.AST, other: ast.AST, kind: str) -> Need | None:
     """Return the need to be of the same kind as the other operand."""
     other_kind = _kind_of(trace, other)
     need = next((each for each in (NUMBER, _TEXT, _LIST, _TUPLE) if other_kind in each.kinds), None)
     # Of a number and something else, the number is seldom the stranger.
     is_stranger = kind not in NUMBER.kinds or isinstance(other, ast.Constant)
-    return need if is_stranger else need and replace(need, is_often_a_slip=True)
+    is_clear = is_stranger and not _is_named_for_its_items(node, kind)
+    return need if is_clear else need and replace(need, is_often_a_slip=True)
 
 
 def _for_argument(function: str, count: int) -> Need | None:
@@ -156,10 +164,17 @@ def _kind_of(trace: Trace, node: ast.AST) -> str | None:
     return event.value.kind if event else None
 
 
+def _name_of(node: ast.AST) -> str:
+    return str(getattr(node, "id", getattr(node, "attr", ""))).lower()
+
+
 def _is_plural(node: ast.AST) -> bool:
-    name = getattr(node, "id", getattr(node, "attr", "")).lower()
-    is_a_count = name.startswith(("num_", "n_")) or name in ("times", "rows", "cols", "columns", "steps")
-    return name.endswith(("s", "list")) and not is_a_count
+    return bool(_PLURAL.search(_name_of(node))) and not _COUNT.search(_name_of(node))
+
+
+def _is_named_for_its_items(node: ast.AST, kind: str) -> bool:
+    """Whether a collection's name shows that the student knows it for one, and forgot to pick an item."""
+    return kind in _ITEMS.kinds - _TEXT.kinds and _is_plural(node)
 
 
 def _is_formatted_as_number(scopes: Scopes, node: ast.AST) -> bool:

@@ -14,7 +14,7 @@ from causeline.core import Fact, Mistake, Term
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event, name_of
 from causeline.source.queries import called, is_stored, mentions
-from causeline.stages.cause.builtins.needs import NUMBER, Need, classes_with, need_of
+from causeline.stages.cause.builtins.needs import NUMBER, SET, Need, classes_with, need_of
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to_file, path_to_input, path_to_method, receiver_of, with_steps
 from causeline.stages.cause.trail import follow, maker_of, put_into
@@ -43,13 +43,27 @@ class Misfit:
 def blame_comma(context: CrashContext) -> Mistake | None:
     """Explain a tuple of one value that a comma at the end of a line has made."""
     is_about_one = "tuple" in context.crash.message or context.crash.message.endswith(",)")
-    for node, event in _operands(context) if is_about_one else ():
-        trail = follow(context.trace, event)
-        made = trail[-1].node
-        if isinstance(made, ast.Tuple) and len(made.elts) == 1 and context.code(made).endswith(","):
-            facts = {"value": context.code(node), "written": context.code(made)}
-            return with_steps(context, context.blame("stray-comma", made, **facts), trail)
+    found = (stray_comma(context, *each) for each in (_operands(context) if is_about_one else ()))
+    return next(filter(None, found), None)
+
+
+def stray_comma(context: CrashContext, node: ast.AST, event: Event) -> Mistake | None:
+    trail = follow(context.trace, event)
+    made = trail[-1].node
+    if isinstance(made, ast.Tuple) and len(made.elts) == 1 and context.code(made).endswith(","):
+        facts = {"value": context.code(node), "written": context.code(made)}
+        return with_steps(context, context.blame("stray-comma", made, **facts), trail)
     return None
+
+
+def blame_update(context: CrashContext) -> Mistake | None:
+    """Explain `{}` taken for a set, where it is given items with `update`, which a dictionary has too."""
+    if called(context.node) != "update" or "dictionary update sequence" not in context.crash.message:
+        return None
+    owner = context.trace.operands(context.node)[0]
+    misfit = Misfit(owner.node, SET, follow(context.trace, owner))
+    reason = _handed_over(context, misfit)
+    return _as_mistake(context, misfit, reason) if reason and reason[1] == "braces" else None
 
 
 def blame_format(context: CrashContext) -> Mistake | None:
@@ -62,7 +76,7 @@ def blame(context: CrashContext) -> Mistake | None:
     found = misfits(context)
     if from_outside := next(filter(None, (_text_from_outside(context, each) for each in found)), None):
         return from_outside
-    for reason_for in (_digits, _odd_one_out, _replaced, _lone_item, _handed_over):
+    for reason_for in (_digits, _odd_one_out, _replaced, _lone_item, _characters, _handed_over):
         for misfit in found:
             if (reason := reason_for(context, misfit)) and context.scopes.statement_of(reason[0]) is not here:
                 return _as_mistake(context, misfit, reason)
@@ -241,6 +255,21 @@ def _lone_item(context: CrashContext, misfit: Misfit) -> _Reason | None:
     return None
 
 
+def _characters(context: CrashContext, misfit: Misfit) -> _Reason | None:
+    """A loop was passed one text where a list belongs, and so got its characters."""
+    loop = context.scopes.parent[misfit.trail[-1].node]
+    looped = context.trace.value_of(loop.iter) if isinstance(loop, ast.For) else None
+    if not looped or looped.value.kind != "str" or misfit.need.is_often_a_slip:
+        return None
+    # In a run of digits, each was probably meant, and only its `int()` is missing.
+    if misfit.need.kinds == NUMBER.kinds and _DIGITS.fullmatch(looped.value.text):
+        return None
+    for event, earlier in pairwise(follow(context.trace, looped)):
+        if isinstance(event.node, ast.arg) and _is_argument(context, earlier):
+            return earlier.node, "characters", {"name": name_of(event), "text": looped.value.text}
+    return None
+
+
 def _handed_over(context: CrashContext, misfit: Misfit) -> _Reason | None:
     """Blame the earliest call, store or literal, as far back as no other use agrees with the value's kind."""
     needs = [need for event in misfit.trail for need in _other_needs(context, misfit, event)]
@@ -283,7 +312,7 @@ def _wrong_start(context: CrashContext, misfit: Misfit, maker: Event, *, is_pass
     is_written = (
         isinstance(node, ast.Constant | ast.List | ast.Dict | ast.Tuple) or called(node) in _PLAIN_KINDS
     )
-    is_mistaken = isinstance(node, ast.Tuple | ast.Set) and misfit.need.term in ("list", "dict", "collection")
+    is_mistaken = isinstance(node, ast.Tuple | ast.Set) and misfit.need.term in ("list", "dict", "indexed")
     is_returned = any(each.role is Role.RETURNED for each in misfit.trail)
     if is_passed or not (is_mistaken or (is_blank and is_written)) or (is_returned and not is_blank):
         return None

@@ -14,9 +14,14 @@ _ON_NOTHING = re.compile(r"empty|by zero|out of range|got 0\)|: ''$|\(char 0\)|n
 
 
 def blame_used_up(context: CrashContext) -> Mistake | None:
-    if not _ON_NOTHING.search(context.crash.message) or "seek" in context.scopes.words:
-        return None
     trace = context.trace
+    is_on_nothing = any(each.value.length == 0 for each in trace.operands(context.node))
+    if not (is_on_nothing and context.crash.exception == "KeyError") and not _ON_NOTHING.search(
+        context.crash.message
+    ):
+        return None
+    if "seek" in context.scopes.words:
+        return None
     readings = second_readings(context.program, trace, lambda event: follow(trace, event)[-1])
     for made, first, second in reversed(list(readings)):
         if _depends_on(context, second):

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from causeline.core import Certainty, Edit, Fact, Label, Line, Mistake, near_word
-from causeline.source.external_names import BUILTIN_NAMES, public_names
+from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
 from causeline.source.queries import is_annotation, is_call_of, is_callee, is_in_try
 from causeline.source.scopes import Function
 from causeline.source.windows import TKINTER_PARTS, uses_a_window
 from causeline.stages.rules.habits import habit_behind
-from causeline.stages.rules.name_slips import explain_unset
+from causeline.stages.rules.name_slips import explain_unset, home_of
 
 _OTHER_LANGUAGES = {
     "null": "None",
@@ -34,10 +34,6 @@ _OTHER_LANGUAGES = {
     "parseFloat": "float",
 }
 _USUAL_ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "sns": "seaborn"}
-_TAUGHT_MODULES = (
-    *("math", "random", "collections", "datetime", "statistics", "fractions", "decimal", "pathlib"),
-    *("itertools", "functools", "dataclasses", "copy", "string", "time"),
-)
 _METHODS = frozenset(name for kind in (str, list, dict) for name in dir(kind) if not name.startswith("_"))
 _EVERYDAY_BUILTINS = [
     *("print", "input", "len", "range", "int", "float", "str", "list", "dict", "True", "False", "None"),
@@ -119,7 +115,7 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
     if name in _OTHER_LANGUAGES and (is_called or name != "length"):
         return "other-language", {"near": _OTHER_LANGUAGES[name]}
     is_a_class = name[0].isupper() and (is_called or isinstance(parent, ast.Attribute))
-    if is_a_class and (module := _home_of(name)):
+    if is_a_class and (module := home_of(name)):
         return "in-a-module", {"module": module}
     if near := near_word(name, (each for each in visible if _may_stand_in(program, node, each))):
         return "misspelt", {"near": near}
@@ -127,7 +123,7 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
         return "misspelt", {"near": near}
     if is_called and name in _METHODS:
         return "is-a-method", {}
-    if (is_called or name == "pi" or name.startswith(("ascii_", "dataclass"))) and (module := _home_of(name)):
+    if (is_called or name == "pi" or name.startswith(("ascii_", "dataclass"))) and (module := home_of(name)):
         return "in-a-module", {"module": module}
     if _stands_for_text(program, node) and name.title() not in ("True", "False", "None"):
         return "needs-quotes", {}
@@ -136,12 +132,6 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
         return "misspelt", {"near": near}
     looks_like_text = not name.isascii() or name.istitle()
     return ("needs-quotes" if is_call_of(parent, "print", "input") and looks_like_text else ""), {}
-
-
-def _home_of(name: str) -> str | None:
-    return next(
-        (module for module in _TAUGHT_MODULES if len(name) > 1 and name in public_names(module)), None
-    )
 
 
 def _may_stand_in(program: Program, node: ast.Name, name: str) -> bool:

@@ -16,6 +16,7 @@ from causeline.stages.rules.habits import lacks_comma_after
 IS_GENERAL = True
 _WRONG_COUNT_MESSAGE = re.compile(r"takes|expected (at |\d)")
 _ITEMS_MESSAGE = re.compile(r"not supported between|unhashable|unsupported operand|sequence item|element #")
+_PRINT_OPTIONS = {"sep", "end", "file", "flush"}
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -63,7 +64,7 @@ def _variant(visit: Visit) -> str:
             return "call-collection" if first.kind in (list, tuple, str, dict) else "call"
         case ast.Call() if first.builtin == "input":
             return "input"
-        case ast.Call() if first.builtin == "print" and "keyword" in str(visit.error):
+        case ast.Call(keywords=given) if first.builtin == "print" and {k.arg for k in given} - _PRINT_OPTIONS:
             return "print"
         case ast.Call() if is_about_items(visit.action, str(visit.error)):
             return "items"
