@@ -102,7 +102,7 @@ def claims_on_text(finding: Finding, mistake: Mistake, texts: Sequence[str]) -> 
 
 
 def claims_on_values(finding: Finding, session: Session, failed: Run) -> list[Claim]:
-    """Return the claims about values, as judged by a run with the same input and none of Causeline's probes."""
+    """Return the claims about values, judged by a run with the same input and none of Causeline's probes."""
     job = failed.job
     asked = [
         (each, question) for each in _statements(finding) for question in _questions(each, finding, failed)
@@ -119,7 +119,7 @@ def claims_on_values(finding: Finding, session: Session, failed: Run) -> list[Cl
     return [
         Claim(
             finding.rule,
-            f"a value, at the {question[0]}".replace("at the after", "after a line"),
+            f"a value ({question[0]})",
             sentence,
             verdicts.get(number),
         )
@@ -151,7 +151,7 @@ def _questions(sentence: str, finding: Finding, failed: Run) -> Iterator[_Questi
 
 
 def _pattern_for(shown: str) -> str:
-    """Return a pattern for a shown value, in which `…` stands for what was cut, and `<Card>` for any object."""
+    """Return a pattern for a shown value, where `…` stands for what was cut, and `<Card>` for an object."""
     parts = re.split(r"['\"]?…[\])}]*|<\w+>", shown)
     return r"\w+:" + ".*".join(map(re.escape, parts)) + ("$" if "…" not in shown else "")
 

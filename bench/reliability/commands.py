@@ -39,7 +39,7 @@ def run_claims(arguments: Namespace, console: Console) -> int:
     if arguments.limit:
         chosen = random.Random(0).sample(chosen, min(arguments.limit, len(chosen)))
     # The model's findings quote nothing.
-    settings = Settings(python=arguments.python, trial_seconds=0, stages=set(Stage) - {Stage.MODEL})
+    settings = Settings(python=arguments.python, trial_seconds=0, stages=frozenset(Stage) - {Stage.MODEL})
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     kinds: dict[str, list[str]] = defaultdict(list)
     with Console(stderr=True).status("Checking") as status:

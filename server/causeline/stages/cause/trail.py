@@ -50,7 +50,7 @@ def sources(trace: Trace, event: Event) -> list[Event]:
 
 
 def items_put_in(trace: Trace, collection: Event) -> Iterator[Event]:
-    """Yield the values that the program put into a collection, or that a generator gave, the earliest first."""
+    """Yield the values that the program put into a collection, or that a generator gave, in order."""
     for event in trace.events:
         if event.role is Role.READ and not _is_key(trace, event.node):
             holder = _holder(trace, event)

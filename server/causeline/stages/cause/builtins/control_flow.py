@@ -56,7 +56,7 @@ def blame_recursion(context: CrashContext) -> Mistake | None:
 def _is_running_past(
     context: CrashContext, function: ast.FunctionDef, history: Sequence[Event], start: int, is_stuck: bool
 ) -> bool:
-    """Whether a parameter has moved the way that a recursion should, so that its test should have caught it."""
+    """Whether a parameter has moved the right way, so that a stopping test should have caught it."""
     first, last = history[start].value, history[-2].value
     if first.length is not None and last.length is not None:
         return last.length == 0 < first.length

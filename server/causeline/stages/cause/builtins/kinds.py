@@ -220,11 +220,14 @@ def _none_from_elsewhere(context: CrashContext, event: Event, trail: list[Event]
         variant = "loop" if is_within(context, loop) else "loop-ended"
         mistake = context.blame("still-none", loop.test, variant, value=value, test=context.code(loop.test))
         return with_steps(context, mistake, trail[:2])
-    if is_link and isinstance(trail[1:2] and trail[1].node, ast.arg):
-        if context.scopes.frame_of(trail[2].node) is context.scopes.frame_of(context.node):
-            test = base_case_for(context, trail)
-            mistake = context.blame("still-none", test, "recursion", value=value)
-            return with_steps(context, mistake, trail[:3])
+    is_passed = len(trail) > 2 and isinstance(trail[1].node, ast.arg)
+    if (
+        is_link
+        and is_passed
+        and context.scopes.frame_of(trail[2].node) is context.scopes.frame_of(context.node)
+    ):
+        mistake = context.blame("still-none", base_case_for(context, trail), "recursion", value=value)
+        return with_steps(context, mistake, trail[:3])
     if is_lookup or maker_of(trail):
         variant = "not-found" if is_lookup else "call" if isinstance(last, ast.Call) else ""
         mistake = context.blame("still-none", last, variant, value=value, maker=context.code(last))

@@ -164,7 +164,7 @@ def blame_items(context: CrashContext) -> Mistake | None:
 
 
 def _source_of_item(context: CrashContext, trail: list[Event]) -> ast.AST | None:
-    """Return the constant that an item is, or else the line that stored it, unless that is the failing line."""
+    """Return the constant that an item is, or else where it was stored, but never the failing line."""
     here, maker = context.scopes.statement_of(context.node), maker_of(trail)
     stores = (each.node for each in trail if each.role is Role.READ and put_into(context.scopes, each.node))
     places = [maker.node] if maker and isinstance(maker.node, ast.Constant) else stores

@@ -112,7 +112,7 @@ def _for_operator(
     if isinstance(operator, ast.Add):
         need = _like(trace, node, other, kind)
         return need and replace(
-            need, is_often_a_slip=need.is_often_a_slip or _may_join(node, other, kind, need)
+            need, is_often_a_slip=need.is_often_a_slip or _may_join(trace.scopes, node, other, kind, need)
         )
     if other_kind == "set":
         return SET
@@ -123,11 +123,13 @@ def _for_operator(
     return replace(NUMBER, is_often_a_slip=_is_named_for_its_items(node, kind))
 
 
-def _may_join(node: ast.AST, other: ast.AST, kind: str, need: Need) -> bool:
+def _may_join(scopes: Scopes, node: ast.AST, other: ast.AST, kind: str, need: Need) -> bool:
     """Whether a `+` may have been meant to put a value of another kind on the end of a text or a list."""
     if need is not NUMBER:
         return kind in NUMBER.kinds or need.term != "str"
-    is_a_sum = is_stored(other) or isinstance(other, ast.Constant) or _TOTAL.search(_name_of(node))
+    targets = getattr(scopes.statement_of(node), "targets", ())
+    is_running = is_stored(other) or _name_of(other) in filter(None, map(_name_of, targets))
+    is_a_sum = is_running or isinstance(other, ast.Constant) or _TOTAL.search(_name_of(node))
     return kind in ("str", "list", "tuple") and not is_a_sum
 
 

@@ -1,7 +1,7 @@
 """Follows an operand of the wrong kind back along its trail, to the line that brought it in.
 
-The failing line may be the slip itself, so another line is blamed only on evidence: how the value was written,
-that the same code has had the right kind before, or that nothing else treats the value as the kind that it is.
+The failing line may be the slip itself, so another line is blamed only on evidence: how the value was
+written, that the same code has had the right kind before, or that nothing else uses the value as what it is.
 """
 
 import ast
@@ -191,7 +191,7 @@ def _digits(context: CrashContext, misfit: Misfit) -> _Reason | None:
 
 
 def _odd_one_out(context: CrashContext, misfit: Misfit) -> _Reason | None:
-    """The failing line has had the right kind before. Blame the place where this value's way there differs."""
+    """The failing line has had the right kind before. Blame the place where this value's way differs."""
 
     def has_fitted(event: Event) -> bool:
         return any(e.value.kind in misfit.need.kinds for e in context.trace.history(event.node, event.role))

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from itertools import pairwise
 
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event, name_of
@@ -35,7 +36,7 @@ def is_within(context: CrashContext, loop: ast.While) -> bool:
 def base_case_for(context: CrashContext, trail: Sequence[Event]) -> ast.expr | None:
     """Return the stopping test that a value got past, if a function passed it to itself."""
     function = context.scopes.frame_of(context.node)
-    for event, earlier in zip(trail, trail[1:], strict=False):
+    for event, earlier in pairwise(trail):
         if isinstance(event.node, ast.arg) and isinstance(function, ast.FunctionDef):
             if context.scopes.frame_of(earlier.node) is not function:
                 return None

@@ -135,7 +135,7 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
 
 
 def _may_stand_in(program: Program, node: ast.Name, name: str) -> bool:
-    """Whether a variable could replace the name. One that only this very statement assigns has no value yet."""
+    """Whether a variable could replace the name. One that only this statement assigns has no value yet."""
     variable = program.scopes.scope_of[node].find(name)
     statement = program.scopes.statement_of(node)
     if not variable or not isinstance(statement, ast.Assign | ast.AnnAssign):
