@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import track
 
 from bench.benchmark import Benchmark, Case, Outcome, Scores, without_tests
+from bench.scoring import fallbacks
 from bench.scoring.predict import predict_all
 from causeline import RunLevel, Settings, Stage
 from causeline.sandbox import find_interpreter
@@ -94,10 +95,11 @@ def measure(benchmark: Benchmark, settings: Settings, jobs: int = 1, *, with_tes
         ),
         *(f"On {count:,} of {len(outcomes):,} programs: {notice}" for notice, count in notices.most_common()),
     ]
+    scores = benchmark.score(outcomes)
     return Result(
         benchmark=benchmark,
         description=description,
-        scores=benchmark.score(outcomes),
+        scores=replace(scores, tables={**scores.tables, **fallbacks.tables(outcomes)}),
         outcomes=outcomes,
         failures=failures,
     )

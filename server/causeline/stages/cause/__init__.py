@@ -1,11 +1,12 @@
 """The cause stage: from the line where a run failed to the line to blame.
 
-A crash is replayed with its values logged, and explained by `dataframes/` or `builtins/`. `trials/` looks for
-the cause of what those can't explain, such as a wrong answer.
+A crash is replayed with its values logged, and explained by `dataframes/`, `builtins/` or `patterns/`.
+`trials/` looks for the cause of what those can't explain, such as a wrong answer.
 """
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from causeline.core import CancelledError, Label, Mistake
 from causeline.core.candidate import Candidate, Traced
@@ -37,7 +38,12 @@ def trace_causes(session: Session, observed: Observations, failed: Sequence[Cand
 
 
 def _explain(session: Session, observed: Observations, failed: Candidate, *, looks_beyond: bool) -> Repaired:
-    if not (context := replay(session, observed.failure_of(failed), failed.mistake)):
+    failure = observed.failure_of(failed)
+    # A crash that doesn't recur is still explained, from its message and its code.
+    ways = (
+        replay(session, each, failed.mistake) for each in (failure, replace(failure, is_repeatable=False))
+    )
+    if not (context := next(filter(None, ways), None)):
         return Repaired([failed.mistake])
     if not context.failure.is_repeatable:
         return Repaired([_blame(context)])

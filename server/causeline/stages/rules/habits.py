@@ -80,12 +80,14 @@ def python_for(scopes: Scopes, kind: str, name: str) -> str | None:
 
 
 def habit_behind(scopes: Scopes, node: ast.Name) -> tuple[str, dict[str, Fact]] | None:
-    """Return the variant and facts of `undefined-name` for a misspelt keyword or another language's library."""
+    """Return `undefined-name`'s variant and facts for a misspelt keyword, a foreign library or `self`."""
     parent, frame = scopes.parent[node], scopes.frame_of(node)
     if isinstance(parent, ast.Attribute) and (
         own := _LIBRARIES.get(f"{node.id}.{parent.attr}", _LIBRARIES.get(node.id))
     ):
         return "other-library", {"own": own}
+    if node.id == "self":
+        return "outside-method", {}
     if not isinstance(parent, ast.Expr):
         return None
     is_in_loop = any(scopes.frame_of(loop) is frame for loop in loops_around(scopes, node))

@@ -51,12 +51,10 @@ def fallback(context: CrashContext) -> Mistake | None:
 
 
 def with_pythons_words(context: CrashContext, mistake: Mistake) -> Mistake:
-    said = Clues(context, {}).fact("said")
-    return (
-        replace(mistake, notes=(Note("step.python-says", {"said": said}), *mistake.notes))
-        if said
-        else mistake
-    )
+    """Return an explanation with Python's own message added, so that it tells no less than the traceback."""
+    if not (said := Clues(context, {}).fact("said")):
+        return mistake
+    return replace(mistake, notes=(Note("step.python-says", {"said": said}), *mistake.notes))
 
 
 def _failed_operations(context: CrashContext, entry: Entry) -> Iterator[ast.AST]:

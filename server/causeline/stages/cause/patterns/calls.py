@@ -58,7 +58,8 @@ def blame_misfit(context: CrashContext) -> Mistake | None:
     }
     if about_self := _about_self(context, call, function, problem, facts):
         return about_self
-    if problem == "too-many" and is_bound and parameters[:1] not in (["self"], ["cls"]):
+    is_one_over = problem == "too-many" and facts["given"] == len(parameters)
+    if is_one_over and is_bound and parameters[:1] not in (["self"], ["cls"]):
         return context.blame("argument-count", function, "no-self", **facts)
     if function.args.kwonlyargs and problem != "too-many":
         facts["parameters"] = ", ".join([*parameters[is_bound:], *(a.arg for a in function.args.kwonlyargs)])

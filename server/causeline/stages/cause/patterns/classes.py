@@ -38,7 +38,9 @@ def stored_class(context: CrashContext, node: ast.AST | None) -> ast.AST | None:
         return None
     event = context.trace.value_of(node)
     sources = [each.node for each in follow(context.trace, event)] if event else [only_value(scopes, node)]
-    return next((each for each in sources if isinstance(each, ast.Name) and class_meant(scopes, each)), None)
+    names = (each for each in sources if isinstance(each, ast.Name) and class_meant(scopes, each))
+    # A class that becomes `cls` by standing before a dot is meant to be the class.
+    return next((each for each in names if not isinstance(scopes.parent[each], ast.Attribute)), None)
 
 
 def function_named(scopes: Scopes, qualified: str) -> Function | None:

@@ -148,7 +148,7 @@ def _of_the_type(clues: Clues, nodes: list[ast.AST]) -> ast.AST | None:
     """Return the node whose value has the type in Python's message, or else the only one that may have."""
     types = {node: clues.type_of(node) for node in nodes}
     same = [node for node in nodes if types[node] and types[node] == clues.type_name]
-    unknown = [node for node in nodes if not types[node]]
+    unknown = [node for node in nodes if not types[node] and not (same and node is clues.context.node)]
     # In `round(2.5, 1.0)`, the first value of the type is the right one.
     called_name = modules.full_name_called(clues.scopes, clues.context.node)
     if called_name and len(same + unknown) > 1 and not called_name.startswith(_TAKING_ONE_KIND):
@@ -175,6 +175,13 @@ def _class(clues: Clues) -> ast.ClassDef | None:
     value = clues.place("value")
     named = classes.class_named(clues.scopes, clues.type_of(value) or "") if value else None
     return named or classes.class_meant(clues.scopes, value)
+
+
+def _alias(clues: Clues) -> ast.AST | None:
+    """Return the name that the entry's value was assigned, with no brackets after it."""
+    value = clues.place("value")
+    given = only_value(clues.scopes, value) if value else None
+    return given if isinstance(given, ast.Name | ast.Attribute) else None
 
 
 def _method(clues: Clues) -> Function | None:
@@ -295,6 +302,12 @@ def _use(clues: Clues) -> str:
     return "Store" if is_stored(node) and not isinstance(clues.scopes.parent[node], ast.AugAssign) else "Load"
 
 
+def _is_class_line(clues: Clues) -> bool:
+    """Whether making a class failed, and not a call in its brackets."""
+    node = clues.context.node
+    return isinstance(clues.scopes.statement_of(node), ast.ClassDef) and not isinstance(node, ast.Call)
+
+
 def _in_property(clues: Clues) -> str | None:
     """Return the name of the property that reads or assigns itself."""
     node = clues.context.node
@@ -338,6 +351,7 @@ _PLACES: Mapping[str, Callable[[Clues], ast.AST | None]] = {
     "formatted": _formatted,
     "class": _class,
     "named_class": lambda clues: classes.class_meant(clues.scopes, clues.place("value")),
+    "alias": _alias,
     "stored_class": lambda clues: classes.stored_class(clues.context, clues.place("value")),
     "method": _method,
     "def": lambda clues: classes.function_named(clues.scopes, clues.given["qualified"]),
@@ -371,6 +385,10 @@ _FACTS: Mapping[str, Callable[[Clues], Fact | None]] = {
     "use": _use,
     "parents": lambda clues: ", ".join(map(clues.context.code, it.bases)) if (it := _class(clues)) else None,
     "after_dot": _after_dot,
+    "in_class_line": lambda clues: "yes" if _is_class_line(clues) else None,
+    "own_attribute": lambda clues: (
+        name if (name := clues.given["name"]) in clues.scopes.own_attributes else None
+    ),
     "in_property": _in_property,
     "quoted": lambda clues: ", ".join(re.findall(r"'(\w+)'", clues.context.crash.message)) or None,
     "callee_decorators": _callee_decorators,

@@ -64,7 +64,7 @@ def operands_of(scopes: Scopes, node: ast.AST) -> list[ast.AST]:
             return [*itself, *(each.value if isinstance(each, ast.Starred) else each for each in given)]
         case ast.List(items) | ast.Tuple(items) | ast.Set(items) if not is_header:
             return [each.value if isinstance(each, ast.Starred) else each for each in items]
-        case ast.Dict(keys):
+        case ast.Dict(keys) if not is_header:
             return [key for key in keys if key]
     parts = (part_of(node, name) for name in ("owner", "index", "left", "right"))
     return [*itself, *filter(None, parts)]

@@ -13,11 +13,8 @@ def blame_raise(context: CrashContext) -> Mistake | None:
     node, crash, plain = context.node, context.crash, context.plain
     if not isinstance(node, ast.Raise) or not node.exc or not is_open_to_explanation(context):
         return None
-    # Otherwise the `raise` itself may have failed.
-    if crash.exception not in context.code(node) or (
-        crash.exception == "TypeError" and "derive" in crash.message
-    ):
-        return None
+    if crash.exception == "TypeError" and "TypeError" not in context.code(node):
+        return None  # The `raise` itself may have failed.
     found = explain_raise(context.program, node, crash)
     said = crash.message.partition("\n")[0].rstrip(". ")
     notes = [] if said in context.code(node) else [Note("step.says", {"said": said})]
