@@ -229,3 +229,27 @@ def test_a_function_that_the_failing_test_never_enters_is_not_blamed():
     settings = settings_for({"twice(2)": "913", "twice(3)": "77"})
     [attempt] = diagnose(Document(code), settings).findings
     assert attempt.cause.line <= 2
+
+
+def crash_finding(text):
+    settings = Settings(stages={"syntax", "run", "cause"}, trial_seconds=60)
+    [finding] = diagnose(Document(f"import textwrap\n{text}"), settings).findings
+    return finding
+
+
+def test_a_crash_with_a_confirmed_cause_names_it_at_once():
+    finding = crash_finding(
+        "gap = 3\nwidth = gap // 4\nprint(textwrap.fill('a b', width=width), 5 // (gap - 4))\n"
+    )
+
+    assert (finding.rule, finding.cause.line, finding.is_cause_a_guess) == ("mended-crash", 3, False)
+    assert "the cause is on line 3" in str(finding.explanation.headline)
+
+
+def test_swapping_in_another_value_confirms_no_cause():
+    finding = crash_finding(
+        "usual = 20\nwidth = len('')\nprint(usual)\nprint(textwrap.TextWrapper(width).fill('a'))\n"
+    )
+
+    assert (finding.rule, finding.cause.line) == ("crash", 5)
+    assert "small change" not in finding.message

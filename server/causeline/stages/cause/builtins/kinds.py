@@ -43,15 +43,14 @@ _RULES = (
     wrong_kind,
     unknown_attribute,
 )
-_GENERAL = (("unknown-attribute", ""), ("no-such-member", ""), ("no-such-member", "unset"))
+_GENERAL = ("wrong-kind", "unknown-attribute", "no-such-member")
 
 
 def blame(context: CrashContext) -> Mistake | None:
     """Return what a rule makes of the values. If that tells only what failed, look for where it began."""
     mistake = _by_the_rules(context)
-    if mistake and (mistake.rule, mistake.variant) not in _GENERAL and mistake.rule != "wrong-kind":
-        return mistake
-    if mistake and mistake.cause.line != mistake.effect.line:
+    is_general = not mistake or (mistake.rule in _GENERAL and not mistake.facts.get("near"))
+    if mistake and (not is_general or mistake.cause.line != mistake.effect.line):
         return mistake
     if traced := origins.blame_comma(context) or origins.blame(context):
         return traced

@@ -9,6 +9,7 @@ from string import Formatter
 from causeline.sandbox.trace import Trace
 from causeline.source.queries import called, called_method, is_stored
 from causeline.source.scopes import Scopes
+from causeline.stages.rules.habits import python_for
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ _TAKING_NUMBERS = (
 )
 _TAKING_ITEMS = ("len", "sum", "min", "max", "sorted", "list", "set", "tuple", "enumerate", "join", "choice")
 _TAKING_TEXT = ("replace", "split", "strip", "startswith", "endswith", "find", "ord", "open", "write")
-# Learners try these on a value that is right, as other languages and Python's other types have them.
-_BORROWED = {"list": ("add", "find", "join", "replace"), "str": tuple(dir(list)), "dict": ("sort", "remove")}
+# Learners try these on a value that is right, as Python's other types have them.
+_BORROWED = {"list": ("join", "replace"), "str": tuple(dir(list)), "dict": ("remove",)}
 _PLURAL = re.compile(r"[^su]s$|li?st|^(l|arr|array|data|row|grid|matrix)$")
 _COUNT = re.compile(r"^n(um)?_|^(times|rows|cols|columns|steps|seconds|minutes|hours|days|years|points)$")
 _TOTAL = re.compile(r"total|count|sum|balance|score")
@@ -50,7 +51,8 @@ def need_of(trace: Trace, node: ast.AST, kind: str) -> Need | None:
     match parent := scopes.parent[node]:
         case ast.Attribute(attr=name):
             need = _owner_of(scopes, name, kind)
-            return need and replace(need, is_often_a_slip=name in _BORROWED.get(kind, ()))
+            is_borrowed = name in _BORROWED.get(kind, ()) or bool(python_for(scopes, kind, name))
+            return need and replace(need, is_often_a_slip=is_borrowed)
         case ast.Subscript(owner, key) if owner is node:
             if _kind_of(trace, key) == "str":
                 return _DICT

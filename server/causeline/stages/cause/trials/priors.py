@@ -95,7 +95,19 @@ DODGING = frozenset(
 
 # These put some other value in the place of the one that fails. Almost any will get past a crash.
 SUBSTITUTING = frozenset(
-    {"variable", "number", "number-to-variable", "text", "function", "wrap", "wrap-answer", "whole-answer"}
+    {
+        *(
+            "variable",
+            "number",
+            "number-to-variable",
+            "text",
+            "function",
+            "wrap",
+            "wrap-answer",
+            "whole-answer",
+        ),
+        *("argument-by-one", "answer-by-one", "stored-by-one"),
+    }
 )
 
 CLUES: Mapping[str, float] = {

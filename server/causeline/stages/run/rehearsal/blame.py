@@ -59,7 +59,8 @@ def _is_no_evidence(case: Case) -> bool:
         return any(is_unwritten(function) and case.has_run(function.body[-1]) for function in functions)
     # A program that is not saved anywhere has no files beside it.
     has_no_folder = case.run.job.path is None and (
-        case.is_a("OSError") or "couldn't open" in case.crash.message
+        (case.is_a("OSError") and not case.is_a("UnsupportedOperation"))
+        or "couldn't open" in case.crash.message
     )
     return has_no_folder or case.is_a("EOFError", "NotImplementedError", "KeyboardInterrupt")
 
