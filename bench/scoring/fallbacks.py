@@ -17,7 +17,7 @@ _PARTICULARS = re.compile(r"'[^']*'|\"[^\"]*\"|\d+")
 
 
 def tables(outcomes: Sequence[Outcome]) -> dict[str, Table]:
-    """Return the share of fallbacks among crash and syntax findings, and the commonest messages behind them."""
+    """Return the share of fallbacks among crash and syntax findings, and their commonest messages."""
     diagnoses = filter(None, (prediction.diagnosis for _, prediction in outcomes))
     findings = [
         finding

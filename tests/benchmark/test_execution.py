@@ -115,3 +115,25 @@ def test_the_models_own_report(bench, corpus):
     assert (run.status, figures["programs"], figures["top line right"]) == (0, 3, None)
     assert 0 <= figures["calibration error"] <= 100
     assert (run.folder / "model-test.run-never.png").exists()
+
+
+def test_fallbacks_are_counted_apart_for_crashes_and_syntax_errors(bench, tmp_path, write_jsonl):
+    programs = [
+        ("import textwrap\ntextwrap.fill('a', 0)", "ValueError"),
+        ("import textwrap\ntextwrap.fill('a', -1 + 1)", "ValueError"),
+        ("import math\nmath.sqrt(-1)", "ValueError"),
+        ("print(1 / 0)", "OtherError"),
+        ("if True\n    pass", "SyntaxError"),
+        ("print(1)", "NoCrash"),
+    ]
+    rows = ({"id": n, "code": code, "label": label, "weight": 1} for n, (code, label) in enumerate(programs))
+    write_jsonl(tmp_path / "sample/test.jsonl", *rows)
+    [result] = bench("pymeta-sample", tmp_path / "sample", stages=f"{STAGES},cause").files.values()
+
+    assert result["tables"]["fallbacks"] == {
+        "crashes": {"findings": 4, "fallbacks": 2, "share": 50},
+        "syntax errors": {"findings": 1, "fallbacks": 0, "share": 0},
+    }
+    assert result["tables"]["messages behind the fallbacks"] == {
+        "crash: ValueError: invalid width … (must be > …)": {"findings": 2}
+    }

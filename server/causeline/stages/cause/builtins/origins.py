@@ -81,7 +81,8 @@ def blame(context: CrashContext) -> Mistake | None:
             if (reason := reason_for(context, misfit)) and context.scopes.statement_of(reason[0]) is not here:
                 return _as_mistake(context, misfit, reason)
     # Any operation on a format is the student's own, and no rule knows it.
-    unformatted = [each for each in found if "format" in context.crash.message]
+    is_percent = isinstance(getattr(context.node, "op", None), ast.Mod)  # The tables word those.
+    unformatted = [each for each in found if "format" in context.crash.message and not is_percent]
     return _as_mistake(context, unformatted[0], (context.node, "format", {})) if unformatted else None
 
 
