@@ -5,14 +5,15 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from causeline.core import Certainty, Edit, Fact, Label, Mistake, near_word
-from causeline.source.external_names import BUILTIN_NAMES, public_names
+from causeline.core import Certainty, Edit, Fact, Label, Line, Mistake, near_word
+from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
 from causeline.source.queries import is_annotation, is_call_of, is_callee, is_in_try
 from causeline.source.scopes import Function
 from causeline.source.windows import TKINTER_PARTS, uses_a_window
-from causeline.stages.rules.name_slips import explain_unset
+from causeline.stages.rules.habits import habit_behind
+from causeline.stages.rules.name_slips import explain_unset, home_of
 
 _OTHER_LANGUAGES = {
     "null": "None",
@@ -24,6 +25,13 @@ _OTHER_LANGUAGES = {
     "println": "print",
     "length": "len",
     "this": "self",
+    "undefined": "None",
+    "unicode": "str",
+    "unichr": "chr",
+    "basestring": "str",
+    "strlen": "len",
+    "parseInt": "int",
+    "parseFloat": "float",
 }
 _USUAL_ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "sns": "seaborn"}
 _METHODS = frozenset(name for kind in (str, list, dict) for name in dir(kind) if not name.startswith("_"))
@@ -87,6 +95,8 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
     parent, scope = scopes.parent[node], scopes.scope_of[node]
     visible = [known for outer in scope.outwards() for known in outer.variables]
     is_called = is_callee(scopes, node)
+    if habit := habit_behind(scopes, node):
+        return habit
     if "self" in visible and name in scopes.own_attributes:
         return "needs-self", {}
     if isinstance(parent, ast.Attribute) and (name in sys.stdlib_module_names or name in _USUAL_ALIASES):
@@ -96,17 +106,25 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
     for opener, inner in scopes.opened_by.items():
         if isinstance(opener, Function) and name in inner.variables and name not in inner.declarations:
             return "local-elsewhere", {"function": opener.name}
+    for each in scopes.classes:
+        if name in each.variables:
+            return "in-a-class", {"owner": getattr(each.node, "name", "")}
+    for opener, inner in scopes.opened_by.items():
+        if name in inner.variables and name not in inner.declarations and isinstance(opener, ast.expr):
+            return "in-an-expression", {"inner_line": Line(opener.lineno)}
     if name in _OTHER_LANGUAGES and (is_called or name != "length"):
         return "other-language", {"near": _OTHER_LANGUAGES[name]}
-    if near := near_word(name, visible):
+    is_a_class = name[0].isupper() and (is_called or isinstance(parent, ast.Attribute))
+    if is_a_class and (module := home_of(name)):
+        return "in-a-module", {"module": module}
+    if near := near_word(name, (each for each in visible if _may_stand_in(program, node, each))):
         return "misspelt", {"near": near}
     if near := near_word(name, _starred_like(program, name, is_called)):
         return "misspelt", {"near": near}
     if is_called and name in _METHODS:
         return "is-a-method", {}
-    for module in ("math", "random"):
-        if name in public_names(module) and len(name) > 1 and (is_called or name == "pi"):
-            return "in-a-module", {"module": module}
+    if (is_called or name == "pi" or name.startswith(("ascii_", "dataclass"))) and (module := home_of(name)):
+        return "in-a-module", {"module": module}
     if _stands_for_text(program, node) and name.title() not in ("True", "False", "None"):
         return "needs-quotes", {}
     builtins = [*_EVERYDAY_BUILTINS, *sorted(BUILTIN_NAMES)] if is_called else _EVERYDAY_BUILTINS
@@ -114,6 +132,16 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
         return "misspelt", {"near": near}
     looks_like_text = not name.isascii() or name.istitle()
     return ("needs-quotes" if is_call_of(parent, "print", "input") and looks_like_text else ""), {}
+
+
+def _may_stand_in(program: Program, node: ast.Name, name: str) -> bool:
+    """Whether a variable could replace the name. One that only this statement assigns has no value yet."""
+    variable = program.scopes.scope_of[node].find(name)
+    statement = program.scopes.statement_of(node)
+    if not variable or not isinstance(statement, ast.Assign | ast.AnnAssign):
+        return True
+    is_inner = variable.scope is not program.scopes.scope_of[statement]
+    return is_inner or any(program.scopes.statement_of(each) is not statement for each in variable.bindings)
 
 
 def _starred_like(program: Program, name: str, is_called: bool) -> list[str]:
