@@ -51,6 +51,8 @@ class Theme:
 
 THEMES = (
     Theme("statements", "Statements", "Lines that Python can't read", ("syntax",)),
+    Theme("forms", "Constructs", "Imports, functions and the like, put together wrongly", ("syntax_forms",)),
+    Theme("habits", "Not Python", "Pasted text, other languages, Python 2 and maths", ("syntax_habits",)),
     Theme("signs", "Signs and layout", "Characters, quotes, brackets and indentation", ("syntax_*",)),
     Theme("values", "Names and values", "Crashes that can be read off the code", ("names", "values")),
     Theme("logic", "Logic", "Code that runs, but not as it was meant to", ("logic", "requirements")),

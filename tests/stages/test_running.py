@@ -168,6 +168,7 @@ def test_an_older_python_decides_what_is_valid():
     [crash] = diagnose(Document("row = [0] * int(input())\nprint(row[len(row) + 1])\n"), settings).findings
 
     assert (finding.label, finding.rule, finding.effect.line) == (Label.SYNTAX_ERROR, "needs-newer-python", 2)
+    assert "`match` needs Python 3.10 or newer, but this file was checked with 3.9" in finding.message
     assert (crash.label, crash.effect.line) == (Label.INDEX_ERROR, 2)
 
 

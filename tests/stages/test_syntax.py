@@ -2,16 +2,17 @@
 
 import ast
 import random
+import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from causeline import Certainty, Document, Label
+from causeline import Certainty, Document, Label, Settings, Stage, diagnose
 from causeline.explain import explain
 from causeline.explain.voice import Voice
 from causeline.source import compiler
-from causeline.stages.syntax import MOST_MISTAKES, parse
+from causeline.stages.syntax import MOST_MISTAKES, Compiler, Rejection, parse
 
 CORRECT = '''\
 import math
@@ -176,10 +177,64 @@ def test_odd_spaces_all_through_a_file_are_one_finding():
     assert rules("def f():\n" + "\xa0\xa0\xa0\xa0x = 1\n" * 30) == ["invisible-character"]
 
 
+@pytest.mark.parametrize(
+    "text", ["```python\nprint(1)\n```\n", "<<<<<<< HEAD\nprint(1)\n=======\n>>>>>>> a\n"]
+)
+def test_pasted_marks_are_one_finding_and_leave_the_code_to_be_checked(text):
+    parsed = checked(text)
+    assert [mistake.rule for mistake in parsed.mistakes] == ["pasted-marks"]
+    assert parsed.program.document.lines[1] == "print(1)"
+
+
 def test_an_added_colon_leaves_the_line_open_to_later_stages():
     parsed = checked("total = 10\nfor i in range(totl)\n    if i = 1:\n        print(i)\n")
     assert parsed.program.document.lines[1:3] == ("for i in range(totl):", "    if i == 1:")
     assert (parsed.repaired_lines, parsed.program.lost_names) == ({3}, frozenset())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lives = 3\nif:\n    print('alive')\n",
+        "while:\n    print(1)\n",
+        "if 1 > 2:\n    pass\nelse if:\n    pass\n",
+        "print(lambda)\n",
+        "class = 'a'\nprint(class + 1)\n",
+        "word = 'a'\nword++\n",
+        "word = 'a'\nif word && word > 1:\n    pass\n",
+        ">>> word = 'a'\n>>> print(word)\na\n\nprint(word)\n",
+    ],
+)
+def test_nothing_that_a_repair_put_in_is_reported(text):
+    settings = Settings(stages={Stage.SYNTAX, Stage.RULES, Stage.RUN, Stage.CAUSE}, trial_seconds=0)
+    [finding] = diagnose(Document(text), settings).findings
+    assert finding.label is Label.SYNTAX_ERROR
+
+
+@pytest.mark.parametrize(
+    ("text", "version"),
+    [
+        ("class Box[T]:\n    item: T\n", (3, 12)),
+        ("async def first[T: int](items: list[T]) -> T:\n    return items[0]\n", (3, 12)),
+        ("type Pair[T] = tuple[T, T]\n", (3, 12)),
+        ("""print(f"{", ".join("ab")}")\n""", (3, 12)),
+        ("""print(f"{'\\n'.join('ab')}")\n""", (3, 12)),
+        ("greeting = t'Hello {1}'\n", (3, 14)),
+        ("try:\n    pass\nexcept ValueError, TypeError:\n    pass\n", (3, 14)),
+    ],
+)
+def test_newer_syntax_names_the_version_that_it_needs(text, version):
+    messages = [explain(mistake, Voice()).message for mistake in checked(text).mistakes]
+    assert len(messages) == (sys.version_info < version)
+    assert all("{}.{}".format(*version) in message for message in messages)
+
+
+def test_a_feature_that_the_students_python_has_is_not_blamed():
+    def judge(source):
+        return Rejection("SyntaxError", "expected ':'", 1) if "(items)\n" in source else None
+
+    parsed = parse(Document("def first[T](items)\n    return items[0]\n"), Compiler(judge, (3, 99)))
+    assert [mistake.rule for mistake in parsed.mistakes] == ["missing-colon"]
 
 
 def test_a_dropped_header_keeps_its_function_and_block():

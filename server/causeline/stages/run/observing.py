@@ -135,7 +135,7 @@ def _is_under_test(run: Run) -> bool:
 
 
 def _doubt(failure: Failure, parsed: Parsed, observed: Observations) -> Doubt | None:
-    if parsed.mistakes and not _is_in_program(failure.run):
+    if parsed.mistakes and (not _is_in_program(failure.run) or failure.run.line in parsed.repaired_lines):
         return Doubt.REPAIRED_CODE
     if failure.run.outcome.window and failure.run.outcome.ending in ENDLESS:
         return Doubt.HINDERED  # A game or an animation goes on until its window is closed.

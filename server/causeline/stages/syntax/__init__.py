@@ -55,7 +55,7 @@ def _repair(document: Document, collector: Collector) -> tuple[list[str], list[S
     """Return the repaired lines, and the statements as the student wrote them."""
     source = readable_source(document, collector)
     lines = source.split("\n")
-    is_cut_short = len(source) < len(document.source)
+    is_cut_short = any(each.variant == "triple" for each in collector.mistakes)
     statements: list[Statement] = []
     broken = 0
     for statement in split(source):

@@ -12,6 +12,8 @@ from causeline.stages.syntax.tokens import Kind, Token, tokens_of
 _LEAD_IN = {"elif": "if _: _\n", "else": "if _: _\n", "except": "try: _\n", "finally": "try: _\n"}
 _FOLLOW_UP = {"try": "\nfinally: _", "@": "\ndef _(): _"}
 _NO_TOKEN = Token(Kind.NEWLINE, "", 0)
+HIDDEN = "\x01"
+"""Stands for each character between the quotes of a text, in an outline."""
 
 
 def swap(token: Token, text: str) -> Patch:
@@ -52,6 +54,19 @@ class Fragment:
     @cached_property
     def tokens(self) -> tuple[Token, ...]:
         return tokens_of(self.text)
+
+    @cached_property
+    def outline(self) -> str:
+        """The code alone, at the same offsets: no comments or line ends, and each text hidden between `"`."""
+        pieces, position = [], 0
+        for token in self.tokens:
+            text = token.text
+            if token.kind is Kind.TEXT:
+                prefix = text[: token.quote_start - token.start]
+                text = f'{prefix}"{HIDDEN * (len(text) - len(prefix) - 2)}"'
+            pieces += [" " * (token.start - position), text]
+            position = token.end
+        return "".join(pieces)
 
     def at(self, index: int) -> Token:
         """Return the token with this index, or an empty one beyond either end."""

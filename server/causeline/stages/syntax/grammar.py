@@ -10,7 +10,7 @@ from causeline.stages.syntax.repair import repair_fragment
 from causeline.stages.syntax.statements import Statement, placeholder, rewritten
 from causeline.stages.syntax.tokens import Kind
 
-_CLOSING_BRACES = re.compile(r"[};\s]+")
+_CLOSING_BRACES = re.compile(r"[};\s]+|\}\s*while\b[^{:]*")
 # After these slips, even the start of the statement is uncertain.
 _SHAPELESS = (
     "missing-name",
@@ -18,6 +18,11 @@ _SHAPELESS = (
     "unmatched-bracket",
     "invisible-character",
     "text-without-quotes",
+    "terminal-command",
+    "foreign-word",
+    "broken-line",
+    "inline-block",
+    "one-token-off",
     "invalid-syntax",
 )
 
@@ -29,16 +34,25 @@ def repair_statements(
     known_names = _variables(statements)
     repaired = []
     unexplained_until = -1
+    has_braces = False
+    open_loops: set[str] = set()  # the indentation of each `do` or `repeat`, whose condition comes last
     invalid_names: list[str] = []
     for index, statement in enumerate(statements):
+        has_braces |= statement.is_broken and statement.fragment.last.text == "{"
         if not statement.is_broken:
             repaired.append(statement)
             continue
-        if collector.has_group("braces-for-block") and _CLOSING_BRACES.fullmatch(statement.text):
+        if has_braces and _CLOSING_BRACES.fullmatch(statement.text):
             repaired.append(rewritten(statement, ""))
             continue
         following = statements[index + 1 : index + 2] or cut_short
         has_block = bool(following) and _depth(following[0]) > _depth(statement)
+        ends_loop = statement.indent in open_loops and statement.fragment.word.lower() in ("while", "until")
+        if ends_loop and not has_block:
+            open_loops.remove(statement.indent)
+            collector.lose(statement.text)
+            repaired.append(rewritten(statement, "pass"))
+            continue
         if _is_follow_on_error(statement, invalid_names):
             collector.lose(statement.text)
             repaired.append(placeholder(statement, has_block=has_block))
@@ -46,7 +60,7 @@ def repair_statements(
         result = repair_fragment(Fragment(statement.text, has_block=has_block, known_names=known_names))
         first = result.slips[0]
         # Unreadable lines in a row are most likely one thing, such as pasted text.
-        if first.rule == "invalid-syntax" or first.variant == "line":
+        if first.rule in ("invalid-syntax", "one-token-off") or first.variant == "line":
             slips = () if statement.line == unexplained_until + 1 else result.slips
             unexplained_until = statement.end_line
         else:
@@ -55,6 +69,8 @@ def repair_statements(
             collector.add_slip(slip, statement)
             if slip.rule == "invalid-name" and "name" in slip.facts:
                 invalid_names.append(str(slip.facts["name"]))
+            elif (slip.rule, slip.variant) == ("foreign-loop", ""):
+                open_loops.add(statement.indent)
             elif (slip.rule, slip.variant) == ("raised-digit", "name"):
                 known_names |= {str(slip.facts["wrong"])}
         if result.text is None:
@@ -93,4 +109,4 @@ def _variables(statements: Sequence[Statement]) -> frozenset[str]:
             signs = [index for index, token in enumerate(tokens) if token.text == "="]
             tokens = tokens[: signs[0]] if signs and (signs[0] == 1 or not statement.is_broken) else ()
         names |= {token.text for token in tokens if token.kind is Kind.NAME}
-    return frozenset(names - {"range", "len"})
+    return frozenset(names - {"range", "len", "open"})

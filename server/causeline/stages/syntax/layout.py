@@ -173,13 +173,17 @@ class _Layout:
         word = statement.fragment.word
         if word not in _MAY_FOLLOW or self._last_word(depth) in _MAY_FOLLOW[word]:
             return depth, statement, None
+        if (self._last_word(depth), word) == ("try", "else"):
+            return depth, statement, None  # What is missing is the `except`.
         span = self._keyword_span(statement)
         facts = {"keyword": word, "opener": "if" if word.startswith("el") else "try"}
         found = mistake("stray-clause", span, "", effect=None, label=Label.SYNTAX_ERROR, **facts)
         recent = [self.placed[index] for index in self.blocks[depth].members[-6:]]
         openers = [i for i, s in enumerate(recent) if s.fragment.word in (facts["opener"], "elif", "else")]
         homes = [d for d in range(len(self.blocks)) if self._last_word(d) in (facts["opener"], "elif")]
-        if openers and recent[openers[-1]].fragment.word != "else" and openers[-1] + 1 < len(recent):
+        if self._last_word(depth) == "case" and word == "else":
+            found = mistake("case-form", span, "else")
+        elif openers and recent[openers[-1]].fragment.word != "else" and openers[-1] + 1 < len(recent):
             cause = self.document.line_span(recent[openers[-1] + 1].line)
             found = replace(found, variant="interrupted", cause=cause)
         elif self._last_word(depth) == "else":

@@ -61,9 +61,6 @@ class Collector:
             self.mistakes.append(replace(found, facts=slip.facts))
         self.mistakes[index] = replace(self.mistakes[index], edits=self.mistakes[index].edits + edits)
 
-    def has_group(self, rule: str) -> bool:
-        return any(known == rule for known, _ in self.groups)
-
     def lose(self, code: str) -> None:
         """Note that this code was dropped, or moved by a guess."""
         self.lost_names |= names_in(code) | {UNKNOWN}

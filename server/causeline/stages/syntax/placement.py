@@ -1,23 +1,17 @@
 """Last pass: compiles the whole program, and drops the statements that can't stand where they do."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from causeline.core import Document, Label, Mistake, Span
 from causeline.source.compiler import Rejection, rejection_of
+from causeline.stages.syntax.objections import INVALID_SYNTAX, named_by
 from causeline.stages.syntax.parsed import Collector, mistake
 from causeline.stages.syntax.statements import Statement, placeholder, rewritten
 from causeline.stages.syntax.tokens import Kind, scan
 
 _MOST_DROPS = 20
 _MOST_CUTS = 4
-_KEYWORD_RULES = {
-    "return": "return-outside-function",
-    "yield": "return-outside-function",
-    "break": "break-outside-loop",
-    "continue": "break-outside-loop",
-}
 
 
 def repair_placement(
@@ -37,7 +31,7 @@ def repair_placement(
             break
         statement = placed[index]
         if index not in dropped and not statement.is_guess and not statement.is_broken:
-            collector.mistakes.append(from_rejection(rejection, document))
+            collector.mistakes.append(_out_of_place(placed, index, rejection, document))
         collector.lose(statement.text)
         is_decorated = index > 0 and placed[index - 1].fragment.word == "@"
         if is_decorated and statement.fragment.word not in ("def", "class"):
@@ -53,6 +47,8 @@ def repair_placement(
 def as_leading(found: Mistake | None, rejection: Rejection, document: Document) -> Mistake:
     """Return the mistake with Python's own label and words, or make one from them if none was found."""
     found = found or from_rejection(rejection, document)
+    if found.rule == INVALID_SYNTAX:
+        found = replace(found, facts={**found.facts, "said": str(rejection)})
     return replace(found, label=label_of(rejection), exception=str(rejection))
 
 
@@ -61,20 +57,30 @@ def from_rejection(rejection: Rejection, document: Document) -> Mistake:
     line = document.line_span(rejection.line)
     if rejection.is_too_deep:
         return mistake("nested-too-deeply", line)
+    rule, variant, facts = named_by(rejection) or (INVALID_SYNTAX, "", {"said": str(rejection)})
     token = next(scan(document.lines[line.line - 1], rejection.column), None)
-    if token is None or token.kind is Kind.NEWLINE:
-        return mistake("invalid-syntax", line, message=rejection.message)
-    span = Span(line.line, token.start, line.line, token.end)
-    if token.text in _KEYWORD_RULES and re.search("outside (function|loop)|in loop", rejection.message):
-        return mistake(_KEYWORD_RULES[token.text], span, keyword=token.text)
-    if rejection.message.startswith(("duplicate argument", "keyword argument repeated")):
-        return mistake("repeated-argument", span, name=token.text)
-    if token.text == "global" and (
-        name := re.match(r"name '(\w+)' is \w+ (prior|to before)", rejection.message)
-    ):
-        return mistake("late-global", replace(line, column=token.start), name=name[1])
-    rest = replace(line, column=token.start)
-    return mistake("invalid-syntax", rest, label=label_of(rejection), message=rejection.message)
+    if token and token.text in facts.values():
+        line = Span(line.line, token.start, line.line, token.end)
+    elif token and token.kind is not Kind.NEWLINE:
+        line = replace(line, column=token.start)
+    return replace(mistake(rule, line, variant, label=label_of(rejection)), facts=facts)
+
+
+def _out_of_place(
+    placed: Sequence[Statement], index: int, rejection: Rejection, document: Document
+) -> Mistake:
+    """Return the mistake for a statement that is right on its own. Python has no words for some of them."""
+    found, statement = from_rejection(rejection, document), placed[index]
+    parent = next((each for each in reversed(placed[:index]) if each.width < statement.width), None)
+    is_in_match = bool(parent and parent.fragment.word == "match")
+    place = document.line_span(statement.line)
+    if found.rule != INVALID_SYNTAX:
+        return found
+    if index and placed[index - 1].fragment.word == "@":
+        return mistake("misplaced-statement", document.line_span(placed[index - 1].line), "decorator")
+    if is_in_match != (statement.fragment.word == "case"):
+        return mistake("case-form", place, "needed" if is_in_match else "no-match")
+    return found
 
 
 def label_of(rejection: Rejection) -> Label:

@@ -9,7 +9,7 @@ from itertools import islice
 from causeline.core import Span
 from causeline.stages.syntax.fragment import Fragment
 from causeline.stages.syntax.slips.quotes import text_over_lines
-from causeline.stages.syntax.tokens import HEADER_WORDS, Kind, Token, scan
+from causeline.stages.syntax.tokens import HEADER_WORDS, Kind, Token, scan, tokens_of
 
 _BLANK_LINES = re.compile(r"(?:[ \t\f]*(?:#[^\n]*)?(?:\n|\Z))*+")
 _INDENT = re.compile(r"[ \t\f]*")
@@ -18,6 +18,7 @@ _NEVER_IN_BRACKETS = re.compile(
 )
 _DEEPEST_NESTING = 200  # CPython's own limit
 _FURTHEST_CLOSER = 60
+_MOST_JOINED_LINES = 6
 UNKNOWN = "_"
 """Stands for a value that was lost. It is always among the lost names."""
 
@@ -170,13 +171,31 @@ def _likely_end(source: str, start: int, rows: list[_Row]) -> int:
             return previous.end
     if len(rows) == 1 and (end := _end_at_backslash(source, rows[0])):
         return end
+    if len(rows) == 1 and depth == 0 and (end := _end_of_broken_line(source, start, rows[0])):
+        return end
     return (depth == 0 and _end_at_lone_closer(source, rows)) or rows[-1].end
 
 
 def _opens_block_with_brace(row: _Row) -> bool:
-    if row.tokens[0].text not in (*HEADER_WORDS, "}") or row.tokens[-1].text != "{":
+    if len(row.tokens) < 2 or row.tokens[-1].text != "{":
         return False
-    return row.tokens[-2].ends_value or row.tokens[-2].text in ("else", "try")
+    before = row.tokens[-2]
+    is_header = row.tokens[0].text in (*HEADER_WORDS, "}", "do") or (before.text == ")" and row.nesting == 1)
+    return is_header and (before.ends_value or before.text in ("else", "try"))
+
+
+def _end_of_broken_line(source: str, start: int, first: _Row) -> int | None:
+    """Return the end of a statement that is whole once the indented lines below are joined to it."""
+    previous = first
+    for row in islice(_rows(source, first.end), _MOST_JOINED_LINES):
+        opening, ending = row.tokens[0], previous.tokens[-1]
+        is_unfinished = not ending.ends_value and ending.text not in (":", ",") and row.width > first.width
+        if not is_unfinished and opening.text not in ("and", "or"):
+            return None
+        if not Fragment(" ".join(token.text for token in tokens_of(source[start : row.end]))).rejection:
+            return row.end
+        previous = row
+    return None
 
 
 def _end_of_text_over_lines(source: str, start: int, rows: list[_Row]) -> int | None:

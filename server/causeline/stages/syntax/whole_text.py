@@ -4,6 +4,7 @@ import re
 
 from causeline.core import Document
 from causeline.stages.syntax.parsed import Collector, mistake
+from causeline.stages.syntax.pasted import without_pasted_lines
 from causeline.stages.syntax.statements import Statement
 from causeline.stages.syntax.tokens import Kind, Token, scan
 
@@ -13,7 +14,7 @@ _LEADS_TO_TEXT = re.compile(r"(?:[=(]|\breturn|^\s*(?:def|class)\b.*:\s*)[ \t]*[
 
 
 def readable_source(document: Document, collector: Collector) -> str:
-    """Return the source with unreadable characters replaced, up to a triple quote that is never closed."""
+    """Return the source without unreadable characters or pasted lines, up to an unclosed triple quote."""
     source = document.source
     whole = Statement(1, "", source)
     if match := _UNREADABLE.search(source):
@@ -25,7 +26,9 @@ def readable_source(document: Document, collector: Collector) -> str:
             return ""
         source = _UNREADABLE.sub("\u200b", source)
         collector.groups["invisible-character", "\u200b"] = len(collector.mistakes) - 1
+    source = without_pasted_lines(source, collector)
     if token := _unclosed_triple_quote(source):
+        whole = Statement(1, "", source)
         span = whole.span(token.quote_start, token.quote_start + 3)
         collector.mistakes.append(mistake("unclosed-quote", span, "triple", quote=token.quote))
         # There is no telling where the text was meant to end.

@@ -40,6 +40,9 @@ def else_slips(fragment: Fragment) -> Iterator[Slip]:
         yield Slip("else-if", first.start, second.end, [Patch(first.start, second.end, "elif")])
     elif first.text == "else" and second.text not in (":", "") and (last.text == ":" or fragment.has_block):
         yield Slip("else-with-condition", first.start, last.end, [swap(first, "elif ")])
+    elif (first.text, second.text) == ("el", "if"):
+        facts = {"wrong": "el if", "right": "elif"}
+        yield Slip("wrong-operator", 0, second.end, [Patch(0, second.end, "elif")], "words", facts)
     elif first.text == "elif" and second.text in (":", ""):
         yield Slip("missing-condition", first.start, first.end, [Patch(0, last.end, "elif _:")], "elif")
     elif first.text in ("if", "while") and second.text == ":":
@@ -92,8 +95,9 @@ def missing_keyword(fragment: Fragment) -> Iterator[Slip]:
         return
     if first.kind is Kind.NAME and fragment.at(1).text == "(":
         yield Slip("missing-def", first.start, first.end, [insert(0, "def ")], facts={"name": first.text})
-    if len(fragment.tokens) > 2:
-        yield Slip("missing-keyword", 0, last.end, [insert(0, "if ")], is_guess=True)
+    if len(fragment.tokens) > 1:
+        variant, facts = "word" if len(fragment.tokens) == 2 else "", {"name": first.text}
+        yield Slip("missing-keyword", 0, last.end, [insert(0, "if ")], variant, facts, is_guess=True)
 
 
 def block_braces(fragment: Fragment) -> Iterator[Slip]:
@@ -101,8 +105,8 @@ def block_braces(fragment: Fragment) -> Iterator[Slip]:
     first, last = fragment.at(0), fragment.last
     is_closing = first.text == "}"
     word = fragment.at(1).text if is_closing else fragment.word
-    if word in HEADER_WORDS and last.text == "{":
-        before = fragment.at(len(fragment.tokens) - 2)
+    before = fragment.at(len(fragment.tokens) - 2)
+    if last.text == "{" and (word in (*HEADER_WORDS, "do") or before.text == ")"):
         patches = [swap(last, "" if before.text == ":" else ":")]
         patches += [Patch(0, fragment.at(1).start)] if is_closing else []
         if before.ends_value or before.text in (*_BARE_WORDS, ":"):

@@ -9,9 +9,6 @@ from causeline.stages.syntax.fragment import Fragment, Slip, insert, swap
 from causeline.stages.syntax.slips.names import ASSIGNING
 from causeline.stages.syntax.tokens import HEADER_WORDS, Kind, Token
 
-_FOREIGN = {"&&": "and", "||": "or", "!": "not", "<>": "!=", "===": "==", "!==": "!="}
-_REVERSED = {"=<": "<=", "=>": ">=", "=!": "!="}
-_SPLIT = frozenset({"==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "//", "**"})
 _FUNCTIONS = frozenset(
     {
         "abs",
@@ -29,6 +26,12 @@ _FUNCTIONS = frozenset(
         "str",
         "sum",
     }
+    | {"exec", "eval", "exit", "open", "sorted", "reversed", "enumerate", "zip", "chr", "ord", "print"}
+    | {"sqrt", "sin", "cos", "tan", "log"}
+)
+_METHODS = frozenset(
+    {"append", "extend", "insert", "remove", "split", "join", "replace", "write", "sqrt", "randint", "sleep"}
+    | {"startswith", "endswith", "format", "forward", "choice", "floor", "ceil"}
 )
 
 
@@ -60,28 +63,6 @@ def _dictionary_colons(fragment: Fragment, opener: int) -> list[Patch]:
         token for token, holder in zip(fragment.tokens, fragment.holders, strict=True) if holder == opener
     )
     return [swap(token, ":") for token in inside if token.text == "="]
-
-
-def foreign_operator(fragment: Fragment) -> Iterator[Slip]:
-    for before, after in pairwise(fragment.tokens):
-        if before.kind is after.kind is Kind.SIGN and (joined := before.text + after.text) in _SPLIT:
-            facts = {"wrong": fragment.text[before.start : after.end], "right": joined}
-            patches = [Patch(before.start, after.end, joined)]
-            yield Slip("wrong-operator", before.start, after.end, patches, "split", facts)
-    for variant, table in (("", _FOREIGN), ("reversed", _REVERSED)):
-        if found := [
-            token
-            for index, token in enumerate(fragment.tokens)
-            if token.text in table and (token.text != "!" or not fragment.at(index - 1).ends_value)
-        ]:
-            patches = [swap(token, f" {table[token.text]} ") for token in found]
-            facts = {"wrong": found[0].text, "right": table[found[0].text]}
-            yield Slip("wrong-operator", found[0].start, found[0].end, patches, variant, facts)
-    for index, token in enumerate(fragment.tokens):
-        is_last = fragment.at(index + 1).text in ("", ";")
-        if token.text in ("++", "--") and is_last and fragment.at(index - 1).ends_value:
-            facts = {"wrong": token.text, "right": f"{token.text[0]}= 1"}
-            yield Slip("wrong-operator", token.start, token.end, [swap(token, facts["right"])], "step", facts)
 
 
 def foreign_comment(fragment: Fragment) -> Iterator[Slip]:
@@ -146,17 +127,47 @@ def missing_separator(fragment: Fragment) -> Iterator[Slip]:
         end = before.end if "\n" in fragment.text[before.end : after.start] else after.end
         return Slip(rule, before.start, end, patches, variant, facts, is_guess=True)
 
-    if before.text in _FUNCTIONS and before.text not in fragment.known_names:
+    is_method = before.text in _METHODS and fragment.at(gaps[0] - 2).text == "."
+    if is_method or (before.text in _FUNCTIONS and before.text not in fragment.known_names):
         yield joined_by("+", "call-without-brackets")
     if before.kind is Kind.NUMBER and after.kind is Kind.NAME and before.end == after.start:
         yield joined_by("*", "missing-operator", "times")
+    if before.kind is fragment.at(gaps[-1]).kind is Kind.TEXT and before.end == after.start:
+        yield joined_by(",", "missing-comma", "between-texts")
     if fragment.holders[gaps[0]] is not None:
-        is_quoted = before.kind is fragment.at(gaps[-1]).kind is Kind.TEXT and before.end == after.start
         if fragment.is_in_call(gaps[0]) or fragment.at(fragment.holders[gaps[0]] or 0).text != "(":
-            yield joined_by(",", "missing-comma", "between-texts" if is_quoted else "")
+            yield joined_by(",", "missing-comma")
     elif fragment.word in ("import", "from", "global"):
         yield joined_by(",", "missing-comma")
+    elif gaps == [1] and before.kind is Kind.NAME and (after.kind is not Kind.NAME or fragment.at(2).text):
+        yield joined_by("=", "missing-operator", "start")
     yield joined_by("+", "missing-operator")
+
+
+def missing_comma_in_dictionary(fragment: Fragment) -> Iterator[Slip]:
+    """Yield a slip for a value and the next key, both texts, which Python joins into one."""
+    values = [
+        index
+        for index, token in enumerate(fragment.tokens)
+        if token.kind is fragment.at(index + 1).kind is Kind.TEXT and fragment.at(index + 2).text == ":"
+        if fragment.at(index - 1).text not in ("{", ",")
+    ]
+    if values:
+        value, patches = fragment.at(values[0]), [insert(fragment.at(index).end, ",") for index in values]
+        facts = {"left": value.text, "right": fragment.at(values[0] + 1).text}
+        yield Slip("missing-comma", value.start, value.end, patches, "dictionary", facts, is_guess=True)
+
+
+def broken_line(fragment: Fragment) -> Iterator[Slip]:
+    """Yield a slip for a statement that goes on below, with no bracket or backslash to say so."""
+    gaps = [
+        (fragment.at(index - 1), token)
+        for index, token in fragment.outermost()
+        if index and re.search(r"(?<!\\)\n", fragment.text[fragment.at(index - 1).end : token.start])
+    ]
+    if gaps:
+        before, patches = gaps[0][0], [Patch(last.end, first.start, " ") for last, first in gaps]
+        yield Slip("broken-line", before.start, before.end, patches, "", {"last": before.text}, is_guess=True)
 
 
 def unfinished_line(fragment: Fragment) -> Iterator[Slip]:

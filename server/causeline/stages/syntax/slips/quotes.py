@@ -9,6 +9,11 @@ from causeline.stages.syntax.tokens import CLOSER_OF, Kind, Token
 
 _CODE_AFTER_TEXT = re.compile(r"[\s,:+%)\]}]*$")
 _LONGEST_TEXT = 10
+_BETWEEN_BRACES = {
+    "backslash": r"""\{[^{}'"]*['"][^{}'"]*\\""",
+    "format": r"\{[A-Za-z_][\w.]*[ ,;]?\.\d+f\}",
+    "conversion": r"\{[^{}'\"]*!(?![rsa][:}]|=)",
+}
 
 
 def unclosed_quote(fragment: Fragment) -> Iterator[Slip]:
@@ -119,12 +124,27 @@ def unreadable_text(fragment: Fragment) -> Iterator[Slip]:
 
 def _format_slips(fragment: Fragment, index: int) -> Iterator[Slip]:
     token = fragment.at(index)
-    surplus = token.text.count("{") - token.text.count("}")
+    surplus = _open_braces(token.text)
+    for later in fragment.tokens[index + 1 : index + 20]:
+        if surplus > 0 and later.kind is Kind.TEXT and "}" in later.text.partition("{")[0]:
+            patches, facts = [Patch(token.start, later.end, "''")], {"quote": token.quote}
+            yield Slip("broken-f-string", token.start, later.end, patches, "quotes", facts, is_guess=True)
     variant = "unclosed" if surplus > 0 else "unopened" if surplus < 0 else ""
     if not surplus and re.search(r"\{\s*\}", token.text):
         variant = "empty"
+    elif not surplus:
+        variant = next((name for name, form in _BETWEEN_BRACES.items() if re.search(form, token.text)), "")
     yield Slip("broken-f-string", token.start, token.end, [swap(token, "''")], variant, is_guess=True)
-    for later in fragment.tokens[index + 1 : index + 20]:
-        if surplus > 0 and later.kind is Kind.TEXT and "}" in later.text:
-            patches, facts = [Patch(token.start, later.end, "''")], {"quote": token.quote}
-            yield Slip("broken-f-string", token.start, later.end, patches, "quotes", facts, is_guess=True)
+
+
+def _open_braces(text: str) -> int:
+    """Return how many braces an f-string leaves open, or -1 if it closes one too many. `{{` is no brace."""
+    depth = 0
+    for braces in re.findall(r"\{+|\}+", text):
+        if braces[0] == "{":
+            depth += len(braces) if depth else len(braces) % 2
+        elif (depth := depth - len(braces)) < 0:
+            if depth % 2:
+                return -1
+            depth = 0
+    return depth
