@@ -199,6 +199,7 @@ def test_an_added_colon_leaves_the_line_open_to_later_stages():
         "while:\n    print(1)\n",
         "if 1 > 2:\n    pass\nelse if:\n    pass\n",
         "print(lambda)\n",
+        "throw ValueError()\nprint(1)\n",
         "class = 'a'\nprint(class + 1)\n",
         "word = 'a'\nword++\n",
         "word = 'a'\nif word && word > 1:\n    pass\n",

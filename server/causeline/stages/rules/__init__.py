@@ -14,7 +14,7 @@ from itertools import islice
 from types import ModuleType
 
 from causeline.config.course import Assignment
-from causeline.core import CancelledError, Mistake, UnavailableError
+from causeline.core import CancelledError, Line, Mistake, UnavailableError
 from causeline.core.candidate import Candidate, FileName, RuleMatch
 from causeline.source.program import Program
 from causeline.source.queries import line_of
@@ -53,6 +53,11 @@ def apply_rules_to_runs(parsed: Parsed, runs: Runs) -> list[Candidate]:
     return _candidates(parsed, list(_matches("check_runs", parsed.program, runs)), was_seen=True)
 
 
+def _lines_named(mistake: Mistake) -> set[int]:
+    named = (fact.number for fact in mistake.facts.values() if isinstance(fact, Line))
+    return {mistake.cause.line, mistake.effect.line, *named}
+
+
 def _candidates(
     parsed: Parsed, found: Sequence[tuple[ModuleType, Mistake]], *, was_seen: bool = False
 ) -> list[Candidate]:
@@ -65,7 +70,7 @@ def _candidates(
                 was_seen=was_seen,
                 is_general=getattr(module, "IS_GENERAL", False),
                 outranks_trace=getattr(module, "OUTRANKS_TRACE", False),
-                is_on_repaired_line=bool({mistake.cause.line, mistake.effect.line} & parsed.repaired_lines),
+                is_on_repaired_line=bool(_lines_named(mistake) & parsed.repaired_lines),
                 predicts_endless_run=getattr(module, "PREDICTS_ENDLESS_RUN", False),
                 undefined_name=str(mistake.facts["name"]) if mistake.rule == "undefined-name" else "",
             ),

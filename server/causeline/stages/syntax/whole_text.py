@@ -26,15 +26,13 @@ def readable_source(document: Document, collector: Collector) -> str:
             return ""
         source = _UNREADABLE.sub("\u200b", source)
         collector.groups["invisible-character", "\u200b"] = len(collector.mistakes) - 1
-    source = without_pasted_lines(source, collector)
     if token := _unclosed_triple_quote(source):
-        whole = Statement(1, "", source)
         span = whole.span(token.quote_start, token.quote_start + 3)
         collector.mistakes.append(mistake("unclosed-quote", span, "triple", quote=token.quote))
         # There is no telling where the text was meant to end.
         collector.lose(source[token.start :])
-        return source[: token.start] + "_"
-    return source
+        source = source[: token.start] + "_"
+    return without_pasted_lines(source, collector)
 
 
 def _unclosed_triple_quote(source: str) -> Token | None:
