@@ -60,7 +60,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     )
     scripts.set_defaults(run=RunLevel.ALWAYS.value)
     scripts.add_argument(
-        "--folder", type=_folder, metavar="DIR", help="read the files here or in DIR/SPLIT; download nothing"
+        "--folder", type=_folder, metavar="DIR", help="a clone of its repository, or its files"
     )
     _add_cache_option(scripts)
     for subparser in (everything, scripts):

@@ -26,6 +26,7 @@ from bench.terminal import plain, show, show_figures
 from causeline import Language, RunLevel, Settings
 from causeline.cli.terminal import is_agreed_on_terminal
 from causeline.config.endpoint import LlmError, find_endpoint
+from causeline.core import lowest
 from causeline.llm.store import Replies
 from causeline.sandbox import InterpreterError, find_interpreter
 from causeline.stages.model.bundle import ModelError
@@ -204,7 +205,7 @@ def _rows(benchmark: Benchmark, arguments: Namespace) -> list[tuple[RunLevel, bo
     level = RunLevel(arguments.run)
     if any(case.bugs for case in benchmark.cases):
         # Such scripts all use libraries, so only the level `always` runs them.
-        return [(RunLevel.NEVER, False), *[(level, False)] * (level is RunLevel.ALWAYS)]
+        return [(each, False) for each in RunLevel if lowest(each, level) is each]
     if arguments.command == "pymeta" and benchmark.has_tests:
         return [(level, False), (level, True)]
     if arguments.command != "all" or level is RunLevel.NEVER:

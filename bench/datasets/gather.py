@@ -95,7 +95,14 @@ def _dsdbench_if_possible(arguments: Namespace, folder: Path | None) -> Iterator
 
 
 def _library_caveats(arguments: Namespace) -> list[str]:
-    return version_caveats(arguments.python) if arguments.run == RunLevel.ALWAYS else []
+    if arguments.run == RunLevel.NEVER:
+        return []
+    try:
+        return version_caveats(arguments.python)
+    except DataError as error:
+        if arguments.run == RunLevel.ALWAYS:
+            raise
+        return [str(error)]  # No script is run, but the libraries are still asked what they have.
 
 
 def _dsdbench_files(arguments: Namespace, folder: Path | None) -> dsdbench_files.Files:

@@ -1,13 +1,14 @@
 """`python -m bench dsdbench`, on scripts of our own in DSDBench's schema."""
 
 import json
+from dataclasses import replace
 from importlib.metadata import version
 
 import pytest
 
 import causeline
 from bench.benchmark import Bug, Case, Prediction, Report
-from bench.datasets.dsdbench.files import MULTI_NAME, QUESTIONS_NAME, SINGLE_NAME
+from bench.datasets.dsdbench.files import MULTI_NAME, QUESTIONS_NAME, SINGLE_NAME, read_folder
 from bench.datasets.dsdbench.scoring import score_multi, score_single
 from bench.datasets.dsdbench.text import exception_in, without_comments
 from causeline import Diagnosis, Label
@@ -68,7 +69,8 @@ def test_a_folder_is_scored_without_and_with_execution_beside_a_traceback(bench,
         run.files[f"dsdbench-dev-{kind}.syntax+rules+run+cause.run-always.no-tests"]
         for kind in ("single", "multi")
     )
-    assert set(unrun["headline"].values()) == {0}
+    default = run.files["dsdbench-dev-single.syntax+rules+run+cause.run-safe.no-tests"]
+    assert unrun["headline"]["message"] == default["headline"]["message"] == 0
     assert set(single["headline"].values()) == set(multi["headline"].values()) == {100}
     plain = single["baselines"]["Plain traceback"]
     assert (plain["cause"], plain["multi-hop cause"], plain["effect"], plain["message"]) == (0, 0, 100, 100)
@@ -96,6 +98,40 @@ def test_the_official_files_are_downloaded_once_and_a_script_sees_only_its_table
     assert sorted(hub.requests) == sorted(hub.files)
     assert seen[0] == (f"import pandas as pd\n{LOAD}\n{MEAN}\n", ["my pets.csv", "script.py"], TABLE)
     assert "adjusted cause" not in second.results["dsdbench-single"]["headline"]
+
+
+@pytest.fixture
+def clone(tmp_path, write_jsonl):
+    root = tmp_path / "clone"
+    plots = [
+        {"id": number, "error_versions": [VERSION | {"modified_code": "open('data.csv')"}]}
+        for number in (76, 77, 5)
+    ]
+    write_jsonl(root / "workspace/benchmark_evaluation" / SINGLE_NAME, SINGLE, *plots)
+    write_jsonl(root / "workspace/benchmark_evaluation" / MULTI_NAME, MULTI)
+    return root
+
+
+@pytest.mark.parametrize("inside", ["", "workspace/benchmark_evaluation"])
+def test_a_clone_of_the_repository_supplies_its_tables(clone, write_jsonl, inside):
+    write_jsonl(clone / "InfiAgent_data" / QUESTIONS_NAME, QUESTION)
+    pets = clone / "InfiAgent_data/da-dev-tables/my pets.csv"
+    plotted = [clone / f"MatPlotAgent_data/data/{number}/data.csv" for number in (76, 77)]
+    for path in (pets, *plotted):
+        path.parent.mkdir(parents=True)
+        path.write_bytes(TABLE)
+    files = read_folder(clone / inside, "test")
+
+    assert [[*case.files.values()] for case in files.single] == [[pets], plotted[:1], plotted[1:], []]
+    assert (files.split, files.multi[0].files) == (None, {"my pets.csv": pets})
+
+
+def test_it_says_so_when_no_table_is_found(bench, clone):
+    out = bench("dsdbench", "--folder", clone).out
+
+    assert "No table was found for any script" in out
+    assert "Scripts with a table beside them: 0 of 4." in out
+    assert "adjusted" not in out
 
 
 def test_all_includes_it_or_says_why_not(bench, folder):
@@ -175,9 +211,28 @@ def test_single_bug_measures():
 
     assert scores.headline == {"cause": 25, "adjusted cause": 50, "effect": 75, "type": 75, "message": 50}
     assert scores.tables["dimension"]["cause"] == pytest.approx(
-        {"precision": 100 / 3, "recall": 50, "F1": 40, "accuracy": 25}
+        {"precision": 100 / 3, "recall": 25, "F1": 200 / 7, "accuracy": 25}
     )
     assert [row["bugs"] for row in scores.tables["hops"].values()] == [1, 3]
+
+
+def test_recall_and_f1_count_a_wrong_answer_as_the_authors_do():
+    bug = Bug("made()", "crash()", "KeyError", "1")
+    right, wrong = (Report(Label.KEY_ERROR, cause, 2) for cause in (1, 2))
+    scores = score_single([outcome([bug], right)] * 80 + [outcome([bug], wrong)] * 15 + [outcome([bug])] * 5)
+    measures = {name: round(figure, 1) for name, figure in scores.tables["dimension"]["cause"].items()}
+
+    assert measures == {"precision": 84.2, "recall": 80.0, "F1": 82.1, "accuracy": 80.0}
+
+
+def test_rows_without_an_origin_get_no_figure_that_needs_one():
+    case, prediction = outcome([Bug("made()", "crash()", "KeyError", "1")], origin=None)
+    scores = score_single([(case, replace(prediction, traceback=(Report(Label.KEY_ERROR, 2, 2),)))])
+
+    assert (
+        [*scores.headline] == [*scores.baselines["Plain traceback"]] == ["cause", "effect", "type", "message"]
+    )
+    assert [*scores.tables["hops"]] == ["single-hop", "multi-hop"]
 
 
 def test_a_spare_finding_costs_the_whole_script_but_no_cause():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bench.benchmark import Benchmark, Case, Table
-from bench.datasets.dsdbench.files import Files
+from bench.datasets.dsdbench.files import QUESTIONS_NAME, TABLES_NAME, Files
 from bench.datasets.dsdbench.scoring import score_multi, score_single
 
 _OFFICIAL_SINGLE_BUGS = 741
@@ -15,6 +15,10 @@ _MESSAGES = (
     "A message is right if its first line is the recorded one, apart from case, spacing and Python's "
     "'Did you mean'. The official scoring has an LLM judge it instead."
 )
+_ADJUSTED = (
+    "The adjusted cause also accepts the crashing line for natural bugs, where DSDBench calls that "
+    "line the cause."
+)
 _NETWORK = "Scripts that download their data are stopped by the guards, and stay in the totals as misses."
 
 
@@ -22,6 +26,8 @@ def benchmarks(files: Files, caveats: Sequence[str] = ()) -> Iterator[Benchmark]
     """Yield the single-bug and multi-bug benchmarks. `caveats` are outside reasons to doubt the figures."""
     name = f"dsdbench-{files.split}" if files.split else "dsdbench"
     data = f"DSDBench, {files.split} split" if files.split else "DSDBench"
+    caveats = [*caveats, *_lack_of_tables(files)]
+    has_origins = all(case.source for case in files.single)
     yield Benchmark(
         name=f"{name}-single",
         data=f"{data}, single bugs",
@@ -31,10 +37,11 @@ def benchmarks(files: Files, caveats: Sequence[str] = ()) -> Iterator[Benchmark]
         published=_PUBLISHED,
         not_comparable=[*_departures(files.single), *caveats],
         notes=[
-            "The published models ran nothing, but saw the question too: hold them against the row at level "
-            "never. Causeline sees only the script and its table.",
-            "The adjusted cause also accepts the crashing line for natural bugs, where DSDBench calls that "
-            "line the cause.",
+            "The published models ran nothing, but saw the question too: hold them against the rows at "
+            "levels never and safe, which run no such script. Causeline sees only the script and "
+            "its table, whose first rows it may read at any level, which those models could not.",
+            _tables_given(files.single),
+            *[_ADJUSTED] * has_origins,
             _MESSAGES,
             _NETWORK,
         ],
@@ -48,9 +55,23 @@ def benchmarks(files: Files, caveats: Sequence[str] = ()) -> Iterator[Benchmark]
         notes=[
             "Causes named: the share of bugs whose cause line is among the first n + 1 findings, for n bugs. "
             "The other columns are all or nothing: the count and every bug must be right.",
+            _tables_given(files.multi),
             *caveats,
         ],
     )
+
+
+def _tables_given(cases: Sequence[Case]) -> str:
+    return f"Scripts with a table beside them: {sum(bool(case.files) for case in cases):,} of {len(cases):,}."
+
+
+def _lack_of_tables(files: Files) -> Iterator[str]:
+    if not any(case.files for case in (*files.single, *files.multi)):
+        yield (
+            f"No table was found for any script in {files.origin}, so each one that reads a table fails "
+            f"there. Give --folder a clone of DSDBench's repository, or put {TABLES_NAME}/ and "
+            f"{QUESTIONS_NAME} beside the annotations."
+        )
 
 
 def _departures(cases: Sequence[Case]) -> Iterator[str]:

@@ -35,10 +35,11 @@ def score_single(outcomes: Sequence[Outcome]) -> Scores:
     baselines, traced = {}, None
     if all(prediction.traceback is not None for _, prediction in outcomes):
         plain = [_marks(case, prediction.traceback or ()) for case, prediction in outcomes]
-        traced = groups["multi-hop, injected and reproduced"] = [
-            hop and case.source != "natural" and bool(marks["effect"] and marks["type"])
-            for hop, (case, _), marks in zip(is_hop, outcomes, plain, strict=True)
-        ]
+        if has_origins:
+            traced = groups["multi-hop, injected and reproduced"] = [
+                hop and case.source == "injected" and bool(marks["effect"] and marks["type"])
+                for hop, (case, _), marks in zip(is_hop, outcomes, plain, strict=True)
+            ]
         baselines[_BASELINE] = _headline(plain, columns, traced)
     by_hops = {
         name: {"bugs": sum(chosen), **_accuracies(_among(ours, chosen), columns)}
@@ -129,12 +130,12 @@ def _accuracies(marks: Sequence[_Marks], columns: Sequence[str]) -> Figures:
 
 
 def _measures(marks: Sequence[bool | None]) -> Figures:
-    """Return the measures of one dimension. A wrong answer costs precision, and no answer costs recall."""
-    right, wrong, silent = (marks.count(each) for each in (True, False, None))
+    """Return the measures of one dimension. As its authors count, a wrong answer costs recall too."""
+    right, answered = marks.count(True), len(marks) - marks.count(None)
     return {
-        "precision": _share(right, right + wrong),
-        "recall": _share(right, right + silent),
-        "F1": _share(2 * right, 2 * right + wrong + silent),
+        "precision": _share(right, answered),
+        "recall": _share(right, len(marks)),
+        "F1": _share(2 * right, answered + len(marks)),
         "accuracy": _share(right, len(marks)),
     }
 
