@@ -5,6 +5,7 @@ import pytest
 
 from causeline import Assignment, CancelledError, CourseTest, Document, Language, Settings, Stage, diagnose
 from causeline.explain.catalogue import load_catalogue
+from causeline.pipeline.notebook.translation import translate
 
 STAGES = frozenset(Stage) - {Stage.MODEL}
 # Only a run can find this KeyError.
@@ -167,3 +168,75 @@ def test_a_notebook_without_code_and_a_cancelled_one():
     assert check(None)[1].label == "NoError"
     with pytest.raises(CancelledError):
         diagnose(Document.from_cells(["x = 1"]), cancel=cancel)
+
+
+LINES = [
+    *("ls", "ls -l\n", "\n  pwd", "ls\n\n", "# a\nls", "pip install x # c", "pip install a\npip install b"),
+    *("time x = 5", "time = 5", "time(3)", "time.sleep(1)", "cd ..", "cd /tmp", "cd..", "ls, a = 1, 2"),
+    *(
+        "ls *.csv",
+        "ls == 1",
+        "env A=1",
+        "matplotlib inline",
+        "load_ext autoreload",
+        "timeit f(1)",
+        "lsd",
+        "cp a b",
+    ),
+]
+
+
+@pytest.mark.parametrize("above", ["", "import time, matplotlib.pyplot as plt\nls = 1"])
+def test_a_magic_without_its_sign_is_read_as_ipython_reads_it(above, tmp_path):
+    from IPython.core.interactiveshell import InteractiveShell
+    from traitlets.config import Config
+
+    shell = InteractiveShell(ipython_dir=str(tmp_path), config=Config({"HistoryManager": {"enabled": False}}))
+    shell.user_ns.update(dict.fromkeys(["time", "plt", "ls"] if above else []))
+    theirs = [cell for cell in LINES if "run_line_magic" in shell.transform_cell(cell)]
+    ours = [
+        cell for cell in LINES if translate(cell.split("\n"), 1, [above]).lines != tuple(cell.split("\n"))
+    ]
+
+    assert ours == theirs
+
+
+def test_what_a_bare_time_runs_is_python():
+    assert places(*check("time age = input()", "print(age + 1)")) == [("TypeError", (1, 1), (2, 1))]
+
+
+def test_a_command_that_shares_its_cell_needs_its_sign():
+    [finding] = check("# set up\npip install pandas")[1].findings
+
+    assert (finding.label, finding.edits[0].text) == ("SyntaxError", "%")
+    assert "Write `%pip`" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("cell", "run"),
+    [
+        ("import os\nprint(os.path.dirname(__file__))", "never"),
+        ("import os\nprint(os.path.dirname(__file__))", "safe"),
+        ("import pandas\nwith open(__file__ + '.csv') as f:\n    print(f)", "safe"),
+        ("def here():\n    return __file__\nprint(here())", "safe"),
+    ],
+)
+def test_a_notebook_has_no_file(cell, run):
+    document, diagnosis = check(cell, run=run)
+
+    assert (diagnosis.label, places(document, diagnosis)) == ("NameError", [("NameError", (1, 2), (1, 2))])
+    assert "A notebook has no `__file__`" in diagnosis.findings[0].message
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "try:\n    here = __file__\nexcept NameError:\n    here = '.'\nprint(here)",
+        "print(__file__ if '__file__' in globals() else '.')",
+        "if '__file__' in dir():\n    print(__file__)",
+        "__file__ = 'a'\nprint(__file__)",
+        "import os\nprint(os.__file__, '__file__')",
+    ],
+)
+def test_a_guarded_file_is_fine(cell):
+    assert check(cell)[1].findings == ()

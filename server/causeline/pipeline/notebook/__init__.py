@@ -9,10 +9,11 @@ from dataclasses import replace
 from itertools import chain
 from os.path import commonprefix
 
-from causeline.core import Cancel, Conclusion, Document, Edit, Mistake, Note, RunStatus, Span, Stage
+from causeline.core import Cancel, Conclusion, Document, Edit, Label, Mistake, Note, RunStatus, Span, Stage
 from causeline.pipeline.analysis import Analysis
 from causeline.pipeline.context import Context
 from causeline.pipeline.notebook.joining import JoinedCells, join_cells, with_values_shown
+from causeline.pipeline.notebook.kernel_slips import is_about_file, told_for_jupyter, uses_of_file
 from causeline.pipeline.notebook.magics import STOP_PREFIX
 from causeline.stages.rules.constructs import FORBIDDEN, REQUIRED
 from causeline.stages.syntax import MOST_MISTAKES
@@ -33,10 +34,22 @@ def notebook_conclusions(context: Context, cancel: Cancel | None) -> Iterator[Co
     conclusions = conclusions_on(joined.document)
     first = next(conclusions)
     read = with_values_shown(joined, first.mistakes)
+    has_name_rule = Stage.RULES in settings.stages and "undefined-name" not in settings.rules_off
+    file_uses = list(uses_of_file(read)) if has_name_rule and not settings.exam else []
     for conclusion in chain([first], conclusions) if read == joined.document else conclusions_on(read):
-        kept = (each for each in conclusion.mistakes if _stands(each, read, notebook, bool(errors)))
-        mistakes = (*errors, *(_as_written(each, read, notebook) for each in kept))
+        kept = [each for each in conclusion.mistakes if _stands(each, read, notebook, bool(errors))]
         diagnosis = conclusion.diagnosis
+        if file_uses and not any(map(is_about_file, kept)):
+            if diagnosis.label.is_error:
+                kept += file_uses
+            else:
+                kept, diagnosis = (
+                    [*file_uses, *kept],
+                    replace(diagnosis, label=Label.NAME_ERROR, probability=None),
+                )
+            diagnosis = replace(diagnosis, kinds=tuple(dict.fromkeys((*diagnosis.kinds, Label.NAME_ERROR))))
+        written = (*errors, *(_as_written(each, read, notebook) for each in kept))
+        mistakes = tuple(told_for_jupyter(each, notebook) for each in written)
         if errors:
             kinds = tuple(dict.fromkeys((*(error.label for error in errors), *diagnosis.kinds)))
             diagnosis = replace(diagnosis, label=errors[0].label, probability=1.0, kinds=kinds)

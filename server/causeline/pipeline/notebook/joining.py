@@ -19,6 +19,8 @@ _JUPYTER_NAME = re.compile(r"display|get_ipython|In|Out|__IPYTHON__|_{1,3}|_i{1,
 _MAY_USE_ONE = re.compile(rf"\b(?:{_JUPYTER_NAME.pattern})\b")
 # Inside `eval`, so that the rules conclude nothing from our stand-in.
 _DISPLAY = 'display = eval("lambda *shown, **options: None")'
+# A script has this name, and a kernel doesn't.
+_NO_FILE = """eval("globals().pop('__file__')")"""
 _FUTURE_ANNOTATIONS = re.compile(r"^from\s+__future__\s+import\b[\w\s,(]*?\bannotations\b", re.MULTILINE)
 _UNUSED_VALUE_RULES = ("discarded-result", "comparison-as-assignment", "missing-call")
 
@@ -40,8 +42,10 @@ class JoinedCells:
 def join_cells(notebook: Document, compiler: Compiler | None) -> JoinedCells:
     lines, cells = list(notebook.lines), notebook.cells or ()
     needs: dict[Cell, str] = {}
+    earlier: list[str] = []
     for cell in cells:
-        translation = translate(lines[cell.rows], cell.first_line)
+        translation = translate(lines[cell.rows], cell.first_line, earlier)
+        earlier.append("\n".join(translation.lines))
         lines[cell.rows] = translation.lines
         if translation.awaits:
             needs[cell] = "await"
@@ -54,6 +58,8 @@ def join_cells(notebook: Document, compiler: Compiler | None) -> JoinedCells:
         opening = []
         if cell is cells[0] and _FUTURE_ANNOTATIONS.search(notebook.source):
             opening.append("from __future__ import annotations")
+        if cell is cells[0] and "__file__" in notebook.source:
+            opening.append(_NO_FILE)
         if parsed[cell].mistakes:
             lines[cell.rows] = [""] * len(lines[cell.rows])
             unknown = _names_at_stake(code)

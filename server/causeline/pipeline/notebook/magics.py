@@ -1,7 +1,10 @@
 """Plain Python in place of IPython's magics and shell commands. None of them is ever carried out."""
 
 import re
+from collections.abc import Sequence
 
+from causeline.source.compiler import tree_of
+from causeline.source.external_names import names_defined_by
 from causeline.stages.run.skip_reasons import intended_module
 
 STOP_PREFIX = "jupyter-only-"
@@ -19,16 +22,25 @@ _HARMLESS_MAGICS = frozenset(
         *("matplotlib", "config", "load_ext", "reload_ext", "autoreload", "precision", "xmode", "pprint"),
         *("who", "whos", "who_ls", "history", "lsmagic", "magic", "quickref", "pinfo", "pinfo2", "psource"),
         *("timeit", "memit", "autosave", "pdb", "debug", "store", "reset", "time"),
+        *("hist", "dhist", "dirs", "pdef", "pdoc", "pfile", "psearch", "pycat", "page", "tb", "colors"),
+        *("less", "more", "man", "ldir", "lf", "lk", "lx", "connect_info", "unload_ext", "automagic"),
     }
 )
 _PYTHON_CELLS = frozenset({"time", "capture", "prun", "debug"})
 _HARMLESS_CELLS = frozenset({"html", "markdown", "latex", "svg", "javascript", "js", "timeit"})
 _SHELL_CELLS = frozenset({"bash", "sh", "cmd", "system", "sx", "!"})
 _WRITING_CELLS = frozenset({"writefile", "file"})
-# Alone in a cell, these work without their `%`.
-_BARE_MAGICS = frozenset(
-    {"pip", "conda", "ls", "cat", "pwd", "cd", "mkdir", "run", "who", "whos", "history", "matplotlib"}
+# Every line magic and alias of a fresh kernel.
+_LINE_MAGICS = frozenset(
+    """alias alias_magic autoawait autocall automagic autosave bookmark cat cd clear cls code_wrap colors
+    conda config connect_info cp debug dhist dirs doctest_mode ed edit env gui hist history killbgscripts
+    ldir less lf lk ll load load_ext loadpy logoff logon logstart logstate logstop ls lsmagic lx macro magic
+    mamba man matplotlib micromamba mkdir more mv notebook page pastebin pdb pdef pdoc pfile pinfo pinfo2 pip
+    popd pprint precision prun psearch psource pushd pwd pycat pylab qtconsole quickref recall rehashx
+    reload_ext rep rerun reset reset_selective rm rmdir run save sc set_env subshell sx system tb time timeit
+    unalias unload_ext uv who who_ls whos xdel xmode""".split()  # noqa: SIM905
 )
+_EXTENSION_MAGICS = frozenset({"autoreload", "aimport", "store"})
 
 _ESCAPE = r"(?:%{1,2}(?=[A-Za-z_])|!(?!=))"
 _TARGET = r"(?:[\w.,* ]|\[[^\[\]]*\]|\([\w, ]*\))+"
@@ -47,9 +59,17 @@ def stop_with_any_names(line: int) -> str:
     return f"globals().update({stop(line)})"
 
 
-def is_bare_magic(code: str) -> bool:
-    match = re.fullmatch(r"(\w+)(?:\s+(?:[\w~\"'.]|[-/]+[\w/]).*)?", code)
-    return match is not None and match[1] in _BARE_MAGICS
+def as_automagic(code: str, above: Sequence[str]) -> str | None:
+    """Return a cell's only line with the `%` that IPython supplies, or None if it is plain Python.
+
+    `above` are the earlier cells, as Python. A name that they define hides the magic of that name.
+    """
+    name = re.split(r"[^\w.*]", code.strip())[0]
+    rest = code.strip().removeprefix(name).lstrip()
+    if name not in _LINE_MAGICS | _EXTENSION_MAGICS or rest.startswith(("=", ",")):
+        return None
+    is_hidden = any(name in cell and tree_of(cell) and name in names_defined_by(cell) for cell in above)
+    return None if is_hidden else f"%{name} {rest}".rstrip()
 
 
 def line_stand_in(code: str, line: int) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from causeline.pipeline.notebook.magics import cell_stand_in, is_bare_magic, line_stand_in
+from causeline.pipeline.notebook.magics import as_automagic, cell_stand_in, line_stand_in
 
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?: |$)")
 _DEFINITION = re.compile(r"\s*(?:async\s+def|def|class)\b")
@@ -28,12 +28,10 @@ class Translation:
     """Whether the cell uses `await` outside a function. That word is gone from `lines`."""
 
 
-def translate(written: Sequence[str], first_line: int) -> Translation:
-    """Return a cell as plain Python. `first_line` is its place in the notebook, for naming a magic."""
-    lines = _without_margin(written)
+def translate(written: Sequence[str], first_line: int, above: Sequence[str] = ()) -> Translation:
+    """Return a cell as plain Python. `first_line` is its place in the notebook, below the cells `above`."""
+    lines = _with_automagic(_without_margin(written), above)
     code = [index for index, line in enumerate(lines) if line.strip() and not line.lstrip().startswith("#")]
-    if len(code) == 1 and is_bare_magic(lines[code[0]].strip()):
-        lines[code[0]] = f"%{lines[code[0]].strip()}"
     for index in code:
         body = lines[index + 1 :]
         if not (magic := cell_stand_in(lines[index].strip(), "\n".join(body), first_line + index)):
@@ -41,8 +39,16 @@ def translate(written: Sequence[str], first_line: int) -> Translation:
         stand_in, is_python = magic
         if not is_python:
             return Translation((*lines[:index], stand_in, *[""] * len(body)))
-        lines[index:] = [stand_in, *_without_margin(body)]
+        lines[index:] = [stand_in, *_with_automagic(_without_margin(body), above)]
     return _translate_statements(lines, first_line)
+
+
+def _with_automagic(lines: list[str], above: Sequence[str]) -> list[str]:
+    """Give a magic its `%`. IPython does so only in a cell of one line: even a comment is one too many."""
+    start = next((index for index, line in enumerate(lines) if line.strip()), None)
+    if start is not None and lines[start + 1 :] in ([], [""]):
+        lines[start] = as_automagic(lines[start], above) or lines[start]
+    return lines
 
 
 def _without_margin(lines: Sequence[str]) -> list[str]:
