@@ -37,6 +37,20 @@ sys.meta_path.insert(0, aliases.AliasFinder())
 if not TYPE_CHECKING:  # A type checker would then accept any misspelt name.
     __getattr__ = aliases.moved_module
 
+
+def load_ipython_extension(shell: object) -> None:
+    """Start explaining failed cells. IPython calls this on `%load_ext causeline`."""
+    from causeline.ipython import load
+
+    load(shell)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    from causeline.ipython import unload
+
+    unload(shell)
+
+
 __all__ = [
     "Assignment",
     "Cancel",

@@ -23,7 +23,7 @@ def notebook_conclusions(context: Context, cancel: Cancel | None) -> Iterator[Co
     """Yield ever better conclusions about a notebook. Raises CancelledError."""
     notebook, settings = context.document, context.settings
     joined = join_cells(notebook, context.compiler())
-    errors = list(_syntax_errors(joined, notebook))[:MOST_MISTAKES] if Stage.SYNTAX in settings.stages else []
+    errors = list(syntax_errors(joined, notebook))[:MOST_MISTAKES] if Stage.SYNTAX in settings.stages else []
     if errors:
         # The model would judge a program with cells missing.
         settings = settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}})
@@ -48,7 +48,7 @@ def notebook_conclusions(context: Context, cancel: Cancel | None) -> Iterator[Co
                     replace(diagnosis, label=Label.NAME_ERROR, probability=None),
                 )
             diagnosis = replace(diagnosis, kinds=tuple(dict.fromkeys((*diagnosis.kinds, Label.NAME_ERROR))))
-        written = (*errors, *(_as_written(each, read, notebook) for each in kept))
+        written = (*errors, *(as_written(each, read, notebook) for each in kept))
         mistakes = tuple(told_for_jupyter(each, notebook) for each in written)
         if errors:
             kinds = tuple(dict.fromkeys((*(error.label for error in errors), *diagnosis.kinds)))
@@ -72,13 +72,13 @@ def _stands(mistake: Mistake, read: Document, notebook: Document, has_unread_cel
     return not (mistake.rule == REQUIRED and has_unread_cells)
 
 
-def _syntax_errors(joined: JoinedCells, notebook: Document) -> Iterator[Mistake]:
+def syntax_errors(joined: JoinedCells, notebook: Document) -> Iterator[Mistake]:
     """Yield the cells' syntax errors, moved from each cell's own lines to the notebook's."""
     for cell, parsed in joined.cells.items():
         alone = Document("\n".join(joined.translated.lines[cell.rows]))
         for mistake in parsed.mistakes:
             moved = mistake.moved(alone.clamp).shifted(cell.first_line - 1)
-            yield _as_written(moved, joined.translated, notebook)
+            yield as_written(moved, joined.translated, notebook)
 
 
 def _with_stop_explained(conclusion: Conclusion, joined: JoinedCells) -> Conclusion:
@@ -98,7 +98,7 @@ def _with_stop_explained(conclusion: Conclusion, joined: JoinedCells) -> Conclus
     return replace(conclusion, diagnosis=replace(conclusion.diagnosis, run=run), run_note=note)
 
 
-def _as_written(mistake: Mistake, read: Document, notebook: Document) -> Mistake:
+def as_written(mistake: Mistake, read: Document, notebook: Document) -> Mistake:
     """Move a mistake from the text that was `read` into the notebook. Its edits stay only if they fit."""
 
     def written(span: Span) -> Span:

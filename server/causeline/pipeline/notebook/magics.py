@@ -59,6 +59,11 @@ def stop_with_any_names(line: int) -> str:
     return f"globals().update({stop(line)})"
 
 
+def without_any_names(line: str) -> str:
+    """Return a line with `pass` in place of a `stop_with_any_names`."""
+    return re.sub(rf'globals\(\)\.update\(__import__\("{STOP_PREFIX}\d+"\)\)', "pass", line)
+
+
 def as_automagic(code: str, above: Sequence[str]) -> str | None:
     """Return a cell's only line with the `%` that IPython supplies, or None if it is plain Python.
 

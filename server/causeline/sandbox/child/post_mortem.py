@@ -15,6 +15,7 @@ from typing import Any, Callable
 
 from .frames import describe_frame, traceback_steps
 from .snapshots import SCALARS, capture, describe, members
+from .table_lookups import attribute_of, compared, is_data, item_of
 
 _FRAMES_AT_EACH_END = 30
 _LONGEST_MESSAGE = 2000
@@ -63,6 +64,13 @@ def _values_at(frame: FrameType, line: int, with_members: bool) -> list[dict[str
     tree = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
     around = (node for node in ast.walk(tree) if isinstance(node, ast.stmt))
     *_, statement = (node for node in around if node.lineno <= line <= (node.end_lineno or 0))
+    return [found for _, found in values_in(statement, frame, with_members)]
+
+
+def values_in(
+    statement: ast.stmt, frame: FrameType, with_members: bool
+) -> list[tuple[ast.expr, dict[str, Any]]]:
+    """Return each of a statement's expressions whose value the frame shows, with a `LiveValue`'s fields."""
     names = {**frame.f_builtins, **frame.f_globals, **frame.f_locals}
     if not frame.f_code.co_name.endswith(("comp>", "<genexpr>", "<lambda>")):
         # Their variables are gone by now, and others may have the same names.
@@ -72,15 +80,21 @@ def _values_at(frame: FrameType, line: int, with_members: bool) -> list[dict[str
     for node in _expressions(statement):
         value = _value_of(node, names)
         if value is not _UNKNOWN:
-            snapshot = describe(value if type(value) in SCALARS else capture(value, in_detail=True))
-            found.append(
-                {
-                    "place": (node.lineno, node.col_offset, node.end_lineno, node.end_col_offset),
-                    "identity": id(value),
-                    "value": {**snapshot, "members": members(value)} if with_members else snapshot,
-                }
-            )
+            snapshot = snapshot_of(value)
+            fields = {
+                "place": (node.lineno, node.col_offset, node.end_lineno, node.end_col_offset),
+                "identity": id(value),
+                "value": {**snapshot, "members": members(value)} if with_members else snapshot,
+            }
+            found.append((node, fields))
     return found
+
+
+def snapshot_of(value: Any, most_items: int | None = None) -> dict[str, Any]:
+    """Return a `Snapshot`'s fields. The gaps in data with more than `most_items` are not counted."""
+    return describe(
+        value if type(value) in SCALARS else capture(value, in_detail=True, most_items=most_items)
+    )
 
 
 def _names_bound_inside(statement: ast.stmt) -> Iterator[str]:
@@ -113,20 +127,30 @@ def _looked_up(node: ast.AST, names: dict[str, Any]) -> Any:
         return names[node.id]
     if isinstance(node, ast.Attribute):
         owner = _looked_up(node.value, names)
+        if is_data(owner):
+            return attribute_of(owner, node.attr)
         is_plain = type(owner) is ModuleType or not any(node.attr in vars(c) for c in type(owner).__mro__)
         with suppress(AttributeError):
             return (object.__getattribute__(owner, "__dict__") if is_plain else {})[node.attr]
     elif isinstance(node, ast.Subscript):
         owner, key = _looked_up(node.value, names), _looked_up(node.slice, names)
+        if is_data(owner):
+            return item_of(owner, key)
         if type(owner) in _SIZED and type(key) in SCALARS:
             return owner[key]
     elif isinstance(node, ast.BinOp):
         left, right = _looked_up(node.left, names), _looked_up(node.right, names)
+        if is_data(left) or is_data(right):
+            return compared(node.op, left, right)
         kinds = {type(left), type(right)}
         if kinds <= {int, float} or (kinds == {str} and isinstance(node.op, ast.Add)):
             return _ARITHMETIC[type(node.op)](left, right)
+    elif isinstance(node, ast.Compare) and len(node.ops) == 1:
+        left, right = _looked_up(node.left, names), _looked_up(node.comparators[0], names)
+        if is_data(left) or is_data(right):
+            return compared(node.ops[0], left, right)
     elif isinstance(node, ast.Call) and len(node.args) == 1 and _looked_up(node.func, names) is len:
         argument = _looked_up(node.args[0], names)
-        if type(argument) in _SIZED:
+        if type(argument) in _SIZED or is_data(argument):
             return len(argument)
     return ast.literal_eval(node)  # type: ignore[arg-type]

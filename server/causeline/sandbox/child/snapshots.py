@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import islice
+from math import prod
 from typing import Any
 
 _MOST_ITEMS = 8
@@ -15,7 +16,7 @@ _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}
 _DATA_LIBRARIES = ("pandas", "numpy", "scipy")
 
 
-def capture(value: Any, *, in_detail: bool) -> Any:
+def capture(value: Any, *, in_detail: bool, most_items: int | None = None) -> Any:
     """Return what `describe` needs later of a value that may change. `SCALARS` need no capture."""
     kind = type(value)
     if kind in _BRACKETS:
@@ -26,7 +27,7 @@ def capture(value: Any, *, in_detail: bool) -> Any:
     facts: dict[str, Any] = {"kind": kind.__name__, "library": library, "text": f"<{kind.__name__}>"}
     if in_detail and library in _DATA_LIBRARIES:
         try:
-            facts.update(_data_facts(value))
+            facts.update(_data_facts(value, most_items))
         except Exception:
             return facts  # Not every object of those libraries is an array or a table.
     return facts
@@ -101,18 +102,19 @@ def _collection_text(kind: type, length: int, items: list[Any], depth: int) -> s
     return f"{opening}{', '.join(parts + rest).rstrip()}{closing}"
 
 
-def _data_facts(value: Any) -> dict[str, Any]:
+def _data_facts(value: Any, most_items: int | None) -> dict[str, Any]:
     shape = [int(size) for size in value.shape]
     if not shape:
         return {"text": short_text(value), "dtype": str(value.dtype), "missing": int(value != value)}
     facts: dict[str, Any] = {"shape": shape, "length": shape[0]}
+    is_counted = most_items is None or prod(shape) <= most_items
     if hasattr(value, "index") and hasattr(value.index, "names"):
         facts["index"] = [str(name) for name in value.index.names if name is not None]
         facts["labels"] = [
             label[:_LONGEST_TEXT] for label in value.index[:_MOST_LABELS] if type(label) is str
         ]
     if type(value).__name__ == "DataFrame":
-        shown = value.iloc[:, :_MOST_NAMES]
+        shown = value.iloc[: None if is_counted else 0, :_MOST_NAMES]
         gaps = shown.isna().sum()
         facts["columns"] = [str(name)[:_LONGEST_TEXT] for name in shown.columns]
         facts["dtypes"] = [str(dtype) for dtype in shown.dtypes]
@@ -122,6 +124,8 @@ def _data_facts(value: Any) -> dict[str, Any]:
     facts["dtype"] = str(value.dtype)[:_LONGEST_TEXT]
     if getattr(value, "name", None) is not None:
         facts["columns"] = [str(value.name)[:_LONGEST_TEXT]]
+    if not is_counted:
+        return facts
     if facts["dtype"] == "bool" and len(shape) == 1:
         facts["selected"] = int(value.sum())
     if hasattr(value, "isna") and type(value).__name__ != "MultiIndex":

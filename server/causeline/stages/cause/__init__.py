@@ -15,6 +15,7 @@ from causeline.stages.cause.builtins import blame_builtins
 from causeline.stages.cause.crash_context import CrashContext, replay
 from causeline.stages.cause.dataframes import blame_dataframes
 from causeline.stages.cause.dataframes.repair import Repaired, try_repairs
+from causeline.stages.run.failure import Failure
 from causeline.stages.run.observing import Observations
 
 _log = logging.getLogger(__name__)
@@ -34,6 +35,12 @@ def trace_causes(session: Session, observed: Observations, failed: Sequence[Cand
             [explanation] = _explain(session, observed, each, looks_beyond=False).mistakes
             found.append(Candidate(explanation, Traced(each.run)))
     return found
+
+
+def explain_seen(failure: Failure, plain: Mistake) -> Mistake:
+    """Explain a crash from the log that it came with, running nothing."""
+    context = replay(None, failure, plain)
+    return _blame(context) if context else plain
 
 
 def _explain(session: Session, observed: Observations, failed: Candidate, *, looks_beyond: bool) -> Repaired:

@@ -46,7 +46,7 @@ class CrashContext:
         )
 
 
-def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext | None:
+def replay(session: Session | None, failure: Failure, plain: Mistake) -> CrashContext | None:
     """Return a failure's context, or None if it is no crash in the student's code, or doesn't recur."""
     job, crash = failure.run.job, failure.run.outcome.crash
     if not crash or not crash.frames or not (program := Program.of(job.document)):
@@ -54,7 +54,7 @@ def replay(session: Session, failure: Failure, plain: Mistake) -> CrashContext |
     if plain.rule == "test-mismatch":
         return None
     again = failure.run
-    if not again.outcome.log and failure.is_repeatable:
+    if session and not again.outcome.log and failure.is_repeatable:
         again = session.run(job, watch=replace(job.watch or Watch(), values=True))
     if (
         not again.outcome.crash
