@@ -96,6 +96,7 @@ class Seen:
     printed: tuple[tuple[int, int], ...] = ()  # each write's line, and the length of the output after it
     returned_from: int | None = None  # the line on which the test's last call of the student's code ended
     errors: tuple[Raised, ...] = ()  # the first NameErrors, TypeErrors and AttributeErrors
+    caught: tuple[tuple[int, str], ...] = ()  # each line's last exception, caught or not, the latest last
     steps: int = 0  # how many times a line ran
     jumps: frozenset[tuple[int, int]] = frozenset()  # each line that ran, after the one before it (or 0)
     unread: int = 0  # how many words of its input were left over

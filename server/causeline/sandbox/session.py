@@ -58,6 +58,7 @@ class Run:
             lines=frozenset(line - above for line in seen.lines if line in lines),
             typed=tuple((line - above if line in lines else -line, text) for line, text in seen.typed),
             printed=tuple((line - above if line in lines else 0, size) for line, size in seen.printed),
+            caught=tuple((line - above, text) for line, text in seen.caught if line in lines),
             errors=tuple(
                 replace(e, frames=own(e.frames)) for e in seen.errors if len(own(e.frames)) == len(e.frames)
             ),

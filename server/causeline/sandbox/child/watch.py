@@ -32,6 +32,7 @@ class Watcher:
         self._typed: list[tuple[int, str]] = []
         self._printed: list[tuple[int, int]] = []
         self._errors: dict[object, dict[str, Any]] = {}
+        self._raised: dict[int, tuple[str, tuple[object, ...]]] = {}
         self._reads = self._characters = self._error_events = 0
         self._returned_from: int | None = None
 
@@ -102,6 +103,7 @@ class Watcher:
     def _tracer(self) -> Any:
         """Return the trace function. It runs for every line, and closures are quicker than methods."""
         report, note_line, steps_left = self._report, self._lines.add, self._steps
+        raised = self._raised
 
         def stepper(offset: int) -> Any:
             def on_step(frame: FrameType, event: str, argument: Any) -> Any:
@@ -113,9 +115,13 @@ class Watcher:
                         report.give_up(frame)
                 elif event == "return" and report.phase == "test":
                     self._note_return(frame)
-                elif event == "exception" and argument[0] in _ERRORS_OF_CODE:
-                    with suppress(RecursionError):  # The program must not meet one of ours.
-                        self._note_error(*argument[1:])
+                elif event == "exception":
+                    line = (frame.f_lineno or -offset) + offset
+                    raised.pop(line, None)
+                    raised[line] = argument[0].__name__, getattr(argument[1], "args", ())[:2]
+                    if argument[0] in _ERRORS_OF_CODE:
+                        with suppress(RecursionError):  # The program must not meet one of ours.
+                            self._note_error(*argument[1:])
                 return on_step
 
             return on_step
@@ -138,7 +144,15 @@ class Watcher:
             "printed": self._printed,
             "returned_from": self._returned_from,
             "errors": list(self._errors.values()),
+            "caught": [(line, _in_words(*each)) for line, each in self._raised.items()][-_MOST_ERRORS:],
         }
+
+
+def _in_words(exception: str, arguments: tuple[object, ...]) -> str:
+    """Describe an exception by its first text, as `str` could run the student's code."""
+    said = next((each for each in arguments if type(each) is str), "").strip().partition("\n")[0][:200]
+    said = repr(said) if said and exception == "KeyError" and " " not in said else said
+    return (f"{exception}: {said}" if said else exception).encode(errors="backslashreplace").decode()
 
 
 def measure_coverage(job: Job, most_steps: int, report: Report) -> None:

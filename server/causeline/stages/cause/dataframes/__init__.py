@@ -10,8 +10,11 @@ from causeline.sandbox import Author
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes import (
     arguments,
+    caught,
+    checks,
     columns,
     contents,
+    known_errors,
     lengths,
     shapes,
     splits,
@@ -23,6 +26,7 @@ from causeline.stages.cause.dataframes.provenance import operands_of
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "matplotlib", "mpl_toolkits", "seaborn", "statsmodels")
 _NEVER_ABOUT_DATA = ("NameError", "FileNotFoundError", "ImportError", "RecursionError", "EOFError")
+_ABOUT_THE_DATA = ("missing-column", "missing-label", "wrong-targets", "needs-one-number", "column-method")
 # From the most telling signs to the least.
 _MECHANISMS = (
     truth.hypotheses,
@@ -33,6 +37,7 @@ _MECHANISMS = (
     contents.empty_hypotheses,
     suspects.loading_hypotheses,
     contents.gap_hypotheses,
+    contents.infinity_hypotheses,
     contents.text_hypotheses,
     suspects.swapped_hypotheses,
     shapes.dimension_hypotheses,
@@ -61,26 +66,43 @@ def hypotheses_in(context: CrashContext) -> Iterator[Hypothesis]:
 
 
 def _all_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    uses_libraries = not context.program.external.libraries.isdisjoint(_LIBRARIES)
+    if uses_libraries:
+        yield from caught.hypotheses(context)
+        yield from _with_suspects(context, known_errors.hypotheses(context, "data-first"))
     if {context.crash.exception, *context.crash.bases} & {*_NEVER_ABOUT_DATA}:
         return
     yield from contents.none_hypotheses(context)
-    if (
-        isinstance(context.scopes.statement_of(context.node), ast.Raise)
-        or "NoneType" in context.crash.message
-    ):
+    if isinstance(context.scopes.statement_of(context.node), ast.Raise):
+        yield from checks.hypotheses(context) if uses_libraries else ()
+        return
+    if "NoneType" in context.crash.message:
         return
     if _is_about_a_library(context):
         for mechanism in _MECHANISMS:
-            yield from mechanism(context)
+            yield from _with_suspects(context, mechanism(context))
         mentions = arguments.mentioned_hypotheses(context, with_lists=True)
-        described = chain(shapes.mismatch_hypotheses(context), lengths.plain_hypotheses(context), mentions)
+        described = chain(
+            known_errors.hypotheses(context, "data-last"),
+            shapes.mismatch_hypotheses(context),
+            lengths.plain_hypotheses(context),
+            mentions,
+        )
         plain = next(described, None) or suspects.library_error(context)
-        yield suspects.own_line_hypothesis(context, plain)
-        yield from suspects.earlier_hypotheses(context)
-        yield plain
+        yield from suspects.with_earlier_steps(context, plain)
     else:
         yield from truth.hypotheses(context)
         yield from contents.text_hypotheses(context)
+
+
+def _with_suspects(context: CrashContext, hypotheses: Iterator[Hypothesis]) -> Iterator[Hypothesis]:
+    """Put the earlier steps ahead of a hypothesis that finds the data unfit, but not where it became so."""
+    for each in hypotheses:
+        is_open = not each.repairs and each.mistake.cause.line == each.mistake.effect.line
+        if is_open and each.mistake.rule in _ABOUT_THE_DATA:
+            yield from suspects.with_earlier_steps(context, each)
+        else:
+            yield each
 
 
 def _is_about_a_library(context: CrashContext) -> bool:

@@ -10,7 +10,7 @@ from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, method_call, replacing, skipping, with_options
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step, unless_here
-from causeline.stages.cause.dataframes.provenance import data_in, place_of, trace_back
+from causeline.stages.cause.dataframes.provenance import data_in, operands_of, place_of, trace_back
 from causeline.stages.cause.dataframes.suspects import option_repairs
 from causeline.stages.cause.dataframes.values import is_empty, is_loading, is_table, listed, option, words_in
 
@@ -71,12 +71,19 @@ def _missing_column(context: CrashContext, table: Event, name: str) -> Iterator[
     if near:
         texts = (node for node in context.scopes.nodes() if isinstance(node, ast.Constant))
         changes = tuple((node, ast.Constant(near)) for node in texts if node.value == name)
-        mistake = context.blame("missing-column", None, "near", near=repr(near), **facts)
+        mistake = context.blame("missing-column", _spelt_at(context, name), "near", near=repr(near), **facts)
         yield hypothesis(mistake, repairs=[Repair(changes)] * bool(changes))
     elif context.crash.exception != "AttributeError":
         yield hypothesis(
             context.blame("missing-column", None, "" if table.value.columns else "none", **facts)
         )
+
+
+def _spelt_at(context: CrashContext, name: str) -> ast.AST | None:
+    """Return the earlier line's text that a misspelt name comes from, as in a list of columns."""
+    texts = (each.node for each in context.trace.upstream(*operands_of(context)))
+    found = next((each for each in texts if isinstance(each, ast.Constant) and each.value == name), None)
+    return unless_here(context, found)
 
 
 def _near_column(name: str, columns: tuple[str, ...]) -> str | None:

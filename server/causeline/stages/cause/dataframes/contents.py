@@ -39,6 +39,8 @@ _ABOUT_TEXT = re.compile(
     r"|data type not understood|dtype of object",
     re.IGNORECASE,
 )
+_ABOUT_INFINITY = re.compile(r"\binf(?:s|inity|inite)?\b|not finite|non-finite", re.IGNORECASE)
+_UNBOUNDED = ("log", "log2", "log10", "log1p", "exp", "div", "divide", "pct_change")
 _CLEANING = ("dropna", "fillna", "interpolate", "ffill", "bfill")
 _Chain = list[tuple[Event, set[str]]]
 
@@ -133,6 +135,22 @@ def gap_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
             repairs.append(replacing(event.node, filled, is_faithful=False))
         cause = None if is_given else unless_here(context, place)
         yield hypothesis(context.blame("missing-values", cause, **facts), steps, repairs)
+
+
+def infinity_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+    """Yield a hypothesis for each earlier division or logarithm, which only a trial can tell apart."""
+    if not _ABOUT_INFINITY.search(context.crash.message):
+        return
+    for event in context.trace.upstream(*operands_of(context)):
+        node = event.node
+        is_risky = isinstance(getattr(node, "op", None), ast.Div) or called(node) in _UNBOUNDED
+        if is_risky and event.value.shape and isinstance(node, ast.expr):
+            finite = method_call(node, "clip", ast.Constant(-1e9), ast.Constant(1e9))
+            mistake = context.blame(
+                "missing-values", unless_here(context, node), "infinite", said=said(context)
+            )
+            repair = replacing(node, finite, is_faithful=False)
+            yield hypothesis(mistake, [step(context, node, "infinite")], [repair], needs_proof=True)
 
 
 def _choice_of_gaps(context: CrashContext, chain: _Chain) -> Event | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 
+from causeline.core import Mistake
 from causeline.sandbox import Role
 from causeline.sandbox.trace import name_of
 from causeline.source.queries import called
@@ -22,7 +23,19 @@ from causeline.stages.cause.dataframes.hypothesis import (
 from causeline.stages.cause.dataframes.provenance import operands_of
 from causeline.stages.cause.dataframes.values import is_loading, option, shape_facts
 
-_CONVERSIONS = ("flatten", "ravel", "reshape", "squeeze", "transpose", "astype", "tolist", "to_frame")
+_CONVERSIONS = (
+    "flatten",
+    "ravel",
+    "reshape",
+    "squeeze",
+    "transpose",
+    "astype",
+    "tolist",
+    "to_frame",
+    "to_numpy",
+    "reset_index",
+)
+_REWRITING = ("fit_transform", "to_datetime")
 _MOST_SHOWN = 3
 _LAYOUT_OPTIONS = ("as_index", "drop", "drop_first", "keepdims", "sparse_output", "expand", "prefix")
 _RESHAPING = (
@@ -37,7 +50,13 @@ def undoing(node: ast.AST) -> Iterator[Repair]:
     match node:
         case ast.Call(ast.Attribute(owner, name)) if name in _CONVERSIONS:
             yield replacing(node, owner)
-        case ast.Attribute(owner, "T"):
+        case ast.Call(ast.Attribute(owner, "predict_proba")):
+            yield replacing(node.func, ast.Attribute(owner, "predict", ast.Load()))
+        case ast.Call(_, [given], []) if called(node) in _REWRITING:
+            yield replacing(node, given, is_faithful=False)
+        case ast.Call(ast.Attribute(_, "quantile"), [ast.List([only]) as listed]):
+            yield replacing(listed, only)
+        case ast.Attribute(owner, "T" | "values"):
             yield replacing(node, owner)
         case ast.Subscript(_, ast.List([only])):
             yield replacing(node.slice, only)
@@ -52,7 +71,14 @@ def undoing(node: ast.AST) -> Iterator[Repair]:
                     yield replacing(node, with_options(node, [name]))
 
 
-def own_line_hypothesis(context: CrashContext, plain: Hypothesis) -> Hypothesis:
+def with_earlier_steps(context: CrashContext, plain: Hypothesis) -> Iterator[Hypothesis]:
+    """Yield `plain` after the hypotheses that would move its cause to an earlier step, if proven."""
+    yield _own_line_hypothesis(context, plain)
+    yield from _earlier_hypotheses(context, plain.mistake)
+    yield plain
+
+
+def _own_line_hypothesis(context: CrashContext, plain: Hypothesis) -> Hypothesis:
     """Return `plain` with repairs of the failing call. If one works, the earlier lines are not to blame."""
     repairs = [repair for node in ast.walk(context.node) for repair in undoing(node)]
     if isinstance(call := context.node, ast.Call):
@@ -83,12 +109,14 @@ def loading_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
                 yield hypothesis(mistake, [told], [repair], needs_proof=True)
 
 
-def earlier_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
+def _earlier_hypotheses(context: CrashContext, plain: Mistake) -> Iterator[Hypothesis]:
     for event in context.trace.upstream(*operands_of(context)):
         is_earlier = event.role is Role.READ and event.value.shape and unless_here(context, event.node)
         if is_earlier and (repairs := list(undoing(event.node))):
             told = step(context, event.node, "gives", **shape_facts(event.value))
             mistake = context.blame("library-error", event.node, "earlier", **_facts(context))
+            if plain.rule not in ("library-error", "rejected-argument"):
+                mistake = replace(plain, cause=mistake.cause)
             yield hypothesis(mistake, [told], repairs, needs_proof=True, is_guess=True)
 
 

@@ -50,7 +50,7 @@ def fallback(context: CrashContext) -> Mistake | None:
 
 def _failed_operations(context: CrashContext, entry: Entry) -> Iterator[ast.AST]:
     """Yield the nodes that the entry may be about. Before 3.11, Python tells only the statement."""
-    if context.crash.raised_in is not Author.PROGRAM and not entry.library:
+    if context.crash.raised_in is not Author.PROGRAM and not (entry.library or entry.rank.startswith("data")):
         return
     # The student's own `raise` may say anything.
     if isinstance(context.node, ast.Raise) and "Raise" not in entry.node:

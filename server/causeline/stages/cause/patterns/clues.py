@@ -15,7 +15,7 @@ from causeline.sandbox.trace import Event
 from causeline.source.queries import called, called_method, changes_an_object, is_stored, line_of
 from causeline.source.scopes import Function, Scopes
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.patterns import classes, modules
+from causeline.stages.cause.patterns import classes, data, modules
 from causeline.stages.cause.patterns.places import formatted_in, operands_of, part_of
 from causeline.stages.cause.patterns.values import events_in, is_literal, literal_type
 from causeline.stages.cause.story import path_to_input
@@ -66,6 +66,10 @@ class Clues:
 
     def place(self, name: str) -> ast.AST | None:
         name = self.value_place if name == "value" else name
+        if name in data.PLACES:
+            return data.PLACES[name](self.context)
+        if name in data.PLACES_OF_VALUE:
+            return data.PLACES_OF_VALUE[name](self.context, self.place("value"))
         return _PLACES[name](self) if name in _PLACES else part_of(self.context.node, name)
 
     def fact(self, name: str) -> Fact | None:
@@ -73,6 +77,8 @@ class Clues:
             return self.given[name].rpartition(".")[2] if name.endswith("type") else self.given[name]
         if name in _FACTS:
             return _FACTS[name](self)
+        if name in data.FACTS:
+            return data.FACTS[name](self.context, self.place("value"))
         if node := self.place(name):
             return node.name if isinstance(node, ast.ClassDef | Function) else self.context.code(node)
         stem, _, aspect = name.rpartition("_")

@@ -15,9 +15,9 @@ from causeline.stages.cause.patterns.clues import Clues
 from causeline.stages.cause.patterns.modules import full_name_called
 
 # From the most particular messages to the most general.
-_FILES = ("modules", "formatting", "classes", "values")
+_FILES = ("libraries", "modules", "formatting", "classes", "values")
 
-Rank = Literal["first", "usual", "last"]
+Rank = Literal["first", "usual", "last", "data-first", "data-last"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,10 @@ class Entry:
     said: str = ""
     """A pattern to search for in Python's message, from 3.9 on. Its named groups become facts."""
     rank: Rank = "usual"
-    """`first` outranks the trail of values, `usual` only a general explanation, and `last` none."""
+    """`first` outranks the trail of values, `usual` only a general explanation, and `last` none.
+
+    The `data-` ranks come before and after the mechanisms of `dataframes/`, and may come from a library.
+    """
     node: Sequence[str] = ()
     """The classes of node that may have failed."""
     call: str = ""
