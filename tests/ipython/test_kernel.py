@@ -102,7 +102,7 @@ def kernel(bare):
 CAUSES = {
     "a value from another cell": (["x = 1\nage = '20'", "print(x)", "print(age + 1)"], 0, 2, "stored `'20'`"),
     "a cell that was run again": (["n = 2", "n = 0", "n = 5", "n = 0", "print(10 / n)"], 3, 1, "`n`"),
-    "a line that a failed cell never reached": (["n = 0", "int('a')\nn = 2", "print(1 / n)"], 0, 1, "would have changed"),
+    "a line that was skipped": (["n = 0", "int('a')\nn = 2", "1 / n"], 0, 1, "would have changed"),
     "a name in a failed cell": (["a = 1\nint('a')\ntotal = 2", "print(total)"], 0, 2, "never got its value"),
     "a name in an unreadable cell": (["total = 1\nif total\n  pass", "total"], 0, 2, "never got its value"),
     "a name whose own line failed": (["total = int('a')", "total"], 0, 1, "the line that sets it failed"),
@@ -198,9 +198,8 @@ def test_it_is_quiet_where_there_is_nothing_to_explain(kernel, cell):
     "part", ["ipython.crashed_cell", "ipython.recorder.held", "stages.cause.blame_builtins"]
 )
 def test_a_fault_of_ours_stays_out_of_the_cell(kernel, part):
-    kernel.run(
-        f"from unittest.mock import patch\nfault = patch('causeline.{part}', side_effect=OSError)\nfault.start();"
-    )
+    kernel.run(f"from unittest.mock import patch\nfault = patch('causeline.{part}', side_effect=OSError)")
+    kernel.run("fault.start();")
     good, bad = kernel.run_all("print(2)", "xs = []\nxs[0]")
     kernel.run("fault.stop();")
 

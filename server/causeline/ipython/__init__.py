@@ -63,7 +63,7 @@ class Extension:
         logging.getLogger("causeline").removeHandler(self._silence)
 
     def causeline(self, line: str) -> None:
-        """Choose a language (en, zh-cn) or a depth (nudge, explain, fix), and explain the last error again."""
+        """Choose a language (en, zh-cn) or a depth (nudge, explain, fix), and explain the last error anew."""
         words = line.lower().split()
         if unknown := [word for word in words if word not in _CHOICES]:
             language, choices = self._context().settings.language, ", ".join(_CHOICES)

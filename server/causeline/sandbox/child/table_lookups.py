@@ -13,8 +13,14 @@ _TYPES = {"pandas": ("DataFrame", "Series"), "numpy": ("ndarray",)}
 _ATTRIBUTES = ("shape", "columns", "index", "size", "ndim")
 _PLAIN = (bool, int, float, str)
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
-    **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le},
-    **{ast.Gt: operator.gt, ast.GtE: operator.ge, ast.BitAnd: operator.and_, ast.BitOr: operator.or_},
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
 }
 
 
