@@ -9,10 +9,11 @@ from dataclasses import replace
 from itertools import chain
 from os.path import commonprefix
 
-from causeline.core import Cancel, Conclusion, Document, Edit, Mistake, Note, RunStatus, Span, Stage
+from causeline.core import Cancel, Conclusion, Document, Edit, Label, Mistake, Note, RunStatus, Span, Stage
 from causeline.pipeline.analysis import Analysis
 from causeline.pipeline.context import Context
 from causeline.pipeline.notebook.joining import JoinedCells, join_cells, with_values_shown
+from causeline.pipeline.notebook.kernel_slips import is_about_file, told_for_jupyter, uses_of_file
 from causeline.pipeline.notebook.magics import STOP_PREFIX
 from causeline.stages.rules.constructs import FORBIDDEN, REQUIRED
 from causeline.stages.syntax import MOST_MISTAKES
@@ -22,7 +23,7 @@ def notebook_conclusions(context: Context, cancel: Cancel | None) -> Iterator[Co
     """Yield ever better conclusions about a notebook. Raises CancelledError."""
     notebook, settings = context.document, context.settings
     joined = join_cells(notebook, context.compiler())
-    errors = list(_syntax_errors(joined, notebook))[:MOST_MISTAKES] if Stage.SYNTAX in settings.stages else []
+    errors = list(syntax_errors(joined, notebook))[:MOST_MISTAKES] if Stage.SYNTAX in settings.stages else []
     if errors:
         # The model would judge a program with cells missing.
         settings = settings.model_copy(update={"stages": settings.stages - {Stage.MODEL}})
@@ -33,10 +34,22 @@ def notebook_conclusions(context: Context, cancel: Cancel | None) -> Iterator[Co
     conclusions = conclusions_on(joined.document)
     first = next(conclusions)
     read = with_values_shown(joined, first.mistakes)
+    has_name_rule = Stage.RULES in settings.stages and "undefined-name" not in settings.rules_off
+    file_uses = list(uses_of_file(read)) if has_name_rule and not settings.exam else []
     for conclusion in chain([first], conclusions) if read == joined.document else conclusions_on(read):
-        kept = (each for each in conclusion.mistakes if _stands(each, read, notebook, bool(errors)))
-        mistakes = (*errors, *(_as_written(each, read, notebook) for each in kept))
+        kept = [each for each in conclusion.mistakes if _stands(each, read, notebook, bool(errors))]
         diagnosis = conclusion.diagnosis
+        if file_uses and not any(map(is_about_file, kept)):
+            if diagnosis.label.is_error:
+                kept += file_uses
+            else:
+                kept, diagnosis = (
+                    [*file_uses, *kept],
+                    replace(diagnosis, label=Label.NAME_ERROR, probability=None),
+                )
+            diagnosis = replace(diagnosis, kinds=tuple(dict.fromkeys((*diagnosis.kinds, Label.NAME_ERROR))))
+        written = (*errors, *(as_written(each, read, notebook) for each in kept))
+        mistakes = tuple(told_for_jupyter(each, notebook) for each in written)
         if errors:
             kinds = tuple(dict.fromkeys((*(error.label for error in errors), *diagnosis.kinds)))
             diagnosis = replace(diagnosis, label=errors[0].label, probability=1.0, kinds=kinds)
@@ -59,13 +72,13 @@ def _stands(mistake: Mistake, read: Document, notebook: Document, has_unread_cel
     return not (mistake.rule == REQUIRED and has_unread_cells)
 
 
-def _syntax_errors(joined: JoinedCells, notebook: Document) -> Iterator[Mistake]:
+def syntax_errors(joined: JoinedCells, notebook: Document) -> Iterator[Mistake]:
     """Yield the cells' syntax errors, moved from each cell's own lines to the notebook's."""
     for cell, parsed in joined.cells.items():
         alone = Document("\n".join(joined.translated.lines[cell.rows]))
         for mistake in parsed.mistakes:
             moved = mistake.moved(alone.clamp).shifted(cell.first_line - 1)
-            yield _as_written(moved, joined.translated, notebook)
+            yield as_written(moved, joined.translated, notebook)
 
 
 def _with_stop_explained(conclusion: Conclusion, joined: JoinedCells) -> Conclusion:
@@ -85,7 +98,7 @@ def _with_stop_explained(conclusion: Conclusion, joined: JoinedCells) -> Conclus
     return replace(conclusion, diagnosis=replace(conclusion.diagnosis, run=run), run_note=note)
 
 
-def _as_written(mistake: Mistake, read: Document, notebook: Document) -> Mistake:
+def as_written(mistake: Mistake, read: Document, notebook: Document) -> Mistake:
     """Move a mistake from the text that was `read` into the notebook. Its edits stay only if they fit."""
 
     def written(span: Span) -> Span:
