@@ -26,8 +26,10 @@ from causeline.core.mistake import CLASSIC_EXERCISE
 from causeline.pipeline.context import Context
 from causeline.pipeline.decision import Decision, FileFacts, decide
 from causeline.pipeline.leading_lines import with_leading_lines
-from causeline.sandbox import Session
+from causeline.sandbox import Session, find_interpreter
+from causeline.sandbox.installed import Installed
 from causeline.source.external_names import BUILTIN_NAMES, names_defined_by
+from causeline.source.inference.libraries import DATA_LIBRARIES
 from causeline.source.program import Program
 from causeline.source.project import Project, load_project
 from causeline.stages.cause import trace_causes
@@ -35,7 +37,7 @@ from causeline.stages.cause.trials import try_edits
 from causeline.stages.model import predict, suspicions
 from causeline.stages.model.features import Features, extract_features
 from causeline.stages.model.prediction import Prediction
-from causeline.stages.rules import apply_rules, apply_rules_to_runs
+from causeline.stages.rules import apply_rules, apply_rules_to_libraries, apply_rules_to_runs
 from causeline.stages.rules.other_files import apply_rules_elsewhere
 from causeline.stages.rules.runs import Runs
 from causeline.stages.run.failure import Failure
@@ -81,6 +83,8 @@ class Analysis:
                 self._take(Stage.RUN, self._run)
             elif self.context.own_run and not settings.exam:
                 self._take(Stage.RUN, self._read_traceback)
+        if self._should_ask_libraries():
+            self._take(Stage.RULES, self._ask_libraries)
         if self._runs.runs and Stage.RULES in self.answered and not self.parsed.mistakes:
             self._take(Stage.RULES, self._read_runs)
         if failures := self._winners(FailedRun):
@@ -115,7 +119,8 @@ class Analysis:
         self._take(Stage.SYNTAX, errors, is_needed=True)
         [found] = parsed or [Parsed((), Program.of(context.document) or Program.blank(context.document))]
         given = names_defined_by(context.prelude).union(context.settings.predefined)
-        self.parsed = replace(found, program=replace(found.program, given_names=given))
+        program = replace(found.program, given_names=given, find_disk=context.disk)
+        self.parsed = replace(found, program=program)
 
     @cached_property
     def project(self) -> Project:
@@ -304,6 +309,21 @@ class Analysis:
             return []
         self.observed.failures, self._has_run = [failure], True
         return candidates_in(self.observed, self.session, self.project.program, self.written)
+
+    def _should_ask_libraries(self) -> bool:
+        """Whether the program uses libraries that may be imported, and that no run has put to the test."""
+        if Stage.RULES not in self.answered or DATA_LIBRARIES.isdisjoint(
+            self.parsed.program.external.libraries
+        ):
+            return False
+        settings = self.context.settings
+        if Stage.RUN not in settings.stages or settings.run is RunLevel.NEVER or self.context.problem:
+            return False
+        return settings.run is RunLevel.SAFE or not self._runs.runs
+
+    def _ask_libraries(self) -> list[Candidate]:
+        installed = Installed(find_interpreter(self.context.settings.python), self.cancel)
+        return apply_rules_to_libraries(self.parsed, installed)
 
     def _read_runs(self) -> list[Candidate]:
         runs, program = self._runs.runs, self.parsed.program

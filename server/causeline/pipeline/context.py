@@ -17,7 +17,9 @@ from causeline.core import Cancel, CancelledError, Depth, Document, RunLevel, lo
 from causeline.explain.voice import Voice
 from causeline.sandbox import InterpreterError, Job, Limits, Session, find_interpreter, shared_runner
 from causeline.sandbox.real_run import OwnRun
+from causeline.source.inference.libraries.disk import Disk
 from causeline.source.project import Project
+from causeline.source.project.layout import folders_up, is_too_wide, project_root, real_path
 from causeline.source.queries import imported_modules
 from causeline.stages.syntax import Compiler, Rejection, parse
 
@@ -110,6 +112,16 @@ class Context:
         if isinstance(self.settings.course_file, Path):
             return _absolute(self.settings.course_file).parent
         return self.root or (self.document.path.parent if self.document.path else Path())
+
+    def disk(self) -> Disk | None:
+        """Return the files that a run would find, or None for a program that isn't saved or has a prelude."""
+        if not self.document.path or self.prelude:
+            return None
+        own = real_path(self.document.path).parent
+        root = Path(os.path.realpath(self.root)) if self.root else project_root(own)
+        root = root if own.is_relative_to(root) and not is_too_wide(root) else own
+        has_tests = bool(self.assignment and self.assignment.tests)
+        return Disk(tuple(folders_up(own, root)), root, is_too_wide(root), is_complete=not has_tests)
 
     def session(self, source: str, project: Project, cancel: Cancel | None) -> Session:
         """Return a session that runs `source`, which is the text of the project or a repair of it."""

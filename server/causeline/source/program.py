@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 from causeline.core import Certainty, Document, Fact, Label, Mistake, Part
 from causeline.source.compiler import tree_of
 from causeline.source.external_names import ExternalNames, find_external_names
-from causeline.source.inference import Flow, follow
+from causeline.source.inference import FindDisk, Flow, follow
 from causeline.source.inference.visits import Visit
 from causeline.source.liveness import Liveness
 from causeline.source.patches import Mutation, Patch
@@ -40,6 +40,8 @@ class Program:
     """Names in code that a syntax repair had to drop, which may have given them values."""
     observed: Sequence[Visit] | None = None
     """Operations that a real run did. If given, the rules see these instead of inferred ones."""
+    find_disk: FindDisk | None = None
+    """Gives the files that the program would find, once inference meets a table that is read from one."""
 
     @classmethod
     def of(cls, document: Document | str) -> "Program | None":
@@ -80,7 +82,7 @@ class Program:
     def flow(self) -> Flow:
         if self.observed is not None:
             return Flow(self.scopes, self.external, self.observed)
-        return follow(self.scopes, self.external)
+        return follow(self.scopes, self.external, self.find_disk)
 
     @cached_property
     def liveness(self) -> Liveness:

@@ -257,6 +257,12 @@ def is_guarded(scopes: Scopes, node: ast.AST, outer: ast.AST) -> bool:
     return False
 
 
+def is_shown(scopes: Scopes, node: ast.AST) -> bool:
+    """Whether nothing is done with an expression's value but to print it, or to leave it for Jupyter to show."""
+    parent = scopes.parent[node]
+    return isinstance(parent, ast.Expr | ast.FormattedValue) or is_call_of(parent, "print", "display")
+
+
 def is_in_try(scopes: Scopes, node: ast.AST) -> bool:
     return any(isinstance(outer, ast.Try | ast.TryStar) for outer in scopes.ancestors(node))
 

@@ -4,25 +4,29 @@
 student's functions (`statements`, `expressions`, `calls`, with their state in `walk`). Each variable holds a
 `Value`, which says what is known of it. Whether an operation fails is found by trying it on sample values
 (`operators`, `builtin_calls`). Each name read and each operation leaves a `Visit`, and `Flow` holds them all.
-`texts` adds what is known of a text's form. `conditions` says which answers a test can give.
+`libraries` adds tables and arrays, and `texts` what is known of a text's form.
+`conditions` says which answers a test can give.
 The rules and the model's input are built from those: start at `Flow.failures` and `Flow.value_of`.
 
-This is no type checker. It knows literals, `input()`, the common built-ins and the student's own functions.
-Everything else is unknown, and an operation on an unknown value never fails.
+This is no type checker. It knows literals, `input()`, the common built-ins, the student's own functions and
+the everyday parts of the data libraries. Everything else is unknown, and an operation on an unknown value
+never fails.
 """
 
 import ast
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from causeline.source.external_names import ExternalNames
 from causeline.source.inference.calls import enter
 from causeline.source.inference.comparisons import Comparison, find_comparisons
 from causeline.source.inference.conditions import Conditions
 from causeline.source.inference.expressions import evaluate
+from causeline.source.inference.libraries import DATA_LIBRARIES
 from causeline.source.inference.statements import execute
 from causeline.source.inference.values import UNKNOWN, Value, constant, escape
 from causeline.source.inference.visits import Context, Visit
@@ -30,6 +34,11 @@ from causeline.source.inference.walk import Walk
 from causeline.source.linking import statements_of
 from causeline.source.queries import is_main_guard, parameters_of
 from causeline.source.scopes import Function, Scopes
+
+if TYPE_CHECKING:
+    from causeline.source.inference.libraries.disk import Disk
+
+FindDisk = Callable[[], "Disk | None"]
 
 # Past this many steps, calls are no longer followed and loops get one rough pass.
 _BASE_STEPS = 5000
@@ -44,6 +53,8 @@ class Flow:
     external: ExternalNames
     visits: Sequence[Visit]
     """Every visit in the order that the program would run, then those of functions that it never calls."""
+    swallowed: Sequence[Visit] = ()
+    """The faults inside libraries that always happen, and that an `except` hides."""
 
     @cached_property
     def visits_of(self) -> Mapping[ast.AST, list[Visit]]:
@@ -94,15 +105,21 @@ class Flow:
         return values[0] if values and all(value.kind is values[0].kind for value in values) else UNKNOWN
 
 
-def follow(scopes: Scopes, external: ExternalNames) -> Flow:
+def follow(scopes: Scopes, external: ExternalNames, find_disk: FindDisk | None = None) -> Flow:
     """Walk a program and return what was inferred. Use `Program.flow`, which caches it."""
     steps = _BASE_STEPS + _STEPS_PER_NODE * len(scopes.scope_of)
     walk = Walk(scopes, external, execute, steps, frames=[scopes.module])
+    if not DATA_LIBRARIES.isdisjoint(external.libraries):
+        from causeline.source.inference.libraries.calling import Caller
+        from causeline.source.inference.libraries.operations import Libraries
+
+        caller = Caller(scopes, external, find_disk or (lambda: None))
+        walk.libraries = Libraries(scopes, caller, lambda: walk.context)
     # What was seen before an absurdly deep expression still holds.
     with suppress(RecursionError):
         execute(walk, [*_imported_statements(scopes), *scopes.script])
         _walk_uncalled(walk)
-    return Flow(scopes, external, walk.visits)
+    return Flow(scopes, external, walk.visits, walk.swallowed)
 
 
 def _imported_statements(scopes: Scopes) -> list[ast.stmt]:
@@ -116,6 +133,9 @@ def _walk_uncalled(walk: Walk) -> None:
     for variable, value in (walk.state or {}).items():
         # A variable that only ever holds None is a placeholder that other code will set.
         if variable.is_read_from_inside and len(variable.bindings) == 1 and value.constant is not None:
+            # Nothing says when the function is called, and so what a table holds by then.
+            if value.data:
+                value.data.forget()
             walk.module_values[variable] = escape(value) if value.contents else value.varying()
     for node, scope in walk.scopes.opened_by.items():
         if node in walk.entered or not isinstance(node, Function | ast.Lambda):

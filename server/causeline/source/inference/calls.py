@@ -44,6 +44,14 @@ def call(
         return Evaluation(error=TypeError())
     if kind := library_result_kind(walk.scopes, node.func):
         return Evaluation(Value(kind, node))
+    if walk.libraries and (known := walk.libraries.call(node, callee, values, keywords)):
+        # A library may call the student's code. A lambda can change a list, but hardly a table.
+        arguments = (*values, *keywords.values())
+        if any(each.definition or each.kind is Instance for each in arguments):
+            walk.run_unseen_code()
+        elif any(each.kind is FunctionType for each in arguments):
+            escape(*walk.exposed)
+        return known
     is_unpacked = has_starred(node.args) or len(keywords) < len(node.keywords)
     result = None
     if not is_unpacked:
@@ -64,7 +72,10 @@ def _call_known(
     if callee.builtin and callee.receiver:
         return call_method(node, callee, values, keywords)
     if callee.builtin:
-        return call_builtin(node, callee.builtin, values, keywords)
+        result = call_builtin(node, callee.builtin, values, keywords)
+        if walk.libraries and result and not result.error:
+            return Evaluation(walk.libraries.after_builtin(node, callee.builtin, values, result.value))
+        return result
     if isinstance(definition, ast.FunctionDef):
         given = match_arguments(definition, values, keywords, is_method=callee.kind is Method)
         if callee.kind is FunctionType and _can_follow(walk, definition):

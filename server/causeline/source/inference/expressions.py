@@ -1,6 +1,7 @@
 """Inference for expressions, and for the targets that values are assigned to."""
 
 import ast
+from collections.abc import Sequence
 from dataclasses import replace
 from types import FunctionType
 
@@ -39,10 +40,11 @@ def evaluate(walk: Walk, node: ast.expr) -> Value:
             return read(walk, node)
         case ast.BinOp():
             left, right = evaluate(walk, node.left), evaluate(walk, node.right)
-            return walk.record(node, (left, right), operators.binary(node, left, right))
+            return binary(walk, node, left, right)
         case ast.UnaryOp():
             operand = evaluate(walk, node.operand)
-            return walk.record(node, (operand,), operators.unary(node, operand))
+            known = walk.libraries and walk.libraries.unary(node, operand)
+            return walk.record(node, (operand,), known or operators.unary(node, operand))
         case ast.Compare():
             return _compare(walk, node)
         case ast.BoolOp():
@@ -54,9 +56,12 @@ def evaluate(walk: Walk, node: ast.expr) -> Value:
         case ast.Attribute():
             return _attribute(walk, node, evaluate(walk, node.value))
         case ast.Subscript():
-            return subscript(walk, node)[1]
+            return subscript(walk, node)[2]
         case ast.List() | ast.Tuple():
-            item = join_all([evaluate(walk, element) for element in node.elts])
+            values = [evaluate(walk, element) for element in node.elts]
+            if walk.libraries and (sequence := walk.libraries.sequence(node, values)):
+                return sequence
+            item = join_all(values)
             kind = list if isinstance(node, ast.List) else tuple
             return Value(kind, node, contents=Contents(item, None if has_starred(node.elts) else node))
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
@@ -69,9 +74,17 @@ def evaluate(walk: Walk, node: ast.expr) -> Value:
             escape(*(evaluate(walk, default) for default in evaluated_outside(node)))
             return Value(FunctionType, node)
         case ast.JoinedStr() | ast.FormattedValue():
-            _evaluate_parts(walk, node)
-            return Value(str, node)
-    escape(*_evaluate_parts(walk, node))
+            parts = _evaluate_parts(walk, node)
+            is_plain = isinstance(node, ast.JoinedStr) or (node.conversion < 0 and not node.format_spec)
+            return walk.libraries.text(node, parts) if walk.libraries and is_plain else Value(str, node)
+    parts = _evaluate_parts(walk, node)
+    if (
+        walk.libraries
+        and isinstance(node, ast.Dict)
+        and (known_dict := walk.libraries.dictionary(node, parts))
+    ):
+        return known_dict
+    escape(*parts)
     if isinstance(node, ast.Dict):
         return Value(dict, node, contents=Contents(UNKNOWN, node))
     return container(set, node, UNKNOWN) if isinstance(node, ast.Set) else UNKNOWN
@@ -79,6 +92,24 @@ def evaluate(walk: Walk, node: ast.expr) -> Value:
 
 def _evaluate_parts(walk: Walk, node: ast.AST) -> list[Value]:
     return [evaluate(walk, part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
+
+
+def binary(walk: Walk, node: ast.BinOp | ast.AugAssign, left: Value, right: Value) -> Value:
+    result = operators.binary(node, left, right)
+    if walk.libraries:
+        result = walk.libraries.binary(node, left, right, result)
+    return walk.record(node, (left, right), result)
+
+
+def evaluate_test(walk: Walk, node: ast.expr) -> Value:
+    """Walk an expression that is used as True or False, which a whole column can't be."""
+    return _tested(walk, node, evaluate(walk, node))
+
+
+def _tested(walk: Walk, node: ast.expr, value: Value) -> Value:
+    if walk.libraries and (failure := walk.libraries.truth(node, value)):
+        return walk.record(node, (value,), failure, walk.scopes.parent[node])
+    return value
 
 
 def read(walk: Walk, node: ast.Name) -> Value:
@@ -128,7 +159,10 @@ def _compare(walk: Walk, node: ast.Compare) -> Value:
     left, answers = evaluate(walk, node.left), []
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         right = evaluate(walk, comparator)
-        answers.append(walk.record(node, (left, right), operators.compare(node, op, left, right), op))
+        known = walk.libraries and walk.libraries.compare(node, op, left, right)
+        answers.append(
+            walk.record(node, (left, right), known or operators.compare(node, op, left, right), op)
+        )
         if answers[-1].constant is False:
             return answers[-1]
         left = right
@@ -139,6 +173,7 @@ def _short_circuit(walk: Walk, node: ast.BoolOp) -> Value:
     stops_at, possible = isinstance(node.op, ast.Or), list[Value]()
     for operand in node.values:
         value = _maybe_evaluate(walk, operand) if possible else evaluate(walk, operand)
+        value = value if operand is node.values[-1] else _tested(walk, operand, value)
         if value.is_constant and bool(value.constant) is stops_at:
             # An earlier operand that short-circuits has the same truth, which is all that a test needs.
             return value if all(earlier.kind is bool for earlier in possible) else escape(*possible)
@@ -148,7 +183,7 @@ def _short_circuit(walk: Walk, node: ast.BoolOp) -> Value:
 
 
 def _choose(walk: Walk, node: ast.IfExp) -> Value:
-    test = evaluate(walk, node.test)
+    test = evaluate_test(walk, node.test)
     if test.is_constant:
         return evaluate(walk, node.body if test.constant else node.orelse)
     return join(_maybe_evaluate(walk, node.body), _maybe_evaluate(walk, node.orelse))
@@ -185,15 +220,16 @@ def _call(walk: Walk, node: ast.Call) -> Value:
 
 
 def _attribute(walk: Walk, node: ast.Attribute, owner: Value) -> Value:
-    result = operators.attribute(node, owner)
+    known = walk.libraries and owner.data and walk.libraries.attribute(node, owner)
+    result = known or operators.attribute(node, owner)
     own_class = owner.definition if owner.kind is Instance else None
     if isinstance(own_class, ast.ClassDef) and (method := find_method(walk.scopes, own_class, node.attr)):
         result = Evaluation(Value(Method, node, definition=method))
     return walk.record(node, (owner,), result)
 
 
-def subscript(walk: Walk, node: ast.Subscript) -> tuple[Value, Value]:
-    """Walk a subscript, and return the values of the collection and of the item."""
+def subscript(walk: Walk, node: ast.Subscript) -> tuple[Value, Value, Value]:
+    """Walk a subscript, and return the values of the collection, the index and the item."""
     collection = evaluate(walk, node.value)
     if isinstance(node.slice, ast.Slice):
         bounds = _evaluate_parts(walk, node.slice)
@@ -202,13 +238,20 @@ def subscript(walk: Walk, node: ast.Subscript) -> tuple[Value, Value]:
         index = evaluate(walk, node.slice)
     is_update = isinstance(walk.scopes.parent[node], ast.AugAssign)
     result = operators.subscript(node, collection, index, is_update=is_update)
-    return collection, walk.record(node, (collection, index), result)
+    if walk.libraries and collection.data and not result.error:
+        result = walk.libraries.subscript(node, collection, index, is_update=is_update) or result
+    return collection, index, walk.record(node, (collection, index), result)
 
 
 def iterate(walk: Walk, node: ast.expr, action: ast.AST) -> Value:
     """Walk the iterable of `action`, a loop or a comprehension, and return the value of its items."""
     collection = evaluate(walk, node)
-    return walk.record(node, (collection,), operators.iterate(collection), action)
+    return walk.record(node, (collection,), _items(walk, collection), action)
+
+
+def _items(walk: Walk, collection: Value) -> Evaluation:
+    known = walk.libraries and collection.data and walk.libraries.item(collection)
+    return Evaluation(known) if known else operators.iterate(collection)
 
 
 def _comprehension(walk: Walk, node: Comprehension) -> Value:
@@ -242,20 +285,33 @@ def assign(walk: Walk, target: ast.expr, value: Value) -> None:
         case ast.Name():
             walk.bind(target, value)
         case ast.Tuple() | ast.List():
-            item = walk.record(target, (value,), operators.iterate(value))
+            parts = walk.libraries.unpack(target, value) if walk.libraries else None
+            if isinstance(parts, Sequence):
+                for element, part in zip(target.elts, parts, strict=True):
+                    assign(walk, element, part)
+                return
+            item = walk.record(target, (value,), Evaluation(error=parts) if parts else _items(walk, value))
             for element in target.elts:
                 assign(walk, element, texts.last_of(value, item) if element is target.elts[-1] else item)
         case ast.Starred():
             assign(walk, target.value, container(list, target, value))
         case ast.Subscript():
-            store(subscript(walk, target)[0], target, value)
+            store(walk, target, *subscript(walk, target)[:2], value)
         case ast.Attribute():
-            escape(evaluate(walk, target.value), value)
+            owner = evaluate(walk, target.value)
+            known = walk.libraries and walk.libraries.store_attribute(target, owner, value)
+            if not known:
+                escape(owner, value)
+            elif known.error:
+                walk.record(target, (owner,), known)
 
 
-def store(collection: Value, target: ast.Subscript, value: Value) -> None:
+def store(walk: Walk, target: ast.Subscript, collection: Value, index: Value, value: Value) -> None:
     """Add a value that is assigned at an index or slice to what the collection holds."""
-    if collection.contents:
+    if walk.libraries and (known := walk.libraries.store(target, collection, index, value)):
+        if known.error:
+            walk.record(target, (collection, index), known, walk.scopes.parent[target])
+    elif collection.contents:
         collection.contents.add(item_of(value) if isinstance(target.slice, ast.Slice) else value)
     else:
         escape(value)

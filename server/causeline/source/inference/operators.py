@@ -83,7 +83,7 @@ def binary(node: ast.BinOp | ast.AugAssign, left: Value, right: Value) -> Evalua
     if isinstance(op, _FOLDED) and _is_small_number(left) and _is_small_number(right):
         return Evaluation(constant(OPERATORS[type(op)](left.constant, right.constant), node))
     if isinstance(answer, str) and isinstance(op, ast.Mult):
-        return Evaluation(replace(left if left.kind is str else right, constant=VARIES, marks=()))
+        return Evaluation(replace(left if left.kind is str else right, constant=VARIES, marks=(), data=None))
     if isinstance(answer, list | tuple):
         sides = [side for side in (left, right) if side.contents and side.contents.item]
         item = join(item_of(sides[0]), item_of(sides[-1])) if sides else None

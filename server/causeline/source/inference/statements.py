@@ -5,11 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from types import FunctionType, ModuleType
 
-from causeline.source.inference import operators
-from causeline.source.inference.expressions import assign, evaluate, iterate, read, store, subscript
+from causeline.source.inference.expressions import (
+    assign,
+    binary,
+    evaluate,
+    evaluate_test,
+    iterate,
+    read,
+    store,
+    subscript,
+)
+from causeline.source.inference.faults import Fault
 from causeline.source.inference.values import UNKNOWN, Origin, Trait, Value, escape, none_from
+from causeline.source.inference.visits import Visit
 from causeline.source.inference.walk import FAILED, State, Walk, merge
-from causeline.source.queries import has_starred, is_call_of, is_main_guard
+from causeline.source.queries import can_leave, has_starred, is_call_of, is_main_guard, line_of
 from causeline.source.scopes import Function, evaluated_outside
 
 _MOST_PASSES = 4
@@ -53,7 +63,8 @@ def _execute_one(walk: Walk, node: ast.stmt) -> None:
             _define(walk, node)
         case ast.Import() | ast.ImportFrom():
             for alias in node.names:
-                walk.bind(alias, Value(ModuleType, alias) if isinstance(node, ast.Import) else UNKNOWN)
+                value = Value(ModuleType, alias) if isinstance(node, ast.Import) else UNKNOWN
+                walk.bind(alias, walk.libraries.imported(node, alias, value) if walk.libraries else value)
         case ast.Try() | ast.TryStar():
             _try(walk, node)
         case ast.With() | ast.AsyncWith():
@@ -92,20 +103,20 @@ def _pair_up(targets: Sequence[ast.expr], parts: Sequence[ast.expr]) -> bool:
 def _update(walk: Walk, node: ast.AugAssign) -> None:
     target = node.target
     if isinstance(target, ast.Subscript):
-        collection, old = subscript(walk, target)
+        collection, index, old = subscript(walk, target)
     else:
-        collection = UNKNOWN
+        collection = index = UNKNOWN
         old = read(walk, target) if isinstance(target, ast.Name) else evaluate(walk, target)
     change = evaluate(walk, node.value)
-    new = walk.record(node, (old, change), operators.binary(node, old, change))
+    new = binary(walk, node, old, change)
     if isinstance(target, ast.Subscript):
-        store(collection, target, new)
+        store(walk, target, collection, index, new)
     else:
         walk.bind(target, new)
 
 
 def _branch(walk: Walk, node: ast.If) -> None:
-    test = evaluate(walk, node.test)
+    test = evaluate_test(walk, node.test)
     if test.is_constant:
         execute(walk, node.body if test.constant else node.orelse)
         return
@@ -145,7 +156,7 @@ def _loop(walk: Walk, node: ast.For | ast.AsyncFor | ast.While) -> None:
 
 def _one_pass(walk: Walk, node: ast.For | ast.AsyncFor | ast.While, item: Value) -> State | None:
     """Walk a loop's body once. Return the state in which the loop would end instead, or None if it can't."""
-    test = evaluate(walk, node.test) if isinstance(node, ast.While) else UNKNOWN
+    test = evaluate_test(walk, node.test) if isinstance(node, ast.While) else UNKNOWN
     finished = None if test.is_constant and test.constant else walk.fork()
     if test.is_constant and not test.constant:
         walk.state = None
@@ -173,13 +184,21 @@ def _define(walk: Walk, node: Function | ast.ClassDef) -> None:
 def _try(walk: Walk, node: ast.Try | ast.TryStar) -> None:
     before = walk.fork()
     caught = {name for handler in node.handlers for name in _caught_names(handler.type)}
+    first_visit, returns = len(walk.visits), len(walk.exits.returns)
     with walk.within(handlers=walk.context.handlers | caught):
         execute(walk, node.body)
+    if walk.libraries and (fault := _sure_fault(walk, node, walk.visits[first_visit:], caught)):
+        walk.swallowed.append(fault)
+        walk.state = None
+        del walk.exits.returns[returns:]
+    made = _data_made_in(walk, node, before) if walk.libraries else {}
     execute(walk, node.orelse)
     endings = [walk.state]
     for handler in node.handlers:
         walk.state = None if before is None else dict(before)
         walk.invalidate(walk.scopes.bound_within(*node.body))
+        if walk.state is not None:
+            walk.state.update(made)
         walk.bind(handler, UNKNOWN)
         with walk.within(is_conditional=True):
             execute(walk, handler.body)
@@ -191,6 +210,32 @@ def _try(walk: Walk, node: ast.Try | ast.TryStar) -> None:
     execute(walk, node.finalbody)
     if after is None:
         walk.state = None
+
+
+def _sure_fault(
+    walk: Walk, node: ast.Try | ast.TryStar, visits: Sequence[Visit], caught: set[str]
+) -> Visit | None:
+    """Return a library's fault that the `try` catches, and that no path through its body gets past."""
+    failed = next((visit for visit in visits if visit.error), None)
+    if not failed or not isinstance(failed.error, Fault) or failed.error.pandas:
+        return None
+    statement = walk.scopes.statement_of(failed.node)
+    if statement not in node.body or not failed.is_caught_by(caught):
+        return None
+    is_reached = failed.context.is_conditional == walk.context.is_conditional
+    return failed if is_reached and not can_leave(*node.body[: node.body.index(statement)]) else None
+
+
+def _data_made_in(walk: Walk, node: ast.Try | ast.TryStar, before: State | None) -> State:
+    """Return the libraries' values that a handler finds as the body made them, or else unset."""
+    bound = (each for each in walk.scopes.bound_within(*node.body) if each not in (before or {}))
+    values = ((each, (walk.state or {}).get(each, UNKNOWN)) for each in bound)
+    inside = range(node.lineno, (node.body[-1].end_lineno or 0) + 1)
+    return {
+        variable: value
+        for variable, value in values
+        if value.data and sum(line_of(each) in inside for each in variable.bindings) == 1
+    }
 
 
 def _caught_names(kind: ast.expr | None) -> list[str]:

@@ -52,7 +52,7 @@ def part_of(node: ast.Subscript, collection: Value) -> Value:
     """Return what is known of an item or a slice of a value."""
     match node.slice:
         case ast.Slice() if collection.kind is str:
-            return replace(collection, constant=VARIES, marks=_case_of_parts(collection))
+            return replace(collection, constant=VARIES, data=None, marks=_case_of_parts(collection))
         case ast.Slice():
             return UNKNOWN
         case ast.UnaryOp(ast.USub(), ast.Constant(1)) if collection.marked(Trait.FIELDS):

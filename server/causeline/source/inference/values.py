@@ -59,6 +59,22 @@ VARIES = Varies.VARIES
 NUMBER_KINDS = (bool, int, float)
 
 
+class Detail:
+    """What is known of a value in a program that uses data libraries. The kinds are in `libraries.data`."""
+
+    def forget(self) -> None:
+        """Note that the value has reached code that may change it."""
+
+    def join(self, other: "Detail | None") -> "Detail | None":
+        """Return what holds for both values, if anything does."""
+        return self if self == other else None
+
+    @property
+    def outlives_none(self) -> bool:
+        """Whether it is kept where the value may be None instead, on which any operation would fail too."""
+        return False
+
+
 @dataclass(frozen=True)
 class Value:
     """What is known of one value. An `int` kind stands for a number that may also be a float."""
@@ -78,6 +94,7 @@ class Value:
     may_be_unset: bool = False
     """Whether some path reaches here without assigning the variable that holds it."""
     marks: tuple[Mark, ...] = ()
+    data: Detail | None = None
 
     def marked(self, *traits: Trait) -> Mark | None:
         """Return the mark for one of the traits, if the value has any."""
@@ -167,6 +184,8 @@ def escape(*values: Value) -> Value:
             value.contents.forget()
         if value.receiver:
             escape(value.receiver)
+        if value.data:
+            value.data.forget()
     return UNKNOWN
 
 
@@ -181,6 +200,14 @@ def join(first: Value | None, second: Value) -> Value:
     if second.origin is Origin.CRASHED:
         return first
     may_be_unset = first.may_be_unset or second.may_be_unset
+    data = None
+    if first.data or second.data:
+        for one, other in ((first, second), (second, first)):
+            if other.kind is NoneType and one.data and one.data.outlives_none:
+                return Value(contents=one.contents, data=one.data, may_be_unset=may_be_unset)
+        if not (data := first.data and first.data.join(second.data)):
+            for detail in filter(None, (first.data, second.data)):
+                detail.forget()
     if first.kind is not second.kind and first.kind in NUMBER_KINDS and second.kind in NUMBER_KINDS:
         return Value(int, first.source, may_be_unset=may_be_unset)
     marks = first.marks and tuple(mark for mark in first.marks if mark in second.marks)
@@ -194,6 +221,7 @@ def join(first: Value | None, second: Value) -> Value:
         constant=first.constant if first.constant == second.constant else VARIES,
         may_be_unset=may_be_unset,
         marks=marks,
+        data=data,
     )
 
 
@@ -215,7 +243,7 @@ def item_of(value: Value) -> Value:
     if value.kind is str:
         case = [mark for mark in value.marks if mark.trait in (Trait.LOWER, Trait.UPPER)]
         return replace(
-            value, constant=VARIES, marks=(*case, Mark(Trait.CHARACTER, value.source or ast.AST()))
+            value, constant=VARIES, data=None, marks=(*case, Mark(Trait.CHARACTER, value.source or ast.AST()))
         )
     if value.kind is range:
         return Value(int, value.source)

@@ -1,9 +1,11 @@
 """`Visit`: the record of one name read or one operation, which is what the rules examine."""
 
 import ast
+from collections.abc import Set
 from dataclasses import dataclass
 
 from causeline.core import Label
+from causeline.source.inference.faults import Fault
 from causeline.source.inference.values import Value
 
 
@@ -34,11 +36,17 @@ class Visit:
 
     @property
     def is_caught(self) -> bool:
-        return any(kind.__name__ in self.context.handlers for kind in type(self.error).__mro__)
+        return self.is_caught_by(self.context.handlers)
+
+    def is_caught_by(self, handlers: Set[str]) -> bool:
+        raised = self.error.kind if isinstance(self.error, Fault) else type(self.error)
+        return any(kind.__name__ in handlers for kind in raised.__mro__)
 
     @property
     def label(self) -> Label:
         """The label of the visit's error."""
+        if isinstance(self.error, Fault):
+            return Label.of_exception(self.error.exception)
         is_type_error = isinstance(self.error, TypeError)
         return Label.TYPE_ERROR if is_type_error else Label.of_exception(type(self.error).__name__)
 

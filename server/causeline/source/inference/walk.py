@@ -6,13 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import compress, filterfalse
 from operator import is_not
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from causeline.source.external_names import ExternalNames
 from causeline.source.inference.sample_values import Evaluation
 from causeline.source.inference.values import CRASHED, UNKNOWN, Origin, Value, escape, join
 from causeline.source.inference.visits import Context, Visit
 from causeline.source.scopes import Scope, Scopes, Variable
+
+if TYPE_CHECKING:
+    from causeline.source.inference.libraries.operations import Libraries
 
 State = dict[Variable, Value]
 """The values of the variables that may be set at some point. Unreachable code has None for a state."""
@@ -48,6 +51,12 @@ class Walk:
     entered: set[ast.AST] = field(default_factory=set)
     exposed: list[Value] = field(default_factory=list)
     """Containers that some function could change through a shared variable."""
+    exposed_data: list[Value] = field(default_factory=list)
+    """Likewise tables and arrays, which are forgotten only if the student's own code may run unseen."""
+    libraries: "Libraries | None" = None
+    """None unless the program imports a data library."""
+    swallowed: list[Visit] = field(default_factory=list)
+    """The library's faults that always send a `try` to its `except`."""
 
     def record(
         self, node: ast.AST, operands: Sequence[Value], result: Evaluation, action: ast.AST | None = None
@@ -70,6 +79,8 @@ class Walk:
             self.state[variable] = value
             if variable.is_read_from_inside and value.contents:
                 self.exposed.append(value)
+            elif variable.is_read_from_inside and value.data:
+                self.exposed_data.append(value)
 
     def invalidate(self, variables: Iterable[Variable]) -> None:
         """Mark the variables as set, to unknown values."""
@@ -84,8 +95,9 @@ class Walk:
 
     def run_unseen_code(self, *arguments: Value) -> Value:
         """Forget what the arguments and shared containers hold: unknown code may call any function."""
-        escape(*self.exposed, *arguments)
+        escape(*self.exposed, *self.exposed_data, *arguments)
         self.exposed.clear()
+        self.exposed_data.clear()
         return UNKNOWN
 
     def end_path(self) -> State | None:

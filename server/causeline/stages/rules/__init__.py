@@ -1,7 +1,8 @@
 """The rules stage: mistakes that can be read off the code.
 
 Each module in `checks/` is one rule, whose words are in the catalogue. It has a function `check(program)`
-that reads the code, `check_runs(program, runs)` that also reads the runs, or both. It may set
+that reads the code, `check_runs(program, runs)` that also reads the runs,
+`check_installed(program, installed)` that asks about libraries, or several of these. It may set
 `IS_GENERAL`, `OUTRANKS_TRACE` or `PREDICTS_ENDLESS_RUN`, which become the `RuleMatch` fields of those names.
 """
 
@@ -16,6 +17,7 @@ from types import ModuleType
 from causeline.config.course import Assignment
 from causeline.core import CancelledError, Mistake, UnavailableError
 from causeline.core.candidate import Candidate, FileName, RuleMatch
+from causeline.sandbox.installed import Installed
 from causeline.source.program import Program
 from causeline.source.queries import line_of
 from causeline.stages.rules import checks
@@ -51,6 +53,11 @@ def apply_rules(parsed: Parsed, assignment: Assignment | None) -> list[Candidate
 def apply_rules_to_runs(parsed: Parsed, runs: Runs) -> list[Candidate]:
     """Return what the rules find in runs of the program as it is written."""
     return _candidates(parsed, list(_matches("check_runs", parsed.program, runs)), was_seen=True)
+
+
+def apply_rules_to_libraries(parsed: Parsed, installed: Installed) -> list[Candidate]:
+    """Return what the rules find by asking about the libraries in the student's Python."""
+    return _candidates(parsed, list(_matches("check_installed", parsed.program, installed)))
 
 
 def _candidates(

@@ -1,0 +1,101 @@
+"""The files that a program would find, and the first rows of a table among them."""
+
+import csv
+import io
+import os
+import stat
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+MOST_BYTES = 64 << 10
+_MOST_LISTED = 300
+
+
+@dataclass(frozen=True)
+class Disk:
+    """What a run would be allowed to read. All paths have their links resolved."""
+
+    folders: tuple[Path, ...]
+    """Those that the program may be run from, its own first."""
+    root: Path
+    is_shallow: bool = False
+    """Whether only the files directly in `root` count."""
+    is_complete: bool = True
+    """Whether nothing, such as a course's tests, can supply other files."""
+
+    def find(self, name: str) -> Path | None:
+        """Return the plain file that a name leads to."""
+        for path in filter(None, self._places(name)):
+            try:
+                return path if stat.S_ISREG(path.stat().st_mode) else None
+            except OSError:
+                continue
+        return None
+
+    def lacks(self, name: str) -> bool:
+        places = self._places(name)
+        is_anywhere = any(os.path.lexists(folder / name) for folder in self.folders if places[0])
+        return self.is_complete and bool(places[0]) and not is_anywhere
+
+    def neighbours(self, name: str) -> list[str]:
+        """Return the paths, as the program would write them, of the files where a missing one might be."""
+        found: list[str] = []
+        for prefix in dict.fromkeys((name.removesuffix(Path(name).name), "", "data/")):
+            if place := self._places(f"{prefix}file")[0]:
+                try:
+                    with os.scandir(place.parent) as listing:
+                        found += (
+                            prefix + each.name for each, _ in zip(listing, range(_MOST_LISTED), strict=False)
+                        )
+                except OSError:
+                    continue
+        return sorted(each for each in found if not Path(each).name.startswith("."))
+
+    def _places(self, name: str) -> list[Path | None]:
+        # On Windows, merely looking at a path that starts with two slashes uses the network.
+        if not name.isprintable() or "://" in name or name.replace("\\", "/").startswith(("~", "//")):
+            return [None]
+        paths = (Path(os.path.realpath(folder / name)) for folder in self.folders)
+        return [path if self._may_read(path) else None for path in paths]
+
+    def _may_read(self, path: Path) -> bool:
+        if not path.is_relative_to(self.root) or (self.is_shallow and path.parent != self.root):
+            return False
+        return not any(part.startswith(".") for part in path.relative_to(self.root).parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A file's first whole lines."""
+
+    text: str
+    is_all: bool
+
+    def rows(self, separator: str, *, skips_spaces: bool = False) -> list[list[str]]:
+        """Return the rows, of which a blank line is an empty one. Raises csv.Error."""
+        lines = io.StringIO(self.text, newline="")
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=skips_spaces))
+        # The last may have been cut inside quotes.
+        return rows if self.is_all else rows[:-1]
+
+
+def start_of(path: Path, encoding: str) -> Start | None:
+    """Return the start of a file of text, or None if it can't be read as that."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return _read(path, encoding, (status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+
+
+@lru_cache(maxsize=32)
+def _read(path: Path, encoding: str, version: tuple[int, ...]) -> Start | None:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+        is_all = len(content) <= MOST_BYTES
+        text = (content if is_all else content[: content.rfind(b"\n") + 1]).decode(encoding)
+    except (OSError, LookupError, ValueError):
+        return None
+    return None if "\0" in text else Start(text.removeprefix("\ufeff"), is_all)

@@ -1,0 +1,43 @@
+"""A library call that is sure to fail is inside a `try`, and the `None` that is left crashes later."""
+
+import ast
+from collections.abc import Iterator
+from types import NoneType
+
+from causeline.core import Line, Mistake
+from causeline.source.inference.faults import Fault
+from causeline.source.inference.visits import operands_of
+from causeline.source.program import Program
+from causeline.source.queries import line_of
+from causeline.stages.rules.faults import facts_of
+
+OUTRANKS_TRACE = True
+_VARIANTS = {"data-file-missing": "file", "missing-column": "column", "lost-column": "column"}
+
+
+def check(program: Program) -> Iterator[Mistake]:
+    for hidden in program.flow.swallowed:
+        fault, attempt = hidden.error, program.parent[program.scopes.statement_of(hidden.node)]
+        assert isinstance(fault, Fault) and isinstance(attempt, ast.Try | ast.TryStar)
+        frame = program.scopes.frame_of(attempt)
+        makers = {node for handler in attempt.handlers for node in ast.walk(handler)} | {frame}
+        uses = (
+            (visit, node)
+            for visit in (*program.failures(TypeError), *program.failures(AttributeError))
+            for node, value in operands_of(visit)
+            if value.kind is NoneType and value.source in makers
+        )
+        if use := next(uses, None):
+            visit, node = use
+            # An assignment to several names has the None on its right.
+            node = getattr(program.parent[node], "value", node) if node is visit.node else node
+            yield program.crash(
+                "hidden-library-error",
+                visit,
+                hidden.node,
+                _VARIANTS.get(fault.rule, ""),
+                value=program.code(node),
+                hidden=fault.exception,
+                name=facts_of(program, fault).get("name", ""),
+                except_line=Line(line_of(attempt.handlers[0])),
+            )
