@@ -24,6 +24,7 @@ def machine(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CAUSELINE_POLICY", str(files.policy))
     monkeypatch.setenv("CAUSELINE_TRUST_STORE", str(files.answers))
     monkeypatch.setenv("CAUSELINE_LLM_STORE", str(folder / "llm"))
+    monkeypatch.setenv("CAUSELINE_LIBRARY_CACHE", str(tmp_path_factory.getbasetemp() / "libraries"))
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "isolation"), prepend=os.pathsep)
     monkeypatch.setattr("causeline.config.settings.files.policy_places", lambda: [files.policy])
     return files

@@ -95,7 +95,7 @@ def require_numbers(data: Data, function: str, exception: str = "ValueError") ->
     for name, cells in all_cells(data).items():
         if cells.texts or cells.kind is Kind.TEXT:
             facts = {"name": repr(name), "function": function, "example": repr((*cells.texts, "")[0])}
-            fault = Fault(exception, "text-column", "example" if cells.texts else "", **facts)
+            fault = Fault(exception, "text-column", "sampled" if cells.texts else "", **facts)
             raise fault.caused_by(data.chosen.get(name), "text-chosen").about(name)
 
 
