@@ -115,6 +115,6 @@ class Installed:
 
 
 def _module_of(question: str) -> str:
-    """Return the module that is worth importing once, ahead of all questions. None has a name that was typed."""
+    """Return the module to import ahead. That is unguarded, so it is no name that was typed."""
     library = library_of(question)
     return {"matplotlib": "matplotlib.pyplot", "scipy": "scipy.stats"}.get(library, library)

@@ -258,7 +258,7 @@ def is_guarded(scopes: Scopes, node: ast.AST, outer: ast.AST) -> bool:
 
 
 def is_shown(scopes: Scopes, node: ast.AST) -> bool:
-    """Whether nothing is done with an expression's value but to print it, or to leave it for Jupyter to show."""
+    """Whether nothing is done with an expression's value but to print it, or to let Jupyter show it."""
     parent = scopes.parent[node]
     return isinstance(parent, ast.Expr | ast.FormattedValue) or is_call_of(parent, "print", "display")
 

@@ -52,7 +52,7 @@ def _answer(path: str, parameter: str = "", value: str = "") -> dict[str, Any]:
         if found is _MISSING:
             return _missing(owner, name, is_instance) if number == len(steps) else {}
         # What an instance's attribute holds can't be seen on its class.
-        if is_instance and (number < len(steps) or not callable(found)):
+        if is_instance and (number < len(steps) or not inspect.isroutine(found)):
             return {}
         is_instance = step != name
     if parameter:
@@ -158,5 +158,5 @@ def _refusal(path: str, function: Any, parameter: str, value: object) -> str:
             return near[0]
     elif not importlib.import_module("matplotlib.colors").is_color_like(value):
         names = importlib.import_module("matplotlib.colors").CSS4_COLORS
-        return [*difflib.get_close_matches(str(value).lower(), names, 1, 0), ""][0]
+        return "".join(difflib.get_close_matches(str(value).lower(), names, 1, 0))
     return ""

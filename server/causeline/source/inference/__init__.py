@@ -113,7 +113,7 @@ def follow(scopes: Scopes, external: ExternalNames, find_disk: FindDisk | None =
         from causeline.source.inference.libraries.calling import Caller
         from causeline.source.inference.libraries.operations import Libraries
 
-        caller = Caller(scopes, external, find_disk or (lambda: None))
+        caller = Caller(scopes, external, find_disk or (lambda: None), walk.entered)
         walk.libraries = Libraries(scopes, caller, lambda: walk.context)
     # What was seen before an absurdly deep expression still holds.
     with suppress(RecursionError):

@@ -127,6 +127,11 @@ def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
         endings.append(
             (walk.state, UNKNOWN if is_unwritten(function) else none_from(function, Origin.NOT_RETURNED))
         )
+    if walk.libraries:
+        # Merging what a dead variable holds would forget a table that is returned from it.
+        for state, _ in endings:
+            for variable in scope.variables.values():
+                state.pop(variable, None)
     walk.state = endings[0][0] if len(endings) == 1 else merge(*(state for state, _ in endings))
     if walk.state is not None:
         for variable in scope.variables.values():

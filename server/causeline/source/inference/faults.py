@@ -8,6 +8,7 @@ from causeline.core import Fact
 
 FROM_PANDAS_2 = range(2, 100)
 BEFORE_PANDAS_3 = range(3)
+Facts = dict[str, Fact | ast.AST]
 
 
 class Fault(Exception):  # noqa: N818 - it is the program's error, not ours.

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from causeline.core import Fact, Line, Mistake, Note
+from causeline.core import Fact, Line, Mistake, Note, Span
 from causeline.source.inference.faults import Fault
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
@@ -28,7 +28,7 @@ def mistakes_of(program: Program, visits: Iterable[Visit]) -> Iterator[Mistake]:
         subjects.add(fault.subject)
         facts = facts_of(program, fault)
         mistake = program.crash(fault.rule, visit, fault.cause, fault.variant, **facts)
-        steps = ()
+        steps: tuple[tuple[Span, Note], ...] = ()
         if fault.cause and fault.step:
             told = {**facts, "line": Line(line_of(fault.cause)), "code": program.code(fault.cause)}
             steps = ((mistake.cause, Note(f"data.step.{fault.step}", told)),)

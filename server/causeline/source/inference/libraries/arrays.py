@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 
-from causeline.source.inference.faults import Fault
+from causeline.source.inference.faults import Facts, Fault
 from causeline.source.inference.libraries.arguments import Call, NotUnderstoodError, whole_number
 from causeline.source.inference.libraries.columns import length_fault
 from causeline.source.inference.libraries.data import (
@@ -20,12 +20,14 @@ from causeline.source.inference.libraries.data import (
     Labels,
     Length,
     Shape,
+    Thing,
     data_of,
     items_of,
 )
 from causeline.source.inference.libraries.knowledge import listed, section
 from causeline.source.inference.values import NUMBER_KINDS, Detail, Value
 
+_CONSTANTS = ("numpy.pi", "numpy.e", "numpy.nan", "numpy.inf")
 _LONGEST = 10**9
 
 
@@ -53,11 +55,15 @@ def length_of(value: Value) -> Length | None:
     return Length(len(items.values)) if items and items.keys is None else None
 
 
+def is_scalar(value: Value) -> bool:
+    return value.data == SCALAR.data or (isinstance(value.data, Thing) and value.data.path in _CONSTANTS)
+
+
 def shape_of(value: Value) -> Shape | None:
     """Return the shape that a value has as an array, which is empty for a number."""
     if data := data_of(value):
         return data.shape
-    if value.kind in (*NUMBER_KINDS, str) or value == SCALAR:
+    if value.kind in (*NUMBER_KINDS, str) or is_scalar(value):
         return ()
     if not (items := items_of(value)) or items.keys is not None or not items.values:
         return None
@@ -92,13 +98,9 @@ def combined(node: ast.AST, sides: Sequence[tuple[ast.AST, Value]], *, is_test: 
             return Data(
                 Form.COLUMN if is_test else Form.OTHER, node, others=() if is_test else None, cells=cells
             )
-        if (
-            len(labelled) == 1
-            and len(first) == len(second) == 1
-            and 1 not in (first[0].count, second[0].count)
-        ):
-            if first[0].differs_from(second[0]):
-                raise length_fault(left_node, right_node, first[0], second[0])
+        is_paired = len(labelled) == len(first) == len(second) == 1
+        if is_paired and 1 not in (first[0].count, second[0].count) and first[0].differs_from(second[0]):
+            raise length_fault(left_node, right_node, first[0], second[0])
         # Two columns are aligned by their labels, which may give more rows than either has.
         is_aligned = all(data.rows == own.rows for data in labelled)
         rows, index = (own.rows, own.index) if is_aligned else (Length(), None)
@@ -154,7 +156,8 @@ def function_result(call: Call, name: str) -> Detail | None:
         return array(node, _written_shape([call.need(parameter)]))
     if name in ("random.rand", "random.randn"):
         return array(node, _written_shape(call.values))
-    if name in ("linspace", "logspace") and call.keywords.keys() <= {"num", "endpoint"}:
+    if name in ("linspace", "logspace"):
+        call.allow_only(3, "num endpoint")
         if shape_of(call.need("start:0")) == shape_of(call.need("stop:1")) == ():
             return array(node, (Length(whole_number(number) if (number := call.get("num:2")) else 50),))
     if name == "arange":
@@ -262,25 +265,31 @@ def _reshaped(call: Call, data: Data, values: Sequence[Value]) -> Data:
     return array(call.node, shape, data)
 
 
+def written_slice(part: ast.Slice) -> slice | None:
+    """Return a slice whose bounds are written as whole numbers."""
+    with suppress(ValueError, TypeError, SyntaxError):
+        bounds = [ast.literal_eval(each) if each else None for each in (part.lower, part.upper, part.step)]
+        if all(each is None or type(each) is int for each in bounds) and bounds[2] != 0:
+            return slice(bounds[0], bounds[1], bounds[2])
+    return None
+
+
 def sliced(length: Length, part: ast.Slice) -> Length:
     if not (part.lower or part.upper or part.step):
         return length
-    with suppress(ValueError, TypeError, SyntaxError):
-        bounds = [each and ast.literal_eval(each) for each in (part.lower, part.upper, part.step)]
-        if length.count is not None:
-            return Length(len(range(length.count)[slice(*bounds)]))
-    return Length()
+    bounds = written_slice(part)
+    return Length(len(range(length.count)[bounds]) if bounds and length.count is not None else None)
 
 
 def indexed(node: ast.Subscript, data: Data, parts: Sequence[tuple[ast.expr, Value]]) -> Value:
     """Return an item or a part of an array, given what stands in the brackets for each axis."""
     shape = data.shape
-    if len(parts) == 1 and (mask := data_of(parts[0][1])) and mask.cells.kind is Kind.TRUTH:
-        if shape and mask.others == ():
-            return Value(data=array(node, (Length(), *shape[1:]), data))
+    mask = data_of(parts[0][1]) if len(parts) == 1 else None
+    if shape and mask and mask.cells.kind is Kind.TRUTH and mask.others == ():
+        return Value(data=array(node, (Length(), *shape[1:]), data))
     if not shape or not all(isinstance(part, ast.Slice) or value.kind is int for part, value in parts):
         raise NotUnderstoodError
-    facts = {"value": node.value, "shape": spelt(shape)}
+    facts: Facts = {"value": node.value, "shape": spelt(shape)}
     if len(parts) > len(shape):
         variant = "too-many-axes" if data.element else "too-many"
         fault = Fault("IndexError", "array-index", variant, **facts, count=len(parts))

@@ -1,7 +1,7 @@
 """Which of the modules here knows a library's function or method, and the changes that it makes in place."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +12,9 @@ from causeline.source.inference.libraries import (
     DATA_LIBRARIES,
     arrays,
     columns,
+    grouping,
     learning,
+    making,
     plots,
     reading,
     tables,
@@ -36,6 +38,7 @@ from causeline.source.inference.libraries.disk import Disk
 from causeline.source.inference.libraries.knowledge import listed, section
 from causeline.source.inference.values import Detail, Value, constant
 from causeline.source.inference.visits import Context
+from causeline.source.queries import is_callee
 from causeline.source.scopes import Scopes
 
 
@@ -54,6 +57,7 @@ class Caller:
     scopes: Scopes
     external: ExternalNames
     find_disk: Callable[[], Disk | None]
+    entered: Set[ast.AST]
 
     def result(self, call: Call, callee: Thing, context: Context) -> Detail | None:
         """Return what a call gives. Raises a Fault, or NotUnderstoodError."""
@@ -62,7 +66,7 @@ class Caller:
         if receiver and (data := data_of(receiver)):
             return self._method(call, data, method, is_sure=not context.is_conditional)
         if receiver and isinstance(receiver.data, Groups):
-            return tables.summary(call, receiver.data, method)
+            return grouping.summary(call, receiver.data, method)
         if receiver and isinstance(receiver.data, Labels):
             return _labels_method(call, receiver.data, method)
         if name in learning.MODEL_METHODS and owner.startswith("sklearn") and owner.endswith("()"):
@@ -77,8 +81,8 @@ class Caller:
             return self._read(call, path, context)
         if path in listed("functions", "table_first") and call.values and (table := table_of(call.values[0])):
             return tables.method_result(replace(call, skipped=1), table, name)
-        if path in tables.FUNCTIONS:
-            return tables.FUNCTIONS[path](call)
+        if path in making.FUNCTIONS:
+            return making.FUNCTIONS[path](call)
         if path == "sklearn.model_selection.train_test_split":
             return learning.split(self.scopes, call)
         if count := section("returns_count").get(path):
@@ -90,10 +94,12 @@ class Caller:
         return plots.result(call, path)
 
     def _read(self, call: Call, function: str, context: Context) -> Data:
-        path, line = None, (*context.calls, call.node)[0].lineno
+        path = None
         try:
             if self._disk:
-                path = reading.file_to_read(call, self._disk, self.scopes, self._foreign_names, line)
+                path = reading.file_to_read(
+                    call, self._disk, self._calls_before(call, context), self._foreign_names
+                )
         except NotUnderstoodError:
             pass
         except Fault:
@@ -103,6 +109,30 @@ class Caller:
         if function not in ("pandas.read_csv", "pandas.read_table"):
             raise NotUnderstoodError
         return reading.read_table(call, path, "," if function == "pandas.read_csv" else "\t")
+
+    def _calls_before(self, call: Call, context: Context) -> list[ast.Call]:
+        """Return the calls that may have been made by now, of those that can have to do with files."""
+        reached = {self.scopes.scope_of[each].frame: each.lineno for each in (*context.calls, call.node)}
+
+        def may_have_run(node: ast.Call) -> bool:
+            scope = self.scopes.scope_of[node].frame
+            if scope in reached:
+                return node.lineno <= reached[scope]
+            # A function that is only ever called by its name has run only if the walk has entered it.
+            variable = self.scopes.variable.get(scope.node)
+            is_plain = isinstance(scope.node, ast.FunctionDef) and not (
+                scope.node.decorator_list or scope.is_generator
+            )
+            if not (variable and is_plain) or self.scopes.classes or scope.node in self.entered:
+                return True
+            return not all(is_callee(self.scopes, read) for read in variable.reads)
+
+        return list(filter(may_have_run, self._file_calls))
+
+    @cached_property
+    def _file_calls(self) -> list[ast.Call]:
+        calls = (node for node in self.scopes.placed if isinstance(node, ast.Call))
+        return [node for node in calls if reading.may_touch_files(node, self._foreign_names)]
 
     @cached_property
     def _disk(self) -> Disk | None:
@@ -116,7 +146,9 @@ class Caller:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 for alias in node.names:
                     module = (node.module or "") if isinstance(node, ast.ImportFrom) else alias.name
-                    if module.partition(".")[0] in foreign or getattr(node, "level", 0):
+                    if module.partition(".")[0] in foreign or (
+                        isinstance(node, ast.ImportFrom) and node.level
+                    ):
                         names.add(alias.asname or alias.name.partition(".")[0])
         return names
 

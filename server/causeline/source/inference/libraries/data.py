@@ -75,11 +75,10 @@ class Form(Enum):
     """Any of these, or a list."""
 
 
-@dataclass
-class Inspection:
-    """Whether the program has looked at the columns or shape of some data, or of other data made from it."""
-
-    has_happened: bool = False
+class Aspect(Enum):
+    COLUMNS = auto()
+    SHAPE = auto()
+    """Also the kinds of the values."""
 
 
 @dataclass(eq=False)
@@ -111,7 +110,8 @@ class Data(Detail):
     """The step that left it with a single axis."""
     prediction: ast.Call | None = None
     """The call of `predict` that these values come from."""
-    inspection: Inspection = field(default_factory=Inspection)
+    inspection: set[Aspect] = field(default_factory=set)
+    """What the program has looked at, and may choose its way by. Data that is made from this shares the set."""
     joined_to: "Data | None" = None
 
     @property
@@ -173,7 +173,7 @@ class Data(Detail):
         self.index = self.index if self.index == other.index else None
         self.name = self.name if self.name == other.name else None
         self.element = self.element if self.element == other.element else None
-        self.inspection.has_happened |= other.inspection.has_happened
+        self.inspection.update(other.inspection)
 
     def join(self, other: Detail | None) -> Detail | None:
         if not isinstance(other, Data) or self.form is not other.form:

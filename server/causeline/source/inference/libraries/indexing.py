@@ -75,9 +75,11 @@ def _some_columns(scopes: Scopes, node: ast.AST, table: Data, part: Part) -> Dat
         with suppress(NotUnderstoodError):
             names = _names_in(value)
             # A text may also be a date, which picks rows.
-            if table.index == () or not any(str(name)[:1].isdigit() for name in names):
-                if _takes_each(scopes, written) or not any(map(table.may_have, names)):
-                    columns.require(table, names)
+            is_date = table.index != () and any(str(name)[:1].isdigit() for name in names)
+            if not is_date and (
+                not any(map(table.may_have, names)) or (names[1:] and _takes_each(scopes, written))
+            ):
+                columns.require(table, names)
             return columns.column(table, names[0] if len(names) == 1 else None, node)
         return columns.column(table, None, node)
     try:
@@ -112,11 +114,9 @@ def _takes_each(scopes: Scopes, node: ast.expr) -> bool:
 
 def item(scopes: Scopes, node: ast.Subscript, data: Data, parts: Sequence[Part]) -> Data:
     """Return what plain brackets give."""
-    if data.form is Form.TABLE and len(parts) > 1:
-        if data.columns is not None and all(value.kind is str for _, value in parts):
-            raise Fault(
-                "KeyError", "columns-need-list", names=", ".join(ast.unparse(each) for each, _ in parts)
-            )
+    are_names = len(parts) > 1 and all(value.kind is str for _, value in parts)
+    if data.form is Form.TABLE and data.columns is not None and are_names:
+        raise Fault("KeyError", "columns-need-list", names=", ".join(ast.unparse(each) for each, _ in parts))
     if len(parts) != 1:
         raise NotUnderstoodError
     if isinstance(parts[0][0], ast.Slice) or is_mask(parts[0]):
@@ -125,9 +125,9 @@ def item(scopes: Scopes, node: ast.Subscript, data: Data, parts: Sequence[Part])
         return _some_rows(node, data, parts[0], by_position=is_plain)
     if data.form is Form.TABLE:
         return _some_columns(scopes, node, data, parts[0])
-    if data.form is Form.COLUMN and data.index == () and parts[0][1].kind in (str, list):
-        if (names := labels(parts[0][1])) and isinstance(names[0], str):
-            raise Fault("KeyError", "missing-label", "one-column", table=node.value, name=repr(names[0]))
+    names = labels(parts[0][1])
+    if data.form is Form.COLUMN and data.index == () and names and isinstance(names[0], str):
+        raise Fault("KeyError", "missing-label", "one-column", table=node.value, name=repr(names[0]))
     raise NotUnderstoodError
 
 
@@ -140,8 +140,9 @@ def by_label(scopes: Scopes, node: ast.Subscript, data: Data, parts: Sequence[Pa
             return _some_rows(node, data, parts[0])
     elif len(parts) == 1 and is_rows:
         return _some_rows(node, data, parts[0])
-    elif len(parts) == 1 and data.index == () and isinstance(name := label(parts[0][1]), str):
-        if name in (data.columns or ()):
+    elif len(parts) == 1 and data.index == ():
+        name = label(parts[0][1])
+        if isinstance(name, str) and name in (data.columns or ()):
             raise Fault("KeyError", "column-as-row", name=repr(name))
     raise NotUnderstoodError
 
@@ -158,12 +159,8 @@ def _columns_at(node: ast.Subscript, table: Data, part: Part) -> Data:
     written, value = part
     names = list(table.columns) if table.columns is not None and table.is_exact else None
     if isinstance(written, ast.Slice):
-        with suppress(ValueError, TypeError, SyntaxError):
-            bounds = [
-                each and ast.literal_eval(each) for each in (written.lower, written.upper, written.step)
-            ]
-            if names is not None:
-                return columns.selected(table, names[slice(*bounds)], node)
+        if names is not None and (bounds := arrays.written_slice(written)):
+            return columns.selected(table, names[bounds], node)
         return replace(table.copy(node), is_exact=False)
     if value.kind is not int:
         raise NotUnderstoodError

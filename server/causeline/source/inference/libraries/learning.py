@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from causeline.core import Line
-from causeline.source.inference.faults import Fault
+from causeline.source.inference.faults import Facts, Fault
 from causeline.source.inference.libraries import arrays, columns
 from causeline.source.inference.libraries.arguments import Call, NotUnderstoodError
 from causeline.source.inference.libraries.data import (
@@ -138,7 +138,7 @@ def model_result(scopes: Scopes, call: Call, model: Thing, method: str) -> Detai
         and (shape[1].count or 0) > 1
         and matches("models", "needs_one_column", kind)
     ):
-        facts = {"value": call.written("X:0"), "shape": arrays.spelt(shape)}
+        facts: Facts = {"value": call.written("X:0"), "shape": arrays.spelt(shape)}
         raise Fault("ValueError", "wrong-dimensions", "not-flat", **facts)
     if data and needs_numbers:
         columns.require_numbers(data, method)
@@ -151,17 +151,19 @@ def model_result(scopes: Scopes, call: Call, model: Thing, method: str) -> Detai
     )
     if method in ("fit", "score") and is_supervised:
         check_pair(scopes, call, "X:0", "y:1")
-    if method == "fit" and matches("models", "classifies", kind) and (target := call.get("y:1")):
-        if _has_fractions(target):
-            raise Fault(
-                "ValueError", "fractions-as-classes", value=call.written("y:1"), model=kind.rpartition(".")[2]
-            )
+    target = call.get("y:1")
+    if method == "fit" and matches("models", "classifies", kind) and target and _has_fractions(target):
+        raise Fault(
+            "ValueError", "fractions-as-classes", value=call.written("y:1"), model=kind.rpartition(".")[2]
+        )
     if method == "fit":
         return model
     if method == "score" or not (rows := arrays.length_of(given)):
         raise NotUnderstoodError
     if "predict" in method:
-        return Data(Form.ARRAY, call.node, rows, prediction=call.node)
+        return Data(
+            Form.ARRAY if kind.startswith("sklearn.") else Form.OTHER, call.node, rows, prediction=call.node
+        )
     if shape and matches("models", "keeps_width", kind) and not {"set_output", "set_config"} & scopes.words:
         return arrays.array(call.node, shape)
     if not kind.startswith("sklearn."):
@@ -173,7 +175,7 @@ def _has_fractions(value: Value) -> bool:
     if items := items_of(value):
         return any(isinstance(each.constant, float) and each.constant % 1 for each in items.values)
     data = data_of(value)
-    return bool(data) and any(each.kind is Kind.FRACTION for each in columns.all_cells(data).values())
+    return data is not None and any(each.kind is Kind.FRACTION for each in columns.all_cells(data).values())
 
 
 def _flat_fault(call: Call, data: Data | None, shape: tuple[Length, ...], method: str) -> Fault:
@@ -182,4 +184,5 @@ def _flat_fault(call: Call, data: Data | None, shape: tuple[Length, ...], method
         facts = {"first": call.written("X:0"), "second": call.written("y:1")}
         return Fault("ValueError", "wrong-dimensions", "swapped", function=method, **facts)
     fault = Fault("ValueError", "wrong-dimensions", value=call.written("X:0"), shape=arrays.spelt(shape))
-    return fault.caused_by(data and data.flattened).about(data and data.flattened)
+    cause = data.flattened if data else None
+    return fault.caused_by(cause).about(cause)

@@ -16,7 +16,6 @@ from causeline.source.inference.libraries.data import Cells, Data, Form, Kind, L
 from causeline.source.inference.libraries.disk import Disk, Start, start_of
 from causeline.source.inference.libraries.knowledge import matches, section
 from causeline.source.queries import called
-from causeline.source.scopes import Scopes
 
 _UNDERSTOOD = (
     "filepath_or_buffer sep delimiter header names usecols index_col skiprows encoding skipinitialspace "
@@ -32,19 +31,14 @@ _MOST_TEXTS = 20
 _NUMBER = re.compile(r"\s*[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?|nan)\s*", re.IGNORECASE)
 
 
-def file_to_read(call: Call, disk: Disk, scopes: Scopes, foreign: set[str], line: int) -> Path | None:
+def file_to_read(call: Call, disk: Disk, earlier: Sequence[ast.Call], foreign: set[str]) -> Path | None:
     """Return the file that a call reads, if it is known. Raises a Fault if there is none.
 
-    `line` is the outermost that leads to the call, and `foreign` are the names of unknown modules' things.
+    `earlier` are calls that may have been made before, and `foreign` the names from unknown modules.
     """
     first = call.get("filepath_or_buffer:0") or call.get("io") or call.need("fname")
     if not isinstance(name := literal(first), str) or not name:
         return None
-    earlier = [
-        node
-        for node in scopes.placed
-        if isinstance(node, ast.Call) and (node.lineno <= line or scopes.scope_of[node] is not scopes.module)
-    ]
     if any(_may_make(node, name) for node in earlier):
         return None
     if disk.lacks(name) and not any(_first_name(node) in foreign for node in earlier):
@@ -56,6 +50,10 @@ def file_to_read(call: Call, disk: Disk, scopes: Scopes, foreign: set[str], line
             facts = {"name": repr(name), "near": repr(near)}
             raise Fault("FileNotFoundError", "data-file-missing", "near" if near else "", **facts).about(name)
     return disk.find(name)
+
+
+def may_touch_files(call: ast.Call, foreign: set[str]) -> bool:
+    return _may_make(call, "") or _first_name(call) in foreign
 
 
 def _first_name(call: ast.Call) -> str:

@@ -1,34 +1,20 @@
-"""What the methods of tables and columns give, and pandas' functions that make tables."""
+"""What the methods of tables and columns give."""
 
-import ast
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from types import FunctionType
 
 from causeline.source.inference.faults import FROM_PANDAS_2, Fault
-from causeline.source.inference.libraries import columns
+from causeline.source.inference.libraries import columns, grouping, joining
 from causeline.source.inference.libraries.arguments import Call, NotUnderstoodError, label, labels
-from causeline.source.inference.libraries.arrays import length_of, shape_of
-from causeline.source.inference.libraries.data import (
-    SCALAR,
-    Cells,
-    Data,
-    Form,
-    Groups,
-    Kind,
-    Length,
-    Loss,
-    data_of,
-    items_of,
-    table_of,
-)
+from causeline.source.inference.libraries.data import SCALAR, Cells, Data, Form, Kind, Length, items_of
 from causeline.source.inference.libraries.knowledge import listed
-from causeline.source.inference.values import Detail, Value
+from causeline.source.inference.values import Detail
 
+# Stands for any share below the whole. Two such lengths are never said to differ.
+_SOME_FEWER = 0.96
 _WHOLE_TYPES = ("int", "int32", "int64")
-_PLAIN_DATE_CODES = "YymdbBHMS"
 
 
 def check_names(call: Call, table: Data, method: str) -> None:
@@ -70,13 +56,24 @@ def method_result(call: Call, data: Data, method: str) -> Detail | None:
         result.blur()
         result.cells = Cells(Kind.TRUTH)
     elif method in listed("methods", "filters"):
-        result = result.filtered(call.node)
+        result = result.filtered(call.node, _without_gaps(call, data) if method == "dropna" else None)
         result.is_exact &= not call.is_across("axis:0" if method == "dropna" else "axis")
     elif not is_table and method.removeprefix("str.") in listed("methods", "text_to_text"):
-        result.cells = data.cells.filtered()
+        result.cells = Cells() if call.values or call.keywords else data.cells.filtered()
     else:
         raise NotUnderstoodError
     return result
+
+
+def _without_gaps(call: Call, data: Data) -> Length | None:
+    """Return the length after `dropna`, if that surely takes away some rows."""
+    if call.values or call.keywords.keys() - {"subset", "inplace"}:
+        return None
+    cells = columns.all_cells(data)
+    names = labels(subset) if (subset := call.get("subset")) else list(cells)
+    if not any(cells[name].gaps for name in names if name in cells):
+        return None
+    return Length(None, data.rows.whole, data.rows.share * _SOME_FEWER)
 
 
 def _reduce(call: Call, data: Data, method: str) -> Detail | None:
@@ -122,9 +119,9 @@ def _drop(call: Call, table: Data) -> Data:
     if not wanted:
         with suppress(NotUnderstoodError):
             names = labels(call.need("labels:0"))
-            if names and isinstance(names[0], str) and names[0] in (table.columns or ()):
-                if table.index == () and not is_lenient:
-                    raise Fault("KeyError", "column-as-row", name=repr(names[0]))
+            is_column = names and isinstance(names[0], str) and names[0] in (table.columns or ())
+            if is_column and table.index == () and not is_lenient:
+                raise Fault("KeyError", "column-as-row", name=repr(names[0]))
         return result
     try:
         names = labels(wanted)
@@ -170,209 +167,13 @@ def _reset_index(call: Call, data: Data) -> Data:
 
 
 def _assign(call: Call, table: Data) -> Data:
-    # A function is given the table, but what it returns is only a column.
-    added = dict.fromkeys(call.keywords, Cells())
+    added = dict[Hashable, Cells].fromkeys(call.keywords, Cells())
     known = None if table.columns is None else {**table.columns, **added}
     return replace(table.filtered(call.node) if not table.columns else table.copy(call.node), columns=known)
 
 
-def _merge(call: Call, left: Data) -> Data:
-    call.allow_only(1, "right on left_on right_on how suffixes sort validate")
-    right, result = table_of(call.get("right:0")), Data(Form.TABLE, call.node)
-    keys = labels(on) if (on := call.get("on")) else None
-    sides = [labels(given) if (given := call.get(name)) else keys or [] for name in ("left_on", "right_on")]
-    for side, names in zip((left, right), sides, strict=True):
-        if side:
-            columns.require(side, names, or_index=True)
-    if not right or left.columns is None or right.columns is None or left.prefixes or right.prefixes:
-        return result
-    if any(
-        name not in (side.columns or ())
-        for side, names in zip((left, right), sides, strict=True)
-        for name in names
-    ):
-        return result  # A key is in an index.
-    both = [name for name in left.columns if name in right.columns]
-    shared = (
-        {a for a, b in zip(*sides, strict=False) if a == b}
-        if sides[0] or call.option("how") == "cross"
-        else {*both}
-    )
-    merged: dict[Hashable, Cells] = {}
-    for side, suffix in zip((left, right), call.option("suffixes", ["_x", "_y"]), strict=False):
-        for name in side.columns or ():
-            merged[f"{name}{suffix}" if suffix and name in both and name not in shared else name] = Cells()
-    is_exact = left.is_exact and right.is_exact
-    result = replace(result, columns={**left.columns, **right.columns}, lost={**left.lost, **right.lost})
-    merged = merged if is_exact else {**dict.fromkeys(both, Cells()), **merged}
-    result = columns.with_columns(result, call.node, merged, "renamed")
-    return replace(result, is_exact=is_exact, index=(), inspection=left.inspection)
-
-
-def _join(call: Call, left: Data) -> Data:
-    call.allow_only(1, "other on how")
-    if not (right := table_of(call.get("other:0"))):
-        raise NotUnderstoodError
-    return replace(_united(call, [left, right]), is_exact=False)
-
-
-def _united(call: Call, parts: list[Data]) -> Data:
-    known = all(part.columns is not None for part in parts)
-    return Data(
-        Form.TABLE,
-        call.node,
-        columns={name: Cells() for part in parts for name in part.columns or ()} if known else None,
-        prefixes=tuple(prefix for part in parts for prefix in part.prefixes),
-        is_exact=all(part.is_exact for part in parts),
-        lost={name: loss for part in parts for name, loss in part.lost.items()},
-        inspection=parts[0].inspection,
-    )
-
-
-def _concat(call: Call) -> Data:
-    call.allow_only(1, "objs axis ignore_index sort")
-    items, is_across = items_of(call.get("objs:0")), call.is_across()
-    parts = [
-        data for each in (items.values if items and items.keys is None else ()) if (data := data_of(each))
-    ]
-    if (
-        not items
-        or not parts
-        or len(parts) < len(items.values)
-        or (is_across and call.option("ignore_index"))
-    ):
-        raise NotUnderstoodError
-    if not all(part.form is Form.TABLE or (is_across and part.form is Form.COLUMN) for part in parts):
-        raise NotUnderstoodError
-    tables = [_to_frame(call, part) if part.form is Form.COLUMN else part for part in parts]
-    result = _united(call, tables)
-    if is_across:
-        result.is_exact &= len(result.columns or ()) == sum(len(each.columns or ()) for each in tables)
-    result.is_exact &= not call.option("sort")
-    return result
-
-
-def _to_frame(call: Call, data: Data) -> Data:
-    known = None if data.name is None else {data.name: data.cells}
-    return replace(data.copy(call.node), form=Form.TABLE, columns=known, name=None)
-
-
-def _get_dummies(call: Call) -> Data:
-    call.allow_only(1, "data columns drop_first dtype dummy_na")
-    if not (table := table_of(call.get("data:0"))):
-        raise NotUnderstoodError
-    if call.get("columns"):
-        names = labels(call.need("columns"))
-        result = columns.without(table, names, call.node)
-    else:
-        names, result = list(table.columns or ()), table.copy(call.node)
-        result.blur()
-    return replace(result, prefixes=(*table.prefixes, *(f"{name}_" for name in names)), is_exact=False)
-
-
-def _data_frame(call: Call) -> Data:
-    call.allow_only(1, "data columns index dtype")
-    given, result = call.get("data:0"), Data(Form.TABLE, call.node)
-    items, names = items_of(given), call.get("columns")
-    if names and not (items_of(names) or names.kind is list):
-        raise NotUnderstoodError  # The columns may have several levels.
-    if items and items.keys is not None and not names:
-        lengths = [(each, length) for each in items.values if (length := _plain_length(each))]
-        for (one, first), (other, second) in zip(lengths, lengths[1:], strict=False):
-            if first.differs_from(second) and one.source and other.source:
-                raise columns.length_fault(one.source, other.source, first, second)
-        is_plain = len(lengths) == len(items.values) > 0
-        result.columns = dict(zip(map(label, items.keys), map(_cells_of, items.values), strict=True))
-        result.rows = lengths[0][1] if is_plain else result.rows
-        result.index = () if is_plain and not call.get("index") else None
-    elif names:
-        result.columns = dict.fromkeys(listed_names := labels(names), Cells())
-        result.is_exact = len(result.columns) == len(listed_names)
-        if given and (array := data_of(given)) and array.form is Form.ARRAY and not call.get("index"):
-            result.rows, result.index = array.rows, ()
-            if (shape := shape_of(given)) and len(shape) == 2:
-                require_width(shape[1].count, len(listed_names), call.written("data:0"))
-    elif (given and not (data := data_of(given))) or (given and data and data.form is not Form.ARRAY):
-        raise NotUnderstoodError
-    if call.get("dtype"):
-        result.blur()
-    return result
-
-
-def require_width(width: int | None, count: int, table: ast.AST) -> None:
-    if width is not None and width != count:
-        raise Fault("ValueError", "lengths-differ", "names", table=table, width=width, count=count)
-
-
-def _plain_length(value: Value) -> Length | None:
-    """Return the length of a list or array. A column has none that counts, as it is aligned by its labels."""
-    data = data_of(value)
-    return None if data and data.form is not Form.ARRAY else length_of(value)
-
-
-def _cells_of(value: Value) -> Cells:
-    items = items_of(value)
-    constants = [each.constant for each in items.values] if items else []
-    if constants and all(type(each) in (int, float) for each in constants):
-        return Cells(
-            Kind.FRACTION if any(isinstance(each, float) and each % 1 for each in constants) else Kind.NUMBER
-        )
-    texts = tuple(each for each in constants if isinstance(each, str) and each.isalpha() and len(each) > 3)
-    return Cells(None, tuple(each for each in texts if each.lower() != "infinity"))
-
-
-def _series(call: Call) -> Data:
-    call.allow_only(1, "data name dtype index")
-    given = call.need("data:0")
-    rows = _plain_length(given)
-    if rows and (index := call.get("index")) and (other := length_of(index)):
-        if rows.count != 1 and rows.differs_from(other):
-            raise columns.length_fault(call.written("data:0"), call.written("index"), rows, other)
-    is_numbered = rows and not call.get("index")
-    return Data(
-        Form.COLUMN,
-        call.node,
-        rows if rows and is_numbered else Length(),
-        (),
-        index=() if is_numbered else None,
-    )
-
-
-def _converted(call: Call, data: Data | None = None) -> Data:
-    data = data or data_of(call.get("arg:0"))
-    if not data or data.form is not Form.COLUMN:
-        raise NotUnderstoodError
-    return replace(data.copy(call.node), cells=Cells())
-
-
-def _to_numeric(call: Call) -> Data:
-    data = data_of(call.get("arg:0"))
-    if data and data.cells.texts and call.option("errors:1", "raise") == "raise":
-        columns.require_numbers(data, "to_numeric")
-    return _converted(call)
-
-
-def _to_datetime(call: Call) -> Data:
-    data, pattern = data_of(call.get("arg:0")), call.option("format")
-    is_strict = len(call.values) < 2 and call.keywords.keys() <= {"arg", "format"}
-    if data and is_strict and isinstance(pattern, str) and _is_plain_format(pattern):
-        for text in data.cells.texts:
-            try:
-                datetime.strptime(text, pattern)
-            except ValueError:
-                if text[:1].isalnum() and text == text.strip() and any(map(str.isdigit, text)):
-                    facts = {"name": repr(data.name), "example": repr(text), "format": repr(pattern)}
-                    raise Fault("ValueError", "date-format", **facts).only_in(FROM_PANDAS_2) from None
-    return _converted(call)
-
-
-def _is_plain_format(pattern: str) -> bool:
-    codes = [part[:1] for part in pattern.split("%")[1:]]
-    return len(set(codes)) == len(codes) > 0 and all(code and code in _PLAIN_DATE_CODES for code in codes)
-
-
 def _map(call: Call, data: Data) -> Data:
-    return _converted(call, data)
+    return replace(data.copy(call.node), cells=Cells())
 
 
 def _apply(call: Call, data: Data) -> Data:
@@ -387,53 +188,9 @@ def _select_dtypes(call: Call, table: Data) -> Data:
     return replace(table.copy(call.node), is_exact=False)
 
 
-def _groupby(call: Call, table: Data) -> Groups:
-    keys = None
-    with suppress(NotUnderstoodError):
-        keys = tuple(labels(call.need("by:0")))
-    call.allow_only(1, "by as_index sort observed dropna group_keys")
-    return Groups(table.copy(call.node), keys, bool(call.option("as_index", True)))
-
-
-def summary(call: Call, groups: Groups, method: str) -> Data:
-    """Return what a method of grouped rows gives."""
-    table, keys, chosen = groups.table, groups.keys, groups.chosen
-    is_aggregate = method in ("agg", "aggregate")
-    is_reducing = method in listed("methods", "reduces") - {"quantile"} or method in ("first", "last")
-    names: list[Hashable] | None
-    if is_aggregate and call.keywords and not call.values:
-        names = list(call.keywords)
-        for each in call.keywords.values():
-            if (pair := items_of(each)) and pair.values:
-                columns.require(table, [label(pair.values[0])])
-    elif is_aggregate and isinstance(wanted := call.option("func:0"), dict) and chosen is None:
-        columns.require(table, names := list(wanted))
-        if not all(isinstance(each, str) for each in wanted.values()):
-            raise NotUnderstoodError
-    elif is_reducing and groups.as_index and chosen is not None and not isinstance(chosen, list):
-        return Data(Form.COLUMN, call.node, others=(), index=keys, name=chosen)
-    elif method == "size" and groups.as_index:
-        return Data(Form.COLUMN, call.node, others=(), index=keys, name=0 if chosen is None else None)
-    elif is_reducing and chosen is not None:
-        names = chosen if isinstance(chosen, list) else [chosen]
-    elif is_reducing and table.columns is not None:
-        names = [name for name in table.columns if name not in (keys or ())]
-    else:
-        raise NotUnderstoodError
-    if not groups.as_index:
-        names = None if keys is None else [*keys, *names]
-    if names is None:
-        return Data(Form.TABLE, call.node)
-    result = columns.with_columns(table, call.node, dict.fromkeys(names, Cells()))
-    levels = dict.fromkeys((key for key in keys or () if key not in names), Loss(call.node, "index"))
-    index = keys if groups.as_index else ()
-    is_exact = is_aggregate and groups.as_index
-    return replace(result, rows=Length(), index=index, lost={**result.lost, **levels}, is_exact=is_exact)
-
-
 def _as_table(call: Call, data: Data) -> Data:
     call.allow_only(0, "")
-    return _to_frame(call, data)
+    return joining.as_table(call, data)
 
 
 def _value_counts(call: Call, data: Data) -> Data:
@@ -441,19 +198,23 @@ def _value_counts(call: Call, data: Data) -> Data:
 
 
 _Method = Callable[[Call, Data], Detail]
+
+
 _TABLE_METHODS: Mapping[str, _Method] = {
     "astype": _astype,
     "apply": _apply,
     "assign": _assign,
     "drop": _drop,
-    "groupby": _groupby,
-    "join": _join,
-    "merge": _merge,
+    "groupby": grouping.grouped,
+    "join": joining.join,
+    "merge": joining.merge,
     "rename": _rename,
     "reset_index": _reset_index,
     "select_dtypes": _select_dtypes,
     "set_index": _set_index,
 }
+
+
 _COLUMN_METHODS: Mapping[str, _Method] = {
     "astype": _astype,
     "apply": _apply,
@@ -461,12 +222,4 @@ _COLUMN_METHODS: Mapping[str, _Method] = {
     "reset_index": _reset_index,
     "to_frame": _as_table,
     "value_counts": _value_counts,
-}
-FUNCTIONS: Mapping[str, Callable[[Call], Data]] = {
-    "pandas.DataFrame": _data_frame,
-    "pandas.Series": _series,
-    "pandas.concat": _concat,
-    "pandas.get_dummies": _get_dummies,
-    "pandas.to_datetime": _to_datetime,
-    "pandas.to_numeric": _to_numeric,
 }

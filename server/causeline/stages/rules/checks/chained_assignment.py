@@ -43,9 +43,9 @@ def _changed_parts(program: Program) -> Iterator[tuple[ast.AST, ast.Subscript]]:
         is_in_place = any(
             each.arg == "inplace" and getattr(each.value, "value", 0) is True for each in call.keywords
         )
-        part = call.func.value if isinstance(call.func, ast.Attribute) else None
-        if is_in_place and isinstance(part, ast.Subscript) and isinstance(program.parent[call], ast.Expr):
-            yield call, part
+        owner = call.func.value if isinstance(call.func, ast.Attribute) else None
+        if is_in_place and isinstance(owner, ast.Subscript) and isinstance(program.parent[call], ast.Expr):
+            yield call, owner
 
 
 def _without_indexer(node: ast.expr) -> ast.expr:

@@ -27,16 +27,15 @@ def check(program: Program) -> Iterator[Mistake]:
             for node, value in operands_of(visit)
             if value.kind is NoneType and value.source in makers
         )
-        if use := next(uses, None):
-            visit, node = use
+        for visit, node in uses:
             # An assignment to several names has the None on its right.
-            node = getattr(program.parent[node], "value", node) if node is visit.node else node
+            used = getattr(program.parent[node], "value", node) if node is visit.node else node
             yield program.crash(
                 "hidden-library-error",
                 visit,
                 hidden.node,
                 _VARIANTS.get(fault.rule, ""),
-                value=program.code(node),
+                value=program.code(used),
                 hidden=fault.exception,
                 name=facts_of(program, fault).get("name", ""),
                 except_line=Line(line_of(attempt.handlers[0])),

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from causeline.core import Mistake, near_word
 from causeline.sandbox.installed import Answer, Installed
-from causeline.source.inference.faults import Fault
+from causeline.source.inference.faults import Facts, Fault
 from causeline.source.inference.libraries import DATA_LIBRARIES
 from causeline.source.inference.libraries.data import Form, Thing, data_of
 from causeline.source.inference.visits import Visit
@@ -72,7 +72,12 @@ def _fault(program: Program, visit: Visit, thing: Thing, answers: Mapping[str, A
     for keyword in node.keywords if answer.keywords is not None else ():
         if keyword.arg and keyword.arg not in (answer.keywords or ()):
             near = near_word(keyword.arg, answer.keywords or ())
-            facts = {"function": called(node), "name": keyword.arg, "argument": keyword, "near": near or ""}
+            facts: Facts = {
+                "function": called(node),
+                "name": keyword.arg,
+                "argument": keyword,
+                "near": near or "",
+            }
             return Fault("TypeError", "rejected-argument", "misspelt" if near else "unknown", **facts).about(
                 keyword
             )
@@ -102,7 +107,7 @@ def _missing(program: Program, node: ast.Attribute, thing: Thing, answer: Answer
         return None
     if data and data.form is not Form.ARRAY and not is_called:
         return thing.as_column if not answer.near or (thing.as_column and thing.as_column.variant) else None
-    facts = {"value": node.value, "name": node.attr, "type": answer.owner, "near": answer.near}
+    facts: Facts = {"value": node.value, "name": node.attr, "type": answer.owner, "near": answer.near}
     if "()" not in thing.path:
         variant = "module-near" if answer.near else "module"
     else:
@@ -129,16 +134,14 @@ def _arguments_to_try(program: Program, visit: Visit, thing: Thing) -> Iterator[
     elif not _DRAWING.fullmatch(path) and not (path.startswith("sklearn") and called(call)[:1].islower()):
         return
     for keyword in call.keywords:
-        value = program.flow.value_of(keyword.value)
-        value = program.flow.values_of(keyword.value)[0] if isinstance(keyword.value, ast.Constant) else value
-        is_fixed = value.is_constant and all(
-            each.constant == value.constant for each in program.flow.values_of(keyword.value)
-        )
-        if not is_fixed or len(text := repr(value.constant)) > _LONGEST_VALUE or not text.isascii():
+        texts = {
+            repr(each.constant) if each.is_constant else "" for each in program.flow.values_of(keyword.value)
+        }
+        text = texts.pop() if len(texts) == 1 else ""
+        if not 0 < len(text) <= _LONGEST_VALUE or keyword.arg in (None, *program.scopes.assigned_attributes):
             continue
         is_colour = (
-            keyword.arg in _COLOUR_OPTIONS and value.kind is str and not _NO_COLOUR_NAME.fullmatch(text[1:-1])
+            keyword.arg in _COLOUR_OPTIONS and text[0] == "'" and not _NO_COLOUR_NAME.fullmatch(text[1:-1])
         )
-        if keyword.arg and keyword.arg not in program.scopes.assigned_attributes:
-            if is_colour or (path.startswith("sklearn") and "()" not in path):
-                yield f"{path} {keyword.arg} {text}", keyword
+        if is_colour or (path.startswith("sklearn") and "()" not in path):
+            yield f"{path} {keyword.arg} {text}", keyword
