@@ -14,7 +14,7 @@ from bench.datasets.gather import Missing, gather, supplied
 from bench.datasets.references import with_generated_tests
 from bench.exercism import report_on_exercism
 from bench.records import DataError
-from bench.reliability.commands import run_soak, run_sweep
+from bench.reliability.commands import run_claims, run_soak, run_sweep
 from bench.scoring import generated
 from bench.scoring.llm import Llm, with_llm
 from bench.scoring.model_report import report
@@ -26,6 +26,7 @@ from bench.terminal import plain, show, show_figures
 from causeline import Language, RunLevel, Settings
 from causeline.cli.terminal import is_agreed_on_terminal
 from causeline.config.endpoint import LlmError, find_endpoint
+from causeline.core import lowest
 from causeline.llm.store import Replies
 from causeline.sandbox import InterpreterError, find_interpreter
 from causeline.stages.model.bundle import ModelError
@@ -61,6 +62,8 @@ def _run(arguments: Namespace) -> int:
         return report_on_exercism(arguments, console)
     if arguments.command == "sweep":
         return run_sweep(arguments, console)
+    if arguments.command == "claims":
+        return run_claims(arguments, console)
     if arguments.command == "soak":
         return run_soak(arguments, console)
     if arguments.command == "model":
@@ -204,7 +207,7 @@ def _rows(benchmark: Benchmark, arguments: Namespace) -> list[tuple[RunLevel, bo
     level = RunLevel(arguments.run)
     if any(case.bugs for case in benchmark.cases):
         # Such scripts all use libraries, so only the level `always` runs them.
-        return [(RunLevel.NEVER, False), *[(level, False)] * (level is RunLevel.ALWAYS)]
+        return [(each, False) for each in RunLevel if lowest(each, level) is each]
     if arguments.command == "pymeta" and benchmark.has_tests:
         return [(level, False), (level, True)]
     if arguments.command != "all" or level is RunLevel.NEVER:

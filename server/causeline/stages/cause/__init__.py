@@ -1,11 +1,12 @@
 """The cause stage: from the line where a run failed to the line to blame.
 
-A crash is replayed with its values logged, and explained by `dataframes/` or `builtins/`. `trials/` looks for
-the cause of what those can't explain, such as a wrong answer.
+A crash is replayed with its values logged, and explained by `dataframes/`, `builtins/` or `patterns/`.
+`trials/` looks for the cause of what those can't explain, such as a wrong answer.
 """
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from causeline.core import CancelledError, Label, Mistake
 from causeline.core.candidate import Candidate, Traced
@@ -15,6 +16,7 @@ from causeline.stages.cause.builtins import blame_builtins
 from causeline.stages.cause.crash_context import CrashContext, replay
 from causeline.stages.cause.dataframes import blame_dataframes
 from causeline.stages.cause.dataframes.repair import Repaired, try_repairs
+from causeline.stages.run.failure import Failure
 from causeline.stages.run.observing import Observations
 
 _log = logging.getLogger(__name__)
@@ -36,8 +38,19 @@ def trace_causes(session: Session, observed: Observations, failed: Sequence[Cand
     return found
 
 
+def explain_seen(failure: Failure, plain: Mistake) -> Mistake:
+    """Explain a crash from the log that it came with, running nothing."""
+    context = replay(None, failure, plain)
+    return _blame(context) if context else plain
+
+
 def _explain(session: Session, observed: Observations, failed: Candidate, *, looks_beyond: bool) -> Repaired:
-    if not (context := replay(session, observed.failure_of(failed), failed.mistake)):
+    failure = observed.failure_of(failed)
+    # A crash that doesn't recur is still explained, from its message and its code.
+    ways = (
+        replay(session, each, failed.mistake) for each in (failure, replace(failure, is_repeatable=False))
+    )
+    if not (context := next(filter(None, ways), None)):
         return Repaired([failed.mistake])
     if not context.failure.is_repeatable:
         return Repaired([_blame(context)])

@@ -1,7 +1,8 @@
 """The rules stage: mistakes that can be read off the code.
 
 Each module in `checks/` is one rule, whose words are in the catalogue. It has a function `check(program)`
-that reads the code, `check_runs(program, runs)` that also reads the runs, or both. It may set
+that reads the code, `check_runs(program, runs)` that also reads the runs,
+`check_installed(program, installed)` that asks about libraries, or several of these. It may set
 `IS_GENERAL`, `OUTRANKS_TRACE` or `PREDICTS_ENDLESS_RUN`, which become the `RuleMatch` fields of those names.
 """
 
@@ -14,8 +15,9 @@ from itertools import islice
 from types import ModuleType
 
 from causeline.config.course import Assignment
-from causeline.core import CancelledError, Mistake, UnavailableError
+from causeline.core import CancelledError, Line, Mistake, UnavailableError
 from causeline.core.candidate import Candidate, FileName, RuleMatch
+from causeline.sandbox.installed import Installed
 from causeline.source.program import Program
 from causeline.source.queries import line_of
 from causeline.stages.rules import checks
@@ -53,6 +55,16 @@ def apply_rules_to_runs(parsed: Parsed, runs: Runs) -> list[Candidate]:
     return _candidates(parsed, list(_matches("check_runs", parsed.program, runs)), was_seen=True)
 
 
+def _lines_named(mistake: Mistake) -> set[int]:
+    named = (fact.number for fact in mistake.facts.values() if isinstance(fact, Line))
+    return {mistake.cause.line, mistake.effect.line, *named}
+
+
+def apply_rules_to_libraries(parsed: Parsed, installed: Installed) -> list[Candidate]:
+    """Return what the rules find by asking about the libraries in the student's Python."""
+    return _candidates(parsed, list(_matches("check_installed", parsed.program, installed)))
+
+
 def _candidates(
     parsed: Parsed, found: Sequence[tuple[ModuleType, Mistake]], *, was_seen: bool = False
 ) -> list[Candidate]:
@@ -65,7 +77,7 @@ def _candidates(
                 was_seen=was_seen,
                 is_general=getattr(module, "IS_GENERAL", False),
                 outranks_trace=getattr(module, "OUTRANKS_TRACE", False),
-                is_on_repaired_line=bool({mistake.cause.line, mistake.effect.line} & parsed.repaired_lines),
+                is_on_repaired_line=bool(_lines_named(mistake) & parsed.repaired_lines),
                 predicts_endless_run=getattr(module, "PREDICTS_ENDLESS_RUN", False),
                 undefined_name=str(mistake.facts["name"]) if mistake.rule == "undefined-name" else "",
             ),

@@ -4,6 +4,7 @@ import re
 
 from causeline.core import Document
 from causeline.stages.syntax.parsed import Collector, mistake
+from causeline.stages.syntax.pasted import without_pasted_lines
 from causeline.stages.syntax.statements import Statement
 from causeline.stages.syntax.tokens import Kind, Token, scan
 
@@ -13,7 +14,7 @@ _LEADS_TO_TEXT = re.compile(r"(?:[=(]|\breturn|^\s*(?:def|class)\b.*:\s*)[ \t]*[
 
 
 def readable_source(document: Document, collector: Collector) -> str:
-    """Return the source with unreadable characters replaced, up to a triple quote that is never closed."""
+    """Return the source without unreadable characters or pasted lines, up to an unclosed triple quote."""
     source = document.source
     whole = Statement(1, "", source)
     if match := _UNREADABLE.search(source):
@@ -30,8 +31,8 @@ def readable_source(document: Document, collector: Collector) -> str:
         collector.mistakes.append(mistake("unclosed-quote", span, "triple", quote=token.quote))
         # There is no telling where the text was meant to end.
         collector.lose(source[token.start :])
-        return source[: token.start] + "_"
-    return source
+        source = source[: token.start] + "_"
+    return without_pasted_lines(source, collector)
 
 
 def _unclosed_triple_quote(source: str) -> Token | None:
