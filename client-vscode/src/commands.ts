@@ -45,7 +45,9 @@ export function registerCommands({ server, results, panel, environment, log, exa
     });
 
   const onPlainFile = (work: (document: vscode.TextDocument) => unknown) =>
-    onFile((document) => (circumstances(document).isNotebook ? tell(words().notForNotebooks) : work(document)));
+    onFile((document) =>
+      circumstances(document).isNotebook ? tell(words().notForNotebooks) : work(document),
+    );
 
   const commands: Record<string, () => unknown> = {
     explain: () => panel.open("panel"),

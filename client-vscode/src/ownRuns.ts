@@ -37,7 +37,10 @@ export class OwnRuns implements vscode.Disposable {
     return this.runs.get(document);
   }
 
-  async takeFromTerminal(document: vscode.TextDocument, run: TerminalRun): Promise<Classification | undefined> {
+  async takeFromTerminal(
+    document: vscode.TextDocument,
+    run: TerminalRun,
+  ): Promise<Classification | undefined> {
     const answer = await this.server.command("causeline.explainRun", document, run);
     if (answer?.ownRun) {
       // Whoever has run a program has also run its libraries.
@@ -51,17 +54,32 @@ export class OwnRuns implements vscode.Disposable {
   async tryInput(document: vscode.TextDocument, stdin: string, withLibraries = false) {
     const last = this.of(document);
     withLibraries ||= last?.withLibraries ?? false;
-    const run: OwnRun = { stdin, arguments: last?.arguments ?? [], withLibraries, result: "running", isOld: false };
+    const run: OwnRun = {
+      stdin,
+      arguments: last?.arguments ?? [],
+      withLibraries,
+      result: "running",
+      isOld: false,
+    };
     this.runs.set(document, run);
     this.changed.fire();
-    const result = await this.server.command("causeline.tryInput", document, stdin, withLibraries, run.arguments);
+    const result = await this.server.command(
+      "causeline.tryInput",
+      document,
+      stdin,
+      withLibraries,
+      run.arguments,
+    );
     run.result = result ?? (run.isOld ? undefined : "failed");
     this.changed.fire();
     return result;
   }
 
   /** Throws an error whose message is for the student. */
-  async expect(document: vscode.TextDocument, example: Partial<Example>): Promise<Classification | undefined> {
+  async expect(
+    document: vscode.TextDocument,
+    example: Partial<Example>,
+  ): Promise<Classification | undefined> {
     const answer = await this.server.request("causeline.expect", document, example);
     const mayGoOn = answer?.run?.status === "needs-library" && this.of(document)?.withLibraries;
     return mayGoOn ? this.server.command("causeline.runWithLibraries", document) : answer;

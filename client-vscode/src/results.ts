@@ -94,7 +94,9 @@ export class Results implements vscode.Disposable {
     const [key, answer] = [fileOf(document).toString(), this.fresh(document)];
     if (answer && answer !== this.lastShown.get(key)?.answer) {
       const cells = answer.cells?.map(({ cell }) => cell) ?? [undefined];
-      const lines = new Map(cells.map((cell) => [cell, documentAt(document, cell)?.getText().split(/\r?\n/)]));
+      const lines = new Map(
+        cells.map((cell) => [cell, documentAt(document, cell)?.getText().split(/\r?\n/)]),
+      );
       this.lastShown.set(key, { answer, source: ({ cell, line }) => lines.get(cell)?.[line - 1] ?? "" });
     }
     return this.lastShown.get(key);

@@ -19,7 +19,8 @@ export function followTyping(server: Server): vscode.Disposable {
       const before = cursor;
       cursor = { version: document.version, line: selection.active.line };
       // Enter moves the cursor too, but with an edit.
-      const isAMove = kind === vscode.TextEditorSelectionChangeKind.Mouse || before.version === cursor.version;
+      const isAMove =
+        kind === vscode.TextEditorSelectionChangeKind.Mouse || before.version === cursor.version;
       if (isAMove && before.line !== cursor.line) stop();
     }),
     vscode.window.onDidChangeActiveTextEditor(stop),

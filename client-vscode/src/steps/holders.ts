@@ -11,7 +11,8 @@ export interface Holder {
   depth: number;
 }
 
-export const isSequence = ({ items }: Thing) => items.every(([label], at) => label === "" || label === String(at));
+export const isSequence = ({ items }: Thing) =>
+  items.every(([label], at) => label === "" || label === String(at));
 
 function pathTo(path: string, thing: Thing, label: string): string {
   const isAttribute = /^[\p{L}_][\p{L}\d_]*$/u.test(label) && !/dict$|^Counter$/i.test(thing.kind);
@@ -22,7 +23,10 @@ function pathTo(path: string, thing: Thing, label: string): string {
 export function holdersOf(calls: Call[], things: Map<number, Thing>): Map<number, Holder[]> {
   const holders = new Map<number, Holder[]>();
   const queue = calls.flatMap((call) =>
-    call.variables.map(([path, value], slot): [Value, Holder] => [value, { path, call, parent: call, slot, depth: 0 }]),
+    call.variables.map(([path, value], slot): [Value, Holder] => [
+      value,
+      { path, call, parent: call, slot, depth: 0 },
+    ]),
   );
   for (const [value, holder] of queue) {
     const thing = typeof value === "number" && things.get(value);

@@ -59,7 +59,9 @@ class Picture {
     const isRunning = call === this.calls[0];
     const rows = call.variables.map(([name, value], slot) => {
       const change = this.change(old, name, value);
-      const was = typeof change === "string" && safe` <span class="was">${filled(this.words.steps.was, code(change))}</span>`;
+      const was =
+        typeof change === "string" &&
+        safe` <span class="was">${filled(this.words.steps.was, code(change))}</span>`;
       return safe`<tr class="${change !== false && "changed"}"><th>${name}</th><td>${this.value(value, call, slot)}${was}</td></tr>`;
     });
     const deep = [...this.holders].flatMap(([number, [first]]) => {
@@ -87,7 +89,9 @@ class Picture {
     const here = holders.find((each) => each.parent === parent && each.slot === slot);
     if (!thing || !first || !here) return "…";
     if (here !== first) return this.badge(thing, here, [first]);
-    return isTooDeep(here) ? safe`<span class="quiet">${this.words.steps.below(thing.kind)}</span>` : this.thing(thing, here);
+    return isTooDeep(here)
+      ? safe`<span class="quiet">${this.words.steps.below(thing.kind)}</span>`
+      : this.thing(thing, here);
   }
 
   private badge(thing: Thing, here: Holder, others: Holder[]): Markup {

@@ -14,7 +14,8 @@ export interface Moment {
   came?: Line & { how: "ran" | "called" };
 }
 
-export const callsOf = ({ calls }: Playback, step: Step): Call[] => step.calls.flatMap((at) => calls[at] ?? []);
+export const callsOf = ({ calls }: Playback, step: Step): Call[] =>
+  step.calls.flatMap((at) => calls[at] ?? []);
 
 export const isSameCall = (one: Call, other: Call) => one.number === other.number && one.name === other.name;
 
@@ -23,10 +24,13 @@ export function momentAt(playback: Playback, index: number): Moment | undefined 
   if (!step || previous?.number !== step.number - 1) return step && { step };
   const [running, caller] = callsOf(playback, step).reverse();
   // After a call has returned, it is the caller's line that has just been finished.
-  const earlier = running && callsOf(playback, previous).find((each) => each.line && isSameCall(each, running));
+  const earlier =
+    running && callsOf(playback, previous).find((each) => each.line && isSameCall(each, running));
   const from = earlier ?? (caller?.line ? caller : undefined);
   const isNews = from && (step.event === "line" || from.file !== step.file || from.line !== step.line);
-  const came = isNews ? ({ file: from.file, line: from.line, how: earlier ? "ran" : "called" } as const) : undefined;
+  const came = isNews
+    ? ({ file: from.file, line: from.line, how: earlier ? "ran" : "called" } as const)
+    : undefined;
   return { step, before: previous, came };
 }
 

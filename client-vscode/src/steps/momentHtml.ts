@@ -9,7 +9,9 @@ const MOST_TYPED_SHOWN = 6;
 
 export function aboutHtml(playback: Playback, isOld: boolean, words: Words): Part {
   const { steps } = words;
-  const typed = playback.console.flatMap(({ kind, text }) => (kind === "typed" ? typedLines(text, words) : []));
+  const typed = playback.console.flatMap(({ kind, text }) =>
+    kind === "typed" ? typedLines(text, words) : [],
+  );
   const input = [joined(typed.slice(0, MOST_TYPED_SHOWN), " "), typed.length > MOST_TYPED_SHOWN && " …"];
   const missing = gaps(playback).map(([first, last]) => `${first}–${last}`);
   return [

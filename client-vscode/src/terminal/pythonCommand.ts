@@ -44,7 +44,9 @@ function runsProgram([first, ...rest]: string[]): boolean {
 function afterOptions(words: string[]): string[] {
   const [first = ""] = words;
   if (first === "-m") return ["python", ...words];
-  return first.startsWith("-") ? afterOptions(words.slice(PREFIX_OPTION_WITH_VALUE.test(first) ? 2 : 1)) : words;
+  return first.startsWith("-")
+    ? afterOptions(words.slice(PREFIX_OPTION_WITH_VALUE.test(first) ? 2 : 1))
+    : words;
 }
 
 /** Takes Python's own arguments. */

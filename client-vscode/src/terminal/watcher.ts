@@ -85,7 +85,8 @@ export class TerminalWatcher implements vscode.Disposable {
     if (!program.hasCrashed || !crash) return;
     if (!this.panel.isVisible) {
       const text = words().terminal.crashed(basename(document.fileName), crash.name ?? crash.label);
-      if (!(await vscode.window.showInformationMessage(forNotification(text), words().terminal.explain))) return;
+      if (!(await vscode.window.showInformationMessage(forNotification(text), words().terminal.explain)))
+        return;
       // The server forgets a run when its file is closed.
       if (document.isClosed) await this.ownRuns.takeFromTerminal((document = await open()), run);
       await showBesidePanel(document);

@@ -61,11 +61,15 @@ export class CauseMarks implements vscode.Disposable {
 }
 
 function notes(document: vscode.TextDocument, answer?: Classification) {
-  const found = new Map<number, { start: vscode.Position; end: vscode.Position; short: string; long: string }>();
+  const found = new Map<
+    number,
+    { start: vscode.Position; end: vscode.Position; short: string; long: string }
+  >();
   for (const { cause, effect, certainty, explanation } of allFindings(answer)) {
     if (cause.inside || documentAt(document, cause.cell) !== document || found.has(cause.line)) continue;
     if (isSameLine(cause, effect) || certainty === "possible" || cause.line > document.lineCount) continue;
-    const { short, long } = words().marks[certainty === "proven" && !explanation.isCauseAGuess ? "cause" : "guess"];
+    const { short, long } =
+      words().marks[certainty === "proven" && !explanation.isCauseAGuess ? "cause" : "guess"];
     const { range, firstNonWhitespaceCharacterIndex: indent } = document.lineAt(cause.line - 1);
     // Inside the code, so that Enter at either end of the line leaves the mark with that code.
     const start = document.validatePosition(range.start.translate(0, indent + 1));

@@ -44,6 +44,7 @@ export function chain({ cause, effect, calls, steps, explanation }: Finding): Li
     : links.findIndex(({ place }) => isSameLine(place, cause));
   return links.map((link, index) => ({
     ...link,
+    ...(index === 0 && link.role === "step" && { role: "first" as const }),
     ...(index === causeIndex && atCause),
     ...(index === links.length - 1 && atEffect),
   }));

@@ -19,7 +19,13 @@ export function lineName(place: Place, words: Words, name?: string): string {
   return file ? words.lineInFile(file, line, cell) : words.line(line, cell);
 }
 
-export function chainHtml(links: Link[], source: Source, words: Words, name?: string, tell = paragraph): Markup {
+export function chainHtml(
+  links: Link[],
+  source: Source,
+  words: Words,
+  name?: string,
+  tell = paragraph,
+): Markup {
   const ownName = links.some(({ place }) => place.inside) ? name : undefined;
   const items = links.map(({ role, place, sentences }) => {
     const content = safe`

@@ -35,7 +35,9 @@ const ownRun = ({ own, expect, steps }: Words) => safe`<section id="own" hidden>
     <p class="actions">${button("expectResult", expect.keep)}</p>
   </div></details></section>`;
 
-const player = ({ steps }: Words) => safe`<section id="player" tabindex="-1" aria-label="${steps.open}" hidden>
+const player = ({
+  steps,
+}: Words) => safe`<section id="player" tabindex="-1" aria-label="${steps.open}" hidden>
   <header>${button("closeSteps", steps.close, "link")}<b id="count" aria-live="polite"></b>
     ${button("toCause", steps.toCause, "cause")}</header>
   <div class="controls" title="${steps.keys}">${button("first", steps.first, "secondary")}${button("back", steps.back)}

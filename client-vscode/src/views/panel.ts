@@ -141,7 +141,12 @@ export class Panel implements vscode.Disposable {
     const [stdin, run] = [`${message.stdin ?? ""}\n`, this.ownRuns.of(document)];
     switch (action) {
       case "goTo":
-        return goTo(document, { uri, cell: Number(cell) || undefined, line: Number(line), column: Number(column) });
+        return goTo(document, {
+          uri,
+          cell: Number(cell) || undefined,
+          line: Number(line),
+          column: Number(column),
+        });
       case "tryInput":
       case "tryWithLibraries":
         return this.tryInput(document, stdin, action === "tryWithLibraries");
@@ -156,7 +161,8 @@ export class Panel implements vscode.Disposable {
         return result && this.window.post({ kind: "askExpected", printed: printed(result.console) });
       }
       case "expectOutput": {
-        const hasRead = typeof run?.result === "object" && run.result.console.some(({ kind }) => kind === "typed");
+        const hasRead =
+          typeof run?.result === "object" && run.result.console.some(({ kind }) => kind === "typed");
         const example = { stdin: message.stdin || hasRead ? stdin : "", arguments: run?.arguments, stdout };
         return this.expect(document, action, example);
       }

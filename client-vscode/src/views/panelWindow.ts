@@ -27,9 +27,11 @@ export class PanelWindow implements vscode.Disposable {
     if (this.view) return this.view.reveal(undefined, preserveFocus);
     // A group of its own, to the right of all files.
     const used = vscode.window.tabGroups.all.filter(({ tabs }) => tabs.length);
-    const viewColumn = Math.max(1, ...used.map((group) => group.viewColumn)) + 1;
+    const viewColumn: number = Math.max(1, ...used.map((group) => group.viewColumn)) + 1;
     const options = { retainContextWhenHidden: true };
-    this.adopt(vscode.window.createWebviewPanel(PANEL_TYPE, "Causeline", { viewColumn, preserveFocus }, options));
+    this.adopt(
+      vscode.window.createWebviewPanel(PANEL_TYPE, "Causeline", { viewColumn, preserveFocus }, options),
+    );
   }
 
   /** Loads the page, if that is yet to be done in the present language. Returns whether it is ready. */

@@ -38,7 +38,8 @@ export class StatusBar implements vscode.Disposable {
     else this.label.hide();
 
     const { open, offer } = words().expect;
-    if (answer?.ownRun && !answer.findings.length) show(this.expect, "comment", open, offer, "causeline.sayExpected");
+    if (answer?.ownRun && !answer.findings.length)
+      show(this.expect, "comment", open, offer, "causeline.sayExpected");
     else this.expect.hide();
 
     const why = answer && (obstacle(answer.run, circumstances(document), words()) ?? gap(answer, words()));

@@ -104,7 +104,9 @@ export class Stepper implements vscode.Disposable {
 
   private isAsRun(document: vscode.TextDocument): boolean {
     const file = this.session?.playback.files[this.fileIndex(document)];
-    return !!file && file.lines.join("\n").trimEnd() === document.getText().replaceAll("\r\n", "\n").trimEnd();
+    return (
+      !!file && file.lines.join("\n").trimEnd() === document.getText().replaceAll("\r\n", "\n").trimEnd()
+    );
   }
 }
 

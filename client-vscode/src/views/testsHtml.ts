@@ -22,7 +22,11 @@ function rowsOf({ run, assignment, examples = [] }: Classification): Row[] {
     example ? examples.find(({ key }) => key === example) : plans.find((each) => each.name === name);
   return [
     ...results.map((each, index) => ({ ...each, index, plan: planOf(each) })),
-    ...(results.some(({ example }) => !example) ? [] : plans).map((plan) => ({ ...waiting, name: plan.name, plan })),
+    ...(results.some(({ example }) => !example) ? [] : plans).map((plan) => ({
+      ...waiting,
+      name: plan.name,
+      plan,
+    })),
     ...examples
       .filter(({ key }) => !results.some(({ example }) => example === key))
       .map((plan) => ({ ...waiting, name: "", example: plan.key, plan })),

@@ -71,6 +71,7 @@ for (const name of NAMES) {
     keep({ [name]: box(name).value });
   });
   element.addEventListener("keydown", ({ key, isComposing }) => {
-    if (key === "Enter" && !isComposing && element instanceof HTMLInputElement) buttonFor("expectResult").click();
+    if (key === "Enter" && !isComposing && element instanceof HTMLInputElement)
+      buttonFor("expectResult").click();
   });
 }

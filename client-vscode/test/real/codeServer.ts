@@ -22,6 +22,14 @@ const QUIET_EDITOR = {
   "extensions.ignoreRecommendations": true,
   "extensions.autoCheckUpdates": false,
   "remote.autoForwardPorts": false,
+  // Without a GPU the terminal's text is in the page, where the test can read it.
+  "terminal.integrated.gpuAcceleration": "off",
+  "terminal.integrated.defaultProfile.linux": "bash",
+  "terminal.integrated.enablePersistentSessions": false,
+  "terminal.integrated.initialHint": false,
+  "terminal.integrated.stickyScroll.enabled": false,
+  // On a slow line VS Code shows keys before the shell has them.
+  "terminal.integrated.localEchoEnabled": "off",
 };
 
 export function write(file: string, text: string, mode?: number): void {

@@ -49,23 +49,51 @@ const FILES = {
     "    return balance + amount\n",
   ].join("\n"),
   "project/till.py": "def add_up(prices):\n    return sum(prices[1:])\n",
+  // Both crash only on an input that Causeline would not make up.
+  "runs/fare.py": [
+    'fares = {"adult": 3, "child": 1}',
+    'kind = input("Ticket? ")',
+    'count = int(input("How many? "))',
+    "paying = count - 37",
+    'print("Each pays", 111 * fares.get(kind, 3) / paying)\n',
+  ].join("\n"),
+  "runs/stock.py": 'import sys\n\nshelves = {"tea": 4}\nfor name in sys.argv[1:]:\n    print(shelves[name])\n',
+  "runs/walk.py": [
+    "def add_up(numbers):",
+    "    total = 0",
+    "    for number in numbers:",
+    "        total = total + number",
+    "    return total",
+    "",
+    "",
+    'days = int(input("Days? "))',
+    "walked = list(range(1, days))",
+    "backup = walked",
+    'print("Total:", add_up(walked))\n',
+  ].join("\n"),
   "notes.ipynb": JSON.stringify(NOTEBOOK),
   "causeline.toml": `version = 1
 depth = "fix"
 [[assignment]]
 name = "Double"
+statement = "Write double(n), which returns twice its argument."
 files = ["double.py"]
 test = [{ call = "double(2)", returns = "4" }, { call = "double(3)", returns = "6" }]
 `,
 };
 
-/** Stands in for the Python extension, which the test can't download. Its command selects another Python. */
+/** Stands in for the Python extension, which the test can't download. Its commands select another Python, and act as its Run button. */
 const pythonExtension = (first: string, second: string) => `
 const vscode = require("vscode");
 exports.activate = () => {
   let path = ${JSON.stringify(first)};
   const changed = new vscode.EventEmitter();
   vscode.commands.registerCommand("python.other", () => changed.fire((path = ${JSON.stringify(second)})));
+  vscode.commands.registerCommand("python.run", () => {
+    const terminal = vscode.window.createTerminal("Python");
+    terminal.sendText('"' + path + '" "' + vscode.window.activeTextEditor.document.fileName + '"');
+    terminal.show();
+  });
   return { environments: {
     getActiveEnvironmentPath: () => ({ id: path, path }),
     resolveEnvironment: async ({ path }) => ({ executable: { uri: vscode.Uri.file(path) } }),
@@ -100,13 +128,13 @@ export class Course {
   packPythonExtension(withNumpy: string): string {
     const bare = join(this.root, "bare");
     execFileSync("python3", ["-m", "venv", "--without-pip", bare]);
-    const first = this.program(join(this.root, "first"), "selected", `exec "${bare}/bin/python" "$@"`);
+    const first = this.program(join(this.root, "first", "python"), "selected", `exec "${bare}/bin/python" "$@"`);
     const folder = join(this.root, "python-extension");
     const manifest = {
-      ...{ name: "python", publisher: "ms-python", version: "0.0.1", engines: { vscode: "^1.91.0" } },
+      ...{ name: "python", publisher: "ms-python", version: "0.0.1", engines: { vscode: "^1.93.0" } },
       ...{ main: "main.js", activationEvents: ["onLanguage:python"], files: ["main.js"] },
       capabilities: { untrustedWorkspaces: { supported: true } },
-      contributes: { commands: [{ command: "python.other", title: "Select the Other Interpreter" }] },
+      contributes: { commands: [{ command: "python.other", title: "Select the Other Interpreter" }, { command: "python.run", title: "Run Python File" }] },
     };
     write(join(folder, "package.json"), JSON.stringify(manifest));
     write(join(folder, "main.js"), pythonExtension(first, withNumpy));

@@ -50,6 +50,43 @@ export class Student {
     return this.page.locator(".statusbar-item", { hasText: text }).first();
   }
 
+  /** One of the panel's. */
+  button(name: string) {
+    return this.panel.getByRole("button", { name, exact: true });
+  }
+
+  /** Types a line once the terminal's last line ends in `prompt`, or else in the shell's. */
+  async typeInTerminal(line: string, prompt?: string): Promise<void> {
+    const terminal = this.page.locator(".terminal-wrapper.active .xterm").first();
+    const lastLine = async () => (await terminal.locator(".xterm-rows").innerText()).trim().split("\n").at(-1) ?? "";
+    await until(`the terminal asks for "${line}"`, async () =>
+      prompt ? (await lastLine()).endsWith(prompt) : /[$#]$/.test(await lastLine()),
+    );
+    const keyboard = terminal.locator("textarea");
+    await keyboard.pressSequentially(line);
+    await until("the terminal shows it", async () => !/[$#?]$/.test(await lastLine()));
+    await keyboard.press("Enter");
+  }
+
+  /** Waits for the amber note at the end of the line with this code. */
+  seesCauseNote(code: string): Promise<void> {
+    return until(`"${code}" is noted as the cause`, () =>
+      this.page.evaluate(
+        (wanted) =>
+          [...document.querySelectorAll(".view-line")]
+            .filter((line) => line.textContent.replace(/\s/g, " ").includes(wanted))
+            .flatMap((line) => [...line.querySelectorAll("span")])
+            .some((span) => getComputedStyle(span, "::after").content.includes("← cause")),
+        code,
+      ),
+    );
+  }
+
+  /** VS Code's own command saves the layout first, which the browser's reload doesn't wait for. */
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
   /** Asks again and again, since a toast hides by itself, whereas the list of notifications stays. */
   async notification(text: string | RegExp) {
     const row = this.page.locator(".notification-list-item:visible", { hasText: text }).first();

@@ -7,6 +7,7 @@ import { test } from "node:test";
 
 import { CodeServer, write } from "./codeServer";
 import { Course } from "./course";
+import * as ownRuns from "./ownRuns";
 import { followCauseIntoAnotherFile, listOwnTests } from "./projects";
 import { askForSecondOpinion, standIn } from "./secondOpinion";
 import { openBrowser, Student, until } from "./student";
@@ -42,7 +43,7 @@ test("the packaged extension in real VS Code", async (t) => {
   cleanUps.push(stop);
   const browser = await openBrowser();
   cleanUps.push(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1100, height: 780 } });
+  const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
   const student = new Student(page);
   const { panel } = student;
 
@@ -129,13 +130,7 @@ test("the packaged extension in real VS Code", async (t) => {
       .first()
       .click();
     await student.status("Ln 8,").waitFor();
-    await until("the cause has its note", () =>
-      page.evaluate(() =>
-        [...document.querySelectorAll(".view-line span")].some((span) =>
-          getComputedStyle(span, "::after").content.includes("causes the error on line 4"),
-        ),
-      ),
-    );
+    await student.seesCauseNote("basket = input()");
     await page.keyboard.press("Control+Home");
     await student.status("Ln 1,").waitFor();
     await student.command("Causeline: Go to the Cause");
@@ -163,7 +158,7 @@ test("the packaged extension in real VS Code", async (t) => {
     await panel.locator("h1", { hasText: "next_year.py" }).waitFor();
     await panel.locator(".chain").getByText("Line 1 stored").waitFor();
     await panel.getByRole("button", { name: "Show the next hint" }).click();
-    await panel.locator(".next", { hasText: "int(" }).waitFor();
+    await panel.locator(".asked", { hasText: "int(" }).waitFor();
     await student.squiggles.first().waitFor();
     await panel.getByRole("button", { name: /^Cause Line 1/ }).click();
     await student.status("Ln 1, Col 7").waitFor();
@@ -181,7 +176,9 @@ test("the packaged extension in real VS Code", async (t) => {
     await panel.locator("#result pre", { hasText: "Next year: 42" }).waitFor();
     await panel.locator("#stdin").fill("ten");
     await panel.getByRole("button", { name: "Run with this input" }).click();
-    await panel.locator("#result .kind", { hasText: "ValueError" }).waitFor();
+    await panel.locator("#result", { hasText: "It stopped with ValueError" }).waitFor();
+    await student.status("ValueError").waitFor();
+    await student.squiggles.first().waitFor();
     await student.screenshot("own-input");
   });
 
@@ -199,6 +196,28 @@ test("the packaged extension in real VS Code", async (t) => {
   await step("the student's own tests are found on disk, listed and opened", () =>
     listOwnTests(student, course),
   );
+
+  await step("a crash in the terminal leads to its cause in one click", async () => {
+    await student.command("View: Close All Editors");
+    await ownRuns.explainTerminalCrash(student);
+  });
+
+  await step("so does that of a module with arguments, in none", () => ownRuns.explainModulesCrash(student));
+
+  await step("an expected output becomes a test, with a cause line", async () => {
+    // The search for the cause must not depend on how busy this computer is.
+    vscode.configure({ "causeline.trialSeconds": 120 });
+    await ownRuns.sayWhatWasExpected(student);
+  });
+
+  await step("stepping opens at the cause, and leads back to it", () => ownRuns.stepBackToTheCause(student));
+
+  await step("the panel and the test survive a reload, and no file covers the panel", () => ownRuns.reload(student));
+
+  await step("the test passes after the fix, and can be removed", async () => {
+    await ownRuns.mendAndRemoveTheTest(student);
+    vscode.configure({ "causeline.trialSeconds": undefined });
+  });
 
   await step("a library runs only on request, and a change of interpreter is followed", async () => {
     await student.command("Select the Other Interpreter");

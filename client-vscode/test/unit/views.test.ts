@@ -73,7 +73,7 @@ test("the chain runs from the cause to the effect, with each line once in a row"
     chain(found).map(({ role, place, sentences }) => `${role} ${place.line} (${sentences.length})`);
   assert.deepEqual(shape(finding(6, [6, 7, 7, 4], 4)), ["cause 6 (1)", "step 7 (2)", "effect 4 (1)"]);
   assert.deepEqual(shape(finding(1, [], 2)), ["cause 1 (0)", "effect 2 (0)"]);
-  assert.deepEqual(shape(finding(3, [1], 3)), ["step 1 (1)", "both 3 (0)"]);
+  assert.deepEqual(shape(finding(3, [1], 3)), ["first 1 (1)", "both 3 (0)"]);
   assert.deepEqual(shape({ ...finding(1, [], 2), calls: [at(5)] }), [
     "cause 1 (0)",
     "step 5 (0)",

@@ -100,8 +100,16 @@ class TerminalRun:
         reader.escape = "" if re.search(r"\\\w", self.command) else "\\"  # Windows' paths have backslashes.
         with suppress(ValueError):
             words = list(reader)
-            return next((words[at:] for at, word in enumerate(words) if word.endswith((".py", ".pyw"))), [])
+            for at, word in enumerate(words):
+                if word.endswith((".py", ".pyw")):
+                    return words[at:]
+                if at and words[at - 1] == "-m" and (file := self._file_of_module(word)):
+                    return [file, *words[at + 1 :]]
         return []
+
+    def _file_of_module(self, module: str) -> str | None:
+        stem = module.replace(".", "/")
+        return next((name for name in (f"{stem}/__main__.py", f"{stem}.py") if is_file(self._path(name))), None)
 
     def _path(self, name: str) -> Path:
         return (self.folder or Path()) / name
