@@ -199,6 +199,8 @@ export interface Playback {
   exception: string | null;
   call: string | null;
   isGuessed: boolean;
+  /** The student's own run crashed in a way that no replay does. */
+  isUnlikeOwnRun?: boolean;
   console: ConsolePiece[];
   isOutputCut: boolean;
   calls: Call[];

@@ -96,11 +96,11 @@ class Picture {
 
   private badge(thing: Thing, here: Holder, others: Holder[]): Markup {
     const { steps } = this.words;
-    const names = others
-      .slice(0, MOST_NAMED)
-      .map(({ path, call }) =>
-        call === here.call ? code(path) : filled(steps.nameIn, code(path), this.title(call)),
-      );
+    const named = others.slice(0, MOST_NAMED);
+    const names = [...new Set(named.map(({ call }) => call))].map((call) => {
+      const paths = joined(named.flatMap((each) => (each.call === call ? code(each.path) : [])), steps.comma);
+      return call === here.call ? paths : filled(steps.nameIn, paths, this.title(call));
+    });
     const all = [joined(names, steps.comma), others.length > MOST_NAMED && "…"];
     return safe`<span class="badge ${this.colour(thing)}">${filled(steps.same(thing.kind), all)}</span>`;
   }
@@ -120,8 +120,10 @@ class Picture {
         safe`<div class="item ${this.change(old, label, item) !== false && "changed"}"><span class="label">${label}</span><div>${this.value(item, thing, slot)}</div></div>`,
     );
     const isEmpty = !items.length && /^(?:list|tuple|set|dict|deque)$/.test(thing.kind);
+    // The badge of a shared object names its kind too.
+    const type = isEmpty ? this.words.steps.empty(thing.kind) : !others.length && thing.kind;
     return safe`<div class="thing ${this.colour(thing)}">
-      <span class="type">${isEmpty ? this.words.steps.empty(thing.kind) : thing.kind}</span>
+      ${type && safe`<span class="type">${type}</span>`}
       ${others.length > 0 && this.badge(thing, here, others)}
       <div class="${isInARow ? "row" : "column"}">${items}</div>
       ${thing.more > 0 && safe`<span class="type">${this.words.steps.more(thing.more)}</span>`}

@@ -16,6 +16,7 @@ export function aboutHtml(playback: Playback, isOld: boolean, words: Words): Par
   const missing = gaps(playback).map(([first, last]) => `${first}–${last}`);
   return [
     isOld && safe`<p class="notice">${steps.changed} ${button("stepAgain", steps.again, "link")}</p>`,
+    playback.isUnlikeOwnRun && safe`<p class="notice">${steps.unlike}</p>`,
     playback.call && quiet(filled(steps.call, code(playback.call))),
     typed.length > 0 && quiet(filled(playback.isGuessed ? steps.guessed : steps.input, input)),
     missing.length > 0 && quiet(steps.long(missing.join(steps.comma))),

@@ -9,6 +9,8 @@ const PREFIX_OPTION_WITH_VALUE = /^(?:-[np]|--(?:name|prefix|python|with|project
 const CHANGES_FOLDER = /^(?:cd|chdir|pushd|set-location)$/;
 /** They print nothing of their own, and so may share a line with the program. */
 const SILENT = /^(?:clear|cls|export|(?:source|\.|conda) .*activate\b.*|activate(?:\.ps1)?|\$env:.*|\w:)$/;
+/** They only feed the program, or pass on what it prints. */
+const PIPED = /^(?:echo|printf|yes|seq|cat|type|get-content|tee|head|tail)$/;
 /** Run with `-m`, these are tools and not the student's program. */
 const TOOLS = new Set(
   `pip pipx uv venv virtualenv ensurepip build twine poetry conda pytest unittest doctest coverage mypy pylint
@@ -66,7 +68,8 @@ export function pythonRun(line: string): { folders: string[] } | undefined {
   for (const pipeline of pipelines(line)) {
     const [[first, ...rest] = []] = pipeline;
     const name = nameOf(first);
-    if (pipeline.some(runsProgram)) hasProgram = true;
+    const isPlain = pipeline.every((words) => runsProgram(words) || PIPED.test(nameOf(words[0])));
+    if (isPlain && pipeline.some(runsProgram)) hasProgram = true;
     else if (CHANGES_FOLDER.test(name)) folders.push(...(hasProgram ? [] : rest.slice(-1)));
     else if (!SILENT.test(name) && !SILENT.test([name, ...rest].join(" "))) return undefined;
   }

@@ -82,7 +82,7 @@ export class TerminalWatcher implements vscode.Disposable {
     if (program.hasCrashed && this.editedAt < startedAt) await showBesidePanel(document);
     const answer = await this.ownRuns.takeFromTerminal(document, run);
     const crash = answer?.findings.find(({ exception }) => exception) ?? answer?.findings[0];
-    if (!program.hasCrashed || !crash) return;
+    if (!program.hasCrashed || !answer?.ownRun?.hasFailed || !crash) return;
     if (!this.panel.isVisible) {
       const text = words().terminal.crashed(basename(document.fileName), crash.name ?? crash.label);
       if (!(await vscode.window.showInformationMessage(forNotification(text), words().terminal.explain)))

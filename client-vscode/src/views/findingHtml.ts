@@ -42,10 +42,10 @@ interface Setting {
   /** Shown beside the title. */
   action: Part;
   /** Shown if the finding is out of date. */
-  howToRunAgain: Part;
+  runAgain: Part;
 }
 
-export function findingHtml(found: Finding, { name, source, action, howToRunAgain }: Setting, words: Words) {
+export function findingHtml(found: Finding, { name, source, action, runAgain }: Setting, words: Words) {
   const { headline, story, nextStep, meaning, asked = [] } = found.explanation;
   const isAsked = (pieces: Sentence) => asked.some((each) => JSON.stringify(each) === JSON.stringify(pieces));
   const tell = (pieces: Sentence) =>
@@ -56,7 +56,7 @@ export function findingHtml(found: Finding, { name, source, action, howToRunAgai
     <header><p class="kind">${findingTitle(found, words)}
       ${found.origin && safe`<span class="quiet">${words.foundFrom(found.origin.name)}</span>`}</p>${action}</header>
     <h2>${sentence(headline)}</h2>
-    ${found.isOutOfDate && howToRunAgain}
+    ${found.isOutOfDate && runAgain && safe`<p>${runAgain}</p>`}
     ${chainHtml(chain(found), source, words, name, tell)}
     ${story.map(tell)}
     ${nextStep && safe`<div class="next">${tell(nextStep)}</div>`}

@@ -4,7 +4,7 @@ import type { Words } from "../words";
 import { isSameLine, type Link } from "./chain";
 import { drawingSvg } from "./drawing";
 import { chainHtml, findingHtml, type Source } from "./findingHtml";
-import { button, Markup, paragraph, type Part, quiet, safe, spell } from "./markup";
+import { button, Markup, paragraph, type Part, quiet, safe, spell, withCode } from "./markup";
 import { allFindings, gap, isNotStarted, isUnreadable, type Obstacle, testCount, verdict } from "./summary";
 import { testsHtml } from "./testsHtml";
 
@@ -40,7 +40,7 @@ function drawing({ run }: Classification, words: Words): Part {
 function task({ assignment }: Classification, isOpen: boolean, words: Words): Part {
   if (!assignment?.statement) return undefined;
   return safe`<details id="task" ${isOpen && "open"}><summary>${words.task(assignment.name)}</summary>
-    <p>${assignment.statement.trim()}</p></details>`;
+    <p>${withCode(assignment.statement.trim())}</p></details>`;
 }
 
 export const notice = ({ long, sentence, offer }: Obstacle, words: Words, action = `offer.${offer ?? ""}`) =>
@@ -52,15 +52,11 @@ export function answerHtml(name: string, { answer, source, obstacle }: Shown, wo
   const unchecked = obstacle ?? gap(answer, words);
   const mayRun = !obstacle || obstacle.offer === "run" || answer.run?.status === "stopped-by-guard";
   const canStep = mayRun && !answer.cells && !isUnreadable(answer) && !isNotStarted(answer.run);
-  const howToRunAgain = safe`<div class="notice">${
-    obstacle?.offer === "run"
-      ? safe`<p>${words.outOfDate.ours}</p>${button("offer.run", words.outOfDate.run)}`
-      : safe`<p>${words.outOfDate.theirs}</p>`
-  }</div>`;
+  const runAgain = obstacle?.offer === "run" && button("offer.run", words.outOfDate.run);
   const articles = findings.map((each) => {
     const index = answer.findings.indexOf(each);
     const action = canStep && index >= 0 && button("stepFinding", words.steps.open, "secondary", index);
-    return findingHtml(each, { name, source, action, howToRunAgain }, words);
+    return findingHtml(each, { name, source, action, runAgain }, words);
   });
   const isToldAbove = obstacle?.offer === "run" && findings.some(({ isOutOfDate }) => isOutOfDate);
   // Each finding names its own kind.

@@ -25,7 +25,7 @@ export class PanelWindow implements vscode.Disposable {
 
   open(preserveFocus: boolean): void {
     if (this.view) return this.view.reveal(undefined, preserveFocus);
-    // A group of its own, to the right of all files.
+    // A group of its own, to the right of all files. VS Code locks it against them, as package.json asks.
     const used = vscode.window.tabGroups.all.filter(({ tabs }) => tabs.length);
     const viewColumn: number = Math.max(1, ...used.map((group) => group.viewColumn)) + 1;
     const options = { retainContextWhenHidden: true };
@@ -67,25 +67,14 @@ export class PanelWindow implements vscode.Disposable {
       if (message.action !== "ready") return void this.hear(message);
       const { waiting = [] } = this;
       this.waiting = undefined;
-      lockGroup(view);
       this.hear(message);
       waiting.forEach((each) => this.post(each));
     });
-    view.onDidChangeViewState(() => {
-      lockGroup(view);
-      this.moved.fire();
-    });
+    view.onDidChangeViewState(() => this.moved.fire());
     view.onDidDispose(() => {
       this.view = undefined;
       this.moved.fire();
     });
     this.load();
-  }
-}
-
-/** A file opens in the group that has the focus, unless that is locked. Only that group can be locked. */
-function lockGroup(view: vscode.WebviewPanel): void {
-  if (view.active && vscode.window.tabGroups.activeTabGroup.tabs.length === 1) {
-    void vscode.commands.executeCommand("workbench.action.lockEditorGroup");
   }
 }

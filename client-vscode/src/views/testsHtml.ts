@@ -53,10 +53,12 @@ function row({ name, verdict, place, explanation, example, plan, index }: Row, w
     <span class="name">${example ? words.yourTest : /^\d+$/.test(name) ? words.testNumber(name) : name}</span>
     <span class="where">${words.verdicts[verdict]}${place && ` · ${lineName(place, words)}`}</span>`;
   const hasRun = verdict === "passed" || verdict === "failed";
+  // A failure's sentences tell a short test in full.
+  const isLong = [plan?.stdout, plan?.code].some((text) => text?.trim().includes("\n"));
   return safe`<li class="${verdict}"><header>${place ? goToButton(place, title) : safe`<div>${title}</div>`}
     ${hasRun && button("stepTest", words.steps.open, "link", index)}
     ${example && button("removeTest", words.removeTest, "link", example)}</header>
-    ${plan && whatItDoes(plan, words)}${explanation.map(paragraph)}</li>`;
+    ${plan && (verdict !== "failed" || !explanation.length || isLong) && whatItDoes(plan, words)}${explanation.map(paragraph)}</li>`;
 }
 
 export function testsHtml(answer: Classification, words: Words): Part {

@@ -1,4 +1,5 @@
 /** The boxes for an input and for what was expected. Each file has its own text in them. */
+import { spell, withCode } from "../views/markup";
 import type { Fields } from "./messages";
 import { buttonFor, byId, host } from "./page";
 
@@ -56,7 +57,7 @@ export function stopExpecting(): void {
 
 /** Shows why a test was refused, or else puts its form away. */
 export function expected(action: string, problem: string): void {
-  byId(`${action}-problem`).textContent = problem;
+  byId(`${action}-problem`).innerHTML = spell(withCode(problem));
   if (problem) return buttonFor(action).scrollIntoView({ block: "nearest" });
   if (action === "expectOutput") return stopExpecting();
   put("call");

@@ -146,9 +146,7 @@ export const en = {
   notForNotebooks: "That works for Python files, but not for notebooks.",
   outOfDate: {
     title: (label: string) => `${label} (out of date)`,
-    ours: "You have changed the program since this was found.",
     run: "Run it again",
-    theirs: "You have changed the program since this was found. Save it, and run it again in the terminal.",
   },
   terminal: {
     crashed: (file: string, error: string) => `${file} stopped with ${error}. Causeline can show you why.`,
@@ -177,7 +175,7 @@ export const en = {
     nothingFromTerminal: "Causeline saw no typed input in your last run in the terminal.",
     arguments: "It runs with your command-line arguments {}.",
     printedNothing: "Your program printed nothing.",
-    finished: "It ran to the end without an error.",
+    finished: "It ended without crashing.",
     crashed: (error: string) => `It stopped with ${error}.`,
     unfinished: "It didn't reach its end.",
     seeWhy: "See why ↑",
@@ -211,6 +209,7 @@ export const en = {
     count: (number: number, total: number) => `Step ${number} of ${total}`,
     changed: "You have changed the code since this run.",
     again: "Step through the new code",
+    unlike: "Causeline couldn't repeat your crash. These are the steps of a new run, which may go another way.",
     call: "This run calls {}.",
     input: "Input: {}",
     guessed: "Causeline made up this input: {}",

@@ -137,9 +137,7 @@ export const zhCn: typeof en = {
   notForNotebooks: "这个功能只适用于 Python 文件，不适用于笔记本。",
   outOfDate: {
     title: (label) => `${label}（已过时）`,
-    ours: "发现这个错误之后，你又改过程序。",
     run: "再运行一次",
-    theirs: "发现这个错误之后，你又改过程序。请保存，然后在终端里再运行一次。",
   },
   terminal: {
     crashed: (file, error) => `${file} 因为 ${error} 停止了。Causeline 可以告诉你原因。`,
@@ -167,7 +165,7 @@ export const zhCn: typeof en = {
     nothingFromTerminal: "你上次在终端里运行时，Causeline 没有看到任何输入。",
     arguments: "运行时会带上你的命令行参数 {}。",
     printedNothing: "你的程序没有任何输出。",
-    finished: "程序运行结束，没有报错。",
+    finished: "程序结束了，没有崩溃。",
     crashed: (error) => `程序因为 ${error} 停止了。`,
     unfinished: "程序没有运行完。",
     seeWhy: "查看原因 ↑",
@@ -201,6 +199,7 @@ export const zhCn: typeof en = {
     count: (number, total) => `第 ${number} 步，共 ${total} 步`,
     changed: "这次运行之后，你又改过代码。",
     again: "逐步查看新代码",
+    unlike: "Causeline 没能重现你遇到的错误。下面是重新运行的步骤，可能和你那次不一样。",
     call: "这次运行调用了 {}。",
     input: "输入：{}",
     guessed: "这些输入是 Causeline 自己编的：{}",

@@ -36,7 +36,7 @@ const FILES = {
   "next_year.py": 'age = input("Age? ")\nprint("Next year:", age + 1)\n',
   // Only a run can find these three.
   "lookup.py": "import json\nprint(json.loads('{}')['<img src=x>'])\n",
-  "table.py": "import numpy\nprint(numpy.ones(2)[5])\n",
+  "table.py": "import json, numpy\nprint(numpy.ones(json.loads('2'))[5])\n",
   "double.py": "def double(n):\n    return n + 2\n",
   "project/savings.py": "import bank\n\nsaved = bank.load()\nprint(bank.deposit(saved, 25))\n",
   "project/bank.py": [

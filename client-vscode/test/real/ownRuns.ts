@@ -65,7 +65,7 @@ export async function stepBackToTheCause(student: Student): Promise<void> {
   await next(9).waitFor();
 
   await student.button("Last").click();
-  await player.locator("#output", { hasText: "Total: 6" }).waitFor();
+  await player.locator("#output", { hasText: /Days\? 4\W+Total: 6/ }).waitFor();
   await player.locator("#slider").fill("8");
   await next(3).waitFor();
   await player.locator(".frame.running", { hasText: "add_up()" }).waitFor();
@@ -116,7 +116,7 @@ export async function mendAndRemoveTheTest(student: Student): Promise<void> {
   for (const key of ["End", "ArrowLeft", "ArrowLeft"]) await page.keyboard.press(key);
   await page.keyboard.insertText(" + 1");
   await student.status("No errors found · 1/1 tests passed").waitFor();
-  await page.keyboard.press("Control+s");
+  await student.command("File: Save All");
   await panel.locator("#tests .passed").getByRole("button", { name: "Remove" }).click();
   await panel.locator("#tests").waitFor({ state: "detached" });
 }

@@ -127,7 +127,7 @@ export class Student {
       try {
         if (!(await box.isVisible())) await this.page.keyboard.press("F1");
         await box.fill(prefix + text, { timeout: 10_000 });
-        await row.click({ timeout: 10_000 });
+        await row.click({ timeout: 10_000, noWaitAfter: true });
         return true;
       } catch {
         return false;

@@ -166,7 +166,7 @@ test("the packaged extension in real VS Code", async (t) => {
     await page.keyboard.insertText('int(input("Age? "))');
     await student.status("No errors found").waitFor();
     await student.squiggles.waitFor({ state: "detached" });
-    await page.keyboard.press("Control+s");
+    await student.command("File: Save All");
   });
 
   await step("an input of the student's own shows the output, or the crash", async () => {

@@ -4,7 +4,8 @@ import { test } from "node:test";
 import { forLabel, forNotification } from "../../src/plainText";
 import type { Finding, InputResult, RunSummary, TestResult } from "../../src/protocol";
 import { chain, characterOf } from "../../src/views/chain";
-import { answerHtml, inputResultHtml } from "../../src/views/panelHtml";
+import { ownRunHtml } from "../../src/views/ownRunHtml";
+import { answerHtml } from "../../src/views/panelHtml";
 import { type Circumstances, gap, icon, obstacle, verdict } from "../../src/views/summary";
 import { WORDS } from "../../src/words";
 
@@ -40,7 +41,7 @@ const answer = (findings: Finding[], summary = run("ran"), output = ""): InputRe
     run: summary,
     hasNextHint: false,
   },
-  ...{ output, isOutputCut: false, finished: false },
+  ...{ output, console: [{ kind: "output", text: output }], isOutputCut: false, finished: false },
 });
 
 test("an exam never says that there are no errors, and offers no way round", () => {
@@ -184,11 +185,11 @@ test("a student's text is never markup in the panel", () => {
     answer: answer([finding(1, [1], 2, text)], run("ran"), text),
     source: () => text,
   };
+  const around: Circumstances = { isTrusted: true, level: "safe", isNotebook: false };
   const blocked = { ...shown, obstacle: { short: text, long: text } };
   for (const markup of [
     answerHtml(text, blocked, en),
-    inputResultHtml(shown, en),
-    inputResultHtml(blocked, en),
+    ownRunHtml({ stdin: text, arguments: [text], withLibraries: false, isOld: false, result: shown.answer }, around, en),
   ]) {
     assert.ok(markup.includes("&quot;&gt;&lt;img src=x&gt;"));
     assert.ok(!markup.includes("<img"));

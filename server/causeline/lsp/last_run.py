@@ -18,7 +18,7 @@ class LastRun:
         return LastRun(followed(self.found, document)[0], followed(self.read, document)[0])
 
     def without_real_run(self) -> "LastRun":
-        kept = [each for each in self.found.mistakes if not _was_only_seen(each)]
+        kept = [each for each in self.found.mistakes if not was_only_seen(each)]
         return replace(self, found=self.found.with_mistakes(kept))
 
     def added_to(self, fresh: Conclusion) -> Conclusion:
@@ -32,7 +32,7 @@ class LastRun:
         kept = [
             replace(each, is_out_of_date=True)
             for each in found.mistakes
-            if (waits_for_a_run(fresh) or _was_only_seen(each)) and _place(each) not in mended
+            if (waits_for_a_run(fresh) or was_only_seen(each)) and _place(each) not in mended
             if _place(each) not in now or _is_surer(each, now[_place(each)])
         ]
         replaced = set(map(_place, kept))
@@ -48,7 +48,8 @@ def waits_for_a_run(conclusion: Conclusion) -> bool:
     return status is RunStatus.NEEDS_LIBRARY or (is_notebook and status is RunStatus.NOT_ALLOWED)
 
 
-def _was_only_seen(mistake: Mistake) -> bool:
+def was_only_seen(mistake: Mistake) -> bool:
+    """Whether it is a crash of the student's own run that no replay showed."""
     return any(note.key == SEEN_ONLY for note in mistake.notes)
 
 

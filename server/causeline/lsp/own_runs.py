@@ -12,6 +12,7 @@ from causeline.core import Cancel, Diagnosis, Note, RunLevel, RunStatus, Unavail
 from causeline.explain import say
 from causeline.lsp.classification import classification
 from causeline.lsp.folders import path_of
+from causeline.lsp.last_run import was_only_seen
 from causeline.lsp.playback import console_json, playback_json
 from causeline.lsp.server import Server
 from causeline.lsp.terminal import TerminalRun, without_styles
@@ -187,7 +188,11 @@ async def step(server: Server, *arguments: object) -> Answer:
                 is_own_run=choice == OWN_RUN,
             )
             done = await server.scheduler.aside(uri, work, with_libraries=with_libraries)
-            return playback_json(done[1], done[0], server.uri_of) if done and done[1] else None
+            if not done or not done[1]:
+                return None
+            is_unlike = bool(mistake and was_only_seen(mistake)) and not isinstance(choice, int)
+            answer = playback_json(done[1], done[0], server.uri_of) | {"isUnlikeOwnRun": is_unlike}
+            return answer | {"isAtCause": False} if is_unlike else answer
     raise JsonRpcInvalidParams(
         "causeline.stepThrough takes the uri of an open file, a test's index or null, and whether libraries "
         "may run."

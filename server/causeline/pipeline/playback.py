@@ -46,7 +46,8 @@ def step_through(
         return None
     if not (job := _job(analysis, test, effect_line, is_own_run)):
         return None
-    job = replace(job, limits=replace(job.limits, seconds=job.limits.seconds * _SLOWER))
+    limits = replace(job.limits, seconds=job.limits.seconds * _SLOWER)
+    job = replace(job, limits=limits, echo_prompts=True)  # A terminal shows them, even if a test doesn't.
 
     def recorded(*windows: tuple[int, int]) -> Outcome:
         return analysis.session.run(job, recording=Recording(windows)).outcome
