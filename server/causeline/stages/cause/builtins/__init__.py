@@ -68,7 +68,7 @@ _GENERAL = {
 
 def blame_builtins(context: CrashContext) -> Mistake | None:
     """Return the crash as a mistake with its cause, or else with its values, or None if neither is known."""
-    explainers = (
+    explainers: Sequence[Callable[[CrashContext], Mistake | None]] = (
         windows.blame,
         modules.blame_shadowing,
         used_up.blame_used_up,

@@ -34,7 +34,8 @@ def full_name_called(scopes: Scopes, node: ast.AST) -> str:
         return ""
     root, rest = node.func, ""
     while isinstance(root, ast.Attribute):
-        root, rest = root.value, f".{root.attr}{rest}"
+        rest = f".{root.attr}{rest}"
+        root = root.value
     if found := import_of(scopes, root):
         return found[1] + rest
     if rest:
