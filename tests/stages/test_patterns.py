@@ -79,7 +79,9 @@ def test_every_entry_has_its_words_and_a_program():
     catalogue = {f"{rule}.{variant}".rstrip(".") for rule, variant in load_catalogue("en").messages}
 
     assert messages <= catalogue
-    assert messages - {case["message"] for case in CASES} == {"file-misused.not-allowed"}
+    # test_library_errors.py has the programs for the data libraries.
+    plain = {entry.message for entry in entries() if not entry.rank.startswith("data")}
+    assert plain - {case["message"] for case in CASES} == {"file-misused.not-allowed"}
 
 
 def test_a_refused_file_is_explained(crash):

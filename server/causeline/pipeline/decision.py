@@ -180,7 +180,18 @@ def _combined(
     ]
     # That a function is a classic exercise is only a guess, so an error that a rule has found comes first.
     unexplained = [each for each in seen if each.mistake.rule == CLASSIC_EXERCISE]
-    return [each for each in seen if each not in unexplained] + predicted + unexplained
+    found = [each for each in seen if each not in unexplained] + predicted + unexplained
+    first = crashes[0] if crashes else None
+    return [c for c in found if not first or c.mistake is first or not _follows_from(c.mistake, first)]
+
+
+def _follows_from(later: Mistake, crash: Mistake) -> bool:
+    """Whether mending a crash mends another mistake: they share a cause, or it brings the missing name."""
+    is_same_cause = later.cause.line == crash.cause.line != crash.effect.line
+    is_brought = later.label is Label.NAME_ERROR and later.facts.get("name") == crash.facts.get(
+        "near_name", 0
+    )
+    return is_same_cause or is_brought
 
 
 def _predicts(rule: Mistake, match: RuleMatch, failure: Candidate) -> bool:

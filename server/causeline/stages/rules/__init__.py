@@ -15,7 +15,7 @@ from itertools import islice
 from types import ModuleType
 
 from causeline.config.course import Assignment
-from causeline.core import CancelledError, Line, Mistake, UnavailableError
+from causeline.core import CancelledError, Mistake, UnavailableError
 from causeline.core.candidate import Candidate, FileName, RuleMatch
 from causeline.sandbox.installed import Installed
 from causeline.source.program import Program
@@ -55,11 +55,6 @@ def apply_rules_to_runs(parsed: Parsed, runs: Runs) -> list[Candidate]:
     return _candidates(parsed, list(_matches("check_runs", parsed.program, runs)), was_seen=True)
 
 
-def _lines_named(mistake: Mistake) -> set[int]:
-    named = (fact.number for fact in mistake.facts.values() if isinstance(fact, Line))
-    return {mistake.cause.line, mistake.effect.line, *named}
-
-
 def apply_rules_to_libraries(parsed: Parsed, installed: Installed) -> list[Candidate]:
     """Return what the rules find by asking about the libraries in the student's Python."""
     return _candidates(parsed, list(_matches("check_installed", parsed.program, installed)))
@@ -77,7 +72,7 @@ def _candidates(
                 was_seen=was_seen,
                 is_general=getattr(module, "IS_GENERAL", False),
                 outranks_trace=getattr(module, "OUTRANKS_TRACE", False),
-                is_on_repaired_line=bool(_lines_named(mistake) & parsed.repaired_lines),
+                is_on_repaired_line=parsed.rests_on_a_repair(mistake),
                 predicts_endless_run=getattr(module, "PREDICTS_ENDLESS_RUN", False),
                 undefined_name=str(mistake.facts["name"]) if mistake.rule == "undefined-name" else "",
             ),

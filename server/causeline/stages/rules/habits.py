@@ -103,7 +103,7 @@ def lacks_comma_after(scopes: Scopes, node: ast.AST) -> ast.AST | None:
             is_like_an_item = True
         case ast.Call(ast.Constant(str(text)) as item):
             is_like_an_item = "%" not in text and "{" not in text
-        case ast.Subscript(ast.List() | ast.Tuple() | ast.Dict() | ast.Constant() as item, index):
+        case ast.Subscript(ast.List() | ast.Tuple() | ast.Dict() | ast.Constant(str()) as item, index):
             is_apart = index.lineno != item.end_lineno or index.col_offset > (item.end_col_offset or 0) + 1
             is_row = isinstance(item, ast.List) and isinstance(scopes.parent[node], ast.List)
             is_like_an_item = is_apart or (is_row and isinstance(index, ast.Tuple))

@@ -35,8 +35,8 @@ def explain_unset(program: Program, visit: Visit) -> Mistake | None:
                 return program.crash("undefined-name", visit, None, "double-equals", name=node.id)
     return (
         _own_result(program, node, visit)
-        or _skipped(program, node, visit)
         or _misspelt_earlier(program, node, visit)
+        or _skipped(program, node, visit)
     )
 
 

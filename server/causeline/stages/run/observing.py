@@ -135,7 +135,9 @@ def _is_under_test(run: Run) -> bool:
 
 
 def _doubt(failure: Failure, parsed: Parsed, observed: Observations) -> Doubt | None:
-    if parsed.mistakes and (not _is_in_program(failure.run) or failure.run.line in parsed.repaired_lines):
+    crash = failure.run.outcome.crash
+    unsure = parsed.unsure_lines(is_unknown_name=bool(crash and crash.exception == "NameError"))
+    if parsed.mistakes and (not _is_in_program(failure.run) or failure.run.line in unsure):
         return Doubt.REPAIRED_CODE
     if failure.run.outcome.window and failure.run.outcome.ending in ENDLESS:
         return Doubt.HINDERED  # A game or an animation goes on until its window is closed.

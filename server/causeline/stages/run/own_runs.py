@@ -127,7 +127,9 @@ def _as_seen(job: Job, real: RealCrash) -> Run | None:
         return None
     lines = [_lines_of(job.document, call.file) for call in real.calls]
     last_own = max(index for index, each in enumerate(lines) if each)
-    beyond = [call.file for call in real.calls[last_own + 1 :] if "importlib" not in call.file]
+    # The methods that a dataclass writes for itself have no file.
+    files = (call.file for call in real.calls[last_own + 1 :])
+    beyond = [file for file in files if "importlib" not in file and file != "<string>"]
     known = getattr(builtins, real.exception, Exception).__mro__[1:-1]
     crash = Crash(
         real.exception,

@@ -163,6 +163,8 @@ def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
         return "tested-without-input" if crash.phase is Phase.TEST else ON_IMPORT, facts
     if crash.exception == "EOFError" and failure.test:
         variant = "no-more-own-input" if failure.is_own_input or example_of(failure.test) else "no-more-input"
+        if variant == "no-more-input" and not failure.test.stdin:
+            return "no-input", facts
         return variant, facts | {"count": len(failure.test.stdin.splitlines())}
     if crash.exception == "NotImplementedError" and crash.frames:
         return "not-written", facts | {"function": crash.frames[-1].function}

@@ -27,7 +27,7 @@ _PACKAGES = {
 _SHORT_NAMES = ("csv", "os", "re", "sys")
 _EVERYDAY = (
     *("math", "random", "time", "datetime", "string"),
-    *("collections", "itertools", "statistics", "turtle", "json"),
+    *("collections", "itertools", "statistics", "turtle", "json", "sqlite3"),
 )
 
 

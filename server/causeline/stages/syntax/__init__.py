@@ -4,6 +4,8 @@ Three passes repair the program, each line keeping its number: `grammar` repairs
 `layout` fits the blocks together, and `placement` drops what still can't compile.
 """
 
+import ast
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,6 +25,7 @@ __all__ = ["MOST_MISTAKES", "Compiler", "Rejection", "parse"]
 
 MOST_MISTAKES = 20
 _MOST_BROKEN_STATEMENTS = 100
+_JUMP = re.compile(r"\s*(return|break|continue|except)\b")
 
 
 def parse(document: Document, compiler: Compiler | None = None) -> Parsed:
@@ -42,13 +45,26 @@ def _parse_as_ours(document: Document) -> Parsed:
         collector.lose(document.source)
         program = Program.blank(document)
     pairs = enumerate(zip(document.lines, program.document.lines, strict=True), 1)
+    repaired = [n for n, (old, new) in pairs if new != old and not _is_colon_added(old, new)]
     return Parsed(
         mistakes=_in_order(collector.mistakes, rejection, statements, document) if rejection else (),
         program=replace(program, lost_names=frozenset(collector.lost_names)),
-        repaired_lines=frozenset(
-            n for n, (old, new) in pairs if new != old and not _is_colon_added(old, new)
-        ),
+        repaired_lines=frozenset(repaired),
+        rerouted_lines=frozenset(line for each in repaired for line in _rerouted(program, document, each)),
     )
+
+
+def _rerouted(program: Program, written: Document, line: int) -> range:
+    """Return the lines of the function that a repair took a jump or a handler out of, if it did."""
+    old, new = (_JUMP.match(text.lines[line - 1]) for text in (written, program.document))
+    is_kept = old and new and old[1] == new[1] != "except"
+    functions = [each for each in program.nodes(ast.FunctionDef) if each.lineno < line]
+    if not old or is_kept or not functions:
+        return range(0)
+    # A `return` that is not indented far enough stands just after its function.
+    last = max(functions, key=lambda each: each.lineno)
+    is_near = not "".join(written.lines[last.end_lineno : line - 1]).strip()
+    return range(last.lineno, (last.end_lineno or line) + 1) if is_near else range(0)
 
 
 def _repair(document: Document, collector: Collector) -> tuple[list[str], list[Statement]]:

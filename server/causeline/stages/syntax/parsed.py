@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from causeline.core import Certainty, Edit, Fact, Label, Mistake, Span
+from causeline.core import Certainty, Edit, Fact, Label, Line, Mistake, Span
 from causeline.source.program import Program
 from causeline.stages.syntax.fragment import Slip
 from causeline.stages.syntax.statements import UNKNOWN, Statement
@@ -19,6 +19,17 @@ class Parsed:
     mistakes: tuple[Mistake, ...]
     program: Program
     repaired_lines: frozenset[int] = frozenset()
+    rerouted_lines: frozenset[int] = frozenset()
+    """The lines of functions that a repair may have sent another way, as by dropping a `return`."""
+
+    def unsure_lines(self, *, is_unknown_name: bool) -> frozenset[int]:
+        """Return the lines where an error may be the repair's doing. An unknown name is one on any way."""
+        return self.repaired_lines if is_unknown_name else self.repaired_lines | self.rerouted_lines
+
+    def rests_on_a_repair(self, found: Mistake) -> bool:
+        named = (fact.number for fact in found.facts.values() if isinstance(fact, Line))
+        unsure = self.unsure_lines(is_unknown_name=found.label is Label.NAME_ERROR)
+        return not unsure.isdisjoint((found.cause.line, found.effect.line, *named))
 
 
 def mistake(

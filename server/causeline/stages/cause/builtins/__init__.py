@@ -12,6 +12,7 @@ from causeline.stages.cause.builtins import (
     kinds,
     lookups,
     modules,
+    names,
     objects,
     origins,
     special_methods,
@@ -33,9 +34,12 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
         lookups.blame_items,
         objects.blame_call,
         files.blame_written,
+        names.blame_hidden,
+        names.blame_called_early,
+        names.blame_pair,
         kinds.blame,
     ],
-    "AttributeError": [kinds.blame],
+    "AttributeError": [names.blame_hidden, kinds.blame, objects.blame_unseen_member],
     "IndexError": [grids.blame_swap, lookups.blame_index],
     "KeyError": [origins.blame_comma, lookups.blame_key],
     "ValueError": [
@@ -62,7 +66,7 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
 _GENERAL = {
     "wrong-kind": ("", "argument", "arguments", "index", "items", "key", "membership", "position"),
     "unknown-attribute": ("",),
-    "no-such-member": ("", "unset"),
+    "no-such-member": ("", "unset", "listed"),
 }
 
 

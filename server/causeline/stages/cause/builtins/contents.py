@@ -8,11 +8,12 @@ from causeline.core import Mistake
 from causeline.core.mistake import FAILED_ASSERT
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event
-from causeline.source.queries import is_never_changed
+from causeline.source.queries import called_method, is_never_changed
 from causeline.stages.cause.builtins.stopping import base_case_for, is_within, loop_that_moved
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import (
     code_with_values,
+    path_to_file,
     path_to_input,
     path_to_method,
     traced_back,
@@ -26,6 +27,7 @@ _NOT_A_NUMBER = re.compile(
 _UNPACKING = re.compile(r"(too many|not enough) values to unpack \(expected (?:at least )?(\d+)")
 _SEVERAL_NUMBERS = re.compile(r"'\s*-?[\d.]+(\s*[,; ]\s*-?[\d.]+)+\s*'")
 _THOUSANDS = re.compile(r"'\s*-?\d{1,3}(,\d{3})+(\.\d+)?(\\n)?'")
+_HEADING = re.compile(r"'\s*[^\W\d][^,;]*'")
 _BLANK = re.compile(r"'( |\\[nrt])*'")
 
 
@@ -62,10 +64,21 @@ def _not_a_number(context: CrashContext, text: str, operands: list[Event]) -> Mi
         path = path_to_method(context.trace, given, "split") if given else []
         cause = path[-1].node if path else None
         return with_steps(context, context.blame("not-a-number", cause, "several", value=text), path)
+    if given and (loop := _loop_at_first_line(context, given)) and _HEADING.fullmatch(text):
+        return context.blame("not-a-number", loop.iter, "heading", value=text)
     is_decimal = re.fullmatch(r"'\s*-?\d+\.\d*(\\n)?'", text)
     variant = "decimal" if is_decimal else "" if not _BLANK.fullmatch(text) else "empty"
     mistake = context.blame("not-a-number", None, variant, value=text)
     return with_steps(context, mistake, follow(context.trace, given) if given else [])
+
+
+def _loop_at_first_line(context: CrashContext, text: Event) -> ast.For | None:
+    """Return the loop that is in its first pass over a file, if the text is from the very first line."""
+    path = path_to_file(context.trace, text)
+    loop = context.scopes.statement_of(path[-1].node) if path else None
+    if not isinstance(loop, ast.For) or len(context.trace.history(path[-1].node, Role.BOUND)) != 1:
+        return None
+    return loop if context.scopes.words.isdisjoint(("next", "readline", "DictReader")) else None
 
 
 def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
@@ -77,6 +90,10 @@ def _unpacking(context: CrashContext, variant: str, expected: int) -> Mistake:
     facts = {"value": given.value.text, "count": str(given.value.length), "expected": str(expected)}
     is_returned = isinstance(context.scopes.parent[history[-1].node], ast.Return)
     cause = history[-1].node if is_returned else None
+    if called_method(history[-1].node) == "split" and (
+        cut := context.trace.operands(history[-1].node, history[-1])
+    ):
+        history += follow(context.trace, cut[0])
     mistake = context.blame("unpacking", cause, "text" if given.value.kind == "str" else "counted", **facts)
     return with_steps(context, mistake, history)
 

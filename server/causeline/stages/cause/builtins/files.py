@@ -98,9 +98,21 @@ def blame_file(context: CrashContext) -> Mistake | None:
     name = quoted[2] or quoted[3]
     if _is_meant_for_writing(context):
         return context.blame("wrong-file-mode", None, "new", name=name, opening=context.code(context.node))
+    if listing := _listing_behind(context):
+        return context.blame("no-such-file", None, "listed", name=name, listing=context.code(listing))
     neighbours, last_part = _neighbours(context.failure.run.job.path), PureWindowsPath(name).name
     near = last_part if last_part in neighbours else near_word(last_part, neighbours)
     return context.blame("no-such-file", None, "near" if near else "", name=name, near=near or "")
+
+
+def _listing_behind(context: CrashContext) -> ast.AST | None:
+    """Return the `os.listdir(folder)` that gave the very name which the failed call was given."""
+    names = [each for each in context.trace.operands(context.node) if each.value.kind == "str"]
+    source = follow(context.trace, names[0])[-1].node if names else None
+    match context.scopes.parent.get(source) if source else None:
+        case ast.For(iter=ast.Call(args=[_]) as listing) if called(listing) == "listdir":
+            return listing
+    return None
 
 
 def _is_meant_for_writing(context: CrashContext) -> bool:

@@ -55,6 +55,13 @@ def blame(context: CrashContext) -> Mistake | None:
     if traced := origins.blame_comma(context) or origins.blame(context):
         return traced
     trails = [each.trail for each in origins.misfits(context) if len(each.trail) > 1] if mistake else []
+    if mistake and not trails and not mistake.steps:
+        # With one operand, its history is the one to tell.
+        node, action = _operation(context)
+        sole = (
+            node.value if isinstance(node, ast.Attribute) else node if isinstance(action, ast.For) else None
+        )
+        trails = [follow(context.trace, event)] if sole and (event := context.trace.value_of(sole)) else []
     return with_steps(context, mistake, trails[0]) if mistake and trails else mistake
 
 
@@ -63,6 +70,8 @@ def _by_the_rules(context: CrashContext) -> Mistake | None:
     blank = Visit(node, action, (), UNKNOWN, None, Context())
     events = [_operand(context, part) for part in _operand_nodes(blank)]
     if none := next((event for event in events if event and event.value.kind == "NoneType"), None):
+        if isinstance(none.node, ast.Constant):
+            return None
         lineage = follow(context.trace, none)
         if "NoneType" in context.crash.message and _origin_of_none(lineage[-1]) is Origin.PLAIN:
             return _none_from_elsewhere(context, none, lineage)
@@ -190,21 +199,9 @@ def _ask_the_rules(context: CrashContext, visit: Visit, paths: tuple[list[Event]
     with_origin = [
         path for path, value in zip(paths, visit.operands, strict=True) if value.origin is not Origin.PLAIN
     ]
-    is_bad_call = found.rule == "wrong-kind" and found.variant.startswith("call")
-    if is_bad_call and _has_replaced_a_function(context, paths[0]):
-        return with_steps(
-            context, replace(mistake, cause=context.document.node_span(paths[0][1].node)), paths[0]
-        )
     return with_steps(
         context, mistake, next(iter(with_origin or (leading if found.cause != found.effect else [])), [])
     )
-
-
-def _has_replaced_a_function(context: CrashContext, lineage: list[Event]) -> bool:
-    """Whether the called variable also names a function, class or import. If not, the call is the slip."""
-    variable = context.scopes.variable.get(lineage[0].node) if len(lineage) > 1 else None
-    bindings = variable.bindings if variable else []
-    return any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias) for node in bindings)
 
 
 def _none_from_elsewhere(context: CrashContext, event: Event, trail: list[Event]) -> Mistake:

@@ -32,7 +32,7 @@ def blame_index(context: CrashContext) -> Mistake | None:
                 "last": items.value.length - 1,
             }
             cause, variant, path = _why_out_of_range(context, items, index)
-            if variant.startswith("recursion") and cause:
+            if variant.startswith(("recursion", "guard")) and cause:
                 facts["test"] = context.code(cause)
             return with_steps(context, context.blame("no-such-position", cause, variant, **facts), path)
         case ast.Call(ast.Attribute(attr="pop")), [items, *_] if items.value.length == 0:
@@ -73,15 +73,40 @@ def _why_out_of_range(
     match index.node:
         case ast.BinOp(ast.BinOp(op=ast.Mult()), ast.Add()):  # As for a grid's cell: the formula is off.
             return None, "", counting
+    if guard := _loose_guard(context, index):
+        return guard, "guard", follow(trace, index)
     if isinstance(loop, ast.For):
         looped = trace.value_of(loop.iter)
-        return loop.iter, "item" if looped and looped.identity == items.identity else "loop", counting
-    if loop:
+        if looped and looped.identity == items.identity:
+            return loop.iter, "item", counting
+        # A loop over a list of steps or offsets doesn't go on to higher and higher positions.
+        if not looped or looped.value.kind not in ("list", "tuple", "dict", "set", "str"):
+            return loop.iter, "loop", counting
+    elif loop:
         return loop.test, "loop", counting
     if isinstance(index.node, ast.Constant) and (path := path_to_method(trace, items, "split")):
         return path[-1].node, "split", path
     is_negative = index.value.text.startswith("-")
     return None, "negative" if is_negative else "", follow(trace, index)
+
+
+def _loose_guard(context: CrashContext, index: Event) -> ast.expr | None:
+    """Return an `if`'s test around the crash that lets the position be as large as a length."""
+    position = context.code(index.node)
+    for test in (
+        each.test for each in context.scopes.enclosing(context.node, ast.If) if _is_in_body(context, each)
+    ):
+        for part in (each for each in ast.walk(test) if isinstance(each, ast.Compare)):
+            for left, sign, right in zip(
+                [part.left, *part.comparators], part.ops, part.comparators, strict=False
+            ):
+                if isinstance(sign, ast.LtE) and context.code(left) == position and is_call_of(right, "len"):
+                    return part
+    return None
+
+
+def _is_in_body(context: CrashContext, statement: ast.If) -> bool:
+    return any(each in statement.body for each in (context.node, *context.scopes.ancestors(context.node)))
 
 
 def _is_a_step_of_counting(event: Event) -> bool:
@@ -141,7 +166,7 @@ def blame_items(context: CrashContext) -> Mistake | None:
     kind, history = found[1], follow(context.trace, items) if items else []
     facts: dict[str, Fact] = {
         "value": context.code(call.args[0]),
-        "kind": Term(f"kind.{_KIND_TERMS.get(kind, 'other')}"),
+        "kind": Term(f"kind.{_KIND_TERMS[kind]}") if kind in _KIND_TERMS else Term("kind.instance", kind),
     }
     put = (
         (each for each in items_put_in(context.trace, items) if each.value.kind == kind)
@@ -153,6 +178,8 @@ def blame_items(context: CrashContext) -> Mistake | None:
         return comma
     if is_join:
         return with_steps(context, context.blame("wrong-items", None, "join", **facts), history)
+    if kind not in _KIND_TERMS:
+        return with_steps(context, context.blame("wrong-items", None, "objects", **facts), history)
     text = (item or items) if kind == "str" else None
     if text and (path := path_to_input(context.trace, text)):
         mistake = context.blame("text-as-number", path[-1].node, "items", **facts)

@@ -1,18 +1,51 @@
 """Explains a missing or misused attribute, above all on an object of the student's own class."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeGuard
 
 from causeline.core import Line, Mistake, near_word
 from causeline.sandbox.trace import Event
-from causeline.source.queries import called_method
+from causeline.source.queries import called_method, is_name, is_stored
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.patterns.classes import class_named, family_of
+
+_MOST_LISTED = 10
+_NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute")
 
 
 def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mistake:
-    name, near = node.attr, near_word(node.attr, owner.value.members)
-    is_own = _is_own(context, owner)
-    classes = _class_and_bases(context, owner.value.kind) if is_own else []
+    classes = _class_and_bases(context, owner.value.kind) if _is_own(context, owner) else []
+    return _missing(context, node, classes, owner.value.members, may_list=owner.value.kind != "type")
+
+
+def blame_unseen_member(context: CrashContext) -> Mistake | None:
+    """Explain a missing attribute from its class's code, where only a traceback names that class."""
+    found = _NO_ATTRIBUTE.match(context.crash.message)
+    classes = _class_and_bases(context, found[1]) if found else []
+    if not classes or not isinstance(context.node, ast.Attribute):
+        return None
+    methods = [method for each in classes for method in _methods(each)]
+    stored = (node.attr for each in methods for node in ast.walk(each) if _is_own_store(node))
+    names = sorted({*stored, *(each.name for each in methods)})
+    return _missing(context, context.node, classes, names, may_list=False)
+
+
+def _is_own_store(node: ast.AST) -> TypeGuard[ast.Attribute]:
+    return isinstance(node, ast.Attribute) and is_name(node.value, "self") and is_stored(node)
+
+
+def _missing(
+    context: CrashContext,
+    node: ast.Attribute,
+    classes: Sequence[ast.ClassDef],
+    members: Sequence[str],
+    *,
+    may_list: bool,
+) -> Mistake:
+    """`classes` are the student's own that the object belongs to, and `members` the names that it has."""
+    name, near = node.attr, near_word(node.attr, members)
     facts = {"owner": context.code(node.value), "name": name, "near": near or ""}
     if (method := _misspelt_initialiser(classes)) and _stores(method, name):
         return context.blame("misspelt-init", method, method=method.name, **facts)
@@ -30,12 +63,28 @@ def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mi
         for binding in local.bindings if local and not _stores(method, name) else ():
             if isinstance(statement := context.scopes.parent[binding], ast.Assign):
                 return context.blame("no-such-member", statement, "no-self", method=method.name, **facts)
+    inner = (node for method in methods for node in method.body if isinstance(node, ast.FunctionDef))
+    if nested := next((each for each in inner if each.name == name), None):
+        outer = getattr(context.scopes.parent[nested], "name", "")
+        return context.blame("no-such-member", nested, "nested", method=outer, **facts)
+    for _, method in initialisers:
+        stores, call = _stores(method, name), _line_running_in(context, method)
+        if stores and call and call < stores[0].lineno:
+            return context.blame("no-such-member", stores[0], "too-early", call_line=Line(call), **facts)
     is_private = name.startswith("__") and not name.endswith("__")
     homes = [each for each in classes if _stores(each, name) or name in (m.name for m in _methods(each))]
     if is_private and homes and homes[0] not in context.scopes.ancestors(node):
         return context.blame("no-such-member", None, "private", parent=homes[0].name, **facts)
-    variant = "near" if near else "unset" if is_own and name in context.scopes.assigned_attributes else ""
+    variant = "near" if near else "unset" if classes and name in context.scopes.assigned_attributes else ""
+    if not variant and may_list and 0 < len(members) <= _MOST_LISTED:
+        return context.blame("no-such-member", None, "listed", members=", ".join(members), **facts)
     return context.blame("no-such-member", None, variant, **facts)
+
+
+def _line_running_in(context: CrashContext, method: ast.FunctionDef) -> int | None:
+    """Return the line that a method had reached when the program crashed, if it was running."""
+    lines = (frame.line for frame in context.crash.frames if frame.function == method.name)
+    return next((line for line in lines if method.lineno < line <= (method.end_lineno or 0)), None)
 
 
 def blame_call(context: CrashContext) -> Mistake | None:
@@ -75,11 +124,7 @@ def _is_own(context: CrashContext, event: Event) -> bool:
 
 def _class_and_bases(context: CrashContext, name: str) -> list[ast.ClassDef]:
     """Return the student's class of that name, then the student's classes that it inherits from."""
-    by_name = {node.name: node for node in context.scopes.opened_by if isinstance(node, ast.ClassDef)}
-    classes = [by_name.pop(name)] if name in by_name else []
-    for member in classes:
-        classes += [by_name.pop(base) for base in map(context.code, member.bases) if base in by_name]
-    return classes
+    return family_of(context.scopes, class_named(context.scopes, name))
 
 
 def _methods(definition: ast.ClassDef) -> Iterator[ast.FunctionDef]:
@@ -97,7 +142,7 @@ def _stores(block: ast.AST, name: str) -> list[ast.Attribute]:
     ]
 
 
-def _misspelt_initialiser(classes: list[ast.ClassDef]) -> ast.FunctionDef | None:
+def _misspelt_initialiser(classes: Sequence[ast.ClassDef]) -> ast.FunctionDef | None:
     for definition in classes:
         methods = {method.name.strip("_"): method for method in _methods(definition)}
         if any(method.name == "__init__" for method in _methods(definition)):

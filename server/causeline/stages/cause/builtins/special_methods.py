@@ -5,7 +5,7 @@ import re
 
 from causeline.core import Fact, Mistake, Term
 from causeline.sandbox import Role
-from causeline.source.queries import has_a_result, is_call_of
+from causeline.source.queries import has_a_result, is_call_of, is_name
 from causeline.source.scopes import walk_frame
 from causeline.stages.cause.crash_context import CrashContext
 
@@ -31,12 +31,13 @@ def blame_result(context: CrashContext) -> Mistake | None:
     if not isinstance(method, ast.FunctionDef) or method.name not in _RESULTS:
         return None
     needed, complaint = _RESULTS[method.name]
-    if not re.search(complaint, context.crash.message):
+    given = getattr(ending, "value", None)
+    # An object may be its own iterator, so there the slip is in its `__next__`.
+    if not re.search(complaint, context.crash.message) or (needed == "iterator" and is_name(given, "self")):
         return None
     facts: dict[str, Fact] = {"method": method.name, "needed": Term(f"kind.{needed}")}
     facts["result"] = returned.value.text
     prints = [node for node in walk_frame(*method.body) if is_call_of(node, "print")]
-    given = getattr(ending, "value", None)
     if needed == "none":
         return context.blame("special-result", ending, "init", **facts)
     if prints and (not has_a_result(method) or given in prints):

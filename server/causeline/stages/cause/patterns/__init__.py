@@ -13,6 +13,7 @@ from causeline.explain.catalogue import gaps_in, load_catalogue
 from causeline.sandbox import Author
 from causeline.source.queries import is_call_of
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.patterns.classes import misnamed_method
 from causeline.stages.cause.patterns.clues import Clues
 from causeline.stages.cause.patterns.places import operations_in
 from causeline.stages.cause.patterns.table import Entry, Rank, entries_for
@@ -32,7 +33,7 @@ def blame_by_table(context: CrashContext, rank: Rank) -> Mistake | None:
     for entry, groups in entries_for(context.crash, rank):
         for node in _failed_operations(context, entry):
             clues = Clues(replace(context, node=node), {**entry.facts, **groups}, entry.value)
-            if entry.fits(clues) and (mistake := _mistake(entry, clues)):
+            if entry.fits(clues) and (mistake := _misnamed(entry, clues) or _mistake(entry, clues)):
                 return mistake
     return None
 
@@ -73,6 +74,15 @@ def _failed_operations(context: CrashContext, entry: Entry) -> Iterator[ast.AST]
             yield parts[0]
 
 
+def _misnamed(entry: Entry, clues: Clues) -> Mistake | None:
+    owner, wanted = clues.place("class"), entry.lacks and clues.fact(entry.lacks)
+    if not wanted or not isinstance(owner, ast.ClassDef):
+        return None
+    method = misnamed_method(clues.scopes, owner, str(wanted))
+    facts = {"owner": owner.name, "wanted": wanted}
+    return method and clues.context.blame("misnamed-method", method, method=method.name, **facts)
+
+
 def _mistake(entry: Entry, clues: Clues) -> Mistake | None:
     """Return the entry's mistake, or None if a fact that its message needs can't be had."""
     context, (rule, _, variant) = clues.context, entry.message.partition(".")
@@ -80,8 +90,8 @@ def _mistake(entry: Entry, clues: Clues) -> Mistake | None:
     gaps = gaps_in(" ".join((message.headline, *message.story, message.question, message.fix)))
     found = {name: clues.fact(name) for name in gaps - _ALWAYS_KNOWN}
     facts = {name: fact for name, fact in found.items() if fact is not None}
-    cause = clues.place(entry.cause) if entry.cause else None
-    if len(facts) < len(found) or (entry.cause and not cause):
+    cause = clues.place(entry.cause.rstrip("?")) if entry.cause else None
+    if len(facts) < len(found) or (entry.cause and not cause and not entry.cause.endswith("?")):
         return None
     mistake = replace(context.blame(rule, cause, variant, **facts), is_general=entry.rank == "last")
     subject = clues.place("value")

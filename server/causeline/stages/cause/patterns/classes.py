@@ -2,10 +2,24 @@
 
 import ast
 
+from causeline.core import near_word
 from causeline.source.queries import only_value
 from causeline.source.scopes import Function, Scopes
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.trail import follow
+
+# What learners call a special method when they go by another language, or by the operator's name.
+_OTHER_NAMES = {
+    "add": ("plus",),
+    "sub": ("minus", "subtract"),
+    "mul": ("times", "multiply"),
+    "truediv": ("div", "divide"),
+    "lt": ("less", "lessthan", "cmp"),
+    "gt": ("greater", "cmp"),
+    "len": ("length", "size"),
+    "getitem": ("get",),
+    "setitem": ("set",),
+}
 
 
 def class_named(scopes: Scopes, name: str) -> ast.ClassDef | None:
@@ -13,14 +27,35 @@ def class_named(scopes: Scopes, name: str) -> ast.ClassDef | None:
     return named[-1] if named and isinstance(named[-1], ast.ClassDef) else None
 
 
-def method_of(scopes: Scopes, definition: ast.ClassDef | None, name: str) -> Function | None:
-    """Return a class's method, which may be inherited from another of the student's classes."""
+def family_of(scopes: Scopes, definition: ast.ClassDef | None) -> list[ast.ClassDef]:
+    """Return a class, and then the student's classes that it inherits from."""
     family = [definition] if definition else []
     for member in family:
-        if own := [node for node in member.body if isinstance(node, Function) and node.name == name]:
-            return own[-1]
         parents = (class_meant(scopes, base) for base in member.bases)
         family += [parent for parent in parents if parent and parent not in family]
+    return family
+
+
+def method_of(scopes: Scopes, definition: ast.ClassDef | None, name: str) -> Function | None:
+    """Return a class's method, which may be inherited from another of the student's classes."""
+    for member in family_of(scopes, definition):
+        if own := [node for node in member.body if isinstance(node, Function) and node.name == name]:
+            return own[-1]
+    return None
+
+
+def misnamed_method(scopes: Scopes, definition: ast.ClassDef, wanted: str) -> Function | None:
+    """Return a method that nothing calls, and whose name was probably meant to be `wanted`."""
+    used = {node.attr for node in scopes.nodes() if isinstance(node, ast.Attribute)}
+    bare = wanted.replace("_", "").lower()
+    for method in definition.body:
+        if isinstance(method, Function) and method.name != wanted and method.name not in used:
+            others = _OTHER_NAMES.get(bare, ()) if method.name.startswith("_") else ()
+            word = method.name.replace("_", "").lower()
+            # `__iter__` and `__next__`, or `__getitem__` and `__setitem__`, are no slips for each other.
+            is_real = any(hasattr(kind, method.name) for kind in (int, list, type(iter(()))))
+            if not is_real and (word == bare or near_word(word, [bare, *others]) or word in others):
+                return method
     return None
 
 
@@ -56,7 +91,7 @@ def function_named(scopes: Scopes, qualified: str) -> Function | None:
     return next((found[0] for found in (named, top_level) if len(found) == 1), None)
 
 
-def decorators_of(function: Function) -> set[str]:
+def decorators_of(function: Function | ast.ClassDef) -> set[str]:
     """Return the last word of each decorator, such as `setter` for `@age.setter`."""
     plain = (each.func if isinstance(each, ast.Call) else each for each in function.decorator_list)
     return {getattr(each, "attr", None) or getattr(each, "id", "") for each in plain}

@@ -27,6 +27,7 @@ from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns import classes, data, modules
 from causeline.stages.cause.patterns.places import formatted_in, operands_of, part_of
 from causeline.stages.cause.patterns.values import events_in, is_literal, literal_type
+from causeline.stages.cause.trail import follow, maker_of
 from causeline.stages.rules.habits import lacks_comma_after, python_for
 
 _KINDS = {
@@ -204,6 +205,52 @@ def _field(clues: Clues) -> ast.AST | None:
     return next((node for node in fields if clues.context.code(node.target) == clues.given["name"]), None)
 
 
+def _undecorated(clues: Clues) -> ast.AST | None:
+    """Return the `class`, if it lists fields as a dataclass does but has no decorator."""
+    own = _class(clues)
+    has_fields = own and any(isinstance(node, ast.AnnAssign) for node in own.body)
+    return own if own and has_fields and not own.decorator_list else None
+
+
+def _untyped_field(clues: Clues) -> ast.AST | None:
+    """Return the first name that the called dataclass assigns without a type."""
+    own = classes.class_meant(clues.scopes, clues.place("callee"))
+    if not own or "dataclass" not in classes.decorators_of(own):
+        return None
+    names = (node.targets[0] for node in own.body if isinstance(node, ast.Assign))
+    return next((name for name in names if isinstance(name, ast.Name) and not name.id.isupper()), None)
+
+
+def _caught_class(clues: Clues) -> ast.AST | None:
+    """Return the class with no parent that the failing `except` names."""
+    named = (
+        classes.class_meant(clues.scopes, part) for part in ast.walk(clues.place("caught") or ast.Pass())
+    )
+    return next((each for each in named if each and not each.bases), None)
+
+
+def _caught(clues: Clues) -> ast.AST | None:
+    handlers = (node for node in clues.scopes.nodes() if isinstance(node, ast.ExceptHandler))
+    return next((node.type for node in handlers if node.lineno == clues.context.plain.effect.line), None)
+
+
+def _written(clues: Clues) -> ast.AST | None:
+    """Return the constant that the entry's value comes from."""
+    value = clues.place("value")
+    event = value and clues.event(value)
+    made = follow(clues.context.trace, event)[-1].node if event else None
+    return made if isinstance(made, ast.Constant) else None
+
+
+def _item_made(clues: Clues) -> ast.AST | None:
+    """Return the code that made the only value of the message's type that went into the failing call."""
+    trace = clues.context.trace
+    behind = trace.upstream(*trace.operands(clues.context.node))
+    found = {each.identity: each for each in behind if each.value.kind == clues.type_name}
+    maker = maker_of(follow(trace, *found.values())) if len(found) == 1 else None
+    return maker.place if maker else None
+
+
 def _store(clues: Clues) -> ast.AST | None:
     """Return an assignment to the attribute `name` in a method of the `class`."""
     own = _class(clues)
@@ -362,6 +409,12 @@ _PLACES: Mapping[str, Callable[[Clues], ast.AST | None]] = {
     "method": _method,
     "def": lambda clues: classes.function_named(clues.scopes, clues.given["qualified"]),
     "field": _field,
+    "undecorated": _undecorated,
+    "untyped_field": _untyped_field,
+    "caught": _caught,
+    "caught_class": _caught_class,
+    "written": _written,
+    "item_made": _item_made,
     "store": _store,
     "change": _change,
     "handler": _handler,

@@ -44,12 +44,14 @@ class Entry:
     value: str = ""
     """The place that `{value}` stands for, and whose history is shown."""
     cause: str = ""
-    """The place to blame, if not the failing one."""
+    """The place to blame, if not the failing one. With `?` after it, the entry applies without that too."""
     where: Mapping[str, str] = field(default_factory=dict)
     """Patterns that facts must match."""
     unless: Mapping[str, str] = field(default_factory=dict)
     facts: Mapping[str, str] = field(default_factory=dict)
     shows_values: bool = True
+    lacks: str = ""
+    """The fact that names a method which the `class` lacks. One with nearly that name is blamed instead."""
 
     def is_about(self, context: CrashContext, node: ast.AST) -> bool:
         if self.call:

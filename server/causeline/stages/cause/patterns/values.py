@@ -53,8 +53,11 @@ def values_in(context: CrashContext, node: ast.AST) -> dict[str, str]:
     shown = {}
     for part, event in events.items():
         around = (outer for outer in context.scopes.ancestors(part) if outer in events)
-        is_operand = next(around, None) is None
-        is_telling = not event.value.text.startswith("<") and not is_literal(part)
+        outer = next(around, None)
+        is_operand = outer is None
+        # The value of a pair already shows those of its parts.
+        is_telling = not isinstance(outer, ast.Tuple | ast.List) and not is_literal(part)
+        is_telling &= not event.value.text.startswith("<")
         if is_telling and (is_operand or isinstance(part, ast.Name | ast.Attribute)):
             shown[context.code(part)] = event.value.text
     return shown

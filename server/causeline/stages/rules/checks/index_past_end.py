@@ -13,10 +13,12 @@ RULE = "index-past-end"
 
 
 def check(program: Program) -> Iterator[Mistake]:
+    empty: set[str] = set()
     for visit in program.failures(IndexError):
         assert isinstance(visit.node, ast.Subscript) and visit.error
         length, owner = visit.error.args[0], program.code(visit.node.value)
-        if length == 0 and _fills_list_that_stays_empty(program, visit):
+        if length == 0 and owner not in empty and _fills_list_that_stays_empty(program, visit):
+            empty.add(owner)
             yield program.crash(RULE, visit, None, "empty", owner=owner)
         elif length and not visit.context.is_conditional:
             index = str(visit.operands[1].constant)

@@ -1,6 +1,7 @@
 """The `None` from `print`, a method that changes its list, or a function with no `return` is used."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from causeline.core import Fact, Label, Mistake
@@ -63,4 +64,11 @@ def _cause_of_none(program: Program, source: ast.AST, origin: Origin) -> tuple[a
     prints = [node for node in walk_frame(*function.body) if is_call_of(node, "print")]
     if prints and not has_a_result(function):
         return prints[-1], "prints-instead", {"function": function.name}
-    return (source if isinstance(source, ast.Return) else function.body[-1]), "", {"function": function.name}
+    return _ending(program, source if isinstance(source, ast.Return) else function.body[-1], function)
+
+
+def _ending(program: Program, last: ast.stmt, function: Function) -> tuple[ast.AST, str, dict[str, Fact]]:
+    """Return the cause, variant and facts for the statement that a function ends with, or runs out of."""
+    keyword = re.split(r"\W", program.document.lines[last.lineno - 1].lstrip())[0]
+    is_a_block = isinstance(last, ast.If | ast.For | ast.While | ast.Try | ast.With | ast.Match)
+    return last, "block" if is_a_block else "", {"function": function.name, "keyword": keyword}

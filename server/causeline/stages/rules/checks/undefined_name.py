@@ -69,7 +69,7 @@ def _is_undefined_and_unreached(program: Program, node: ast.Name) -> bool:
 
 
 def _explain(program: Program, node: ast.Name, visit: Visit | None) -> Mistake:
-    variant, facts = _likeliest_reason(program, node)
+    variant, facts = likeliest_reason(program, node)
     facts["name"] = node.id
     # `argument-count` blames the same `def` for a missing `self`, so the two make one finding.
     method = _method_without_self(program, node)
@@ -89,7 +89,7 @@ def _method_without_self(program: Program, node: ast.Name) -> Function | None:
     return function if isinstance(program.scopes.parent[function], ast.ClassDef) else None
 
 
-def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, Fact]]:
+def likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, Fact]]:
     """Return the message variant and the facts for the likeliest reason why the name is undefined."""
     name, scopes = node.id, program.scopes
     parent, scope = scopes.parent[node], scopes.scope_of[node]
@@ -100,9 +100,11 @@ def _likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, 
     if "self" in visible and name in scopes.own_attributes:
         return "needs-self", {}
     if isinstance(parent, ast.Attribute) and (name in sys.stdlib_module_names or name in _USUAL_ALIASES):
-        return "not-imported", {"module": _USUAL_ALIASES.get(name, name)}
+        return "short-for" if name in _USUAL_ALIASES else "not-imported", {
+            "module": _USUAL_ALIASES.get(name, name)
+        }
     if isinstance(parent, ast.Attribute) and name in TKINTER_PARTS and uses_a_window(scopes):
-        return "not-imported", {"module": f"tkinter.{name}"}
+        return "short-for", {"module": f"tkinter.{name}"}
     for opener, inner in scopes.opened_by.items():
         if isinstance(opener, Function) and name in inner.variables and name not in inner.declarations:
             return "local-elsewhere", {"function": opener.name}

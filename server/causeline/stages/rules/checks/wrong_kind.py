@@ -50,6 +50,10 @@ def _variant(visit: Visit) -> str:
     match visit.action:
         case ast.BinOp(op=ast.Add()) | ast.AugAssign(op=ast.Add()) if mixes_text_and_number:
             return "text-plus-number"
+        case ast.BinOp(op=ast.Add()) | ast.AugAssign(op=ast.Add()) if kinds in ({set}, {dict}):
+            return "plus-unordered"
+        case ast.BinOp(op=ast.Add()) if list in kinds and not kinds.isdisjoint((*NUMBER_KINDS, str)):
+            return "list-plus-item"
         case ast.BinOp(op=ast.BitXor()):
             return "caret"
         case ast.BinOp() | ast.AugAssign():
