@@ -178,6 +178,9 @@ def _is_about_something_else(context: CrashContext, action: ast.AST, values: tup
     """Whether the fault is in an argument's items or in a `%` template, so that the kinds would mislead."""
     if isinstance(action, ast.BinOp) and isinstance(action.op, ast.Mod):
         return values[0].kind is str and values[0].origin is not Origin.TYPED_IN
+    # `list(map(f, items))` fails in `f`, which only runs once the items are asked for.
+    if any(value.kind is map for value in values) and "'map'" not in context.crash.message:
+        return True
     return wrong_kind.is_about_items(action, context.crash.message)
 
 

@@ -33,7 +33,8 @@ def blame_result(context: CrashContext) -> Mistake | None:
     needed, complaint = _RESULTS[method.name]
     given = getattr(ending, "value", None)
     # An object may be its own iterator, so there the slip is in its `__next__`.
-    if not re.search(complaint, context.crash.message) or (needed == "iterator" and is_name(given, "self")):
+    is_its_own = needed == "iterator" and given and is_name(given, "self")
+    if is_its_own or not re.search(complaint, context.crash.message):
         return None
     facts: dict[str, Fact] = {"method": method.name, "needed": Term(f"kind.{needed}")}
     facts["result"] = returned.value.text
@@ -43,4 +44,6 @@ def blame_result(context: CrashContext) -> Mistake | None:
     if prints and (not has_a_result(method) or given in prints):
         return context.blame("special-result", given or prints[-1], "prints", **facts)
     variant = "nothing" if not given else "commas" if isinstance(given, ast.Tuple) and needed == "str" else ""
-    return context.blame("special-result", returned.place, variant, **facts)
+    # The last line of a block is no place for a `return`, and the block's first line says nothing.
+    is_past_a_block = ending is method and hasattr(method.body[-1], "body")
+    return context.blame("special-result", method if is_past_a_block else returned.place, variant, **facts)

@@ -80,7 +80,7 @@ def _misnamed(entry: Entry, clues: Clues) -> Mistake | None:
         return None
     method = misnamed_method(clues.scopes, owner, str(wanted))
     facts = {"owner": owner.name, "wanted": wanted}
-    return method and clues.context.blame("misnamed-method", method, method=method.name, **facts)
+    return clues.context.blame("misnamed-method", method, method=method.name, **facts) if method else None
 
 
 def _mistake(entry: Entry, clues: Clues) -> Mistake | None:
