@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import {
   CloseAction,
+  DidChangeTextDocumentNotification,
   ErrorAction,
   type InitializeParams,
   LanguageClient,
@@ -59,7 +60,7 @@ interface Plan {
 
 export function createClient({ launch, folder, settings, secrets, log, onClosed }: Plan): LanguageClient {
   const options = { cwd: folder, env: { ...cleanEnvironment(thisSystem()), ...secrets }, windowsHide: true };
-  const client = new QuietClient(
+  const client: LanguageClient = new QuietClient(
     "causeline",
     "Causeline",
     { command: launch.program, args: launch.args, options },
@@ -77,6 +78,12 @@ export function createClient({ launch, folder, settings, secrets, log, onClosed 
         },
       },
       middleware: {
+        // The library waits for a gap between keys, and the server would take a fast typist's silence for a stop.
+        didChange: ({ document }) =>
+          client.sendNotification(
+            DidChangeTextDocumentNotification.type,
+            client.code2ProtocolConverter.asChangeTextDocumentParams(document),
+          ),
         handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(shortened)),
         // A server that asked for its settings would be given the workspace's, unfiltered.
         workspace: { configuration: ({ items }) => items.map(() => null) },

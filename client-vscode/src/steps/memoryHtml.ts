@@ -28,7 +28,9 @@ class Picture {
   ) {
     const { step, before } = moment;
     // The running call comes first, so that it is in sight however deep the calls go.
-    this.calls = callsOf(playback, step).reverse();
+    this.calls = callsOf(playback, step)
+      .filter((call, at, all) => call.line || call.variables.length || all.length === 1)
+      .reverse();
     const [running] = this.calls;
     if (running && step.event === "return" && step.returned !== null) {
       this.calls[0] = { ...running, variables: [...running.variables, [words.steps.result, step.returned]] };
@@ -98,7 +100,10 @@ class Picture {
     const { steps } = this.words;
     const named = others.slice(0, MOST_NAMED);
     const names = [...new Set(named.map(({ call }) => call))].map((call) => {
-      const paths = joined(named.flatMap((each) => (each.call === call ? code(each.path) : [])), steps.comma);
+      const paths = joined(
+        named.flatMap((each) => (each.call === call ? code(each.path) : [])),
+        steps.comma,
+      );
       return call === here.call ? paths : filled(steps.nameIn, paths, this.title(call));
     });
     const all = [joined(names, steps.comma), others.length > MOST_NAMED && "…"];

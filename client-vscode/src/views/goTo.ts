@@ -15,7 +15,7 @@ function columnForFiles(): vscode.ViewColumn {
   const isPanel = ({ input }: vscode.Tab) =>
     input instanceof vscode.TabInputWebview && input.viewType.endsWith(PANEL_TYPE);
   const free = vscode.window.tabGroups.all.filter(({ tabs }) => !tabs.some(isPanel));
-  return free[0]?.viewColumn ?? vscode.ViewColumn.Beside;
+  return (free.find(({ tabs }) => tabs.length) ?? free[0])?.viewColumn ?? vscode.ViewColumn.Beside;
 }
 
 /** Brings a file into sight, and leaves the keyboard where it is. */

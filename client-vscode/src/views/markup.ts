@@ -22,7 +22,8 @@ export const code = (text: string) => safe`<code>${text}</code>`;
 export const sentence = (pieces: Sentence) => pieces.map(({ text, isCode }) => (isCode ? code(text) : text));
 export const paragraph = (pieces: Sentence) => safe`<p>${sentence(pieces)}</p>`;
 /** Shows what stands between backticks as code. */
-export const withCode = (text: string) => text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? code(piece) : piece));
+export const withCode = (text: string) =>
+  text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? code(piece) : piece));
 export const quiet = (text: Part) => safe`<p class="quiet">${text}</p>`;
 
 /** Puts markup into one of our own phrases, at its `{}`. */

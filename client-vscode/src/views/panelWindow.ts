@@ -9,7 +9,7 @@ import { pageHtml } from "./pageHtml";
 export class PanelWindow implements vscode.Disposable {
   private readonly moved = new vscode.EventEmitter<void>();
   readonly onDidChangeFocus = this.moved.event;
-  private readonly serializer: vscode.Disposable;
+  private readonly subscriptions: vscode.Disposable;
   view?: vscode.WebviewPanel;
   /** Messages wait here until the page has loaded. */
   private waiting?: ToPanel[];
@@ -18,9 +18,15 @@ export class PanelWindow implements vscode.Disposable {
     private readonly home: vscode.Uri,
     private readonly hear: (message: FromPanel) => unknown,
   ) {
-    this.serializer = vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, {
+    const serializer = vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, {
       deserializeWebviewPanel: (view) => Promise.resolve(this.view ? void view.dispose() : this.adopt(view)),
     });
+    this.subscriptions = vscode.Disposable.from(
+      serializer,
+      this.moved,
+      vscode.window.tabGroups.onDidChangeTabs(unlockIfEmpty),
+      vscode.window.tabGroups.onDidChangeTabGroups(unlockIfEmpty),
+    );
   }
 
   open(preserveFocus: boolean): void {
@@ -52,8 +58,7 @@ export class PanelWindow implements vscode.Disposable {
 
   dispose(): void {
     // The tab is left open, so that VS Code brings it back.
-    this.serializer.dispose();
-    this.moved.dispose();
+    this.subscriptions.dispose();
   }
 
   private adopt(view: vscode.WebviewPanel): void {
@@ -77,4 +82,10 @@ export class PanelWindow implements vscode.Disposable {
     });
     this.load();
   }
+}
+
+/** If the panel is closed last, its locked group stays, and the next file would open beside an empty pane. */
+function unlockIfEmpty(): void {
+  const [only, other] = vscode.window.tabGroups.all;
+  if (!other && !only?.tabs.length) void vscode.commands.executeCommand("workbench.action.unlockEditorGroup");
 }

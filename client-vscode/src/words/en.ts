@@ -209,7 +209,8 @@ export const en = {
     count: (number: number, total: number) => `Step ${number} of ${total}`,
     changed: "You have changed the code since this run.",
     again: "Step through the new code",
-    unlike: "Causeline couldn't repeat your crash. These are the steps of a new run, which may go another way.",
+    unlike:
+      "Causeline couldn't repeat your crash. These are the steps of a new run, which may go another way.",
     call: "This run calls {}.",
     input: "Input: {}",
     guessed: "Causeline made up this input: {}",

@@ -57,7 +57,8 @@ const FILES = {
     "paying = count - 37",
     'print("Each pays", 111 * fares.get(kind, 3) / paying)\n',
   ].join("\n"),
-  "runs/stock.py": 'import sys\n\nshelves = {"tea": 4}\nfor name in sys.argv[1:]:\n    print(shelves[name])\n',
+  "runs/stock.py":
+    'import sys\n\nshelves = {"tea": 4}\nfor name in sys.argv[1:]:\n    print(shelves[name])\n',
   "runs/walk.py": [
     "def add_up(numbers):",
     "    total = 0",
@@ -128,13 +129,22 @@ export class Course {
   packPythonExtension(withNumpy: string): string {
     const bare = join(this.root, "bare");
     execFileSync("python3", ["-m", "venv", "--without-pip", bare]);
-    const first = this.program(join(this.root, "first", "python"), "selected", `exec "${bare}/bin/python" "$@"`);
+    const first = this.program(
+      join(this.root, "first", "python"),
+      "selected",
+      `exec "${bare}/bin/python" "$@"`,
+    );
     const folder = join(this.root, "python-extension");
     const manifest = {
       ...{ name: "python", publisher: "ms-python", version: "0.0.1", engines: { vscode: "^1.93.0" } },
       ...{ main: "main.js", activationEvents: ["onLanguage:python"], files: ["main.js"] },
       capabilities: { untrustedWorkspaces: { supported: true } },
-      contributes: { commands: [{ command: "python.other", title: "Select the Other Interpreter" }, { command: "python.run", title: "Run Python File" }] },
+      contributes: {
+        commands: [
+          { command: "python.other", title: "Select the Other Interpreter" },
+          { command: "python.run", title: "Run Python File" },
+        ],
+      },
     };
     write(join(folder, "package.json"), JSON.stringify(manifest));
     write(join(folder, "main.js"), pythonExtension(first, withNumpy));

@@ -49,7 +49,10 @@ export async function sayWhatWasExpected(student: Student): Promise<void> {
   await student.button("Keep as my test").first().click();
 
   await student.status("Logic error · 0/1 tests passed").waitFor();
-  await panel.getByRole("button", { name: /Line 9 walked = / }).first().waitFor();
+  await panel
+    .getByRole("button", { name: /Line 9 walked = / })
+    .first()
+    .waitFor();
   await student.seesCauseNote("walked = list");
   await student.command("Terminal: Kill All Terminals");
   await student.screenshot("expected-cause");
@@ -59,7 +62,8 @@ export async function stepBackToTheCause(student: Student): Promise<void> {
   const { page, panel } = student;
   const player = panel.locator("#player");
   const [count, atCause] = [player.locator("#count"), player.getByText("is the cause")];
-  const next = (line: number) => player.locator(".next-line .where", { hasText: new RegExp(`Line ${line}$`) });
+  const next = (line: number) =>
+    player.locator(".next-line .where", { hasText: new RegExp(`Line ${line}$`) });
   await panel.locator("article").getByRole("button", { name: "Step through" }).click();
   await atCause.waitFor();
   await next(9).waitFor();
@@ -80,7 +84,9 @@ export async function stepBackToTheCause(student: Student): Promise<void> {
   await atCause.waitFor();
   await until("the editor highlights the cause's line", () =>
     page.evaluate(() => {
-      const line = [...document.querySelectorAll(".view-line")].find((each) => /^walked/.test(each.textContent));
+      const line = [...document.querySelectorAll(".view-line")].find((each) =>
+        /^walked/.test(each.textContent),
+      );
       return [...document.querySelectorAll(".view-overlays .cdr")].some(
         (mark) =>
           mark.getBoundingClientRect().top === line?.getBoundingClientRect().top &&
@@ -111,7 +117,10 @@ export async function reload(student: Student): Promise<void> {
 
 export async function mendAndRemoveTheTest(student: Student): Promise<void> {
   const { page, panel } = student;
-  await panel.getByRole("button", { name: /Line 9 walked = / }).first().click();
+  await panel
+    .getByRole("button", { name: /Line 9 walked = / })
+    .first()
+    .click();
   await student.status("Ln 9,").waitFor();
   for (const key of ["End", "ArrowLeft", "ArrowLeft"]) await page.keyboard.press(key);
   await page.keyboard.insertText(" + 1");

@@ -58,7 +58,8 @@ export class Student {
   /** Types a line once the terminal's last line ends in `prompt`, or else in the shell's. */
   async typeInTerminal(line: string, prompt?: string): Promise<void> {
     const terminal = this.page.locator(".terminal-wrapper.active .xterm").first();
-    const lastLine = async () => (await terminal.locator(".xterm-rows").innerText()).trim().split("\n").at(-1) ?? "";
+    const lastLine = async () =>
+      (await terminal.locator(".xterm-rows").innerText()).trim().split("\n").at(-1) ?? "";
     await until(`the terminal asks for "${line}"`, async () =>
       prompt ? (await lastLine()).endsWith(prompt) : /[$#]$/.test(await lastLine()),
     );
@@ -107,6 +108,14 @@ export class Student {
   async open(file: string): Promise<void> {
     await this.pick("", file);
     await this.tab(file).waitFor();
+  }
+
+  /** Waits until one group is left, in which the next file can open. */
+  async closeAll(): Promise<void> {
+    await this.command("View: Close All Editors");
+    const groups = this.page.locator(".editor-group-container");
+    await until("one empty group is left", async () => (await groups.count()) === 1);
+    await this.page.locator(".editor-group-container.empty:not(.locked)").waitFor();
   }
 
   /** In the first group, whatever has the focus. */

@@ -106,7 +106,7 @@ test("the packaged extension in real VS Code", async (t) => {
       .first()
       .click();
     await page.locator("#status\\.workspaceTrust").waitFor({ state: "detached" });
-    await student.command("View: Close All Editors");
+    await student.closeAll();
     await student.openFirst("lookup.py");
     await student.status("KeyError").waitFor();
     assert.deepEqual(course.started, ["selected"]);
@@ -119,7 +119,7 @@ test("the packaged extension in real VS Code", async (t) => {
   });
 
   await step("the hover explains, and the cause is marked and linked", async () => {
-    await student.command("View: Close All Editors");
+    await student.closeAll();
     await student.open("shopping.py");
     await student.status("TypeError").waitFor();
     const hover = await student.hoverOverSquiggle("Line 8 stored");
@@ -198,7 +198,11 @@ test("the packaged extension in real VS Code", async (t) => {
   );
 
   await step("a crash in the terminal leads to its cause in one click", async () => {
-    await student.command("View: Close All Editors");
+    // The panel is closed last, which leaves its own group behind.
+    await student.command("View: Focus First Editor Group");
+    await student.command("View: Close All Editors in Group");
+    await student.page.locator(".editor-group-container.active.locked").waitFor();
+    await student.closeAll();
     await ownRuns.explainTerminalCrash(student);
   });
 
@@ -212,7 +216,9 @@ test("the packaged extension in real VS Code", async (t) => {
 
   await step("stepping opens at the cause, and leads back to it", () => ownRuns.stepBackToTheCause(student));
 
-  await step("the panel and the test survive a reload, and no file covers the panel", () => ownRuns.reload(student));
+  await step("the panel and the test survive a reload, and no file covers the panel", () =>
+    ownRuns.reload(student),
+  );
 
   await step("the test passes after the fix, and can be removed", async () => {
     await ownRuns.mendAndRemoveTheTest(student);
@@ -237,15 +243,15 @@ test("the packaged extension in real VS Code", async (t) => {
     const usual = readFileSync(file, "utf8");
     // The workspace's settings say `always` too, and that is no answer.
     write(file, `run = "always"\n${usual}`);
-    await student.notification("asks for the following");
+    await student.notification("Your course wants");
     await student.status("Not run: uses numpy").waitFor();
     await student.screenshot("request");
-    await student.answer("asks for the following", "Allow");
+    await student.answer("Your course wants", "Allow");
     await until("the answer is kept", () => existsSync(join(root, "answers", "requests")));
     await student.command("Causeline: Run the Checks");
     await student.status("IndexError").waitFor();
     await student.command("Causeline: Review What the Course Asks For");
-    await student.answer("asks for the following", "Don't allow");
+    await student.answer("Your course wants", "Don't allow");
     await student.status("Not run: uses numpy").waitFor();
 
     write(file, `exam = true\n${usual}`);
@@ -301,7 +307,7 @@ test("the packaged extension in real VS Code", async (t) => {
   });
 
   await step("a notebook runs on request, and its panel leads to a cell", async () => {
-    await student.command("View: Close All Editors");
+    await student.closeAll();
     await student.open("notes.ipynb");
     await student.status("Not run yet").waitFor();
     await page.locator(".notebookOverlay").getByRole("button", { name: "Run the Checks" }).first().click();
@@ -313,7 +319,7 @@ test("the packaged extension in real VS Code", async (t) => {
   });
 
   await step("the walkthrough opens an example, and no planted program was ever started", async () => {
-    await student.command("View: Close All Editors");
+    await student.closeAll();
     await student.command("Welcome: Open Walkthrough...");
     await page.locator(".quick-input-list").getByText("Get Started with Causeline").click();
     await page.getByRole("button", { name: "Open an example" }).click();

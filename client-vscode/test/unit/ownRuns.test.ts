@@ -37,7 +37,8 @@ test("a return overwrites its line, as in a terminal", () => {
 test("the page has a labelled box for each field, in each language", () => {
   for (const [language, words] of Object.entries(WORDS)) {
     const page = pageHtml({ language, origin: "here", styles: [], script: "a.js" }, words);
-    for (const id of ["stdin", "stdout"]) assert.match(page, new RegExp(`<label for="${id}">[^<][^]*id="${id}"`));
+    for (const id of ["stdin", "stdout"])
+      assert.match(page, new RegExp(`<label for="${id}">[^<][^]*id="${id}"`));
     for (const id of ["call", "returns"]) assert.match(page, new RegExp(`<label>[^<]+<input id="${id}"`));
   }
 });

@@ -26,14 +26,12 @@ type Scene = Partial<Omit<Step, "calls" | "objects">> & { calls: Call[]; objects
 function record(scenes: Scene[], changes: Partial<Playback> = {}): Playback {
   const calls = scenes.flatMap((scene) => scene.calls);
   const objects = [...new Set(scenes.flatMap((scene) => scene.objects ?? []))];
-  const steps = scenes.map(
-    (scene, at): Step => ({
-      ...{ number: at + 1, event: "line", file: 0, line: scene.calls.at(-1)?.line ?? 0 },
-      ...{ hiddenCalls: 0, output: 0, returned: null, raised: null, ...scene },
-      calls: scene.calls.map((each) => calls.indexOf(each)),
-      objects: (scene.objects ?? []).map((each) => objects.indexOf(each)),
-    }),
-  );
+  const steps = scenes.map((scene, at): Step => ({
+    ...{ number: at + 1, event: "line", file: 0, line: scene.calls.at(-1)?.line ?? 0 },
+    ...{ hiddenCalls: 0, output: 0, returned: null, raised: null, ...scene },
+    calls: scene.calls.map((each) => calls.indexOf(each)),
+    objects: (scene.objects ?? []).map((each) => objects.indexOf(each)),
+  }));
   return {
     files: [{ uri: "", name: "a.py", lines: ["one", "two", "three"] }],
     ...{ total: steps.length, start: 1, isAtCause: false, ending: "finished", exception: null },
@@ -53,13 +51,17 @@ const textOf = (part: Part | string) =>
     .replace(/\s+/g, " ")
     .trim();
 
-const changedNames = (html: string) => [...html.matchAll(/<tr class="changed"><th>(\w+)/g)].map(([, name]) => name);
+const changedNames = (html: string) =>
+  [...html.matchAll(/<tr class="changed"><th>(\w+)/g)].map(([, name]) => name);
 
 test("only what the last line changed is highlighted, with its old value", () => {
   const same = list(2, "5");
   const run = record([
     { calls: [call(1, { n: "1", k: "2", grown: 1, same: 2 })], objects: [list(1, "7"), same] },
-    { calls: [call(2, { n: "3", k: "2", grown: 1, same: 2, fresh: "0" })], objects: [list(1, "7", "8"), same] },
+    {
+      calls: [call(2, { n: "3", k: "2", grown: 1, same: 2, fresh: "0" })],
+      objects: [list(1, "7", "8"), same],
+    },
   ]);
   const html = draw(memoryHtml, run, 1);
   assert.deepEqual(changedNames(draw(memoryHtml, run, 0)), []);
@@ -116,13 +118,20 @@ test("a long run says what is left out, and opens at its cause", () => {
 });
 
 test("the output grows with the steps, and the last has what `sys.exit` said", () => {
-  const run = record([{ calls: [call(1, {})] }, { calls: [call(2, {})], output: 2 }, { calls: [call(2, {})], output: 2, event: "end" }], {
-    console: [
-      { kind: "output", text: "Age? " },
-      { kind: "typed", text: "7\n" },
-      { kind: "error", text: "Too young\n" },
+  const run = record(
+    [
+      { calls: [call(1, {})] },
+      { calls: [call(2, {})], output: 2 },
+      { calls: [call(2, {})], output: 2, event: "end" },
     ],
-  });
+    {
+      console: [
+        { kind: "output", text: "Age? " },
+        { kind: "typed", text: "7\n" },
+        { kind: "error", text: "Too young\n" },
+      ],
+    },
+  );
   assert.deepEqual(
     run.steps.map((_, at) => textOf(draw(outputHtml, run, at)).replace("Output so far ", "")),
     ["nothing yet", "Age? 7 ⏎", "Age? 7 ⏎ Too young"],

@@ -189,7 +189,11 @@ test("a student's text is never markup in the panel", () => {
   const blocked = { ...shown, obstacle: { short: text, long: text } };
   for (const markup of [
     answerHtml(text, blocked, en),
-    ownRunHtml({ stdin: text, arguments: [text], withLibraries: false, isOld: false, result: shown.answer }, around, en),
+    ownRunHtml(
+      { stdin: text, arguments: [text], withLibraries: false, isOld: false, result: shown.answer },
+      around,
+      en,
+    ),
   ]) {
     assert.ok(markup.includes("&quot;&gt;&lt;img src=x&gt;"));
     assert.ok(!markup.includes("<img"));

@@ -173,7 +173,9 @@ class Scheduler:
     def _follow_edit(self, old: _Job, document: Document) -> None:
         memory, uri = old.memory, old.view.uri
         left = left_line(memory.typed, old.view.document, document)
-        memory.typed = typed_lines(old.view.document, document)
+        # Typing over a bracket that the editor has closed changes nothing, and stays on its line.
+        if old.view.document.lines != document.lines:
+            memory.typed = typed_lines(old.view.document, document)
         memory.marks = memory.marks.after_edit(document, memory.typed)
         memory.last_run = memory.last_run and memory.last_run.after_edit(document)
         if not memory.typed:

@@ -109,7 +109,9 @@ class TerminalRun:
 
     def _file_of_module(self, module: str) -> str | None:
         stem = module.replace(".", "/")
-        return next((name for name in (f"{stem}/__main__.py", f"{stem}.py") if is_file(self._path(name))), None)
+        return next(
+            (name for name in (f"{stem}/__main__.py", f"{stem}.py") if is_file(self._path(name))), None
+        )
 
     def _path(self, name: str) -> Path:
         return (self.folder or Path()) / name
