@@ -33,10 +33,16 @@ export class PanelWindow implements vscode.Disposable {
     if (this.view) return this.view.reveal(undefined, preserveFocus);
     // A group of its own, to the right of all files. VS Code locks it against them, as package.json asks.
     const used = vscode.window.tabGroups.all.filter(({ tabs }) => tabs.length);
-    const viewColumn: number = Math.max(1, ...used.map((group) => group.viewColumn)) + 1;
+    const last = Math.max(1, ...used.map((group) => group.viewColumn));
     const options = { retainContextWhenHidden: true };
     this.adopt(
-      vscode.window.createWebviewPanel(PANEL_TYPE, "Causeline", { viewColumn, preserveFocus }, options),
+      vscode.window.createWebviewPanel(
+        PANEL_TYPE,
+        "Causeline",
+        // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- Columns are numbered in turn.
+        { viewColumn: last + 1, preserveFocus },
+        options,
+      ),
     );
   }
 

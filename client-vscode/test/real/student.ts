@@ -136,6 +136,8 @@ export class Student {
       try {
         if (!(await box.isVisible())) await this.page.keyboard.press("F1");
         await box.fill(prefix + text, { timeout: 10_000 });
+        // A click that waited for a slow reload would time out, and be made again.
+        // eslint-disable-next-line @typescript-eslint/no-deprecated
         await row.click({ timeout: 10_000, noWaitAfter: true });
         return true;
       } catch {
