@@ -34,10 +34,23 @@ def explain_unset(program: Program, visit: Visit) -> Mistake | None:
             if isinstance(program.scopes.parent[compared], ast.Expr):
                 return program.crash("undefined-name", visit, None, "double-equals", name=node.id)
     return (
-        _own_result(program, node, visit)
+        _never_stored(program, node, visit)
+        or _own_result(program, node, visit)
         or _misspelt_earlier(program, node, visit)
         or _skipped(program, node, visit)
     )
+
+
+def _never_stored(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
+    """Return the mistake if the name only has a type hint, as in `total: 0`, or is only deleted."""
+    variable = program.scopes.variable.get(node)
+    stores = [each for each in variable.bindings if not is_deleted(each)] if variable else None
+    if stores == []:
+        return program.crash("undefined-name", visit, None, "", name=node.id)
+    hints = [program.scopes.parent[each] for each in stores or ()]
+    if hints and all(isinstance(each, ast.AnnAssign) and not each.value for each in hints):
+        return program.crash("undefined-name", visit, hints[0], "only-a-hint", name=node.id)
+    return None
 
 
 def _own_result(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:

@@ -36,6 +36,8 @@ def blame_content(context: CrashContext) -> Mistake | None:
     if found := _NOT_A_NUMBER.match(message):
         return _not_a_number(context, found[1], operands)
     if found := _UNPACKING.match(message):
+        if "at least" in message:
+            return context.blame("unpacking", None, "at-least", expected=int(found[2]))
         return _unpacking(context, found[1].replace(" ", "-"), int(found[2]))
     match context.node, operands:
         case ast.Call(ast.Attribute(attr="index" | "remove")), [items, wanted, *_]:
@@ -112,6 +114,8 @@ def blame_zero(context: CrashContext) -> Mistake | None:
             return None
     if not (divisor := context.trace.value_of(right)):
         return None
+    if isinstance(right, ast.Constant):
+        return context.blame("divides-by-zero", None, "written")
     history = follow(context.trace, divisor)
     maker, given = history[-1], context.code(divisor.node)
     loop = loop_that_moved(context, *history[:2])

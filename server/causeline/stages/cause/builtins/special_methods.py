@@ -45,5 +45,5 @@ def blame_result(context: CrashContext) -> Mistake | None:
         return context.blame("special-result", given or prints[-1], "prints", **facts)
     variant = "nothing" if not given else "commas" if isinstance(given, ast.Tuple) and needed == "str" else ""
     # The last line of a block is no place for a `return`, and the block's first line says nothing.
-    is_past_a_block = ending is method and hasattr(method.body[-1], "body")
+    is_past_a_block = not has_a_result(method) and hasattr(method.body[-1], "body")
     return context.blame("special-result", method if is_past_a_block else returned.place, variant, **facts)

@@ -64,6 +64,8 @@ def blame_misfit(context: CrashContext) -> Mistake | None:
     if function.args.kwonlyargs and problem != "too-many":
         facts["parameters"] = ", ".join([*parameters[is_bound:], *(a.arg for a in function.args.kwonlyargs)])
     variant = "takes-none" if problem == "too-many" and not facts["taken"] else problem
+    if problem == "too-many" and function.args.kwonlyargs:
+        variant = "by-name"
     return context.blame("argument-count", None, variant, **facts)
 
 

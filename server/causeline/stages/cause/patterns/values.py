@@ -57,7 +57,7 @@ def values_in(context: CrashContext, node: ast.AST) -> dict[str, str]:
         is_operand = outer is None
         # The value of a pair already shows those of its parts.
         is_telling = not isinstance(outer, ast.Tuple | ast.List) and not is_literal(part)
-        is_telling &= not event.value.text.startswith("<")
+        is_telling &= not event.value.text.startswith("<") and event.value.text != context.code(part)
         if is_telling and (is_operand or isinstance(part, ast.Name | ast.Attribute)):
             shown[context.code(part)] = event.value.text
     return shown

@@ -18,6 +18,8 @@ def check(program: Program) -> Iterator[Mistake]:
         lacks_self = error.is_method and error.problem == "too-many" and parameters[:1] != ["self"]
         takes_none = error.problem == "too-many" and len(parameters) == error.is_method
         variant = "no-self" if lacks_self else "takes-none" if takes_none else error.problem
+        if error.problem == "too-many" and function.args.kwonlyargs and not lacks_self:
+            variant = "by-name"
         yield program.crash(
             "argument-count",
             visit,

@@ -30,7 +30,9 @@ def check(program: Program) -> Iterator[Mistake]:
             variant = "no-start"
         elif isinstance(first, Function | ast.ClassDef | ast.alias):
             variant = "definition"
-        elif was_deleted or (line < line_of(visit.node) and not visit.context.calls):
+        elif was_deleted:
+            variant = "deleted"
+        elif line < line_of(visit.node) and not visit.context.calls:
             variant = "skipped"
         else:
             variant = ""

@@ -16,7 +16,7 @@ from causeline.stages.rules.habits import lacks_comma_after
 IS_GENERAL = True
 _WRONG_COUNT_MESSAGE = re.compile(r"takes|expected (at |\d)")
 _ITEMS_MESSAGE = re.compile(r"not supported between|unhashable|unsupported operand|sequence item|element #")
-_PRINT_OPTIONS = {"sep", "end", "file", "flush"}
+_PRINT_OPTIONS = {"sep", "end", "file", "flush", None}
 
 
 def check(program: Program) -> Iterator[Mistake]:

@@ -60,10 +60,12 @@ def misspelt_keyword(fragment: Fragment) -> Iterator[Slip]:
         or len(fragment.tokens) < 2
     ):
         return
+    # A short block may follow the colon on the same line.
+    is_header = fragment.has_block or any(token.text == ":" for _, token in fragment.outermost())
     word = first.text.lower()
     near = [right for right in _STARTING_WORDS if sorted(right) == sorted(word)]
     for right in near + difflib.get_close_matches(word, _STARTING_WORDS, cutoff=0.65):
-        if right not in HEADER_WORDS or fragment.has_block or fragment.last.text == ":" or right == word:
+        if right not in HEADER_WORDS or is_header or right == word:
             facts = {"wrong": first.text, "right": right}
             variant = "capital" if right == word else ""
             yield Slip("misspelt-keyword", first.start, first.end, [swap(first, right)], variant, facts)
