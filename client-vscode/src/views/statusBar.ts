@@ -38,7 +38,7 @@ export class StatusBar implements vscode.Disposable {
     else this.label.hide();
 
     const { open, offer } = words().expect;
-    if (answer?.ownRun && !answer.findings.length)
+    if (answer?.ownRun && !answer.ownRun.hasFailed)
       show(this.expect, "comment", open, offer, "causeline.sayExpected");
     else this.expect.hide();
 

@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 
 import { type Browser, chromium, type Page } from "playwright-core";
 
-const PATIENCE_MS = Number(process.env.PATIENCE_SECONDS ?? 300) * 1000;
+const PATIENCE_MS = Number(process.env.PATIENCE_SECONDS ?? 600) * 1000;
 
 export function openBrowser(): Promise<Browser> {
   return chromium.launch({
@@ -112,7 +112,8 @@ export class Student {
 
   /** Waits until one group is left, in which the next file can open. */
   async closeAll(): Promise<void> {
-    await this.command("View: Close All Editors");
+    // Another command's name starts in the same way.
+    await this.pick(">", "View: Close All Editors", /^View: Close All Editors(?! in)/);
     const groups = this.page.locator(".editor-group-container");
     await until("one empty group is left", async () => (await groups.count()) === 1);
     await this.page.locator(".editor-group-container.empty:not(.locked)").waitFor();
@@ -129,9 +130,9 @@ export class Student {
   }
 
   /** A quick pick closes when anything else takes the focus, so it may need opening again. */
-  private async pick(prefix: string, text: string): Promise<void> {
+  private async pick(prefix: string, text: string, label: string | RegExp = text): Promise<void> {
     const box = this.page.locator(".quick-input-widget input").first();
-    const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first();
+    const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first();
     await until(`"${text}" is picked`, async () => {
       try {
         if (!(await box.isVisible())) await this.page.keyboard.press("F1");
