@@ -49,20 +49,18 @@ def read_traceback(error: BaseException, history: History) -> tuple[Crash, list[
         beyond = []
     if not own:
         return None
-    exception = type(error).__name__
     alike = [list(group) for _, group in groupby(each.place for each in own)]
     frames = tuple(replace(group[0], repeats=len(group)) for group in alike)
     entered = next((each for each in beyond if not _is_machinery(each.f_code.co_filename)), None)
     crash = Crash(
-        exception,
+        type(error).__name__,
         tuple(base.__name__ for base in type(error).__mro__[1:-1]),
         str(error)[:_LONGEST_MESSAGE].encode(errors="backslashreplace").decode(),
         Phase.PROGRAM,
         _author(entered.f_code.co_filename) if entered else Author.PROGRAM,
         str(entered.f_globals.get("__name__")) if entered else None,
-        usable_frames(frames, exception, history.program.source),
     )
-    return crash, own
+    return replace(crash, frames=usable_frames(frames, crash, history.program.source)), own
 
 
 def _moved(place: Frame, line: int) -> Frame:
