@@ -78,10 +78,8 @@ class Extension:
 
     def _after_cell(self, result: Any) -> None:
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                self._explain(result)
-        except Exception:
+            self._explain(result)
+        except (Exception, KeyboardInterrupt):
             _log.debug("Could not explain the cell", exc_info=True)
 
     def _explain(self, result: Any) -> None:
@@ -91,17 +89,19 @@ class Extension:
             self._inner_error = result.error_in_exec
             return
         error, self._inner_error = result.error_in_exec or self._inner_error, None
-        cells = self._recorder.finish_cell(result)
-        if isinstance(result.error_before_exec, SyntaxError):
-            context = self._context()
-            self._last = unreadable_cell(cells[-1], context)
-        elif isinstance(error, Exception):  # An interruption or an exit is no mistake.
-            context = self._context()
-            self._last = crashed_cell(cells, error, list(self._shell.user_ns), context)
-        else:
+        if not result.info.store_history:  # An editor's own code, such as VS Code's look at the variables.
             return
-        if self._last:
-            self._show(self._last, context)
+        cells, is_unreadable = self._recorder.finish_cell(result), isinstance(result.error_before_exec, SyntaxError)
+        if not is_unreadable and not isinstance(error, Exception):  # An interruption or an exit is no mistake.
+            return
+        with warnings.catch_warnings(action="ignore"):
+            self._last, context = None, self._context()
+            if is_unreadable:
+                self._last = unreadable_cell(cells[-1], context)
+            else:
+                self._last = crashed_cell(cells, error, list(self._shell.user_ns), context)
+            if self._last:
+                self._show(self._last, context)
 
     def _course_file(self) -> Path | None:
         return find_course_file(self._folder / _NOTEBOOK)

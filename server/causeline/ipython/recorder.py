@@ -16,7 +16,7 @@ from causeline.pipeline.notebook.live.log import held
 from causeline.pipeline.notebook.live.traceback import compiled_text
 
 _MOST_CELLS = 300
-_MOST_LINES = 4000
+_MOST_LINES = 2000
 _MOST_NAMES = 40
 # Counting the gaps in a larger table would slow every statement that names it.
 _MOST_ITEMS = 200_000
@@ -29,7 +29,7 @@ class Recorder:
         self._was_wrapped = "run_code" in vars(shell)
         self._is_on = False
         self._depth = 0
-        self._statements: list[RanStatement] = []
+        self._statements: list[tuple[int, RanStatement]] = []
         self._cells = deque(self._earlier_cells(), maxlen=_MOST_CELLS)
 
     @property
@@ -51,7 +51,10 @@ class Recorder:
 
     def finish_cell(self, result: Any) -> list[RanCell]:
         """Add the cell that has just ended, and return the latest cells, oldest first."""
-        statements, self._statements = self._statements, []
+        # A cell magic runs the cell's own lines as an inner cell, but `%run` runs another file's.
+        is_wrapped = result.info.raw_cell.lstrip().startswith("%%")
+        statements = [each for depth, each in self._statements if is_wrapped or not depth]
+        self._statements = []
         number = result.execution_count or self._shell.execution_count
         pythons = frozenset(each.python for each in statements)
         cell = RanCell(number, result.info.raw_cell, pythons, statements)
@@ -95,7 +98,8 @@ class Recorder:
         changed = [name for name, value in now if identities.get(name) != id(value) and name[:1] != "_"]
         line = max(line or 1 for _, _, line in code.co_lines())
         after = self._look([*code.co_names, *changed])
-        self._statements.append(RanStatement(compiled_text(code.co_filename), line, before, after, failed))
+        statement = RanStatement(compiled_text(code.co_filename), line, before, after, failed)
+        self._statements.append((self._depth, statement))
 
     def _look(self, names: Iterable[str]) -> dict[str, Held]:
         variables = self._shell.user_ns

@@ -25,6 +25,10 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Mult: operator.mul,
 }
 _SIZED = (str, list, tuple, dict, set, range)
+_LOOKING_METHODS: dict[type, tuple[str, ...]] = {
+    str: ("split", "splitlines", "strip", "lstrip", "rstrip", "lower", "upper"),
+    dict: ("get",),
+}
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _UNKNOWN = object()
 
@@ -149,6 +153,10 @@ def _looked_up(node: ast.AST, names: dict[str, Any]) -> Any:
         left, right = _looked_up(node.left, names), _looked_up(node.comparators[0], names)
         if is_data(left) or is_data(right):
             return compared(node.ops[0], left, right)
+    elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and not node.keywords:
+        owner, arguments = _looked_up(node.func.value, names), [_looked_up(each, names) for each in node.args]
+        if node.func.attr in _LOOKING_METHODS.get(type(owner), ()) and {*map(type, arguments)} <= SCALARS:
+            return getattr(owner, node.func.attr)(*arguments)
     elif isinstance(node, ast.Call) and len(node.args) == 1 and _looked_up(node.func, names) is len:
         argument = _looked_up(node.args[0], names)
         if type(argument) in _SIZED or is_data(argument):

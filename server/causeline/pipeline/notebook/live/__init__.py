@@ -14,13 +14,14 @@ from causeline.pipeline.notebook.live.history import RanCell, history_of
 from causeline.pipeline.notebook.live.log import log_of
 from causeline.pipeline.notebook.live.order import with_order_of_cells, with_origins
 from causeline.pipeline.notebook.live.traceback import read_traceback
-from causeline.sandbox import Ending, Job, Outcome, Run
+from causeline.sandbox import Author, Ending, Job, Outcome, Run
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.stages.cause import explain_seen
 from causeline.stages.cause.crash_context import replay
 from causeline.stages.rules import apply_rules
 from causeline.stages.run.failure import Failure
 from causeline.stages.run.reporting import describe
+from causeline.stages.run.skip_reasons import missing_module
 from causeline.stages.syntax.parsed import Parsed
 
 
@@ -36,7 +37,10 @@ def crashed_cell(
 ) -> Conclusion | None:
     """Return why the last of the cells raised `error`. `names` are the kernel's variables."""
     history = history_of(cells, context.document.path)
-    if Stage.RUN not in context.settings.stages or not (found := read_traceback(error, history)):
+    if not (found := read_traceback(error, history)):
+        # A magic such as `%time` compiles its code only when it runs.
+        return unreadable_cell(cells[-1], context) if isinstance(error, SyntaxError) else None
+    if Stage.RUN not in context.settings.stages:
         return None
     (crash, frames), program = found, history.program
     outcome = Outcome(Ending.CRASHED, crash=crash, frames=crash.frames, log=log_of(history, frames, error))
@@ -53,6 +57,8 @@ def crashed_cell(
     mistake = next((each for each in decision.mistakes if each.exception), plain)
     if context_of_crash := replay(None, failure, plain):
         mistake = with_origins(mistake, context_of_crash, history)
+    if not mistake.is_explained and (library := missing_module(outcome)) and crash.raised_in is Author.PROGRAM:
+        mistake = replace(mistake, rule="no-such-module", variant="kernel", facts={"name": library})
     mistake = as_written(with_order_of_cells(mistake, error, history), program.document, history.notebook)
     return _conclusion(history.notebook, [told_for_jupyter(mistake, history.notebook)])
 

@@ -11,6 +11,7 @@ from causeline.pipeline.notebook.translation import translate
 from causeline.sandbox import Snapshot
 from causeline.source.cells import CELL_MARK
 from causeline.source.program import Program
+from causeline.source.queries import line_of
 from causeline.stages.syntax import parse
 
 
@@ -93,8 +94,7 @@ def history_of(cells: Sequence[RanCell], path: Path | None) -> History:
             start = top + (_first_line(unrun[0]) - 1 if unrun else cell.last_line)
             lines[start : cell.last_line] = [""] * (cell.last_line - start)
         for variable in parsed.program.scopes.module.variables.values() if unrun else ():
-            line = getattr(variable.bindings[0], "lineno", 0) if variable.bindings else 0
-            if line >= unrun[0].lineno:
+            if line := next((n for n in map(line_of, variable.bindings) if n >= unrun[0].lineno), 0):
                 skipped[variable.name] = Skipped(line + top, failed_line)
         above.append("\n".join(lines[cell.rows]))
     document = Document("\n".join(lines), path)

@@ -5,24 +5,29 @@ the frames of the crash. An entry is made only where those leave no doubt which 
 """
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from types import FrameType
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from causeline.pipeline.notebook.live.history import Held, History, RanStatement, line_in
+from causeline.pipeline.notebook.live.operands import operands_in
 from causeline.pipeline.notebook.live.traceback import LiveFrame
 from causeline.sandbox import Entry, Role, Snapshot
 from causeline.sandbox.child.post_mortem import snapshot_of, values_in
+from causeline.sandbox.child.snapshots import members
 from causeline.source.queries import end_of, node_at, start_of
 from causeline.source.scopes import Scopes, walk_frame
 
 _FRAMES_AT_EACH_END = 4
 _SNAPSHOT = TypeAdapter(Snapshot)
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Delete)
+_OPERATIONS = (ast.Call, ast.Subscript, ast.Attribute, ast.BinOp, ast.UnaryOp, ast.Compare)
 _UNCHANGING = ("str", "int", "float", "bool", "NoneType", "range", "tuple")
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def held(value: Any, *, most_items: int | None = None) -> Held:
@@ -33,17 +38,19 @@ def held(value: Any, *, most_items: int | None = None) -> Held:
 def log_of(history: History, frames: Sequence[LiveFrame], error: BaseException) -> tuple[Entry, ...]:
     log = _Log(history.program.scopes)
     for statements, ran in _runs(history):
+        since = log.moment
         if len(statements) == 1 and isinstance(statements[0], _SIMPLE):
             if not ran.has_failed:
                 log.add_statement(statements[0], ran)
         else:
             changed = {name: now for name, now in ran.after.items() if now != ran.before.get(name)}
             log.add_block(statements, changed, ran.before)
+        log.add_side_effects(statements, ran, since)
     if len(frames) > 2 * _FRAMES_AT_EACH_END:
         frames = [*frames[:_FRAMES_AT_EACH_END], *frames[-_FRAMES_AT_EACH_END:]]
     log.add_unwatched(frames[0].frame)
     for each in frames:
-        log.add_frame(each, with_members=each is frames[-1] and isinstance(error, AttributeError | KeyError))
+        log.add_frame(each, error if each is frames[-1] else None)
     return tuple(log.entries)
 
 
@@ -106,6 +113,33 @@ class _Log:
             elif changes == [node] and not stores:
                 self.add(Role.CHANGED, node, now[node.id])
 
+    def add_side_effects(self, block: Sequence[ast.stmt], ran: RanStatement, since: int) -> None:
+        """Account for the variables that changed, though nothing logged after `since` says so."""
+        logged = {each.identity for each in self.entries if each.moment > since and each.role is not Role.READ}
+        names = list(self._names_in(block))
+        for name, now in ran.after.items():
+            variable, before = self.scopes.module.variables.get(name), ran.before.get(name)
+            if not variable or now == before or now.identity in logged:
+                continue
+            if before and before.identity == now.identity:
+                # It was handed to a function, which changed it.
+                if len(uses := [each for each in names if each.id == name]) == 1:
+                    self.add(Role.CHANGED, uses[0], now)
+                continue
+            # An earlier line may have stored the very same value, such as 0, and would get the blame.
+            places = {(*start_of(each), *end_of(each)) for each in variable.bindings}
+            self.entries = [
+                each
+                for each in self.entries
+                if (each.role, each.identity) != (Role.BOUND, now.identity) or each.place not in places
+            ]
+            used = {each.id for each in names}
+            inside = [
+                each for each in variable.bindings if getattr(self.scopes.frame_of(each), "name", "") in used
+            ]
+            if name not in used and len(inside) == 1 and isinstance(inside[0], ast.Name):
+                self._add_bound(inside[0], now)
+
     def add_unwatched(self, frame: FrameType) -> None:
         """Add the variables of cells that ran before the extension was loaded."""
         variables = self.scopes.module.variables.values()
@@ -116,22 +150,37 @@ class _Log:
         self.entries += watched
         self.moment = watched[-1].moment if watched else 0
 
-    def add_frame(self, live: LiveFrame, *, with_members: bool) -> None:
+    def add_frame(self, live: LiveFrame, error: BaseException | None) -> None:
+        """Add the values in a frame. Only the one in which the `error` was raised is given that."""
         if not (node := node_at(self.scopes, live.place)):
             return
         statement, function = self.scopes.statement_of(node), self.scopes.frame_of(node)
-        if isinstance(function, ast.FunctionDef) and function.name == live.place.function:
+        if isinstance(function, _Function) and function.name == live.place.function:
             self._enter(function, live.frame)
         loops = [each for each in self.scopes.ancestors(statement) if isinstance(each, ast.For)]
-        for each in (*loops, statement):
-            for part, value in values_in(each, live.frame, with_members and each is statement):
-                is_method = isinstance(part, ast.Attribute) and self._is_called(part)
-                if not is_method:
-                    self.add(
-                        Role.READ, part, Held(value["identity"], _SNAPSHOT.validate_python(value["value"]))
-                    )
+        with_members = isinstance(error, AttributeError | KeyError)
+        found = {
+            part: Held(value["identity"], _SNAPSHOT.validate_python(value["value"]))
+            for each in (*loops, statement)
+            for part, value in values_in(each, live.frame, with_members and each is statement)
+            if not self._is_method(part)
+        }
+        for part, value in operands_in(node, statement, live.beyond, error) if error else ():
+            if part not in found:
+                seen, names = held(value), tuple(members(value)) if with_members else ()
+                found[part] = Held(seen.identity, replace(seen.value, members=names))
+        for part, seen in found.items():
+            if not (error and self._would_stand_in(part, node, found)):
+                self.add(Role.READ, part, seen)
 
-    def _enter(self, function: ast.FunctionDef, frame: FrameType) -> None:
+    def _would_stand_in(self, part: ast.AST, failed: ast.AST, known: Collection[ast.AST]) -> bool:
+        """Whether the part would be taken for an operand that is unknown, as `s` for `s.split()`."""
+        around = list(self.scopes.ancestors(part))
+        between = around[: around.index(failed)] if failed in around and isinstance(failed, ast.expr) else []
+        operations = [each for each in between if isinstance(each, _OPERATIONS) and not self._is_method(each)]
+        return bool(operations) and operations[-1] not in known
+
+    def _enter(self, function: _Function, frame: FrameType) -> None:
         self.moment += 1
         self.frame = self.moment
         names = list(self._names_in(function.body))
@@ -166,7 +215,8 @@ class _Log:
         statement = self.scopes.parent[target]
         if not isinstance(statement, ast.Assign | ast.AnnAssign) or not statement.value:
             return
-        if ending := self._only_ending(statement.value, result):
+        # Data is followed through the call instead, since nothing is known of the function's own lines.
+        if result.value.shape is None and (ending := self._only_ending(statement.value, result)):
             self.add(Role.RETURNED, ending, result)
         if not isinstance(statement.value, ast.Name):
             self.add(Role.READ, statement.value, result)
@@ -206,7 +256,7 @@ class _Log:
         if node is name or not isinstance(getattr(node, "ctx", None), ast.Load):
             return node is not name
         is_outermost = isinstance(self.scopes.parent[outer], _SIMPLE)
-        return isinstance(node, ast.Attribute) and self._is_called(node) and is_outermost
+        return self._is_method(node) and is_outermost
 
     def _may_change(self, name: ast.Name) -> bool:
         """Like `_is_changed`, but a call whose result is stored is taken to leave its object alone."""
@@ -214,5 +264,5 @@ class _Log:
         is_for_result = isinstance(statement, ast.Assign) and name in ast.walk(statement.value)
         return self._is_changed(name) and not is_for_result
 
-    def _is_called(self, node: ast.AST) -> bool:
-        return getattr(self.scopes.parent[node], "func", None) is node
+    def _is_method(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Attribute) and getattr(self.scopes.parent[node], "func", None) is node

@@ -36,12 +36,16 @@ def with_order_of_cells(mistake: Mistake, error: BaseException, history: History
     if name and not is_about_file(mistake):
         return _lost_name(mistake, name, history)
     notes = []
-    for word in dict.fromkeys(re.findall(r"\w+", history.program.document.text_at(mistake.effect))):
+    start, end = (mistake.effect.line, mistake.effect.column), (mistake.effect.end_line, mistake.effect.end_column)
+    spans = ((history.program.document.node_span(each), each) for each in history.program.nodes(ast.Name))
+    used = (each for span, each in spans if start <= (span.line, span.column) < end)
+    variable_of, shared = history.program.scopes.variable.get, history.program.scopes.module.variables
+    for word in dict.fromkeys(each.id for each in used if variable_of(each) is shared.get(each.id)):
         skipped = history.skipped.get(word)
         if skipped and skipped.line > line_of(_last_binding(history, word, mistake) or history.program.tree):
             notes.append(Note("notebook.skipped", {"name": word, "line": Line(skipped.line)}))
     if notes and mistake.variant == "stays-zero":
-        mistake = replace(mistake, variant="")
+        mistake = replace(mistake, rule="divides-by-zero", variant="")
     (last, failed), cause = history.cells[-1], history.notebook.cell_at(mistake.cause.line)
     if any(cell == cause != last and ran.text == failed.text for cell, ran in history.cells):
         notes.append(Note("notebook.run-twice"))

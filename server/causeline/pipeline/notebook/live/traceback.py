@@ -3,6 +3,7 @@
 import linecache
 import re
 import sysconfig
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from types import FrameType
@@ -21,6 +22,8 @@ _INSTALLED = re.compile(r"[\\/]\w+-packages[\\/]")
 class LiveFrame:
     place: Frame
     frame: FrameType
+    beyond: Sequence[FrameType] = ()
+    """Of the student's last frame, the others' frames that it led to."""
 
 
 def compiled_text(file: str) -> str:
@@ -55,12 +58,20 @@ def read_traceback(error: BaseException, history: History) -> tuple[Crash, list[
     crash = Crash(
         type(error).__name__,
         tuple(base.__name__ for base in type(error).__mro__[1:-1]),
-        str(error)[:_LONGEST_MESSAGE].encode(errors="backslashreplace").decode(),
+        _message(error)[:_LONGEST_MESSAGE].encode(errors="backslashreplace").decode(),
         Phase.PROGRAM,
         _author(entered.f_code.co_filename) if entered else Author.PROGRAM,
         str(entered.f_globals.get("__name__")) if entered else None,
     )
+    own[-1] = replace(own[-1], beyond=beyond)
     return replace(crash, frames=usable_frames(frames, crash, history.program.source)), own
+
+
+def _message(error: BaseException) -> str:
+    """Return the exception's message, without calling a `__str__` that a cell defined."""
+    if getattr(type(error).__str__, "__module__", None) != "__main__":
+        return str(error)
+    return next((each for each in error.args if type(each) is str), "")
 
 
 def _moved(place: Frame, line: int) -> Frame:

@@ -35,12 +35,23 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     lacking = [(table, name) for table in tables for name in names if name not in table.value.columns]
     if data and data[0].value.kind == "Series" and is_key:
         yield from _missing_label(context, data[0], names[0])
+    elif lacking and _is_among_rows(context, lacking[0][1]):
+        yield from _missing_label(context, *lacking[0])
     elif lacking:
         yield from _missing_column(context, *lacking[0])
     elif tables and is_key:
         calls = [context.node] if isinstance(context.node, ast.Call) else []
         repairs = [replacing(call, with_options(call, axis=ast.Constant(1))) for call in calls]
         yield hypothesis(context.blame("column-as-row", name=repr(names[0])), repairs=repairs)
+
+
+def _is_among_rows(context: CrashContext, name: str) -> bool:
+    """Whether the name stands where `.loc` or `.at` takes a row's label."""
+    match context.node:
+        case ast.Subscript(ast.Attribute(_, "loc" | "at"), ast.Tuple([rows, _]) | rows):
+            label = context.trace.value_of(rows)
+            return label is not None and repr(name) in (label.value.text, *label.value.items)
+    return False
 
 
 def _names_in(context: CrashContext) -> list[str]:
@@ -159,8 +170,9 @@ def _missing_label(context: CrashContext, column: Event, name: str) -> Iterator[
         return
     labels, near = column.value.labels, _near_column(name, column.value.labels)
     facts = {"name": repr(name), "table": context.code(column.node), "labels": listed(labels)}
-    variant = "near" if near else "" if labels else "one-column"
+    variant = "near" if near else "" if labels else "numbered" if is_table(column.value) else "one-column"
     key = context.node.slice if isinstance(context.node, ast.Subscript) else None
+    key = key.elts[0] if isinstance(key, ast.Tuple) else key
     repairs = [replacing(key, ast.Constant(near))] if key and near else []
     if isinstance(context.node, ast.Subscript) and (name,) == column.value.columns:
         repairs = [replacing(context.node, context.node.value)]
