@@ -57,7 +57,7 @@ class Kernel:
         self.client.stop_channels()
         self.manager.shutdown_kernel(now=True)
 
-    def run(self, code):
+    def run(self, code, **options):
         output = Output()
 
         def take(message):
@@ -69,7 +69,9 @@ class Kernel:
                 output.text += content["data"]["text/plain"]
                 output.html += content["data"].get("text/html", "")
 
-        reply = self.client.execute_interactive(code, output_hook=take, timeout=PATIENCE, stop_on_error=False)
+        reply = self.client.execute_interactive(
+            code, output_hook=take, timeout=PATIENCE, stop_on_error=False, **options
+        )
         output.number = reply["content"]["execution_count"]
         return output
 
@@ -130,6 +132,23 @@ CAUSES = {
     "a filter": ([TABLE, "old = df[df.age > 90]", "old['name'].iloc[0]"], 1, 1, "left no rows"),
     "and": ([TABLE, "df[(df['age'] > 1) and (df.name == 'Bo')]"], 1, 1, "`&`"),
     "shapes": (["import numpy as np\na = np.ones((2, 3))", "b = np.ones((4, 3))", "a + b"], 2, 1, "(4, 3)"),
+    "a chain": ([TABLE, "df.groupby('name')[['age']].mean()['name']"], 1, 1, "the table's index"),
+    "a chain's rows": ([TABLE, "df.head(1).iloc[4]"], 1, 1, "Its shape is `(1, 2)`"),
+    "a chain's truth": ([TABLE, "df[df.name.isna() and df.age > 1]"], 1, 1, "`&`"),
+    "a split text": (["s = 'a b'", "s.split()[5]"], 1, 1, "['a', 'b']"),
+    "an unknown operand": (["s = 'a b'", "s.partition(' ')[5]"], 1, 1, "`s.partition(' ')` has no position"),
+    "a function's result": (
+        [TABLE, "def f(t):\n    return t[['name']]", "t = f(df)", "t['age']"], 2, 1, "`f(df)` left it out"
+    ),
+    "a function's change": (["xs = [1]", "def f(v):\n    v.clear()", "f(xs)", "xs[0]"], 2, 1, "held `[]`"),
+    "a global": (["n = 0", "n = 1", "def f():\n    global n\n    n = 0", "f()", "1 / n"], 2, 3, "`n`"),
+    "one of two lines": (["n = 0", "n = 1", "if n:\n    n = 2\n    n = 0", "1 / n"], 3, 1, "`n`"),
+    "an interrupted cell": (["n = 0\nraise KeyboardInterrupt\nn = 4", "1 / n"], 0, 1, "would have changed"),
+    "how a file was read": (
+        [TABLE + "\ndf.to_csv('t.csv')", "t = pd.read_csv('t.csv', usecols=['name'])", "t['age']"], 1, 1, "never"
+    ),
+    "a library that is missing": (["import no_such_library"], 0, 1, "for its own kernel"),
+    "a timed syntax error": (["%time print 1"], 0, 1, "brackets"),
     "a file": (["open('marks.txt')"], 0, 1, "marks.txt"),
     "__file__": (["print(__file__)"], 0, 1, "A notebook has no `__file__`"),
     "a syntax error": (["x = 1", "%pwd\nif x\n    pass"], 1, 2, "`:`"),
@@ -205,6 +224,33 @@ def test_a_fault_of_ours_stays_out_of_the_cell(kernel, part):
 
     assert (good.printed, good.kinds, bad.error, bad.printed) == ("2\n", (), "IndexError", "")
     assert bad.kinds.count("error") == 1
+
+
+def test_another_files_lines_are_not_taken_for_the_cells(kernel):
+    (kernel.folder / "other.ipy").write_text("n = 0\nk = 1\nk / n")
+    output = kernel.run("a = 1\n%run other.ipy\nb = 2")
+
+    assert (output.error, output.text) == ("ZeroDivisionError", "")
+
+
+def test_a_text_is_not_taken_for_a_name(kernel):
+    assert "would have changed" not in kernel.run_all("a = int('x')", "'a' + 1")[-1].text
+
+
+def test_an_editors_own_code_is_passed_over(kernel):
+    first, hidden = kernel.run("n = 0"), kernel.run("n = 0\n1 / n", store_history=False)
+
+    assert hidden.kinds == ("error",)
+    assert kernel.run("1 / n").cause == (first.number, 1)
+
+
+def test_an_exceptions_own_words_are_not_asked_for_again(kernel):
+    cell = "asked = []\nclass Bad(Exception):\n    __str__ = lambda self: asked.append(1) or 'bad'\nraise Bad"
+    explained, with_us = kernel.run_all(cell, "print(asked)")
+    *_, without_us = kernel.run_all("%unload_ext causeline", cell, "print(asked)")
+
+    assert explained.text
+    assert with_us.printed == without_us.printed
 
 
 def test_loading_twice_and_unloading(kernel):

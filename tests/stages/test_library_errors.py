@@ -108,6 +108,26 @@ CASES = [
     ("missing-column.near", "DF ; wanted = ['age', 'KG'] #! ; df[wanted]"),
     ("missing-label.one-column", "DF ; means = df[['age', 'kg']].mean(axis=1) #! ; means['age']"),
     ("missing-values.infinite", "SK ; DF ; df['a'] = df.kg / df.kind #! ; df['b'] = df.kg / df.age ; LinearRegression().fit(df[['a', 'b']], df.kg)"),
+    ("missing-values", "SK ; DF ; df['kg'] = df['kg'].shift(1) ; df['kg'] = df['kg'].fillna(df['age'][1:]) #! ; LinearRegression().fit(df[['kg']], df.age)"),
+    ("missing-values", "SK ; DF ; df['n'] = pd.to_numeric(df['name'], errors='coerce') #! ; df = df.dropna(subset='kg') ; LinearRegression().fit(df[['n']], df.age)"),
+    ("missing-label.numbered", "DF ; df.loc['Ada']"),
+    ("missing-label.near", "DF ; df.describe().loc['means', 'age']"),
+    ("missing-column", "DF ; df = pd.get_dummies(df, columns=['name'], drop_first=True) #! ; df['name_Ada']"),
+    ("lost-column", "DF ; old = df['age'] > 2 #! ; old['name']"),
+    ("lost-column", "DF ; df = pd.get_dummies(df['name']) #! ; df['age']"),
+    ("column-method.not-dates", "DF ; df['day'] = '2020-01-02' ; pd.to_datetime(df['day']) #! ; df['day'].dt.year"),
+    ("column-method.not-dates", "DF ; df['day'] = pd.to_datetime(df['age']).dt.strftime('%Y') #! ; df['day'].dt.year"),
+    ("text-in-data.given", "DF ; df['name'] = df['name'].str.strip() #! ; df['name'].mean()"),
+    ("text-in-data.given", "SK ; DF ; y = df['name'] #! ; LinearRegression().fit(df[['age']], y)"),
+    ("needs-rows", "SK ; DF ; from sklearn.preprocessing import StandardScaler ; s = StandardScaler() ; X = s.fit(df[['age']]) #! ; s.transform(df[['age']]) ; LinearRegression().fit(X, df.kg)"),
+    ("needs-rows.single", "SK ; DF ; guess = df['kg'].mean() #! ; metrics.mean_squared_error(df.kg, guess)"),
+    ("needs-one-number.format", "DF ; mean = df.mean(numeric_only=True) #! ; print(f'{mean:.2f}')"),
+    ("wrong-dimensions.swapped", "SK ; DF ; from sklearn.model_selection import train_test_split ; a, b, c, d = train_test_split(df.kg, df[['age']]) #! ; LinearRegression().fit(a, c)"),
+    ("wrong-targets", "SK ; DF ; X = df[['kg']] ; LogisticRegression().fit(X, X)"),
+    ("wrong-targets.score", "SK ; DF ; m = LogisticRegression().fit(df[['age']], df.kind) ; p = m.predict_proba(df[['age']])[:, 1] #! ; metrics.accuracy_score(df.kind, p)"),
+    ("library-attribute", "DF ; ages = df['age'].values #! ; ages.idxmax()"),
+    ("library-error.earlier", "DF ; df = pd.read_csv('pets.csv', chunksize=2) #! ; df['age']"),
+    ("no-such-file.near", "DF ; def load(path):\n  return pd.read_csv(path) ; load('pet.csv')"),
     ("caught-error", f"DF ; {LOAD} ; load().mean()"),
     ("caught-error", f"DF ; {LOAD} ; def top(x):\n  try:\n    return x.min(), 1\n  except Exception:\n    return None, None ; a, b = top(load()) ; round(a)"),
     ("caught-error.unset", "DF ; try:\n  ages = df['Age'] #!\nexcept KeyError:\n  pass ; print(ages)"),
@@ -118,17 +138,48 @@ CASES = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize(("message", "script"), CASES)
-def test_it_is_told_in_plain_words_at_its_cause(tmp_path, message, script):
+FIT = "SK ; DF ; X, y = df[['age']], df['kg'] ; m = LinearRegression()"
+# Here the rules take part too. Each script has one mistake, though several of its lines fail.
+SINGLE_MISTAKES = [
+    f"{FIT} ; m.predict(X) #! ; print(m.coef_)",
+    f"{FIT} ; m.fit(df[['age', 'kg']][['age']], y) ; part = X.head(2) ; p = m.predict(part.head(1)) #! ; metrics.r2_score(part, p) ; metrics.max_error(part, p)",
+    "DF ; df = df.drop(columns='age') #! ; print(df['age']) ; print(df['age'].max())",
+    "DF ; df = pd.read_csv('pets.csv', usecols=['name']) #! ; print(df['age']) ; print(df['kg'])",
+    "DF ; df = pd.read_csv('pets.csv', header=None) #! ; print(df['age']) ; print(df['kg'])",
+    "DF ; df = df.dropna(inplace=True) #! ; print(df['age']) ; print(df.head())",
+    "DF ; print(df[df['kg'] > 1 & df['kg'] < 4])",
+    "DF ; print(df.sort_value('age'))",
+    "SK ; DF ; from sklearn.model_selection import train_test_split ; X_train, y_train, X_test, y_test = train_test_split(df[['age']], df.kg) #! ; m = LinearRegression().fit(X_train, y_train) ; m.score(X_test, y_test)",
+]  # fmt: skip
+
+
+def written(tmp_path, script):
+    """Return the script as a document beside its table, and the line of its cause."""
     (tmp_path / "pets.csv").write_text(PETS)
     lines = (
         " ; ".join(STARTS.get(each, each) for each in script.split(" ; ")).replace(" ; ", "\n").split("\n")
     )
     cause = next((number for number, line in enumerate(lines, 1) if line.endswith("#!")), len(lines))
+    return Document("\n".join(lines), tmp_path / "script.py"), cause
+
+
+@pytest.mark.parametrize("script", SINGLE_MISTAKES)
+def test_one_mistake_is_one_finding_whether_foreseen_or_seen(tmp_path, script):
+    document, cause = written(tmp_path, script)
+    settings = Settings(run="always", python=PYTHON and Path(PYTHON), stages={*Stage} - {Stage.MODEL})
+
+    found = [(each.certainty, each.cause.line) for each in diagnose(document, settings).findings]
+
+    assert found == [("proven", cause)]
+
+
+@pytest.mark.parametrize(("message", "script"), CASES)
+def test_it_is_told_in_plain_words_at_its_cause(tmp_path, message, script):
+    document, cause = written(tmp_path, script)
     stages = {Stage.SYNTAX, Stage.RUN, Stage.CAUSE}
     settings = Settings(run="always", python=PYTHON and Path(PYTHON), stages=stages, trial_seconds=0)
     with patch("causeline.explain.explain", wraps=explain) as spy:
-        finding = diagnose(Document("\n".join(lines), tmp_path / "script.py"), settings).findings[0]
+        finding = diagnose(document, settings).findings[0]
     mistake = spy.call_args_list[0].args[0]
 
     assert (f"{finding.rule}.{mistake.variant}".rstrip("."), finding.cause.line) == (message, cause)

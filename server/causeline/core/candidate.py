@@ -24,6 +24,8 @@ class RuleMatch:
     """The rule names no misconception, and explains any failure of its kind."""
     outranks_trace: bool = False
     """The rule tells more of a crash than its traced values, or any other rule, could."""
+    follows_data: bool = False
+    """The rule knows the line that spoilt a table, where a trace may find only the line that fails."""
     is_on_repaired_line: bool = False
     """It involves a line whose text is a syntax repair's guess."""
     predicts_endless_run: bool = False
@@ -84,6 +86,8 @@ class Traced:
     run: FailedRun | None
     is_cleared: bool = False
     """The failure no longer happens once the first crash is repaired."""
+    settled_lines: frozenset[int] = frozenset()
+    """The lines that ran well once this crash was repaired, or that the crashes behind it account for."""
 
 
 @dataclass(frozen=True)

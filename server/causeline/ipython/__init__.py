@@ -91,8 +91,13 @@ class Extension:
         error, self._inner_error = result.error_in_exec or self._inner_error, None
         if not result.info.store_history:  # An editor's own code, such as VS Code's look at the variables.
             return
-        cells, is_unreadable = self._recorder.finish_cell(result), isinstance(result.error_before_exec, SyntaxError)
-        if not is_unreadable and not isinstance(error, Exception):  # An interruption or an exit is no mistake.
+        cells, is_unreadable = (
+            self._recorder.finish_cell(result),
+            isinstance(result.error_before_exec, SyntaxError),
+        )
+        if not is_unreadable and not isinstance(
+            error, Exception
+        ):  # An interruption or an exit is no mistake.
             return
         with warnings.catch_warnings(action="ignore"):
             self._last, context = None, self._context()

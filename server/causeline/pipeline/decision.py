@@ -70,7 +70,8 @@ def decide(candidates: Sequence[Candidate], facts: FileFacts) -> Decision:
     rules_on = [each for each in by_rules if each[0].mistake.rule not in facts.rules_off]
     silenced = [each for each, _ in by_rules if each.mistake.rule in facts.rules_off]
     by_runs = _explained(candidates, _independent_failures(candidates), facts.rules_off)
-    found = _with_suspicion(candidates, _combined(rules_on, by_runs, facts), silenced, facts)
+    settled = {line for _, traced in _having(Traced, candidates) for line in traced.settled_lines}
+    found = _with_suspicion(candidates, _combined(rules_on, by_runs, settled, facts), silenced, facts)
     by_trials = {edits.run: each for each, edits in _having(TrialEdits, candidates)}
     winners = [
         *(each for each, _ in _having(Rejected, candidates)),
@@ -163,7 +164,10 @@ def _explained(
 
 
 def _combined(
-    by_rules: Sequence[tuple[Candidate, RuleMatch]], by_runs: Sequence[Candidate], facts: FileFacts
+    by_rules: Sequence[tuple[Candidate, RuleMatch]],
+    by_runs: Sequence[Candidate],
+    settled: Collection[int],
+    facts: FileFacts,
 ) -> list[Candidate]:
     """Return the runs' failures and then the rules' mistakes. A failure that a rule predicted takes it in."""
     unconfirmed, seen = list(by_rules), []
@@ -177,6 +181,8 @@ def _combined(
         _with_certainty(each, Certainty.POSSIBLE) if _is_refuted(each.mistake, match, facts) else each
         for each, match in unconfirmed
         if each.mistake.effect.line not in lines and not match.needs_a_failure
+        # A crash that went away with an earlier one's repair was only its echo.
+        if not (match.follows_data and each.mistake.effect.line in settled)
     ]
     # That a function is a classic exercise is only a guess, so an error that a rule has found comes first.
     unexplained = [each for each in seen if each.mistake.rule == CLASSIC_EXERCISE]
@@ -211,7 +217,10 @@ def _confirmed(rule: Mistake, match: RuleMatch, failure: Candidate) -> Mistake:
         check = Note("check.on-line", {"line": Line(seen.effect.line), "code": seen.facts["test"]})
         notes = (*seen.notes, check, Note("check.values", {"values": seen.facts["tried"]}))
         return replace(rule, label=seen.label, certainty=certainty, notes=notes, exception=seen.exception)
-    if seen.exception and seen.is_explained and not _is_about_the_code(rule, match):
+    knows_more = (
+        match.follows_data and seen.cause.line == seen.effect.line == rule.effect.line != rule.cause.line
+    )
+    if seen.exception and seen.is_explained and not _is_about_the_code(rule, match) and not knows_more:
         return replace(seen, certainty=Certainty.PROVEN)
     return replace(
         rule,

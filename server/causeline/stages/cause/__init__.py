@@ -14,7 +14,7 @@ from causeline.core.mistake import UNUSABLE_RESULT
 from causeline.sandbox import Session
 from causeline.stages.cause.builtins import blame_builtins
 from causeline.stages.cause.crash_context import CrashContext, replay
-from causeline.stages.cause.dataframes import blame_dataframes
+from causeline.stages.cause.dataframes import blame_dataframes, is_echo
 from causeline.stages.cause.dataframes.repair import Repaired, try_repairs
 from causeline.stages.run.failure import Failure
 from causeline.stages.run.observing import Observations
@@ -27,14 +27,15 @@ def trace_causes(session: Session, observed: Observations, failed: Sequence[Cand
     first, *others = failed
     repaired = _explain(session, observed, first, looks_beyond=True)
     explanation, *beyond = repaired.mistakes
-    found = [Candidate(explanation, Traced(first.run)), *(Candidate(each, Traced(None)) for each in beyond)]
+    found = [Candidate(explanation, Traced(first.run, settled_lines=repaired.settled_lines))]
+    found += [Candidate(each, Traced(None)) for each in beyond]
     for each in others:
         is_same_test = observed.failure_of(each).test == observed.failure_of(first).test
         if is_same_test and each.mistake.effect.line in repaired.settled_lines:
             found.append(Candidate(each.mistake, Traced(each.run, is_cleared=True)))
         else:
-            [explanation] = _explain(session, observed, each, looks_beyond=False).mistakes
-            found.append(Candidate(explanation, Traced(each.run)))
+            [later] = _explain(session, observed, each, looks_beyond=False).mistakes
+            found.append(Candidate(later, Traced(each.run, is_cleared=is_echo(later, explanation))))
     return found
 
 

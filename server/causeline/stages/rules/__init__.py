@@ -3,7 +3,7 @@
 Each module in `checks/` is one rule, whose words are in the catalogue. It has a function `check(program)`
 that reads the code, `check_runs(program, runs)` that also reads the runs,
 `check_installed(program, installed)` that asks about libraries, or several of these. It may set
-`IS_GENERAL`, `OUTRANKS_TRACE` or `PREDICTS_ENDLESS_RUN`, which become the `RuleMatch` fields of those names.
+`IS_GENERAL`, `OUTRANKS_TRACE`, `FOLLOWS_DATA` or `PREDICTS_ENDLESS_RUN`, which become `RuleMatch` fields.
 """
 
 import importlib
@@ -77,6 +77,7 @@ def _candidates(
                 was_seen=was_seen,
                 is_general=getattr(module, "IS_GENERAL", False),
                 outranks_trace=getattr(module, "OUTRANKS_TRACE", False),
+                follows_data=getattr(module, "FOLLOWS_DATA", False),
                 is_on_repaired_line=bool(_lines_named(mistake) & parsed.repaired_lines),
                 predicts_endless_run=getattr(module, "PREDICTS_ENDLESS_RUN", False),
                 undefined_name=str(mistake.facts["name"]) if mistake.rule == "undefined-name" else "",

@@ -57,7 +57,11 @@ def crashed_cell(
     mistake = next((each for each in decision.mistakes if each.exception), plain)
     if context_of_crash := replay(None, failure, plain):
         mistake = with_origins(mistake, context_of_crash, history)
-    if not mistake.is_explained and (library := missing_module(outcome)) and crash.raised_in is Author.PROGRAM:
+    if (
+        not mistake.is_explained
+        and (library := missing_module(outcome))
+        and crash.raised_in is Author.PROGRAM
+    ):
         mistake = replace(mistake, rule="no-such-module", variant="kernel", facts={"name": library})
     mistake = as_written(with_order_of_cells(mistake, error, history), program.document, history.notebook)
     return _conclusion(history.notebook, [told_for_jupyter(mistake, history.notebook)])

@@ -115,7 +115,9 @@ class _Log:
 
     def add_side_effects(self, block: Sequence[ast.stmt], ran: RanStatement, since: int) -> None:
         """Account for the variables that changed, though nothing logged after `since` says so."""
-        logged = {each.identity for each in self.entries if each.moment > since and each.role is not Role.READ}
+        logged = {
+            each.identity for each in self.entries if each.moment > since and each.role is not Role.READ
+        }
         names = list(self._names_in(block))
         for name, now in ran.after.items():
             variable, before = self.scopes.module.variables.get(name), ran.before.get(name)

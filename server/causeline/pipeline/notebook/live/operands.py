@@ -72,7 +72,10 @@ def _positional(frame: FrameType) -> list[Any]:
     stores = (each.argval for each in dis.get_instructions(frame.f_code) if "STORE_" in each.opname)
     assigned = {name for each in stores for name in (each if isinstance(each, tuple) else (each,))}
     given = {name: value for name, value in values.items() if name not in assigned}
-    return [*(given.get(name, _UNKNOWN) for name in names[: frame.f_code.co_argcount]), *given.get(rest or "", ())]
+    return [
+        *(given.get(name, _UNKNOWN) for name in names[: frame.f_code.co_argcount]),
+        *given.get(rest or "", ()),
+    ]
 
 
 def _known(values: Sequence[Any]) -> Iterator[Any]:

@@ -36,7 +36,10 @@ def with_order_of_cells(mistake: Mistake, error: BaseException, history: History
     if name and not is_about_file(mistake):
         return _lost_name(mistake, name, history)
     notes = []
-    start, end = (mistake.effect.line, mistake.effect.column), (mistake.effect.end_line, mistake.effect.end_column)
+    start, end = (
+        (mistake.effect.line, mistake.effect.column),
+        (mistake.effect.end_line, mistake.effect.end_column),
+    )
     spans = ((history.program.document.node_span(each), each) for each in history.program.nodes(ast.Name))
     used = (each for span, each in spans if start <= (span.line, span.column) < end)
     variable_of, shared = history.program.scopes.variable.get, history.program.scopes.module.variables

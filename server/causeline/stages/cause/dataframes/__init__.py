@@ -14,8 +14,10 @@ from causeline.stages.cause.dataframes import (
     checks,
     columns,
     contents,
+    given,
     known_errors,
     lengths,
+    preparation,
     shapes,
     splits,
     suspects,
@@ -26,7 +28,10 @@ from causeline.stages.cause.dataframes.provenance import operands_of
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "matplotlib", "mpl_toolkits", "seaborn", "statsmodels")
 _NEVER_ABOUT_DATA = ("NameError", "FileNotFoundError", "ImportError", "RecursionError", "EOFError")
-_ABOUT_THE_DATA = ("missing-column", "missing-label", "wrong-targets", "needs-one-number", "column-method")
+_ABOUT_THE_DATA = (
+    *("missing-column", "missing-label", "wrong-targets", "needs-one-number", "column-method"),
+    *("library-attribute", "wrong-dimensions", "missing-values"),
+)
 # From the most telling signs to the least.
 _MECHANISMS = (
     truth.hypotheses,
@@ -34,6 +39,7 @@ _MECHANISMS = (
     columns.hypotheses,
     arguments.attribute_hypotheses,
     splits.hypotheses,
+    given.no_data_hypotheses,
     contents.empty_hypotheses,
     suspects.loading_hypotheses,
     contents.gap_hypotheses,
@@ -54,6 +60,12 @@ def blame_dataframes(context: CrashContext) -> Mistake | None:
     )
 
 
+def is_echo(later: Mistake, first: Mistake) -> bool:
+    """Whether a later crash only shows again that the same variable holds an unfit object."""
+    owners = {str(each.facts.get("code", "")).partition(".")[0] for each in (later, first)}
+    return later.rule == first.rule and first.rule in ("model-not-ready", "plot-parts") and len(owners) == 1
+
+
 def hypotheses_in(context: CrashContext) -> Iterator[Hypothesis]:
     """Yield the leading hypotheses that a trial edit must confirm, and then the first that needs none.
 
@@ -69,6 +81,7 @@ def _all_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     uses_libraries = not context.program.external.libraries.isdisjoint(_LIBRARIES)
     if uses_libraries:
         yield from caught.hypotheses(context)
+        yield from given.file_hypotheses(context)
         yield from _with_suspects(context, known_errors.hypotheses(context, "data-first"))
     if {context.crash.exception, *context.crash.bases} & {*_NEVER_ABOUT_DATA}:
         return
@@ -89,6 +102,8 @@ def _all_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
             mentions,
         )
         plain = next(described, None) or suspects.library_error(context)
+        if plain.mistake.variant == "not-dates":
+            yield from preparation.not_dates(context, plain)
         yield from suspects.with_earlier_steps(context, plain)
     else:
         yield from truth.hypotheses(context)
@@ -98,8 +113,11 @@ def _all_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
 def _with_suspects(context: CrashContext, hypotheses: Iterator[Hypothesis]) -> Iterator[Hypothesis]:
     """Put the earlier steps ahead of a hypothesis that finds the data unfit, but not where it became so."""
     for each in hypotheses:
-        is_open = not each.repairs and each.mistake.cause.line == each.mistake.effect.line
-        if is_open and each.mistake.rule in _ABOUT_THE_DATA:
+        is_open = (
+            not any(repair.is_faithful for repair in each.repairs)
+            and each.mistake.cause.line == each.mistake.effect.line
+        )
+        if is_open and each.mistake.rule in _ABOUT_THE_DATA and each.mistake.variant != "near":
             yield from suspects.with_earlier_steps(context, each)
         else:
             yield each

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from causeline.core import near_word
 from causeline.sandbox.trace import Event
@@ -11,7 +12,7 @@ from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, method_call, replacing, skipping, with_options
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step, unless_here
 from causeline.stages.cause.dataframes.provenance import data_in, operands_of, place_of, trace_back
-from causeline.stages.cause.dataframes.suspects import option_repairs
+from causeline.stages.cause.dataframes.suspects import earlier_hypotheses, option_repairs
 from causeline.stages.cause.dataframes.values import is_empty, is_loading, is_table, listed, option, words_in
 
 _ABOUT_A_COLUMN = re.compile(
@@ -34,6 +35,7 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     tables = [each for each in data if is_table(each.value)]
     lacking = [(table, name) for table in tables for name in names if name not in table.value.columns]
     if data and data[0].value.kind == "Series" and is_key:
+        yield from _left_behind(context, data[0], names[0])
         yield from _missing_label(context, data[0], names[0])
     elif lacking and _is_among_rows(context, lacking[0][1]):
         yield from _missing_label(context, *lacking[0])
@@ -75,10 +77,14 @@ def _missing_column(context: CrashContext, table: Event, name: str) -> Iterator[
     if indexed:
         yield _lost(context, indexed[-1], None, name, facts)
         return
+    yield from _left_behind(context, table, name)
     near = _near_column(name, table.value.columns)
     if is_loading(chain[-1]) and isinstance(call := chain[-1].node, ast.Call):
         yield from _misread(context, call, chain[-1].value.columns, name, facts)
     yield from _never_stored(context, chain, name, facts)
+    if near and not _is_alike(name, near):
+        # A step such as `get_dummies` makes several names that are near each other.
+        yield from earlier_hypotheses(context, context.blame("missing-column", **facts))
     if near:
         texts = (node for node in context.scopes.nodes() if isinstance(node, ast.Constant))
         changes = tuple((node, ast.Constant(near)) for node in texts if node.value == name)
@@ -98,10 +104,25 @@ def _spelt_at(context: CrashContext, name: str) -> ast.AST | None:
 
 
 def _near_column(name: str, columns: tuple[str, ...]) -> str | None:
-    alike = (
-        each for each in columns if words_in(name) and "".join(words_in(each)) == "".join(words_in(name))
-    )
-    return next(alike, None) or near_word(name, columns)
+    return next((each for each in columns if _is_alike(name, each)), None) or near_word(name, columns)
+
+
+def _is_alike(name: str, other: str) -> bool:
+    """Whether two names differ only in capitals, spaces and signs."""
+    return bool(words_in(name)) and "".join(words_in(name)) == "".join(words_in(other))
+
+
+def _left_behind(context: CrashContext, data: Event, name: str) -> Iterator[Hypothesis]:
+    """Yield a hypothesis for an earlier line that went on with one column, where the name is another's."""
+    chain = trace_back(context.trace, data, lambda value: value.kind in ("DataFrame", "Series"))
+    for after, before in pairwise(chain):
+        if name in after.value.columns:
+            return
+        if is_table(before.value) and name in before.value.columns:
+            if unless_here(context, after.node):
+                facts = {"name": repr(name), "table": context.code(data.node)}
+                yield _lost(context, after, before, name, facts)
+            return
 
 
 def _lost(
@@ -110,7 +131,8 @@ def _lost(
     place = place_of(context.trace, after)
     statement = context.scopes.statement_of(place)
     new = tuple(each for each in after.value.columns if before and each not in before.value.columns)
-    variant = "index" if name in after.value.index else "renamed" if new else ""
+    is_renamed = new and is_table(after.value)
+    variant = "index" if name in after.value.index else "renamed" if is_renamed else ""
     repairs = skipping(statement)
     if isinstance(place, ast.Call) and variant == "index":
         has_option = option(place, "index_col") is not None

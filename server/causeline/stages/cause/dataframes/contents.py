@@ -12,6 +12,7 @@ from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, inverting, method_call, replacing, with_options
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, said, step, unless_here
+from causeline.stages.cause.dataframes.preparation import preparing_step
 from causeline.stages.cause.dataframes.provenance import (
     data_in,
     operands_of,
@@ -32,7 +33,9 @@ from causeline.stages.cause.dataframes.values import (
     text_columns,
 )
 
-_ABOUT_GAPS = re.compile(r"\bNaNs?\b|\bNA\b|\bnans?\b|non-finite|missing values|SVD did not converge")
+_ABOUT_GAPS = re.compile(
+    r"\bNaNs?\b|\bNA\b|\bnans?\b|non-finite|missing values|SVD did not converge|'numerator'"
+)
 _ABOUT_TEXT = re.compile(
     r"could not convert|invalid literal|unable to parse string|\bstr\b|\bstrings?\b|dtype.{1,3}(object|<U|O')"
     r"|non-numeric|no numeric data|must be numeric|not supported for the input types|multiply sequence"
@@ -110,13 +113,14 @@ def gap_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     count = sum(gaps_in(origin.value)[name] for name in names)
     key = "gaps" if names == {""} else "gaps-in"
     steps = [step(context, place, key, name=listed(tuple(sorted(names))), count=count)]
+    is_wiped = not is_loading(origin) and bool(names & blank_columns(origin.value))
     if chosen := _choice_of_gaps(context, chain):
         condition, repairs = _blamed_selection(context, chosen)
         steps.append(step(context, condition, "gaps-chosen"))
         yield hypothesis(
             context.blame("missing-values", unless_here(context, condition), **facts), steps, repairs
         )
-    elif cleaning := _failed_cleaning(context, chain):
+    elif not is_wiped and (cleaning := _failed_cleaning(context, chain)):
         is_statement = isinstance(context.scopes.parent[cleaning], ast.Expr)
         is_discarded = is_statement and not option(cleaning, "inplace")
         steps.append(step(context, cleaning, "cleaning-discarded" if is_discarded else "gaps-left"))
@@ -167,10 +171,16 @@ def _failed_cleaning(context: CrashContext, chain: _Chain) -> ast.Call | None:
         call = getattr(context.scopes.statement_of(event.node), "value", None) if is_change else event.node
         if isinstance(call, ast.Call) and called(call) in _CLEANING and isinstance(call.func, ast.Attribute):
             owner = context.trace.value_of(call.func.value, event)
-            is_copy = is_change and not isinstance(context.scopes.parent[call], ast.Expr)
+            is_copy = is_change and not _is_kept_in_place(context.scopes.parent[call], call.func.value)
             if owner and not is_copy and names & gapped_columns(owner.value):
                 return call
     return None
+
+
+def _is_kept_in_place(statement: ast.AST, cleaned: ast.expr) -> bool:
+    """Whether a cleaning stands alone, or its result is stored back where the data came from."""
+    targets = getattr(statement, "targets", ())
+    return isinstance(statement, ast.Expr) or ast.unparse(cleaned) in map(ast.unparse, targets)
 
 
 def text_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
@@ -197,6 +207,10 @@ def text_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     if is_table(event.value) and isinstance(event.node, ast.expr):
         numbers = method_call(event.node, "select_dtypes", ast.Constant("number"))
         repairs.append(replacing(event.node, numbers, is_faithful=False))
+    if prepared := preparing_step(context, [each for each, _ in chain], names):
+        mistake = context.blame("text-in-data", prepared[0], "given", **facts)
+        yield hypothesis(mistake, [*steps, prepared[1]], repairs, is_guess=True)
+        return
     choice = _choice_of_columns(context, chain)
     steps += [step(context, choice, "text-chosen", name=shown)] if choice else []
     mistake = context.blame("text-in-data", unless_here(context, choice), "given", **facts)
@@ -216,8 +230,14 @@ def _holder(context: CrashContext, event: Event) -> tuple[Event, set[str]]:
 
 
 def _choice_of_columns(context: CrashContext, chain: _Chain) -> ast.AST | None:
-    """Return where the student last picked several columns, and let the text in among them."""
+    """Return where the student last picked columns, and let the text in among them."""
     for (event, _), (source, _) in pairwise(chain):
+        # One column counts only if it is given a name of its own, as targets are.
+        is_named = isinstance(event.node, ast.Subscript) and isinstance(
+            context.scopes.parent[event.node], ast.Assign
+        )
+        if is_named and is_table(source.value) and event.value.kind == "Series":
+            return event.node
         if is_table(event.value) and set(event.value.columns) <= set(source.value.columns):
             operands = (
                 context.trace.operands(event.node, event) if isinstance(event.node, ast.Subscript) else []

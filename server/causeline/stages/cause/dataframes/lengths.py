@@ -153,7 +153,7 @@ def _mixed_up(
             break  # The result's name says that these rows were meant.
         if _sides_with(result, meant, used):
             misnamed.append(found)
-        elif _predicts_what_it_learnt(context, side.chain, event):
+        elif _predicts_other_rows(context, side, other, event):
             predicted.append(found)
     yield from (*misnamed, *predicted)
 
@@ -167,14 +167,14 @@ def _sides_with(name: str, this: str, that: str) -> bool:
     return not set(words_in(name)).isdisjoint(set(words_in(this)) - set(words_in(that)))
 
 
-def _predicts_what_it_learnt(context: CrashContext, chain: list[Event], event: Event) -> bool:
-    """Whether the value goes straight into a prediction, and is what a model was fitted on."""
+def _predicts_other_rows(context: CrashContext, side: _Side, other: _Side, event: Event) -> bool:
+    """Whether the value goes straight into a prediction, and is the larger part or what was fitted on."""
     statement = context.scopes.statement_of(event.node)
-    calls = [each for each in chain if called(each.node) in _APPLYING]
+    calls = [each for each in side.chain if called(each.node) in _APPLYING]
     for call in (each for each in calls if context.scopes.statement_of(each.node) is statement):
         fits = (each for each in context.trace.upstream(call) if called(each.node).startswith("fit"))
         given = (each for fit in fits for each in context.trace.operands(fit.node, fit))
-        if any(each.value.length == event.value.length for each in given):
+        if side.rows > other.rows or any(each.value.length == event.value.length for each in given):
             return True
     return False
 

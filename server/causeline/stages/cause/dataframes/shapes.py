@@ -36,6 +36,12 @@ def dimension_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
         return
     # Features come first and targets last, and a target is rightly flat.
     event = wrong[0] if needed == 2 else wrong[-1]
+    if (
+        needed == 2
+        and called(context.node).startswith("fit")
+        and event.node in getattr(context.node, "args", ())[1:]
+    ):
+        return
     chain = trace_back(
         context.trace, event, lambda value: len(value.shape or ()) == len(shape_of(event.value))
     )
@@ -100,7 +106,10 @@ def feature_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
             cause = unless_here(context, place_of(context.trace, chain[-1]))
     facts = {"value": context.code(given.node), "fitted": context.code(learnt.node), "said": said(context)}
     mistake = context.blame("other-features", cause, **facts)
-    yield hypothesis(mistake, histories(context, *chains), undoing(cause) if cause else (), is_guess=True)
+    repairs = list(undoing(cause)) if cause else []
+    if isinstance(cause, ast.Subscript):
+        repairs.insert(0, replacing(cause, cause.value))
+    yield hypothesis(mistake, histories(context, *chains), repairs, is_guess=True)
 
 
 def _columns(value: Snapshot) -> object:

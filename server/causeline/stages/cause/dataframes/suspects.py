@@ -9,11 +9,13 @@ from causeline.core import Mistake
 from causeline.sandbox import Role
 from causeline.sandbox.trace import name_of
 from causeline.source.queries import called
+from causeline.stages.cause.builtins import blame_builtins
 from causeline.stages.cause.builtins.files import blame_encoding
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.dataframes.edits import Repair, replacing, with_options
+from causeline.stages.cause.dataframes.edits import Repair, method_call, replacing, with_options
 from causeline.stages.cause.dataframes.hypothesis import (
     Hypothesis,
+    Step,
     holds,
     hypothesis,
     said,
@@ -22,6 +24,7 @@ from causeline.stages.cause.dataframes.hypothesis import (
 )
 from causeline.stages.cause.dataframes.provenance import operands_of
 from causeline.stages.cause.dataframes.values import is_loading, option, shape_facts
+from causeline.stages.cause.patterns import blame_by_table
 
 _CONVERSIONS = (
     "flatten",
@@ -34,10 +37,17 @@ _CONVERSIONS = (
     "to_frame",
     "to_numpy",
     "reset_index",
+    "head",
+    "tail",
 )
 _REWRITING = ("fit_transform", "to_datetime")
 _MOST_SHOWN = 3
 _LAYOUT_OPTIONS = ("as_index", "drop", "drop_first", "keepdims", "sparse_output", "expand", "prefix")
+# Without one of these a call does something else altogether, or only gives other numbers.
+_NEVER_SUSPECTED = (
+    *("random_state", "test_size", "train_size", "n_estimators", "max_iter", "inplace", "ascending", "axis"),
+    *("data", "columns", "index", "by", "on", "subset", "usecols", "x", "y", "size", "figsize", "encoding"),
+)
 _RESHAPING = (
     *("index_col", "header", "names", "sep", "delimiter", "skiprows", "nrows", "skip_header", "comment"),
     *("dtype", "converters", "na_values", "na_filter", "keep_default_na", "thousands", "decimal"),
@@ -52,6 +62,8 @@ def undoing(node: ast.AST) -> Iterator[Repair]:
             yield replacing(node, owner)
         case ast.Call(ast.Attribute(owner, "predict_proba")):
             yield replacing(node.func, ast.Attribute(owner, "predict", ast.Load()))
+        case ast.Subscript(ast.Call(ast.Attribute(owner, "predict_proba"), [given])):
+            yield replacing(node, method_call(owner, "predict", given))
         case ast.Call(_, [given], []) if called(node) in _REWRITING:
             yield replacing(node, given, is_faithful=False)
         case ast.Call(ast.Attribute(_, "quantile"), [ast.List([only]) as listed]):
@@ -74,7 +86,8 @@ def undoing(node: ast.AST) -> Iterator[Repair]:
 def with_earlier_steps(context: CrashContext, plain: Hypothesis) -> Iterator[Hypothesis]:
     """Yield `plain` after the hypotheses that would move its cause to an earlier step, if proven."""
     yield _own_line_hypothesis(context, plain)
-    yield from _earlier_hypotheses(context, plain.mistake)
+    if not _is_given_twice(context.node):
+        yield from earlier_hypotheses(context, plain.mistake)
     yield plain
 
 
@@ -89,15 +102,20 @@ def _own_line_hypothesis(context: CrashContext, plain: Hypothesis) -> Hypothesis
 
 
 def swapped_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
-    if not isinstance(call := context.node, ast.Call) or len(call.args) != 2:
-        return
-    first, second = (context.trace.value_of(each) for each in call.args)
-    if first and second and [len(each.value.shape or ()) for each in (first, second)] == [1, 2]:
-        swapped = copy(call)
-        swapped.args = call.args[::-1]
-        facts = {"first": context.code(first.node), "second": context.code(second.node)}
-        mistake = context.blame("wrong-dimensions", None, "swapped", function=called(call), **facts)
-        yield hypothesis(mistake, repairs=[replacing(call, swapped)], needs_proof=True)
+    """Yield hypotheses for targets that are given before the features, here or when splitting or fitting."""
+    upstream = context.trace.upstream(*operands_of(context))
+    earlier = [(each.node, each) for each in upstream if called(each.node) in ("train_test_split", "fit")]
+    for call, at in [(context.node, None), *earlier]:
+        if not isinstance(call, ast.Call) or len(call.args) != 2:
+            continue
+        first, second = (context.trace.value_of(each, at) for each in call.args)
+        if first and second and [len(each.value.shape or ()) for each in (first, second)] == [1, 2]:
+            swapped = copy(call)
+            swapped.args = call.args[::-1]
+            facts = {"first": context.code(first.node), "second": context.code(second.node)}
+            cause = unless_here(context, call)
+            mistake = context.blame("wrong-dimensions", cause, "swapped", function=called(call), **facts)
+            yield hypothesis(mistake, repairs=[replacing(call, swapped)], needs_proof=True)
 
 
 def loading_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
@@ -109,15 +127,41 @@ def loading_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
                 yield hypothesis(mistake, [told], [repair], needs_proof=True)
 
 
-def _earlier_hypotheses(context: CrashContext, plain: Mistake) -> Iterator[Hypothesis]:
-    for event in context.trace.upstream(*operands_of(context)):
-        is_earlier = event.role is Role.READ and event.value.shape and unless_here(context, event.node)
-        if is_earlier and (repairs := list(undoing(event.node))):
-            told = step(context, event.node, "gives", **shape_facts(event.value))
-            mistake = context.blame("library-error", event.node, "earlier", **_facts(context))
-            if plain.rule not in ("library-error", "rejected-argument"):
-                mistake = replace(plain, cause=mistake.cause)
-            yield hypothesis(mistake, [told], repairs, needs_proof=True, is_guess=True)
+def earlier_hypotheses(context: CrashContext, plain: Mistake) -> Iterator[Hypothesis]:
+    """Yield `plain` with each earlier step as its cause: first the conversions, then any other option."""
+
+    def suspect(cause: ast.AST, told: list[Step], repairs: list[Repair]) -> Hypothesis:
+        mistake = context.blame("library-error", cause, "earlier", **_facts(context))
+        if plain.rule not in ("library-error", "rejected-argument"):
+            mistake = replace(plain, cause=mistake.cause, is_general=False)
+        return hypothesis(mistake, told, repairs, needs_proof=True, is_guess=True)
+
+    upstream = context.trace.upstream(*operands_of(context))
+    earlier = {
+        each.node: each
+        for each in upstream
+        if each.role is Role.READ and each.value.library != "builtins" and unless_here(context, each.node)
+    }
+    for node, event in earlier.items():
+        if repairs := list(undoing(node)):
+            shapes = [event.value] if event.value.shape else []
+            yield suspect(
+                node, [step(context, node, "gives", **shape_facts(each)) for each in shapes], repairs
+            )
+    for call in (each for each in earlier if isinstance(each, ast.Call)):
+        for setting in call.keywords:
+            if setting.arg not in (None, *_NEVER_SUSPECTED, *_LAYOUT_OPTIONS, *_RESHAPING):
+                told = step(context, setting, "given", argument=context.code(setting), function=called(call))
+                yield suspect(
+                    call, [told], [replacing(call, with_options(call, [setting.arg]), is_faithful=False)]
+                )
+
+
+def _is_given_twice(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(args=[ast.Name(first), ast.Name(second)]):
+            return first == second
+    return False
 
 
 def library_error(context: CrashContext) -> Hypothesis:
@@ -125,14 +169,22 @@ def library_error(context: CrashContext) -> Hypothesis:
     data = {context.code(each.node): each for each in operands_of(context) if each.value.shape is not None}
     notes = [holds(context, each) for each in data.values()][:_MOST_SHOWN]
     variant = "" if said(context) else "silent"
-    mistake = blame_encoding(context) or context.blame("library-error", None, variant, **_facts(context))
+    mistake = (
+        blame_encoding(context)
+        or (
+            blame_builtins(context)
+            if "values to unpack" in said(context)
+            else blame_by_table(context, "usual")
+        )
+        or replace(context.blame("library-error", None, variant, **_facts(context)), is_general=True)
+    )
     return Hypothesis(replace(mistake, notes=(*notes, *mistake.notes)), tuple(_without_repeats(context)))
 
 
 def _without_repeats(context: CrashContext) -> Iterator[Repair]:
     """Yield a repair for a variable passed twice: the second was likely meant as its partner from a split."""
     match context.node:
-        case ast.Call(args=[ast.Name(first), ast.Name(second) as repeated]) if first == second:
+        case ast.Call(args=[ast.Name(first), repeated]) if _is_given_twice(context.node):
             rows = [each.value.length for each in context.trace.history(repeated)][-1:]
             for event in reversed(context.trace.events):
                 if event.role is Role.BOUND and name_of(event) != first and [event.value.length] == rows:

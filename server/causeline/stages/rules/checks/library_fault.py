@@ -8,6 +8,8 @@ from causeline.source.inference.faults import Fault
 from causeline.source.program import Program
 from causeline.stages.rules.faults import mistakes_of
 
+FOLLOWS_DATA = True
+
 
 def check(program: Program) -> Iterator[Mistake]:
     return mistakes_of(program, (visit for visit in program.failures(Fault) if not _versions(visit.error)))
