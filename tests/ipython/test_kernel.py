@@ -82,6 +82,7 @@ class Kernel:
 @pytest.fixture(scope="module")
 def started(tmp_path_factory):
     kernel = Kernel(tmp_path_factory.mktemp("notebook"))
+    (kernel.folder / "pets.csv").write_text("name,age\nAda,3\n")
     yield kernel
     kernel.stop()
 
@@ -145,7 +146,7 @@ CAUSES = {
     "one of two lines": (["n = 0", "n = 1", "if n:\n    n = 2\n    n = 0", "1 / n"], 3, 1, "`n`"),
     "an interrupted cell": (["n = 0\nraise KeyboardInterrupt\nn = 4", "1 / n"], 0, 1, "would have changed"),
     "how a file was read": (
-        [TABLE + "\ndf.to_csv('t.csv')", "t = pd.read_csv('t.csv', usecols=['name'])", "t['age']"], 1, 1, "never"
+        [TABLE, "t = pd.read_csv('pets.csv', usecols=['name'])", "t['age']"], 1, 1, "never"
     ),
     "a library that is missing": (["import no_such_library"], 0, 1, "for its own kernel"),
     "a timed syntax error": (["%time print 1"], 0, 1, "brackets"),

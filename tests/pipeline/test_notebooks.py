@@ -124,7 +124,8 @@ def test_no_text_names_a_line_of_the_program_in_words_of_its_own(language):
     for message in catalogue.messages.values():
         texts += [message.headline, *message.story, message.question, message.fix]
 
-    assert [text for text in texts if re.search(r"([Ll]ines?|第) \{", text)] == []
+    # A place in some JSON, or an array's axis, is no line of the program.
+    assert [text for text in texts if re.search(r"([Ll]ines?|第) \{(?!row}|column}|axis})", text)] == []
 
 
 @pytest.mark.parametrize(

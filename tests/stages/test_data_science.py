@@ -182,7 +182,7 @@ CASES = {
         f"{READ}numbers = pets.values  # cause\nprint(numbers.columns)  # effect",
     ),
     "confirmed by undoing": (
-        "library-error",
+        "lengths-differ",
         "`(4, 1)`",
         f"{SPLIT}model = LinearRegression().fit(X_train, y_train.values.reshape(-1, 1))  # cause\n"
         'pd.Series(model.coef_, index=["age", "kind"])  # effect',
@@ -197,8 +197,8 @@ CASES = {
         "guess = model.predict(X_train)  # cause\nmean_squared_error(y_test, guess)\nprint(y_test - guess)",
     ),
     "a rough repair's crash is not reported": (
-        "library-error",
-        "reshape",
+        "array-misfit",
+        "don't fill the shape",
         f'{READ}pets["pairs"] = np.arange(6).reshape(4, 2)  # cause\nprint(pets["pairs"])',
     ),
 }

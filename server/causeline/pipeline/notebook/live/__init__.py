@@ -49,7 +49,7 @@ def crashed_cell(
     plain, evidence = describe(failure, program.document), FailedRun(index=0, line=run.line)
     given = frozenset(names).difference(program.scopes.module.variables, BUILTIN_NAMES)
     candidates = [
-        *apply_rules(Parsed((), replace(program, given_names=given)), None),
+        *apply_rules(Parsed((), replace(program, given_names=given, find_disk=context.disk)), None),
         Candidate(plain, evidence),
         Candidate(explain_seen(failure, plain), Traced(evidence)),
     ]

@@ -45,7 +45,8 @@ def log_of(history: History, frames: Sequence[LiveFrame], error: BaseException) 
         else:
             changed = {name: now for name, now in ran.after.items() if now != ran.before.get(name)}
             log.add_block(statements, changed, ran.before)
-        log.add_side_effects(statements, ran, since)
+        if statements:  # Those of `%%capture` have had their turn, as an inner cell.
+            log.add_side_effects(statements, ran, since)
     if len(frames) > 2 * _FRAMES_AT_EACH_END:
         frames = [*frames[:_FRAMES_AT_EACH_END], *frames[-_FRAMES_AT_EACH_END:]]
     log.add_unwatched(frames[0].frame)

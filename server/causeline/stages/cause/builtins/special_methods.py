@@ -5,7 +5,7 @@ import re
 
 from causeline.core import Fact, Mistake, Term
 from causeline.sandbox import Role
-from causeline.source.queries import has_a_result, is_call_of
+from causeline.source.queries import has_a_result, is_call_of, is_name
 from causeline.source.scopes import walk_frame
 from causeline.stages.cause.crash_context import CrashContext
 
@@ -31,15 +31,19 @@ def blame_result(context: CrashContext) -> Mistake | None:
     if not isinstance(method, ast.FunctionDef) or method.name not in _RESULTS:
         return None
     needed, complaint = _RESULTS[method.name]
-    if not re.search(complaint, context.crash.message):
+    given = getattr(ending, "value", None)
+    # An object may be its own iterator, so there the slip is in its `__next__`.
+    is_its_own = needed == "iterator" and given and is_name(given, "self")
+    if is_its_own or not re.search(complaint, context.crash.message):
         return None
     facts: dict[str, Fact] = {"method": method.name, "needed": Term(f"kind.{needed}")}
     facts["result"] = returned.value.text
     prints = [node for node in walk_frame(*method.body) if is_call_of(node, "print")]
-    given = getattr(ending, "value", None)
     if needed == "none":
         return context.blame("special-result", ending, "init", **facts)
     if prints and (not has_a_result(method) or given in prints):
         return context.blame("special-result", given or prints[-1], "prints", **facts)
     variant = "nothing" if not given else "commas" if isinstance(given, ast.Tuple) and needed == "str" else ""
-    return context.blame("special-result", returned.place, variant, **facts)
+    # The last line of a block is no place for a `return`, and the block's first line says nothing.
+    is_past_a_block = not has_a_result(method) and hasattr(method.body[-1], "body")
+    return context.blame("special-result", method if is_past_a_block else returned.place, variant, **facts)

@@ -105,7 +105,7 @@ def swapped_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     """Yield hypotheses for targets that are given before the features, here or when splitting or fitting."""
     upstream = context.trace.upstream(*operands_of(context))
     earlier = [(each.node, each) for each in upstream if called(each.node) in ("train_test_split", "fit")]
-    for call, at in [(context.node, None), *earlier]:
+    for call, at in [*earlier, (context.node, None)]:
         if not isinstance(call, ast.Call) or len(call.args) != 2:
             continue
         first, second = (context.trace.value_of(each, at) for each in call.args)
