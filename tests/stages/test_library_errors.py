@@ -100,6 +100,8 @@ CASES = [
     ("table-misfit.date", "DF ; pd.to_datetime(df['name'])"),
     ("table-misfit.row", "DF ; df.loc[3] = [1, 2]"),
     ("table-misfit.width", "DF ; df['x'] = df[['age', 'kg']] * 2"),
+    ("table-misfit.names", "DF ; pd.DataFrame([[1, 2]], columns=['a'])"),
+    ("table-misfit.names", "DF ; NP ; pd.DataFrame(a, columns=['x', 'y'])"),
     ("table-misfit.query", "DF ; df.query('name == Ada')"),
     ("column-as-condition.joined-first", "DF ; df[df['kg'] > 1 & df['kg'] < 4]"),
     ("column-as-condition.joined-first", "NP ; a[a > 1 | a < 20]"),
@@ -129,6 +131,10 @@ CASES = [
     ("library-attribute", "DF ; ages = df['age'].values #! ; ages.idxmax()"),
     ("library-error.earlier", "DF ; df = pd.read_csv('pets.csv', chunksize=2) #! ; df['age']"),
     ("no-such-file.near", "DF ; def load(path):\n  return pd.read_csv(path) ; load('pet.csv')"),
+    ("column-as-condition.if", "DF ; top = df[['age', 'kg']].max() #! ; if top > 4: pass"),
+    ("column-as-condition.if", "DF ; ages = df['age'].sort_values() ; if ages > 4: pass"),
+    ("rows-mixed-up", "SK ; DF ; old = df[df.age > 2] ; X = old[['age']] ; y = df['kg'] #! ; LinearRegression().fit(X, y)"),
+    ("empty-data", "DF ; def odd(s):\n  return s > 90 ; mask = odd(df.age) ; kept = df[mask] #! ; kept['age'].iloc[0]"),
     ("caught-error", f"DF ; {LOAD} ; load().mean()"),
     ("caught-error", f"DF ; {LOAD} ; def top(x):\n  try:\n    return x.min(), 1\n  except Exception:\n    return None, None ; a, b = top(load()) ; round(a)"),
     ("caught-error.unset", "DF ; try:\n  ages = df['Age'] #!\nexcept KeyError:\n  pass ; print(ages)"),
@@ -149,6 +155,7 @@ SINGLE_MISTAKES = [
     "DF ; df = pd.read_csv('pets.csv', header=None) #! ; print(df['age']) ; print(df['kg'])",
     "DF ; df = df.dropna(inplace=True) #! ; print(df['age']) ; print(df.head())",
     "DF ; print(df[df['kg'] > 1 & df['kg'] < 4])",
+    "DF ; df = df['age'].dropna() #! ; print(df['name']) ; print(df['kg']) ; print(df['age'])",
     "DF ; print(df.sort_value('age'))",
     "SK ; DF ; from sklearn.model_selection import train_test_split ; X_train, y_train, X_test, y_test = train_test_split(df[['age']], df.kg) #! ; m = LinearRegression().fit(X_train, y_train) ; m.score(X_test, y_test)",
 ]  # fmt: skip
@@ -184,6 +191,15 @@ def test_it_is_told_in_plain_words_at_its_cause(tmp_path, message, script):
     mistake = spy.call_args_list[0].args[0]
 
     assert (f"{finding.rule}.{mistake.variant}".rstrip("."), finding.cause.line) == (message, cause)
+
+
+def test_a_new_column_is_called_by_its_own_name(tmp_path):
+    script = "DF ; df['band'] = pd.cut(df['kg'], 2, labels=['a', 'b']) ; df['band'].astype(float)"
+    settings = Settings(
+        run="always", python=PYTHON and Path(PYTHON), stages={Stage.SYNTAX, Stage.RUN, Stage.CAUSE}
+    )
+
+    assert "text in `'band'`" in diagnose(written(tmp_path, script)[0], settings).findings[0].message
 
 
 def test_every_entry_has_a_case_and_a_translation_with_the_same_gaps():

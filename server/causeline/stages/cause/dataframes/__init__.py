@@ -30,7 +30,7 @@ _LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "matplotlib", "mpl_toolkits
 _NEVER_ABOUT_DATA = ("NameError", "FileNotFoundError", "ImportError", "RecursionError", "EOFError")
 _ABOUT_THE_DATA = (
     *("missing-column", "missing-label", "wrong-targets", "needs-one-number", "column-method"),
-    *("library-attribute", "wrong-dimensions", "missing-values"),
+    *("library-attribute", "wrong-dimensions", "missing-values", "table-misfit"),
 )
 # From the most telling signs to the least.
 _MECHANISMS = (

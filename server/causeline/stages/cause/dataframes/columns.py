@@ -140,6 +140,8 @@ def _lost(
         repairs = [replacing(place, kept)]
     elif isinstance(place, ast.Subscript) and isinstance(place.slice, ast.List):
         repairs = [replacing(place.slice, _with_name(place.slice, name))]
+    elif isinstance(place, ast.Subscript) and after.value.kind == "Series":
+        repairs = [replacing(place, place.value, is_faithful=False)]
     told = step(context, place, f"lost-{variant or 'dropped'}", name=repr(name), new=listed(new))
     cause = unless_here(context, place)
     return hypothesis(context.blame("lost-column", cause, variant, **facts), [told], repairs)

@@ -15,6 +15,7 @@ from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis,
 from causeline.stages.cause.dataframes.preparation import preparing_step
 from causeline.stages.cause.dataframes.provenance import (
     data_in,
+    names_at_origin,
     operands_of,
     place_of,
     sources,
@@ -86,6 +87,9 @@ def _blamed_selection(context: CrashContext, origin: Event) -> tuple[ast.AST, li
     place = place_of(context.trace, origin)
     if mask := _mask_of(context, origin):
         condition = context.trace.lineage(mask)[-1].node
+        # A function that only tells which rows are which is not the one that chooses among them.
+        if context.scopes.frame_of(condition) is not context.scopes.frame_of(mask.node):
+            condition = mask.node
         if isinstance(condition, ast.expr):
             is_about_gaps = called(condition) in ("isna", "isnull", "notna", "notnull")
             return condition, [Repair(inverting(condition).changes, is_about_gaps)]
@@ -111,8 +115,9 @@ def gap_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     place = place_of(context.trace, origin)
     facts: dict[str, Fact] = {"value": context.code(event.node), "count": event.value.missing}
     count = sum(gaps_in(origin.value)[name] for name in names)
-    key = "gaps" if names == {""} else "gaps-in"
-    steps = [step(context, place, key, name=listed(tuple(sorted(names))), count=count)]
+    told = names_at_origin(context.trace, chain)
+    key = "gaps" if told == {""} else "gaps-in"
+    steps = [step(context, place, key, name=listed(tuple(sorted(told))), count=count)]
     is_wiped = not is_loading(origin) and bool(names & blank_columns(origin.value))
     if chosen := _choice_of_gaps(context, chain):
         condition, repairs = _blamed_selection(context, chosen)
@@ -194,7 +199,7 @@ def text_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     chain = trace_back_columns(
         context.trace, event, lambda value: text_columns(value) | focus & {*value.index}, focus
     )
-    origin, names = chain[-1]
+    origin, names = chain[-1][0], names_at_origin(context.trace, chain)
     place, shown = place_of(context.trace, origin), listed(tuple(sorted(names)))
     facts = {"value": context.code(event.node), "said": said(context)}
     steps = [step(context, place, "text" if names == {""} else "text-in", name=shown)]

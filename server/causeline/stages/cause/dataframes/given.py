@@ -51,6 +51,8 @@ def no_data_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
             case ast.Call(ast.Attribute(owner, name), [first, *_]) if name in _MEANT:
                 meant = ast.Call(ast.Attribute(owner, _MEANT[name], ast.Load()), [first], [])
                 repairs.append(replacing(made, meant))
+            case ast.Call(ast.Attribute(owner), []) if is_single:
+                repairs.append(replacing(made, owner, is_faithful=False))
         facts = {"value": context.code(event.node), "function": called(call), "said": said(context)}
         variant = "single" if is_single else ""
         mistake = context.blame(

@@ -1,13 +1,17 @@
 """The libraries' messages that `patterns/tables/libraries.toml` puts into plain words."""
 
-import ast
 from collections.abc import Iterator
 from dataclasses import replace
-from math import prod
 
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step, unless_here
-from causeline.stages.cause.dataframes.provenance import data_in, name_along, place_of, sources, trace_back
+from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step
+from causeline.stages.cause.dataframes.provenance import (
+    data_in,
+    name_along,
+    place_of,
+    summary_behind,
+    trace_back,
+)
 from causeline.stages.cause.patterns import blame_by_table
 from causeline.stages.cause.patterns.table import Rank
 
@@ -24,13 +28,8 @@ def hypotheses(context: CrashContext, rank: Rank) -> Iterator[Hypothesis]:
         return
     chain = trace_back(context.trace, data, lambda value: value.shape == data.value.shape)
     told = step(context, place_of(context.trace, chain[-1]), "sized", name=name_along(context, chain))
-    is_summary = any(
-        prod(each.value.shape or ()) > prod(data.value.shape or ())
-        for each in sources(context.trace, chain[-1])
-    )
     # A summary that is then formatted or converted was meant to come out as one number.
-    if mistake.rule == "needs-one-number" and mistake.variant in ("format", "convert") and is_summary:
-        made = chain[-1].node
-        if isinstance(made, ast.Call) and unless_here(context, made):
-            mistake = replace(mistake, cause=context.document.node_span(made))
-    yield hypothesis(mistake, [told], is_guess=mistake.rule == "needs-one-number")
+    needs_one = mistake.rule == "needs-one-number" and mistake.variant in ("format", "convert")
+    if needs_one and (summary := summary_behind(context, data)):
+        mistake = replace(mistake, cause=context.document.node_span(summary))
+    yield hypothesis(mistake, [told], is_guess=needs_one)

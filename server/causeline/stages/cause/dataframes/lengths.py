@@ -137,7 +137,7 @@ def _mixed_up(
     context: CrashContext, side: _Side, other: _Side, facts: dict[str, Fact]
 ) -> Iterator[Hypothesis]:
     """Yield hypotheses for an earlier line that took one part of the data where its sibling belongs."""
-    misnamed, predicted = [], []
+    misnamed, predicted, stale = [], [], []
     for event in side.chain:
         statement = context.scopes.statement_of(event.node)
         if event.role is not Role.READ or not unless_here(context, event.node):
@@ -155,7 +155,11 @@ def _mixed_up(
             misnamed.append(found)
         elif _predicts_other_rows(context, side, other, event):
             predicted.append(found)
-    yield from (*misnamed, *predicted)
+        elif side.rows > other.rows and (kept := [n for n in map(name_of, other.chain) if n in siblings]):
+            # The line goes back to the whole table, though the other side is taken from a part of it.
+            mistake = context.blame("rows-mixed-up", statement, used=used, meant=kept[0], **facts)
+            stale.append(hypothesis(mistake, [told], [_renaming(event, kept[0])], is_guess=True))
+    yield from (*misnamed, *predicted, *stale)
 
 
 def _renaming(read: Event, name: str) -> Repair:

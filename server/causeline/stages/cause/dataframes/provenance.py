@@ -3,6 +3,7 @@
 import ast
 from collections import deque
 from collections.abc import Callable, Iterator
+from math import prod
 
 from causeline.sandbox import Role, Snapshot
 from causeline.sandbox.trace import Event, Trace
@@ -116,3 +117,25 @@ def name_along(context: CrashContext, chain: list[Event]) -> str:
         if each.role is Role.BOUND and context.scopes.statement_of(each.node) is statement
     )
     return context.code(next(holders, origin).node)
+
+
+def summary_behind(context: CrashContext, event: Event) -> ast.Call | None:
+    """Return the earlier call that boiled data down to this value, but not to a single number."""
+    origin, shape = context.trace.lineage(event)[-1], event.value.shape or ()
+    statement_of = context.scopes.statement_of
+    if not isinstance(origin.node, ast.Call) or statement_of(origin.node) is statement_of(context.node):
+        return None
+    shapes = (each.value.shape or () for each in sources(context.trace, origin))
+    is_summary = any(len(each) > len(shape) or prod(each) > prod(shape) == 1 for each in shapes)
+    return origin.node if is_summary else None
+
+
+def names_at_origin(trace: Trace, chain: list[tuple[Event, set[str]]]) -> set[str]:
+    """Return the columns at a chain's end. A new column goes by its own name, not that of its source."""
+    statement = trace.scopes.statement_of(chain[-1][0].node)
+    stored = (
+        names
+        for event, names in reversed(chain)
+        if event.role is Role.CHANGED and trace.scopes.statement_of(event.node) is statement
+    )
+    return next(stored, chain[-1][1])

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from functools import reduce
 from math import prod
 
+from causeline.sandbox.trace import Event
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import replacing
-from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis
+from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step
+from causeline.stages.cause.dataframes.provenance import summary_behind
+from causeline.stages.cause.dataframes.values import shape_facts
 
 _JOINS = {ast.And: ("and", "&", ast.BitAnd()), ast.Or: ("or", "|", ast.BitOr())}
 
@@ -28,8 +31,18 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
                 mistake = context.blame("column-as-condition", None, "", word=word, sign=sign, **facts)
                 yield hypothesis(mistake, repairs=[replacing(node, joined)])
             else:
-                yield hypothesis(context.blame("column-as-condition", None, variant, **facts))
+                yield _as_one_answer(context, variant, event, facts)
             return
+
+
+def _as_one_answer(context: CrashContext, variant: str, tested: Event, facts: dict[str, str]) -> Hypothesis:
+    """Return the hypothesis for any other test. An `if` on a summary expects that to be one number."""
+    operands = context.trace.operands(tested.node, tested) if variant == "if" else []
+    data = next((each for each in operands if each.value.shape and isinstance(each.node, ast.Name)), None)
+    summary = summary_behind(context, data) if data and isinstance(tested.node, ast.Compare) else None
+    steps = [step(context, summary, "gives", **shape_facts(data.value))] if data and summary else []
+    variant = "uncounted-if" if (variant, facts["count"]) == ("if", "1") else variant
+    return hypothesis(context.blame("column-as-condition", summary, variant, **facts), steps, is_guess=True)
 
 
 def _tests_in(node: ast.AST) -> list[tuple[str, ast.expr]]:
