@@ -31,6 +31,8 @@ class Report:
     effect: int
     calls: tuple[int, ...] = ()
     exception: str | None = None
+    error_name: str = ""
+    """The exception's name where the label is OtherError, even if it was only foreseen."""
 
 
 @dataclass(frozen=True, kw_only=True)

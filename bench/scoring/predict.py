@@ -39,7 +39,8 @@ def predict(code: str, settings: Settings, path: Path | None = None) -> Predicti
 
 def _report(finding: Finding) -> Report:
     calls = tuple(call.line for call in finding.calls)
-    return Report(finding.label, finding.cause.line, finding.effect.line, calls, finding.exception)
+    lines = finding.cause.line, finding.effect.line
+    return Report(finding.label, *lines, calls, finding.exception, finding.error_name)
 
 
 def _predict_case(case: Case, settings: Settings) -> Prediction:

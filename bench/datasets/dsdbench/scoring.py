@@ -70,7 +70,8 @@ def _answer(case: Case, report: Report) -> _Answer:
     lines = [line.strip() for line in Document(case.code).lines]
     chain = [lines[line - 1] for line in (*report.calls, report.effect)]
     effect = next((line for line in chain if line != "main()"), chain[-1])
-    exception, message = exception_in(report.exception) if report.exception else (report.label.value, None)
+    foreseen = report.error_name or report.label.value
+    exception, message = exception_in(report.exception) if report.exception else (foreseen, None)
     return _Answer(lines[report.cause - 1], effect, exception, message, chain[-1])
 
 
