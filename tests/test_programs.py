@@ -7,15 +7,19 @@ A comment on the line where a mistake shows says what is expected there:
 After the label and the rule may come `cause=LINE` (else the cause is that same line), `possible`, and quoted
 parts of the message. A line may carry several `#!`. The comments are removed before the analysis, and the
 program must have no other finding. In a program, ⇥ stands for a tab. The folder's name picks the settings.
+Those in tables/ have its CSV files beside them, and are also run, to show that what is expected is so.
 """
 
+import ast
 import re
 import shlex
+import shutil
+import traceback
 from pathlib import Path
 
 import pytest
 
-from causeline import Certainty, Document, Settings, Stage, diagnose
+from causeline import Certainty, Document, Label, Settings, Stage, diagnose
 
 PROGRAMS = Path(__file__).parent / "programs"
 SETTINGS = {
@@ -24,6 +28,7 @@ SETTINGS = {
     "causes": Settings(stages={Stage.SYNTAX, Stage.RUN, Stage.CAUSE}, trial_seconds=0),
     "rehearsal": Settings(stages={Stage.SYNTAX, Stage.RUN}),
     "silent": Settings(stages={Stage.SYNTAX, Stage.RULES, Stage.RUN, Stage.CAUSE}, trial_seconds=0),
+    "tables": Settings(stages={Stage.SYNTAX, Stage.RULES}),
 }
 
 
@@ -53,10 +58,17 @@ def summary(finding):
     return finding.effect.line, finding.label.value, finding.rule, finding.cause.line, is_possible
 
 
+@pytest.fixture
+def beside_tables(tmp_path):
+    """The path of a program in a copy of tables/."""
+    return shutil.copytree(PROGRAMS / "tables", tmp_path / "tables") / "program.py"
+
+
 @pytest.mark.parametrize(("block", "settings"), list(programs()))
-def test_program(block, settings):
+def test_program(block, settings, request):
     text, expected = split_expectations(block)
-    diagnosis = diagnose(Document(text), settings)
+    path = request.getfixturevalue("beside_tables") if settings is SETTINGS["tables"] else None
+    diagnosis = diagnose(Document(text, path=path), settings)
     findings = sorted(diagnosis.findings, key=summary)
 
     assert diagnosis.notices == ()
@@ -72,3 +84,23 @@ def test_program(block, settings):
 @pytest.mark.parametrize("run", ["never", "safe"])
 def test_the_whole_pipeline_is_quiet_on_correct_programs(block, run):
     assert diagnose(Document(block), Settings(run=run)).findings == ()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "block", [pytest.param(p.values[0], id=p.id) for p in programs() if p.id.startswith("tables/")]
+)
+def test_the_real_libraries_crash_where_that_is_foreseen(block, beside_tables, monkeypatch):
+    text, expected = split_expectations(block)
+    monkeypatch.chdir(beside_tables.parent)
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    names, crashes = {"__file__": str(beside_tables)}, {}
+    for statement in ast.parse(text).body:
+        try:
+            exec(compile(ast.Module([statement], []), "program", "exec"), names)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            line = [frame.lineno for frame in frames if frame.filename == "program"][-1]
+            crashes[line] = Label.of_exception(type(error).__name__).value
+
+    assert crashes == {line: label for (line, label, *_), _ in expected if label != "LogicError"}

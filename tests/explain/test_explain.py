@@ -13,7 +13,7 @@ from causeline.explain.presentation import kind_title
 from causeline.explain.voice import Voice
 from causeline.pipeline import finished_analysis
 from docs.generate_rules import MESSAGES
-from test_programs import programs, split_expectations
+from test_programs import PROGRAMS, programs, split_expectations
 
 CATALOGUE = load_catalogue("en")
 
@@ -76,11 +76,12 @@ def test_advice_serves_at_every_depth_unless_a_variant_has_its_own_texts():
 
 
 def test_the_rules_supply_the_facts_for_every_voice():
+    path = PROGRAMS / "tables" / "program.py"
     mistakes = [
         mistake
         for block, settings in (program.values for program in programs())
         if Stage.RUN not in settings.stages
-        for mistake in finished_analysis(Document(split_expectations(block)[0]), settings)
+        for mistake in finished_analysis(Document(split_expectations(block)[0], path=path), settings)
         .conclusion()
         .mistakes
     ]

@@ -121,9 +121,12 @@ def _branch(walk: Walk, node: ast.If) -> None:
         execute(walk, node.body if test.constant else node.orelse)
         return
     otherwise = walk.fork()
-    with walk.within(is_conditional=walk.context.is_conditional or not is_main_guard(node)):
+    is_taken = is_main_guard(node)
+    is_loaded = walk.libraries and walk.visits and walk.libraries.asks_if_loaded(node.test, walk.visits[-1])
+    with walk.within(is_conditional=walk.context.is_conditional or not (is_taken or is_loaded)):
         execute(walk, node.body)
-        after_body, walk.state = walk.state, otherwise
+    after_body, walk.state = walk.state, otherwise
+    with walk.within(is_conditional=walk.context.is_conditional or not is_taken):
         execute(walk, node.orelse)
     walk.state = merge(after_body, walk.state)
 

@@ -4,7 +4,7 @@ import ast
 from dataclasses import replace
 
 from causeline.source.inference.faults import Fault
-from causeline.source.inference.libraries import arrays, columns, making, sequences
+from causeline.source.inference.libraries import arrays, columns, making, paths, sequences
 from causeline.source.inference.libraries.arguments import NotUnderstoodError, labels
 from causeline.source.inference.libraries.calling import change
 from causeline.source.inference.libraries.data import (
@@ -44,6 +44,10 @@ def read(scopes: Scopes, node: ast.Attribute, owner: Value) -> Value | None:
         return Value(data=_of_data(node, owner, data, is_called=is_callee(scopes, node)))
     if isinstance(detail, Groups | Labels):
         return Value(data=Thing(f"().{node.attr}", owner))
+    if isinstance(detail, paths.FilePath):
+        if node.attr in paths.SAME_PLACE:
+            return Value(data=Thing(f"().{node.attr}", owner))
+        return Value(data=detail.parent()) if node.attr == "parent" else OPAQUE
     if not isinstance(detail, Thing):
         return None
     if not detail.path or detail == SCALAR.data:
@@ -53,7 +57,7 @@ def read(scopes: Scopes, node: ast.Attribute, owner: Value) -> Value | None:
 
 def _note_inspection(scopes: Scopes, node: ast.Attribute, data: Data) -> None:
     shown: ast.AST = node
-    while getattr(parent := scopes.parent[shown], "attr", called(parent)) in ("tolist", "list"):
+    while getattr(parent := scopes.parent[shown], "attr", called(parent)) in ("tolist", "list", "len"):
         shown = parent
     for aspect, key in ((Aspect.COLUMNS, "shows_columns"), (Aspect.SHAPE, "shows_shape")):
         if node.attr in listed("methods", key) and not is_shown(scopes, shown):

@@ -17,10 +17,11 @@ from causeline.source.inference.libraries.data import (
     Items,
     Labels,
     Length,
+    Row,
     Thing,
     data_of,
 )
-from causeline.source.inference.values import Value
+from causeline.source.inference.values import UNKNOWN, Value
 from causeline.source.scopes import Scopes
 
 
@@ -31,10 +32,14 @@ def read(
     detail = collection.data
     if isinstance(detail, Items):
         return sequences.item(node, collection, index)
-    if isinstance(detail, Choice):
+    if isinstance(detail, Choice) or (isinstance(detail, Row) and not isinstance(node.ctx, ast.Load)):
         detail.forget()
     if not is_read:
         return None
+    if isinstance(detail, Row):
+        if index.kind is str:
+            columns.require(detail.table, labels(index))
+        return UNKNOWN
     if isinstance(detail, Groups):
         return Value(data=indexing.in_groups(detail, index))
     if data := data_of(collection):

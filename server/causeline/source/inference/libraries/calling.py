@@ -12,9 +12,11 @@ from causeline.source.inference.libraries import (
     DATA_LIBRARIES,
     arrays,
     columns,
+    files,
     grouping,
     learning,
     making,
+    paths,
     plots,
     reading,
     tables,
@@ -29,6 +31,7 @@ from causeline.source.inference.libraries.data import (
     Items,
     Labels,
     Length,
+    Loss,
     NoResult,
     Thing,
     data_of,
@@ -65,6 +68,8 @@ class Caller:
         receiver, method = callee.receiver, callee.path.partition("().")[2]
         if receiver and (data := data_of(receiver)):
             return self._method(call, data, method, is_sure=not context.is_conditional)
+        if receiver and isinstance(receiver.data, paths.FilePath):
+            return receiver.data
         if receiver and isinstance(receiver.data, Groups):
             return grouping.summary(call, receiver.data, method)
         if receiver and isinstance(receiver.data, Labels):
@@ -77,6 +82,8 @@ class Caller:
 
     def _function(self, call: Call, path: str, context: Context) -> Detail | None:
         library, _, name = path.partition(".")
+        if library in paths.MODULES:
+            return paths.result(call, path)
         if path in listed("functions", "reads_file"):
             return self._read(call, path, context)
         if path in listed("functions", "table_first") and call.values and (table := table_of(call.values[0])):
@@ -97,7 +104,7 @@ class Caller:
         path = None
         try:
             if self._disk:
-                path = reading.file_to_read(
+                path = files.file_to_read(
                     call, self._disk, self._calls_before(call, context), self._foreign_names
                 )
         except NotUnderstoodError:
@@ -106,9 +113,17 @@ class Caller:
             # The condition may be that the file is there.
             if not context.is_conditional:
                 raise
-        if function not in ("pandas.read_csv", "pandas.read_table"):
+        if function == "pandas.read_excel":
+            return reading.read_workbook(call, path)
+        if function not in reading.SEPARATOR_OF:
             raise NotUnderstoodError
-        return reading.read_table(call, path, "," if function == "pandas.read_csv" else "\t")
+        try:
+            return reading.read_text(call, path, reading.SEPARATOR_OF[function])
+        except Fault as fault:
+            # The condition may be about the file's size, its ending or its encoding.
+            if context.is_conditional and fault.rule == "unreadable-table":
+                return Data(Form.TABLE, call.node)
+            raise
 
     def _calls_before(self, call: Call, context: Context) -> list[ast.Call]:
         """Return the calls that may have been made by now, of those that can have to do with files."""
@@ -132,7 +147,7 @@ class Caller:
     @cached_property
     def _file_calls(self) -> list[ast.Call]:
         calls = (node for node in self.scopes.placed if isinstance(node, ast.Call))
-        return [node for node in calls if reading.may_touch_files(node, self._foreign_names)]
+        return [node for node in calls if files.may_touch_files(node, self._foreign_names)]
 
     @cached_property
     def _disk(self) -> Disk | None:
@@ -164,7 +179,11 @@ class Caller:
         if method == "to_numpy" and not call.values and not call.keywords:
             return arrays.as_array(call.node, data)
         if data.form in (Form.TABLE, Form.COLUMN):
-            return tables.method_result(call, data, method)
+            result = tables.method_result(call, data, method)
+            if isinstance(result, Data) and isinstance(self.scopes.parent[call.node], ast.Expr):
+                unstored = (name for name in result.columns or () if not data.may_have(name))
+                data.lost = {**data.lost, **dict.fromkeys(unstored, Loss(call.node, "not-stored"))}
+            return result
         if method == "dot" and len(call.values) == 1 and isinstance(call.node.func, ast.Attribute):
             return arrays.product(
                 call.node, [(call.node.func.value, Value(data=data)), (call.node.args[0], call.values[0])]

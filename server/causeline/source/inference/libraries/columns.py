@@ -13,6 +13,7 @@ _STEPS = {
     "renamed": "lost-renamed",
     "index": "lost-index",
     "not-loaded": "not-loaded",
+    "not-stored": "not-stored",
     "misread": "",
     "separator": "",
 }

@@ -111,7 +111,7 @@ class Data(Detail):
     prediction: ast.Call | None = None
     """The call of `predict` that these values come from."""
     inspection: set[Aspect] = field(default_factory=set)
-    """What the program has looked at, and may choose its way by. Data that is made from this shares the set."""
+    """What the program has looked at, and may choose its way by. Data made from this shares it."""
     joined_to: "Data | None" = None
 
     @property
@@ -234,6 +234,28 @@ class Groups(Detail):
     keys: tuple[Hashable, ...] | None
     as_index: bool
     chosen: Hashable | list[Hashable] = None
+
+
+@dataclass(eq=False)
+class Row(Detail):
+    """A row from `iterrows`. `table` is a copy, as nothing that is done to a row reaches the real one."""
+
+    table: Data
+    columns: tuple[Cells, ...]
+    """What the table's columns held."""
+
+    def forget(self) -> None:
+        self.table.forget()
+
+
+@dataclass(frozen=True)
+class Rows(Detail):
+    """What `iterrows` gives."""
+
+    row: Row
+
+    def forget(self) -> None:
+        self.row.forget()
 
 
 @dataclass(frozen=True)

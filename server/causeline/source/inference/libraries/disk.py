@@ -3,12 +3,14 @@
 import csv
 import io
 import os
+import re
 import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-MOST_BYTES = 64 << 10
+SAMPLE_SIZE = 64 << 10
 _MOST_LISTED = 300
 
 
@@ -67,35 +69,43 @@ class Disk:
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """A file's first whole lines."""
+    """A file's first characters."""
 
     text: str
     is_all: bool
+
+    @property
+    def first_line(self) -> str:
+        return re.split("[\r\n]", self.text.lstrip("\r\n"), maxsplit=1)[0]
 
     def rows(self, separator: str, *, skips_spaces: bool = False) -> list[list[str]]:
         """Return the rows, of which a blank line is an empty one. Raises csv.Error."""
         lines = io.StringIO(self.text, newline="")
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=skips_spaces))
-        # The last may have been cut inside quotes.
+        # The last has been cut short.
         return rows if self.is_all else rows[:-1]
 
 
-def start_of(path: Path, encoding: str) -> Start | None:
-    """Return the start of a file of text, or None if it can't be read as that."""
-    try:
+def version_of(path: Path) -> tuple[int, ...]:
+    """Return what changes whenever the file does."""
+    with suppress(OSError):
         status = path.stat()
-    except OSError:
-        return None
-    return _read(path, encoding, (status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+    return ()
+
+
+def start_of(path: Path, encoding: str) -> Start | None:
+    """Return the start of a file of text, or None if it can't be opened as one. Raises UnicodeError."""
+    return _read(path, encoding, version_of(path))
 
 
 @lru_cache(maxsize=32)
 def _read(path: Path, encoding: str, version: tuple[int, ...]) -> Start | None:
     try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-        is_all = len(content) <= MOST_BYTES
-        text = (content if is_all else content[: content.rfind(b"\n") + 1]).decode(encoding)
+        with path.open(encoding=encoding, newline="") as file:
+            text = file.read(SAMPLE_SIZE + 1)
+    except UnicodeError:
+        raise
     except (OSError, LookupError, ValueError):
         return None
-    return None if "\0" in text else Start(text.removeprefix("\ufeff"), is_all)
+    return None if "\0" in text else Start(text.removeprefix("\ufeff"), len(text) <= SAMPLE_SIZE)

@@ -34,7 +34,8 @@ def summary(call: Call, groups: Groups, method: str) -> Data:
         if not all(isinstance(each, str) for each in wanted.values()):
             raise NotUnderstoodError
     elif is_reducing and groups.as_index and chosen is not None and not isinstance(chosen, list):
-        return Data(Form.COLUMN, call.node, others=(), index=keys, name=chosen)
+        lost = columns.with_columns(table, call.node, {chosen: Cells()}).lost
+        return Data(Form.COLUMN, call.node, others=(), index=keys, name=chosen, lost=lost)
     elif method == "size" and groups.as_index:
         return Data(Form.COLUMN, call.node, others=(), index=keys, name=0 if chosen is None else None)
     elif is_reducing and chosen is not None:

@@ -9,9 +9,9 @@ from causeline.source.inference.libraries.data import Cells, Data, Form, data_of
 
 
 def merge(call: Call, left: Data) -> Data:
-    call.allow_only(1, "right on left_on right_on how suffixes sort validate")
+    call.allow_only(3, "right on left_on right_on how suffixes sort validate")
     right, result = table_of(call.get("right:0")), Data(Form.TABLE, call.node)
-    keys = labels(on) if (on := call.get("on")) else None
+    keys = labels(on) if (on := call.get("on:2")) else None
     sides = [labels(given) if (given := call.get(name)) else keys or [] for name in ("left_on", "right_on")]
     for side, names in zip((left, right), sides, strict=True):
         if side:
@@ -27,7 +27,7 @@ def merge(call: Call, left: Data) -> Data:
     both = [name for name in left.columns if name in right.columns]
     shared = (
         {a for a, b in zip(*sides, strict=False) if a == b}
-        if sides[0] or call.option("how") == "cross"
+        if sides[0] or call.option("how:1") == "cross"
         else {*both}
     )
     merged: dict[Hashable, Cells] = {}

@@ -14,6 +14,7 @@ from causeline.source.inference.libraries import (
     attributes,
     brackets,
     learning,
+    paths,
     sequences,
     signs,
 )
@@ -27,12 +28,14 @@ from causeline.source.inference.libraries.data import (
     Groups,
     Items,
     Labels,
+    Row,
     Thing,
     data_of,
+    table_of,
 )
 from causeline.source.inference.sample_values import Evaluation
 from causeline.source.inference.values import Value, escape
-from causeline.source.inference.visits import Context
+from causeline.source.inference.visits import Context, Visit
 from causeline.source.queries import called, called_method, has_starred, is_call_of
 from causeline.source.scopes import Scopes
 
@@ -55,7 +58,8 @@ class Libraries:
             path = "" if node.level else f"{node.module}.{alias.name}"
         else:
             path = alias.name if alias.asname else alias.name.partition(".")[0]
-        return replace(value, data=Thing(path)) if path.partition(".")[0] in DATA_LIBRARIES else value
+        is_followed = path.partition(".")[0] in (*DATA_LIBRARIES, *paths.MODULES)
+        return replace(value, data=Thing(path)) if is_followed else value
 
     def attribute(self, node: ast.Attribute, owner: Value) -> Evaluation | None:
         return self._attempt(lambda: attributes.read(self.scopes, node, owner), owner)
@@ -147,6 +151,10 @@ class Libraries:
             return plain
         if isinstance(node, ast.AugAssign):
             return Evaluation(signs.updated(left) or plain.value)
+        if isinstance(node.op, ast.Div) and isinstance(left.data, paths.FilePath):
+            return (
+                self._attempt(lambda: Value(data=paths.joined([*map(paths.path_of, (left, right))]))) or plain
+            )
         if isinstance(node.op, ast.Add) and left.kind in (str, list) and right.kind is left.kind:
             return Evaluation(sequences.added(node, left, right, plain.value))
         return self._attempt(lambda: signs.binary(self.scopes, node, left, right), left, right) or plain
@@ -162,6 +170,12 @@ class Libraries:
         parent = self.scopes.parent[node]
         word = type(parent.op).__name__.lower() if isinstance(parent, ast.BoolOp) else "if"
         return self._attempt(lambda: signs.require_single(node, value, word), value, unknown=None)
+
+    @staticmethod
+    def asks_if_loaded(test: ast.expr, latest: Visit) -> bool:
+        """Whether a test is `table is not None`, which only says that there is a table to go on with."""
+        is_test = latest.node is test and isinstance(latest.action, ast.IsNot)
+        return is_test and bool(table_of(latest.operands[0])) and latest.operands[1].constant is None
 
     @property
     def _is_sure(self) -> bool:
@@ -194,4 +208,4 @@ class Libraries:
 def _data_behind(value: Value) -> Data | None:
     if isinstance(value.data, Thing) and value.data.receiver:
         return _data_behind(value.data.receiver)
-    return value.data.table if isinstance(value.data, Groups) else data_of(value)
+    return value.data.table if isinstance(value.data, Groups | Row) else data_of(value)

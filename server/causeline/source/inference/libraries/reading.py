@@ -1,22 +1,24 @@
-"""The table that `read_csv` gives, from the file's first rows and the call's options."""
+"""The table that `read_csv` or `read_excel` gives, from the file's first rows and the call's options."""
 
 import ast
 import csv
 import re
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 
 from causeline.core import near_word
 from causeline.source.inference.faults import Fault
-from causeline.source.inference.libraries.arguments import Call, NotUnderstoodError, labels, literal
+from causeline.source.inference.libraries import workbooks
+from causeline.source.inference.libraries.arguments import Call, NotUnderstoodError, labels
 from causeline.source.inference.libraries.data import Cells, Data, Form, Kind, Length, Loss
-from causeline.source.inference.libraries.disk import Disk, Start, start_of
-from causeline.source.inference.libraries.knowledge import matches, section
-from causeline.source.queries import called
+from causeline.source.inference.libraries.disk import Start, start_of
+from causeline.source.inference.libraries.knowledge import listed, section
 
+SEPARATOR_OF = {"pandas.read_csv": ",", "pandas.read_table": "\t"}
 _UNDERSTOOD = (
     "filepath_or_buffer sep delimiter header names usecols index_col skiprows encoding skipinitialspace "
     "low_memory engine nrows"
@@ -26,82 +28,71 @@ _ABOUT_VALUES = (
     "dtype converters na_values keep_default_na na_filter thousands decimal parse_dates dayfirst date_format "
     "date_parser infer_datetime_format true_values false_values on_bad_lines"
 )
+# With these, pandas may never come to a part of the file that it couldn't read.
+_PASSING_OVER = {"usecols", "skiprows", "nrows", "engine", "on_bad_lines"}
 _SEPARATORS = ",;\t|"
 _MOST_TEXTS = 20
-_NUMBER = re.compile(r"\s*[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?|nan)\s*", re.IGNORECASE)
+_NUMBER = re.compile(r"\s*[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?|nan)\s*", re.I | re.ASCII)
 
 
-def file_to_read(call: Call, disk: Disk, earlier: Sequence[ast.Call], foreign: set[str]) -> Path | None:
-    """Return the file that a call reads, if it is known. Raises a Fault if there is none.
-
-    `earlier` are calls that may have been made before, and `foreign` the names from unknown modules.
-    """
-    first = call.get("filepath_or_buffer:0") or call.get("io") or call.need("fname")
-    if not isinstance(name := literal(first), str) or not name:
-        return None
-    if any(_may_make(node, name) for node in earlier):
-        return None
-    if disk.lacks(name) and not any(_first_name(node) in foreign for node in earlier):
-        # NumPy also tries the name with the ending of a packed file.
-        others = disk.neighbours(name)
-        if not any(each.startswith(f"{name}.") for each in others) or called(call.node).startswith("read_"):
-            moved = (each for each in others if Path(each).name == Path(name).name)
-            near = next(moved, None) or near_word(name, others)
-            facts = {"name": repr(name), "near": repr(near)}
-            raise Fault("FileNotFoundError", "data-file-missing", "near" if near else "", **facts).about(name)
-    return disk.find(name)
+@dataclass(frozen=True)
+class _Sample:
+    first: list[str]
+    """The row of names, or else the first row."""
+    cells: list[Cells]
+    count: int | None
+    """The number of rows, if all were read."""
+    widths: list[int]
+    """The number of values in each row after `first`."""
 
 
-def may_touch_files(call: ast.Call, foreign: set[str]) -> bool:
-    return _may_make(call, "") or _first_name(call) in foreign
-
-
-def _first_name(call: ast.Call) -> str:
-    node = call.func
-    while isinstance(node, ast.Attribute):
-        node = node.value
-    return getattr(node, "id", "")
-
-
-def _may_make(call: ast.Call, name: str) -> bool:
-    """Whether a call might write the file, or change where it is looked for."""
-    function = called(call)
-    if matches("files", "changers", function) or _first_name(call) in ("shutil", "subprocess"):
-        return True
-    if function == "open":
-        modes = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "mode")]
-        is_writing = any(getattr(mode, "value", None) not in ("r", "rb", "rt") for mode in modes)
-        # A path's own `open` has the mode first.
-        if isinstance(call.func, ast.Attribute) or not is_writing:
-            return isinstance(call.func, ast.Attribute)
-    elif (_first_name(call), function) in (("os", "rename"), ("os", "replace")):
-        return True
-    elif not matches("files", "makers", function):
-        return False
-    match call.args:
-        case [ast.Constant(str(target)), *_] if not function.startswith("write"):
-            return Path(name).stem.casefold() in target.casefold()
-    return True
-
-
-def read_table(call: Call, path: Path | None, separator: str) -> Data:
+def read_text(call: Call, path: Path | None, separator: str) -> Data:
     """Return the table, which has unknown columns if the file or an option is not understood."""
     if {"chunksize", "iterator", "squeeze"} & call.keywords.keys() or isinstance(call.option("header"), list):
         raise NotUnderstoodError
+    with suppress(NotUnderstoodError, csv.Error):
+        if path and path.suffix.lower() not in listed("files", "packed"):
+            return _as_asked(call, _from_text(call, path, separator))
+    return Data(Form.TABLE, call.node)
+
+
+def read_workbook(call: Call, path: Path | None) -> Data:
+    # Several sheets come as a dictionary, and several rows of names as several levels.
+    is_every_sheet = ("sheet_name" in call.keywords or call.values[1:]) and not call.get("sheet_name:1")
+    sheet, header = call.option("sheet_name:1", 0), call.option("header", 0)
+    if is_every_sheet or type(sheet) not in (str, int) or isinstance(header, list):
+        raise NotUnderstoodError
+    with suppress(NotUnderstoodError):
+        call.allow_only(2, f"io sheet_name usecols index_col engine {_ABOUT_VALUES}")
+        # A single text in `usecols` names the sheet's own columns, as in "A:C".
+        if path and not isinstance(call.option("usecols"), str):
+            return _as_asked(call, _from_sheet(call, path, sheet))
+    return Data(Form.TABLE, call.node)
+
+
+def _from_sheet(call: Call, path: Path, wanted: str | int) -> Data:
     try:
-        return _read(call, path, separator) if path else Data(Form.TABLE, call.node)
-    except (NotUnderstoodError, csv.Error):
-        return Data(Form.TABLE, call.node)
+        sheet = workbooks.first_rows(path, wanted)
+    except workbooks.NoSuchSheetError as error:
+        facts = {"name": repr(wanted), "sheets": ", ".join(map(repr, error.args))}
+        raise Fault("ValueError", "unreadable-table", "sheet", **facts) from None
+    columns = dict(zip(_unique(sheet.names), _columns_of(sheet), strict=False))
+    # A later row may be longer than the first.
+    return Data(Form.TABLE, call.node, columns=columns, index=(), prefixes=("Unnamed: ",), is_exact=False)
 
 
-def _read(call: Call, path: Path, separator: str) -> Data:
+@lru_cache(maxsize=32)
+def _columns_of(sheet: workbooks.Sheet) -> list[Cells]:
+    columns = (values[1:] for values in zip_longest(sheet.names, *sheet.rows, fillvalue=""))
+    return [Cells() if None in values else _cells(list(map(str, values))) for values in columns]
+
+
+def _from_text(call: Call, path: Path, separator: str) -> Data:
     call.allow_only(1, f"{_UNDERSTOOD} {_ABOUT_VALUES}")
     separator = call.option("sep", call.option("delimiter", separator))
-    skipped, dates = call.option("skiprows", 0), call.option("parse_dates", [])
-    start = start_of(path, str(call.option("encoding", "utf-8")))
+    skipped = call.option("skiprows", 0)
     is_sniffed = "sep" in call.keywords and not call.get("sep")
-    joins_columns = isinstance(dates, dict) or (isinstance(dates, list) and list in map(type, dates))
-    if not start or is_sniffed or joins_columns or type(skipped) is not int or skipped < 0:
+    if is_sniffed or type(skipped) is not int or skipped < 0:
         raise NotUnderstoodError
     if not isinstance(separator, str) or len(separator) != 1 or separator in '\r\n"':
         raise NotUnderstoodError
@@ -110,13 +101,46 @@ def _read(call: Call, path: Path, separator: str) -> Data:
     header = header if header != "infer" else None if given else 0
     if header is not None and (type(header) is not int or header < 0):
         raise NotUnderstoodError
-    first, cells, count = _sample(start, separator, bool(call.option("skipinitialspace")), skipped, header)
-    found = given or (list[Hashable](range(len(cells))) if header is None else _unique(first))
-    # With longer rows than names, pandas makes an index of the first values.
-    if len(found) != len(cells):
+    start = _start(call, path)
+    sample = _sample(start, separator, bool(call.option("skipinitialspace")), skipped, header)
+    found = given or (list[Hashable](range(len(sample.cells))) if header is None else _unique(sample.first))
+    table = Data(Form.TABLE, call.node, lost=_misread(call, start, separator, found))
+    if len(found) == len(sample.cells):
+        columns = dict(zip(found, sample.cells, strict=True))
+        return replace(table, rows=Length(sample.count), columns=columns, index=())
+    if call.keywords.keys() & {"header", "names", "index_col", *_PASSING_OVER}:
         raise NotUnderstoodError
-    table = Data(Form.TABLE, call.node, Length(count), columns=dict(zip(found, cells, strict=True)), index=())
-    table.lost = _misread(call, start, separator, found)
+    if max(sample.widths) > max(len(found), sample.widths[0]):
+        sign = _likelier_separator(start, separator, found)
+        facts = {"file": repr(path.name), "count": len(found), "most": max(sample.widths), "sign": repr(sign)}
+        raise Fault("ParserError", "unreadable-table", "uneven" if sign == separator else "sign", **facts)
+    # With longer rows than names, pandas makes an index of the first values.
+    return replace(table, columns=dict.fromkeys(found, Cells()))
+
+
+def _start(call: Call, path: Path) -> Start:
+    encoding, file = str(call.option("encoding", "utf-8")), repr(path.name)
+    try:
+        start = start_of(path, encoding)
+    except UnicodeError as error:
+        if call.keywords.keys() & _PASSING_OVER or not isinstance(error, UnicodeDecodeError):
+            raise NotUnderstoodError from None
+        variant = "workbook" if path.suffix.lower() in (".xlsx", ".xls") else ""
+        raise Fault("UnicodeDecodeError", "unreadable-table", variant, file=file, encoding=encoding) from None
+    if not start:
+        raise NotUnderstoodError
+    if start.is_all and not start.text.strip("\r\n") and not call.keywords.keys() & {"names", "engine"}:
+        raise Fault("EmptyDataError", "unreadable-table", "empty", file=file)
+    return start
+
+
+def _as_asked(call: Call, table: Data) -> Data:
+    """Return the table after the options that every kind of file has."""
+    dates = call.option("parse_dates", [])
+    if isinstance(dates, dict) or (isinstance(dates, list) and list in map(type, dates)):
+        raise NotUnderstoodError  # Several columns are joined.
+    if isinstance(dates, list):
+        _require(table, (name for name in dates if isinstance(name, str)), "parse_dates")
     if call.keywords.keys() & _ABOUT_VALUES.split():
         table.blur()
     if call.keywords.keys() & {"nrows", "on_bad_lines"}:
@@ -124,18 +148,28 @@ def _read(call: Call, path: Path, separator: str) -> Data:
     return _indexed(call, _chosen(call, table))
 
 
+def _require(table: Data, names: Iterable[Hashable], option: str) -> None:
+    columns = list(table.columns or ())
+    for name in names:
+        if not table.may_have(name):
+            near = near_word(str(name), map(str, columns))
+            facts = {"name": repr(name), "near": repr(near), "columns": ", ".join(map(repr, columns))}
+            if (loss := table.lost.get(name)) and loss.how == "separator":
+                raise Fault("ValueError", "column-not-in-file", "sign", **facts, sign=loss.detail)
+            variant = "misread" if loss else "near" if near else ""
+            facts["argument"] = loss.detail if loss else ""
+            raise Fault("ValueError", "column-not-in-file", variant, **facts, option=option)
+
+
 @lru_cache(maxsize=32)
-def _sample(
-    start: Start, separator: str, skips_spaces: bool, skipped: int, header: int | None
-) -> tuple[list[str], list[Cells], int | None]:
-    """Return the row of names, what each column holds, and the number of rows if all were read."""
+def _sample(start: Start, separator: str, skips_spaces: bool, skipped: int, header: int | None) -> _Sample:
     rows = start.rows(separator, skips_spaces=skips_spaces)[skipped:]
     rows = [row for row in rows if len(row) > 1 or "".join(row).strip()]
     if len(rows) <= (header or 0):
         raise NotUnderstoodError
     first, body = rows[header or 0], rows[0 if header is None else header + 1 :]
     columns = [_cells(values[1:]) for values in zip_longest(first, *body, fillvalue="")]
-    return first, columns, len(body) if start.is_all and len(first) > 1 else None
+    return _Sample(first, columns, len(body) if start.is_all and len(first) > 1 else None, [*map(len, body)])
 
 
 def _cells(values: Sequence[str]) -> Cells:
@@ -163,12 +197,17 @@ def _unique(names: Sequence[str]) -> list[Hashable]:
     return list(unique)
 
 
+def _likelier_separator(start: Start, separator: str, found: Sequence[Hashable]) -> str:
+    """Return the sign that the first line is full of, where that line was read as a single name."""
+    sign = max(_SEPARATORS, key=start.first_line.count)
+    return sign if len(found) == 1 and sign in start.first_line else separator
+
+
 def _misread(call: Call, start: Start, separator: str, found: Sequence[Hashable]) -> dict[Hashable, Loss]:
     """Return the names in the file's first line that the table lacks, with the option to blame."""
-    line = start.text.lstrip("\r\n").partition("\n")[0]
-    sign = max(_SEPARATORS, key=line.count) if len(found) == 1 else separator
-    names = [name.strip().strip('"') for name in line.split(sign)]
-    if sign != separator and len(names) > 1:
+    sign = _likelier_separator(start, separator, found)
+    names = [name.strip().strip('"') for name in start.first_line.split(sign)]
+    if sign != separator:
         return dict.fromkeys(names, Loss(call.node, "separator", repr(sign)))
     for option in ("header", "names", "skiprows", "skipinitialspace"):
         if option in call.keywords:
@@ -182,11 +221,7 @@ def _chosen(call: Call, table: Data) -> Data:
         return table
     columns = table.columns or {}
     names = [_by_position(name, list(columns)) for name in labels(replace(wanted, kind=None))]
-    for name in names:
-        if name not in columns:
-            near = near_word(str(name), map(str, columns))
-            facts = {"name": repr(name), "near": repr(near), "columns": ", ".join(map(repr, columns))}
-            raise Fault("ValueError", "column-not-in-file", "near" if near else "", **facts)
+    _require(table, names, "usecols")
     left_out = {name: Loss(call.node, "not-loaded") for name in columns if name not in names}
     kept = {name: cells for name, cells in columns.items() if name in names}
     return replace(table, columns=kept, lost={**table.lost, **left_out})
@@ -197,6 +232,8 @@ def _indexed(call: Call, table: Data) -> Data:
         return table
     columns = table.columns or {}
     names = [_by_position(name, list(columns)) for name in labels(call.need("index_col"))]
+    if not call.get("usecols"):
+        _require(table, names, "index_col")
     if any(name not in columns for name in names):
         raise NotUnderstoodError
     has_names = not any(str(name).startswith("Unnamed: ") for name in names)

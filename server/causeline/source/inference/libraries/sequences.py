@@ -15,6 +15,7 @@ from causeline.source.inference.libraries.data import (
     Items,
     Labels,
     Length,
+    Rows,
     data_of,
     items_of,
 )
@@ -93,6 +94,8 @@ def looped_over(collection: Value) -> Value | None:
             data.inspection.add(Aspect.COLUMNS)
         elif data.form is not Form.COLUMN and (shape := data.shape):
             return Value(data=arrays.array(data.made, shape[1:], data)) if shape[1:] else data.element
+    elif isinstance(collection.data, Rows):
+        return Value(data=Items([UNKNOWN, Value(data=collection.data.row)]))
     elif isinstance(collection.data, Items | Choice) and not collection.contents:
         escape(collection)
     return None

@@ -12,8 +12,10 @@ from causeline.source.inference.libraries.data import (
     Form,
     Kind,
     Labels,
+    Row,
     Thing,
     data_of,
+    items_of,
 )
 from causeline.source.inference.values import Value
 from causeline.source.scopes import Scopes
@@ -56,8 +58,12 @@ def unary(node: ast.UnaryOp, operand: Value) -> Value | None:
 
 
 def compare(node: ast.Compare, op: ast.cmpop, left: Value, right: Value) -> Value | None:
-    if isinstance(op, ast.In | ast.NotIn) and (data := data_of(right)):
-        data.inspection.add(Aspect.COLUMNS)
+    if isinstance(op, ast.In | ast.NotIn):
+        if data := right.data.table if isinstance(right.data, Row) else data_of(right):
+            data.inspection.add(Aspect.COLUMNS)
+        items = items_of(right)
+        if items and items.keys is None and items.values and items.values[0].is_constant:
+            require_single(node.left, left, "in")
     if isinstance(op, ast.In | ast.NotIn | ast.Is | ast.IsNot):
         return None
     if not (data_of(left) or data_of(right)):

@@ -8,7 +8,17 @@ from types import FunctionType
 from causeline.source.inference.faults import FROM_PANDAS_2, Fault
 from causeline.source.inference.libraries import columns, grouping, joining
 from causeline.source.inference.libraries.arguments import Call, NotUnderstoodError, label, labels
-from causeline.source.inference.libraries.data import SCALAR, Cells, Data, Form, Kind, Length, items_of
+from causeline.source.inference.libraries.data import (
+    SCALAR,
+    Cells,
+    Data,
+    Form,
+    Kind,
+    Length,
+    Row,
+    Rows,
+    items_of,
+)
 from causeline.source.inference.libraries.knowledge import listed
 from causeline.source.inference.values import Detail
 
@@ -193,6 +203,10 @@ def _as_table(call: Call, data: Data) -> Data:
     return joining.as_table(call, data)
 
 
+def _rows(call: Call, table: Data) -> Rows:
+    return Rows(Row(table.copy(call.node), tuple(columns.all_cells(table).values())))
+
+
 def _value_counts(call: Call, data: Data) -> Data:
     return Data(Form.COLUMN, call.node, others=())
 
@@ -206,6 +220,7 @@ _TABLE_METHODS: Mapping[str, _Method] = {
     "assign": _assign,
     "drop": _drop,
     "groupby": grouping.grouped,
+    "iterrows": _rows,
     "join": joining.join,
     "merge": joining.merge,
     "rename": _rename,

@@ -5,23 +5,30 @@ from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
 from causeline.sandbox.installed import Installed
-from causeline.source.inference.libraries.data import Form, Kind, data_of
+from causeline.source.inference.libraries.data import Form, Kind, Row, data_of, table_of
 from causeline.source.program import Program
+from causeline.source.queries import called_method
 
 _FIRST_TO_COPY_ON_WRITE = 3
 
 
 def check(program: Program) -> Iterator[Mistake]:
     for node, part in _changed_parts(program):
-        if table := _table_of(program, part, is_filter=True):
-            yield _mistake(program, node, part, table, "")
+        if (table := _table_behind(program, part)) and (variant := _kind_of_copy(program, part)) is not None:
+            yield _mistake(program, node, part, table, variant)
+        elif table := _table_of_lost_row(program, node, part):
+            yield _mistake(program, node, part, table, "row")
 
 
 def check_installed(program: Program, installed: Installed) -> Iterator[Mistake]:
     """Yield the changes to a single column, which reached the table until pandas 3."""
     for node, part in _changed_parts(program):
-        table = _table_of(program, part, is_filter=False)
-        if table and (installed.major_version("pandas") or 0) >= _FIRST_TO_COPY_ON_WRITE:
+        table, data = _table_behind(program, part), data_of(program.flow.value_of(part))
+        is_column = data and data.form is Form.COLUMN and data.owner
+        # A column's name and labels are its own, and setting them is never meant for the table.
+        if not table or not is_column or isinstance(node, ast.Attribute):
+            continue
+        if (installed.major_version("pandas") or 0) >= _FIRST_TO_COPY_ON_WRITE:
             yield _mistake(program, node, part, table, "in-place" if isinstance(node, ast.Call) else "column")
 
 
@@ -30,37 +37,60 @@ def _mistake(program: Program, node: ast.AST, part: ast.expr, table: ast.expr, v
     return program.mistake("chained-assignment", Label.LOGIC_ERROR, node, None, variant, **facts)
 
 
-def _changed_parts(program: Program) -> Iterator[tuple[ast.AST, ast.Subscript]]:
-    """Yield each assignment or call that changes something in brackets, with that something."""
+def _changed_parts(program: Program) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Yield each assignment or call that changes something in place, with that something."""
     if "pandas" not in program.external.libraries:
         return
-    for node in program.nodes(ast.Subscript):
-        if isinstance(node.ctx, ast.Store) and isinstance(
-            part := _without_indexer(node.value), ast.Subscript
-        ):
-            yield node, part
+    for node in (*program.nodes(ast.Subscript), *program.nodes(ast.Attribute)):
+        if isinstance(node.ctx, ast.Store):
+            yield node, _without_indexer(node.value)
     for call in program.nodes(ast.Call):
         is_in_place = any(
             each.arg == "inplace" and getattr(each.value, "value", 0) is True for each in call.keywords
         )
-        owner = call.func.value if isinstance(call.func, ast.Attribute) else None
-        if is_in_place and isinstance(owner, ast.Subscript) and isinstance(program.parent[call], ast.Expr):
-            yield call, owner
+        if (
+            is_in_place
+            and isinstance(call.func, ast.Attribute)
+            and isinstance(program.parent[call], ast.Expr)
+        ):
+            yield call, call.func.value
 
 
 def _without_indexer(node: ast.expr) -> ast.expr:
-    return (
-        node.value if isinstance(node, ast.Attribute) and node.attr in ("loc", "iloc", "at", "iat") else node
-    )
+    is_indexer = isinstance(node, ast.Attribute) and node.attr in ("loc", "iloc", "at", "iat")
+    return node.value if isinstance(node, ast.Attribute) and is_indexer else node
 
 
-def _table_of(program: Program, part: ast.Subscript, *, is_filter: bool) -> ast.expr | None:
-    """Return the table of which `part` is some rows that a condition picks, or else a single column."""
-    table = _without_indexer(part.value)
-    data = data_of(program.flow.value_of(table))
-    if not data or data.form is not Form.TABLE:
-        return None
-    if not is_filter:
-        return table if [each.kind for each in program.flow.values_of(part.slice)][:1] == [str] else None
+def _table_behind(program: Program, part: ast.expr) -> ast.expr | None:
+    """Return the table that a part is taken from."""
+    part = part.func if isinstance(part, ast.Call) else part
+    table = _without_indexer(part.value) if isinstance(part, ast.Subscript | ast.Attribute) else None
+    return table if table and table_of(program.flow.value_of(table)) else None
+
+
+def _kind_of_copy(program: Program, part: ast.expr) -> str | None:
+    """Return the variant for a part that is a copy in every version of pandas."""
+    if not isinstance(part, ast.Subscript):
+        return "" if called_method(part) == "query" else None
     mask = data_of(program.flow.value_of(part.slice))
-    return table if isinstance(part.slice, ast.Compare) or (mask and mask.cells.kind is Kind.TRUTH) else None
+    if isinstance(part.slice, ast.Compare) or (mask and mask.cells.kind is Kind.TRUTH):
+        return ""
+    is_plain = _without_indexer(part.value) is part.value
+    return "columns" if is_plain and isinstance(part.slice, ast.List) else None
+
+
+def _table_of_lost_row(program: Program, node: ast.expr, part: ast.expr) -> ast.expr | None:
+    """Return the table whose row from `iterrows` is changed, if nothing looks at that row afterwards."""
+    row, variable = program.flow.value_of(part).data, program.scopes.variable.get(part)
+    if not isinstance(row, Row) or not variable or not isinstance(node, ast.Subscript):
+        return None
+    # Until pandas 3, the row of a table with a single kind of values was a view of it.
+    kinds = {cells.kind for cells in row.columns}
+    statement = program.scopes.statement_of(node)
+    is_seen = any(program.liveness.reads_after(statement, variable))
+    match row.table.made:
+        case ast.Call(ast.Attribute(table)) if (
+            Kind.TEXT in kinds and kinds - {Kind.TEXT, None} and not is_seen
+        ):
+            return table
+    return None

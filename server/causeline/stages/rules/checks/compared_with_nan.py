@@ -34,5 +34,10 @@ def check(program: Program) -> Iterator[Mistake]:
 
 
 def _is_nan(program: Program, node: ast.expr) -> bool:
+    match node:
+        case ast.Call(ast.Name("float"), [ast.Constant(str(text))]):
+            return text.lower() == "nan"
+        case ast.Attribute(ast.Name("math"), "nan"):
+            return True
     things = [value.data for value in program.flow.values_of(node)]
     return bool(things) and all(isinstance(each, Thing) and each.path in _NANS for each in things)

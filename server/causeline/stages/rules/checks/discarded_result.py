@@ -6,6 +6,7 @@ from itertools import islice
 
 from causeline.core import Fact, Label, Mistake
 from causeline.source.cells import has_cells
+from causeline.source.inference.libraries.data import data_of
 from causeline.source.program import Program
 from causeline.source.queries import (
     called,
@@ -165,7 +166,9 @@ def _is_table_method(program: Program, call: ast.Call) -> bool:
         return False
     is_own_method = any(function.name == method for function in program.nodes(ast.FunctionDef))
     is_in_place = any(keyword.arg in ("inplace", None) for keyword in call.keywords)
-    return isinstance(getattr(call.func, "value", None), ast.Name) and not is_own_method and not is_in_place
+    owner = getattr(call.func, "value", None)
+    is_part = isinstance(owner, ast.Subscript | ast.Attribute) and data_of(program.flow.value_of(owner))
+    return bool(isinstance(owner, ast.Name) or is_part) and not is_own_method and not is_in_place
 
 
 def _of_expression(program: Program, statement: ast.Expr, effects: SideEffects) -> _Found:

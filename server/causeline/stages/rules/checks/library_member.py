@@ -17,7 +17,8 @@ from causeline.stages.rules.faults import mistakes_of
 
 _PATH = re.compile(r"[a-z_]+(\.[A-Za-z]\w{0,60}(\(\))?){1,6}", re.ASCII)
 _DRAWING = re.compile(
-    r"matplotlib\.(pyplot|axes\.Axes\(\))\.(plot|barh?|hist|scatter|ax[hv]line|fill_between)"
+    r"matplotlib\.(pyplot|axes\.Axes\(\))\."
+    r"(plot|barh?|hist|scatter|ax[hv]line|fill_between|text|annotate|(set_)?(title|[xy]label))"
 )
 _COLOUR_OPTIONS = ("color", "edgecolor", "facecolor")
 # Letters may each be a colour, and some options take a word that is none.
