@@ -15,12 +15,12 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from bench.speed import editor, folders, growth
+from bench.speed import editor, folders, growth, tables
 from bench.speed.figure import Figure, rounded
 from bench.speed.tools import Tool, causeline, installed_tools
 from bench.terminal import plain
 
-PARTS = ("edit", "start", "check", "lines", "files")
+PARTS = ("edit", "start", "table", "check", "lines", "files")
 _BUSY_PERCENT = 20
 
 
@@ -58,6 +58,8 @@ def _measure(
             return editor.measure_edits(ours, others, folder, arguments.edits)
         case "start":
             return editor.measure_start(ours, others, folder, arguments.edits)
+        case "table":
+            return tables.measure_table(ours, folder, arguments.edits, arguments.megabytes)
         case "check":
             corpus = arguments.corpus and arguments.corpus / arguments.split
             return folders.measure_check(ours, others, folder, corpus, arguments.limit)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Set
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from causeline.source.external_names import ExternalNames
@@ -61,6 +61,7 @@ class Caller:
     external: ExternalNames
     find_disk: Callable[[], Disk | None]
     entered: Set[ast.AST]
+    fits: learning.Fits = field(default_factory=learning.Fits)
 
     def result(self, call: Call, callee: Thing, context: Context) -> Detail | None:
         """Return what a call gives. Raises a Fault, or NotUnderstoodError."""
@@ -75,7 +76,11 @@ class Caller:
         if receiver and isinstance(receiver.data, Labels):
             return _labels_method(call, receiver.data, method)
         if name in learning.MODEL_METHODS and owner.startswith("sklearn") and owner.endswith("()"):
-            return learning.model_result(self.scopes, call, Thing(owner, made=callee.made), name)
+            model = Thing(owner, made=callee.made)
+            # The methods of the student's classes aren't walked where they are called, and may fit it anew.
+            if not self.scopes.classes:
+                self.fits.check(call, model, name)
+            return learning.model_result(self.scopes, call, model, name)
         with suppress(NotUnderstoodError):
             learning.check_pairing(self.scopes, call, callee.path)
         return self._function(call, callee.path, context)

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 
+from causeline.source.inference.faults import FROM_PANDAS_2, Fault
 from causeline.source.inference.libraries import columns
 from causeline.source.inference.libraries.arguments import Call, NotUnderstoodError, label, labels
 from causeline.source.inference.libraries.data import Cells, Data, Form, Groups, Length, Loss, items_of
@@ -23,6 +24,8 @@ def summary(call: Call, groups: Groups, method: str) -> Data:
     table, keys, chosen = groups.table, groups.keys, groups.chosen
     is_aggregate = method in ("agg", "aggregate")
     is_reducing = method in listed("methods", "reduces") - {"quantile"} or method in ("first", "last")
+    if method in ("mean", "median", "var") and not call.values and not call.keywords:
+        _require_numbers(groups, method)
     names: list[Hashable] | None
     if is_aggregate and call.keywords and not call.values:
         names = list(call.keywords)
@@ -53,3 +56,18 @@ def summary(call: Call, groups: Groups, method: str) -> Data:
     index = keys if groups.as_index else ()
     is_exact = is_aggregate and groups.as_index
     return replace(result, rows=Length(), index=index, lost={**result.lost, **levels}, is_exact=is_exact)
+
+
+def _require_numbers(groups: Groups, method: str) -> None:
+    if groups.keys is None:
+        return
+    chosen = groups.chosen if isinstance(groups.chosen, list) else [groups.chosen]
+    summed = {
+        name: cells
+        for name, cells in columns.all_cells(groups.table).items()
+        if name not in groups.keys and (groups.chosen is None or name in chosen)
+    }
+    try:
+        columns.require_numbers(replace(groups.table, columns=summed), method, "TypeError")
+    except Fault as fault:
+        raise fault.only_in(FROM_PANDAS_2) from None

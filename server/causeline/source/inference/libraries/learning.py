@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from causeline.core import Line
 from causeline.source.inference.faults import Facts, Fault
@@ -21,7 +21,7 @@ from causeline.source.inference.libraries.data import (
     items_of,
 )
 from causeline.source.inference.libraries.knowledge import matches, section
-from causeline.source.inference.values import Detail, Value
+from causeline.source.inference.values import NUMBER_KINDS, Detail, Value
 from causeline.source.scopes import Scopes
 
 MODEL_METHODS = ("fit", "predict", "predict_proba", "score", "transform", "fit_transform", "fit_predict")
@@ -124,12 +124,39 @@ def _wrong_order(scopes: Scopes, made: ast.Call) -> Fault | None:
     return None
 
 
+@dataclass
+class Fits:
+    """How many columns each model was fitted to, by the call that made it. None is for any doubt."""
+
+    widths: dict[ast.Call, tuple[int, ast.expr] | None] = field(default_factory=dict)
+    has_unknown: bool = False
+    """Whether something was fitted that may be, or may hold, any of those models."""
+
+    def check(self, call: Call, model: Thing, method: str) -> None:
+        """Note a fitting, or raise a Fault if another method gets another number of columns."""
+        is_plain = matches("models", "needs_numbers", model.path.removesuffix("()"))
+        if not model.made or not is_plain:
+            self.has_unknown |= "fit" in method and not re.search("Encoder|Imputer|Vectorizer", model.path)
+            return
+        shape = (given := call.get("X:0")) and arrays.shape_of(given)
+        width = shape[1].count if shape and len(shape) == 2 else None
+        fitted = self.widths.get(model.made)
+        if "fit" in method:
+            is_only = model.made not in self.widths or (fitted and fitted[0] == width)
+            self.widths[model.made] = (width, call.written("X:0")) if width and is_only else None
+        elif width and fitted and fitted[0] != width and not self.has_unknown:
+            facts: Facts = {"value": call.written("X:0"), "fitted": fitted[1], "width": fitted[0]}
+            raise Fault("ValueError", "other-features", "counted", **facts, count=width)
+
+
 def model_result(scopes: Scopes, call: Call, model: Thing, method: str) -> Detail | None:
     """Return what a model's method gives. `model` has the path of its class, or none if that is unknown."""
     kind = model.path.removesuffix("()")
     given = call.need("X:0")
     data, shape = data_of(given), arrays.shape_of(given)
     needs_numbers = matches("models", "needs_numbers", kind)
+    if needs_numbers and given.kind in NUMBER_KINDS:
+        raise Fault("ValueError", "needs-a-list", "rows", function=method, first=call.written("X:0"))
     if shape and len(shape) == 1 and (needs_numbers or matches("models", "needs_rows_and_columns", kind)):
         raise _flat_fault(call, data, shape, method)
     if (

@@ -24,7 +24,7 @@ def check_installed(program: Program, installed: Installed) -> Iterator[Mistake]
     """Yield the changes to a single column, which reached the table until pandas 3."""
     for node, part in _changed_parts(program):
         table, data = _table_behind(program, part), data_of(program.flow.value_of(part))
-        is_column = data and data.form is Form.COLUMN and data.owner
+        is_column = data and data.form is Form.COLUMN and not isinstance(part, ast.Call)
         # A column's name and labels are its own, and setting them is never meant for the table.
         if not table or not is_column or isinstance(node, ast.Attribute):
             continue
