@@ -41,6 +41,7 @@ READABLE = {
     "spaces": (b"name, age \nAda, 3\n", ""),
     "spaces, skipped": (b"name, age \nAda, 3\n", "skipinitialspace=True"),
     "same and no names": (b"a,a,,a\n1,2,3,4\n", ""),
+    "saved twice with its index": (b",Unnamed: 0,a\n0,0,1\n", ""),
     "a comma after each row": (b"name,age\nAda,3,\nBo,5,\n", ""),
     "a title": (f"Our pets\n{PLAIN}".encode(), ""),
     "a title, skipped": (f"Our pets\n\n{PLAIN}".encode(), "skiprows=2"),

@@ -34,6 +34,8 @@ from causeline.source.queries import (
 from causeline.source.scopes import Function
 
 _DEEPEST_CALL = 8
+# A notebook's `%run` is read as a call of `globals`.
+_REACHING_ANY_NAME = ("exec", "eval", "globals", "locals")
 
 
 def call(
@@ -44,6 +46,8 @@ def call(
         return Evaluation(error=TypeError())
     if kind := library_result_kind(walk.scopes, node.func):
         return Evaluation(Value(kind, node))
+    if walk.libraries and callee.builtin in _REACHING_ANY_NAME:
+        escape(*(value for value in (walk.state or {}).values() if value.data))
     if walk.libraries and (known := walk.libraries.call(node, callee, values, keywords)):
         # A library may call the student's code. A lambda can change a list, but hardly a table.
         arguments = (*values, *keywords.values())

@@ -150,7 +150,8 @@ def _written_shape(values: Sequence[Value]) -> Shape:
 def function_result(call: Call, name: str) -> Detail | None:
     """Return what one of NumPy's functions gives. `name` is without "numpy."."""
     node = call.node
-    if "out" in call.keywords:
+    # A type of several values adds an axis.
+    if "out" in call.keywords or ((kind := call.get("dtype")) and kind.kind is tuple):
         raise NotUnderstoodError
     if parameter := section("shaped_by").get(name):
         return array(node, _written_shape([call.need(parameter)]))

@@ -103,7 +103,7 @@ def _from_text(call: Call, path: Path, separator: str) -> Data:
         raise NotUnderstoodError
     start = _start(call, path)
     sample = _sample(start, separator, bool(call.option("skipinitialspace")), skipped, header)
-    found = given or (list[Hashable](range(len(sample.cells))) if header is None else _unique(sample.first))
+    found = given or (list[Hashable](range(len(sample.first))) if header is None else _unique(sample.first))
     table = Data(Form.TABLE, call.node, lost=_misread(call, start, separator, found))
     if len(found) == len(sample.cells):
         columns = dict(zip(found, sample.cells, strict=True))
@@ -188,13 +188,14 @@ def _cells(values: Sequence[str]) -> Cells:
 
 
 def _unique(names: Sequence[str]) -> list[Hashable]:
-    unique: dict[Hashable, None] = {}
-    for position, name in enumerate(names):
+    unique: dict[Hashable, int] = {}
+    # A column with no name gives way to those that have one.
+    for position, name in sorted(enumerate(names), key=lambda pair: not pair[1]):
         base, number = name or f"Unnamed: {position}", 0
         while (found := f"{base}.{number}" if number else base) in unique:
             number += 1
-        unique[found] = None
-    return list(unique)
+        unique[found] = position
+    return sorted(unique, key=unique.__getitem__)
 
 
 def _likelier_separator(start: Start, separator: str, found: Sequence[Hashable]) -> str:

@@ -87,7 +87,8 @@ def _table_of_lost_row(program: Program, node: ast.expr, part: ast.expr) -> ast.
     # Until pandas 3, the row of a table with a single kind of values was a view of it.
     kinds = {cells.kind for cells in row.columns}
     statement = program.scopes.statement_of(node)
-    is_seen = any(program.liveness.reads_after(statement, variable))
+    is_passed_on = not all(isinstance(program.parent[read], ast.Subscript) for read in variable.reads)
+    is_seen = is_passed_on or any(program.liveness.reads_after(statement, variable))
     match row.table.made:
         case ast.Call(ast.Attribute(table)) if (
             Kind.TEXT in kinds and kinds - {Kind.TEXT, None} and not is_seen
