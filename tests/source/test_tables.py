@@ -98,7 +98,7 @@ def test_a_file_that_pandas_cannot_read_is_reported(folder, name):
     call = f"pd.read_csv('t.csv', {options})"
     [finding] = findings(folder, f"print({call}['name'])")
 
-    with pytest.raises(ValueError) as raised:  # noqa: PT011 - its exact type is compared below.
+    with pytest.raises(ValueError) as raised:
         eval(call, {"pd": pd})
     assert (finding.rule, finding.error_name) == ("unreadable-table", raised.type.__name__)
     assert words in finding.message

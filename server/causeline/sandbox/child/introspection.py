@@ -77,9 +77,8 @@ def _missing(owner: Any, name: str, is_instance: bool) -> dict[str, Any]:
     names, is_open = set(dir(owner)), False
     if is_instance:
         stored, is_open = _instance_attributes(owner)
-        is_labelled = owner.__module__.startswith(
-            "pandas"
-        )  # Their `__getattr__` gives only columns and rows.
+        # Their `__getattr__` gives only columns and rows.
+        is_labelled = owner.__module__.startswith("pandas")
         if name in stored:
             return {"setter": f"set_{name}" if f"set_{name}" in names else ""}
         if hasattr(owner, "__getattr__") and not is_labelled:
@@ -153,7 +152,7 @@ def _refusal(path: str, function: Any, parameter: str, value: object) -> str:
         # The student may have styles of their own, so only a name that is nearly a known one is refused.
         styles = [*importlib.import_module("matplotlib.style").available, "default"]
         text = str(value).replace("seaborn", "seaborn-v0_8")
-        near = difflib.get_close_matches(text, styles, 1, 0.7)
+        near: list[str] = difflib.get_close_matches(text, styles, 1, 0.7)
         if near and value not in styles:
             return near[0]
     elif not importlib.import_module("matplotlib.colors").is_color_like(value):

@@ -27,6 +27,7 @@ from causeline.source.queries import (
     called_method,
     find_method,
     has_starred,
+    is_call_of,
     is_unwritten,
     parameters_of,
     positional_parameters,
@@ -46,7 +47,7 @@ def call(
         return Evaluation(error=TypeError())
     if kind := library_result_kind(walk.scopes, node.func):
         return Evaluation(Value(kind, node))
-    if walk.libraries and callee.builtin in _REACHING_ANY_NAME:
+    if walk.libraries and is_call_of(node, *_REACHING_ANY_NAME):
         escape(*(value for value in (walk.state or {}).values() if value.data))
     if walk.libraries and (known := walk.libraries.call(node, callee, values, keywords)):
         # A library may call the student's code. A lambda can change a list, but hardly a table.

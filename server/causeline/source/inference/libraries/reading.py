@@ -11,7 +11,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from causeline.core import near_word
-from causeline.source.inference.faults import Fault
+from causeline.source.inference.faults import Facts, Fault
 from causeline.source.inference.libraries import workbooks
 from causeline.source.inference.libraries.arguments import Call, NotUnderstoodError, labels
 from causeline.source.inference.libraries.data import Cells, Data, Form, Kind, Length, Loss
@@ -112,8 +112,9 @@ def _from_text(call: Call, path: Path, separator: str) -> Data:
         raise NotUnderstoodError
     if max(sample.widths) > max(len(found), sample.widths[0]):
         sign = _likelier_separator(start, separator, found)
-        facts = {"file": repr(path.name), "count": len(found), "most": max(sample.widths), "sign": repr(sign)}
-        raise Fault("ParserError", "unreadable-table", "uneven" if sign == separator else "sign", **facts)
+        variant = "uneven" if sign == separator else "sign"
+        facts: Facts = {"file": repr(path.name), "count": len(found), "most": max(sample.widths)}
+        raise Fault("ParserError", "unreadable-table", variant, **facts, sign=repr(sign))
     # With longer rows than names, pandas makes an index of the first values.
     return replace(table, columns=dict.fromkeys(found, Cells()))
 

@@ -173,7 +173,8 @@ def _reset_index(call: Call, data: Data) -> Data:
     if own is None or data.index is None:
         return replace(result, form=Form.TABLE, columns=None, name=None)
     levels = data.index or ("level_0" if "index" in own else "index",)
-    return replace(result, form=Form.TABLE, columns={**dict.fromkeys(levels, Cells()), **own}, name=None)
+    added = dict[Hashable, Cells].fromkeys(levels, Cells())
+    return replace(result, form=Form.TABLE, columns={**added, **own}, name=None)
 
 
 def _assign(call: Call, table: Data) -> Data:

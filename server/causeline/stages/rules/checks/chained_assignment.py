@@ -41,7 +41,11 @@ def _changed_parts(program: Program) -> Iterator[tuple[ast.expr, ast.expr]]:
     """Yield each assignment or call that changes something in place, with that something."""
     if "pandas" not in program.external.libraries:
         return
-    for node in (*program.nodes(ast.Subscript), *program.nodes(ast.Attribute)):
+    targets: list[ast.Subscript | ast.Attribute] = [
+        *program.nodes(ast.Subscript),
+        *program.nodes(ast.Attribute),
+    ]
+    for node in targets:
         if isinstance(node.ctx, ast.Store):
             yield node, _without_indexer(node.value)
     for call in program.nodes(ast.Call):
