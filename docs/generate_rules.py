@@ -125,7 +125,8 @@ def run_example(rule: Rule, python: Path | None = None) -> Finding:
             Path(folder, file.name).write_text(file.text, encoding="utf-8")
         document = Document(rule.example, Path(folder, "example.py"))
         diagnosis = diagnose(document, settings)
-        if diagnosis.run and diagnosis.run.status is RunStatus.NEEDS_LIBRARY:
+        is_foreseen = any(finding.rule == rule.name for finding in diagnosis.findings)
+        if diagnosis.run and diagnosis.run.status is RunStatus.NEEDS_LIBRARY and not is_foreseen:
             diagnosis = diagnose(document, settings.model_copy(update={"run": RunLevel.ALWAYS}))
     for finding in diagnosis.findings:
         if finding.rule == rule.name:

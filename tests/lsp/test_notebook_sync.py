@@ -151,3 +151,11 @@ def test_a_change_to_part_of_a_text(start, end, result):
     change = types.TextDocumentContentChangePartial(Range(Position(*start), Position(*end)), "_")
 
     assert changed("a\u2028b\r\nc\n", [change], "utf-16") == result
+
+
+@pytest.mark.parametrize(("is_trusted", "marks"), [(True, {"b": [("OtherError", 0)]}), (False, {})])
+async def test_the_libraries_are_asked_about_a_notebook_that_is_not_run(workspace, is_trusted, marks):
+    options = {"trusted": is_trusted}
+    async with session(CAPABILITIES, folder=workspace, initialization_options=options) as client:
+        book = Notebook(client, (workspace / "a.ipynb").as_uri(), a="import numpy as np", b="np.aray([1])")
+        assert await book.marks() == marks

@@ -113,7 +113,8 @@ class _Job:
         if self.with_libraries and run is not RunLevel.NEVER:
             run = RunLevel.ALWAYS
         if self.view.document.is_notebook and not self.on_request:
-            run = RunLevel.NEVER
+            is_held_back = run is not RunLevel.NEVER
+            return replace(self.view.context.at_level(run=RunLevel.NEVER), is_run_held_back=is_held_back)
         return self.view.context.at_level(run=run)
 
     def stop(self) -> None:

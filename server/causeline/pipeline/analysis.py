@@ -317,7 +317,8 @@ class Analysis:
         ):
             return False
         settings = self.context.settings
-        if Stage.RUN not in settings.stages or settings.run is RunLevel.NEVER or self.context.problem:
+        is_allowed = settings.run is not RunLevel.NEVER or self.context.is_run_held_back
+        if Stage.RUN not in settings.stages or not is_allowed or self.context.problem:
             return False
         return settings.run is RunLevel.SAFE or not self._runs.runs
 

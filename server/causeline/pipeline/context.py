@@ -44,6 +44,8 @@ class Context:
     own_run: OwnRun | None = None
     is_sole: bool = False
     """Only the `examples` and the `own_run` are run: no other test, and nothing on guessed input."""
+    is_run_held_back: bool = False
+    """The level is `never` only until a run is asked for, so libraries may still be imported and asked."""
 
     @cached_property
     def problem(self) -> str | None:
