@@ -240,3 +240,16 @@ def test_a_notebook_has_no_file(cell, run):
 )
 def test_a_guarded_file_is_fine(cell):
     assert check(cell)[1].findings == ()
+
+
+@pytest.mark.parametrize(
+    ("cell", "rules"),
+    [
+        ("df.sort_index()\ndf.sort_index(level=0)", []),
+        ("str(df)\ndf.to_string()", []),
+        ("df.dropna()\ndf.head()", ["discarded-result"]),
+    ],
+)
+def test_calls_that_are_tried_side_by_side_discard_nothing(cell, rules):
+    _, diagnosis = check("import pandas as pd\ndf = pd.DataFrame({'a': [1]})", cell, run="never")
+    assert [finding.rule for finding in diagnosis.findings] == rules

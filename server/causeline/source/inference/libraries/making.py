@@ -93,7 +93,9 @@ def _series(call: Call) -> Data:
     call.allow_only(1, "data name dtype index")
     given = call.need("data:0")
     rows = _plain_length(given)
-    other = length_of(index) if (index := call.get("index")) else None
+    # A list of lists gives the levels of an index.
+    shape = shape_of(index) if (index := call.get("index")) else None
+    other = shape[0] if shape and len(shape) == 1 else None
     if rows and other and rows.count != 1 and rows.differs_from(other):
         raise columns.length_fault(call.written("data:0"), call.written("index"), rows, other)
     is_numbered = rows and not call.get("index")

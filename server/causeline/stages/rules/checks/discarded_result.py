@@ -147,6 +147,8 @@ def _of_call(program: Program, call: ast.Call, effects: SideEffects) -> _Found:
         return None
     if not isinstance(first, ast.Name | ast.Attribute | ast.Subscript) or _may_be_a_trial(program, call):
         return None
+    if _is_among_try_outs(program, call, first, is_table=variant == "table"):
+        return None
     if variant != "table" and effects.of(call) is not Effect.NONE:
         return None
     # `list(numbers)` may be there to run a generator.
@@ -158,6 +160,22 @@ def _of_call(program: Program, call: ast.Call, effects: SideEffects) -> _Found:
     ):
         return None
     return variant, {"name": program.code(first), "method": method}
+
+
+def _is_among_try_outs(program: Program, call: ast.Call, first: ast.expr, *, is_table: bool) -> bool:
+    """Whether a notebook's next line only tries another call on the same value.
+
+    For a table that must be the same method, as `head()` after `dropna()` looks for the change.
+    """
+    body, statement = program.tree.body, program.parent[call]
+    if not has_cells(program) or not isinstance(statement, ast.Expr) or statement not in body[:-1]:
+        return False
+    match body[body.index(statement) + 1]:
+        # The last value of a cell may have been made a tuple, as it is shown.
+        case ast.Expr(ast.Call() as other) | ast.Expr(ast.Tuple([ast.Call() as other])):
+            is_same_value = ast.unparse(other).startswith(f"{ast.unparse(first)}.")
+            return is_same_value and (not is_table or called(other) == called(call))
+    return False
 
 
 def _is_table_method(program: Program, call: ast.Call) -> bool:
