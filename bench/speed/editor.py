@@ -107,5 +107,5 @@ def _edit(tool: Tool, folder: Path, edits: int, *, has_verdicts: bool = False) -
 
 def _leave_half_typed(client: Client, program: Workload, text: str) -> float:
     time.sleep(_SECONDS_BETWEEN_EDITS)
-    client.change(f"{text}done = 1 +\n")
+    client.change(f"{text}done = 1 +\n", is_finished=False)
     return client.diagnostics(error_line=program.code.count("\n"))

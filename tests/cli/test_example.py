@@ -51,3 +51,66 @@ def test_the_example_is_the_only_test(capsys, options, label, cause):
 def test_an_unusable_example_is_refused_with_the_cause(capsys, options, said):
     assert main(["check", *options, "add.py"]) == 2
     assert said in capsys.readouterr().err
+
+
+def told(capsys, source, *options):
+    Path("a.py").write_text(source)
+    main(["check", "--format", "json", "--depth", "fix", "--trial-seconds", "60", *options, "a.py"])
+    return json.loads(capsys.readouterr().out)
+
+
+def test_each_call_is_a_test(capsys):
+    options = ["--call", "f(5)", "--returns", "99", "--call", "f(2)", "--returns", "4"]
+    run = told(capsys, "def f(n):\n    return n * 2\n", *options)["run"]
+
+    assert (run["tests_passed"], run["tests_total"]) == (1, 2)
+    assert main(["check", *options[:-2], "a.py"]) == 2
+    assert "one result for each call" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("print('Number: ', end='')", "6"),
+        ("print('Type a number')", "6"),
+        ("print(f'Number {1}?')", "6"),
+        ("print('Type a number')", "Type a number\n6"),
+        ("print(1 + 1)", "2\n6"),
+    ],
+)
+def test_a_printed_prompt_counts_only_if_it_is_expected(capsys, prompt, expected):
+    source = f"{prompt}\nn = int(input())\nprint(n * 2)\n"
+    assert told(capsys, source, "--input", "3", "--expect", expected)["label"] == "NoError"
+
+
+def test_an_answer_before_a_pause_is_no_prompt(capsys):
+    result = told(capsys, "print('Odd')\ninput()\n", "--input", "", "--expect", "Even")
+    assert "prints `Odd`" in result["findings"][0]["message"]
+
+
+def test_a_mistake_in_another_function_doesnt_explain_a_call(capsys):
+    other = "def total(xs):\n    t = 0\n    for x in xs:\n        t = x\n    return t\n"
+    source = f"def double(n):\n    return n + 2\n{other}"
+    first = told(capsys, source, "--call", "double(5)", "--returns", "10")["findings"][0]
+
+    assert (first["rule"], first["cause"]["line"], first["effect"]["line"]) == ("wrong-answer", 2, 2)
+
+
+SUM = "a = input('First: ')\nb = input('Second: ')\nprint(a + b)\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "said"),
+    [
+        (SUM, ["--input", "3\n4", "--expect", "7"], "`34` is what was typed, side by side"),
+        (SUM, ["--input", "3\n4", "--expect", "7"], "a = int(input('First: '))"),
+        (SUM, ["--input", "3\n4", "--expect", "First: 34"], "The question `First:` doesn't count"),
+        (SUM, ["--expect", "7"], "your test types nothing"),
+        ("def f(n):\n    return n\n", ["--call", "f(5)", "--expect", "5"], "does return `5`"),
+        ("def f(n):\n    return n\n", ["--call", "f(Ada)", "--returns", "5"], "put quotes around `Ada`"),
+        ("def f(n):\n    return n * 0.1\n", ["--call", "f(3)", "--returns", "0.3"], "only by rounding"),
+        ("import random\nprint(random.random())\n", ["--expect", "3"], "something else each time"),
+    ],
+)
+def test_a_usual_misunderstanding_is_named(capsys, source, options, said):
+    assert said in told(capsys, source, *options)["findings"][0]["message"]

@@ -81,6 +81,54 @@ if not os.path.exists("seen"):
     assert "couldn't repeat" in said
 
 
+def test_values_are_those_of_the_real_run_though_it_changed_a_file():
+    Path("n.txt").write_text("80")
+    said = explained("n = int(open('n.txt').read()) - 50\nopen('n.txt', 'w').write(str(n))\nprint([1][n])\n")
+
+    assert "no position 30" in said
+    assert "-20" not in said
+
+
+def test_a_replay_gets_the_real_runs_random_numbers():
+    source = "import random\nrandom.random()\ni = random.randint(5, 10**9)\nprint(i)\nj = i\nprint([1][j])\n"
+    _, printed, said = start(RUN, source)
+
+    assert f"Line 3 stored `{printed.strip()}` in `i`" in said
+    assert "repeat" not in said
+
+
+def test_a_file_beside_a_program_that_ran_elsewhere_is_named_as_such():
+    Path("work").mkdir()
+    Path("work/data.txt").write_text("")
+    Path("work/a.py").write_text("open('data.txt')\n")
+    done = subprocess.run([*RUN, "work/a.py"], capture_output=True, text=True, check=False)
+
+    assert "the folder that the terminal is in" in " ".join(done.stderr.split())
+
+
+def test_a_password_is_not_shown():
+    once = "if not os.path.exists('x'):\n    os.mkdir('x')\n    word > 8\n"
+    said = explained(f"import getpass, os\nword = 'hun' + 'ter'\n{once}")
+
+    assert "TypeError" in said
+    assert "hunter" not in said
+
+
+def test_removing_the_failing_line_is_no_cure():
+    source = "items = [1]\nprint(items[int('3')])\n"
+    said = explained(source, "--depth", "fix")
+
+    assert "no position 3" in said
+    assert "small change" not in said
+
+
+def test_a_file_in_another_encoding_is_named_as_such():
+    Path("a.py").write_bytes("print('你好')\n".encode("gbk"))
+    done = subprocess.run([*RUN, "a.py"], capture_output=True, text=True, check=False)
+
+    assert "UTF-8" in done.stderr.rpartition("for details")[2]
+
+
 def test_a_cause_in_another_file_is_found_also_beside_one_named_like_a_module_of_ours():
     Path("ast.py").write_text("")
     Path("shop.py").write_text("def ask():\n    answer = input()\n    return answer\n")

@@ -169,7 +169,7 @@ async def test_a_mark_goes_as_soon_as_it_is_mended_on_any_line(typist):
 
 
 async def test_what_a_run_with_libraries_found_stays_until_its_lines_change(typist):
-    student = await typist("import numpy\nones = numpy.ones(int('2'))\nprint(ones[len(ones)])\n")
+    student = await typist("import numpy\nones = numpy.ones(int('2'))\nprint(ones[ones.argmax() + 2])\n")
     student.scheduler.run(URI, with_libraries=True)
     await student.stop()
     student.before, student.after = "", student.before
@@ -180,6 +180,6 @@ async def test_what_a_run_with_libraries_found_stays_until_its_lines_change(typi
     assert (finding.label, finding.effect.line, finding.is_out_of_date) == ("IndexError", 4, True)
     assert "before your latest edits" in finding.message
 
-    student.after = student.after.replace("len(ones)", "0")
+    student.after = student.after.replace(" + 2", "")
     await student.send()
     assert student.marks == []

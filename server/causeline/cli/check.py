@@ -18,7 +18,7 @@ from causeline.cli.arguments import (
     existing_folder,
     given_path,
 )
-from causeline.cli.example import add_example_options, example_in
+from causeline.cli.example import add_example_options, examples_in
 from causeline.cli.exit_code import ExitCode
 from causeline.cli.files import find_files, roots_of
 from causeline.cli.json_format import as_json
@@ -35,6 +35,7 @@ from causeline.cli.settings import (
 from causeline.cli.terminal import warn
 from causeline.config.course import find_course_file
 from causeline.config.examples import Example
+from causeline.core import Note
 from causeline.explain import say
 from causeline.source.project.layout import project_root
 
@@ -79,8 +80,8 @@ def run(arguments: argparse.Namespace) -> int:
         warn(complaint)
         return ExitCode.COULD_NOT_CHECK
 
-    if (example := example_in(arguments)) and example.problem:
-        warn(str(say(example.problem, language)))
+    if isinstance(examples := examples_in(arguments), Note):
+        warn(str(say(examples, language)))
         return ExitCode.COULD_NOT_CHECK
 
     report = TextReport(language) if is_text else None
@@ -92,7 +93,7 @@ def run(arguments: argparse.Namespace) -> int:
     options = argparse.Namespace(**flags(arguments))
     # A report for a person has one language: that of its first path.
     check = partial(
-        _check, options=options, encoding=encoding, language=language if is_text else None, example=example
+        _check, options=options, encoding=encoding, language=language if is_text else None, examples=examples
     )
     tasks = list(zip(files, roots_of(files, arguments.paths), strict=True))
     with (
@@ -146,11 +147,11 @@ def _check(
     options: argparse.Namespace,
     encoding: str,
     language: Language | None,
-    example: Example | None,
+    examples: tuple[Example, ...],
 ) -> _Answer:
     path, root = task
     resolved = resolve_for(options, find_course_file(path), root, encoding)
-    outcome = check_file(path, in_language(resolved, language) if language else resolved, example)
+    outcome = check_file(path, in_language(resolved, language) if language else resolved, examples)
     return outcome, list(remarks_on(options, resolved))
 
 

@@ -40,8 +40,9 @@ from causeline.stages.model.prediction import Prediction
 from causeline.stages.rules import apply_rules, apply_rules_to_libraries, apply_rules_to_runs
 from causeline.stages.rules.other_files import apply_rules_elsewhere
 from causeline.stages.rules.runs import Runs
+from causeline.stages.run.examples import test_of
 from causeline.stages.run.failure import Failure
-from causeline.stages.run.gathering import course_tests, own_tests, test_of
+from causeline.stages.run.gathering import course_tests, own_tests
 from causeline.stages.run.observing import Observations, observe
 from causeline.stages.run.own_runs import own_failure
 from causeline.stages.run.reporting import candidates_in, details_of
@@ -285,7 +286,9 @@ class Analysis:
             replace(self.parsed, program=project.program),
             tests,
             own_tests=() if tests or self.parsed.mistakes or context.is_sole else own_tests(project),
-            examples=() if self.parsed.mistakes else [test_of(each) for each in context.examples],
+            examples=()
+            if self.parsed.mistakes
+            else [test_of(each, self.parsed.program) for each in context.examples],
             own_failure=self._own_failure(may_run=True),
             is_sole=context.is_sole,
             with_classics=CLASSIC_EXERCISE not in self.context.settings.rules_off,

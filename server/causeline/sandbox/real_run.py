@@ -51,6 +51,9 @@ class OwnRun:
     crash: RealCrash | None = None
     screen: str | None = None
     """What the terminal showed. It stands for `stdin` where that is not known."""
+    shown: str | None = None
+    """The same, once `stdin` is known. A replay that prints anything else is another run."""
+    random_state: tuple[int, ...] = ()
     failed_with: str | None = None
     """The exception to look for without a `crash`, or "" if the run never ended."""
 
@@ -60,7 +63,7 @@ class OwnRun:
 
     def after_edit(self) -> "OwnRun":
         """Return the run for a changed program. Any other exception may be the old input's fault."""
-        return replace(self, crash=None, failed_with=self.crash.exception) if self.crash else self
+        return replace(self, crash=None, shown=None, failed_with=self.crash.exception) if self.crash else self
 
 
 def run_for_real(python: Path, file: str, arguments: Sequence[str]) -> tuple[int, OwnRun | None]:

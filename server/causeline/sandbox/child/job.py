@@ -15,6 +15,8 @@ class Job(NamedTuple):
     arguments: list[str]
     echo_prompts: bool
     seed: int
+    random_state: list[int]
+    silent_lines: list[int]
     watch: dict[str, Any] | None
     recording: dict[str, Any] | None
     only_call: bool

@@ -20,10 +20,11 @@ from causeline.stages.cause.trials import priors
 from causeline.stages.cause.trials.judging import Improvement, Judge
 from causeline.stages.cause.trials.search import Trial, best_trial, likeliest_line, search
 from causeline.stages.cause.trials.suspects import clues_by_line
-from causeline.stages.run.attempt import FoundTest
+from causeline.stages.run.attempt import FoundTest, example_of
 from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.failure import Failure
 from causeline.stages.run.observing import Observations
+from causeline.stages.run.own_runs import USES_CHANCE
 from causeline.stages.run.reporting import ON_IMPORT, describe
 
 # pytest sets itself up anew for each edit.
@@ -105,9 +106,11 @@ def _checking_lines(program: Program, failure: Failure, mistake: Mistake) -> set
 
 
 def _is_worth_trying(session: Session, program: Program, failure: Failure, mistake: Mistake) -> bool:
+    if example_of(failure.test) and not failure.run.outcome.crash and USES_CHANCE.search(program.source):
+        return False  # An edit may hit the expected number by luck.
     if mistake.variant == ON_IMPORT:
         return False  # Any edit that breaks the program's own start would let the tests pass.
-    if mistake.is_explained and not failure.test:
+    if mistake.is_explained and (not failure.test or failure.is_own_input):
         return False  # Without tests, no trial can tell more than the explanation does.
     if not failure.run.outcome.crash or mistake.rule == FAILED_ASSERT or mistake.is_cause_a_guess:
         return True
@@ -141,10 +144,11 @@ class _Reviser:
             if not trial or trial.result.verdict is not Improvement.PASSES or trial.result.skipped - {line}:
                 return mistake
             # One that tells what failed, and names no other line as the cause, still holds.
-            if isinstance(self.failure.test, FoundTest) and mistake.cause.line == mistake.effect.line:
+            is_in_place = mistake.exception and mistake.cause.line == mistake.effect.line
+            if isinstance(self.failure.test, FoundTest) and is_in_place:
                 plain = replace(mistake, facts={"cause_line": Line(mistake.cause.line), **mistake.facts})
         if trial and trial.is_confirming:
-            fix = fix_note(self.program, trial, self.failure)
+            fix = fix_note(self.program, trial)
             if (plain.rule, plain.variant) == (CRASH, "") and line != plain.effect.line:
                 plain = replace(plain, rule="mended-crash")
             return replace(self._guessed(plain, line, trial), is_cause_a_guess=False, fix=fix)
@@ -159,7 +163,7 @@ class _Reviser:
 
     def _agreed(self, mistake: Mistake, trial: Trial) -> Mistake:
         notes = (*mistake.notes, self._evidence(trial))
-        return replace(mistake, notes=notes, fix=mistake.fix or fix_note(self.program, trial, self.failure))
+        return replace(mistake, notes=notes, fix=mistake.fix or fix_note(self.program, trial))
 
     def _guessed(self, plain: Mistake, line: int, trial: Trial | None) -> Mistake:
         cause = plain.cause if line == plain.cause.line else self.program.document.line_span(line)
@@ -173,7 +177,7 @@ class _Reviser:
 
 def evidence_note(program: Program, trial: Trial, failure: Failure, *, has_all_tests: bool) -> Note:
     lines = _changed_lines(program, trial.change)
-    if _passes_tests(trial, failure):
+    if trial.result.verdict is Improvement.PASSES:
         outcome = "passes-all" if has_all_tests else "passes-this"
     elif trial.is_confirming:
         outcome = "no-crash" if failure.run.outcome.crash else "finishes"
@@ -187,7 +191,7 @@ def evidence_note(program: Program, trial: Trial, failure: Failure, *, has_all_t
     return Note("trial.one-line" if len(lines) == 1 else "trial.several-lines", facts)
 
 
-def fix_note(program: Program, trial: Trial, failure: Failure) -> Note:
+def fix_note(program: Program, trial: Trial) -> Note:
     change = trial.change
     lines, changed = _changed_lines(program, change), change.applied_to(program.source).split("\n")
     facts: dict[str, Fact] = {"lines": tuple(map(Line, lines))}
@@ -197,13 +201,8 @@ def fix_note(program: Program, trial: Trial, failure: Failure) -> Note:
     code = [changed[line - 1].strip() for line in lines]
     if set(code) == {"pass"}:
         return Note(f"trial.fix.remove-{count}", facts)
-    key = count if _passes_tests(trial, failure) else "untested"
+    key = count if trial.result.verdict is Improvement.PASSES else "untested"
     return Note(f"trial.fix.{key}", facts | {"code": " ⏎ ".join(code)})
-
-
-def _passes_tests(trial: Trial, failure: Failure) -> bool:
-    """Whether the change passes real tests. A student's own input expects no answer, so it doesn't count."""
-    return trial.result.verdict is Improvement.PASSES and not failure.is_own_input
 
 
 def _changed_lines(program: Program, change: Mutation) -> list[int]:

@@ -12,7 +12,7 @@ from causeline.source.compiler import tree_of
 from causeline.source.mutations.operators import sign_changes
 from causeline.source.mutations.statements import fewer_prints, statement_changes
 from causeline.source.mutations.texts import respelt_together, text_changes
-from causeline.source.mutations.values import value_changes
+from causeline.source.mutations.values import converted_together, value_changes
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
 from causeline.source.queries import block_of, node_at
@@ -152,6 +152,7 @@ def _work(program: Program, failing: Check) -> frozenset[int] | None:
 def mutations_to_try(program: Program, checks: Sequence[Check], lines: Iterable[int]) -> Iterator[Mutation]:
     difference, seen = difference_in(checks), checks[0].before.seen
     yield from respelt_together(program, difference.answers)
+    yield from converted_together(program)
     yield from fewer_prints(program, list(dict.fromkeys(line for line, _ in seen.printed)))
     for line in lines:
         for node in program.nodes_on[line][:_MOST_NODES_A_LINE]:

@@ -212,7 +212,9 @@ _STATEMENTS = (
         "assignment-form.declared", r"^(?P<keyword>global|nonlocal) (?P<name>NAME) (?P<wrong>[-+*/]?=.+)", ""
     ),
     Rewrite("statement-form.names", r"^(?P<keyword>global|nonlocal) (?P<wrong>.*[.(\[].*)", "_"),
-    Rewrite("statement-form.alone", r"^(?P<keyword>break|continue|pass)\b(?! [=,.]) (?P<wrong>[^;]+)$", ""),
+    Rewrite(
+        "statement-form.alone", r"^(?P<keyword>break|continue|pass)\b(?! [=,.]) (?P<wrong>[^;]*[^;:])$", ""
+    ),
     Rewrite("statement-form.raise-as", r"\bas NAME$", "", "raise"),
     Rewrite("statement-form.colon", r"^(?P<keyword>return|raise|import) (?P<wrong>:)(?=.)", ""),
     Rewrite(
