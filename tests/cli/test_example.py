@@ -55,6 +55,7 @@ def test_an_unusable_example_is_refused_with_the_cause(capsys, options, said):
 
 def told(capsys, source, *options):
     Path("a.py").write_text(source)
+    Path("causeline.toml").unlink()
     main(["check", "--format", "json", "--depth", "fix", "--trial-seconds", "60", *options, "a.py"])
     return json.loads(capsys.readouterr().out)
 

@@ -172,8 +172,8 @@ async def test_what_a_run_with_libraries_found_stays_until_its_lines_change(typi
     student = await typist("import numpy\nones = numpy.ones(int('2'))\nprint(ones[ones.argmax() + 2])\n")
     student.scheduler.run(URI, with_libraries=True)
     await student.stop()
-    student.before, student.after = "", student.before
-    await student.type("# a\n")
+    student.before, student.after = "", f"\n{student.before}"
+    await student.type("# a")
     await student.stop()
 
     [finding] = student.scheduler.view(URI).findings

@@ -191,9 +191,10 @@ class Scheduler:
         """Show all that was held back while the student typed."""
         if (job := self._jobs.get(uri_key(uri))) and job.memory.typed:
             job.memory.stop_typing()
-            # A hint is only dropped once its mistake has stayed away.
-            if job.latest and (job.memory.marks.is_held or job.view.hint):
+            if job.latest and job.memory.marks.is_held:
                 self._take(job, job.latest, is_last=job.is_complete)
+            elif job.view.hint:  # It goes only now, if its mistake has.
+                self._refresh(job)
 
     def follow_own_run(self, uri: str, run: OwnRun | None, *, with_libraries: bool = False) -> None:
         """Take a run of the student's in the place of their last one. If it failed, that is a finding."""

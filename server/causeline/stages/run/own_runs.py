@@ -177,7 +177,7 @@ def _as_seen(job: Job, real: RealCrash) -> Run | None:
     )
     program = Program.of(job.document) if frames[-1].column is not None else None
     # Python's own traceback would show no password.
-    log = _log(program, real, job.document) if program and "getpass" not in program.scopes.words else ()
+    log = _log(program, real, job.document) if program and "getpass" not in job.source else ()
     return Run(job, Outcome(Ending.CRASHED, crash=crash, frames=frames, log=log))
 
 
