@@ -136,6 +136,8 @@ CAUSES = {
     "a chain": ([TABLE, "df.groupby('name')[['age']].mean()['name']"], 1, 1, "the table's index"),
     "a chain's rows": ([TABLE, "df.head(1).iloc[4]"], 1, 1, "Its shape is `(1, 2)`"),
     "a chain's truth": ([TABLE, "df[df.name.isna() and df.age > 1]"], 1, 1, "`&`"),
+    "rows and a column": ([TABLE, "df.loc[df.age > 2, 'Age']"], 1, 1, "It has one called `'age'`"),
+    "a stored result": ([TABLE, "df['x'] = df.age.head(1).tolist()"], 1, 1, "got 2 and 1 rows"),
     "a split text": (["s = 'a b'", "s.split()[5]"], 1, 1, "['a', 'b']"),
     "an unknown operand": (["s = 'a b'", "s.partition(' ')[5]"], 1, 1, "`s.partition(' ')` has no position"),
     "a function's result": (
@@ -187,11 +189,13 @@ def noting(name):
     return lambda *arguments: calls.append(name) or 1
 class Spy:
     size = shape = dtype = property(noting("property"))
-    __repr__, __len__, __eq__, __gt__, __getitem__, __getattr__ = map(noting, range(6))
+    __repr__, __len__, __eq__, __gt__, __getitem__ = map(noting, range(5))
 def step():
     calls.append("step")
     return 0
 spy, numbers, column = Spy(), iter([1, 2, 3]), pd.Series([Spy()])
+Spy.__getattr__ = noting("attribute")
+calls.clear()
 gone = Spy()
 watched = weakref.ref(gone)
 del gone

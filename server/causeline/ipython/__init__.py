@@ -88,7 +88,10 @@ class Extension:
         if self._recorder.is_in_a_cell:  # `%%capture` runs its body as a cell, and would swallow our words.
             self._inner_error = result.error_in_exec
             return
-        error, self._inner_error = result.error_in_exec or self._inner_error, None
+        error, self._inner_error = (
+            result.error_in_exec or self._inner_error or self._recorder.timed_error,
+            None,
+        )
         if not result.info.store_history:  # An editor's own code, such as VS Code's look at the variables.
             return
         cells, is_unreadable = (

@@ -4,9 +4,11 @@ IPython has events only for whole cells, but passes each top-level statement to 
 changes none of the student's code, and costs nothing inside a loop or a function.
 """
 
+import sys
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from types import CodeType
 from typing import Any
@@ -29,6 +31,8 @@ class Recorder:
         self._was_wrapped = "run_code" in vars(shell)
         self._is_on = False
         self._depth = 0
+        self.timed_error: BaseException | None = None
+        """The last statement's error, if `%time` showed it and went on, as it does in Colab's IPython 7."""
         self._statements: list[tuple[int, RanStatement]] = []
         self._cells = deque(self._earlier_cells(), maxlen=_MOST_CELLS)
 
@@ -54,7 +58,9 @@ class Recorder:
         # A cell magic runs the cell's own lines as an inner cell, but `%run` runs another file's.
         is_wrapped = result.info.raw_cell.lstrip().startswith("%%")
         statements = [each for depth, each in self._statements if is_wrapped or not depth]
-        self._statements = []
+        if self.timed_error and statements:
+            statements[-1] = replace(statements[-1], has_failed=True)
+        self._statements, self.timed_error = [], None
         number = result.execution_count or self._shell.execution_count
         pythons = frozenset(each.python for each in statements)
         cell = RanCell(number, result.info.raw_cell, pythons, statements)
@@ -72,7 +78,8 @@ class Recorder:
 
     def _before_cell(self, info: Any) -> None:
         if not self.is_in_a_cell:
-            self._statements = []  # They are an editor's own, which it ran silently.
+            # They are an editor's own, which it ran silently.
+            self._statements, self.timed_error = [], None
 
     async def _watch(self, code: CodeType, *arguments: Any, **options: Any) -> Any:
         if not self._is_on:
@@ -82,6 +89,7 @@ class Recorder:
             identities = {name: id(value) for name, value in list(self._shell.user_ns.items())}
             before = self._look(code.co_names)
         self._depth += 1
+        shown = getattr(sys, "last_value", None)
         try:
             has_failed = await self._run_code(code, *arguments, **options)
             return has_failed
@@ -89,6 +97,8 @@ class Recorder:
             self._depth -= 1
             with suppress(Exception):
                 self._note(code, identities, before, bool(has_failed))
+                is_new = not has_failed and getattr(sys, "last_value", None) is not shown
+                self.timed_error = sys.last_value if is_new and "time" in code.co_consts else None
 
     def _note(
         self, code: CodeType, identities: dict[str, int], before: dict[str, Held], failed: bool

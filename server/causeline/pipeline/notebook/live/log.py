@@ -55,6 +55,10 @@ def log_of(history: History, frames: Sequence[LiveFrame], error: BaseException) 
     return tuple(log.entries)
 
 
+def _is_worked_out(node: ast.AST) -> bool:
+    return isinstance(node, _OPERATIONS) and not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+
+
 def _runs(history: History) -> Iterator[tuple[list[ast.stmt], RanStatement]]:
     """Yield each run of a top-level statement with its code. For a cell magic, that is the whole cell."""
     program = history.program
@@ -179,8 +183,11 @@ class _Log:
     def _would_stand_in(self, part: ast.AST, failed: ast.AST, known: Collection[ast.AST]) -> bool:
         """Whether the part would be taken for an operand that is unknown, as `s` for `s.split()`."""
         around = list(self.scopes.ancestors(part))
-        between = around[: around.index(failed)] if failed in around and isinstance(failed, ast.expr) else []
-        operations = [each for each in between if isinstance(each, _OPERATIONS) and not self._is_method(each)]
+        if isinstance(getattr(failed, "ctx", None), ast.Store):
+            failed = self.scopes.statement_of(failed)
+        has_operands = failed in around and isinstance(failed, ast.expr | ast.Assign | ast.AugAssign)
+        between = around[: around.index(failed)] if has_operands else []
+        operations = [each for each in between if _is_worked_out(each) and not self._is_method(each)]
         return bool(operations) and operations[-1] not in known
 
     def _enter(self, function: _Function, frame: FrameType) -> None:

@@ -34,6 +34,8 @@ def operands_in(
                 if isinstance(owner, ast.Attribute) and type(value).__module__ == "pandas.core.indexing":
                     yield owner.value, value.obj  # The table before `.loc`.
                 yield owner, value
+            if beyond[0].f_code.co_name == "__setitem__" and isinstance(statement, ast.Assign):
+                yield from ((statement.value, value) for value in _known(_positional(beyond[0])[2:3]))
         case ast.Call():
             yield from _arguments(node, beyond)
 

@@ -35,7 +35,9 @@ def read_traceback(error: BaseException, history: History) -> tuple[Crash, list[
     """Return the crash and the student's frames, or None if it lies in a magic or outside the cells."""
     own: list[LiveFrame] = []
     beyond: list[FrameType] = []
-    magic_line: int | None = None
+    # IPython 7 leaves the magic's own line out of the traceback.
+    last = (history.cells[-1][1].statements or ())[-1:]
+    magic_line = next((history.line_of(each.python, each.line) for each in last), None)
     for frame, line, instruction in traceback_steps(error.__traceback__):
         fields: dict[str, Any] = describe_frame(frame.f_code, line, instruction, 1, 0)
         place, file = Frame(**fields), frame.f_code.co_filename

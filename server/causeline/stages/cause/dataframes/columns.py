@@ -32,6 +32,9 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     if isinstance(context.node, ast.Call) and called(context.node).startswith("read_"):
         yield _not_in_file(context, context.node, names[0])
         return
+    match context.node:
+        case ast.Subscript(ast.Attribute(owner, "loc" | "at")):  # Ahead of a condition in the brackets.
+            data.sort(key=lambda each: each.node is not owner)
     tables = [each for each in data if is_table(each.value)]
     lacking = [(table, name) for table in tables for name in names if name not in table.value.columns]
     if data and data[0].value.kind == "Series" and is_key:
