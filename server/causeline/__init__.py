@@ -7,6 +7,7 @@ import sys
 if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)].endswith("causeline") and not sys.flags.safe_path:
     del sys.path[0]
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from causeline import aliases
@@ -40,15 +41,12 @@ if not TYPE_CHECKING:  # A type checker would then accept any misspelt name.
 
 def load_ipython_extension(shell: object) -> None:
     """Start explaining failed cells. IPython calls this on `%load_ext causeline`."""
-    from causeline.ipython import load
-
-    load(shell)
+    # An entry point, like a command's: the extension builds on this module, and not the other way round.
+    import_module("causeline.ipython").load(shell)
 
 
 def unload_ipython_extension(shell: object) -> None:
-    from causeline.ipython import unload
-
-    unload(shell)
+    import_module("causeline.ipython").unload(shell)
 
 
 __all__ = [

@@ -88,23 +88,18 @@ class Extension:
         if self._recorder.is_in_a_cell:  # `%%capture` runs its body as a cell, and would swallow our words.
             self._inner_error = result.error_in_exec
             return
-        error, self._inner_error = (
-            result.error_in_exec or self._inner_error or self._recorder.timed_error,
-            None,
-        )
+        inner, self._inner_error = self._inner_error, None
         if not result.info.store_history:  # An editor's own code, such as VS Code's look at the variables.
             return
-        cells, is_unreadable = (
-            self._recorder.finish_cell(result),
-            isinstance(result.error_before_exec, SyntaxError),
-        )
-        if not is_unreadable and not isinstance(
-            error, Exception
-        ):  # An interruption or an exit is no mistake.
+        errors = (result.error_in_exec, inner, self._recorder.timed_error)
+        # An interruption or an exit is no mistake.
+        error = next((each for each in errors if isinstance(each, Exception)), None)
+        cells = self._recorder.finish_cell(result)
+        if error is None and not isinstance(result.error_before_exec, SyntaxError):
             return
         with warnings.catch_warnings(action="ignore"):
             self._last, context = None, self._context()
-            if is_unreadable:
+            if error is None:
                 self._last = unreadable_cell(cells[-1], context)
             else:
                 self._last = crashed_cell(cells, error, list(self._shell.user_ns), context)

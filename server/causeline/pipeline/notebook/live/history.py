@@ -65,7 +65,7 @@ class History:
     def line_of(self, python: str, line: int) -> int | None:
         """Return the notebook's line for one of a compiled cell, if that is among these cells."""
         cell = next((cell for cell, ran in reversed(self.cells) if python in ran.pythons), None)
-        return cell and line_in(self.program.document.lines, self.notebook, cell, python, line)
+        return line_in(self.program.document.lines, self.notebook, cell, python, line) if cell else None
 
 
 def history_of(cells: Sequence[RanCell], path: Path | None) -> History:

@@ -169,6 +169,7 @@ class _Log:
         found = {
             part: Held(value["identity"], _SNAPSHOT.validate_python(value["value"]))
             for each in (*loops, statement)
+            if isinstance(each, ast.stmt)
             for part, value in values_in(each, live.frame, with_members and each is statement)
             if not self._is_method(part)
         }
