@@ -2,7 +2,9 @@
 import * as vscode from "vscode";
 import {
   CloseAction,
+  DidChangeTextDocumentNotification,
   ErrorAction,
+  type InitializeParams,
   LanguageClient,
   MessageType,
   ShowMessageNotification,
@@ -29,12 +31,19 @@ class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { messagesInHover: true };
+  }
 }
 
 /** VS Code puts a diagnostic and all its links above the hover, which tells the same story better. */
 function shortened(diagnostic: vscode.Diagnostic): vscode.Diagnostic {
   diagnostic.message = diagnostic.message.split("\n", 1).join();
   diagnostic.relatedInformation = diagnostic.relatedInformation?.slice(0, 1);
+  // A student has never met an OtherError.
+  diagnostic.code = (diagnostic as { data?: { name?: string } }).data?.name ?? diagnostic.code;
   return diagnostic;
 }
 
@@ -51,7 +60,7 @@ interface Plan {
 
 export function createClient({ launch, folder, settings, secrets, log, onClosed }: Plan): LanguageClient {
   const options = { cwd: folder, env: { ...cleanEnvironment(thisSystem()), ...secrets }, windowsHide: true };
-  const client = new QuietClient(
+  const client: LanguageClient = new QuietClient(
     "causeline",
     "Causeline",
     { command: launch.program, args: launch.args, options },
@@ -69,6 +78,12 @@ export function createClient({ launch, folder, settings, secrets, log, onClosed 
         },
       },
       middleware: {
+        // The library waits for a gap between keys, and the server would take a fast typist's silence for a stop.
+        didChange: ({ document }) =>
+          client.sendNotification(
+            DidChangeTextDocumentNotification.type,
+            client.code2ProtocolConverter.asChangeTextDocumentParams(document),
+          ),
         handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(shortened)),
         // A server that asked for its settings would be given the workspace's, unfiltered.
         workspace: { configuration: ({ items }) => items.map(() => null) },

@@ -76,9 +76,9 @@ async def test_an_input_gives_the_output_or_the_crash_which_is_then_marked(works
     async with session(**trusted(workspace)) as client:
         uri = open_file(client, HALF, (workspace / "a.py").as_uri())
         good = await ask(client, "tryInput", uri, "5", False)
-        assert (good["output"], good["finished"], good["label"]) == ("5\nhalf: 2.5\n", True, "NoError")
+        assert (good["output"], good["finished"], good["label"]) == ("half: 2.5\n", True, "NoError")
         bad = await ask(client, "tryInput", uri, "[]", False)
-        assert (bad["output"], bad["finished"], bad["label"]) == ("[]\n", False, "TypeError")
+        assert (bad["output"], bad["finished"], bad["label"]) == ("", False, "TypeError")
         assert "You typed `[]`." in bad["findings"][0]["message"]
         assert (await classify(client, uri)).label == "TypeError"
         assert client.diagnostics[uri][0].code == "TypeError"

@@ -143,7 +143,7 @@ async def test_output_reads_as_in_a_terminal(workspace):
     async with session(**trusted(workspace)) as client:
         tried = await ask(client, "tryInput", open_file(client, source), "Ada\n\n", False)
 
-    assert tried["output"] == "Name? Ada\n\nHi Ada\nNo more.\n"
+    assert "".join(piece["text"] for piece in tried["console"]) == "Name? Ada\n\nHi Ada\nNo more.\n"
     assert [each["text"] for each in tried["console"] if each["kind"] == "typed"] == ["Ada\n", "\n"]
 
 

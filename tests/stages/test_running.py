@@ -128,7 +128,8 @@ def test_a_guard_is_no_evidence_against_the_student():
 )
 def test_levels(level, status, label):
     diagnosis = diagnose(
-        Document("import numpy\nprint(numpy.ones(2)[2])\n"), Settings(run=level, stages=STAGES)
+        Document("import numpy\nprint(numpy.ones(2)[numpy.ones(2).argmax() + 2])\n"),
+        Settings(run=level, stages=STAGES),
     )
 
     assert (diagnosis.run.status, diagnosis.label) == (status, label)

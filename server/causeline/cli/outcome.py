@@ -46,16 +46,16 @@ class Refused:
 Outcome = Checked | Refused
 
 
-def check_file(path: Path, settings: Settings | Resolved, example: Example | None = None) -> Outcome:
-    """Read and diagnose a file, on the `example` alone if there is one.
+def check_file(path: Path, settings: Settings | Resolved, examples: tuple[Example, ...] = ()) -> Outcome:
+    """Read and diagnose a file, on the `examples` alone if there are any.
 
     It never raises, so that one file can't stop the rest.
     """
     try:
         document = read_document(path)
-        if example:
+        if examples:
             diagnosis = diagnosis_in(
-                replace(load_context(document, settings), examples=(example,), is_sole=True)
+                replace(load_context(document, settings), examples=examples, is_sole=True)
             )
         else:
             diagnosis = diagnose(document, settings)

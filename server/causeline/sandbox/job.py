@@ -80,6 +80,8 @@ class Job:
     parts: tuple[Part, ...] = ()
     test_lines: tuple[tuple[int, int], ...] = ()  # the first and last line of each stretch of test code
     recording: Recording | None = None
+    random_state: tuple[int, ...] = ()  # the words that `random` starts with, in place of those of `seed`
+    silent_lines: tuple[int, ...] = ()  # without `echo_prompts`, a `print` on one of these shows nothing
     only_call: bool = False  # the program only prepares for `call`: it may lack input, and shows nothing
 
     @property

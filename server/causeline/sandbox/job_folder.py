@@ -134,6 +134,8 @@ class JobFolder:
             "arguments": job.arguments,
             "echo_prompts": job.echo_prompts,
             "seed": job.seed,
+            "random_state": job.random_state,
+            "silent_lines": job.silent_lines,
             "watch": job.watch and vars(job.watch),
             "recording": job.recording and vars(job.recording),
             "only_call": job.only_call,

@@ -10,8 +10,8 @@ from .imports import Adapter
 
 
 class Seeds:
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
+    def __init__(self, seed: int, state: list[int]) -> None:
+        self._seed, self._state = seed, state
         self._generator = Random()
         self._generator.seed(seed + 1)
         self._random: Any = None
@@ -22,7 +22,7 @@ class Seeds:
     def start_afresh(self) -> None:
         self._generator.seed(self._seed + 1)
         if self._random:
-            self._random.seed(self._seed)
+            self._start_random()
 
     def adapters(self) -> dict[str, Adapter]:
         return {"random": self._adapt_random, "numpy.random": lambda module: module.seed(self._seed % 2**32)}
@@ -40,4 +40,9 @@ class Seeds:
         random.Random.seed = seed
         random.seed = random._inst.seed
         random._urandom = self.urandom  # behind secrets, and through that numpy.random.default_rng()
-        random.seed(self._seed)
+        self._start_random()
+
+    def _start_random(self) -> None:
+        self._random.seed(self._seed)
+        if self._state:
+            self._random.setstate((self._random.Random.VERSION, (*self._state, 0), None))

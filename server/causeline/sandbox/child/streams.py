@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import os
 import sys
+from typing import Any
 
 from .job import Job
 
@@ -20,6 +21,8 @@ def connect(job: Job) -> None:
     _open_streams()
     if not job.echo_prompts:
         _silence_prompts()
+    if job.silent_lines:
+        _silence_prints(job.filename, job.silent_lines)
 
 
 def rewind() -> None:
@@ -49,3 +52,14 @@ def _silence_prompts() -> None:
         return real_input(*prompt) if len(prompt) > 1 else real_input()
 
     setattr(builtins, "input", input)  # noqa: B010
+
+
+def _silence_prints(filename: str, lines: list[int]) -> None:
+    real_print = builtins.print
+
+    def print(*values: object, **options: Any) -> None:
+        caller = sys._getframe(1)
+        if caller.f_code.co_filename != filename or caller.f_lineno not in lines:
+            real_print(*values, **options)
+
+    setattr(builtins, "print", print)  # noqa: B010

@@ -22,6 +22,8 @@ class FoundTest(CourseTest):
     line: int = 0
     """Where it is written in the project, or 0."""
     prompts: bool | None = None
+    silent_lines: tuple[int, ...] = ()
+    """The lines whose `print` is a prompt, which doesn't count as output."""
     is_own: bool = False
     """It is the student's own, and not the course's."""
     example: str = ""
@@ -103,5 +105,6 @@ def job_for(test: CourseTest, like: Job) -> Job:
         only_call=bool(example_of(test) and test.call),
         suite=suite_of(test),
         echo_prompts=like.echo_prompts if prompts is None else prompts,
+        silent_lines=test.silent_lines if isinstance(test, FoundTest) else (),
         limits=replace(like.limits, seconds=test.time_limit or like.limits.seconds),
     )

@@ -22,6 +22,7 @@ from causeline.stages.run.attempt import Attempt, FoundTest, example_of, has_rai
 from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.course_tests import watched
 from causeline.stages.run.differences import differences
+from causeline.stages.run.examples import misunderstandings
 from causeline.stages.run.failure import ENDLESS, Failure, OwnInput, counts_at
 from causeline.stages.run.observing import Observations
 from causeline.stages.run.own_runs import USES_CHANCE
@@ -65,7 +66,8 @@ def _evidence(index: int, failure: Failure, observed: Observations, program: Pro
 
 
 def _tested_lines(run: Run, program: Program) -> frozenset[int]:
-    if not run.job.suite and (not run.outcome.crash or run.outcome.crash.exception != "AssertionError"):
+    is_asserted = run.outcome.crash and run.outcome.crash.exception == "AssertionError"
+    if not (run.job.suite or run.job.call or is_asserted):
         return frozenset()
     lines = lines_at_work(program.scopes, run.outcome.seen.lines)
     return frozenset(line for line in lines if not run.job.is_test(line))
@@ -117,6 +119,7 @@ def describe(failure: Failure, document: Document) -> Mistake:
         elif example_of(test):
             variant, facts = "expected", {}
         notes += differences(failure.test, outcome)
+        notes += misunderstandings(failure.test, failure.run) if example_of(test) else []
     mistake = Mistake(
         rule=rule,
         variant=variant,
@@ -163,8 +166,8 @@ def _crash_facts(failure: Failure, crash: Crash) -> tuple[str, dict[str, Fact]]:
         return "tested-without-input" if crash.phase is Phase.TEST else ON_IMPORT, facts
     if crash.exception == "EOFError" and failure.test:
         variant = "no-more-own-input" if failure.is_own_input or example_of(failure.test) else "no-more-input"
-        if variant == "no-more-input" and not failure.test.stdin:
-            return "no-input", facts
+        if not failure.test.stdin and not failure.is_own_input:
+            return "no-own-input" if example_of(failure.test) else "no-input", facts
         return variant, facts | {"count": len(failure.test.stdin.splitlines())}
     if crash.exception == "NotImplementedError" and crash.frames:
         return "not-written", facts | {"function": crash.frames[-1].function}
@@ -209,7 +212,7 @@ def _circumstances(failure: Failure) -> list[Note]:
     if isinstance(test, OwnInput):
         return list(_of_own_input(test, failure))
     if example_of(test):
-        return list(_of_example(test))
+        return list(_of_example(test, failure.run))
     if suite_of(test):
         is_named = failure.run.outcome.ending is Ending.FINISHED
         key = "check.in-test" if failure.run.job.suite and failure.run.job.suite.only else "check.in-file"
@@ -238,11 +241,11 @@ def _of_own_input(test: OwnInput, failure: Failure) -> Iterator[Note]:
         yield Note("run.own-input-empty")
     elif test.stdin:
         yield Note("run.own-input", {"input": as_typed(test.stdin.splitlines())})
-    if test.was_seen and failure.is_repeatable and USES_CHANCE.search(failure.run.job.source):
+    if test.may_differ and failure.is_repeatable:
         yield Note("own.by-chance")
 
 
-def _of_example(test: CourseTest) -> Iterator[Note]:
+def _of_example(test: CourseTest, run: Run) -> Iterator[Note]:
     if test.arguments:
         yield Note("example.arguments", {"arguments": shlex.join(test.arguments)})
     if test.stdin:
@@ -251,3 +254,5 @@ def _of_example(test: CourseTest) -> Iterator[Note]:
         yield Note("example.calls", {"call": test.call.strip()})
     if not (test.arguments or test.stdin or test.call):
         yield Note("example.runs")
+    if run.outcome.ending is Ending.FINISHED and USES_CHANCE.search(run.job.source):
+        yield Note("example.by-chance")

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from causeline.core import Document, Fact, Mistake, near_word
@@ -42,6 +43,8 @@ def signature_mismatch(mistake: Mistake, run: Run, document: Document) -> Mistak
             return at(defined[near].bindings[0], "test-mismatch", "near", name=name, near=near)
         if inner := next((f for f in functions if f.name == name and name not in defined), None):
             return at(inner, "test-mismatch", "inner", name=name)
+        if (user := _given_to(name, run.job.call, functions)) and name not in defined:
+            return at(user, "test-mismatch", "unquoted", name=name)
         unused = (f for f in functions if f in tree.body and not scopes.variable[f].reads)
         # Beside a file of tests, an unused function may be another file's to test.
         place = node_at(scopes, run.outcome.frames[-1]) if run.line else next(unused, None)
@@ -57,6 +60,12 @@ def signature_mismatch(mistake: Mistake, run: Run, document: Document) -> Mistak
                 at(function.body[-1], mistake.rule, "not-written", function=function.name), notes=()
             )
     return None
+
+
+def _given_to(name: str, call: str | None, functions: Sequence[ast.FunctionDef]) -> ast.FunctionDef | None:
+    """Return the function that the test's call hands a bare name to, as in `greet(Ada)`."""
+    given = re.fullmatch(rf"\s*(\w+)\((?:.*[\s,\[])?{name}\s*[,\])].*", call or "")
+    return next((each for each in functions if given and each.name == given[1]), None)
 
 
 def _missing_name(run: Run, program: Program) -> tuple[str, Scope] | None:

@@ -70,10 +70,12 @@ class Judge:
     def checks(self, observed: Observations, failure: Failure) -> list[Check]:
         """Return the failing check, then those that pass, which are the quickest to refute a change."""
         others: list[tuple[Run, CourseTest | None]]
+        # The student's own input expects no answer, so it can vouch for no change.
+        test = None if failure.is_own_input else failure.test
         if isinstance(failure.test, ClassicCheck):
             jobs = ((replace(failure.run.job, code=each.code), each) for each in failure.test.others)
             others = [(self.experiment.run(job), check) for job, check in jobs]
-        elif failure.test:
+        elif test:
             attempts = sorted(_others(observed, failure), key=lambda attempt: not attempt.has_passed)
             others = list(_grouped(attempts))
         else:
@@ -81,7 +83,7 @@ class Judge:
                 run for run in observed.runs if run.job.watch and run.outcome.ending is Ending.FINISHED
             ]
             others = [(run, None) for run in finished[:_MOST_REHEARSALS]]
-        cases = [(failure.run, failure.test), *others]
+        cases = [(failure.run, test), *others]
         checks = [self._measured(run.job, test, run.outcome) for run, test in cases[:_MOST_WATCHED]]
         return checks + [Check(run.job, test, run.outcome) for run, test in cases[_MOST_WATCHED:]]
 
