@@ -254,3 +254,8 @@ def test_a_guarded_file_is_fine(cell):
 def test_calls_that_are_tried_side_by_side_discard_nothing(cell, rules):
     _, diagnosis = check("import pandas as pd\ndf = pd.DataFrame({'a': [1]})", cell, run="never")
     assert [finding.rule for finding in diagnosis.findings] == rules
+
+
+def test_a_function_with_a_result_may_reuse_a_name_from_another_cell():
+    timing = "def timed():\n    result = sum(range(9))\n    return 0.1\nprint(timed())"
+    assert check("result = 1\nprint(result)", timing, run="never")[1].findings == ()

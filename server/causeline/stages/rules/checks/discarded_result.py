@@ -6,7 +6,7 @@ from itertools import islice
 
 from causeline.core import Fact, Label, Mistake
 from causeline.source.cells import has_cells
-from causeline.source.inference.libraries.data import data_of
+from causeline.source.inference.libraries.data import Form, data_of
 from causeline.source.program import Program
 from causeline.source.queries import (
     called,
@@ -159,6 +159,8 @@ def _of_call(program: Program, call: ast.Call, effects: SideEffects) -> _Found:
         set,
     ):
         return None
+    if (data := data_of(program.flow.value_of(first))) and data.form is Form.COLUMN and variant == "table":
+        variant = "column"
     return variant, {"name": program.code(first), "method": method}
 
 

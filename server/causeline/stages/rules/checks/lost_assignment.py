@@ -105,6 +105,9 @@ def _in_function(program: Program, store: Store) -> Mistake | None:
     outer = variable.scope.parent and variable.scope.parent.find(variable.name)
     if not outer or not outer.reads or variable.reads or not _is_assigned(program, outer):
         return None
+    # A notebook reuses its names, and a function that returns something has its own way to give a result.
+    if has_cells(program) and has_a_result(function):
+        return None
     word = "global" if outer.scope is program.scopes.module else "nonlocal"
     outer_line = Line(line_of(outer.bindings[0]))
     return _mistake(program, store, "outer", function=function.name, word=word, outer_line=outer_line)
