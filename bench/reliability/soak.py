@@ -33,6 +33,7 @@ _PROGRAMS = (
     ("KeyError", "import json\nprint(json.loads('{}')['stamp_#'])\n"),
     ("KeyError", "seen = dict(zip(range(99999), range(99999)))\nprint(seen['stamp_#'])\n"),
 )
+_PADDING = "'#'\n" * 4
 
 
 @dataclass
@@ -133,10 +134,12 @@ class _EditingSession:
         self.result.edits += 1
         file.version = self.result.edits
         file.label, program = self.rng.choice(_PROGRAMS)
+        # A small edit would count as typing, during which a mark keeps its old words on purpose.
+        text = f"{program}{_PADDING}".replace("#", str(file.version))
         self.client.text_document_did_change(
             types.DidChangeTextDocumentParams(
                 types.VersionedTextDocumentIdentifier(version=file.version, uri=file.uri),
-                [types.TextDocumentContentChangeWholeDocument(program.replace("#", str(file.version)))],
+                [types.TextDocumentContentChangeWholeDocument(text)],
             )
         )
         # The edits in between overtake each other's analyses.

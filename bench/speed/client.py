@@ -27,6 +27,7 @@ class Client:
         self._tool, self._folder = tool, folder
         self._inbox: queue.SimpleQueue[tuple[float, Message] | None] = queue.SimpleQueue()
         self._uri, self._version = "", 0
+        self._model_seconds: float | None = None
         self._since = time.perf_counter()
         self._process = start(tool.serve, folder, subprocess.PIPE)
         threading.Thread(target=self._listen, daemon=True).start()
@@ -67,11 +68,14 @@ class Client:
         document = {"uri": self._uri, "languageId": "python", "version": self._version, "text": text}
         self._send(method="textDocument/didOpen", params={"textDocument": document})
 
-    def change(self, text: str) -> None:
+    def change(self, text: str, *, is_finished: bool = True) -> None:
         self._since, self._version = time.perf_counter(), self._version + 1
         document = {"uri": self._uri, "version": self._version}
         params = {"textDocument": document, "contentChanges": [{"text": text}]}
         self._send(method="textDocument/didChange", params=params)
+        # Causeline holds back what is new until the student leaves the line.
+        if is_finished and self._tool.name == "Causeline":
+            self._send(method="causeline/stoppedTyping", params={"textDocument": {"uri": self._uri}})
 
     def diagnostics(self, error_line: int | None = None) -> float:
         """Time the first diagnostics for the latest text, or the first with an error on that 0-based line."""
@@ -93,6 +97,7 @@ class Client:
             lambda each: self._is_current(each, "causeline/classification") and bool(each["params"]["run"])
         )
         said = message["params"]
+        self._model_seconds = seconds if said["probabilities"] else None
         if (said["label"], said["run"]["status"]) != (label, "ran"):
             raise ToolError(
                 f"Causeline should run {self._uri.rpartition('/')[2]} and find {label}, "
@@ -102,6 +107,8 @@ class Client:
 
     def model_answer(self) -> float:
         """Time Causeline's first classification of the latest text that has the model's probabilities."""
+        if self._model_seconds is not None:  # It came with the verdict.
+            return self._model_seconds
         return self._await(
             lambda each: (
                 self._is_current(each, "causeline/classification") and bool(each["params"]["probabilities"])

@@ -7,6 +7,7 @@ import sys
 if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)].endswith("causeline") and not sys.flags.safe_path:
     del sys.path[0]
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from causeline import aliases
@@ -30,12 +31,24 @@ from causeline.core.levels import Depth, Language, RunLevel
 from causeline.core.mistake import Certainty, Edit
 from causeline.core.taxonomy import Category, Label
 from causeline.core.words import Words
-from causeline.pipeline import analyse, diagnose
+
+if TYPE_CHECKING:
+    from causeline.pipeline import analyse, diagnose
+
+
+def _on_first_use(name: str) -> object:
+    """The pipeline takes long to load, and `causeline run` must start the program first."""
+    if name not in ("analyse", "diagnose", "pipeline"):
+        return aliases.moved_module(name)
+    pipeline = import_module("causeline.pipeline")
+    globals().update(analyse=pipeline.analyse, diagnose=pipeline.diagnose, pipeline=pipeline)
+    return globals()[name]
+
 
 # First, or Python would load a moved package's modules a second time under their old names.
 sys.meta_path.insert(0, aliases.AliasFinder())
 if not TYPE_CHECKING:  # A type checker would then accept any misspelt name.
-    __getattr__ = aliases.moved_module
+    __getattr__ = _on_first_use
 
 
 def load_ipython_extension(shell: object) -> None:

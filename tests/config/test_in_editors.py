@@ -31,7 +31,7 @@ async def test_a_request_is_asked_once_and_the_answer_can_change(course):
         await classify(client, uri)
         assert (await command(client, "run", uri))["run"]["status"] == "ran"
         [question] = client.questions
-        assert str(file) in question.message and "`always`" in question.message
+        assert str(file) in question.message and "pandas" in question.message
         assert [action.title for action in question.actions] == ["允许", "不允许"]
 
     async with session(reply=choose, **trusted(file.parent)) as client:

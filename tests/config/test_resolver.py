@@ -225,7 +225,7 @@ def test_answering_on_the_command_line(course, causeline):
     ]:
         code, out, _ = causeline("requests", *option)
         assert (code, resolved(file).answer) == (0, answer)
-        assert said in out and "`always`" in out
+        assert said in out and "pandas" in out
 
 
 def test_doctor_names_each_source(machine, course, causeline, monkeypatch):

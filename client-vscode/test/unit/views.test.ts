@@ -4,7 +4,8 @@ import { test } from "node:test";
 import { forLabel, forNotification } from "../../src/plainText";
 import type { Finding, InputResult, RunSummary, TestResult } from "../../src/protocol";
 import { chain, characterOf } from "../../src/views/chain";
-import { answerHtml, inputResultHtml } from "../../src/views/panelHtml";
+import { ownRunHtml } from "../../src/views/ownRunHtml";
+import { answerHtml } from "../../src/views/panelHtml";
 import { type Circumstances, gap, icon, obstacle, verdict } from "../../src/views/summary";
 import { WORDS } from "../../src/words";
 
@@ -40,7 +41,7 @@ const answer = (findings: Finding[], summary = run("ran"), output = ""): InputRe
     run: summary,
     hasNextHint: false,
   },
-  ...{ output, isOutputCut: false, finished: false },
+  ...{ output, console: [{ kind: "output", text: output }], isOutputCut: false, finished: false },
 });
 
 test("an exam never says that there are no errors, and offers no way round", () => {
@@ -73,7 +74,7 @@ test("the chain runs from the cause to the effect, with each line once in a row"
     chain(found).map(({ role, place, sentences }) => `${role} ${place.line} (${sentences.length})`);
   assert.deepEqual(shape(finding(6, [6, 7, 7, 4], 4)), ["cause 6 (1)", "step 7 (2)", "effect 4 (1)"]);
   assert.deepEqual(shape(finding(1, [], 2)), ["cause 1 (0)", "effect 2 (0)"]);
-  assert.deepEqual(shape(finding(3, [1], 3)), ["step 1 (1)", "both 3 (0)"]);
+  assert.deepEqual(shape(finding(3, [1], 3)), ["first 1 (1)", "both 3 (0)"]);
   assert.deepEqual(shape({ ...finding(1, [], 2), calls: [at(5)] }), [
     "cause 1 (0)",
     "step 5 (0)",
@@ -184,11 +185,15 @@ test("a student's text is never markup in the panel", () => {
     answer: answer([finding(1, [1], 2, text)], run("ran"), text),
     source: () => text,
   };
+  const around: Circumstances = { isTrusted: true, level: "safe", isNotebook: false };
   const blocked = { ...shown, obstacle: { short: text, long: text } };
   for (const markup of [
     answerHtml(text, blocked, en),
-    inputResultHtml(shown, en),
-    inputResultHtml(blocked, en),
+    ownRunHtml(
+      { stdin: text, arguments: [text], withLibraries: false, isOld: false, result: shown.answer },
+      around,
+      en,
+    ),
   ]) {
     assert.ok(markup.includes("&quot;&gt;&lt;img src=x&gt;"));
     assert.ok(!markup.includes("<img"));

@@ -11,14 +11,11 @@ from pathlib import Path
 
 from causeline.cli.arguments import add_explanation_options, add_python_option, given_path
 from causeline.cli.exit_code import ExitCode
-from causeline.cli.outcome import Checked, notes_on
 from causeline.cli.settings import remarks_on, resolve_for
 from causeline.cli.terminal import warn
 from causeline.config.course import find_course_file
 from causeline.config.settings.resolver import Resolved
 from causeline.core import Document, DocumentError, RunLevel
-from causeline.pipeline.context import load_context
-from causeline.pipeline.real_run import explain_crash
 from causeline.sandbox import InterpreterError, find_interpreter
 from causeline.sandbox.real_run import OwnRun, run_for_real
 from causeline.source.reading import read_document
@@ -50,10 +47,14 @@ def run(arguments: argparse.Namespace) -> int:
     except InterpreterError as error:
         warn(f"Can't run {path}: {error}")
         return ExitCode.COULD_NOT_CHECK
-    document = None
-    with suppress(DocumentError):  # Python has its own words for a file that it can't read.
+    document, unreadable = None, None
+    try:  # Python has its own words for a file that is missing.
         document = read_document(path) if os.path.isfile(path) else None  # noqa: PTH113
+    except DocumentError as error:
+        unreadable = error
     code, crashed = run_for_real(python, file, given)
+    if unreadable and code:
+        warn(f"{path}: {unreadable}")
     if crashed and document:
         for remark in remarks_on(arguments, resolved, used=()):
             warn(remark)
@@ -78,7 +79,11 @@ def _terminals_python() -> Path | None:
 
 
 def _explain(path: Path, document: Document, crashed: OwnRun, resolved: Resolved, python: Path) -> None:
+    # Loading these first would keep every program waiting.
+    from causeline.cli.outcome import Checked, notes_on
     from causeline.cli.text_format import TextReport
+    from causeline.pipeline.context import load_context
+    from causeline.pipeline.real_run import explain_crash
 
     context = load_context(document, resolved).with_python(python)
     if context.settings.run is not RunLevel.NEVER:

@@ -174,7 +174,9 @@ class Scheduler:
     def _follow_edit(self, old: _Job, document: Document) -> None:
         memory, uri = old.memory, old.view.uri
         left = left_line(memory.typed, old.view.document, document)
-        memory.typed = typed_lines(old.view.document, document)
+        # Typing over a bracket that the editor has closed changes nothing, and stays on its line.
+        if old.view.document.lines != document.lines:
+            memory.typed = typed_lines(old.view.document, document)
         memory.marks = memory.marks.after_edit(document, memory.typed)
         memory.last_run = memory.last_run and memory.last_run.after_edit(document)
         if not memory.typed:
@@ -189,7 +191,8 @@ class Scheduler:
         """Show all that was held back while the student typed."""
         if (job := self._jobs.get(uri_key(uri))) and job.memory.typed:
             job.memory.stop_typing()
-            if job.latest and job.memory.marks.is_held:
+            # A hint is only dropped once its mistake has stayed away.
+            if job.latest and (job.memory.marks.is_held or job.view.hint):
                 self._take(job, job.latest, is_last=job.is_complete)
 
     def follow_own_run(self, uri: str, run: OwnRun | None, *, with_libraries: bool = False) -> None:

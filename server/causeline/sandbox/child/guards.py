@@ -46,7 +46,7 @@ class Guards:
 
         refuse_job: Refuse = partial(refuse, report)
         overlay = Overlay(access, refuse_job, os.getcwd())
-        seeds = self._seeds = Seeds(job.seed)
+        seeds = self._seeds = Seeds(job.seed, job.random_state)
         seeds.install()
         windows = WindowModules(report)
         windows.forget_real_ones()

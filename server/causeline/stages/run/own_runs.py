@@ -22,6 +22,7 @@ from causeline.sandbox import (
     Role,
     Run,
     Session,
+    Watch,
 )
 from causeline.sandbox.real_run import OwnRun, RealCall, RealCrash
 from causeline.sandbox.report import usable_frames
@@ -34,8 +35,15 @@ from causeline.stages.run.skip_reasons import skip_reason_in
 
 _SEEDS = 12
 USES_CHANCE = re.compile(r"\b(?:random|secrets|uuid)\b")
+# What may make a second run go otherwise: chance, a clock, or a file that the first has changed.
+_VARIES = re.compile(
+    r"\b(?:random|secrets|uuid|time|datetime|os|open|pathlib|shutil|sqlite3|shelve|to_\w+)\b"
+)
+_STYLE = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
+_LINES_COMPARED = 5
 _ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{6,}")
 _UNCHANGING = ("str", "int", "float", "bool", "NoneType")
+_COMPARED = (*_UNCHANGING, "list", "tuple", "dict")
 _GAP = 10
 
 
@@ -43,10 +51,13 @@ def own_failure(session: Session, own: OwnRun, *, may_run: bool) -> Failure | No
     """Return the failure that the run shows in the present text, if any."""
     if not own.has_failed:
         return None
-    test = OwnInput(stdin=own.stdin, arguments=own.arguments, code="", was_seen=bool(own.crash))
-    job = job_for(test, session.job)
+    is_unchecked = bool(own.crash and not own.crash.values and _VARIES.search(session.job.source))
+    test = OwnInput(
+        stdin=own.stdin, arguments=own.arguments, code="", was_seen=bool(own.crash), may_differ=is_unchecked
+    )
+    job = replace(job_for(test, session.job), random_state=own.random_state)
     for run in _replays(session, job, own) if may_run else ():
-        if _fails_alike(run, own):
+        if _fails_alike(run, own) and _prints_alike(run, own) and _has_the_same_values(session, run, own):
             return Failure(run, Certainty.PROVEN, test)
     if not own.crash or not (seen := _as_seen(job, own.crash)):
         return None
@@ -56,18 +67,19 @@ def own_failure(session: Session, own: OwnRun, *, may_run: bool) -> Failure | No
 def with_typed_text(session: Session, own: OwnRun) -> OwnRun:
     """Return the run with its input, which a replay picks out of what the terminal showed."""
     if own.screen is None or not re.search(r"\b(?:input|stdin)\b", session.job.source):
-        return replace(own, screen=None)
+        return replace(own, screen=None, shown=own.screen)
     job, typed = replace(session.job, arguments=own.arguments, recording=Recording(screen=own.screen)), ""
     for run in _replays(session, job, own):
         if own.crash and _fails_alike(run, own):
-            return replace(own, stdin=run.outcome.console.typed, screen=None)
+            typed = run.outcome.console.typed
+            break
         typed = max(typed, run.outcome.console.typed, key=len)
-    return replace(own, stdin=typed, screen=None)
+    return replace(own, stdin=typed, screen=None, shown=own.screen)
 
 
 def _replays(session: Session, job: Job, own: OwnRun) -> Iterator[Run]:
     """Yield a run, and more with other random numbers where those may matter and runs are quick."""
-    is_worth_more = own.has_failed and USES_CHANCE.search(job.source)
+    is_worth_more = own.has_failed and not job.random_state and USES_CHANCE.search(job.source)
     for seed in range(_SEEDS if is_worth_more and job.limits == Job("").limits else 1):
         yield (run := session.run(job, seed=seed))
         if run.outcome.ending not in (Ending.FINISHED, Ending.CRASHED):
@@ -86,6 +98,29 @@ def _fails_alike(run: Run, own: OwnRun) -> bool:
     if not crash and run.outcome.window:  # A game goes on until its window is closed.
         return False
     return own.failed_with == (crash.exception if crash else "")
+
+
+def _prints_alike(run: Run, own: OwnRun) -> bool:
+    """Whether the terminal showed each word that a replay prints last. It may have wrapped or lost others."""
+    if own.shown is None:
+        return True
+    shown = "".join(own.shown.split())
+    last = _ADDRESS.sub("", _STYLE.sub("", run.outcome.stdout)).rstrip().split("\n")[-_LINES_COMPARED:]
+    return all(word in shown for line in last for word in re.findall(r"\w+", line.rpartition("\r")[2]))
+
+
+def _has_the_same_values(session: Session, run: Run, own: OwnRun) -> bool:
+    """Whether the failing statement has the values that it had in the real run, where those are known."""
+    program = Program.of(run.job.document)
+    if not own.crash or not program or not _VARIES.search(run.job.source):
+        return True
+    real = [each for each in _log(program, own.crash, run.job.document) if each.value.kind in _COMPARED]
+    if not real:
+        return True
+    log = session.run(run.job, watch=Watch(values=True)).outcome.log
+    last = {(each.role, each.place): each.value for each in log}
+    pairs = ((each.value, last.get((each.role, each.place), each.value)) for each in real)
+    return all(_gist(one.text) == _gist(other.text) for one, other in pairs)
 
 
 def _gist(message: str) -> str:
@@ -141,8 +176,8 @@ def _as_seen(job: Job, real: RealCrash) -> Run | None:
         frames,
     )
     program = Program.of(job.document) if frames[-1].column is not None else None
-    above = (lines[last_own] or range(1, 1)).start - 1
-    log = _log(program, real, above) if program and real.exception != "RecursionError" else ()
+    # Python's own traceback would show no password.
+    log = _log(program, real, job.document) if program and "getpass" not in program.scopes.words else ()
     return Run(job, Outcome(Ending.CRASHED, crash=crash, frames=frames, log=log))
 
 
@@ -152,8 +187,12 @@ def _module_of(file: str) -> str:
     return re.sub(r"[\\/]", ".", inner).removesuffix(">").removesuffix(".py").removesuffix(".__init__")
 
 
-def _log(program: Program, real: RealCrash, above: int) -> tuple[Entry, ...]:
+def _log(program: Program, real: RealCrash, document: Document) -> tuple[Entry, ...]:
     """Return the live values as a log. A variable that only one line sets must have got its value there."""
+    own = next(filter(None, (_lines_of(document, call.file) for call in reversed(real.calls))), None)
+    if not own or real.exception == "RecursionError":
+        return ()
+    above = own.start - 1
     reads = [
         Entry(0, Role.READ, (first + above, column, last + above, end), 0, each.identity, each.value)
         for each in real.values

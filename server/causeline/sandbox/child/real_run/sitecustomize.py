@@ -71,6 +71,7 @@ def _report(path: str, process: int, encoding: str, own_path: "list[str]") -> No
     error = getattr(sys, "last_value", None)
     if not isinstance(error, Exception) or os.getpid() != process:
         return
+    chance = _random_state()
     # One of the student's files may be named like a module that is needed here.
     sys.path[:] = own_path
     for name, module in list(sys.modules.items()):
@@ -86,7 +87,13 @@ def _report(path: str, process: int, encoding: str, own_path: "list[str]") -> No
         error, sys.last_traceback, lambda file: not file.startswith(("<", *own_path))
     )
     with _open(path, "w", encoding="ascii") as file:
-        json.dump({"stdin": _typed.decode(encoding, "replace"), "crash": crash}, file)
+        json.dump({"stdin": _typed.decode(encoding, "replace"), "crash": crash, "random_state": chance}, file)
+
+
+def _random_state() -> "tuple[int, ...]":
+    """Return the words of `random`'s generator. Read again from the first, they repeat up to 624 draws."""
+    generator = getattr(sys.modules.get("random"), "_inst", None)
+    return generator.getstate()[1][:-1] if generator else ()
 
 
 def _quietly_report(*arguments: object) -> None:
