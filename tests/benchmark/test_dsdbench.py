@@ -242,3 +242,10 @@ def test_a_spare_finding_costs_the_whole_script_but_no_cause():
     headline = score_multi([outcome(bugs, *each) for each in answers]).headline
 
     assert (headline["causes named"], headline["all four"]) == (100 * 5 / 8, 25)
+
+
+def test_a_foreseen_exception_is_scored_by_its_own_name():
+    bug = Bug("made()", "made()", "FileNotFoundError", "")
+    found = Report(Label.OTHER_ERROR, 1, 1, error_name="FileNotFoundError")
+
+    assert score_single([outcome([bug], found)]).headline["type"] == 100
