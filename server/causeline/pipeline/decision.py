@@ -194,10 +194,8 @@ def _combined(
 def _follows_from(later: Mistake, crash: Mistake) -> bool:
     """Whether mending a crash mends another mistake: they share a cause, or it brings the missing name."""
     is_same_cause = later.cause.line == crash.cause.line != crash.effect.line
-    is_brought = later.label is Label.NAME_ERROR and later.facts.get("name") == crash.facts.get(
-        "near_name", 0
-    )
-    return is_same_cause or is_brought
+    meant = [crash.facts[key] for key in ("near", "near_name") if key in crash.facts]
+    return is_same_cause or (later.label is Label.NAME_ERROR and later.facts.get("name") in meant)
 
 
 def _predicts(rule: Mistake, match: RuleMatch, failure: Candidate) -> bool:

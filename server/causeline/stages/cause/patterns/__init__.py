@@ -13,6 +13,7 @@ from causeline.explain.catalogue import gaps_in, load_catalogue
 from causeline.sandbox import Author
 from causeline.source.queries import is_call_of
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.patterns import class_clues, module_clues, value_clues
 from causeline.stages.cause.patterns.classes import misnamed_method
 from causeline.stages.cause.patterns.clues import Clues
 from causeline.stages.cause.patterns.places import operations_in
@@ -24,6 +25,7 @@ from causeline.stages.cause.trail import follow
 # Facts that every finding has, or that the steps add.
 _ALWAYS_KNOWN = frozenset({"cause_line", "effect_line", "tried"})
 _MOST_VALUES = 4
+_VOCABULARIES = (value_clues.VOCABULARY, class_clues.VOCABULARY, module_clues.VOCABULARY)
 
 
 def blame_by_table(context: CrashContext, rank: Rank) -> Mistake | None:
@@ -32,7 +34,7 @@ def blame_by_table(context: CrashContext, rank: Rank) -> Mistake | None:
         return None
     for entry, groups in entries_for(context.crash, rank):
         for node in _failed_operations(context, entry):
-            clues = Clues(replace(context, node=node), {**entry.facts, **groups}, entry.value)
+            clues = Clues(replace(context, node=node), {**entry.facts, **groups}, entry.value, _VOCABULARIES)
             if entry.fits(clues) and (mistake := _misnamed(entry, clues) or _mistake(entry, clues)):
                 return mistake
     return None
@@ -53,7 +55,7 @@ def fallback(context: CrashContext) -> Mistake | None:
 
 def with_pythons_words(context: CrashContext, mistake: Mistake) -> Mistake:
     """Return an explanation with Python's own message added, so that it tells no less than the traceback."""
-    if not (said := Clues(context, {}).fact("said")):
+    if not (said := Clues(context, {}, "", _VOCABULARIES).fact("said")):
         return mistake
     return replace(mistake, notes=(Note("step.python-says", {"said": said}), *mistake.notes))
 
