@@ -116,4 +116,8 @@ async def test_it_opens_at_a_cause_in_another_file(workspace):
 def test_what_cant_be_run_has_no_steps():
     assert steps_of("print(1\n") is None
     assert steps_of("print(1)\n", run="never") is None
-    assert steps_of("x = 1\nimport numpy\n") is None
+
+
+def test_the_steps_end_where_a_library_is_needed():
+    run = steps_of("x = 1\nimport numpy\nprint(x)\n")
+    assert (run["total"], run["ending"]) == (2, "blocked")

@@ -5,7 +5,7 @@ import pytest
 from causeline import Document, Settings
 from causeline.lsp.terminal import TerminalRun, screen_lines
 from causeline.pipeline.context import load_context
-from causeline.pipeline.real_run import with_input
+from causeline.pipeline.real_run import explain_crash, with_input
 from causeline.sandbox.real_run import OwnRun
 
 TRACEBACK = """\
@@ -98,6 +98,17 @@ def test_input_from_a_file_is_read_there_and_that_from_a_pipe_is_unknown(file):
     ],
 )
 def test_a_replay_tells_what_was_typed_from_what_was_printed(source, screen, typed):
-    assert with_input(OwnRun(screen=screen), load_context(Document(source), Settings()), None) == OwnRun(
-        typed
-    )
+    run = with_input(OwnRun(screen=screen), load_context(Document(source), Settings()), None)
+    assert run == OwnRun(typed, shown=screen)
+
+
+@pytest.mark.parametrize(("shown", "said"), [("41", "no position `i`"), ("Go", "may differ from yours")])
+def test_a_replay_that_prints_other_numbers_tells_none_of_its_values(file, shown, said):
+    printed = "i" if shown == "41" else "'Go'"
+    source = f"import random\ni = random.randint(10**6, 10**7)\nprint({printed})\n[1][i]\n"
+    traceback = f'  File "{file}", line 4, in <module>\n    [1][i]\nIndexError: list index out of range\n'
+    run = TerminalRun("python a.py", f"{shown}\nTraceback (most recent call last):\n{traceback}", None, 1)
+    context = load_context(Document(source, file), Settings(trial_seconds=0))
+
+    [finding] = explain_crash(context, with_input(run.own_run(), context, None)).findings
+    assert said in finding.message

@@ -124,7 +124,8 @@ def test_no_text_names_a_line_of_the_program_in_words_of_its_own(language):
     for message in catalogue.messages.values():
         texts += [message.headline, *message.story, message.question, message.fix]
 
-    assert [text for text in texts if re.search(r"([Ll]ines?|第) \{", text)] == []
+    # A place in some JSON, or an array's axis, is no line of the program.
+    assert [text for text in texts if re.search(r"([Ll]ines?|第) \{(?!row}|column}|axis})", text)] == []
 
 
 @pytest.mark.parametrize(
@@ -240,3 +241,21 @@ def test_a_notebook_has_no_file(cell, run):
 )
 def test_a_guarded_file_is_fine(cell):
     assert check(cell)[1].findings == ()
+
+
+@pytest.mark.parametrize(
+    ("cell", "rules"),
+    [
+        ("df.sort_index()\ndf.sort_index(level=0)", []),
+        ("str(df)\ndf.to_string()", []),
+        ("df.dropna()\ndf.head()", ["discarded-result"]),
+    ],
+)
+def test_calls_that_are_tried_side_by_side_discard_nothing(cell, rules):
+    _, diagnosis = check("import pandas as pd\ndf = pd.DataFrame({'a': [1]})", cell, run="never")
+    assert [finding.rule for finding in diagnosis.findings] == rules
+
+
+def test_a_function_with_a_result_may_reuse_a_name_from_another_cell():
+    timing = "def timed():\n    result = sum(range(9))\n    return 0.1\nprint(timed())"
+    assert check("result = 1\nprint(result)", timing, run="never")[1].findings == ()

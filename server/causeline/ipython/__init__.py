@@ -78,10 +78,8 @@ class Extension:
 
     def _after_cell(self, result: Any) -> None:
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                self._explain(result)
-        except Exception:
+            self._explain(result)
+        except (Exception, KeyboardInterrupt):
             _log.debug("Could not explain the cell", exc_info=True)
 
     def _explain(self, result: Any) -> None:
@@ -90,18 +88,23 @@ class Extension:
         if self._recorder.is_in_a_cell:  # `%%capture` runs its body as a cell, and would swallow our words.
             self._inner_error = result.error_in_exec
             return
-        error, self._inner_error = result.error_in_exec or self._inner_error, None
-        cells = self._recorder.finish_cell(result)
-        if isinstance(result.error_before_exec, SyntaxError):
-            context = self._context()
-            self._last = unreadable_cell(cells[-1], context)
-        elif isinstance(error, Exception):  # An interruption or an exit is no mistake.
-            context = self._context()
-            self._last = crashed_cell(cells, error, list(self._shell.user_ns), context)
-        else:
+        inner, self._inner_error = self._inner_error, None
+        if not result.info.store_history:  # An editor's own code, such as VS Code's look at the variables.
             return
-        if self._last:
-            self._show(self._last, context)
+        errors = (result.error_in_exec, inner, self._recorder.timed_error)
+        # An interruption or an exit is no mistake.
+        error = next((each for each in errors if isinstance(each, Exception)), None)
+        cells = self._recorder.finish_cell(result)
+        if error is None and not isinstance(result.error_before_exec, SyntaxError):
+            return
+        with warnings.catch_warnings(action="ignore"):
+            self._last, context = None, self._context()
+            if error is None:
+                self._last = unreadable_cell(cells[-1], context)
+            else:
+                self._last = crashed_cell(cells, error, list(self._shell.user_ns), context)
+            if self._last:
+                self._show(self._last, context)
 
     def _course_file(self) -> Path | None:
         return find_course_file(self._folder / _NOTEBOOK)

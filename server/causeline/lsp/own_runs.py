@@ -54,7 +54,7 @@ async def try_input(server: Server, *arguments: object) -> Answer:
     match (*arguments, []) if len(arguments) == 3 else arguments:
         case [str(uri), str(typed), bool(with_libraries), [*words]] if all(type(w) is str for w in words):
             _plain_file(server, uri, "causeline.tryInput")
-            work = partial(_try, given := Example(stdin=as_input(typed), arguments=tuple(words)))
+            work = partial(_try, given := Example(stdin=as_input(typed), arguments=tuple(map(str, words))))
             if not (done := await server.scheduler.aside(uri, work, with_libraries=with_libraries)):
                 return None
             view, tried = done
@@ -85,7 +85,7 @@ def _output(outcome: Outcome | None) -> dict[str, object]:
     if not outcome:
         return {"output": None, "console": [], "isOutputCut": False, "finished": False}
     return {
-        "output": without_styles("".join(text for _, text in outcome.console.pieces)),
+        "output": without_styles("".join(text for kind, text in outcome.console.pieces if kind == "output")),
         "console": console_json(outcome.console),
         "isOutputCut": outcome.console.is_cut,
         "finished": outcome.ending is Ending.FINISHED,

@@ -113,7 +113,8 @@ class _Job:
         if self.with_libraries and run is not RunLevel.NEVER:
             run = RunLevel.ALWAYS
         if self.view.document.is_notebook and not self.on_request:
-            run = RunLevel.NEVER
+            is_held_back = run is not RunLevel.NEVER
+            return replace(self.view.context.at_level(run=RunLevel.NEVER), is_run_held_back=is_held_back)
         return self.view.context.at_level(run=run)
 
     def stop(self) -> None:
@@ -192,6 +193,8 @@ class Scheduler:
             job.memory.stop_typing()
             if job.latest and job.memory.marks.is_held:
                 self._take(job, job.latest, is_last=job.is_complete)
+            elif job.view.hint:  # It goes only now, if its mistake has.
+                self._refresh(job)
 
     def follow_own_run(self, uri: str, run: OwnRun | None, *, with_libraries: bool = False) -> None:
         """Take a run of the student's in the place of their last one. If it failed, that is a finding."""

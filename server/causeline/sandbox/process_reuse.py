@@ -75,4 +75,8 @@ class Process:
 
 def _setting(job: Job) -> tuple[object, ...]:
     """Return all that the guards were set up with. Files in one folder may import each other anyway."""
-    return job.path and job.path.parent, job.root, job.layout, job.seed, job.limits, job.echo_prompts
+    chance, prompts = (
+        (job.seed, job.random_state),
+        (job.echo_prompts, job.silent_lines, job.silent_lines and job.path),
+    )
+    return job.path and job.path.parent, job.root, job.layout, job.limits, chance, prompts

@@ -234,6 +234,15 @@ def _call(program: Program, node: ast.Call) -> Iterator[Mutation]:
         yield from _reordered(program, node.args)
 
 
+def converted_together(program: Program) -> Iterator[Mutation]:
+    """Yield the mutations that make a number of every input: whoever forgets `int()` once does so again."""
+    stored = (each.value for each in program.nodes(ast.Assign))
+    reads = [each for each in stored if isinstance(each, ast.Call) and called_name(each) == "input"]
+    for kind in ("int", "float") if len(reads) > 1 else ():
+        patches = tuple(program.patch(each, f"{kind}({program.text(each)})") for each in reads)
+        yield Mutation("text-to-number", min(each.lineno for each in reads), patches)
+
+
 def unwrap(program: Program, call: ast.Call) -> Mutation:
     """Return the mutation that replaces a call by its first argument."""
     return program.replace("unwrap", call, program.operand(call.args[0]))

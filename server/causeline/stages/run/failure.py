@@ -16,6 +16,8 @@ class OwnInput(CourseTest):
 
     was_seen: bool = False
     """The student has seen it crash, in a real run."""
+    may_differ: bool = False
+    """A replay's values may not be those of that run, and there is no telling."""
 
 
 @dataclass(frozen=True)

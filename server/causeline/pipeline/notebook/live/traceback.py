@@ -3,6 +3,7 @@
 import linecache
 import re
 import sysconfig
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from types import FrameType
@@ -21,6 +22,8 @@ _INSTALLED = re.compile(r"[\\/]\w+-packages[\\/]")
 class LiveFrame:
     place: Frame
     frame: FrameType
+    beyond: Sequence[FrameType] = ()
+    """Of the student's last frame, the others' frames that it led to."""
 
 
 def compiled_text(file: str) -> str:
@@ -32,7 +35,9 @@ def read_traceback(error: BaseException, history: History) -> tuple[Crash, list[
     """Return the crash and the student's frames, or None if it lies in a magic or outside the cells."""
     own: list[LiveFrame] = []
     beyond: list[FrameType] = []
-    magic_line: int | None = None
+    # IPython 7 leaves the magic's own line out of the traceback.
+    last = (history.cells[-1][1].statements or ())[-1:]
+    magic_line = next((history.line_of(each.python, each.line) for each in last), None)
     for frame, line, instruction in traceback_steps(error.__traceback__):
         fields: dict[str, Any] = describe_frame(frame.f_code, line, instruction, 1, 0)
         place, file = Frame(**fields), frame.f_code.co_filename
@@ -49,20 +54,26 @@ def read_traceback(error: BaseException, history: History) -> tuple[Crash, list[
         beyond = []
     if not own:
         return None
-    exception = type(error).__name__
     alike = [list(group) for _, group in groupby(each.place for each in own)]
     frames = tuple(replace(group[0], repeats=len(group)) for group in alike)
     entered = next((each for each in beyond if not _is_machinery(each.f_code.co_filename)), None)
     crash = Crash(
-        exception,
+        type(error).__name__,
         tuple(base.__name__ for base in type(error).__mro__[1:-1]),
-        str(error)[:_LONGEST_MESSAGE].encode(errors="backslashreplace").decode(),
+        _message(error)[:_LONGEST_MESSAGE].encode(errors="backslashreplace").decode(),
         Phase.PROGRAM,
         _author(entered.f_code.co_filename) if entered else Author.PROGRAM,
         str(entered.f_globals.get("__name__")) if entered else None,
-        usable_frames(frames, exception, history.program.source),
     )
-    return crash, own
+    own[-1] = replace(own[-1], beyond=beyond)
+    return replace(crash, frames=usable_frames(frames, crash, history.program.source)), own
+
+
+def _message(error: BaseException) -> str:
+    """Return the exception's message, without calling a `__str__` that a cell defined."""
+    if getattr(type(error).__str__, "__module__", None) != "__main__":
+        return str(error)
+    return next((each for each in error.args if type(each) is str), "")
 
 
 def _moved(place: Frame, line: int) -> Frame:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Set
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from causeline.source.external_names import ExternalNames
@@ -12,9 +12,11 @@ from causeline.source.inference.libraries import (
     DATA_LIBRARIES,
     arrays,
     columns,
+    files,
     grouping,
     learning,
     making,
+    paths,
     plots,
     reading,
     tables,
@@ -29,6 +31,7 @@ from causeline.source.inference.libraries.data import (
     Items,
     Labels,
     Length,
+    Loss,
     NoResult,
     Thing,
     data_of,
@@ -58,6 +61,7 @@ class Caller:
     external: ExternalNames
     find_disk: Callable[[], Disk | None]
     entered: Set[ast.AST]
+    fits: learning.Fits = field(default_factory=learning.Fits)
 
     def result(self, call: Call, callee: Thing, context: Context) -> Detail | None:
         """Return what a call gives. Raises a Fault, or NotUnderstoodError."""
@@ -65,18 +69,26 @@ class Caller:
         receiver, method = callee.receiver, callee.path.partition("().")[2]
         if receiver and (data := data_of(receiver)):
             return self._method(call, data, method, is_sure=not context.is_conditional)
+        if receiver and isinstance(receiver.data, paths.FilePath):
+            return receiver.data
         if receiver and isinstance(receiver.data, Groups):
             return grouping.summary(call, receiver.data, method)
         if receiver and isinstance(receiver.data, Labels):
             return _labels_method(call, receiver.data, method)
         if name in learning.MODEL_METHODS and owner.startswith("sklearn") and owner.endswith("()"):
-            return learning.model_result(self.scopes, call, Thing(owner, made=callee.made), name)
+            model = Thing(owner, made=callee.made)
+            # The methods of the student's classes aren't walked where they are called, and may fit it anew.
+            if not self.scopes.classes:
+                self.fits.check(call, model, name)
+            return learning.model_result(self.scopes, call, model, name)
         with suppress(NotUnderstoodError):
             learning.check_pairing(self.scopes, call, callee.path)
         return self._function(call, callee.path, context)
 
     def _function(self, call: Call, path: str, context: Context) -> Detail | None:
         library, _, name = path.partition(".")
+        if library in paths.MODULES:
+            return paths.result(call, path)
         if path in listed("functions", "reads_file"):
             return self._read(call, path, context)
         if path in listed("functions", "table_first") and call.values and (table := table_of(call.values[0])):
@@ -97,7 +109,7 @@ class Caller:
         path = None
         try:
             if self._disk:
-                path = reading.file_to_read(
+                path = files.file_to_read(
                     call, self._disk, self._calls_before(call, context), self._foreign_names
                 )
         except NotUnderstoodError:
@@ -106,9 +118,17 @@ class Caller:
             # The condition may be that the file is there.
             if not context.is_conditional:
                 raise
-        if function not in ("pandas.read_csv", "pandas.read_table"):
+        if function == "pandas.read_excel":
+            return reading.read_workbook(call, path)
+        if function not in reading.SEPARATOR_OF:
             raise NotUnderstoodError
-        return reading.read_table(call, path, "," if function == "pandas.read_csv" else "\t")
+        try:
+            return reading.read_text(call, path, reading.SEPARATOR_OF[function])
+        except Fault as fault:
+            # The condition may be about the file's size, its ending or its encoding.
+            if context.is_conditional and fault.rule == "unreadable-table":
+                return Data(Form.TABLE, call.node)
+            raise
 
     def _calls_before(self, call: Call, context: Context) -> list[ast.Call]:
         """Return the calls that may have been made by now, of those that can have to do with files."""
@@ -132,7 +152,7 @@ class Caller:
     @cached_property
     def _file_calls(self) -> list[ast.Call]:
         calls = (node for node in self.scopes.placed if isinstance(node, ast.Call))
-        return [node for node in calls if reading.may_touch_files(node, self._foreign_names)]
+        return [node for node in calls if files.may_touch_files(node, self._foreign_names)]
 
     @cached_property
     def _disk(self) -> Disk | None:
@@ -164,7 +184,11 @@ class Caller:
         if method == "to_numpy" and not call.values and not call.keywords:
             return arrays.as_array(call.node, data)
         if data.form in (Form.TABLE, Form.COLUMN):
-            return tables.method_result(call, data, method)
+            result = tables.method_result(call, data, method)
+            if isinstance(result, Data) and isinstance(self.scopes.parent[call.node], ast.Expr):
+                unstored = (name for name in result.columns or () if not data.may_have(name))
+                data.lost = {**data.lost, **dict.fromkeys(unstored, Loss(call.node, "not-stored"))}
+            return result
         if method == "dot" and len(call.values) == 1 and isinstance(call.node.func, ast.Attribute):
             return arrays.product(
                 call.node, [(call.node.func.value, Value(data=data)), (call.node.args[0], call.values[0])]

@@ -8,8 +8,10 @@ from pathlib import Path, PureWindowsPath
 
 from causeline.core import Line, Mistake, near_word
 from causeline.sandbox import Role
-from causeline.source.queries import called, reads_reached
+from causeline.source.project.layout import is_file
+from causeline.source.queries import called, line_of, reads_reached
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.cause.patterns.modules import import_of
 from causeline.stages.cause.story import with_steps
 from causeline.stages.cause.trail import follow
 
@@ -24,6 +26,7 @@ _WRONG_MODES = {
     "a bytes-like object is required, not 'str'": "binary",
     "must be str, not bytes": "text",
 }
+_MOVERS = ("rename", "replace", "remove", "unlink", "move")
 _MOST_NEIGHBOURS = 500
 
 
@@ -101,8 +104,33 @@ def blame_file(context: CrashContext) -> Mistake | None:
     if listing := _listing_behind(context):
         return context.blame("no-such-file", None, "listed", name=name, listing=context.code(listing))
     neighbours, last_part = _neighbours(context.failure.run.job.path), PureWindowsPath(name).name
-    near = last_part if last_part in neighbours else near_word(last_part, neighbours)
+    if context.failure.is_own_input and not PureWindowsPath(name).root and _is_beside(context, name):
+        return context.blame("no-such-file", None, "elsewhere", name=name)
+    if mover := _moved_by(context, name):
+        return context.blame("no-such-file", mover, "moved", name=name, mover=context.code(mover))
+    near = last_part if last_part in neighbours and last_part != name else near_word(last_part, neighbours)
     return context.blame("no-such-file", None, "near" if near else "", name=name, near=near or "")
+
+
+def _is_beside(context: CrashContext, name: str) -> bool:
+    path = context.failure.run.job.path
+    return path is not None and is_file(path.parent / name)
+
+
+def _moved_by(context: CrashContext, name: str) -> ast.Call | None:
+    """Return the earlier call that renamed or removed a file of this name."""
+    for call in context.program.nodes(ast.Call):
+        if called(call) in _MOVERS and call.args and call.lineno < line_of(context.node):
+            first = call.args[0]
+            is_of_a_module = import_of(context.scopes, getattr(call.func, "value", call.func))
+            is_same = isinstance(first, ast.Constant) and first.value == name
+            has_run = (
+                context.trace.value_of(call)
+                or context.scopes.parent[context.scopes.statement_of(call)] is context.program.tree
+            )
+            if is_of_a_module and is_same and has_run:
+                return call
+    return None
 
 
 def _listing_behind(context: CrashContext) -> ast.AST | None:

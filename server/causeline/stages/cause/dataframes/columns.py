@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from causeline.core import near_word
 from causeline.sandbox.trace import Event
@@ -11,7 +12,7 @@ from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, method_call, replacing, skipping, with_options
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step, unless_here
 from causeline.stages.cause.dataframes.provenance import data_in, operands_of, place_of, trace_back
-from causeline.stages.cause.dataframes.suspects import option_repairs
+from causeline.stages.cause.dataframes.suspects import earlier_hypotheses, option_repairs
 from causeline.stages.cause.dataframes.values import is_empty, is_loading, is_table, listed, option, words_in
 
 _ABOUT_A_COLUMN = re.compile(
@@ -31,16 +32,31 @@ def hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     if isinstance(context.node, ast.Call) and called(context.node).startswith("read_"):
         yield _not_in_file(context, context.node, names[0])
         return
+    match context.node:
+        case ast.Subscript(ast.Attribute(owner, "loc" | "at")):  # Ahead of a condition in the brackets.
+            data.sort(key=lambda each: each.node is not owner)
     tables = [each for each in data if is_table(each.value)]
     lacking = [(table, name) for table in tables for name in names if name not in table.value.columns]
     if data and data[0].value.kind == "Series" and is_key:
+        yield from _left_behind(context, data[0], names[0])
         yield from _missing_label(context, data[0], names[0])
+    elif lacking and _is_among_rows(context, lacking[0][1]):
+        yield from _missing_label(context, *lacking[0])
     elif lacking:
         yield from _missing_column(context, *lacking[0])
     elif tables and is_key:
         calls = [context.node] if isinstance(context.node, ast.Call) else []
         repairs = [replacing(call, with_options(call, axis=ast.Constant(1))) for call in calls]
         yield hypothesis(context.blame("column-as-row", name=repr(names[0])), repairs=repairs)
+
+
+def _is_among_rows(context: CrashContext, name: str) -> bool:
+    """Whether the name stands where `.loc` or `.at` takes a row's label."""
+    match context.node:
+        case ast.Subscript(ast.Attribute(_, "loc" | "at"), ast.Tuple([rows, _]) | rows):
+            label = context.trace.value_of(rows)
+            return label is not None and repr(name) in (label.value.text, *label.value.items)
+    return False
 
 
 def _names_in(context: CrashContext) -> list[str]:
@@ -64,10 +80,14 @@ def _missing_column(context: CrashContext, table: Event, name: str) -> Iterator[
     if indexed:
         yield _lost(context, indexed[-1], None, name, facts)
         return
+    yield from _left_behind(context, table, name)
     near = _near_column(name, table.value.columns)
     if is_loading(chain[-1]) and isinstance(call := chain[-1].node, ast.Call):
         yield from _misread(context, call, chain[-1].value.columns, name, facts)
     yield from _never_stored(context, chain, name, facts)
+    if near and not _is_alike(name, near):
+        # A step such as `get_dummies` makes several names that are near each other.
+        yield from earlier_hypotheses(context, context.blame("missing-column", **facts))
     if near:
         texts = (node for node in context.scopes.nodes() if isinstance(node, ast.Constant))
         changes = tuple((node, ast.Constant(near)) for node in texts if node.value == name)
@@ -87,10 +107,25 @@ def _spelt_at(context: CrashContext, name: str) -> ast.AST | None:
 
 
 def _near_column(name: str, columns: tuple[str, ...]) -> str | None:
-    alike = (
-        each for each in columns if words_in(name) and "".join(words_in(each)) == "".join(words_in(name))
-    )
-    return next(alike, None) or near_word(name, columns)
+    return next((each for each in columns if _is_alike(name, each)), None) or near_word(name, columns)
+
+
+def _is_alike(name: str, other: str) -> bool:
+    """Whether two names differ only in capitals, spaces and signs."""
+    return bool(words_in(name)) and "".join(words_in(name)) == "".join(words_in(other))
+
+
+def _left_behind(context: CrashContext, data: Event, name: str) -> Iterator[Hypothesis]:
+    """Yield a hypothesis for an earlier line that went on with one column, where the name is another's."""
+    chain = trace_back(context.trace, data, lambda value: value.kind in ("DataFrame", "Series"))
+    for after, before in pairwise(chain):
+        if name in after.value.columns:
+            return
+        if is_table(before.value) and name in before.value.columns:
+            if unless_here(context, after.node):
+                facts = {"name": repr(name), "table": context.code(data.node)}
+                yield _lost(context, after, before, name, facts)
+            return
 
 
 def _lost(
@@ -99,7 +134,8 @@ def _lost(
     place = place_of(context.trace, after)
     statement = context.scopes.statement_of(place)
     new = tuple(each for each in after.value.columns if before and each not in before.value.columns)
-    variant = "index" if name in after.value.index else "renamed" if new else ""
+    is_renamed = new and is_table(after.value)
+    variant = "index" if name in after.value.index else "renamed" if is_renamed else ""
     repairs = skipping(statement)
     if isinstance(place, ast.Call) and variant == "index":
         has_option = option(place, "index_col") is not None
@@ -107,6 +143,8 @@ def _lost(
         repairs = [replacing(place, kept)]
     elif isinstance(place, ast.Subscript) and isinstance(place.slice, ast.List):
         repairs = [replacing(place.slice, _with_name(place.slice, name))]
+    elif isinstance(place, ast.Subscript) and after.value.kind == "Series":
+        repairs = [replacing(place, place.value, is_faithful=False)]
     told = step(context, place, f"lost-{variant or 'dropped'}", name=repr(name), new=listed(new))
     cause = unless_here(context, place)
     return hypothesis(context.blame("lost-column", cause, variant, **facts), [told], repairs)
@@ -159,8 +197,9 @@ def _missing_label(context: CrashContext, column: Event, name: str) -> Iterator[
         return
     labels, near = column.value.labels, _near_column(name, column.value.labels)
     facts = {"name": repr(name), "table": context.code(column.node), "labels": listed(labels)}
-    variant = "near" if near else "" if labels else "one-column"
+    variant = "near" if near else "" if labels else "numbered" if is_table(column.value) else "one-column"
     key = context.node.slice if isinstance(context.node, ast.Subscript) else None
+    key = key.elts[0] if isinstance(key, ast.Tuple) else key
     repairs = [replacing(key, ast.Constant(near))] if key and near else []
     if isinstance(context.node, ast.Subscript) and (name,) == column.value.columns:
         repairs = [replacing(context.node, context.node.value)]

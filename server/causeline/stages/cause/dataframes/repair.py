@@ -1,10 +1,12 @@
 """Trying repairs: one that gets past a crash confirms its cause, and may bring the next mistake to light."""
 
+import ast
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from causeline.core import Certainty, Line, Mistake, Note
 from causeline.sandbox import Ending, Run, Session, Watch
+from causeline.source.queries import line_of
 from causeline.stages.cause.crash_context import CrashContext, replay
 from causeline.stages.cause.dataframes import hypotheses_in
 from causeline.stages.cause.dataframes.edits import Repair, skipping
@@ -111,6 +113,11 @@ class _Trials:
             return None
         lines = run.outcome.seen.lines
         has_done_the_work = before.line in lines or len(lines) > len(before.outcome.seen.lines)
+        # A check that passes skips its `raise`.
+        statement = context.scopes.statement_of(context.node)
+        has_done_the_work |= (
+            isinstance(statement, ast.Raise) and line_of(context.scopes.parent[statement], 0) in lines
+        )
         if not has_done_the_work or skip_reason_in(run.outcome, has_libraries=True):
             return None
         if run.outcome.ending is Ending.FINISHED:
