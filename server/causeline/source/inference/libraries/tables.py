@@ -173,7 +173,7 @@ def _reset_index(call: Call, data: Data) -> Data:
     if own is None or data.index is None:
         return replace(result, form=Form.TABLE, columns=None, name=None)
     levels = data.index or ("level_0" if "index" in own else "index",)
-    added = dict[Hashable, Cells].fromkeys(levels, Cells())
+    added: dict[Hashable, Cells] = dict.fromkeys(levels, Cells())
     return replace(result, form=Form.TABLE, columns={**added, **own}, name=None)
 
 
