@@ -169,18 +169,15 @@ def _reset_index(call: Call, data: Data) -> Data:
     if call.option("drop"):
         return result
     name = call.option("name", data.name)
-    own: Mapping[Hashable, Cells] | None = data.columns
-    if data.form is not Form.TABLE:
-        own = None if name is None else {name: data.cells}
+    own = data.columns if data.form is Form.TABLE else None if name is None else {name: data.cells}
     if own is None or data.index is None:
         return replace(result, form=Form.TABLE, columns=None, name=None)
     levels = data.index or ("level_0" if "index" in own else "index",)
-    added: dict[Hashable, Cells] = dict.fromkeys(levels, Cells())
-    return replace(result, form=Form.TABLE, columns=added | dict(own), name=None)
+    return replace(result, form=Form.TABLE, columns={**dict.fromkeys(levels, Cells()), **own}, name=None)
 
 
 def _assign(call: Call, table: Data) -> Data:
-    added = dict[Hashable, Cells].fromkeys(call.keywords, Cells())
+    added: dict[Hashable, Cells] = dict.fromkeys(call.keywords, Cells())
     known = None if table.columns is None else {**table.columns, **added}
     return replace(table.filtered(call.node) if not table.columns else table.copy(call.node), columns=known)
 
