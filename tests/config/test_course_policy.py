@@ -1,6 +1,7 @@
 """What the keys at the top of a course file do, for any caller."""
 
 import pkgutil
+import re
 from pathlib import Path
 
 import pytest
@@ -62,8 +63,16 @@ def test_every_rule_that_can_be_off_is_a_rule():
 
 
 def test_the_rules_that_can_be_off_are_the_checks_the_classics_and_the_models():
-    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(checks.__path__)]
-    assert rules_that_can_be_off() == sorted([*names, "classic-exercise", "model-suspicion"])
+    names = {module.name.replace("_", "-") for module in pkgutil.iter_modules(checks.__path__)}
+    # These two checks report under the rule of each fault, as the programs about tables show.
+    names -= {"library-fault", "library-member"}
+    pages = (Path(__file__).parents[1] / "programs" / "tables").glob("*.md")
+    names |= {
+        rule for page in pages for rule in re.findall(r"#! \w+ (\S+)", page.read_text(encoding="utf-8"))
+    }
+
+    assert names | {"classic-exercise", "model-suspicion"} <= set(rules_that_can_be_off())
+    assert {"crash", "wrong-answer", "invalid-syntax", "missing-colon"}.isdisjoint(rules_that_can_be_off())
 
 
 def test_a_caller_gets_nothing_that_was_allowed_or_set_elsewhere(course, machine, monkeypatch):

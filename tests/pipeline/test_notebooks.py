@@ -259,3 +259,11 @@ def test_calls_that_are_tried_side_by_side_discard_nothing(cell, rules):
 def test_a_function_with_a_result_may_reuse_a_name_from_another_cell():
     timing = "def timed():\n    result = sum(range(9))\n    return 0.1\nprint(timed())"
     assert check("result = 1\nprint(result)", timing, run="never")[1].findings == ()
+
+
+@pytest.mark.parametrize("timed", ["%timeit df['b'] = 2", "%%timeit\ndf['b'] = 2"])
+def test_a_column_that_timed_code_adds_is_not_missing(timed):
+    made = "import pandas as pd\ndf = pd.DataFrame({'a': [1]})"
+
+    assert check(made, "%timeit df['a'] == 2", "df['b']", run="never")[1].label == "KeyError"
+    assert check(made, timed, "df['b']", run="never")[1].findings == ()

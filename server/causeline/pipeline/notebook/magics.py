@@ -46,6 +46,8 @@ _ESCAPE = r"(?:%{1,2}(?=[A-Za-z_])|!(?!=))"
 _TARGET = r"(?:[\w.,* ]|\[[^\[\]]*\]|\([\w, ]*\))+"
 _MAGIC = re.compile(rf"(?:{_TARGET}=\s*)?(?P<command>{_ESCAPE}.*)")
 _HELP = re.compile(r"\?{1,2}\s*[\w.*%]*|[\w.*%]+(?:\[-?\d+\])?\?{1,2}")
+# What is timed keeps its variables to itself, but an object that it changes stays changed.
+_CHANGING_AN_OBJECT = re.compile(r"\]\s*[-+*/]?=(?!=)|\binplace\b|\.insert\(")
 _CELL_MAGIC = re.compile(r"%%(\w+|!)(.*)")
 
 
@@ -96,6 +98,7 @@ def line_stand_in(code: str, line: int) -> str | None:
     if name in _PACKAGE_MANAGERS | _LOOKING_COMMANDS | _CHANGING_COMMANDS:
         return "pass" if _changes_nothing(command.lstrip("%")) else stop(line)
     is_harmless = name in _HARMLESS_MAGICS and not (name == "store" and {"-r", ">", ">>"} & set(arguments))
+    is_harmless &= not (name in ("timeit", "memit") and _CHANGING_AN_OBJECT.search(command))
     return "pass" if is_harmless else stop_with_any_names(line)
 
 
@@ -107,6 +110,8 @@ def cell_stand_in(code: str, body: str, line: int) -> tuple[str, bool] | None:
     if name in _PYTHON_CELLS:
         stored = [word for word in arguments if name == "capture" and word.isidentifier()]
         return (f"{stored[0]} = {stop(line)}" if stored else ""), True
+    if name == "timeit" and _CHANGING_AN_OBJECT.search(body):
+        return stop_with_any_names(line), False
     if name in _HARMLESS_CELLS or (name in _SHELL_CELLS and not arguments and _changes_nothing(body)):
         return "", False
     is_nameless = name in _WRITING_CELLS or (name in _SHELL_CELLS and not arguments)
