@@ -1,5 +1,6 @@
 """The student's own runs in the editor: a crash in the terminal, and what they expected."""
 
+import asyncio
 import json
 import subprocess
 import sys
@@ -171,3 +172,15 @@ async def test_an_untouched_starter_is_not_started(workspace, starter, key):
 
         edit(client, uri, 2, "def double(n):\n    return n\n")
         assert (await classify(client, uri)).label == "LogicError"
+
+
+async def test_an_edit_during_the_replay_doesnt_lose_the_run(workspace):
+    file = saved(workspace, SHARE)
+    run = in_terminal(file, "Name? Ada\nGuests of Ada? 417\n", "Ada\n417\n")
+    async with session(**trusted(workspace)) as client:
+        uri = open_file(client, SHARE, file.as_uri())
+        explaining = asyncio.create_task(ask(client, "explainRun", uri, run))
+        await asyncio.sleep(0)  # so that it is sent first
+        edit(client, uri, 2, f"{SHARE}# Why?\n")
+
+        assert (await explaining)["findings"][0]["name"] == "ZeroDivisionError"

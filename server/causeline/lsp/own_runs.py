@@ -30,6 +30,8 @@ Answer = dict[str, object] | None
 
 OWN_RUN = "run"
 """The name by which `causeline.forget` knows the last run."""
+# An edit stops the replay, and a student may well start on the fix at once.
+_TRIES_WHILE_EDITING = 50
 _RAN = (RunStatus.RAN, RunStatus.NOT_WRITTEN, RunStatus.STOPPED_BY_GUARD)
 
 
@@ -105,8 +107,10 @@ async def explain_run(server: Server, *arguments: object) -> Answer:
     ).own_run()
     _plain_file(server, uri := str(uri), "causeline.explainRun")
     # The student has chosen to run the program, and so its libraries.
-    if done := await server.scheduler.aside(uri, partial(with_input, run), with_libraries=True):
-        server.scheduler.follow_own_run(uri, done[1], with_libraries=True)
+    for _ in range(_TRIES_WHILE_EDITING):
+        if done := await server.scheduler.aside(uri, partial(with_input, run), with_libraries=True):
+            server.scheduler.follow_own_run(uri, done[1], with_libraries=True)
+            break
     answer, view = await server.final_classification(uri), server.scheduler.view(uri)
     if done and view and run.crash and not view.resolved.settings.exam:
         is_told = any(each.exception or each.label.is_compile_error for each in view.findings)
