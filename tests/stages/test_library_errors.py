@@ -30,6 +30,8 @@ CASES = [
     ("wrong-targets", "SK ; DF ; LogisticRegression().fit(df[['age']], df['kg'])"),
     ("wrong-targets.score", "SK ; metrics.accuracy_score([0, 1], [0.2, 0.9])"),
     ("wrong-targets.score", "SK ; DF ; m = LogisticRegression().fit(df[['age']], df.kind) ; p = m.predict_proba(df[['age']]) #! ; metrics.accuracy_score(df.kind, p)"),
+    ("wrong-targets", "SK ; DF ; y = df['kg'] ; m = LogisticRegression() #! ; m.fit(df[['age']], y)"),
+    ("wrong-targets", "SK ; DF ; y = df['age'] / 2 #! ; m = LogisticRegression() ; m.fit(df[['kg']], y)"),
     ("wrong-targets.one-class", "SK ; LogisticRegression().fit([[1], [2]], [1, 1])"),
     ("wrong-targets.several-classes", "SK ; metrics.f1_score([0, 1, 2], [0, 1, 2])"),
     ("wrong-targets.unseen", "from sklearn.preprocessing import LabelEncoder ; LabelEncoder().fit(['a']).transform(['b'])"),

@@ -118,7 +118,10 @@ def _with_suspects(context: CrashContext, hypotheses: Iterator[Hypothesis]) -> I
             and each.mistake.cause.line == each.mistake.effect.line
         )
         if is_open and each.mistake.rule in _ABOUT_THE_DATA and each.mistake.variant != "near":
-            yield from suspects.with_earlier_steps(context, each)
+            *suspected, plain = suspects.with_earlier_steps(context, each)
+            yield from suspected
+            has_decimal_targets = (plain.mistake.rule, plain.mistake.variant) == ("wrong-targets", "")
+            yield given.with_decimal_targets_placed(context, plain) if has_decimal_targets else plain
         else:
             yield each
 

@@ -5,19 +5,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from causeline.sandbox import Author
+from causeline.sandbox import Author, Snapshot
 from causeline.source.queries import called
 from causeline.stages.cause.builtins.files import blame_file
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import replacing
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, said, step, unless_here
-from causeline.stages.cause.dataframes.provenance import operands_of
+from causeline.stages.cause.dataframes.provenance import operands_of, trace_back
 from causeline.stages.cause.dataframes.values import is_sized
 
 _NEEDS_DATA = re.compile(
     r"must be an array-like|Singleton array|got scalar array|Expected sequence or array-like"
     r"|Input should have at least 1 dimension|inconsistent numbers of samples"
 )
+_SCALING = ("fit_transform", "transform", "log", "log1p", "sqrt", "zscore")
 _MEANT = {"fit": "fit_transform", "score": "predict"}
 
 
@@ -60,3 +61,27 @@ def no_data_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
         )
         yield hypothesis(mistake, [step(context, made, "result", name=facts["value"])], repairs)
         return
+
+
+def with_decimal_targets_placed(context: CrashContext, plain: Hypothesis) -> Hypothesis:
+    """Return `plain` with the line that worked out the decimal targets, or else made the classifier."""
+    match context.node:
+        case ast.Call(ast.Attribute(ast.Name() as owner, "fit"), [features, ast.Name() as given]):
+            model, targets = context.trace.value_of(owner), context.trace.value_of(given)
+        case _:
+            return plain
+    if not model or not targets or context.code(features) == given.id:
+        return plain
+    chain = trace_back(context.trace, targets, _is_decimal_column)
+    made = [each.node for each in chain if isinstance(each.node, ast.BinOp) or called(each.node) in _SCALING]
+    cause = made[0] if made else context.trace.lineage(model)[-1].place
+    if not unless_here(context, cause):
+        return plain
+    mistake = replace(plain.mistake, cause=context.document.node_span(cause))
+    return hypothesis(
+        mistake, [step(context, cause, "targets-made" if made else "classifier")], is_guess=True
+    )
+
+
+def _is_decimal_column(value: Snapshot) -> bool:
+    return (value.dtype or "").startswith("float") and (value.shape or ())[1:] in ((), (1,))
