@@ -129,6 +129,33 @@ CAUSES = {
     "await": (["import asyncio\nn = 0", "await asyncio.sleep(0)\n1 / n"], 0, 2, "`n`"),
     "a dropped column": ([TABLE + "\ndf = df.drop(columns='age')\nk = 1", "df['age']"], 0, 3, "no longer"),
     "a drop that was run twice": ([TABLE, *["df.drop(columns='age', inplace=True)"] * 2], 1, 1, "same cell"),
+    "dates": ([TABLE, "df['d'] = pd.to_datetime(df.age).dt.date", "df['d'].astype(float)"], 1, 1, "type `date`"),
+    "lists": ([TABLE, "df['l'] = [[1, 2]] * 2", "df['l'].mean()"], 1, 1, "type `list`"),
+    "a value that is no number": ([TABLE, "df['n'] = ['1', '?']", "df['n'] > 2"], 1, 1, "values is `'?'`"),
+    "a column whose line failed": (
+        [TABLE, "df['x'] = df['ages'] / 2", "df = df.dropna()", "df['x']"], 1, 1, "never got the column"
+    ),
+    "a conversion that failed": (
+        [TABLE, "df['name'] = df['name'].astype(flaot)", "df['name'] > 1"], 2, 1, "changed `df['name']`"
+    ),
+    "an older function": (
+        ["def g():\n    return None", "v = g()", "def g():\n    return 5", "v + 1"], 1, 1, "older version of `g`"
+    ),
+    "an older class": (
+        ["class A:\n    n = 1", "a = A()", "class A:\n    size = 1", "a.size"], 3, 1, "older `A`"
+    ),
+    "a conversion that was run twice": (
+        [TABLE, *["df['name'] = df['name'].str.len()"] * 2], 1, 1, "same cell"
+    ),
+    "a map that was run twice": (
+        [TABLE, *["df['name'] = df['name'].map({'Ann': 0, 'Bo': 1})"] * 2, "df['name'].astype(int)"],
+        2, 1, "its own result",
+    ),
+    "a label that was filtered out": ([TABLE, "df = df[df.age > 20]", "df['age'][0]"], 2, 1, "from 2 to 1"),
+    "a model that was replaced": (
+        ["from sklearn.linear_model import Ridge\nm = Ridge().fit([[1]], [1])", "m = Ridge()", "m.predict([[1]])"],
+        1, 1, "in place of the one that was fitted",
+    ),
     "a near column": ([TABLE, "df['Age'].mean()"], 1, 1, "`'age'`"),
     "a filter": ([TABLE, "old = df[df.age > 90]", "old['name'].iloc[0]"], 1, 1, "left no rows"),
     "and": ([TABLE, "df[(df['age'] > 1) and (df.name == 'Bo')]"], 1, 1, "`&`"),
@@ -240,6 +267,18 @@ def test_another_files_lines_are_not_taken_for_the_cells(kernel):
 
 def test_a_text_is_not_taken_for_a_name(kernel):
     assert "would have changed" not in kernel.run_all("a = int('x')", "'a' + 1")[-1].text
+
+
+def test_a_failed_line_about_another_column_is_not_mentioned(kernel):
+    drop, index = "df = df.drop(columns='age')", "df.set_index('name', inplace=True)"
+    text = kernel.run_all(TABLE, drop, drop, index, index)[-1].text
+
+    assert "same cell" in text
+    assert "would have changed" not in text
+
+
+def test_a_failed_line_is_marked_as_a_whole(kernel):
+    assert "| ------------ the cause" in kernel.run_all("n = int('a')", "n")[-1].text
 
 
 def test_an_editors_own_code_is_passed_over(kernel):

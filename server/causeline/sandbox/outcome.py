@@ -127,6 +127,8 @@ class Snapshot:
     index: tuple[str, ...] = ()
     missing: int = 0
     missing_by_column: tuple[int, ...] = ()
+    # For each column of text or objects: the type of its values that aren't numbers, and one of them.
+    contents: tuple[tuple[str, str], ...] = ()
     selected: int | None = None  # how many are True, in a column or array of True and False
     labels: tuple[str, ...] = ()  # the first row labels, where they are text
 

@@ -9,10 +9,12 @@ from typing import Any
 _MOST_ITEMS = 8
 _MOST_NAMES = 200
 _MOST_LABELS = 20
+_MOST_SAMPLED = 300
 _LONGEST_TEXT = 70
 _LONGEST_KEPT_ALIVE = 100
 SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
+_NUMBERS_AND_GAPS = ("int", "uint", "float", "bool", "NoneType", "NAType", "NaTType")
 _DATA_LIBRARIES = ("pandas", "numpy", "scipy")
 
 
@@ -120,10 +122,18 @@ def _data_facts(value: Any, most_items: int | None) -> dict[str, Any]:
         facts["dtypes"] = [str(dtype) for dtype in shown.dtypes]
         facts["missing_by_column"] = [int(count) for count in gaps]
         facts["missing"] = int(gaps.sum())
+        facts["contents"] = [
+            _content(value.iloc[:_MOST_SAMPLED, at].tolist()) if dtype.kind in "OUST" else ["", ""]
+            for at, dtype in enumerate(shown.dtypes)
+        ]
         return facts
     facts["dtype"] = str(value.dtype)[:_LONGEST_TEXT]
     if getattr(value, "name", None) is not None:
         facts["columns"] = [str(value.name)[:_LONGEST_TEXT]]
+    if value.dtype.kind in "OUST":
+        is_array = type(value).__name__ == "ndarray"
+        first = value.flat[:_MOST_SAMPLED] if is_array else getattr(value, "iloc", value)[:_MOST_SAMPLED]
+        facts["contents"] = [_content(list(first.tolist() if is_array else first))]
     if not is_counted:
         return facts
     if facts["dtype"] == "bool" and len(shape) == 1:
@@ -133,3 +143,19 @@ def _data_facts(value: Any, most_items: int | None) -> dict[str, Any]:
     elif value.dtype.kind in "fc" and type(value).__name__ == "ndarray":
         facts["missing"] = int((value != value).sum())
     return facts
+
+
+def _content(items: list[Any]) -> list[str]:
+    """Return the type and the text of the first item that is no number, even when read as one."""
+    found = ["", ""]
+    for item in items:
+        kind = type(item)
+        if issubclass(kind, str):
+            found = ["str", ""]
+            try:
+                float(str.__str__(item))
+            except ValueError:
+                return ["str", short_text(str.__str__(item))]
+        elif not issubclass(kind, (int, float)) and not kind.__name__.startswith(_NUMBERS_AND_GAPS):
+            return [kind.__name__, short_text(item) if kind in _BRACKETS else ""]
+    return found

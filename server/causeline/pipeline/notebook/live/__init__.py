@@ -64,6 +64,8 @@ def crashed_cell(
     ):
         mistake = replace(mistake, rule="no-such-module", variant="kernel", facts={"name": library})
     mistake = as_written(with_order_of_cells(mistake, error, history), program.document, history.notebook)
+    if not program.document.lines[mistake.cause.line - 1].strip():  # A failed line, which the program lacks.
+        mistake = replace(mistake, cause=history.notebook.line_span(mistake.cause.line))
     return _conclusion(history.notebook, [told_for_jupyter(mistake, history.notebook)])
 
 

@@ -53,6 +53,14 @@ class Skipped:
     failed_line: int
 
 
+@dataclass(frozen=True)
+class Unrun:
+    """A statement that a failed cell never finished. Its own line numbers count from the cell's top."""
+
+    statement: ast.stmt
+    place: Skipped
+
+
 @dataclass
 class History:
     """The cells as one text. What a failed cell never reached is left out of `program`."""
@@ -61,6 +69,7 @@ class History:
     program: Program
     cells: Sequence[tuple[Cell, RanCell]]
     skipped: Mapping[str, Skipped] = field(default_factory=dict)
+    unrun: Sequence[Unrun] = ()
 
     def line_of(self, python: str, line: int) -> int | None:
         """Return the notebook's line for one of a compiled cell, if that is among these cells."""
@@ -77,6 +86,7 @@ def history_of(cells: Sequence[RanCell], path: Path | None) -> History:
     ]
     notebook = Document(joined.text, path, tuple(cell for cell, _ in placed))
     lines, above, skipped = list(notebook.lines), list[str](), dict[str, Skipped]()
+    left: list[Unrun] = []
     for cell, ran in placed:
         # The kernel tells which names there are, so no magic has to stand for any name at all.
         lines[cell.rows] = map(without_any_names, translate(lines[cell.rows], cell.first_line, above).lines)
@@ -96,9 +106,10 @@ def history_of(cells: Sequence[RanCell], path: Path | None) -> History:
         for variable in parsed.program.scopes.module.variables.values() if unrun else ():
             if line := next((n for n in map(line_of, variable.bindings) if n >= unrun[0].lineno), 0):
                 skipped[variable.name] = Skipped(line + top, failed_line)
+        left += [Unrun(each, Skipped(each.lineno + top, failed_line)) for each in unrun]
         above.append("\n".join(lines[cell.rows]))
     document = Document("\n".join(lines), path)
-    return History(notebook, Program.of(document) or Program.blank(document), placed, skipped)
+    return History(notebook, Program.of(document) or Program.blank(document), placed, skipped, left)
 
 
 def _unrun(tree: ast.Module, failed_line: int) -> tuple[int, list[ast.stmt]]:

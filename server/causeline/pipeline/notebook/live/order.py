@@ -7,6 +7,7 @@ from dataclasses import replace
 from causeline.core import Label, Line, Mistake, Note
 from causeline.pipeline.notebook.kernel_slips import is_about_file
 from causeline.pipeline.notebook.live.history import History
+from causeline.pipeline.notebook.live.stale import targets_of, with_older_definition, with_skipped_lines
 from causeline.source.queries import line_of, start_of
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import with_steps
@@ -35,24 +36,42 @@ def with_order_of_cells(mistake: Mistake, error: BaseException, history: History
     name = error.name if type(error) is NameError else None
     if name and not is_about_file(mistake):
         return _lost_name(mistake, name, history)
-    notes = []
-    start, end = (
-        (mistake.effect.line, mistake.effect.column),
-        (mistake.effect.end_line, mistake.effect.end_column),
-    )
-    spans = ((history.program.document.node_span(each), each) for each in history.program.nodes(ast.Name))
+    used = _globals_used(mistake, history)
+    mistake = with_older_definition(mistake, used, history)
+    mistake = replace(mistake, notes=(*mistake.notes, *_rerun_notes(mistake, history)))
+    return with_skipped_lines(mistake, used, history)
+
+
+def _globals_used(mistake: Mistake, history: History) -> list[str]:
+    effect, program = mistake.effect, history.program
+    start, end = (effect.line, effect.column), (effect.end_line, effect.end_column)
+    spans = ((program.document.node_span(each), each) for each in program.nodes(ast.Name))
     used = (each for span, each in spans if start <= (span.line, span.column) < end)
-    variable_of, shared = history.program.scopes.variable.get, history.program.scopes.module.variables
-    for word in dict.fromkeys(each.id for each in used if variable_of(each) is shared.get(each.id)):
-        skipped = history.skipped.get(word)
-        if skipped and skipped.line > line_of(_last_binding(history, word, mistake) or history.program.tree):
-            notes.append(Note("notebook.skipped", {"name": word, "line": Line(skipped.line)}))
-    if notes and mistake.variant == "stays-zero":
-        mistake = replace(mistake, rule="divides-by-zero", variant="")
-    (last, failed), cause = history.cells[-1], history.notebook.cell_at(mistake.cause.line)
-    if any(cell == cause != last and ran.text == failed.text for cell, ran in history.cells):
-        notes.append(Note("notebook.run-twice"))
-    return replace(mistake, notes=(*mistake.notes, *notes))
+    variable_of, shared = program.scopes.variable.get, program.scopes.module.variables
+    return list(dict.fromkeys(each.id for each in used if variable_of(each) is shared.get(each.id)))
+
+
+def _rerun_notes(mistake: Mistake, history: History) -> list[Note]:
+    """Tell of a cause in an earlier run of the failing cell, or in a line that changed its own result."""
+    (last, failed), line = history.cells[-1], mistake.cause.line
+    if any(
+        cell == history.notebook.cell_at(line) != last and ran.text == failed.text
+        for cell, ran in history.cells
+    ):
+        return [Note("notebook.run-twice", {"line": Line(line)})]
+    earlier = [each for each in history.program.tree.body if each.lineno <= line]
+    match earlier[-1:]:
+        case [ast.Assign([target], value) as cause] if line != mistake.effect.line:
+            changed = ast.unparse(target)
+            if changed not in (ast.unparse(each) for each in ast.walk(value) if isinstance(each, ast.expr)):
+                return []
+            owners = {changed, changed.partition("[")[0]}
+            setters = (each for each in reversed(earlier[:-1]) if owners & targets_of(each))
+            before = next(setters, None)
+            is_same = before and ast.dump(before) == ast.dump(cause)
+            if before and is_same and history.notebook.is_spread(before.lineno, line):
+                return [Note("notebook.repeated", {"line": Line(before.lineno)})]
+    return []
 
 
 def _lost_name(mistake: Mistake, name: str, history: History) -> Mistake:

@@ -102,8 +102,8 @@ def _all_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
             mentions,
         )
         plain = next(described, None) or suspects.library_error(context)
-        if plain.mistake.variant == "not-dates":
-            yield from preparation.not_dates(context, plain)
+        if plain.mistake.variant in ("not-dates", "not-text"):
+            yield from preparation.wrong_accessor(context, plain)
         yield from suspects.with_earlier_steps(context, plain)
     else:
         yield from truth.hypotheses(context)

@@ -65,7 +65,8 @@ def _names_in(context: CrashContext) -> list[str]:
         inner = message[1:-1].replace("\\'", "'")
         if bare := re.fullmatch(r"Column not found: (.*)", inner):
             return [bare[1]]
-        return [match[2] for match in _QUOTED.finditer(inner)] or [inner]
+        is_a_sentence = inner.startswith("None of [")  # It lists numbers, and no names.
+        return [match[2] for match in _QUOTED.finditer(inner)] or [inner] * (not is_a_sentence)
     return [match[2] for match in _QUOTED.finditer(message)][: 1 if "interpret" in message else None]
 
 

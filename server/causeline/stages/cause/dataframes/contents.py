@@ -3,9 +3,10 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from causeline.core import Fact
+from causeline.core import Fact, Mistake, Note
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event
 from causeline.source.queries import called
@@ -24,6 +25,8 @@ from causeline.stages.cause.dataframes.provenance import (
 from causeline.stages.cause.dataframes.suspects import undoing
 from causeline.stages.cause.dataframes.values import (
     blank_columns,
+    columns_holding,
+    contents_of,
     gapped_columns,
     gaps_in,
     is_empty,
@@ -116,7 +119,7 @@ def gap_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     facts: dict[str, Fact] = {"value": context.code(event.node), "count": event.value.missing}
     count = sum(gaps_in(origin.value)[name] for name in names)
     told = names_at_origin(context.trace, chain)
-    key = "gaps" if told == {""} else "gaps-in"
+    key = ("gaps" if told == {""} else "gaps-in") + "-uncounted" * (count == event.value.missing)
     steps = [step(context, place, key, name=listed(tuple(sorted(told))), count=count)]
     is_wiped = not is_loading(origin) and bool(names & blank_columns(origin.value))
     if chosen := _choice_of_gaps(context, chain):
@@ -192,34 +195,61 @@ def text_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:
     if not _ABOUT_TEXT.search(context.crash.message) or called(context.node) == "to_datetime":
         return
     holders = (_holder(context, each) for each in data_in(context))
-    event, focus = next(((each, names) for each, names in holders if names), (None, set()))
-    if event is None:
+    found = [(each, name, held) for each, names in holders for name, held in _contents(each, names)]
+    if not found:
         return
+    # The message may name the type that it met. Numbers that are merely stored as objects come last.
+    event, _, (kind, _) = min(
+        found,
+        key=lambda each: (f"{each[2][0]}'" not in context.crash.message or not each[2][0], not each[2][0]),
+    )
+    samples = {name: sample for each, name, (held, sample) in found if each is event and held == kind}
+    focus, kinds = set(samples), (kind, "list", "tuple") if kind == "str" else (kind,)
     # Grouping moves a column into the index for a while.
     chain = trace_back_columns(
-        context.trace, event, lambda value: text_columns(value) | focus & {*value.index}, focus
+        context.trace, event, lambda value: columns_holding(value, *kinds) | focus & {*value.index}, focus
     )
     origin, names = chain[-1][0], names_at_origin(context.trace, chain)
     place, shown = place_of(context.trace, origin), listed(tuple(sorted(names)))
     facts = {"value": context.code(event.node), "said": said(context)}
+    sample = next(filter(None, samples.values()), "")
+    if kind != "str":
+        cause = None if is_loading(origin) else unless_here(context, place)
+        mistake = context.blame("text-in-data", cause, "objects" if kind else "untyped", type=kind, **facts)
+        told = step(context, place, "column-set", name=shown)
+        yield hypothesis(_with_sample(mistake, sample), [told] * (names != {""}), undoing(place))
+        return
     steps = [step(context, place, "text" if names == {""} else "text-in", name=shown)]
+
+    def blame(cause: ast.AST | None, variant: str = "") -> Mistake:
+        return _with_sample(context.blame("text-in-data", cause, variant, **facts), sample)
+
     if any(each.value.shape for each in sources(context.trace, origin)):
-        yield hypothesis(
-            context.blame("text-in-data", unless_here(context, place), **facts), steps, undoing(place)
-        )
+        yield hypothesis(blame(unless_here(context, place)), steps, undoing(place))
         return
     repairs = []
     if is_table(event.value) and isinstance(event.node, ast.expr):
         numbers = method_call(event.node, "select_dtypes", ast.Constant("number"))
         repairs.append(replacing(event.node, numbers, is_faithful=False))
     if prepared := preparing_step(context, [each for each, _ in chain], names):
-        mistake = context.blame("text-in-data", prepared[0], "given", **facts)
+        mistake = blame(prepared[0], "given")
         yield hypothesis(mistake, [*steps, prepared[1]], repairs, is_guess=True)
         return
     choice = _choice_of_columns(context, chain)
     steps += [step(context, choice, "text-chosen", name=shown)] if choice else []
-    mistake = context.blame("text-in-data", unless_here(context, choice), "given", **facts)
+    mistake = blame(unless_here(context, choice), "given")
     yield hypothesis(mistake, steps, repairs, is_guess=not isinstance(choice, ast.List))
+
+
+def _contents(event: Event, names: set[str]) -> list[tuple[str, tuple[str, str]]]:
+    return [each for each in contents_of(event.value).items() if each[0] in names]
+
+
+def _with_sample(mistake: Mistake, sample: str) -> Mistake:
+    """Add a value that is no number, unless the library's message shows it."""
+    if not sample or sample in str(mistake.facts["said"]):
+        return mistake
+    return replace(mistake, notes=(Note("data.sample", {"value": sample}), *mistake.notes))
 
 
 def _holder(context: CrashContext, event: Event) -> tuple[Event, set[str]]:

@@ -42,8 +42,8 @@ def preparing_step(
     return None
 
 
-def not_dates(context: CrashContext, plain: Hypothesis) -> Iterator[Hypothesis]:
-    """Yield `plain`, a `.dt` on what holds no dates, with the line that should have made them."""
+def wrong_accessor(context: CrashContext, plain: Hypothesis) -> Iterator[Hypothesis]:
+    """Yield `plain`, a `.dt` or `.str` on a column of another type, with the line that last set it."""
     column = next((each for each in data_in(context) if each.value.kind == "Series"), None)
     names = set(column.value.columns) if column else set()
     chain = (

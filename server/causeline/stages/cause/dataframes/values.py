@@ -36,6 +36,17 @@ def text_columns(value: Snapshot) -> set[str]:
     return _whole(value) if value.shape and _TEXT_TYPE.match(value.dtype or "") else set()
 
 
+def contents_of(value: Snapshot) -> dict[str, tuple[str, str]]:
+    """Return the type of what each column of text or objects holds, with a value that is no number."""
+    found = dict(zip(value.columns if is_table(value) else _whole(value), value.contents, strict=False))
+    wanted = text_columns(value)
+    return {name: content for name, content in found.items() if name in wanted}
+
+
+def columns_holding(value: Snapshot, *kinds: str) -> set[str]:
+    return {name for name, (kind, _) in contents_of(value).items() if kind in kinds}
+
+
 def gapped_columns(value: Snapshot) -> set[str]:
     return {name for name, count in gaps_in(value).items() if count}
 
