@@ -12,6 +12,7 @@ from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpec
 
 PATIENCE = 120
+RIDGE = "from sklearn.linear_model import Ridge\n"
 TABLE = "import pandas as pd\ndf = pd.DataFrame({'name': ['Ann', 'Bo'], 'age': [17, 25]})"
 
 
@@ -129,7 +130,7 @@ CAUSES = {
     "await": (["import asyncio\nn = 0", "await asyncio.sleep(0)\n1 / n"], 0, 2, "`n`"),
     "a dropped column": ([TABLE + "\ndf = df.drop(columns='age')\nk = 1", "df['age']"], 0, 3, "no longer"),
     "a drop that was run twice": ([TABLE, *["df.drop(columns='age', inplace=True)"] * 2], 1, 1, "same cell"),
-    "dates": ([TABLE, "df['d'] = pd.to_datetime(df.age).dt.date", "df['d'].astype(float)"], 1, 1, "type `date`"),
+    "dates": ([TABLE, "df['d'] = pd.to_datetime(df.age).dt.date", "df['d'].astype(float)"], 1, 1, "`date`"),
     "lists": ([TABLE, "df['l'] = [[1, 2]] * 2", "df['l'].mean()"], 1, 1, "type `list`"),
     "a value that is no number": ([TABLE, "df['n'] = ['1', '?']", "df['n'] > 2"], 1, 1, "values is `'?'`"),
     "a column whose line failed": (
@@ -139,7 +140,7 @@ CAUSES = {
         [TABLE, "df['name'] = df['name'].astype(flaot)", "df['name'] > 1"], 2, 1, "changed `df['name']`"
     ),
     "an older function": (
-        ["def g():\n    return None", "v = g()", "def g():\n    return 5", "v + 1"], 1, 1, "older version of `g`"
+        ["def g():\n    return None", "v = g()", "def g():\n    return 5", "v + 1"], 1, 1, "older version"
     ),
     "an older class": (
         ["class A:\n    n = 1", "a = A()", "class A:\n    size = 1", "a.size"], 3, 1, "older `A`"
@@ -153,9 +154,10 @@ CAUSES = {
     ),
     "a label that was filtered out": ([TABLE, "df = df[df.age > 20]", "df['age'][0]"], 2, 1, "from 2 to 1"),
     "a model that was replaced": (
-        ["from sklearn.linear_model import Ridge\nm = Ridge().fit([[1]], [1])", "m = Ridge()", "m.predict([[1]])"],
+        [f"{RIDGE}m = Ridge().fit([[1]], [1])", "m = Ridge()", "m.predict([[1]])"],
         1, 1, "in place of the one that was fitted",
     ),
+    "renamed rows": ([TABLE, "df.rename({'age': 'years'}, inplace=True)", "df['years']"], 1, 1, "rows"),
     "a near column": ([TABLE, "df['Age'].mean()"], 1, 1, "`'age'`"),
     "a filter": ([TABLE, "old = df[df.age > 90]", "old['name'].iloc[0]"], 1, 1, "left no rows"),
     "and": ([TABLE, "df[(df['age'] > 1) and (df.name == 'Bo')]"], 1, 1, "`&`"),

@@ -33,6 +33,56 @@ FITTED = f"{SPLIT}model = LinearRegression()\nmodel.fit(X_train, y_train)\n"
 
 # Each has the rule, some words of the message, and the script.
 CASES = {
+    **{
+        name: (rule, words, f"{READ}{cause}  # cause\n{effect}  # effect")
+        for name, (rule, words, cause, effect) in {
+            "only grouped": (
+                "library-error",
+                "into groups",
+                'ages = pets.groupby("kind")["age"]',
+                "ages.sort_values()",
+            ),
+            "index thrown away": (
+                "library-error",
+                "never stored",
+                'pets.set_index("name")',
+                'pets.loc["Bo"]',
+            ),
+            "rows renamed": (
+                "library-error",
+                "renames rows",
+                'pets = pets.rename({"age": "years"})',
+                'pets["years"]',
+            ),
+            "renamed backwards": (
+                "missing-column",
+                "rename",
+                'pets = pets.rename(columns={"years": "age"})',
+                'pets["years"]',
+            ),
+            "value for label": (
+                "library-error",
+                ".max()",
+                'oldest = pets["weight"].max()',
+                "pets.loc[oldest]",
+            ),
+            "summary of all": (
+                "needs-one-number",
+                ".sum()",
+                'sums = pets[["age", "kind"]].values.sum()',
+                "sums[1]",
+            ),
+            "half a length": ("label-or-position", "/ 2", "half = len(pets) / 2", "pets.iloc[:half]"),
+            "made a list": ("unknown-attribute", "tolist", 'ages = pets["age"].tolist()', "ages.mean()"),
+        }.items()
+    },
+    "an innocent look": ("missing-column", "no column", f'{READ}pets.reset_index()\npets["colour"]  # cause'),
+    "text is shown": ("text-in-data", "`'Ada'`", f'{READ}print(pets["name"] > 2)  # cause'),
+    "lists are not text": (
+        "text-in-data",
+        "type `list`",
+        f'{READ}pets["parts"] = pets["name"].str.split()  # cause\npets["parts"].astype(float)  # effect',
+    ),
     "near column": ("missing-column", "`'age'`", f'{READ}print(pets["Age"])  # cause'),
     "column as attribute": ("missing-column", "`'weight'`", f"{READ}print(pets.Weight)  # cause"),
     "no such column": ("missing-column", "'name', 'age'", f'{READ}pets.groupby("colour").size()  # cause'),

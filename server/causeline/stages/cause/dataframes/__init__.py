@@ -17,6 +17,7 @@ from causeline.stages.cause.dataframes import (
     given,
     known_errors,
     lengths,
+    mends,
     preparation,
     shapes,
     splits,
@@ -32,6 +33,8 @@ _ABOUT_THE_DATA = (
     *("missing-column", "missing-label", "wrong-targets", "needs-one-number", "column-method"),
     *("library-attribute", "wrong-dimensions", "missing-values", "table-misfit"),
 )
+# These blame the line that made the data, though a later one may have been meant to change it.
+_ABOUT_THE_FORM = ("array-index", "wrong-dimensions")
 # From the most telling signs to the least.
 _MECHANISMS = (
     truth.hypotheses,
@@ -71,10 +74,21 @@ def hypotheses_in(context: CrashContext) -> Iterator[Hypothesis]:
 
     A crash of plain Python has no hypotheses.
     """
-    for hypothesis in _all_hypotheses(context):
-        yield hypothesis
+    found = _until_unproven(_all_hypotheses(context))
+    best = found[-1].mistake if found and not found[-1].needs_proof else None
+    is_open = not best or best.cause.line == best.effect.line or best.rule in _ABOUT_THE_FORM
+    if is_open and not context.program.external.libraries.isdisjoint(_LIBRARIES):
+        found = _until_unproven(chain(mends.hypotheses(context, best), found))
+    yield from found
+
+
+def _until_unproven(hypotheses: Iterator[Hypothesis]) -> list[Hypothesis]:
+    found = []
+    for hypothesis in hypotheses:
+        found.append(hypothesis)
         if not hypothesis.needs_proof:
-            return
+            break
+    return found
 
 
 def _all_hypotheses(context: CrashContext) -> Iterator[Hypothesis]:

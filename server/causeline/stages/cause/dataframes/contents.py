@@ -43,7 +43,7 @@ _ABOUT_GAPS = re.compile(
 _ABOUT_TEXT = re.compile(
     r"could not convert|invalid literal|unable to parse string|\bstr\b|\bstrings?\b|dtype.{1,3}(object|<U|O')"
     r"|non-numeric|no numeric data|must be numeric|not supported for the input types|multiply sequence"
-    r"|data type not understood|dtype of object",
+    r"|data type not understood|dtype of object|element with a sequence\.$",
     re.IGNORECASE,
 )
 _ABOUT_INFINITY = re.compile(r"\binf(?:s|inity|inite)?\b|not finite|non-finite", re.IGNORECASE)
