@@ -36,7 +36,7 @@ _TYPES = {
 }
 _LINE = re.compile(r"\b[Ll]ines? (\d+(?:, \d+)*)\b(?! of the output)")
 _CODE_ON_LINE = re.compile(r"`(?P<code>[^`]+)` on line (?P<line>\d+)")
-_NEVER_SET = re.compile(r"Nothing (?:in this program gives|is called) `(\w+)`")
+_NEVER_SET = re.compile(r"(?:Nothing in this program gives|No variable or function here is called) `(\w+)`")
 _STEPS = (
     ("after", re.compile(r"Line (?P<line>\d+) stored `(?P<value>.*)` in `(?P<name>.*)`\.")),
     ("after", re.compile(r"On line (?P<line>\d+), `(?P<name>\w+)` took the value `(?P<value>.*)`\.")),

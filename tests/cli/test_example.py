@@ -106,6 +106,7 @@ SUM = "a = input('First: ')\nb = input('Second: ')\nprint(a + b)\n"
         (SUM, ["--input", "3\n4", "--expect", "7"], "`34` is what was typed, side by side"),
         (SUM, ["--input", "3\n4", "--expect", "7"], "a = int(input('First: '))"),
         (SUM, ["--input", "3\n4", "--expect", "First: 34"], "The question `First:` doesn't count"),
+        ("def f(xs):\n    xs.sort()\n", ["--call", "f([2])", "--returns", "[2]"], "`f` has no `return`"),
         (SUM, ["--expect", "7"], "your test types nothing"),
         ("def f(n):\n    return n\n", ["--call", "f(5)", "--expect", "5"], "does return `5`"),
         ("def f(n):\n    return n\n", ["--call", "f(Ada)", "--returns", "5"], "put quotes around `Ada`"),

@@ -47,6 +47,7 @@ _METHODS = (
     ("max()", "list tuple set", "max"),
     ("min()", "list tuple set", "min"),
     ("sorted()", "str tuple dict set", "sort sorted"),
+    ("sorted()", "list", "sorted"),
     ("for", _SIZED, "foreach each"),
     ("add()", "set", "append push insert"),
     ("items()", "dict", "iteritems entries entryset"),

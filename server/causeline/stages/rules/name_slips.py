@@ -65,7 +65,16 @@ def _own_result(program: Program, node: ast.Name, visit: Visit) -> Mistake | Non
 
 
 def _misspelt_earlier(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
-    """Return the mistake if the name is repeated, and an earlier, unread variable is spelt nearly alike."""
+    if not (binding := misspelt_assignment(program, node)):
+        return None
+    mistake = program.crash(
+        "undefined-name", visit, binding, "misspelt-earlier", name=node.id, near=binding.id
+    )
+    return replace(mistake, edits=(Edit(mistake.cause, node.id),))
+
+
+def misspelt_assignment(program: Program, node: ast.Name) -> ast.Name | None:
+    """Return an earlier, unread variable that is spelt nearly like a name which is repeated."""
     if program.name_counts[node.id] < 2:
         return None
     unused = {
@@ -86,10 +95,7 @@ def _misspelt_earlier(program: Program, node: ast.Name, visit: Visit) -> Mistake
     # Where the name is only read, a dropped letter is the likelier slip, however often it is repeated.
     if not variable and len(near) > len(node.id):
         return None
-    mistake = program.crash(
-        "undefined-name", visit, unused[near], "misspelt-earlier", name=node.id, near=near
-    )
-    return replace(mistake, edits=(Edit(mistake.cause, node.id),))
+    return unused[near]
 
 
 def _skipped(program: Program, node: ast.Name, visit: Visit) -> Mistake | None:
@@ -116,6 +122,9 @@ def find_skipping_test(
     Return it with the variant and the facts of `assignment-skipped` that describe it.
     """
     scopes, line = program.scopes, line_of(use)
+    # The name after `except ... as` is gone once that block ends, however the program got there.
+    if any(isinstance(each, ast.ExceptHandler) for each in variable.bindings):
+        return None
     around = set(scopes.ancestors(use))
     for binding in reversed([node for node in variable.bindings if line_of(node, line) < line]):
         deciding = (outer for outer in scopes.ancestors(binding) if isinstance(outer, ast.If | Loop))

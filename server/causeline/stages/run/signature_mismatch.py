@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from causeline.core import Document, Fact, Mistake, near_word
+from causeline.core import Document, Fact, Mistake, Note, near_word
 from causeline.sandbox import Run
 from causeline.source.program import Program
-from causeline.source.queries import is_unwritten, node_at
+from causeline.source.queries import has_a_result, is_unwritten, node_at
 from causeline.source.scopes import Scope, bound_name
 
 _UNKNOWN_NAME = re.compile(r"name '(\w+)' is not defined")
@@ -59,6 +59,10 @@ def signature_mismatch(mistake: Mistake, run: Run, document: Document) -> Mistak
             return replace(
                 at(function.body[-1], mistake.rule, "not-written", function=function.name), notes=()
             )
+    called = (run.job.call or "").partition("(")[0].strip()
+    is_missed = not crash and run.job.returns is not None and not run.outcome.returned_matches
+    if is_missed and any(each.name == called and not has_a_result(each) for each in functions):
+        return replace(mistake, notes=(*mistake.notes, Note("run.no-return", {"function": called})))
     return None
 
 

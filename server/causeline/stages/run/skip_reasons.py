@@ -28,6 +28,7 @@ _SHORT_NAMES = ("csv", "os", "re", "sys")
 _EVERYDAY = (
     *("math", "random", "time", "datetime", "string"),
     *("collections", "itertools", "statistics", "turtle", "json", "sqlite3"),
+    *("dataclasses", "functools", "pathlib", "fractions", "decimal"),
 )
 
 

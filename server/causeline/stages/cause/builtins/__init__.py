@@ -66,7 +66,7 @@ _BY_EXCEPTION: Mapping[str, Sequence[Callable[[CrashContext], Mistake | None]]] 
 _GENERAL = {
     "wrong-kind": ("", "argument", "arguments", "index", "items", "key", "membership", "position"),
     "unknown-attribute": ("",),
-    "no-such-member": ("", "unset", "listed"),
+    "no-such-member": ("", "unset", "listed", "kind"),
 }
 
 

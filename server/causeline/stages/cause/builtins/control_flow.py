@@ -13,7 +13,7 @@ from causeline.stages.cause.builtins.stopping import stopping_tests
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns import is_open_to_explanation
 from causeline.stages.rules.checks.undefined_name import likeliest_reason
-from causeline.stages.rules.name_slips import find_skipping_test
+from causeline.stages.rules.name_slips import find_skipping_test, misspelt_assignment
 
 _LATEST_CALLS = 20
 
@@ -27,6 +27,11 @@ def blame_unset(context: CrashContext) -> Mistake | None:
             return None
         variant, facts = likeliest_reason(context.program, use)
         return replace(context.blame("undefined-name", None, variant, **facts, name=use.id), is_general=True)
+    slip = misspelt_assignment(context.program, use) if isinstance(use, ast.Name) else None
+    if slip and context.trace.history(slip, Role.BOUND):
+        return context.blame("undefined-name", slip, "misspelt-earlier", name=variable.name, near=slip.id)
+    if isinstance(own := variable.bindings[0], ast.ClassDef) and own in context.scopes.ancestors(use):
+        return context.blame("used-too-early", None, "own-class", name=variable.name)
     found = find_skipping_test(
         context.program, variable, use, lambda test: bool(context.trace.value_of(test))
     )

@@ -48,7 +48,9 @@ _GENERAL = ("wrong-kind", "unknown-attribute", "no-such-member")
 
 def blame(context: CrashContext) -> Mistake | None:
     """Return what a rule makes of the values. If that tells only what failed, look for where it began."""
-    mistake = _by_the_rules(context)
+    mistake = _by_the_rules(context) or _missing_result(context)
+    if not mistake or mistake.rule in _GENERAL:
+        mistake = _uncalled_method(context) or mistake
     is_general = not mistake or (mistake.rule in _GENERAL and not mistake.facts.get("near"))
     if mistake and (not is_general or mistake.cause.line != mistake.effect.line):
         return mistake
@@ -63,6 +65,33 @@ def blame(context: CrashContext) -> Mistake | None:
         )
         trails = [follow(context.trace, event)] if sole and (event := context.trace.value_of(sole)) else []
     return with_steps(context, mistake, trails[0]) if mistake and trails else mistake
+
+
+def _missing_result(context: CrashContext) -> Mistake | None:
+    """Explain the None of a call without a result where no rule knows the operation, as in a format."""
+    nones = [(node, event) for node, event in origins.operands(context) if event.value.kind == "NoneType"]
+    if "NoneType" not in context.crash.message or len(nones) != 1:
+        return None
+    [(node, event)] = nones
+    trail = follow(context.trace, event)
+    if (origin := _origin_of_none(trail[-1])) is Origin.PLAIN:
+        return None
+    cause, variant, facts = none_as_value.cause_of_none(context.program, trail[-1].node, origin)
+    mistake = context.blame("none-as-value", cause, variant, value=context.code(node), **facts)
+    return with_steps(context, mistake, trail)
+
+
+def _uncalled_method(context: CrashContext) -> Mistake | None:
+    """Explain a method that is passed without its brackets, as in `map(int, text.split)`."""
+    named = [
+        node
+        for node, event in origins.operands(context)
+        if isinstance(node, ast.Attribute) and event.value.kind.endswith("method")
+        if f"'{event.value.kind}'" in context.crash.message
+    ]
+    if len(named) != 1:
+        return None
+    return context.blame("function-as-value", value=context.code(named[0]), function=context.code(named[0]))
 
 
 def _by_the_rules(context: CrashContext) -> Mistake | None:

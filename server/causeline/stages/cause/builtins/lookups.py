@@ -7,7 +7,15 @@ from itertools import pairwise
 from causeline.core import Fact, Mistake, Term, near_key
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event, name_of
-from causeline.source.queries import Loop, called_method, is_call_of, is_stored, mentions, names_a_pair
+from causeline.source.queries import (
+    Loop,
+    called,
+    called_method,
+    is_call_of,
+    is_stored,
+    mentions,
+    names_a_pair,
+)
 from causeline.stages.cause.builtins.origins import stray_comma
 from causeline.stages.cause.builtins.stopping import base_case_for
 from causeline.stages.cause.crash_context import CrashContext
@@ -73,6 +81,12 @@ def _why_out_of_range(
     match index.node:
         case ast.BinOp(ast.BinOp(op=ast.Mult()), ast.Add()):  # As for a grid's cell: the formula is off.
             return None, "", counting
+    if (
+        (drawn := follow(trace, index))
+        and called(drawn[-1].node) == "randint"
+        and index.value.text == str(items.value.length)
+    ):
+        return drawn[-1].node, "randint", drawn
     if guard := _loose_guard(context, index):
         return guard, "guard", follow(trace, index)
     if isinstance(loop, ast.For):

@@ -10,7 +10,7 @@ from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import with_steps
 from causeline.stages.cause.trail import follow
 
-_PLAIN_KINDS = ("bool", "int", "float", "str", "list", "tuple", "dict", "set")
+_DEFINED_KINDS = ("function", "builtin_function_or_method", "method", "type", "module", "NoneType")
 _MAKING_PAIRS = ("enumerate", "zip", "items", "most_common")
 
 
@@ -24,7 +24,7 @@ def blame_hidden(context: CrashContext) -> Mistake | None:
         case _:
             return None
     event = context.trace.value_of(name)
-    trail = follow(context.trace, event) if event and event.value.kind in _PLAIN_KINDS else []
+    trail = follow(context.trace, event) if event and event.value.kind not in _DEFINED_KINDS else []
     binding = next((each for each in trail if each.role is Role.BOUND), None)
     variables = (scope.variables.get(name.id) for scope in context.scopes.scope_of[name].outwards())
     others = (each for variable in variables if variable for each in variable.bindings)

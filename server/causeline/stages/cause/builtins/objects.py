@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TypeGuard
 
 from causeline.core import Line, Mistake, near_word
@@ -10,6 +11,7 @@ from causeline.sandbox.trace import Event
 from causeline.source.queries import called_method, is_name, is_stored
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns.classes import class_named, family_of
+from causeline.stages.cause.patterns.clues import kind_of
 
 _MOST_LISTED = 10
 _NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute")
@@ -17,7 +19,10 @@ _NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute")
 
 def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mistake:
     classes = _class_and_bases(context, owner.value.kind) if _is_own(context, owner) else []
-    return _missing(context, node, classes, owner.value.members, may_list=owner.value.kind != "type")
+    mistake = _missing(context, node, classes, owner.value.members, may_list=owner.value.kind != "type")
+    if mistake.rule != "no-such-member" or mistake.variant or owner.value.kind in ("module", "type"):
+        return mistake
+    return replace(mistake, variant="kind", facts={**mistake.facts, "kind": kind_of(owner.value.kind)})
 
 
 def blame_unseen_member(context: CrashContext) -> Mistake | None:
@@ -75,7 +80,12 @@ def _missing(
     homes = [each for each in classes if _stores(each, name) or name in (m.name for m in _methods(each))]
     if is_private and homes and homes[0] not in context.scopes.ancestors(node):
         return context.blame("no-such-member", None, "private", parent=homes[0].name, **facts)
-    variant = "near" if near else "unset" if classes and name in context.scopes.assigned_attributes else ""
+    outside = (each for each in context.program.tree.body if isinstance(each, ast.FunctionDef))
+    stray = next((each for each in outside if each.name == name and each.args.args), None)
+    if classes and stray and stray.args.args[0].arg == "self":
+        return context.blame("no-such-member", stray, "outside", parent=classes[0].name, **facts)
+    is_set_elsewhere = is_assigned or (not near and classes and name in context.scopes.assigned_attributes)
+    variant = "unset" if is_set_elsewhere else "near" if near else ""
     if not variant and may_list and 0 < len(members) <= _MOST_LISTED:
         return context.blame("no-such-member", None, "listed", members=", ".join(members), **facts)
     return context.blame("no-such-member", None, variant, **facts)

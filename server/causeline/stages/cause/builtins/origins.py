@@ -43,7 +43,7 @@ class Misfit:
 def blame_comma(context: CrashContext) -> Mistake | None:
     """Explain a tuple of one value that a comma at the end of a line has made."""
     is_about_one = "tuple" in context.crash.message or context.crash.message.endswith(",)")
-    found = (stray_comma(context, *each) for each in (_operands(context) if is_about_one else ()))
+    found = (stray_comma(context, *each) for each in (operands(context) if is_about_one else ()))
     return next(filter(None, found), None)
 
 
@@ -89,7 +89,7 @@ def blame(context: CrashContext) -> Mistake | None:
 def misfits(context: CrashContext) -> list[Misfit]:
     """Return the operands that the failed operation can't use, with those that hold digits first."""
     found = []
-    for node, event in _operands(context):
+    for node, event in operands(context):
         kind = event.value.kind
         need = need_of(context.trace, node, kind)
         is_known = kind in _PLAIN_KINDS or kind in _own_classes(context)
@@ -109,7 +109,7 @@ def _own_classes(context: CrashContext) -> list[str]:
     return [getattr(scope.node, "name", "") for scope in context.scopes.classes]
 
 
-def _operands(context: CrashContext) -> Iterator[tuple[ast.AST, Event]]:
+def operands(context: CrashContext) -> Iterator[tuple[ast.AST, Event]]:
     """Yield each operand of the failed operation, with the latest event that shows its value."""
     node, trace = context.node, context.trace
     # Python places a failed format somewhere in the f-string. It is that of the last field worked out.

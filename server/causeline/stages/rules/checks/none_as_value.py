@@ -13,6 +13,7 @@ from causeline.source.queries import (
     can_leave,
     has_a_result,
     is_call_of,
+    is_stored,
     loops_around,
     statements_after,
 )
@@ -25,7 +26,13 @@ def check(program: Program) -> Iterator[Mistake]:
     for visit in (*program.failures(TypeError), *program.failures(AttributeError)):
         for node, value in _suspects(visit):
             if value.origin in _NO_RESULT and value.source:
-                cause, variant, facts = _cause_of_none(program, value.source, value.origin)
+                cause, variant, facts = cause_of_none(program, value.source, value.origin)
+                # An assignment to several names has the None on its right.
+                node = (
+                    getattr(program.parent[node], "value", node)
+                    if is_stored(node) and isinstance(node, ast.Tuple)
+                    else node
+                )
                 yield program.crash("none-as-value", visit, cause, variant, value=program.code(node), **facts)
                 break
     for function in program.nodes(ast.FunctionDef):
@@ -53,7 +60,7 @@ def _suspects(visit: Visit) -> list[tuple[ast.AST, Value]]:
     return operands[:1] if isinstance(visit.action, ast.Call) and not visit.operands[0].builtin else operands
 
 
-def _cause_of_none(program: Program, source: ast.AST, origin: Origin) -> tuple[ast.AST, str, dict[str, Fact]]:
+def cause_of_none(program: Program, source: ast.AST, origin: Origin) -> tuple[ast.AST, str, dict[str, Fact]]:
     """Return the cause, the message variant and the facts for a None that `source` made."""
     if origin is Origin.PRINTED:
         return source, "print", {}

@@ -18,7 +18,10 @@ def check(program: Program) -> Iterator[Mistake]:
         home = outer.scope.node if outer else None
         is_own_update = assignment is program.scopes.statement_of(visit.node)
         cause = None if is_own_update else assignment
-        if is_callee(program.scopes, visit.node) and (outer or variable.name in BUILTIN_NAMES):
+        is_a_function = (
+            not isinstance(outer.bindings[0], ast.Name) if outer else variable.name in BUILTIN_NAMES
+        )
+        if is_callee(program.scopes, visit.node) and is_a_function:
             variant = "hides-function"
         elif isinstance(home, ast.ClassDef):
             variant, cause = "class-variable", None

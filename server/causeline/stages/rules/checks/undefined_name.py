@@ -9,7 +9,7 @@ from causeline.core import Certainty, Edit, Fact, Label, Line, Mistake, near_wor
 from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
-from causeline.source.queries import is_annotation, is_call_of, is_callee, is_in_try
+from causeline.source.queries import calls_of, is_annotation, is_call_of, is_callee, is_in_try
 from causeline.source.scopes import Function
 from causeline.source.windows import TKINTER_PARTS, uses_a_window
 from causeline.stages.rules.habits import habit_behind
@@ -132,8 +132,24 @@ def likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, F
     builtins = [*_EVERYDAY_BUILTINS, *sorted(BUILTIN_NAMES)] if is_called else _EVERYDAY_BUILTINS
     if near := near_word(name, builtins):
         return "misspelt", {"near": near}
+    if is_called:
+        function = _function_renamed(program, node)
+        return ("renamed", {"function": function.name}) if function else ("no-function", {})
     looks_like_text = not name.isascii() or name.istitle()
     return ("needs-quotes" if is_call_of(parent, "print", "input") and looks_like_text else ""), {}
+
+
+def _function_renamed(program: Program, node: ast.Name) -> ast.FunctionDef | None:
+    """Return the function that may be calling itself by an old name: the program has no other."""
+    function, call = program.scopes.frame_of(node), program.scopes.parent[node]
+    if not isinstance(function, ast.FunctionDef) or list(program.nodes(ast.FunctionDef)) != [function]:
+        return None
+    is_recursive = any(
+        function in program.scopes.ancestors(each) for each in calls_of(program.scopes, function)
+    )
+    return (
+        function if not is_recursive and len(getattr(call, "args", ())) == len(function.args.args) else None
+    )
 
 
 def _may_stand_in(program: Program, node: ast.Name, name: str) -> bool:

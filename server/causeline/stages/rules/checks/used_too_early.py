@@ -28,6 +28,8 @@ def check(program: Program) -> Iterator[Mistake]:
         was_deleted = any(map(is_deleted, variable.bindings))
         if defining is program.scopes.statement_of(visit.node):
             variant = "no-start"
+        elif isinstance(first, ast.ClassDef) and first in program.scopes.ancestors(visit.node):
+            variant = "own-class"
         elif isinstance(first, Function | ast.ClassDef | ast.alias):
             variant = "definition"
         elif was_deleted:

@@ -34,7 +34,7 @@ def fault_in(run: Run, guessed: Guessed) -> Fault:
         not line for line, _ in run.outcome.seen.typed
     )
     is_guessed = is_unguessable or reads_arguments or has_guesses(run)
-    if isinstance(scopes.statement_of(node), ast.Raise) and crash.exception != "NameError":
+    if isinstance(node, ast.Raise) and crash.exception != "NameError":
         return Fault.GUESS if is_guessed else Fault.ON_PURPOSE
     fails_on_any_input = (_was_inferred, has_a_broken_template, stored_no_result, used_no_result, is_miswired)
     if not is_guessed or any(shows(case) for shows in fails_on_any_input):

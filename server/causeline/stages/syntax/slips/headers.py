@@ -24,7 +24,8 @@ def missing_colon(fragment: Fragment) -> Iterator[Slip]:
         yield Slip("missing-colon", last.start, last.end, patches, "instead", facts, is_mechanical=is_certain)
     elif last.ends_value or last.text in _BARE_WORDS:
         patches = [insert(last.end, ":")]
-        yield Slip("missing-colon", last.start, last.end, patches, facts=facts, is_mechanical=True)
+        variant = "comment" if "#" in fragment.text[last.end :] else ""
+        yield Slip("missing-colon", last.start, last.end, patches, variant, facts, is_mechanical=True)
     for index, token in () if fragment.has_block else fragment.outermost():
         before = fragment.at(index - 1)
         starts_body = token.text in _ONE_LINE_BODIES or fragment.at(index + 1).text in ("=", "+=", "-=")
