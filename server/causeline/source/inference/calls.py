@@ -28,6 +28,7 @@ from causeline.source.queries import (
     find_method,
     has_starred,
     is_call_of,
+    is_exit,
     is_unwritten,
     parameters_of,
     positional_parameters,
@@ -37,6 +38,7 @@ from causeline.source.scopes import Function
 _DEEPEST_CALL = 8
 # A notebook's `%run` is read as a call of `globals`.
 _REACHING_ANY_NAME = ("exec", "eval", "globals", "locals")
+_CHANGING_A_TABLE = ("insert", "pop", "update", "__setitem__")
 
 
 def call(
@@ -50,9 +52,11 @@ def call(
     if walk.libraries and is_call_of(node, *_REACHING_ANY_NAME):
         escape(*(value for value in (walk.state or {}).values() if value.data))
     if walk.libraries and (known := walk.libraries.call(node, callee, values, keywords)):
-        # A library may call the student's code. A lambda can change a list, but hardly a table.
+        # A library may call the student's code. A lambda can change a list, but seldom a table.
         arguments = (*values, *keywords.values())
-        if any(each.definition or each.kind is Instance for each in arguments):
+        if any(
+            each.definition or each.kind is Instance or _may_change_tables(walk, each) for each in arguments
+        ):
             walk.run_unseen_code()
         elif any(each.kind is FunctionType for each in arguments):
             escape(*walk.exposed)
@@ -67,6 +71,20 @@ def call(
     if result is None or "key" in keywords:
         walk.run_unseen_code(callee, *values, *keywords.values())
     return result or Evaluation(_unknown_method_result(walk, node))
+
+
+def _may_change_tables(walk: Walk, value: Value) -> bool:
+    """Whether a value is a lambda that calls the student's own code, or a method that works in place."""
+    if value.kind is not FunctionType or not isinstance(value.source, ast.Lambda):
+        return False
+    for node in ast.walk(value.source):
+        if isinstance(node, ast.Call):
+            variable = walk.scopes.variable.get(node.func)
+            is_own = variable and not all(isinstance(each, ast.alias) for each in variable.bindings)
+            is_in_place = any(each.arg == "inplace" for each in node.keywords)
+            if is_own or is_in_place or called_method(node) in _CHANGING_A_TABLE:
+                return True
+    return False
 
 
 def _call_known(
@@ -127,6 +145,8 @@ def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
     walk.entered.add(function)
     walk.execute(walk, function.body)
     walk.frames.pop()
+    if walk.libraries and walk.exits.count > len(walk.exits.returns) and _may_stop(function):
+        outer_exits.count += 1  # It may be a check of the data, which guards all that follows the call.
     endings, walk.exits = walk.exits.returns, outer_exits
     if walk.state is not None:
         endings.append(
@@ -145,6 +165,10 @@ def enter(walk: Walk, function: Function, given: Mapping[str, Value]) -> Value:
     returned = join_all([value for _, value in endings]) or UNKNOWN
     # An inner function outlives the variables that it reads.
     return replace(returned, definition=None) if returned.kind is FunctionType else returned
+
+
+def _may_stop(function: Function) -> bool:
+    return any(isinstance(node, ast.Raise) or is_exit(node) for node in ast.walk(function))
 
 
 class ArgumentError(TypeError):

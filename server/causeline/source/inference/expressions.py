@@ -1,6 +1,7 @@
 """Inference for expressions, and for the targets that values are assigned to."""
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from types import FunctionType
@@ -27,6 +28,8 @@ from causeline.source.queries import find_method, has_starred, is_call_of, is_ex
 from causeline.source.scopes import Comprehension, Function, Variable, evaluated_outside
 
 _KIND_TESTS = ("isinstance", "type", "hasattr", "callable")
+# IPython's names for what a cell has shown, through which any table may be changed.
+_EARLIER_OUTPUT = re.compile(r"_{1,3}|_\d+|Out")
 
 
 def evaluate(walk: Walk, node: ast.expr) -> Value:
@@ -149,6 +152,8 @@ def _look_up(walk: Walk, node: ast.Name, variable: Variable | None) -> Evaluatio
 
 def _look_up_external(walk: Walk, node: ast.Name) -> Evaluation:
     """Return the value of a name that the program hasn't bound: a built-in, unknown, or a NameError."""
+    if walk.libraries and _EARLIER_OUTPUT.fullmatch(node.id):
+        escape(*(value for value in (walk.state or {}).values() if value.data))
     if walk.external.has_unknown_names or node.id in walk.external.names:
         return Evaluation()
     is_builtin = walk.external.may_define(node.id)

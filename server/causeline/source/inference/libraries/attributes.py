@@ -18,6 +18,7 @@ from causeline.source.inference.libraries.data import (
     Items,
     Labels,
     Length,
+    Loss,
     NoResult,
     Thing,
     data_of,
@@ -86,6 +87,9 @@ def _of_data(node: ast.Attribute, owner: Value, data: Data, *, is_called: bool) 
         return arrays.array(node, shape[::-1], data)
     if name == "flat" and data.form is Form.ARRAY:
         return replace(arrays.flattened(node, data), form=Form.OTHER)
+    if name == "dt" and (text := columns.text_in(data)):
+        fault = Fault("AttributeError", "column-method", "text-dates", value=node.value, example=repr(text))
+        raise fault.about(data.name)
     absence = None
     if is_table and data.columns is not None and not (is_called or is_property or name in ("loc", "plot")):
         if name in data.columns:
@@ -103,6 +107,7 @@ def assign(scopes: Scopes, target: ast.Attribute, data: Data, value: Value, *, i
         data.index = data.name = None
     else:
         data.blur()
+        data.never_gets([target.attr], Loss(target, "by-dot"))
 
 
 def _name_columns(statement: ast.AST, written: ast.expr, table: Data, value: Value, *, is_sure: bool) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from contextlib import suppress
 
 from causeline.source.inference.faults import Fault
 from causeline.source.inference.libraries import arrays, columns, indexing, plots, sequences
@@ -17,6 +18,7 @@ from causeline.source.inference.libraries.data import (
     Items,
     Labels,
     Length,
+    Loss,
     Row,
     Thing,
     data_of,
@@ -32,6 +34,8 @@ def read(
     detail = collection.data
     if isinstance(detail, Items):
         return sequences.item(node, collection, index)
+    if isinstance(detail, Row) and isinstance(node.ctx, ast.Store):
+        _note_lost_store(node, detail.table, index)
     if isinstance(detail, Choice) or (isinstance(detail, Row) and not isinstance(node.ctx, ast.Load)):
         detail.forget()
     if not is_read:
@@ -72,6 +76,13 @@ def delete(node: ast.Subscript, data: Data, index: Value, *, is_sure: bool) -> N
         data.forget()
 
 
+def _note_lost_store(target: ast.Subscript, copy: Data, index: Value) -> None:
+    """Note that new columns go into a copy, and not into the table that it was taken from."""
+    if copy.taken_from:
+        with suppress(NotUnderstoodError):
+            copy.taken_from.current.never_gets(labels(index), Loss(target, "in-copy"))
+
+
 def changed_by_storing(collection: Value) -> Data | None:
     """Return the data that an assignment to `collection[...]` changes, as it does through `loc`."""
     detail = collection.data
@@ -94,6 +105,8 @@ def store(
     except NotUnderstoodError:
         data.forget()
         return
+    if is_table and data.made is (getattr(target.value, "value", None) if is_located else target.value):
+        _note_lost_store(target, data, parts[-1][1] if parts else index)
     if is_table and isinstance(collection.data, Data):
         if len(parts) != 1:
             data.forget()

@@ -77,6 +77,8 @@ class Caller:
             return _labels_method(call, receiver.data, method)
         if name in learning.MODEL_METHODS and owner.startswith("sklearn") and owner.endswith("()"):
             model = Thing(owner, made=callee.made)
+            if not context.is_conditional:
+                learning.require_fitted(self.scopes, call, model, name)
             # The methods of the student's classes aren't walked where they are called, and may fit it anew.
             if not self.scopes.classes:
                 self.fits.check(call, model, name)
@@ -181,13 +183,14 @@ class Caller:
             raise NotUnderstoodError
         if "inplace" in call.keywords or method in ("insert", "pop"):
             return self._in_place(call, data, method, is_sure=is_sure)
+        if method == "iterrows" and isinstance(self.scopes.parent[call.node], ast.Assign):
+            raise NotUnderstoodError  # The rows are made only when the loop starts.
         if method == "to_numpy" and not call.values and not call.keywords:
             return arrays.as_array(call.node, data)
         if data.form in (Form.TABLE, Form.COLUMN):
             result = tables.method_result(call, data, method)
             if isinstance(result, Data) and isinstance(self.scopes.parent[call.node], ast.Expr):
-                unstored = (name for name in result.columns or () if not data.may_have(name))
-                data.lost = {**data.lost, **dict.fromkeys(unstored, Loss(call.node, "not-stored"))}
+                data.never_gets(result.columns or (), Loss(call.node, "not-stored"))
             return result
         if method == "dot" and len(call.values) == 1 and isinstance(call.node.func, ast.Attribute):
             return arrays.product(

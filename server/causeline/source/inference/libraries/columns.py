@@ -1,13 +1,16 @@
 """Asking a table for its columns, and what follows from the values that they hold."""
 
 import ast
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 
 from causeline.core import near_word
 from causeline.source.inference.faults import Fault
 from causeline.source.inference.libraries.data import Cells, Data, Form, Kind, Length, Loss
+from causeline.source.queries import called
 
+_NUMBER_BUT_NO_YEAR = re.compile(r"(?!(19|20)\d\d$)\s*-?\d[\d.]*")
 _STEPS = {
     "": "lost-dropped",
     "renamed": "lost-renamed",
@@ -16,6 +19,11 @@ _STEPS = {
     "not-stored": "not-stored",
     "misread": "",
     "separator": "",
+    "in-copy": "",
+    "by-dot": "",
+    "rows-renamed": "",
+    "encoded": "",
+    "encoded-as": "",
 }
 
 
@@ -30,9 +38,21 @@ def absence(table: Data, name: Hashable, exception: str = "KeyError") -> Fault:
     near = texts.get(str(name).strip()) or texts.get(near_word(str(name), texts) or "")
     variant = "near" if near else "" if names else "none"
     facts = {"name": repr(name), "near": repr(near), "columns": ", ".join(map(repr, names))}
+    if not near and _has_no_header(table):
+        return (
+            Fault(exception, "missing-column", "no-header", **facts).caused_by(table.made).about(table.made)
+        )
     if not near and not table.is_exact:
         return Fault(exception, "missing-column", "unlisted", **facts).about(name)
     return Fault(exception, "missing-column", variant, **facts).about(name)
+
+
+def _has_no_header(table: Data) -> bool:
+    """Whether most of the names that were read from a file look like its data: numbers, but no years."""
+    names = list(table.columns or ())
+    count = sum(isinstance(name, str) and bool(_NUMBER_BUT_NO_YEAR.fullmatch(name)) for name in names)
+    is_read = isinstance(table.made, ast.Call) and called(table.made).startswith("read_")
+    return is_read and "names" not in ast.unparse(table.made) and count * 2 > len(names)
 
 
 def require(
@@ -89,6 +109,9 @@ def all_cells(data: Data) -> Mapping[Hashable, Cells]:
     """Return the columns that the data surely has, or itself as one."""
     if data.columns is not None:
         return data.columns if data.is_exact else {}
+    # Before pandas 3, a column that was stored saw later changes to its table.
+    if data.owner and (data.owner.current.columns or {}).get(data.name) != data.cells:
+        return {}
     return {} if data.name is None else {data.name: data.cells}
 
 
@@ -98,6 +121,12 @@ def require_numbers(data: Data, function: str, exception: str = "ValueError") ->
             facts = {"name": repr(name), "function": function, "example": repr((*cells.texts, "")[0])}
             fault = Fault(exception, "text-column", "sampled" if cells.texts else "", **facts)
             raise fault.caused_by(data.chosen.get(name), "text-chosen").about(name)
+
+
+def text_in(data: Data | None) -> str | None:
+    """Return a text that a column surely holds, and that is no number."""
+    cells = all_cells(data).values() if data and data.form is Form.COLUMN else ()
+    return next((each.texts[0] for each in cells if each.texts), None)
 
 
 def require_all_values(data: Data, function: str, exception: str = "ValueError") -> None:

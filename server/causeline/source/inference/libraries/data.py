@@ -1,7 +1,7 @@
 """What is known of a library's values: tables, columns, arrays, and the lists that describe them."""
 
 import ast
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
@@ -79,6 +79,7 @@ class Aspect(Enum):
     COLUMNS = auto()
     SHAPE = auto()
     """Also the kinds of the values."""
+    VALUES = auto()
 
 
 @dataclass(eq=False)
@@ -102,6 +103,8 @@ class Data(Detail):
     name: Hashable = None
     owner: "Data | None" = None
     """The table that a column is part of."""
+    taken_from: "Data | None" = None
+    """The table of which this is a new part or copy."""
     element: Value | None = None
     """What each item is, in an array of objects."""
     chosen: Mapping[Hashable, ast.AST] = field(default_factory=dict)
@@ -132,8 +135,12 @@ class Data(Detail):
     def may_have(self, name: Hashable) -> bool:
         return self.columns is None or name in self.columns or str(name).startswith(self.prefixes)
 
+    def never_gets(self, names: Iterable[Hashable], loss: Loss) -> None:
+        """Note a step that was meant to add these columns, and didn't."""
+        self.lost = {**self.lost, **{name: loss for name in names if not self.may_have(name)}}
+
     def copy(self, made: ast.AST) -> "Data":
-        return replace(self, made=made, owner=None)
+        return replace(self, made=made, owner=None, taken_from=None)
 
     def filtered(self, made: ast.AST, rows: Length | None = None) -> "Data":
         """Return new data with only some of the rows."""
@@ -230,10 +237,19 @@ class Choice(Detail):
 
 @dataclass(frozen=True)
 class Groups(Detail):
-    table: Data
+    source: Data
+    snapshot: Data
+    """The `source` as it was when it was grouped."""
     keys: tuple[Hashable, ...] | None
     as_index: bool
     chosen: Hashable | list[Hashable] = None
+
+    @property
+    def table(self) -> Data:
+        """What holds both then and now. Groups see some of the later changes to their table."""
+        table = self.snapshot.copy(self.snapshot.made)
+        table.widen(self.source.current)
+        return table
 
 
 @dataclass(eq=False)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 SAMPLE_SIZE = 64 << 10
 _MOST_LISTED = 300
+_MOST_SCRIPTS = 20
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,18 @@ class Disk:
                 except OSError:
                     continue
         return sorted(each for each in found if not Path(each).name.startswith("."))
+
+    def writer_of(self, name: str) -> str | None:
+        """Return a script beside the program that saves a table under this name, and doesn't also read it."""
+        quoted = rf"""["']{re.escape(name)}["']"""
+        saving = re.compile(rf"^[^#\n]*\.(?:to_[a-z]+|savetxt|save)\({quoted}", re.MULTILINE)
+        for script in [each for each in self.neighbours("") if each.endswith(".py")][:_MOST_SCRIPTS]:
+            with suppress(UnicodeError):
+                start = (path := self.find(script)) and start_of(path, "utf-8")
+                uses = len(re.findall(quoted, start.text)) if start else 0
+                if start and uses and uses == len(saving.findall(start.text)):
+                    return script
+        return None
 
     def _places(self, name: str) -> list[Path | None]:
         # On Windows, merely looking at a path that starts with two slashes uses the network.

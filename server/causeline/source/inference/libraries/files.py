@@ -27,6 +27,11 @@ def file_to_read(call: Call, disk: Disk, earlier: Sequence[ast.Call], foreign: s
         # NumPy also tries the name with the ending of a packed file.
         others = disk.neighbours(name)
         if not any(each.startswith(f"{name}.") for each in others) or called(call.node).startswith("read_"):
+            if script := disk.writer_of(name):
+                fault = Fault(
+                    "FileNotFoundError", "data-file-missing", "unwritten", name=repr(name), script=script
+                )
+                raise fault.about(name)
             moved = (each for each in others if Path(each).name == Path(name).name)
             near = next(moved, None) or near_word(name, others)
             facts = {"name": repr(name), "near": repr(near)}

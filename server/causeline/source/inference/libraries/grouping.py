@@ -16,7 +16,7 @@ def grouped(call: Call, table: Data) -> Groups:
     with suppress(NotUnderstoodError):
         keys = tuple(labels(call.need("by:0")))
     call.allow_only(1, "by as_index sort observed dropna group_keys")
-    return Groups(table.copy(call.node), keys, bool(call.option("as_index", True)))
+    return Groups(table, table.copy(call.node), keys, bool(call.option("as_index", True)))
 
 
 def summary(call: Call, groups: Groups, method: str) -> Data:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from causeline.source.inference.faults import Fault
+from causeline.source.inference.faults import Facts, Fault
 from causeline.source.inference.libraries import arrays, columns
 from causeline.source.inference.libraries.arguments import NotUnderstoodError, label, labels, whole_number
 from causeline.source.inference.libraries.data import (
@@ -127,7 +127,12 @@ def item(scopes: Scopes, node: ast.Subscript, data: Data, parts: Sequence[Part])
         return _some_columns(scopes, node, data, parts[0])
     names = labels(parts[0][1])
     if data.form is Form.COLUMN and data.index == () and names and isinstance(names[0], str):
-        raise Fault("KeyError", "missing-label", "one-column", table=node.value, name=repr(names[0]))
+        facts: Facts = {"table": node.value, "name": repr(names[0])}
+        picked = data.flattened
+        had_it = data.owner and names[0] != data.name and names[0] in (data.owner.current.columns or ())
+        if picked and had_it and scopes.statement_of(picked) is not scopes.statement_of(node):
+            raise Fault("KeyError", "missing-label", "picked", **facts, part=picked).caused_by(picked)
+        raise Fault("KeyError", "missing-label", "one-column", **facts)
     raise NotUnderstoodError
 
 

@@ -149,6 +149,24 @@ class Fits:
             raise Fault("ValueError", "other-features", "counted", **facts, count=width)
 
 
+def require_fitted(scopes: Scopes, call: Call, model: Thing, method: str) -> None:
+    """Raise a Fault if the first thing that is done with a new model is to ask it for an answer."""
+    kind, owner = model.path.removesuffix("()"), getattr(call.node.func, "value", call.node)
+    if not model.made or method not in ("predict", "score") or not matches("models", "needs_numbers", kind):
+        return
+    variable, made = scopes.variable.get(owner), scopes.parent[model.made]
+    if (
+        not variable
+        or variable.is_read_from_inside
+        or not re.search("(Regress(or|ion)|Classifier|SV[CR])$", kind)
+    ):
+        return
+    if isinstance(made, ast.Assign) and made.targets == variable.bindings[-1:]:
+        earlier = (each for each in variable.reads if made.lineno <= each.lineno <= owner.lineno)
+        if all(each is owner for each in earlier):
+            raise Fault("NotFittedError", "model-not-ready", type=kind.rpartition(".")[2]).about(model.made)
+
+
 def model_result(scopes: Scopes, call: Call, model: Thing, method: str) -> Detail | None:
     """Return what a model's method gives. `model` has the path of its class, or none if that is unknown."""
     kind = model.path.removesuffix("()")

@@ -1,7 +1,7 @@
 """pandas' functions that make a table or a column from other values."""
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
@@ -16,6 +16,7 @@ from causeline.source.inference.libraries.data import (
     Form,
     Kind,
     Length,
+    Loss,
     data_of,
     items_of,
     table_of,
@@ -23,6 +24,7 @@ from causeline.source.inference.libraries.data import (
 from causeline.source.inference.values import Value
 
 _PLAIN_DATE_CODES = "YymdbBHMS"
+_MOST_NAMED = 4
 
 
 def _get_dummies(call: Call) -> Data:
@@ -32,10 +34,20 @@ def _get_dummies(call: Call) -> Data:
     if call.get("columns"):
         names = labels(call.need("columns"))
         result = columns.without(table, names, call.node)
+        result.lost = {**result.lost, **{name: _encoding_of(call, table, name) for name in names}}
     else:
         names, result = list(table.columns or ()), table.copy(call.node)
         result.blur()
     return replace(result, prefixes=(*table.prefixes, *(f"{name}_" for name in names)), is_exact=False)
+
+
+def _encoding_of(call: Call, table: Data, name: Hashable) -> Loss:
+    """Return how `get_dummies` replaces a column, with some of the new names if its values are known."""
+    cells = (table.columns or {}).get(name, Cells())
+    texts = sorted(cells.texts)["drop_first" in call.keywords :][:_MOST_NAMED]
+    if not texts or cells.kind is not Kind.TEXT or table.rows.split:
+        return Loss(call.node, "encoded", f"{name}_")
+    return Loss(call.node, "encoded-as", ", ".join(repr(f"{name}_{text}") for text in texts))
 
 
 def _data_frame(call: Call) -> Data:

@@ -13,6 +13,7 @@ from causeline.source.inference.libraries import (
     DATA_LIBRARIES,
     attributes,
     brackets,
+    guards,
     learning,
     paths,
     sequences,
@@ -22,13 +23,10 @@ from causeline.source.inference.libraries.arguments import Call, NotUnderstoodEr
 from causeline.source.inference.libraries.calling import Caller
 from causeline.source.inference.libraries.data import (
     OPAQUE,
-    Aspect,
     Data,
     Form,
-    Groups,
     Items,
     Labels,
-    Row,
     Thing,
     data_of,
     table_of,
@@ -38,8 +36,6 @@ from causeline.source.inference.values import Value, escape
 from causeline.source.inference.visits import Context, Visit
 from causeline.source.queries import called, called_method, has_starred, is_call_of
 from causeline.source.scopes import Scopes
-
-_ABOUT_COLUMNS = ("missing-column", "lost-column")
 
 
 @dataclass
@@ -62,7 +58,11 @@ class Libraries:
         return replace(value, data=Thing(path)) if is_followed else value
 
     def attribute(self, node: ast.Attribute, owner: Value) -> Evaluation | None:
-        return self._attempt(lambda: attributes.read(self.scopes, node, owner), owner)
+        known = self._attempt(lambda: attributes.read(self.scopes, node, owner), owner, used_at=node)
+        thing = known and known.value.data
+        if isinstance(thing, Thing) and thing.as_column and not self._stands(thing.as_column, [owner]):
+            return Evaluation(OPAQUE)
+        return known
 
     def store_attribute(self, target: ast.Attribute, owner: Value, value: Value) -> Evaluation | None:
         if not (data := data_of(owner)):
@@ -79,9 +79,8 @@ class Libraries:
                 partial(brackets.delete, node, data, index, is_sure=self._is_sure), collection
             )
         is_read = isinstance(node.ctx, ast.Load) or is_update
-        return self._attempt(
-            partial(brackets.read, self.scopes, node, collection, index, is_read=is_read), collection
-        )
+        read = partial(brackets.read, self.scopes, node, collection, index, is_read=is_read)
+        return self._attempt(read, collection, used_at=node if is_read else None)
 
     def store(self, target: ast.Subscript, *operands: Value) -> Evaluation | None:
         """`operands` are what stands before the brackets, what is in them, and the value."""
@@ -113,7 +112,7 @@ class Libraries:
         def result() -> Value:
             return Value(data=self.caller.result(Call(node, values, keywords), thing, self.context()))
 
-        if known := self._attempt(result, callee, *arguments, unknown=None):
+        if known := self._attempt(result, callee, *arguments, unknown=None, used_at=node):
             return known
         escape(
             *(
@@ -140,6 +139,7 @@ class Libraries:
         return None if method in ("append", "extend", "insert") else thing
 
     def after_builtin(self, node: ast.Call, name: str, values: Sequence[Value], result: Value) -> Value:
+        guards.note_use(self.scopes, node, values, result)
         is_plain = len(values) == 1 and not node.keywords
         return sequences.after_builtin(self.scopes, node, name, values[0], result) if is_plain else result
 
@@ -157,13 +157,14 @@ class Libraries:
             )
         if isinstance(node.op, ast.Add) and left.kind in (str, list) and right.kind is left.kind:
             return Evaluation(sequences.added(node, left, right, plain.value))
-        return self._attempt(lambda: signs.binary(self.scopes, node, left, right), left, right) or plain
+        combine = partial(signs.binary, self.scopes, node, left, right)
+        return self._attempt(combine, left, right, used_at=node) or plain
 
     def unary(self, node: ast.UnaryOp, operand: Value) -> Evaluation | None:
         return self._attempt(lambda: signs.unary(node, operand), operand, unknown=None)
 
     def compare(self, node: ast.Compare, op: ast.cmpop, left: Value, right: Value) -> Evaluation | None:
-        return self._attempt(lambda: signs.compare(node, op, left, right), left, right)
+        return self._attempt(lambda: signs.compare(node, op, left, right), left, right, used_at=node)
 
     def truth(self, node: ast.expr, value: Value) -> Evaluation | None:
         """Return the failure of using a value as a single True or False."""
@@ -182,8 +183,13 @@ class Libraries:
         return not self.context().is_conditional
 
     def _attempt(
-        self, operation: Callable[[], Value | None], *operands: Value, unknown: Value | None = OPAQUE
+        self,
+        operation: Callable[[], Value | None],
+        *operands: Value,
+        unknown: Value | None = OPAQUE,
+        used_at: ast.AST | None = None,
     ) -> Evaluation | None:
+        """`used_at` is the operation's node, if its result may tell about the operands' values."""
         try:
             value = operation()
         except NotUnderstoodError:
@@ -192,6 +198,10 @@ class Libraries:
             if self._stands(fault, operands):
                 return Evaluation(error=fault.with_traceback(None))
             value = unknown
+        if used_at:
+            guards.note_use(self.scopes, used_at, operands, value or OPAQUE)
+            if (made := table_of(value)) and made.made is used_at:
+                made.taken_from = guards.data_behind(operands[0])
         return Evaluation(value) if value else None
 
     def _stands(self, fault: Fault, operands: Sequence[Value]) -> bool:
@@ -199,13 +209,4 @@ class Libraries:
         # A line that a syntax repair had to drop may have done anything to the data.
         if self.caller.external.lost_names and fault.rule != "data-file-missing":
             return False
-        aspect = Aspect.COLUMNS if fault.rule in _ABOUT_COLUMNS else Aspect.SHAPE
-        return self._is_sure or not any(
-            aspect in data.inspection for each in operands if (data := _data_behind(each))
-        )
-
-
-def _data_behind(value: Value) -> Data | None:
-    if isinstance(value.data, Thing) and value.data.receiver:
-        return _data_behind(value.data.receiver)
-    return value.data.table if isinstance(value.data, Groups | Row) else data_of(value)
+        return self._is_sure or not guards.may_be_guarded(fault, operands)

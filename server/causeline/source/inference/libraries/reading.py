@@ -142,7 +142,8 @@ def _as_asked(call: Call, table: Data) -> Data:
         raise NotUnderstoodError  # Several columns are joined.
     if isinstance(dates, list):
         _require(table, (name for name in dates if isinstance(name, str)), "parse_dates")
-    if call.keywords.keys() & _ABOUT_VALUES.split():
+    # The engine "pyarrow" finds dates by itself.
+    if call.keywords.keys() & _ABOUT_VALUES.split() or call.option("engine") == "pyarrow":
         table.blur()
     if call.keywords.keys() & {"nrows", "on_bad_lines"}:
         table = table.filtered(call.node)

@@ -90,9 +90,8 @@ def item(node: ast.Subscript, collection: Value, index: Value) -> Value | None:
 def looped_over(collection: Value) -> Value | None:
     """Return what a loop gives, where that is more than is known of any list."""
     if data := data_of(collection):
-        if data.form is Form.TABLE:
-            data.inspection.add(Aspect.COLUMNS)
-        elif data.form is not Form.COLUMN and (shape := data.shape):
+        data.inspection.add(Aspect.COLUMNS if data.form is Form.TABLE else Aspect.VALUES)
+        if data.form not in (Form.TABLE, Form.COLUMN) and (shape := data.shape):
             return Value(data=arrays.array(data.made, shape[1:], data)) if shape[1:] else data.element
     elif isinstance(collection.data, Rows):
         return Value(data=Items([UNKNOWN, Value(data=collection.data.row)]))

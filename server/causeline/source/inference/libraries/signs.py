@@ -3,7 +3,7 @@
 import ast
 
 from causeline.source.inference.faults import Fault
-from causeline.source.inference.libraries import arrays
+from causeline.source.inference.libraries import arrays, columns
 from causeline.source.inference.libraries.data import (
     SCALAR,
     Aspect,
@@ -70,6 +70,11 @@ def compare(node: ast.Compare, op: ast.cmpop, left: Value, right: Value) -> Valu
         may_be_many = isinstance(left.data, Thing) and not arrays.is_scalar(left)
         return Value(data=Data(Form.OTHER, node, cells=Cells(Kind.TRUTH))) if may_be_many else None
     nodes = [node.left, *node.comparators][node.ops.index(op) :]
+    for column, other in ((data_of(left), right), (data_of(right), left)):
+        is_ordering = not isinstance(op, ast.Eq | ast.NotEq) and other.kind in (int, float)
+        if column and is_ordering and (text := columns.text_in(column)):
+            facts = {"name": repr(column.name), "example": repr(text)}
+            raise Fault("TypeError", "text-column", "compared", **facts).about(column.name)
     answer = Value(data=arrays.combined(node, [(nodes[0], left), (nodes[1], right)], is_test=True))
     if nodes[2:]:
         require_single(node, answer, "brackets" if any(map(_is_joining, node.comparators)) else "chain")

@@ -15,6 +15,7 @@ from causeline.source.inference.libraries.data import (
     Form,
     Kind,
     Length,
+    Loss,
     Row,
     Rows,
     items_of,
@@ -95,7 +96,9 @@ def _reduce(call: Call, data: Data, method: str) -> Detail | None:
         is_single = method != "quantile" or isinstance(call.option("q:0", 0.5), float | int)
         if not is_single or "level" in call.keywords:
             raise NotUnderstoodError
-        if method in listed("methods", "column_needs_numbers"):
+        if method in listed("methods", "column_needs_numbers") or (
+            method == "mean" and columns.text_in(data)
+        ):
             columns.require_numbers(data, method, "TypeError")
         return SCALAR.data
     is_pairwise = method in ("corr", "cov")
@@ -145,7 +148,19 @@ def _rename(call: Call, table: Data) -> Data:
     mapping = call.get("columns") or (call.get("mapper:0") if call.is_across() else None)
     index = None if call.get("index") or not mapping else table.index
     if not mapping or table.columns is None:
-        return replace(table.copy(call.node), index=index)
+        result = replace(table.copy(call.node), index=index)
+        if "axis" not in call.keywords and (items := items_of(call.get("mapper:0"))):
+            pairs = zip(items.keys or (), items.values, strict=False)
+            meant = (
+                new.constant
+                for old, new in pairs
+                if old.kind is new.kind is str
+                and old.is_constant
+                and new.is_constant
+                and table.may_have(old.constant)
+            )
+            result.never_gets(meant, Loss(call.node, "rows-renamed"))
+        return result
     if not (items := items_of(mapping)) or items.keys is None:
         return replace(table.copy(call.node), columns=None, index=index)
     new = dict(zip(map(label, items.keys), map(label, items.values), strict=True))
@@ -204,7 +219,9 @@ def _as_table(call: Call, data: Data) -> Data:
 
 
 def _rows(call: Call, table: Data) -> Rows:
-    return Rows(Row(table.copy(call.node), tuple(columns.all_cells(table).values())))
+    return Rows(
+        Row(replace(table.copy(call.node), taken_from=table), tuple(columns.all_cells(table).values()))
+    )
 
 
 def _value_counts(call: Call, data: Data) -> Data:

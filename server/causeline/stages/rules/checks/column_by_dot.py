@@ -21,7 +21,8 @@ def check(program: Program) -> Iterator[Mistake]:
                     table_of(program.flow.value_of(owner)),
                     data_of(program.flow.value_of(node.value)),
                 )
-                is_new = table and not table.may_have(name) and name not in table.lost
+                loss = table.lost.get(name) if table else None
+                is_new = table and not table.may_have(name) and loss and loss.how == "by-dot"
                 if is_new and given and given.form is Form.COLUMN:
                     facts = {"table": program.code(owner), "name": name}
                     yield program.mistake("column-by-dot", Label.LOGIC_ERROR, target, **facts)

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
-from causeline.source.inference.libraries.data import Form, Kind, data_of
+from causeline.source.inference.libraries.data import Aspect, Form, Kind, data_of
 from causeline.source.inference.values import Value
+from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
 
 
@@ -16,9 +17,17 @@ def check(program: Program) -> Iterator[Mistake]:
         visits = program.flow.visits_of.get(node, ())
         if not visits or len(node.ops) > 1 or not isinstance(node.ops[0], ast.Eq):
             continue
+        if any(map(_may_be_guarded, visits)):
+            continue
         if all(_holds_numbers(each.operands[0]) and _is_number_as_text(each.operands[1]) for each in visits):
             facts = {"column": program.code(node.left), "text": program.code(node.comparators[0])}
             yield program.mistake("column-never-equal", Label.LOGIC_ERROR, node, **facts)
+
+
+def _may_be_guarded(visit: Visit) -> bool:
+    """Whether a condition may have asked what kind of values the column holds."""
+    data = data_of(visit.operands[0])
+    return visit.context.is_conditional and data is not None and Aspect.SHAPE in data.inspection
 
 
 def _holds_numbers(value: Value) -> bool:

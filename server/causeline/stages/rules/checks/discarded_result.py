@@ -61,14 +61,15 @@ def _may_be_a_trial(program: Program, node: ast.expr) -> bool:
     """Whether the value may be worked out only to see whether that fails."""
     if called_method(node) in TEXT_METHODS:
         return False
+    is_conversion = is_call_of(node, "int", "float") or called_method(node) == "astype"
+    if is_conversion and any(visit.context.handlers for visit in program.flow.visits_of.get(node, ())):
+        return True
     for outer in program.scopes.ancestors(node):
         if isinstance(outer, ast.With) and not all(
             is_call_of(item.context_expr, "open") for item in outer.items
         ):
             return True
-        if isinstance(outer, ast.Try | ast.TryStar) and (
-            len(outer.body) <= 2 or is_call_of(node, "int", "float")
-        ):
+        if isinstance(outer, ast.Try | ast.TryStar) and (len(outer.body) <= 2 or is_conversion):
             return True
     return False
 

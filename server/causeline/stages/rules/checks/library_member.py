@@ -10,6 +10,7 @@ from causeline.sandbox.installed import Answer, Installed
 from causeline.source.inference.faults import Facts, Fault
 from causeline.source.inference.libraries import DATA_LIBRARIES
 from causeline.source.inference.libraries.data import Form, Thing, data_of
+from causeline.source.inference.libraries.knowledge import section
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
 from causeline.source.queries import called, is_annotation, is_callee
@@ -106,6 +107,13 @@ def _missing(program: Program, node: ast.Attribute, thing: Thing, answer: Answer
     # Other libraries add their own methods to tables, arrays and axes.
     if "()" in thing.path and program.external.libraries - DATA_LIBRARIES - {"statsmodels", "IPython"}:
         return None
+    # Without brackets, the name may be a column's or a row's.
+    is_no_label = is_called or (data and data.form is Form.COLUMN and data.index == ())
+    if data and is_no_label and thing.path.endswith(f"().{node.attr}"):
+        for variant, names in section("misplaced").get(data.form.name.lower(), {}).items():
+            if node.attr in names.split():
+                fault = Fault("AttributeError", "column-method", variant, value=node.value, name=node.attr)
+                return fault.about(thing.path)
     if data and data.form is not Form.ARRAY and not is_called:
         return thing.as_column if not answer.near or (thing.as_column and thing.as_column.variant) else None
     facts: Facts = {"value": node.value, "name": node.attr, "type": answer.owner, "near": answer.near}
