@@ -26,8 +26,8 @@ WRONG = """\
 print(pd.read_cvs("pets.csv"))  #! OtherError library-attribute "`read_csv`"
 print(pets.sort_value("age"))  #! OtherError library-attribute "`sort_values`"
 print(pets.Age)  #! OtherError missing-column "`'age'`"
-print(pets["age"].lower())  #! OtherError library-attribute "`Series`"
-print(np.zeros(3).append(1))  #! OtherError library-attribute
+print(pets["age"].lower())  #! OtherError column-method "`.str`"
+print(np.zeros(3).append(1))  #! OtherError column-method "as a list has"
 print(pets.sort_values("age", acsending=False))  #! TypeError rejected-argument "`ascending`"
 print(LinearRegression(normalize=True))  #! TypeError rejected-argument "`normalize`"
 model = LogisticRegression(random_state="42")
@@ -37,6 +37,8 @@ axes.xlabel("Age")  #! OtherError library-attribute "`set_xlabel`"
 axes.title("Pets")  #! TypeError not-a-method "part of the plot"
 plt.title("Pets", color="sky_blue")  #! ValueError unknown-colour "`'skyblue'`"
 print(pets.groupby("kind").mean())  #! TypeError text-column "`'name'`"
+print(pets["age"].year)  #! OtherError column-method "`.dt`"
+print(pets.append({"age": 1}))  #! OtherError column-method "pandas 2 removed it"
 """
 RIGHT = """\
 print(pets.age, pets.name.str.upper(), pets.plot.bar(x="name", rot=0), pets.groupby("kind")["age"].mean())
@@ -47,6 +49,8 @@ axes.set_zlabel("Age", color="tab:blue")
 print(plt.cm.viridis, figure.dpi, pd.options.display.max_rows)
 pets.note = "ours"
 print(pets.note)
+has_legs = "legs" in pets
+print(has_legs and pets.legs.sum())
 try:
     print(np.float)
 except AttributeError:
