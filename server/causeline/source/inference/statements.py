@@ -244,6 +244,8 @@ def _data_made_in(walk: Walk, node: ast.Try | ast.TryStar, before: State | None)
 def _caught_names(kind: ast.expr | None) -> list[str]:
     if isinstance(kind, ast.Tuple):
         return [name for element in kind.elts for name in _caught_names(element)]
+    if isinstance(kind, ast.Attribute):
+        return [kind.attr]
     return [kind.id] if isinstance(kind, ast.Name) else [] if kind else ["BaseException"]
 
 

@@ -39,6 +39,8 @@ class Visit:
         return self.is_caught_by(self.context.handlers)
 
     def is_caught_by(self, handlers: Set[str]) -> bool:
+        if isinstance(self.error, Fault) and self.error.exception in handlers:
+            return True
         raised = self.error.kind if isinstance(self.error, Fault) else type(self.error)
         return any(kind.__name__ in handlers for kind in raised.__mro__)
 
