@@ -136,6 +136,7 @@ CAUSES = {
     "a column whose line failed": (
         [TABLE, "df['x'] = df['ages'] / 2", "df = df.dropna()", "df['x']"], 1, 1, "never got the column"
     ),
+    "a column that never was": ([TABLE, *["df['x'] = df['x'] * 2"] * 2], 2, 1, "no column called"),
     "a conversion that failed": (
         [TABLE, "df['name'] = df['name'].astype(flaot)", "df['name'] > 1"], 2, 1, "changed `df['name']`"
     ),

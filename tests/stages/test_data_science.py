@@ -76,7 +76,11 @@ CASES = {
             "made a list": ("unknown-attribute", "tolist", 'ages = pets["age"].tolist()', "ages.mean()"),
         }.items()
     },
-    "an innocent look": ("missing-column", "no column", f'{READ}pets.reset_index()\npets["colour"]  # cause'),
+    "an edit that doesn't help": (
+        "unknown-attribute",
+        "a list",
+        f'{READ}ages = pets["age"].tolist()\nages.colour()  # cause',
+    ),
     "text is shown": ("text-in-data", "`'Ada'`", f'{READ}print(pets["name"] > 2)  # cause'),
     "lists are not text": (
         "text-in-data",
@@ -194,7 +198,11 @@ CASES = {
         "labels=names",
         f'{READ}names = ["young"]  # cause\npd.cut(pets.age, [0, 4, 9], labels=names)  # effect',
     ),
-    "gaps in the file": ("missing-values", "`'weight'`, 1", f'{READ}pets["weight"].astype(int)  # cause'),
+    "gaps in the file": (
+        "missing-values",
+        "missing in `'weight'`.",
+        f'{READ}pets["weight"].astype(int)  # cause',
+    ),
     "cleaning discarded": (
         "missing-values",
         "stored it nowhere",

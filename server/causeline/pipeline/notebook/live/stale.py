@@ -48,7 +48,10 @@ def _would_make_column(unrun: Unrun, table: str, mistake: Mistake, since: Sequen
         if isinstance(call, ast.Call) and table in targets
         for name in _new_names(call)
     ]
-    return f"{table}[{column}]" in targets or column in made
+    # A line that reads the column failed for the same reason.
+    wanted = f"{table}[{column}]"
+    is_read = wanted in ast.unparse(getattr(unrun.statement, "value", None) or ast.Pass())
+    return not is_read and (wanted in targets or column in made)
 
 
 def _new_names(call: ast.Call) -> list[object]:
