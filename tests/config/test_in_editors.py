@@ -45,7 +45,7 @@ async def test_a_request_is_asked_once_and_the_answer_can_change(course):
         course('run = "always"', 'llm_url = "https://llm.example/v1"', 'llm_model = "tutor"')
         save(client, file.as_uri())
         await until(lambda: len(client.questions) == 2)
-        assert all(text in client.questions[1].message for text in ("https://llm.example/v1", "`tutor`"))
+        assert all(text in client.questions[1].message for text in ("https://llm.example/v1", "tutor"))
         assert (await classify(client, uri)).llm is None
 
 

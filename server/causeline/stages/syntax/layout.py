@@ -205,7 +205,8 @@ class _Layout:
                 header = self.placed[index]
                 self.placed[index] = replace(header, text="if _" + header.text.removeprefix("try"))
                 self.collector.lose("")
-                is_empty = index == len(self.placed) - 1 and header.opens_block
+                written = self.document.lines[header.line - 1].partition("#")[0].rstrip()
+                is_empty = index == len(self.placed) - 1 and written.endswith(":")
                 is_cut_off = is_empty or self.placed[-1].is_broken
                 if not (self.guess or self.was_guessed or header.is_broken or is_cut_off):
                     self.collector.mistakes.append(mistake("try-without-except", self._keyword_span(header)))
