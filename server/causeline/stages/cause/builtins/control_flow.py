@@ -12,8 +12,8 @@ from causeline.source.scopes import Variable
 from causeline.stages.cause.builtins.stopping import stopping_tests
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns import is_open_to_explanation
-from causeline.stages.rules.checks.undefined_name import likeliest_reason
 from causeline.stages.rules.name_slips import find_skipping_test, misspelt_assignment
+from causeline.stages.rules.unknown_names import likeliest_reason
 
 _LATEST_CALLS = 20
 
