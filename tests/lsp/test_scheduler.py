@@ -272,11 +272,12 @@ async def test_closing_ends_the_work(editor):
 async def test_a_notice_is_told_once_and_new_settings_start_afresh(editor):
     await editor.type("notice")
     await editor.type("notice 2")
+    await editor.settle()
     assert editor.notices == ["No model."]
 
     editor.settings = Settings(model="mine")
     editor.scheduler.reconfigure()
-    await editor.shown()
+    await editor.settle()
     assert editor.calls[-1][0].model == Path("mine")
     assert editor.notices == ["No model."] * 2
 
