@@ -22,11 +22,7 @@ def blame_unset(context: CrashContext) -> Mistake | None:
     use = name_quoted_in(context.crash.message, ast.walk(context.node)) or context.node
     variable = context.scopes.variable.get(use)
     if not variable:
-        is_unknown = isinstance(use, ast.Name) and f"'{use.id}' is not defined" in context.crash.message
-        if not isinstance(use, ast.Name) or not is_unknown or not is_open_to_explanation(context):
-            return None
-        variant, facts = likeliest_reason(context.program, use)
-        return replace(context.blame("undefined-name", None, variant, **facts, name=use.id), is_general=True)
+        return _unknown_name(context, use) if isinstance(use, ast.Name) else None
     slip = misspelt_assignment(context.program, use) if isinstance(use, ast.Name) else None
     if slip and context.trace.history(slip, Role.BOUND):
         return context.blame("undefined-name", slip, "misspelt-earlier", name=variable.name, near=slip.id)
@@ -39,6 +35,13 @@ def blame_unset(context: CrashContext) -> Mistake | None:
         return _skipped_by_an_error(context, variable, use)
     header, variant, facts = found
     return context.blame("assignment-skipped", header, variant, **facts)
+
+
+def _unknown_name(context: CrashContext, use: ast.Name) -> Mistake | None:
+    if f"'{use.id}' is not defined" not in context.crash.message or not is_open_to_explanation(context):
+        return None
+    variant, facts = likeliest_reason(context.program, use)
+    return replace(context.blame("undefined-name", None, variant, **facts, name=use.id), is_general=True)
 
 
 def _skipped_by_an_error(context: CrashContext, variable: Variable, use: ast.AST) -> Mistake | None:

@@ -81,14 +81,11 @@ def _why_out_of_range(
     match index.node:
         case ast.BinOp(ast.BinOp(op=ast.Mult()), ast.Add()):  # As for a grid's cell: the formula is off.
             return None, "", counting
-    if (
-        (drawn := follow(trace, index))
-        and called(drawn[-1].node) == "randint"
-        and index.value.text == str(items.value.length)
-    ):
-        return drawn[-1].node, "randint", drawn
+    trail = follow(trace, index)
+    if called(trail[-1].node) == "randint" and index.value.text == str(items.value.length):
+        return trail[-1].node, "randint", trail
     if guard := _loose_guard(context, index):
-        return guard, "guard", follow(trace, index)
+        return guard, "guard", trail
     if isinstance(loop, ast.For):
         looped = trace.value_of(loop.iter)
         if looped and looped.identity == items.identity:
@@ -101,21 +98,18 @@ def _why_out_of_range(
     if isinstance(index.node, ast.Constant) and (path := path_to_method(trace, items, "split")):
         return path[-1].node, "split", path
     is_negative = index.value.text.startswith("-")
-    return None, "negative" if is_negative else "", follow(trace, index)
+    return None, "negative" if is_negative else "", trail
 
 
 def _loose_guard(context: CrashContext, index: Event) -> ast.expr | None:
     """Return an `if`'s test around the crash that lets the position be as large as a length."""
+    guards = (each for each in context.scopes.enclosing(context.node, ast.If) if _is_in_body(context, each))
+    comparisons = (part for each in guards for part in ast.walk(each.test) if isinstance(part, ast.Compare))
     position = context.code(index.node)
-    for test in (
-        each.test for each in context.scopes.enclosing(context.node, ast.If) if _is_in_body(context, each)
-    ):
-        for part in (each for each in ast.walk(test) if isinstance(each, ast.Compare)):
-            for left, sign, right in zip(
-                [part.left, *part.comparators], part.ops, part.comparators, strict=False
-            ):
-                if isinstance(sign, ast.LtE) and context.code(left) == position and is_call_of(right, "len"):
-                    return part
+    for part in comparisons:
+        for sign, (left, right) in zip(part.ops, pairwise([part.left, *part.comparators]), strict=True):
+            if isinstance(sign, ast.LtE) and context.code(left) == position and is_call_of(right, "len"):
+                return part
     return None
 
 

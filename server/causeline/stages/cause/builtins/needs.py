@@ -9,6 +9,7 @@ from string import Formatter
 from causeline.sandbox.trace import Trace
 from causeline.source.queries import called, called_method, is_stored
 from causeline.source.scopes import Scopes
+from causeline.stages.cause.patterns.classes import stored_on_self
 from causeline.stages.rules.habits import python_for
 
 
@@ -87,15 +88,8 @@ def classes_with(scopes: Scopes, name: str) -> list[str]:
         scope.node.name
         for scope in scopes.classes
         if isinstance(scope.node, ast.ClassDef)
-        if name in scope.variables or any(_is_own_store(node, name) for node in ast.walk(scope.node))
+        if name in scope.variables or name in stored_on_self(scope.node)
     ]
-
-
-def _is_own_store(node: ast.AST, name: str) -> bool:
-    match node:
-        case ast.Attribute(ast.Name("self"), attribute, ast.Store()):
-            return attribute == name
-    return False
 
 
 def _owner_of(scopes: Scopes, name: str, kind: str) -> Need | None:

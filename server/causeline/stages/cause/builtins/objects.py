@@ -4,13 +4,12 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TypeGuard
 
 from causeline.core import Line, Mistake, near_word
 from causeline.sandbox.trace import Event
-from causeline.source.queries import called_method, is_name, is_stored
+from causeline.source.queries import called_method
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.patterns.classes import class_named, family_of
+from causeline.stages.cause.patterns.classes import class_named, family_of, stored_on_self
 from causeline.stages.cause.patterns.clues import kind_of
 
 _MOST_LISTED = 10
@@ -32,13 +31,9 @@ def blame_unseen_member(context: CrashContext) -> Mistake | None:
     if not classes or not isinstance(context.node, ast.Attribute):
         return None
     methods = [method for each in classes for method in _methods(each)]
-    stored = (node.attr for each in methods for node in ast.walk(each) if _is_own_store(node))
+    stored = (name for each in methods for name in stored_on_self(each))
     names = sorted({*stored, *(each.name for each in methods)})
     return _missing(context, context.node, classes, names, may_list=False)
-
-
-def _is_own_store(node: ast.AST) -> TypeGuard[ast.Attribute]:
-    return isinstance(node, ast.Attribute) and is_name(node.value, "self") and is_stored(node)
 
 
 def _missing(

@@ -77,7 +77,9 @@ def _failed_operations(context: CrashContext, entry: Entry) -> Iterator[ast.AST]
 
 
 def _misnamed(entry: Entry, clues: Clues) -> Mistake | None:
-    owner, wanted = clues.place("class"), entry.lacks and clues.fact(entry.lacks)
+    if not entry.lacks:
+        return None
+    owner, wanted = clues.place("class"), clues.fact(entry.lacks)
     if not wanted or not isinstance(owner, ast.ClassDef):
         return None
     method = misnamed_method(clues.scopes, owner, str(wanted))

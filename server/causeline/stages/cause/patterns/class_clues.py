@@ -75,15 +75,10 @@ def _untyped_field(clues: Clues) -> ast.AST | None:
 
 def _caught_class(clues: Clues) -> ast.AST | None:
     """Return the class with no parent that the failing `except` names."""
-    named = (
-        classes.class_meant(clues.scopes, part) for part in ast.walk(clues.place("caught") or ast.Pass())
-    )
-    return next((each for each in named if each and not each.bases), None)
-
-
-def _caught(clues: Clues) -> ast.AST | None:
     handlers = (node for node in clues.scopes.nodes() if isinstance(node, ast.ExceptHandler))
-    return next((node.type for node in handlers if node.lineno == clues.context.plain.effect.line), None)
+    caught = next((node.type for node in handlers if node.lineno == clues.context.plain.effect.line), None)
+    named = (classes.class_meant(clues.scopes, part) for part in (ast.walk(caught) if caught else ()))
+    return next((each for each in named if each and not each.bases), None)
 
 
 def _store(clues: Clues) -> ast.AST | None:
@@ -152,7 +147,6 @@ VOCABULARY = Vocabulary(
         "field": _field,
         "undecorated": _undecorated,
         "untyped_field": _untyped_field,
-        "caught": _caught,
         "caught_class": _caught_class,
         "store": _store,
         "decorator": _forgetful_decorator,

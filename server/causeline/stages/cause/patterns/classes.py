@@ -1,6 +1,7 @@
 """Finds the student's classes and functions from the names in Python's messages."""
 
 import ast
+from collections.abc import Iterator
 
 from causeline.core import near_word
 from causeline.source.queries import only_value
@@ -42,6 +43,14 @@ def method_of(scopes: Scopes, definition: ast.ClassDef | None, name: str) -> Fun
         if own := [node for node in member.body if isinstance(node, Function) and node.name == name]:
             return own[-1]
     return None
+
+
+def stored_on_self(block: ast.AST) -> Iterator[str]:
+    """Yield the name of each attribute that a class or method assigns to `self`."""
+    for node in ast.walk(block):
+        match node:
+            case ast.Attribute(ast.Name("self"), name, ast.Store()):
+                yield name
 
 
 def misnamed_method(scopes: Scopes, definition: ast.ClassDef, wanted: str) -> Function | None:

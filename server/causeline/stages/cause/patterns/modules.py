@@ -4,6 +4,7 @@ import ast
 import importlib
 from pathlib import Path
 
+from causeline.source.external_names import public_names
 from causeline.source.queries import called_method
 from causeline.source.scopes import Scopes
 
@@ -60,13 +61,9 @@ def names_in(scopes: Scopes, module: str) -> list[str]:
     """Return the public names of one of the student's files or of a taught module. Others give none."""
     if file := own_file(scopes, module):
         variables = scopes.modules[file].variables.values()
-        names = [each.name for each in variables if not isinstance(each.bindings[0], ast.alias)]
-    elif module in TAUGHT:
-        real = importlib.import_module(module)
-        names = list(getattr(real, "__all__", dir(real)))
-    else:
-        names = []
-    return [name for name in names if not name.startswith("_")]
+        names = (each.name for each in variables if not isinstance(each.bindings[0], ast.alias))
+        return [name for name in names if not name.startswith("_")]
+    return public_names(module) if module in TAUGHT else []
 
 
 def namesake_in(scopes: Scopes, module: str, member: str = "") -> str | None:
