@@ -94,6 +94,22 @@ def test_every_error_is_aimed_at():
             "def f(n):\n  return f(n-1)\n",
             2,
         ),
+        (
+            "base-case-too-narrow",
+            "def f(s):\n  if len(s) <= 1:\n    return s\n  return f(s[1:])\n",
+            "def f(s):\n  if len(s) == 1:\n    return s\n  return f(s[1:])\n",
+            2,
+        ),
+        ("no-parameters", "def f(a, b):\n  return a\n", "def f():\n  return a\n", 1),
+        ("function-indexed", "#\nn = len(a)\n", "#\nn = len[a]\n", 2),
+        ("list-plus-item", "t = t + (x,)\n", "t = t + (x)\n", 1),
+        ("fraction-as-index", "k = n // 3\nm = n // 2\na[m]\n", "k = n // 3\nm = n / 2\na[m]\n", 2),
+        (
+            "shrinking-list-indexed",
+            "while i < len(a):\n  del a[i]\n",
+            "for i in range(len(a)):\n  del a[i]\n",
+            1,
+        ),
     ],
 )
 def test_the_layout_is_kept_and_the_right_line_blamed(name, before, after, line):

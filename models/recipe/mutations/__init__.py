@@ -9,6 +9,7 @@ from models.recipe.mutations import (
     data_science,
     functions,
     guards,
+    misconceptions,
     names,
     paths,
     reading,
@@ -25,7 +26,18 @@ def _mutators_in(*themes: ModuleType) -> tuple[Mutator, ...]:
 
 
 MUTATORS = _mutators_in(
-    names, values, reading, functions, recursion, containers, bounds, guards, control, paths, slips
+    names,
+    values,
+    reading,
+    functions,
+    recursion,
+    containers,
+    bounds,
+    guards,
+    control,
+    paths,
+    misconceptions,
+    slips,
 )
 LIBRARY_MUTATORS = _mutators_in(data_science)
 

@@ -169,3 +169,57 @@ def base_case_of_wrong_kind(program: Program, random: Random) -> Changes:
     for branch, _ in _base_cases(program):
         if isinstance(last := branch.body[-1], ast.Return) and last.value:
             yield program.patch(last, "return" + random.choice(["", " None", " 0", " []", " ''"]))
+
+
+@mutator(Label.RECURSION_ERROR, Label.INDEX_ERROR)
+def base_case_too_narrow(program: Program, random: Random) -> Changes:
+    """Stop at 1 or at one item, with an answer that is right there, so that only 0 or nothing fails."""
+    for branch, _ in _base_cases(program):
+        match branch.test:
+            case ast.Compare(left, [ast.LtE()], [ast.Constant(1)]) | ast.Compare(
+                left, [ast.Lt()], [ast.Constant(2)]
+            ):
+                yield program.patch(branch.test, f"{program.text(left)} == 1")
+            case test if narrower := _at_one(test):
+                yield from _answered_at_one(program, branch, *narrower)
+
+
+def _at_one(test: ast.expr) -> tuple[str, str] | None:
+    """Return the name that a test finds to be 0 or empty, and the test for 1 or one item."""
+    match test:
+        case ast.Compare(ast.Name(name), [ast.Eq() | ast.LtE()], [ast.Constant(0)]):
+            return name, f"{name} == 1"
+        case (
+            ast.UnaryOp(ast.Not(), ast.Name(name))
+            | ast.Compare(ast.Name(name), [ast.Eq()], [ast.List([]) | ast.Constant("")])
+            | ast.Compare(ast.Call(ast.Name("len"), [ast.Name(name)]), [ast.Eq()], [ast.Constant(0)])
+        ):
+            return name, f"len({name}) == 1"
+    return None
+
+
+def _answered_at_one(program: Program, branch: ast.If, name: str, test: str) -> Changes:
+    """Yield the new test with each answer that is usual for it. Only a run tells which is right."""
+    narrowed = program.patch(branch.test, test)
+    yield narrowed
+    if isinstance(last := branch.body[-1], ast.Return) and last.value:
+        for answer in (name, f"{name}[0]", "1") if test.startswith("len(") else ("1",):
+            yield narrowed, program.patch(last.value, answer)
+
+
+@mutator(Label.TYPE_ERROR, Label.LOGIC_ERROR)
+def recursive_result_dropped(program: Program, random: Random) -> Changes:
+    for function, _ in _recursions(program):
+        for node in find(program, ast.Return, function):
+            if node.value and calls_of(program, function.name, inside=node):
+                form = random.choice(["{}", "print({})"])
+                yield program.patch(node, form.format(program.text(node.value)))
+
+
+@mutator(Label.TYPE_ERROR)
+def recursion_drops_argument(program: Program, random: Random) -> Changes:
+    for function, calls in _recursions(program):
+        for call in calls:
+            for dropped in call.args if len(call.args) > 1 else ():
+                kept = ", ".join(program.text(each) for each in call.args if each is not dropped)
+                yield program.patch(call, f"{function.name}({kept})")
