@@ -54,6 +54,14 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     students.add_argument("folder", type=_folder, metavar="DIR", help="holds a folder for each split")
     students.add_argument("--compiling", action="store_true", help="leave out programs with a compile error")
     students.add_argument("--causes", action="store_true", help="only wrong answers with known cause lines")
+    students.add_argument(
+        "--limit", type=_count, metavar="N", help="score a seeded random sample of N programs"
+    )
+    students.add_argument(
+        "--from-reference",
+        action="store_true",
+        help="give only each problem's first test, and tests generated from it and the reference",
+    )
 
     scripts = command(
         "dsdbench", "DSDBench's data-science scripts, without and with execution", ("dev", "test")
@@ -120,8 +128,12 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         arguments.run = RunLevel.NEVER
     if arguments.command == "generated" and arguments.run == RunLevel.NEVER:
         parser.error("generated needs the run stage, at --run safe or --run always")
+    if arguments.tests and arguments.from_reference:
+        parser.error("--from-reference can't be combined with --tests")
+    arguments.tests |= arguments.from_reference
     if arguments.tests and arguments.run == RunLevel.NEVER:
-        parser.error("--tests needs the run stage, at --run safe or --run always")
+        option = "--from-reference" if arguments.from_reference else "--tests"
+        parser.error(f"{option} needs the run stage, at --run safe or --run always")
     return arguments
 
 
@@ -161,7 +173,9 @@ def _add_exercism_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_common_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(tests=False, ablation=False, llm=False, llm_judge=False, model=None)
+    parser.set_defaults(
+        tests=False, from_reference=False, ablation=False, llm=False, llm_judge=False, model=None
+    )
     _add_run_options(parser)
     add = parser.add_argument
     add("--stages", type=_stages, default=frozenset(Stage), help=f"default: {','.join(Stage)}")

@@ -1,5 +1,6 @@
 """The plain data that every benchmark shares: its programs, the pipeline's answers, and its scores."""
 
+import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -55,7 +56,7 @@ class Case:
     files: Mapping[str, Path] | None = None
     question: str = ""
     reference: str = ""
-    """With `question`, it may be turned into an assignment, but doesn't itself reach the pipeline."""
+    """Tests may be made from it and `question` or `assignment`, but it doesn't itself reach the pipeline."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +121,11 @@ class Benchmark:
     @property
     def has_tests(self) -> bool:
         return any(case.assignment and case.assignment.tests for case in self.cases)
+
+
+def sampled_rows(total: int, limit: int | None) -> list[int]:
+    """Return the row numbers of a seeded random sample of `limit` rows, or of all of them, in order."""
+    return sorted(random.Random(0).sample(range(total), min(limit or total, total)))
 
 
 def without_tests(assignment: Assignment | None) -> Assignment | None:

@@ -132,10 +132,10 @@ def _settings(arguments: Namespace, level: RunLevel) -> Settings:
 
 
 def _score(benchmark: Benchmark, arguments: Namespace, console: Console) -> list[Result]:
+    if arguments.run != RunLevel.NEVER and (arguments.tests or not arguments.ablation):
+        with Console(stderr=True).status("Generating tests from the references"):
+            benchmark = with_generated_tests(benchmark, _settings(arguments, arguments.run), arguments.jobs)
     if not arguments.ablation:
-        if arguments.run != RunLevel.NEVER:
-            with Console(stderr=True).status("Generating tests from the references"):
-                benchmark = with_generated_tests(benchmark, _settings(arguments, arguments.run))
         results = [
             measure(benchmark, _settings(arguments, level), arguments.jobs, with_tests=with_tests)
             for level, with_tests in _rows(benchmark, arguments)

@@ -10,7 +10,9 @@ from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from bench.benchmark import Confusion, Figures, Table
-from causeline import Label
+from causeline import Category, Label
+
+NO_CRASH = "NoCrash"
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,11 @@ def share(hits: Iterable[bool]) -> float | None:
     """Return the percentage of the values that are true, or None if there are none."""
     values = list(hits)
     return 100 * fmean(values) if values else None
+
+
+def crash_class(label: Label) -> str:
+    """Return the label's name, or NoCrash for NoError and LogicError."""
+    return label.value if label.category is Category.EXPLICIT_ERROR else NO_CRASH
 
 
 def overprediction(gold: Sequence[str], predicted: Sequence[str]) -> float | None:

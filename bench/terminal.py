@@ -13,6 +13,7 @@ from bench.scoring.result import Result
 from causeline.core.words import printable
 
 _FAILURES_SHOWN = 8
+_ROOM_FOR_NAMES = 22
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -28,7 +29,7 @@ def show(results: Sequence[Result], console: Console) -> None:
     ours = {f"Causeline, {result.description.conditions}": result.scores.headline for result in results}
     baselines = {name: row for result in results for name, row in result.scores.baselines.items()}
     published = {f"{name} (published)": figures for name, figures in benchmark.published.items()}
-    console.print(_table("", ours | baselines | published))
+    _print_table("", ours | baselines | published, console)
     if benchmark.not_comparable:
         reasons = " ".join(benchmark.not_comparable)
         console.print(plain(f"Not comparable with the published figures. {reasons}", "bold yellow"))
@@ -38,7 +39,7 @@ def show(results: Sequence[Result], console: Console) -> None:
         console.print()
         console.print(plain(result.description.setup, "bold"))
         for heading, table in result.scores.tables.items():
-            console.print(_table(heading, table))
+            _print_table(heading, table, console)
         if result.failures:
             console.print(_failure_panel(result))
 
@@ -46,15 +47,30 @@ def show(results: Sequence[Result], console: Console) -> None:
 def show_figures(caption: str, rows: Table, console: Console) -> None:
     console.print()
     console.print(plain(caption, "bold underline"))
-    console.print(_table("", rows))
+    _print_table("", rows, console)
 
 
-def _table(heading: str, rows: Table) -> RichTable:
-    columns = list(dict.fromkeys(column for figures in rows.values() for column in figures))
+def _print_table(heading: str, rows: Table, console: Console) -> None:
+    """Print a table, in several parts if it is too wide: rich would cut off its last figures."""
+    parts: list[list[str]] = [[]]
+    for column in dict.fromkeys(column for figures in rows.values() for column in figures):
+        width = sum(_least_width(each) + 2 for each in (*parts[-1], column))
+        if parts[-1] and _ROOM_FOR_NAMES + width > console.width:
+            parts.append([])
+        parts[-1].append(column)
+    for columns in parts:
+        console.print(_table(heading, rows, columns))
+
+
+def _least_width(column: str) -> int:
+    return max(map(len, column.split()))
+
+
+def _table(heading: str, rows: Table, columns: Sequence[str]) -> RichTable:
     table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     table.add_column(heading, overflow="fold")
     for column in columns:
-        table.add_column(column, justify="right", min_width=max(map(len, column.split())))
+        table.add_column(column, justify="right", min_width=_least_width(column))
     for name, figures in rows.items():
         table.add_row(plain(name), *(_figure(figures, column) for column in columns))
     return table

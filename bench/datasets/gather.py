@@ -43,7 +43,12 @@ def gather(arguments: Namespace) -> Iterator[Benchmark | Missing]:
             yield pymeta_sample.load(arguments.folder, arguments.split)
         case "students":
             yield students.load(
-                arguments.folder, arguments.split, compiling=arguments.compiling, with_causes=arguments.causes
+                arguments.folder,
+                arguments.split,
+                compiling=arguments.compiling,
+                with_causes=arguments.causes,
+                from_reference=arguments.from_reference,
+                limit=arguments.limit,
             )
         case "dsdbench":
             caveats = _library_caveats(arguments)

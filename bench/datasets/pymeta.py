@@ -1,11 +1,10 @@
 """The official PyMETA benchmark: one label a program, and its multi-error subset."""
 
-import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from bench.benchmark import Benchmark, Case, Outcome, Scores, Table
+from bench.benchmark import Benchmark, Case, Outcome, Scores, Table, sampled_rows
 from bench.datasets.pymeta_files import OFFICIAL_ROWS, Annotation, Split
 from bench.metrics import Classified, overprediction, set_scores
 from bench.records import DataError
@@ -33,7 +32,7 @@ _OTHER_INPUT = (
 def single_error(split: Split, split_name: str, limit: int | None = None) -> Benchmark:
     """Return the benchmark of the whole split, or of a seeded random sample of `limit` rows."""
     total = len(split.answers)
-    rows = sorted(random.Random(0).sample(range(total), min(limit or total, total)))
+    rows = sampled_rows(total, limit)
     sampled = len(rows) < total
     not_comparable = list(_departures(split, split_name))
     if sampled:

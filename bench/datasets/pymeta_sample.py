@@ -6,18 +6,11 @@ from pathlib import Path
 from pydantic import BaseModel, Field, field_validator
 
 from bench.benchmark import Benchmark, Case, Outcome, Scores
-from bench.metrics import Classified, share
+from bench.metrics import NO_CRASH, Classified, crash_class, share
 from bench.records import DataError, read_jsonl
-from causeline import Category, Label
+from causeline import Label
 
-_NO_CRASH = "NoCrash"
-
-
-def _class_of(label: Label) -> str:
-    return label.value if label.category is Category.EXPLICIT_ERROR else _NO_CRASH
-
-
-_CLASSES = tuple(dict.fromkeys(map(_class_of, Label)))
+_CLASSES = tuple(dict.fromkeys(map(crash_class, Label)))
 
 
 class _Row(BaseModel):
@@ -54,19 +47,19 @@ def load(folder: Path, split: str) -> Benchmark:
 def score(outcomes: Sequence[Outcome]) -> Scores:
     classified = Classified(
         gold=[str(case.gold) for case, _ in outcomes],
-        predicted=[_class_of(prediction.label) for _, prediction in outcomes],
+        predicted=[crash_class(prediction.label) for _, prediction in outcomes],
         classes=_CLASSES,
         weights=[case.weight for case, _ in outcomes],
     )
     pairs = list(zip(classified.gold, classified.predicted, strict=True))
     crashes = [
-        (gold, guess) for gold, guess in pairs if gold != _NO_CRASH and not Label(gold).is_compile_error
+        (gold, guess) for gold, guess in pairs if gold != NO_CRASH and not Label(gold).is_compile_error
     ]
     return Scores(
         headline={
             "macro F1": classified.f1("macro"),
             "crashes named right": share(gold == guess for gold, guess in crashes),
-            "false alarms": share(guess != _NO_CRASH for gold, guess in pairs if gold == _NO_CRASH),
+            "false alarms": share(guess != NO_CRASH for gold, guess in pairs if gold == NO_CRASH),
         },
         tables={"class": classified.per_class()},
         confusion=classified.confusion(),

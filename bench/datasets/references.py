@@ -1,15 +1,16 @@
-"""Tests for programs that come with a question and a reference, as PyMETA's do, made of just those two."""
+"""Tests for programs that come with a reference, made of just that and a question or an example."""
 
 import html
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from bench.benchmark import Benchmark
-from bench.scoring.generated import reference_session
+from bench.benchmark import Benchmark, Case, without_tests
+from bench.scoring.generated import all_tests, reference_session
+from bench.workers import mapped
 from causeline import Assignment, Settings
 from causeline.config.course import CourseTest
-from causeline.instructor.testgen import generate
 from causeline.sandbox.session import Session
 from causeline.stages.run.attempt import passes
 from causeline.stages.run.course_tests import run_test
@@ -30,33 +31,40 @@ _SAMPLE = re.compile(
 )
 
 
-def with_generated_tests(benchmark: Benchmark, settings: Settings) -> Benchmark:
-    """Return the benchmark with tests generated once for each question, from no student's code or label."""
-    asked = dict.fromkeys(
-        (case.question, case.reference) for case in benchmark.cases if case.reference.strip()
-    )
+def with_generated_tests(benchmark: Benchmark, settings: Settings, jobs: int = 1) -> Benchmark:
+    """Return the benchmark with tests generated once for each problem, from no student's code or label."""
+    asked = {_problem(case): case for case in benchmark.cases if case.reference.strip()}
     if not asked:
         return benchmark
-    assignments = {pair: _assignment(*pair, settings) for pair in asked}
+    made = mapped(partial(_assignment, settings), asked.values(), jobs=jobs)
+    assignments = dict(zip(asked, made, strict=True))
     cases = [
-        replace(case, assignment=assignments.get((case.question, case.reference))) for case in benchmark.cases
+        replace(case, assignment=assignments.get(_problem(case)) or without_tests(case.assignment))
+        for case in benchmark.cases
     ]
-    note = (
-        "With tests, Causeline sees what the published models saw, and runs it: the tests are generated from "
-        f"the question and the reference. {sum(case.assignment is not None for case in cases):,} of "
-        f"{len(cases):,} programs got tests, and the others are rehearsed."
+    tested = sum(bool(case.assignment and case.assignment.tests) for case in cases)
+    how = (
+        "Each problem's first test is given, and the other tests are generated from it and the reference."
+        if benchmark.has_tests
+        else "With tests, Causeline sees what the published models saw, and runs it: the tests are generated "
+        "from the question and the reference."
     )
+    note = f"{how} {tested:,} of {len(cases):,} programs got tests, and the others are rehearsed."
     return replace(benchmark, cases=cases, notes=[*benchmark.notes, note])
 
 
-def _assignment(question: str, reference: str, settings: Settings) -> Assignment | None:
-    bare = Assignment(name="Exercise", files=("*.py",))
-    if not (session := reference_session(reference, bare, settings)):
+def _problem(case: Case) -> tuple[str, str, str]:
+    """Return all that a case's tests are made from, as a key."""
+    return case.question, case.reference, case.assignment.model_dump_json() if case.assignment else ""
+
+
+def _assignment(settings: Settings, case: Case) -> Assignment | None:
+    given = case.assignment or Assignment(name="Exercise", files=("*.py",))
+    if not (session := reference_session(case.reference, given, settings)):
         return None
-    examples = tuple(samples(question, session))[:_MOST_EXAMPLES]
-    generated = generate(session, bare.model_copy(update={"tests": examples})).tests
-    tests = (*examples, *(each.test for each in generated))
-    return bare.model_copy(update={"tests": tests}) if tests else None
+    examples = given.tests or tuple(samples(case.question, session))[:_MOST_EXAMPLES]
+    tests = all_tests(session, given.model_copy(update={"tests": examples}))
+    return given.model_copy(update={"tests": tests}) if tests else None
 
 
 def samples(question: str, session: Session) -> Iterator[CourseTest]:

@@ -59,6 +59,11 @@ def reference_session(reference: str, assignment: Assignment, settings: Settings
     return None if session.runner.check_syntax(document.source) else session
 
 
+def all_tests(session: Session, assignment: Assignment) -> tuple[CourseTest, ...]:
+    """Return the assignment's own tests, and then those generated from the session's reference."""
+    return (*assignment.tests, *(each.test for each in generate(session, assignment).tests))
+
+
 def measure(folder: Path, split: str, settings: Settings, jobs: int, limit: int | None) -> Iterator[Scored]:
     """Score each problem's generated tests, with `limit` on only so many of its programs, evenly spread."""
     problems: dict[str, tuple[Problem, list[Submission]]] = {}
@@ -82,7 +87,7 @@ def _score(settings: Settings, work: tuple[Problem, list[Submission]]) -> Scored
     if session is None:
         raise DataError(f"The reference of problem {problem.id!r} doesn't compile.")
     first = assignment.tests[0]
-    tests = [first, *(each.test for each in generate(session, assignment).tests)]
+    tests = all_tests(session, assignment)
     verdicts = [
         Verdict(
             each.id,

@@ -145,6 +145,8 @@ def test_a_bad_sample_is_explained(bench, tmp_path, write_jsonl, records, compla
         (["--jobs", "0"], "at least 1"),
         (["--stages", "syntax,guess"], "is not a list out of syntax,"),
         (["suite", "--tests"], "--tests needs the run stage"),
+        (["students", ".", "--from-reference"], "--from-reference needs the run stage"),
+        (["students", ".", "--from-reference", "--tests"], "can't be combined with --tests"),
         (["--jobs", "2", "suite"], "Put the command before its options"),
     ],
 )

@@ -46,6 +46,67 @@ def test_the_corpus_is_scored_beside_the_first_test_alone(bench, tmp_path, write
     assert "100.0" in run.out
 
 
+@pytest.fixture
+def corpus(tmp_path, write_jsonl):
+    # Only the second test would fail a program that is right for numbers.
+    tests = [{"stdin": "3 8\n", "stdout": "8"}, {"stdin": "this one is never shown\n", "stdout": ""}]
+    twice = {"tests": [{"call": "twice(2)", "returns": "4"}], "prelude": "TWO = 2\n"}
+    problems = {
+        "larger": {"tests": tests, "reference": LARGER},
+        "bare": {"tests": tests},
+        "untested": {"tests": [], "reference": LARGER},
+        "broken": {"tests": tests, "reference": "(", "prelude": "TWO = 2\n"},
+        "twice": {**twice, "reference": "def twice(n):\n    return TWO * n\n"},
+    }
+    programs = {
+        "itself": ("larger", LARGER, "NoError"),
+        "right": ("larger", RIGHT, "NoError"),
+        "wrong": ("larger", ALWAYS_LAST, "LogicError"),
+        "bare": ("bare", "print(0)", "LogicError"),
+        "untested": ("untested", "print(0)", "LogicError"),
+        "broken": ("broken", "print(TWO)", "LogicError"),
+        "sum": ("twice", "def twice(n):\n    return n + n + TWO - 2\n", "NoError"),
+        "square": ("twice", "def twice(n):\n    return n**TWO\n", "LogicError"),
+    }
+    write_jsonl(
+        tmp_path / "students/test/problems.jsonl",
+        *({"id": name, "source": "made", **fields} for name, fields in problems.items()),
+    )
+    write_jsonl(
+        tmp_path / "students/test/submissions.jsonl",
+        *(
+            {"id": name, "problem": problem, "source": "made", "code": code, "label": label}
+            for name, (problem, code, label) in programs.items()
+        ),
+    )
+    return tmp_path / "students"
+
+
+@pytest.mark.parametrize("options", [[], ["--jobs", 2], ["--ablation"]])
+def test_students_are_scored_from_the_reference_and_the_first_test(bench, corpus, options):
+    run = bench("students", corpus, "--from-reference", *options, stages="syntax,run")
+    result = run.files["students-test-from-reference.syntax+run.run-safe.with-tests"]
+    assert run.status == 0
+    assert {program["id"]: program["predicted"] for program in result["programs"]} == {
+        **dict.fromkeys(["right", "sum", "bare", "untested", "broken"], "NoError"),
+        **dict.fromkeys(["wrong", "square"], "LogicError"),
+    }
+    assert result["headline"]["accuracy"] == pytest.approx(400 / 7)
+    assert "Programs left out for being the reference itself: 1." in run.out
+    assert "4 of 7 programs got tests" in run.out
+
+
+def test_a_sample_of_the_students_is_named_as_one(bench, corpus):
+    run = bench("students", corpus, "--limit", 3)
+    assert len(run.results["students-test-3"]["programs"]) == 3
+    assert "a random sample" in run.out
+
+
+def test_the_headlines_last_column_is_not_cut_off(bench, corpus):
+    headline = bench("students", corpus).out.partition("Macro F1 is over")[0]
+    assert {"cause", "line", "right"} <= set(headline.split())
+
+
 def test_pymeta_gets_a_row_with_tests_from_the_question_and_the_reference(bench, official_csv, tmp_path):
     rows = [(RIGHT, "No error"), (ALWAYS_LAST, "LogicError"), ("print(max(input(), input()))", "EOFError")]
     question = "<p>输出较大的数。</p><p>输入样例：</p><pre>3 8</pre><p>输出样例：</p><pre>8</pre>"

@@ -90,6 +90,7 @@ def test_students_are_averaged_over_their_own_labels_and_by_source():
         ]
     )
     assert scores.headline["macro F1"] == approx((80 + 100) / 2)
+    assert scores.headline["macro F1 of all 14"] == approx((80 + 100) / 14)
     assert scores.headline["correct accused"] == approx(200 / 3)
     assert {name: row["correct accused"] for name, row in scores.tables["source"].items()} == {
         "a": 50,
@@ -98,6 +99,28 @@ def test_students_are_averaged_over_their_own_labels_and_by_source():
     }
     assert [row["labels agree"] for row in scores.tables["source"].values()] == [100, 0, 100]
     assert sum(map(sum, scores.confusion.counts)) == 4
+
+
+def test_students_crashes_are_scored_against_one_class_for_no_crash():
+    scores = students.score(
+        [
+            outcome("NoError", "NoError", ["NameError"]),
+            outcome("NoError", "LogicError"),
+            outcome("NoError", "KeyError"),
+            outcome("LogicError", "NoError"),
+            outcome("TypeError", "TypeError"),
+            outcome("TypeError", "LogicError"),
+            outcome("SyntaxError", "TypeError"),
+        ]
+    )
+    # F1 is 3/4 for NoCrash and 2/3 for TypeError. KeyError is not in the gold data, so it is no class.
+    assert scores.headline["crash macro F1"] == approx((75 + 200 / 3) / 2)
+    assert scores.headline["correct given a crash"] == approx(100 / 3)
+
+
+def test_the_crash_measures_are_undefined_if_nothing_compiles():
+    headline = students.score([outcome("SyntaxError", "SyntaxError")]).headline
+    assert (headline["crash macro F1"], headline["correct given a crash"]) == (None, None)
 
 
 def test_the_cause_line_is_scored_over_wrong_answers_that_have_one():
