@@ -37,6 +37,8 @@ class Manifest(BaseModel):
     temperature: float = Field(default=1.0, gt=0, allow_inf_nan=False)
     offsets: dict[Label, float] = {}
     thresholds: dict[Setting, float] = {}
+    edit_kinds: dict[str, float] = {}
+    """For each kind of edit, the logarithm of the chance that one such edit is what an author would do."""
     sha256: dict[str, str]
 
 

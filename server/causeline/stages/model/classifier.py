@@ -23,6 +23,7 @@ from causeline.stages.model.features import (
     windows,
 )
 from causeline.stages.model.prediction import Prediction
+from causeline.stages.model.scorer import Scorer, session_of
 
 Scores = NDArray[np.float64]
 
@@ -41,6 +42,8 @@ class Classifier:
     manifest: Manifest
     tokenizer: Tokenizer
     session: onnxruntime.InferenceSession
+    scorers: Mapping[str, Scorer]
+    """By their files' names, less `.onnx`."""
 
     def classify(self, features: Features, cancel: Cancel | None = None) -> Prediction:
         reading, manifest = self.read(features, cancel), self.manifest
@@ -91,12 +94,12 @@ def softmax(scores: Scores) -> Scores:
 def load_classifier(folder: Path) -> Classifier:
     manifest = read_manifest(folder)
     network, vocabulary = (read_part(folder, manifest, name) for name in (NETWORK, TOKENIZER))
-    options = onnxruntime.SessionOptions()
-    # The editor and the student's own program need the other cores.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
+    others = {
+        name: read_part(folder, manifest, name) for name in manifest.sha256.keys() - {NETWORK, TOKENIZER}
+    }
     try:
-        session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+        session = session_of(network)
+        scorers = {name.removesuffix(".onnx"): Scorer.of(content) for name, content in others.items()}
         tokenizer = Tokenizer.from_buffer(vocabulary)
     except Exception as error:  # Neither library has a base class for its errors.
         raise ModelError(
@@ -104,4 +107,4 @@ def load_classifier(folder: Path) -> Classifier:
         ) from error
     if session.get_outputs()[0].shape[-1] != ROW_SCORE + 1:
         raise ModelError(folder, f"{NETWORK} doesn't score Causeline's labels")
-    return Classifier(manifest, tokenizer, session)
+    return Classifier(manifest, tokenizer, session, scorers)
