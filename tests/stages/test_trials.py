@@ -7,8 +7,9 @@ import pytest
 from causeline import Assignment, Document, Settings, Stage, analyse, diagnose
 from causeline.core.cancel import CancelledError
 from causeline.pipeline import analysis
+from causeline.sandbox.runner import Runner
 from causeline.sandbox.session import Session
-from causeline.stages.cause.trials import try_edits
+from causeline.stages.cause.trials import Ranking, try_edits
 
 STAGES = {Stage.SYNTAX, Stage.RULES, Stage.RUN, Stage.CAUSE}
 SUM = "n = int(input())\ntotal = 0\nfor i in range(n):\n    total += i * i\nprint(total)\n"
@@ -43,16 +44,32 @@ def untraced(monkeypatch):
 
 @pytest.fixture
 def jobs(monkeypatch):
-    """The sources of all the jobs that were run."""
-    sources, run = [], Session.run
+    """The sources of all the jobs that were run, alone or in a batch."""
+    sources, run, run_batch = [], Session.run, Runner.run_batch
 
     def noting(session, *like, **changes):
         result = run(session, *like, **changes)
         sources.append(result.job.source)
         return result
 
+    def noting_batch(runner, batch, cancel=None):
+        sources.extend(batch.sources)
+        return run_batch(runner, batch, cancel)
+
     monkeypatch.setattr(Session, "run", noting)
+    monkeypatch.setattr(Runner, "run_batch", noting_batch)
     return sources
+
+
+@pytest.fixture(params=[1, 3])
+def at_once(request, monkeypatch):
+    """How many edits share a job."""
+    monkeypatch.setattr("causeline.stages.cause.trials.search._SCREENED_AT_ONCE", request.param)
+    return request.param
+
+
+def rank_with(monkeypatch, ranking):
+    monkeypatch.setattr(analysis, "try_edits", lambda *given, **_: try_edits(*given[:4], ranking))
 
 
 @pytest.mark.parametrize(
@@ -89,8 +106,9 @@ def jobs(monkeypatch):
         ("x = float(input())\nprint(x / 3)\n", {"1": "0.33", "6": "2.00"}, 2, 2, "'.2f'"),
     ],
 )
-def test_a_change_that_passes_the_tests_confirms_its_line(code, tests, cause, effect, fix):
-    finding = first_finding(code, tests, depth="fix")
+@pytest.mark.parametrize("stages", [STAGES, {*STAGES, Stage.MODEL}], ids=["fixed rule", "model"])
+def test_a_change_that_passes_the_tests_confirms_its_line(code, tests, cause, effect, fix, stages):
+    finding = first_finding(code, tests, depth="fix", stages=stages)
 
     assert (finding.rule, finding.cause.line, finding.effect.line) == ("wrong-answer", cause, effect)
     assert f"A small change to line {cause} makes all the tests pass." in finding.message
@@ -139,12 +157,49 @@ def test_passing_more_tests_is_only_a_hint():
 
 
 def test_a_models_scores_steer_the_guess(monkeypatch):
-    monkeypatch.setattr(
-        analysis, "try_edits", lambda *given, **_: try_edits(*given[:4], line_scores={2: 0.99})
+    rank_with(
+        monkeypatch, Ranking({"lines": lambda lines: [9 * each["reading"] for each in lines]}, {2: 0.99})
     )
     finding = first_finding(UNMENDABLE, UNMENDABLE_TESTS)
 
     assert "The cause may be on line 2." in finding.message
+
+
+def test_a_confirmed_line_wins_whatever_the_scorers_say(monkeypatch):
+    rank_with(monkeypatch, Ranking({"causes": lambda lines: [-9 * ("passes" in each) for each in lines]}))
+
+    code = "age = int(input())\nis_adult = age < 18\nprint(is_adult)\n"
+
+    assert first_finding(code, {"17": "False", "19": "True", "-30": "False"}).cause.line == 2
+
+
+def test_the_scorer_of_edits_says_which_is_tried_first(jobs, monkeypatch):
+    rank_with(monkeypatch, Ranking({"edits": lambda edits: [9 * ("range-start" in each) for each in edits]}))
+    finding = first_finding(SUM, SUM_TESTS, depth="fix")
+
+    assert "range(1, n" in next(source for source in jobs if source != SUM)
+    assert "`for i in range(1, n + 1):`" in finding.message
+
+
+def test_the_fixed_rule_blames_the_line_that_only_failing_tests_run():
+    code = "n = int(input())\nprice = 5\nif n > 9:\n    price = 4\nprint(n * price)\n"
+
+    assert first_finding(code, {"1": "5", "2": "10", "10": "913", "20": "77"}).cause.line == 4
+
+
+def test_a_slip_that_is_repeated_is_mended_in_one_edit():
+    code = "a = int(input())\nb = int(input())\nprint(a / 7)\nprint(b / 5)\n"
+    finding = first_finding(code, {"8\n11": "1\n2", "30\n4": "4\n0"})
+
+    assert "on each of lines 3, 4, makes all the tests pass" in finding.message
+
+
+def test_a_repeated_edit_blames_no_line_that_needs_no_change():
+    code = "a, b = map(int, input().split())\nc = map(int, input().split())\nprint(a + b, sum(c), sum(c))\n"
+    tests = {"1 2\n3 4": "3 7 7", "0 0\n1": "0 1 1"}
+    finding = first_finding(code, tests, stages=STAGES - {Stage.RULES})
+
+    assert "A small change to line 2 makes all the tests pass." in finding.message
 
 
 def test_a_rule_keeps_its_words_when_a_trial_agrees():
@@ -172,7 +227,8 @@ def test_an_endless_run_claims_only_the_tests_that_were_run(untraced):
 
 def test_a_crash_is_mended_without_tests(untraced):
     code = "items = [4, 5, 6]\ni = 0\nwhile i <= len(items):\n    print(items[i])\n    i += 1\n"
-    finding = first_finding(code, {})
+    # `items[i - 1]` gets past it too, and only the model knows which slip is the commoner.
+    finding = first_finding(code, {}, stages={*STAGES, Stage.MODEL})
 
     assert (finding.cause.line, finding.effect.line) == (3, 4)
     assert "A small change to line 3 lets the program get past this error." in finding.message
@@ -201,11 +257,11 @@ def test_the_first_diagnosis_of_a_wrong_answer_waits_for_no_trial(jobs):
     assert [each.findings[0].cause.line for each in (shown, *diagnoses)] == [5, 3]
 
 
-def test_the_jobs_are_bounded_and_keep_every_line_number(jobs, monkeypatch):
+def test_the_jobs_are_bounded_and_keep_every_line_number(jobs, at_once, monkeypatch):
     monkeypatch.setattr("causeline.stages.cause.trials.judging._MOST_JOBS", 25)
     first_finding(UNMENDABLE, UNMENDABLE_TESTS)
 
-    assert 20 <= sum(source != UNMENDABLE for source in jobs) <= 25
+    assert 20 <= sum(source != UNMENDABLE for source in jobs) / at_once <= 25
     assert {source.count("\n") for source in jobs} == {3}
 
 
@@ -214,14 +270,14 @@ def test_no_time_means_no_trial(jobs):
     assert set(jobs) == {SUM}
 
 
-def test_cancelling_stops_the_search(jobs):
+def test_cancelling_stops_the_search(jobs, at_once):
     class AtFirstTrial(threading.Event):
         def is_set(self):
             return any(source != UNMENDABLE for source in jobs)
 
     with pytest.raises(CancelledError):
         diagnose(Document(UNMENDABLE), settings_for(UNMENDABLE_TESTS), AtFirstTrial())
-    assert sum(source != UNMENDABLE for source in jobs) == 1
+    assert sum(source != UNMENDABLE for source in jobs) == at_once
 
 
 def test_a_function_that_the_failing_test_never_enters_is_not_blamed():

@@ -33,7 +33,7 @@ from causeline.source.inference.libraries import DATA_LIBRARIES
 from causeline.source.program import Program
 from causeline.source.project import Project, load_project
 from causeline.stages.cause import trace_causes
-from causeline.stages.cause.trials import try_edits
+from causeline.stages.cause.trials import Ranking, try_edits
 from causeline.stages.model import predict, suspicions
 from causeline.stages.model.features import Features, extract_features
 from causeline.stages.model.prediction import Prediction
@@ -347,9 +347,15 @@ class Analysis:
     def _try_edits(self, failure: Candidate, seconds: float) -> list[Candidate]:
         """Try edits for a failure, starting from the explanation that has won so far."""
         shown = next((each for each in self.decision().winners if each.run == failure.run), None)
-        line_scores = self.prediction.lines if self.prediction else None
+        ranking = None
+        if self.prediction:
+            from causeline.stages.model.bundle import shipped_folder
+            from causeline.stages.model.classifier import load_classifier
+
+            scorers = load_classifier(self.context.settings.model or shipped_folder()).scorers
+            ranking = Ranking(scorers, self.prediction.lines)
         assignment = self.context.assignment
-        return try_edits(self.session, self._runs, shown, seconds, line_scores, assignment) if shown else []
+        return try_edits(self.session, self._runs, shown, seconds, ranking, assignment) if shown else []
 
     def _kinds(self, decision: Decision) -> tuple[Label, ...]:
         found = [mistake.label for mistake in decision.mistakes if mistake.is_error]

@@ -17,7 +17,7 @@ class Patch:
 class Mutation:
     """The patches of one small change to a program.
 
-    `kind` is a key of `priors.KINDS`. Alternatives for one place each take a `share` of its prior.
+    The model knows how likely each `kind` is. Alternatives for one place each take a `share` of that.
     """
 
     kind: str

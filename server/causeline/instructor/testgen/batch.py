@@ -14,7 +14,7 @@ from causeline.source.mutations.statements import statement_changes
 from causeline.source.mutations.values import value_changes
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
-from causeline.stages.cause.trials.priors import KINDS
+from causeline.stages.model.bundle import ModelError, read_manifest, shipped_folder
 from causeline.stages.run.attempt import job_for, passes
 
 _LONGEST_OUTPUT = 4000  # bytes
@@ -70,8 +70,11 @@ def mutants(source: str, wanted: int, random: Random) -> dict[str, str]:
         for change in find(program, node)
     ]
 
+    kinds = _edit_kinds()
+    rarest = min(kinds.values(), default=0.0)
+
     def turn(change: Mutation) -> float:
-        return random.expovariate(change.share * math.exp(_PREFERENCE * KINDS[change.kind]))
+        return random.expovariate(change.share * math.exp(_PREFERENCE * kinds.get(change.kind, rarest)))
 
     found: dict[str, str] = {}
     for change in sorted(changes, key=turn):
@@ -80,6 +83,14 @@ def mutants(source: str, wanted: int, random: Random) -> dict[str, str]:
         if (mutant := change.applied_to(source)) != source and _compiles(mutant):
             found[mutant] = change.kind
     return found
+
+
+def _edit_kinds() -> dict[str, float]:
+    """Return the logarithm of each kind's chance. Without the model, all kinds are alike."""
+    try:
+        return read_manifest(shipped_folder()).edit_kinds
+    except ModelError:
+        return {}
 
 
 def _compiles(source: str) -> bool:

@@ -40,8 +40,11 @@ def text_changes(program: Program, node: ast.AST, difference: Difference) -> Ite
             for other in dict.fromkeys((value.upper(), value.lower(), value.capitalize(), spacing)):
                 yield program.replace("text", node, repr(other))
             yield from _precision(program, node, expected)
-        case ast.Constant(value=int(value)) if str(value) == given and re.fullmatch(r"-?\d+", expected):
-            if called_name(parent := program.parent[node]) == "print" or isinstance(parent, ast.Return):
+        case ast.Constant(int()) | ast.UnaryOp(operand=ast.Constant()) if program.text(node) == given:
+            is_number = re.fullmatch(r"-?\d+", expected)
+            if called_name(parent := program.parent[node]) == "print" and expected and not is_number:
+                yield program.replace("new-answer", node, repr(expected))
+            elif is_number and (called_name(parent) == "print" or isinstance(parent, ast.Return)):
                 yield program.replace("other-answer", node, expected)
         case ast.JoinedStr():
             parts = [str(part.value) for part in node.values if isinstance(part, ast.Constant)]

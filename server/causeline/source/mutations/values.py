@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from causeline.source.patches import Mutation, Patch
 from causeline.source.program import Program
@@ -12,6 +12,7 @@ from causeline.source.scopes import Variable
 
 _MOST_VARIABLES = 10
 _MOST_SWAPPED = 4
+_MOST_TERMS = 4
 _MOST_DIVISORS = 2
 _RELATED_FUNCTIONS = (
     *(("min", "max"), ("any", "all"), ("int", "float"), ("int", "round"), ("len", "sum"), ("ceil", "floor")),
@@ -19,6 +20,7 @@ _RELATED_FUNCTIONS = (
     *(("find", "rfind"), ("startswith", "endswith"), ("keys", "values"), ("pop", "popleft")),
     *(("append", "appendleft"), ("bisect_left", "bisect_right"), ("bisect", "bisect_left")),
     *(("isupper", "islower"), ("permutations", "combinations"), ("sin", "cos"), ("pop", "remove")),
+    *(("max", "sum"), ("round", "ceil"), ("count", "find"), ("sorted", "reversed")),
 )
 _CONVERSIONS = ("int", "float", "str", "abs", "round", "sorted", "reversed", "set", "list", "tuple", "len")
 # What may be missing around a value, by the part that the value plays. `@` is the value within brackets
@@ -29,10 +31,13 @@ _WRAPPINGS = {
         **dict.fromkeys(("abs({})", "-@", "len({})", "sum({})", "max({})", "sorted({})"), "wrap-answer"),
         **dict.fromkeys(("@.upper()", "@.lower()", "@[::-1]", "''.join({})", "max(0, {})"), "wrap-answer"),
         **dict.fromkeys(("float({})", "str({})", "@ * 2", "@ // 2"), "wrap-answer"),
+        **dict.fromkeys(("@[0]", "@[-1]", "min({})", "round({})"), "wrap-answer"),
     },
-    "stored": dict.fromkeys(("int({})", "abs({})", "sorted({})", "list({})", "@ * 2", "@ ** 2"), "wrap"),
+    "stored": dict.fromkeys(
+        ("int({})", "abs({})", "sorted({})", "list({})", "@ * 2", "@ // 2", "@ ** 2"), "wrap"
+    ),
     "looped": dict.fromkeys(("sorted({})", "reversed({})", "list({})"), "wrap"),
-    "side": dict.fromkeys(("int({})", "abs({})", "len({})", "@ ** 2"), "wrap"),
+    "side": dict.fromkeys(("int({})", "abs({})", "len({})", "@ ** 2", "@ % 2"), "wrap"),
     "item": dict.fromkeys(("int({})", "float({})"), "convert-item"),
     "argument": dict.fromkeys(("set({})",), "wrap"),
 }
@@ -58,8 +63,8 @@ def value_changes(program: Program, node: ast.AST) -> Iterator[Mutation]:
             yield from _call(program, node)
         case ast.Tuple(elts=parts) | ast.List(elts=parts):
             yield from _reordered(program, parts)
-        case ast.Subscript(value=ast.Subscript(slice=first), slice=second):
-            yield program.swap("order", first, second)
+        case ast.Subscript():
+            yield from _subscript(program, node)
         case ast.Attribute(ctx=ast.Load()) if getattr(program.parent[node], "func", None) is not node:
             yield program.replace("missing-call", node, f"{program.text(node)}()")
     if isinstance(node, ast.Constant) and _may_stand_for_input(program, node):
@@ -70,6 +75,34 @@ def value_changes(program: Program, node: ast.AST) -> Iterator[Mutation]:
             yield program.replace("tidy-text", node, f"{program.operand(node)}.{method}()")
     if role := _role(program, node):
         yield from _adjusted(program, node, role)
+    if isinstance(program.parent[node], ast.stmt):
+        yield from _swapped_variables(program, node)
+
+
+def _subscript(program: Program, node: ast.Subscript) -> Iterator[Mutation]:
+    if isinstance(node.value, ast.Subscript):
+        yield program.swap("order", node.value.slice, node.slice)
+    if isinstance(part := node.slice, ast.Slice):
+        bounds = [each for each in (part.lower, part.upper) if each]
+        for sign in "+-" if len(bounds) > 1 else ():
+            patches = (off_by_one(program, "bound", each, sign).patches[0] for each in bounds)
+            yield Mutation("bound-by-one", node.lineno, tuple(patches))
+    elif isinstance(node.ctx, ast.Load):
+        yield program.replace("look-up", node, program.operand(part))
+
+
+def _swapped_variables(program: Program, whole: ast.expr) -> Iterator[Mutation]:
+    """Yield the mutations that let two variables change places throughout an expression."""
+    uses: dict[str, list[ast.Name]] = {}
+    for node in ast.walk(whole):
+        variable = program.scopes.variable.get(node)
+        if isinstance(node, ast.Name) and variable and _holds_data(variable):
+            uses.setdefault(node.id, []).append(node)
+    pairs = list(combinations(uses, 2)) if len(uses) <= _MOST_SWAPPED else []
+    for first, second in pairs:
+        ways = ((first, second), (second, first))
+        patches = sorted(program.patch(node, new) for old, new in ways for node in uses[old])
+        yield Mutation("swap-variables", whole.lineno, tuple(patches), 1 / len(pairs))
 
 
 def _may_stand_for_input(program: Program, node: ast.Constant) -> bool:
@@ -144,6 +177,10 @@ def _adjusted(program: Program, node: ast.expr, role: str) -> Iterator[Mutation]
         "sorted",
     ):
         yield from (off_by_one(program, role, node, sign) for sign in "+-")
+        if role in ("answer", "stored", "side") and not isinstance(node, ast.Compare | ast.ListComp):
+            names = _visible_variables(program, node)[:_MOST_TERMS]
+            for name, sign in product(names, "+-*"):
+                yield program.replace("add-term", node, f"{operand} {sign} {name}", 1 / len(names))
 
 
 def off_by_one(program: Program, role: str, node: ast.expr, sign: str) -> Mutation:
@@ -190,6 +227,20 @@ def _variable(program: Program, node: ast.Name) -> Iterator[Mutation]:
     if not is_stored and not isinstance(parent, ast.Attribute) and getattr(parent, "value", None) is not node:
         for number in "01":
             yield program.replace("variable-to-number", node, number)
+    if not is_stored and not isinstance(parent, ast.Attribute | ast.Subscript):
+        yield from _looked_up(program, node)
+
+
+def _looked_up(program: Program, node: ast.Name) -> Iterator[Mutation]:
+    """Yield mutations that use an item where the program has its position, or the whole collection."""
+    items = (
+        each
+        for each in program.nodes(ast.Subscript)
+        if node.id in map(program.text, (each.value, each.slice))
+    )
+    texts = list(dict.fromkeys(map(program.text, items)))[:_MOST_TERMS]
+    for text in texts:
+        yield program.replace("look-up", node, text, 1 / len(texts))
 
 
 def _visible_variables(program: Program, node: ast.expr) -> list[str]:

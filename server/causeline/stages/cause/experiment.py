@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from causeline.core import CancelledError, raise_if_cancelled
 from causeline.sandbox import Batch, Ending, Job, Outcome, Run, Session
 
 LEAST_SECONDS = 0.1
@@ -32,7 +33,17 @@ class Experiment:
         """Return a job's outcome on each source. They share a process, so they count as one run."""
         self.check_budget()
         self.runs_left -= 1
-        return [row[0] for row in self.session.runner.run_batch(Batch(sources, [job]), self.session.cancel)]
+        try:
+            return [row[0] for row in self.session.runner.run_batch(Batch(sources, [job]), self)]
+        except CancelledError:
+            raise_if_cancelled(self.session.cancel)
+            self.check_budget()
+            raise
+
+    def is_set(self) -> bool:
+        """Whether a batch must stop. Its own limits can't end a run that is stuck in a built-in function."""
+        cancel = self.session.cancel
+        return time.monotonic() > self._deadline + LEAST_SECONDS or (cancel is not None and cancel.is_set())
 
     def run(self, job: Job) -> Run:
         wall_seconds = min(job.limits.patience, self.check_budget() + LEAST_SECONDS)

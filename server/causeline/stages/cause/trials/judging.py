@@ -9,6 +9,7 @@ from causeline.config.course import Assignment, Comparison, CourseTest
 from causeline.config.course.comparison import SlowPatternError
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
 from causeline.stages.cause.experiment import LEAST_SECONDS, Experiment, InconclusiveError
+from causeline.stages.cause.trials.answers import answer_of
 from causeline.stages.rules.constructs import adds_forbidden
 from causeline.stages.run.attempt import Attempt, FoundTest, job_for, passes, suite_of
 from causeline.stages.run.classics.answers import ClassicCheck
@@ -26,6 +27,8 @@ _LEAST_OUTPUT = 16 << 10
 
 
 class Improvement(StrEnum):
+    """From the most to the least."""
+
     PASSES = "passes"  # every test
     RUNS = "runs"  # to its end, where it crashed or never ended before
     BETTER = "better"  # the failing test passes, and so do all that did
@@ -35,10 +38,15 @@ class Improvement(StrEnum):
 
 @dataclass(frozen=True)
 class TrialResult:
-    """How far a change helps. `skipped` are the lines that ran before it, and no longer do."""
+    """How far a change helps."""
 
     verdict: Improvement
     skipped: frozenset[int] = frozenset()
+    """The lines that ran before it, and no longer do."""
+    answer: str | None = None
+    """The start of what the failing test then gives, or None if that doesn't finish."""
+    passed: int = 0
+    """How many of the other checks it passed, before any that it failed."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +71,11 @@ class Check:
 class Judge:
     """Runs changed programs on the tests or guessed inputs, and says how far each change helps."""
 
-    def __init__(self, session: Session, seconds: float, assignment: Assignment | None = None) -> None:
+    def __init__(
+        self, session: Session, seconds: float, assignment: Assignment | None = None, jobs: int | None = None
+    ) -> None:
         self._assignment = assignment
-        self.experiment = Experiment(session, _MOST_JOBS, seconds)
+        self.experiment = Experiment(session, jobs or _MOST_JOBS, seconds)
 
     def checks(self, observed: Observations, failure: Failure) -> list[Check]:
         """Return the failing check, then those that pass, which are the quickest to refute a change."""
@@ -91,39 +101,44 @@ class Judge:
         """Return each other test on its own, to tell which lines the failing ones have in common."""
         return [Check(each.run.job, each.test, each.run.outcome) for each in _others(observed, failure)]
 
-    def screened(self, sources: Sequence[str], failing: Check) -> list[bool]:
-        """Return for each source whether it may help. Starting a test runner for each would cost far more."""
-        outcomes = self.experiment.run_each(failing.job, sources)
-        return [each.ending in (Ending.LOST, Ending.BLOCKED) or failing.accepts(each) for each in outcomes]
+    def screened(self, sources: Sequence[str], failing: Check) -> list[TrialResult | None]:
+        """Return the result of each source that can't help, and None for one that is worth a closer look."""
+        return [
+            None
+            if each.ending in (Ending.LOST, Ending.BLOCKED)
+            or failing.accepts(each)
+            or _has_ended(failing, each)
+            else TrialResult(Improvement.NOTHING, answer=answer_of(failing.test, each))
+            for each in self.experiment.run_each(failing.job, sources)
+        ]
 
     def result(self, source: str, checks: Sequence[Check], work: frozenset[int] | None) -> TrialResult:
         """Judge a changed source. A crash counts as gone only if there is `work`, and those lines run."""
         failing, *others = checks
         outcome = self.experiment.run(replace(failing.job, source=source)).outcome
+        result = TrialResult(Improvement.NOTHING, answer=answer_of(failing.test, outcome))
         is_right = failing.test is not None and failing.accepts(outcome)
         is_running = work is not None and outcome.ending is Ending.FINISHED and work <= outcome.seen.lines
         if not is_right and not is_running:
-            return TrialResult(Improvement.NOTHING)
+            return result
         if self._assignment and adds_forbidden(self._assignment, failing.job.source, source):
-            return TrialResult(Improvement.NOTHING)
+            return result
         lines = outcome.seen.lines
         for check in (each for each in others if is_right or each.has_passed):
             outcome = self.experiment.run(replace(check.job, source=source)).outcome
             if not check.accepts(outcome):
                 if is_running and not check.has_passed:
-                    return TrialResult(Improvement.RUNS)
+                    return replace(result, verdict=Improvement.RUNS)
                 if not is_right:
-                    return TrialResult(Improvement.NOTHING)
-                return TrialResult(Improvement.TRADE if check.has_passed else Improvement.BETTER)
+                    return result
+                return replace(result, verdict=Improvement.TRADE if check.has_passed else Improvement.BETTER)
             lines |= outcome.seen.lines
+            result = replace(result, passed=result.passed + 1)
         skipped = frozenset().union(*(check.before.seen.lines for check in checks)) - lines
         if skipped and lines and not is_right:
-            return TrialResult(
-                Improvement.NOTHING
-            )  # With no test to vouch for it, it has only hidden the crash.
-        return TrialResult(
-            Improvement.PASSES if is_right else Improvement.RUNS, skipped if lines else frozenset()
-        )
+            return result  # With no test to vouch for it, it has only hidden the crash.
+        verdict = Improvement.PASSES if is_right else Improvement.RUNS
+        return replace(result, verdict=verdict, skipped=skipped if lines else frozenset())
 
     def _measured(self, job: Job, test: CourseTest | None, before: Outcome) -> Check:
         """Return a check with limits just above what the original needs, as many changes never end."""
@@ -153,6 +168,12 @@ class Judge:
         if check.accepts(again) and not check.has_passed:
             raise InconclusiveError
         return check
+
+
+def _has_ended(failing: Check, outcome: Outcome) -> bool:
+    """Whether a run finishes that didn't before. A test's run does so only by passing."""
+    has_finished = outcome.ending is Ending.FINISHED and failing.before.ending is not Ending.FINISHED
+    return has_finished and not failing.job.suite
 
 
 def _others(observed: Observations, failure: Failure) -> list[Attempt]:

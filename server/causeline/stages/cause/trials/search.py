@@ -1,35 +1,28 @@
-"""The search of the trial edits: which mutations to try, in what order, and which line they point to."""
+"""Trying edits in a given order, until the budget is spent or the rest can hardly matter."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress
-from math import exp, log, log1p
 
-from causeline.sandbox import Ending, Job
+from causeline.sandbox import Ending
 from causeline.source.compiler import tree_of
-from causeline.source.mutations.operators import sign_changes
-from causeline.source.mutations.statements import fewer_prints, statement_changes
-from causeline.source.mutations.texts import respelt_together, text_changes
-from causeline.source.mutations.values import converted_together, value_changes
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
 from causeline.source.queries import block_of, node_at
 from causeline.stages.cause.experiment import InconclusiveError
-from causeline.stages.cause.trials import priors
+from causeline.stages.cause.trials.edits import may_hide
 from causeline.stages.cause.trials.judging import Check, Improvement, Judge, TrialResult
-from causeline.stages.cause.trials.suspects import difference_in
 
-_MOST_LINES = 60
-_SCREENED_AT_ONCE = {"unittest": 30, "doctest": 30, "pytest": 8}
-_MOST_SCREENED = 1500
-# Once a line is confirmed, a change this much less likely (as a logarithm) can hardly unseat it.
-_HOPELESS = 3.0
-_CONFIRMING = (Improvement.PASSES, Improvement.RUNS)
-_MOST_NODES_A_LINE = 80
-# These can mend a failing run from a line that it never reached.
-_FROM_AFAR = ("move-in", "move-out", "elif", "keyword", "respell")
+_MOST_EDITS = 1500
+# Starting a process or a test runner costs far more than a small run, so edits share one at first.
+_SCREENED_AT_ONCE = 30
+_SCREENED_BY_PYTEST = 8
+_SECONDS_A_SCREENING = 3.0  # at the very most, if every run meets its limit
+_OPENS_A_FILE = re.compile(r"\bopen\((?!0)")
+# Once a line is confirmed, an edit this much less likely (as a logarithm) can hardly unseat it.
+_HOPELESS = 4.5
 
 
 @dataclass(frozen=True)
@@ -38,99 +31,79 @@ class Trial:
     result: TrialResult
 
     @property
-    def is_confirming(self) -> bool:
-        return self.result.verdict in _CONFIRMING
+    def is_helpful(self) -> bool:
+        return self.result.verdict is not Improvement.NOTHING
 
     @property
-    def weight(self) -> float:
-        """How much the trial speaks for its line, as a logarithm."""
-        skipping = priors.SKIPS_LINES if self.result.skipped - {self.change.line} else 0
-        return _prior(self.change) + priors.VERDICTS[self.result.verdict] + skipping
+    def is_confirming(self) -> bool:
+        return self.result.verdict in (Improvement.PASSES, Improvement.RUNS)
+
+    @property
+    def skips_lines(self) -> bool:
+        return bool(self.result.skipped - {self.change.line})
 
 
-def search(
-    program: Program, judge: Judge, checks: Sequence[Check], suspicion: Mapping[int, float]
-) -> list[Trial]:
-    """Try mutations, the most promising first, and return the trials that helped at all."""
-
-    def promise(change: Mutation) -> float:
-        return _prior(change) + suspicion[change.line] / 2
-
-    lines = sorted(suspicion, key=suspicion.__getitem__, reverse=True)[:_MOST_LINES]
-    work, trials = _work(program, checks[0]), []
-    best_possible = Improvement.PASSES if checks[0].test else Improvement.RUNS
-    hiding = priors.DODGING | priors.SUBSTITUTING if checks[0].before.crash else priors.DODGING
-    least_promise = float("-inf")
-    with suppress(InconclusiveError):
-        judge.experiment.check_budget()
-        changes = [
-            change
-            for change in mutations_to_try(program, checks, lines)
-            if change.line in suspicion
-            and (checks[0].test or change.kind not in hiding)
-            and not (checks[0].job.suite and change.kind == "read-input")  # such a test types nothing
-            and not _touches_a_test(program, change, checks[0].job)
-        ]
-        for change, source in _worth_judging(
-            program, judge, checks[0], sorted(changes, key=promise, reverse=True)
-        ):
-            if promise(change) < least_promise:
-                break
-            if not source:
-                continue
-            result = judge.result(source, checks, None if change.kind in hiding else work)
-            if result.verdict is not Improvement.NOTHING:
-                trials.append(Trial(change, result))
-            if result.verdict is best_possible and not result.skipped - {change.line}:
-                least_promise = max(least_promise, promise(change) - _HOPELESS)
-    return trials
-
-
-def _touches_a_test(program: Program, change: Mutation, job: Job) -> bool:
-    patches = change.patches if job.test_lines else ()
-    return any(job.is_test(program.source.count("\n", 0, patch.start) + 1) for patch in patches)
-
-
-def _worth_judging(
-    program: Program, judge: Judge, failing: Check, changes: Sequence[Mutation]
-) -> Iterator[tuple[Mutation, str | None]]:
-    """Yield each change with its source, or with None if that is nothing new or can't help."""
-    tried, size = set[str](), _SCREENED_AT_ONCE[failing.job.suite.runner] if failing.job.suite else 1
-    for start in range(0, min(len(changes), _MOST_SCREENED), size):
-        judge.experiment.check_budget()
-        group = {each: each.applied_to(program.source) for each in changes[start : start + size]}
-        fresh = list(dict.fromkeys(source for source in group.values() if source not in tried))
-        tried.update(fresh)
-        verdicts = judge.screened(fresh, failing) if failing.job.suite and fresh else map(tree_of, fresh)
-        hopeful = set(compress(fresh, verdicts))
-        for change, source in group.items():
-            yield change, source if source in hopeful else None
-            hopeful.discard(source)
-
-
-def likeliest_line(suspicion: Mapping[int, float], trials: Sequence[Trial]) -> tuple[int, Trial | None]:
-    """Return the likeliest cause line, and the best trial on it. A confirmed line comes before any other."""
-
-    def standing(line: int) -> tuple[bool, bool, float]:
-        own = [trial for trial in trials if trial.change.line == line]
-        verdicts = {trial.result.verdict for trial in own}
-        score = suspicion[line] + log1p(sum(exp(trial.weight) for trial in own))
-        return Improvement.PASSES in verdicts, Improvement.RUNS in verdicts, score
-
-    line = max(suspicion, key=standing)
-    return line, best_trial(trials, line)
+def take_promising(trials: Iterable[Trial], promise: Mapping[Mutation, float], failing: Check) -> list[Trial]:
+    """Take trials, which come in order of their `promise`, for as long as they may matter."""
+    best_possible = Improvement.PASSES if failing.test else Improvement.RUNS
+    taken, least_promise = [], float("-inf")
+    for trial in trials:
+        if promise[trial.change] < least_promise:
+            break
+        taken.append(trial)
+        if trial.result.verdict is best_possible and not trial.skips_lines:
+            least_promise = max(least_promise, promise[trial.change] - _HOPELESS)
+    # An edit of several places would blame a sound line, if one of them alone does as well.
+    enough = {(*each.change.patches, each.result.verdict) for each in taken if each.is_helpful}
+    return [
+        each
+        for each in taken
+        if len(each.change.patches) == 1
+        or enough.isdisjoint((patch, each.result.verdict) for patch in each.change.patches)
+    ]
 
 
 def best_trial(trials: Sequence[Trial], *lines: int) -> Trial | None:
-    return max(
-        (trial for trial in trials if trial.change.line in lines),
-        key=lambda trial: (trial.result.verdict is Improvement.PASSES, trial.is_confirming, trial.weight),
+    """Return the trial on these lines that helped most, and of equal ones the first."""
+    return min(
+        (trial for trial in trials if trial.is_helpful and trial.change.line in lines),
+        key=lambda trial: (list(Improvement).index(trial.result.verdict), trial.skips_lines),
         default=None,
     )
 
 
-def _prior(change: Mutation) -> float:
-    return priors.KINDS[change.kind] + log(change.share)
+def run_trials(
+    program: Program, judge: Judge, checks: Sequence[Check], edits: Sequence[Mutation]
+) -> Iterator[Trial]:
+    """Yield the trial of each edit that gives a new program, until the judge's budget is spent."""
+    failing, edits = checks[0], edits[:_MOST_EDITS]
+    work, size, tried = _work(program, failing), _screened_at_once(failing), set[str]()
+    with suppress(InconclusiveError):
+        for start in range(0, len(edits), size):
+            judge.experiment.check_budget()
+            group = {}
+            for edit in edits[start : start + size]:
+                if (source := edit.applied_to(program.source)) not in tried:
+                    tried.add(source)
+                    group[source] = edit
+            if len(group) > 1:
+                results = judge.screened(list(group), failing)
+            else:
+                results = [None if tree_of(each) else TrialResult(Improvement.NOTHING) for each in group]
+            for (source, edit), result in zip(group.items(), results, strict=True):
+                yield Trial(
+                    edit, result or judge.result(source, checks, None if may_hide(edit, failing) else work)
+                )
+
+
+def _screened_at_once(failing: Check) -> int:
+    job = failing.job
+    if job.suite:
+        return _SCREENED_BY_PYTEST if job.suite.runner == "pytest" else _SCREENED_AT_ONCE
+    # Runs in one process find files and windows as the one before left them.
+    if failing.before.window or _OPENS_A_FILE.search(job.source):
+        return 1
+    return max(1, min(_SCREENED_AT_ONCE, round(_SECONDS_A_SCREENING / job.limits.seconds)))
 
 
 def _work(program: Program, failing: Check) -> frozenset[int] | None:
@@ -147,30 +120,3 @@ def _work(program: Program, failing: Check) -> frozenset[int] | None:
         elif isinstance(statement, ast.For):
             lines.add(statement.body[0].lineno)
     return frozenset(lines)
-
-
-def mutations_to_try(program: Program, checks: Sequence[Check], lines: Iterable[int]) -> Iterator[Mutation]:
-    difference, seen = difference_in(checks), checks[0].before.seen
-    yield from respelt_together(program, difference.answers)
-    yield from converted_together(program)
-    yield from fewer_prints(program, list(dict.fromkeys(line for line, _ in seen.printed)))
-    for line in lines:
-        for node in program.nodes_on[line][:_MOST_NODES_A_LINE]:
-            has_run = getattr(program.scopes.statement_of(node), "lineno", line) in seen.lines
-            changes = (
-                *sign_changes(program, node),
-                *value_changes(program, node),
-                *statement_changes(program, node),
-                *text_changes(program, node, difference),
-            )
-            for change in changes:
-                if (has_run or change.kind in _FROM_AFAR) and _is_sound(program.source, change):
-                    yield change
-
-
-def _is_sound(source: str, change: Mutation) -> bool:
-    """Whether the mutation changes something, and every line keeps its number."""
-    pairs = [(source[patch.start : patch.end], patch.text) for patch in change.patches]
-    return any(old != new for old, new in pairs) and all(
-        old.count("\n") == new.count("\n") for old, new in pairs
-    )

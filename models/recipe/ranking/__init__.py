@@ -1,0 +1,1 @@
+"""Learning to rank lines and trial edits: `gathering` runs the trials, and `fitting` learns from them."""
