@@ -227,8 +227,7 @@ def test_an_endless_run_claims_only_the_tests_that_were_run(untraced):
 
 def test_a_crash_is_mended_without_tests(untraced):
     code = "items = [4, 5, 6]\ni = 0\nwhile i <= len(items):\n    print(items[i])\n    i += 1\n"
-    # `items[i - 1]` gets past it too, and only the model knows which slip is the commoner.
-    finding = first_finding(code, {}, stages={*STAGES, Stage.MODEL})
+    finding = first_finding(code, {})
 
     assert (finding.cause.line, finding.effect.line) == (3, 4)
     assert "A small change to line 3 lets the program get past this error." in finding.message

@@ -10,7 +10,7 @@ from rich.progress import track
 from bench.datasets.corpus import Problem, Submission
 from bench.datasets.students import assignment
 from bench.workers import mapped
-from causeline import Document, Settings, Stage
+from causeline import Document, RunLevel, Settings, Stage
 from causeline.pipeline import finished_analysis
 from causeline.source.program import Program
 from causeline.stages.cause.trials.case import Case, open_case
@@ -63,7 +63,7 @@ def record_of(faulty: Faulty) -> TrialRecord | None:
     """Return a program's record, or None if the product would try no edits on it."""
     tests = list(map(dict, faulty.tests))
     task = assignment(tests, faulty.prelude, faulty.problem) if tests else None
-    settings = Settings(stages=_STAGES, assignment=task, run="always", trial_seconds=0)
+    settings = Settings(stages=_STAGES, assignment=task, run=RunLevel.ALWAYS, trial_seconds=0)
     analysis = finished_analysis(Document(faulty.code), settings)
     observed, shown = (
         analysis.observed,
