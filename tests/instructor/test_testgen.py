@@ -1,13 +1,15 @@
 """Generated tests keep the rules that the examples show or the instructor states, and catch slips."""
 
 import ast
+from random import Random
 
 import pytest
 
 from causeline import Assignment, Document, Settings
-from causeline.instructor.testgen import generate, pool
+from causeline.instructor.testgen import batch, generate, pool
 from causeline.pipeline import session_for
 from causeline.pipeline.grading import run_assignment
+from causeline.stages.model.bundle import MANIFEST, Manifest
 
 SUM = "n = int(input())\nprint(sum(x * i for i, x in enumerate(map(int, input().split()))))\n"
 GRADE = """\
@@ -274,3 +276,12 @@ def test_it_says_why_there_are_no_tests(reference, tests, why):
     found = generation(reference, *tests)
     assert not found.tests
     assert why in found.obstacle
+
+
+def test_slips_are_drawn_by_the_models_chances_and_evenly_without_it(monkeypatch, tmp_path):
+    monkeypatch.setattr(batch, "shipped_folder", lambda: tmp_path)
+    assert len(set(batch.mutants(GRADE, 10, Random(0)).values())) > 2
+
+    manifest = Manifest(encoder="", window=16, sha256={}, edit_kinds={"boundary": 0, "remove": -50})
+    (tmp_path / MANIFEST).write_text(manifest.model_dump_json())
+    assert set(batch.mutants(GRADE, 2, Random(0)).values()) == {"boundary"}
