@@ -92,7 +92,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     for subparser in scoring:
         _add_llm_options(subparser)
 
-    model = command("model", "the model's calibration, own findings, lines, speed and size")
+    model = command("model", "the model's calibration, own findings, speed and size")
     model.add_argument("folder", type=_folder, metavar="DIR", help="the student corpus")
     model.set_defaults(run=RunLevel.NEVER.value)
 
@@ -104,7 +104,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         subparser.add_argument(
             "--model", type=_folder, metavar="DIR", help="a model bundle to use instead of the shipped one"
         )
-    for subparser in (*scoring, generated):
+    for subparser in (*scoring, generated, model):
         subparser.add_argument("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
 
     _add_reliability_commands(commands.add_parser)

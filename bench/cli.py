@@ -162,7 +162,11 @@ def _report_on_model(arguments: Namespace, console: Console) -> int:
     arguments.out.mkdir(parents=True, exist_ok=True)
     with Console(stderr=True).status("Asking the model"):
         caption, figures, paths = report(
-            arguments.folder, arguments.split, _settings(arguments, arguments.run), arguments.out
+            arguments.folder,
+            arguments.split,
+            _settings(arguments, arguments.run),
+            arguments.out,
+            arguments.jobs,
         )
     show_figures(caption, {"Causeline": figures}, console)
     for path in paths:

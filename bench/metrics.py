@@ -121,17 +121,24 @@ def _class_figures(precision: float, recall: float, f1: float, programs: int, pr
 
 
 def calibration_bins(
-    confidence: NDArray[np.float64], hits: NDArray[np.bool_]
-) -> list[tuple[float, float, int]]:
-    """Return the mean probability, share right and count for each tenth of probability that occurs."""
+    confidence: NDArray[np.float64], hits: NDArray[np.bool_], weights: NDArray[np.float64]
+) -> list[tuple[float, float, float]]:
+    """Return the mean probability, share right and total weight for each tenth of probability that occurs."""
     tenths = np.minimum((confidence * 10).astype(int), 9)
     groups = (tenths == tenth for tenth in np.unique(tenths))
     return [
-        (float(confidence[group].mean()), float(hits[group].mean()), int(group.sum())) for group in groups
+        (
+            float(np.average(confidence[group], weights=weights[group])),
+            float(np.average(hits[group], weights=weights[group])),
+            float(weights[group].sum()),
+        )
+        for group in groups
     ]
 
 
-def calibration_error(confidence: NDArray[np.float64], hits: NDArray[np.bool_]) -> float:
-    """Return the mean gap between the top label's probability and how often it is right."""
-    bins = calibration_bins(confidence, hits)
-    return sum(abs(said - right) * count for said, right, count in bins) / len(hits)
+def calibration_error(
+    confidence: NDArray[np.float64], hits: NDArray[np.bool_], weights: NDArray[np.float64]
+) -> float:
+    """Return the mean gap between the label's probability and how often it is right."""
+    bins = calibration_bins(confidence, hits, weights)
+    return sum(abs(said - right) * weight for said, right, weight in bins) / float(weights.sum())

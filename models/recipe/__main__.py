@@ -8,9 +8,10 @@ from typing import Any
 
 from bench.records import DataError
 from causeline.core.errors import UnavailableError
+from models.recipe.plan import Plan
 
 _MODELS = Path(__file__).parents[1]
-_AFRESH: dict[str, Any] = {"mutants": 14_000, "epochs": 2.5, "out": _MODELS / "shipped"}
+_AFRESH: dict[str, Any] = {"mutants": 14_000, "trial_mutants": 450, "epochs": 2.5, "out": _MODELS / "shipped"}
 _FROM_A_BUNDLE: dict[str, Any] = {"mutants": 1_000, "epochs": 2.0}
 
 
@@ -39,11 +40,17 @@ def _parser() -> argparse.ArgumentParser:
         help=f"how many to make ({_AFRESH['mutants']}; with --from {_FROM_A_BUNDLE['mutants']})",
     )
     add(
+        "--trial-mutants",
+        type=int,
+        help=f"how many more to try edits on ({_AFRESH['trial_mutants']}; with --from none)",
+    )
+    add(
         "--epochs",
         type=float,
         help=f"passes over the samples ({_AFRESH['epochs']}; with --from {_FROM_A_BUNDLE['epochs']})",
     )
     add("--exclude", action="append", default=[], metavar="SOURCE", help="leave out one source of the corpus")
+    add("--extra", action="append", default=[], type=Path, metavar="CORPUS", help="also learn from this one")
     add("--seed", type=int, default=0)
     add("--jobs", type=int, default=os.cpu_count() or 1, help="cores to use (all)")
     return parser
@@ -58,7 +65,7 @@ def main() -> int:
     if min(options["layers"], options["epochs"], options["jobs"]) <= 0:
         parser.error("--layers, --epochs and --jobs must be above 0")
     try:
-        from models.recipe.retrain import Plan, retrain
+        from models.recipe.retrain import retrain
     except ModuleNotFoundError as error:
         parser.exit(2, f'Training needs {error.name}. Install the extra with: pip install -e ".[train]"\n')
     try:

@@ -1,86 +1,53 @@
-"""Making a network's probabilities honest on programs that it wasn't trained on."""
+"""Making scores into honest probabilities, on programs that the model wasn't trained on."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from bench.metrics import calibration_error
-from causeline import Label
-from causeline.stages.model.classifier import Scores, softmax
-from causeline.stages.model.features import Setting
-from causeline.stages.model.prediction import CRASHES
+from causeline.stages.model.scorer import as_matrix
+from models.recipe.scorers import Choice
 
-_LABELS = list(Label)
 # Keeps the offset of a label that the held-out programs lack from running off to minus infinity.
 _PULL_TO_ZERO = 2.0
-_LEAST_PRECISION = 0.8
-_MOST_CORRECT_ACCUSED = 0.005
-_FEWEST_SUSPICIONS = 10
+_BRIER_SCALE = 4  # brings that score to about the size of a log loss
 
 
-@dataclass(frozen=True)
-class HeldOut:
-    """Held-out scores. `is_open` marks the programs with no other finding, where a suspicion matters."""
+def calibrate(
+    choices: Sequence[Choice],
+    scores: Sequence[Sequence[float]],
+    shifted: Sequence[str],
+    classes: Sequence[str] = (),
+) -> tuple[float, dict[str, float]]:
+    """Return one temperature for the scores, and an offset for each of the clues in `shifted`.
 
-    logits: Scores
-    labels: NDArray[np.int64]
-    is_open: Mapping[Setting, NDArray[np.bool_]]
-
-
-@dataclass(frozen=True)
-class Calibration:
-    temperature: float
-    offsets: dict[Label, float]
-    thresholds: dict[Setting, float]
-    error_before: float
-    error_after: float
-
-
-def calibrate(held_out: HeldOut) -> Calibration:
-    """Fit one temperature, and one offset a label, since mutants don't come in the real mix of labels."""
-
-    def probabilities_for(parameters: Scores) -> Scores:
-        return softmax(held_out.logits / np.exp(parameters[0]) + parameters[1:])
-
-    def cost(parameters: Scores) -> float:
-        of_truth = probabilities_for(parameters)[np.arange(len(held_out.labels)), held_out.labels]
-        return float(-np.log(of_truth + 1e-12).sum() + _PULL_TO_ZERO * (parameters**2).sum())
-
-    fitted = minimize(cost, np.zeros(len(Label) + 1), method="L-BFGS-B").x
-    probabilities = probabilities_for(fitted)
-    limits = {
-        setting: _threshold(probabilities[is_open], held_out.labels[is_open])
-        for setting, is_open in held_out.is_open.items()
-    }
-    return Calibration(
-        temperature=round(float(np.exp(fitted[0])), 4),
-        offsets={label: round(float(offset), 4) for label, offset in zip(Label, fitted[1:], strict=True)},
-        thresholds={setting: limit for setting, limit in limits.items() if limit},
-        error_before=_error(softmax(held_out.logits), held_out.labels),
-        error_after=_error(probabilities, held_out.labels),
+    Offsets are needed as the training samples don't come in the mix of labels that the weights stand for.
+    Given the clues that put the alternatives in `classes`, it minimises Brier's score over those, and else
+    the log loss. That one lets a few errors which no evidence shows make every probability timid.
+    """
+    if not choices:
+        return 1.0, dict.fromkeys(shifted, 0.0)
+    sizes = np.array([len(each.alternatives) for each in choices])
+    starts, owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
+    flat, weights = np.concatenate(scores), np.array([each.weight for each in choices])
+    is_right = np.array([at in each.right for each in choices for at in range(len(each.alternatives))])
+    rows = [clues for each in choices for clues in each.alternatives]
+    marks, members = (
+        as_matrix(rows, {name: column for column, name in enumerate(names)}) for names in (shifted, classes)
     )
+    truth = np.minimum(np.add.reduceat(members * is_right[:, None], starts), 1)
 
+    def cost(parameters: NDArray[np.float64]) -> float:
+        logits = flat / np.exp(parameters[0]) + marks @ parameters[1:]
+        powers = np.exp(logits - np.maximum.reduceat(logits, starts)[owner])
+        shares = powers / np.add.reduceat(powers, starts)[owner]
+        if classes:
+            losses = _BRIER_SCALE * ((np.add.reduceat(members * shares[:, None], starts) - truth) ** 2).sum(1)
+        else:
+            losses = -np.log(np.add.reduceat(shares * is_right, starts) + 1e-9)
+        return float(weights @ losses + _PULL_TO_ZERO * (parameters**2).sum())
 
-def _threshold(probabilities: Scores, labels: NDArray[np.int64]) -> float | None:
-    """Return the lowest probability from which suspected crashes are mostly right and spare correct code."""
-    columns = np.array([_LABELS.index(label) for label in CRASHES])
-    suspected, confidence = (
-        columns[probabilities[:, columns].argmax(axis=1)],
-        probabilities[:, columns].max(axis=1),
-    )
-    is_correct = labels == _LABELS.index(Label.NO_ERROR)
-    for percent in range(50, 100):
-        shown = confidence >= percent / 100
-        if shown.sum() < _FEWEST_SUSPICIONS:
-            break
-        is_precise = (suspected == labels)[shown].mean() >= _LEAST_PRECISION
-        if is_precise and (shown & is_correct).sum() <= _MOST_CORRECT_ACCUSED * is_correct.sum():
-            return percent / 100
-    return None
-
-
-def _error(probabilities: Scores, labels: NDArray[np.int64]) -> float:
-    return calibration_error(probabilities.max(axis=1), probabilities.argmax(axis=1) == labels)
+    scale, *offsets = minimize(cost, np.zeros(len(shifted) + 1), method="L-BFGS-B").x
+    rounded = (round(float(each), 4) for each in offsets)
+    return round(float(np.exp(scale)), 4), dict(zip(shifted, rounded, strict=True))

@@ -1,49 +1,20 @@
-"""Turning labelled programs into what the network reads, through the product's own pipeline."""
+"""Turning labelled programs into the encoder's training examples."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from random import Random
 
-from rich.console import Console
-from rich.progress import track
-
-from bench.workers import mapped
-from causeline import Assignment, Document, Label, Settings, Stage
-from causeline.pipeline import finished_analysis
-from causeline.stages.model.features import PADDING, START, UNKNOWN_WORD, Features, Window, windows
+from causeline import Label
+from causeline.pipeline.decision import decide
+from causeline.stages.model.features import PADDING, START, UNKNOWN_WORD, Window, windows
+from models.recipe.evidence import Read
 from models.recipe.samples import Sample
 
 _RAREST_WORD = 3
 _FORESEEN_KEPT = 0.5
-
-
-class InputLevel(StrEnum):
-    """How much the model is shown. One model serves for all, as an editor may run programs or not."""
-
-    CODE = "code"
-    RULES = "rules"
-    REHEARSAL = "rehearsal"
-
-
-_STAGES = {
-    InputLevel.CODE: {Stage.SYNTAX},
-    InputLevel.RULES: {Stage.SYNTAX, Stage.RULES},
-    InputLevel.REHEARSAL: {Stage.SYNTAX, Stage.RULES, Stage.RUN},
-}
-# Rehearsals are slow to make, and the code alone is needed only for measuring.
-_LEVEL_SHARES = {InputLevel.CODE: 0.3, InputLevel.RULES: 0.45, InputLevel.REHEARSAL: 0.25}
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A sample as the model sees it. `found` is the label that the other stages gave it."""
-
-    sample: Sample
-    level: InputLevel
-    marked: Features
-    found: Label
+# The rules can be switched off, so the encoder also learns from the code alone.
+_WITHOUT_RULES = 0.25
 
 
 @dataclass(frozen=True)
@@ -56,31 +27,15 @@ class TrainingExample:
     rows: tuple[int, ...]
 
 
-def show(sample: Sample, level: InputLevel) -> Shown:
-    assignment = Assignment(name=sample.problem, files=("*",), prelude=sample.prelude)
-    settings = Settings(assignment=assignment, stages=frozenset(_STAGES[level]))
-    analysis = finished_analysis(Document(sample.code), settings)
-    return Shown(sample, level, analysis.features(), analysis.decision().label)
-
-
-def show_all(samples: Sequence[Sample], levels: Sequence[InputLevel], jobs: int) -> list[Shown]:
-    """Return each sample as the model sees it at its level. This runs the programs, in the sandbox."""
-    shown = mapped(show, samples, levels, jobs=jobs, chunk=32)
-    return list(track(shown, "Marking programs", total=len(samples), console=Console(stderr=True)))
-
-
-def draw_levels(count: int, random: Random) -> list[InputLevel]:
-    return random.choices(list(_LEVEL_SHARES), list(_LEVEL_SHARES.values()), k=count)
-
-
-def make_examples(shown: Sequence[Shown], size: int, random: Random) -> list[TrainingExample]:
+def make_examples(samples: Sequence[tuple[Sample, Read]], size: int, random: Random) -> list[TrainingExample]:
     examples = []
-    for each in shown:
-        sample = each.sample
+    for sample, each in samples:
+        has_rules = random.random() > _WITHOUT_RULES
+        found = decide(each.evidence.candidates, each.evidence.facts).label
         # Repeating what another stage has found is soon learnt, so the time goes to the rest.
-        if each.found is sample.label and each.found.is_error and random.random() > _FORESEEN_KEPT:
+        if has_rules and found is sample.label and found.is_error and random.random() > _FORESEEN_KEPT:
             continue
-        pieces = list(windows(each.marked, size))
+        pieces = list(windows(each.marked if has_rules else each.plain, size))
         lines = sample.cause_lines or (sample.effect_line,)
         holding = [piece for piece in pieces if not set(lines).isdisjoint(piece.lines)]
         if holding or len(pieces) == 1 or not sample.label.is_error:

@@ -11,7 +11,7 @@ from optimum.onnxruntime import ORTQuantizer
 from optimum.onnxruntime.configuration import AutoQuantizationConfig
 from tokenizers import Tokenizer
 
-from causeline.stages.model.bundle import MANIFEST, NETWORK, TOKENIZER, Manifest, checksum
+from causeline.stages.model.bundle import FORMAT_VERSION, MANIFEST, NETWORK, TOKENIZER, Manifest, checksum
 
 
 def export_bundles(network: Any, tokenizer: Tokenizer, manifest: Manifest, *, fp32: Path, int8: Path) -> None:
@@ -36,6 +36,9 @@ def _write_bundle(network_file: Path, tokenizer: Tokenizer, manifest: Manifest, 
 
 
 def write_manifest(manifest: Manifest, folder: Path) -> None:
-    sums = {name: checksum((folder / name).read_bytes()) for name in (NETWORK, TOKENIZER)}
-    text = manifest.model_copy(update={"sha256": sums}).model_dump_json(indent=2)
+    names = sorted({TOKENIZER, *(path.name for path in folder.glob("*.onnx"))})
+    sums = {name: checksum((folder / name).read_bytes()) for name in names}
+    text = manifest.model_copy(update={"format_version": FORMAT_VERSION, "sha256": sums}).model_dump_json(
+        indent=2
+    )
     (folder / MANIFEST).write_bytes(f"{text}\n".encode())

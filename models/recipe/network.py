@@ -13,6 +13,7 @@ from causeline.stages.model.features import PADDING, ROW_SCORE, START, UNKNOWN_W
 
 # Words of the same pieces, such as `slice from to` and `slice to from`, must not start out equal.
 _NOISE = 0.25
+ATTENTION = "eager"  # In bfloat16 on a processor, it trains in two thirds of the default one's time.
 
 
 def word_tokenizer(vocabulary: Sequence[str]) -> Tokenizer:
@@ -22,7 +23,7 @@ def word_tokenizer(vocabulary: Sequence[str]) -> Tokenizer:
 def build_network(encoder: str, layers: int, vocabulary: Sequence[str]) -> Any:
     """Return the encoder's lowest layers. Each word starts as the mean of its English pieces' embeddings."""
     network = AutoModelForTokenClassification.from_pretrained(
-        encoder, num_hidden_layers=layers, num_labels=ROW_SCORE + 1
+        encoder, num_hidden_layers=layers, num_labels=ROW_SCORE + 1, attn_implementation=ATTENTION
     )
     pieces = AutoTokenizer.from_pretrained(encoder)
     special = {START: pieces.cls_token_id, PADDING: pieces.pad_token_id, UNKNOWN_WORD: pieces.unk_token_id}

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModelForTokenClassification
 
 from causeline.stages.model.bundle import NETWORK, TOKENIZER, ModelError, read_manifest, read_part
-from models.recipe.network import without_dropout
+from models.recipe.network import ATTENTION, without_dropout
 
 
 def restore_network(folder: Path) -> tuple[Any, Tokenizer]:
@@ -33,7 +33,9 @@ def restore_network(folder: Path) -> tuple[Any, Tokenizer]:
         for node in graph.node
         if node.op_type.startswith("MatMul") and node.input[1] in stored
     }
-    network = AutoModelForTokenClassification.from_config(AutoConfig.from_pretrained(folder))
+    network = AutoModelForTokenClassification.from_config(
+        AutoConfig.from_pretrained(folder), attn_implementation=ATTENTION
+    )
     try:
         weights = {
             name: weight(matrices[name]).T if name in matrices else weight(name)

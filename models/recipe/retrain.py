@@ -1,167 +1,120 @@
 """The whole recipe, from a corpus to a bundle."""
 
-import hashlib
+import pickle
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from random import Random
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-import numpy as np
 import torch
-from pydantic import TypeAdapter
 from rich.console import Console
-from tokenizers import Tokenizer
 
-from bench.datasets.corpus import read_corpus
-from bench.records import DataError
-from causeline import Label
-from causeline.stages.model.bundle import Manifest, read_manifest
-from causeline.stages.model.classifier import load_classifier
-from causeline.stages.model.features import MARKING_VERSION, Setting
-from models.recipe.calibration import HeldOut, calibrate
-from models.recipe.examples import (
-    InputLevel,
-    Shown,
-    TrainingExample,
-    draw_levels,
-    make_examples,
-    show_all,
-    vocabulary_of,
-)
-from models.recipe.export import export_bundles, write_manifest
-from models.recipe.network import build_network, word_tokenizer
-from models.recipe.restoring import restore_network
-from models.recipe.samples import (
-    Sample,
-    build_samples,
-    read_samples,
-    real_sample,
-    split_by_problem,
-    without_near_duplicates,
-    write_samples,
-)
+from causeline.stages.model.bundle import DECIDER, read_manifest, read_scorers
+from causeline.stages.model.classifier import load_classifier, load_encoder
+from models.recipe.decider import Judged, fit_decider
+from models.recipe.encoder import Labelled, Trained, train_encoder
+from models.recipe.evidence import fingerprint, for_each, read, rehearsed
+from models.recipe.export import write_manifest
+from models.recipe.plan import Plan
+from models.recipe.ranking.fitting import fit_ranking
+from models.recipe.ranking.gathering import TrialRecord, gather_trials
+from models.recipe.samples import Sample, real_sample
+from models.recipe.scorers import Network
 from models.recipe.sources import read_submissions
-from models.recipe.training import finetune
+from models.recipe.splits import halves_of, samples_for, to_rehearse
 
-_WINDOW = 192
-_HELD_OUT_SHARE = 0.15
-_FEWEST_PROBLEMS_TO_SPLIT = 20
-_SHOWN = TypeAdapter(list[Shown])
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """The options of a training run. With a `start` bundle, `encoder` and `layers` are that bundle's."""
-
-    corpus: Path
-    out: Path
-    work: Path
-    encoder: str
-    layers: int
-    mutants: int
-    epochs: float
-    start: Path | None = None
-    exclude: Sequence[str] = ()
-    seed: int = 0
-    jobs: int = 1
+# Of so many rehearsed samples, one is also shown to the decider with nothing run.
+_EVERY_UNRUN = 3
 
 
 def retrain(plan: Plan) -> None:
     """Train and export a model. Each slow step is cached in the work folder, under a hash of its inputs."""
     console = Console(stderr=True, markup=False, highlight=False)
-    started_from = read_manifest(plan.start) if plan.start else None
-    manifest = Manifest(
-        encoder=started_from.encoder if started_from else plan.encoder, window=_WINDOW, sha256={}
-    )
+    start, edit_kinds = _scorers_to_start_from(plan)
     plan.work.mkdir(parents=True, exist_ok=True)
-    samples, held_out = _samples(plan)
-    random = Random(plan.seed)
-    examples = make_examples(_shown(plan, samples, draw_levels(len(samples), random)), _WINDOW, random)
-    console.print(f"{len(examples)} examples to learn from, and {len(held_out)} programs to calibrate on")
+    samples, held_out = (_read(plan, each) for each in samples_for(plan))
+    console.print(f"{len(samples)} programs to learn from, and {len(held_out)} to calibrate on")
+    halves = halves_of([sample for sample, _ in samples], plan.seed)
+    trained = train_encoder(plan, samples, halves, held_out)
 
-    torch.manual_seed(plan.seed)
-    torch.set_num_threads(plan.jobs)
-    network, tokenizer = _network(plan, examples)
-    name = _fingerprint(started_from, plan.encoder, plan.layers, plan.epochs, plan.seed, examples)
-    finetune(network, tokenizer, examples, plan.epochs, plan.seed, plan.work / f"checkpoint-{name}.pt")
-
-    fp32, int8 = plan.work / "fp32", plan.work / "int8"
-    export_bundles(network, tokenizer, manifest, fp32=fp32, int8=int8)
-    every_way = [level for level in InputLevel for _ in held_out]
-    fitted = calibrate(_score(int8, _shown(plan, held_out * len(InputLevel), every_way)))
-    fields = {"temperature": fitted.temperature, "offsets": fitted.offsets, "thresholds": fitted.thresholds}
-    for folder in (int8, fp32):
-        write_manifest(manifest.model_copy(update=fields), folder)
-    # Only now, so that an interruption leaves the bundle that was there.
-    shutil.copytree(int8, plan.out, dirs_exist_ok=True)
-    load_classifier.cache_clear()
-    console.print(f"Calibration error: {fitted.error_before:.3f} before, {fitted.error_after:.3f} after")
-    console.print(f"The bundle is in {plan.out}, and its unquantised twin in {fp32}")
-
-
-def _samples(plan: Plan) -> tuple[list[Sample], list[Sample]]:
-    """Return the samples to learn from, and those to calibrate on: the dev split, or a share of all."""
-    has_splits = (plan.corpus / "train").is_dir() and (plan.corpus / "dev").is_dir()
-    folder = plan.corpus / "train" if (plan.corpus / "train").is_dir() else plan.corpus
-    dev = read_corpus(plan.corpus / "dev") if has_splits else []
-    test = read_corpus(plan.corpus / "test") if has_splits and (plan.corpus / "test").is_dir() else []
-    barred = [submission.code for submission, _ in (*dev, *test)]
-    name = _fingerprint(read_submissions(folder, plan.exclude), barred, plan.mutants, plan.seed)
-    path = plan.work / f"samples-{name}.jsonl"
-    if not path.exists():
-        made = build_samples(
-            folder, plan.mutants, plan.seed, plan.jobs, exclude=plan.exclude, held_out=barred
-        )
-        write_samples(made, path)
-    samples = read_samples(path)
-    if not has_splits:
-        return _hold_some_out(samples, plan.seed)
-    return samples, [real_sample(*pair) for pair in dev]
-
-
-def _hold_some_out(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[Sample]]:
-    real = [sample for sample in samples if sample.is_real]
-    if not real:
-        raise DataError("The corpus has no submissions.")
-    if len({sample.problem for sample in real}) >= _FEWEST_PROBLEMS_TO_SPLIT:
-        _, held_out = split_by_problem(real, _HELD_OUT_SHARE, seed)
-        problems = {sample.problem for sample in held_out}
-        samples = [sample for sample in samples if sample.problem not in problems]
-    else:
-        # A course with few assignments needs all of them learnt.
-        held_out = Random(seed).sample(real, max(1, round(_HELD_OUT_SHARE * len(real))))
-    return without_near_duplicates(samples, (sample.code for sample in held_out)), held_out
-
-
-def _shown(plan: Plan, samples: Sequence[Sample], levels: Sequence[InputLevel]) -> list[Shown]:
-    path = plan.work / f"marked-{_fingerprint(MARKING_VERSION, samples, levels)}.json"
-    if not path.exists():
-        path.with_suffix(".part").write_bytes(_SHOWN.dump_json(show_all(samples, levels, plan.jobs)))
-        path.with_suffix(".part").replace(path)
-    return _SHOWN.validate_json(path.read_bytes())
-
-
-def _network(plan: Plan, examples: Sequence[TrainingExample]) -> tuple[Any, Tokenizer]:
-    if plan.start:
-        return restore_network(plan.start)
-    vocabulary = vocabulary_of(examples)
-    return build_network(plan.encoder, plan.layers, vocabulary), word_tokenizer(vocabulary)
-
-
-def _fingerprint(*ingredients: object) -> str:
-    return hashlib.sha256(ascii(ingredients).encode()).hexdigest()[:12]
-
-
-def _score(folder: Path, shown: Sequence[Shown]) -> HeldOut:
-    classifier = load_classifier(folder)
-    settings: dict[Setting, InputLevel] = {"not run": InputLevel.RULES, "rehearsed": InputLevel.REHEARSAL}
-    return HeldOut(
-        logits=np.array([classifier.read(each.marked).labels for each in shown]),
-        labels=np.array([list(Label).index(each.sample.label) for each in shown]),
-        is_open={
-            setting: np.array([each.level is level and not each.found.is_error for each in shown])
-            for setting, level in settings.items()
-        },
+    torch.set_num_threads(1)  # The scorers are small, and come out the same on any number of cores.
+    checks = _judged_held_out(plan, held_out, trained)
+    decider = fit_decider(_judged(plan, samples, trained), checks, plan.seed, start.get(DECIDER))
+    records = _trial_records(plan, samples)
+    rankers, kinds = fit_ranking(
+        records, _readings(plan, records, samples, halves, trained), plan.seed, start
     )
+    # A course's few fixes can't tell more of what students do than the corpus did.
+    fields = {"edit_kinds": edit_kinds or kinds}
+    for name in ("int8", "fp32"):
+        folder = shutil.copytree(trained.folder / name, plan.work / name, dirs_exist_ok=True)
+        for scorer, network in {**rankers, DECIDER: decider}.items():
+            (folder / f"{scorer}.onnx").write_bytes(network.to_onnx())
+        write_manifest(read_manifest(folder).model_copy(update=fields), folder)
+    # Only now, so that an interruption leaves the bundle that was there.
+    shutil.copytree(plan.work / "int8", plan.out, dirs_exist_ok=True)
+    load_classifier.cache_clear()
+    console.print(f"The bundle is in {plan.out}, and its unquantised twin in {plan.work / 'fp32'}")
+
+
+def _scorers_to_start_from(plan: Plan) -> tuple[dict[str, Network], dict[str, float]]:
+    if not plan.start:
+        return {}, {}
+    manifest, scorers = read_scorers(plan.start, read_manifest(plan.start))
+    return {name: Network.from_onnx(content) for name, content in scorers.items()}, manifest.edit_kinds
+
+
+def _read(plan: Plan, samples: Sequence[Sample]) -> Labelled:
+    reads = for_each(read, [each.with_prelude for each in samples], plan.work, plan.jobs)
+    return list(zip(samples, reads, strict=True))
+
+
+def _judged(plan: Plan, samples: Labelled, trained: Trained) -> list[Judged]:
+    chosen = to_rehearse(samples, plan.seed)
+    evidence = for_each(rehearsed, [samples[at][0].with_prelude for at in chosen], plan.work, plan.jobs)
+    run = [
+        Judged(samples[at][0], each, trained.unseen[at], True)
+        for at, each in zip(chosen, evidence, strict=True)
+    ]
+    unrun = (
+        Judged(samples[at][0], samples[at][1].evidence, trained.unseen[at], False)
+        for at in chosen[::_EVERY_UNRUN]
+    )
+    return [*run, *unrun]
+
+
+def _judged_held_out(plan: Plan, held_out: Labelled, trained: Trained) -> list[Judged]:
+    encoder = load_encoder(trained.folder / "int8")
+    compiling = [pair for pair in held_out if not pair[0].label.is_compile_error]
+    evidence = for_each(rehearsed, [sample.with_prelude for sample, _ in compiling], plan.work, plan.jobs)
+    judged = []
+    for (sample, only_read), each in zip(compiling, evidence, strict=True):
+        prediction = encoder.classify(only_read.marked)
+        judged += [
+            Judged(sample, each, prediction, True),
+            Judged(sample, only_read.evidence, prediction, False),
+        ]
+    return judged
+
+
+def _trial_records(plan: Plan, samples: Labelled) -> list[TrialRecord]:
+    allowed = {sample.code for sample, _ in samples}
+    every = read_submissions(plan.training_folder, plan.exclude)
+    corpus = [pair for pair in every if pair[0].cause_lines and real_sample(*pair).code in allowed]
+    path = plan.work / f"trials-{fingerprint(corpus, plan.trial_mutants, plan.seed)}.pickle"
+    if not path.exists():
+        records = gather_trials(corpus, plan.trial_mutants, plan.seed, plan.jobs)
+        path.with_suffix(".part").write_bytes(pickle.dumps(records))
+        path.with_suffix(".part").replace(path)
+    return list(pickle.loads(path.read_bytes()))
+
+
+def _readings(
+    plan: Plan, records: Sequence[TrialRecord], samples: Labelled, halves: Sequence[bool], trained: Trained
+) -> list[Mapping[int, float]]:
+    """Return each record's line probabilities, from the encoder that never saw its problem."""
+    half_of = {sample.problem: half for (sample, _), half in zip(samples, halves, strict=True)}
+    encoders = {half: trained.stranger_to(half) for half in (False, True)}
+    reads = for_each(read, [(each.code, each.prelude) for each in records], plan.work, plan.jobs)
+    pairs = zip(records, reads, strict=True)
+    return [
+        encoders[half_of.get(record.problem, False)].classify(each.marked).lines for record, each in pairs
+    ]

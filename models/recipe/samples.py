@@ -59,6 +59,10 @@ class Sample:
     kinds: tuple[Label, ...]
 
     @property
+    def with_prelude(self) -> tuple[str, str]:
+        return self.code, self.prelude
+
+    @property
     def is_real(self) -> bool:
         return self.origin != "exercise" and not self.origin.startswith("mutation:")
 
@@ -70,12 +74,14 @@ def build_samples(
     jobs: int,
     *,
     exclude: Collection[str] = (),
+    extra: Sequence[Path] = (),
     held_out: Iterable[str] = (),
 ) -> list[Sample]:
     """Return the folder's submissions, the exercises and up to `mutants` mutants, each once per problem.
 
-    The folder is a corpus or has PyMETA's `train.csv`. Sources in `exclude` are left out. A near-duplicate
-    of a program in `held_out` is neither kept nor mutated. Raises DataError.
+    The folder is a corpus or has PyMETA's `train.csv`. Sources in `exclude` are left out, and the corpora in
+    `extra` are added. A near-duplicate of a program in `held_out` is neither kept nor mutated.
+    Raises DataError.
 
     This runs the corpus's programs. With several `jobs`, a calling script needs a `__main__` guard.
     """
@@ -86,6 +92,7 @@ def build_samples(
         return not barred or skeleton(code) not in barred
 
     corpus = read_submissions(corpus_folder, exclude) if corpus_folder else []
+    corpus += [pair for folder in extra for pair in read_submissions(folder)]
     corpus = [pair for pair in corpus if is_allowed(pair[0].code)]
     exercises = [each for each in _solutions(load_exercises()) if is_allowed(each.code)]
     science_count = round(mutants * _DATA_SCIENCE_SHARE)

@@ -10,7 +10,7 @@ import torch
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from tokenizers import Tokenizer
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
 from torch.nn.utils.rnn import pad_sequence
 
 from causeline import Label
@@ -19,6 +19,7 @@ from models.recipe.examples import TrainingExample
 
 _BATCH = 16
 _BATCHES_SORTED_TOGETHER = 50
+_LENGTH_STEP = 8  # A processor prepares anew for each length of batch that it meets.
 _PEAK_RATE = 2e-4
 _WARM_UP = 0.05
 _ROW_WEIGHT = 0.5
@@ -36,6 +37,7 @@ def finetune(
 ) -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device).train()
+    is_half_quicker = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("amx_bf16"))
     batches = _batches(examples, epochs, Random(seed))
     optimiser = torch.optim.AdamW(network.parameters(), lr=_PEAK_RATE, weight_decay=0.01, fused=True)
     done = _resume(network, optimiser, checkpoint)
@@ -47,7 +49,8 @@ def finetune(
         for step in range(done, len(batches)):
             share = (step + 1) / (len(batches) + 1)
             optimiser.param_groups[0]["lr"] = _PEAK_RATE * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
-            loss = _loss(network, tokenizer, batches[step], device)
+            with torch.autocast(device.type, torch.bfloat16, enabled=is_half_quicker):
+                loss = _loss(network, tokenizer, batches[step], device)
             optimiser.zero_grad()
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
@@ -88,8 +91,9 @@ def _loss(
     encoded = [
         torch.tensor(tokenizer.encode(example.window.words, is_pretokenized=True).ids) for example in batch
     ]
-    ids = pad_sequence(encoded, batch_first=True, padding_value=padding).to(device)
-    scores = network(input_ids=ids, attention_mask=ids != padding).logits
+    ids = pad_sequence(encoded, batch_first=True, padding_value=padding)
+    ids = pad(ids, (0, -ids.shape[1] % _LENGTH_STEP), value=padding).to(device)
+    scores = network(input_ids=ids, attention_mask=ids != padding).logits.float()
     labels = torch.tensor([list(Label).index(example.label) for example in batch], device=device)
     kinds = torch.tensor(
         [[float(kind in example.kinds) for kind in ERROR_KINDS] for example in batch], device=device

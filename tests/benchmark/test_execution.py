@@ -112,7 +112,7 @@ def test_the_models_own_report(bench, corpus):
     run = bench("model", corpus, stages="syntax,rules,model", pictures=True)
     figures = run.files["model-test.run-never"]
 
-    assert (run.status, figures["programs"], figures["top line right"]) == (0, 3, None)
+    assert (run.status, figures["programs"], figures["own findings"]) == (0, 3, 0)
     assert 0 <= figures["calibration error"] <= 100
     assert (run.folder / "model-test.run-never.png").exists()
 

@@ -68,6 +68,7 @@ def test_every_fault_is_named(doctor):
     for fact in (
         "doesn't exist",
         "bundle.json is missing",
+        "a fixed rule decides",
         "not valid TOML",
         "To mend: Python, Model, Course file.",
     ):

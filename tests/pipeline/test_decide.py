@@ -16,14 +16,12 @@ from causeline.core.candidate import (
     Violation,
 )
 from causeline.core.mistake import Mistake
+from causeline.core.weighing import Weighing, led_by
 from causeline.explain import render
 from causeline.explain.voice import Voice
 from causeline.pipeline import finished_analysis
 from causeline.pipeline.decision import FileFacts, decide
-from causeline.stages.model import suspicions
-from causeline.stages.model.prediction import Prediction
 
-DOCUMENT = Document("a\nb\nc\n")
 POSSIBLE, LIKELY, PROVEN = Certainty.POSSIBLE, Certainty.LIKELY, Certainty.PROVEN
 
 
@@ -50,10 +48,18 @@ def traced(failure, rule, cause, **evidence):
     return Candidate(mistake, Traced(failure.run, **evidence))
 
 
-def suspected(label, probability):
-    rest = (1 - probability) / (len(Label) - 1)
-    prediction = Prediction(dict.fromkeys(Label, rest) | {label: probability}, {}, {1: 0.2, 3: 0.8}, 0.8)
-    return suspicions(prediction, DOCUMENT, is_sole_stage=False)
+def suspected(label):
+    return candidate(Suspicion(), "model-suspicion", label, 3)
+
+
+def guessed(index, line, exception="IndexError: no", doubt=Doubt.UNCONFIRMED, **run):
+    return crash(index, line, exception, LIKELY, doubt=doubt, clues={"a clue": 1}, **run)
+
+
+def weighed(*pairs, others=(), **facts):
+    weighing = Weighing(pairs, 1 - sum(share for _, share in pairs), 0.9)
+    decision = decide([*others, *(each for each, _ in pairs)], FileFacts(**facts), weighing)
+    return [(each.label, each.effect.line, each.certainty) for each in decision.mistakes]
 
 
 def shown(*candidates, **facts):
@@ -134,7 +140,7 @@ def test_a_run_that_gets_past_makes_a_rule_merely_possible():
         ([crash(0, 2, function="f"), crash(1, 3, function="f")], [2]),
         ([crash(0, 2, function="f"), crash(1, 3, function="f", crashes_skipped=1)], [2, 3]),
         ([crash(0, 2, "KeyError: 'a'"), crash(1, 3, "KeyError: 'a'"), crash(2, 4, "KeyError: 'b'")], [2, 4]),
-        ([crash(0, 2, doubt=Doubt.INVALID_INPUT), crash(1, 3)], [3]),
+        ([crash(0, 2, doubt=Doubt.UNCONFIRMED), crash(1, 3)], [3]),
         ([wrong_answer(0), wrong_answer(1)], [9]),
         ([wrong_answer(0), crash(1, 3)], [3]),
         ([wrong_answer(0), crash(1, 3, doubt=Doubt.HINDERED)], [9]),
@@ -179,53 +185,85 @@ def test_a_warning_about_the_files_name_gives_way_to_the_harm_done():
     assert shown(warning, candidate(RuleMatch(), line=2)) == [("some-rule", 2, LIKELY)]
 
 
-def test_the_model_never_overrules_another_stage():
-    found = [
-        candidate(RuleMatch(), label=Label.NAME_ERROR),
-        candidate(RuleMatch(), label=Label.INDEX_ERROR, line=2),
+def test_a_doubted_crash_is_shown_only_when_the_model_believes_it():
+    doubted = guessed(0, 2)
+
+    assert weighed((doubted, 0.95)) == [(Label.INDEX_ERROR, 2, LIKELY)]
+    assert weighed((doubted, 0.85)) == shown(doubted) == []
+
+
+def test_a_steady_crash_is_shown_with_or_without_the_model():
+    steady = guessed(0, 2, doubt=None)
+
+    assert weighed((steady, 0.05)) == [(Label.INDEX_ERROR, 2, LIKELY)]
+    assert shown(steady) == [("crash", 2, LIKELY)]
+
+
+def test_two_mistakes_do_not_make_each_other_less_believed_and_the_likelier_gives_the_label():
+    first, second = guessed(0, 2, function="f"), guessed(1, 5, "KeyError: 1", function="g")
+
+    assert weighed((first, 0.43), (second, 0.55)) == [
+        (Label.KEY_ERROR, 5, LIKELY),
+        (Label.INDEX_ERROR, 2, LIKELY),
     ]
-    suspicion = suspected(Label.INDEX_ERROR, 0.99)
-
-    assert decide([*found, *suspicion], FileFacts()).winners == tuple(found)
-    assert shown(*found, *suspicion, rules_off={"some-rule"}) == []
-    assert shown(*suspicion, was_tested=True) == shown(*suspicion, compiles=False) == []
 
 
-def test_a_crash_that_was_blamed_on_the_guess_is_not_suspected():
-    suspicion = suspected(Label.TYPE_ERROR, 0.99)
-    there, elsewhere = (crash(0, line, certainty=POSSIBLE, doubt=Doubt.INVALID_INPUT) for line in (3, 1))
-    on_none = crash(0, 1, "TypeError: 'NoneType' object is not iterable", POSSIBLE, doubt=Doubt.INVALID_INPUT)
+def test_of_two_crashes_in_one_function_the_likelier_is_shown():
+    first, second = guessed(0, 2, function="f"), guessed(1, 3, "KeyError: 1", function="f")
 
-    assert shown(there, *suspicion) == shown(on_none, *suspicion) == []
-    assert shown(elsewhere, *suspicion) == [("model-suspicion", 3, LIKELY)]
+    assert weighed((first, 0.43), (second, 0.55)) == [(Label.KEY_ERROR, 3, LIKELY)]
 
 
-def test_a_suspicion_needs_the_threshold_and_stands_on_the_likeliest_line():
-    [suspicion] = decide(suspected(Label.VALUE_ERROR, 0.85), FileFacts()).mistakes
-
-    assert (suspicion.rule, suspicion.label, suspicion.cause.line) == (
-        "model-suspicion",
-        Label.VALUE_ERROR,
-        3,
-    )
-    assert shown(*suspected(Label.VALUE_ERROR, 0.75)) == []
+def test_proof_comes_before_what_the_model_believes():
+    assert weighed((guessed(0, 2), 0.99), others=[crash(1, 5)]) == [
+        (Label.TYPE_ERROR, 5, PROVEN),
+        (Label.INDEX_ERROR, 2, LIKELY),
+    ]
 
 
-def test_what_only_the_task_could_tell_is_never_suspected():
-    for label in (Label.LOGIC_ERROR, Label.RECURSION_ERROR, Label.KEY_ERROR, Label.EOF_ERROR):
-        assert shown(*suspected(label, 0.99)) == []
+def test_the_model_promotes_a_possible_mistake_and_drops_no_rules():
+    possible, sure = candidate(RuleMatch(), certainty=POSSIBLE), candidate(RuleMatch())
+
+    assert weighed((possible, 0.95)) == weighed((sure, 0.01)) == [(Label.TYPE_ERROR, 1, LIKELY)]
+    assert weighed((possible, 0.5)) == [(Label.TYPE_ERROR, 1, POSSIBLE)]
 
 
-def test_an_unconfirmed_crash_is_shown_when_the_model_believes_it():
-    doubted = crash(0, 2, "IndexError: no", POSSIBLE, doubt=Doubt.UNCONFIRMED)
+def test_a_crash_that_is_shown_comes_before_a_wrong_answer():
+    logic = candidate(RuleMatch(), label=Label.LOGIC_ERROR)
 
-    assert shown(doubted, *suspected(Label.INDEX_ERROR, 0.9)) == [("crash", 2, LIKELY)]
+    assert weighed((logic, 0.7), (guessed(0, 2, doubt=None), 0.2))[0][0] is Label.INDEX_ERROR
+
+
+def test_the_rules_mistakes_keep_the_order_in_which_they_are_met():
+    first = candidate(RuleMatch(moment=1), label=Label.NAME_ERROR)
+    second = candidate(RuleMatch(moment=2), label=Label.INDEX_ERROR, line=2)
+
+    assert weighed((first, 0.1), (second, 0.8))[0][0] is Label.NAME_ERROR
+
+
+def test_a_suspicion_needs_nine_tenths_and_a_file_with_nothing_else_against_it():
+    suspicion, rule = suspected(Label.VALUE_ERROR), candidate(RuleMatch())
+
+    assert weighed((suspicion, 0.95)) == [(Label.VALUE_ERROR, 3, LIKELY)]
+    assert weighed((suspicion, 0.85)) == weighed((suspicion, 0.95), was_tested=True) == []
+    assert weighed((suspicion, 0.95), others=[rule]) == [(Label.TYPE_ERROR, 1, LIKELY)]
+    assert weighed((suspicion, 0.95), others=[rule], rules_off={"some-rule"}) == []
+    assert weighed((suspicion, 0.95), rules_off={"model-suspicion"}) == []
 
 
 def test_a_line_that_a_rehearsal_got_past_is_not_suspected_of_a_type_error():
-    assert shown(*suspected(Label.TYPE_ERROR, 0.99), finished_lines={3}) == []
-    assert shown(*suspected(Label.TYPE_ERROR, 0.99), finished_lines={1})
-    assert shown(*suspected(Label.INDEX_ERROR, 0.99), finished_lines={3})
+    assert weighed((suspected(Label.TYPE_ERROR), 0.99), finished_lines={3}) == []
+    assert weighed((suspected(Label.TYPE_ERROR), 0.99), finished_lines={1})
+    assert weighed((suspected(Label.INDEX_ERROR), 0.99), finished_lines={3})
+
+
+def test_an_error_that_is_not_shown_shares_its_probability_with_the_label():
+    given = {Label.NO_ERROR: 0.2, Label.INDEX_ERROR: 0.7, Label.LOGIC_ERROR: 0.1}
+    shares = led_by(Label.NO_ERROR, given)
+
+    assert max(shares, key=shares.get) is Label.NO_ERROR
+    assert list(shares.values()) == pytest.approx([0.45, 0.45, 0.1], abs=1e-5)
+    assert led_by(Label.INDEX_ERROR, given) == given
 
 
 def test_a_conclusion_keeps_the_candidates_that_lost_with_their_evidence():
@@ -234,7 +272,7 @@ def test_a_conclusion_keeps_the_candidates_that_lost_with_their_evidence():
 
     assert len(conclusion.mistakes) == 1
     assert {RuleMatch, FailedRun, Traced, Suspicion} <= set(evidence)
-    assert evidence[FailedRun].runs_failing == evidence[FailedRun].runs_reaching > 0
+    assert evidence[FailedRun].line == 2
 
 
 @pytest.mark.parametrize("depth", Depth)

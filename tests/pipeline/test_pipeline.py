@@ -56,7 +56,7 @@ def test_a_possible_finding_sets_no_label():
 
 
 @pytest.mark.parametrize(
-    ("function", "stage"), [("parse", "syntax"), ("apply_rules", "rules"), ("predict", "model")]
+    ("function", "stage"), [("parse", "syntax"), ("apply_rules", "rules"), ("consult", "model")]
 )
 def test_the_other_stages_answer_when_one_crashes(monkeypatch, caplog, function, stage):
     monkeypatch.setattr(analysis, function, fail)

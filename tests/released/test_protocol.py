@@ -97,7 +97,7 @@ async def test_an_editor_that_states_its_trust(folder, files, llm):
         await check_a_notebook(client, folder)
         assert {message.type for message in client.messages} <= {types.MessageType.Info}
         assert client.questions == []
-        await check_the_settings(client, found)
+        await check_the_settings(client, found["uri"], folder)
 
 
 def check_the_offer(offer):
@@ -198,11 +198,12 @@ async def check_a_notebook(client, folder):
     assert client.diagnostics[items[1].uri][0].data["role"] == "effect"
 
 
-async def check_the_settings(client, before):
-    uri = before["uri"]
+async def check_the_settings(client, uri, folder):
+    # Proof leaves the model no say, so another bundle shows only in a program without any.
+    before = await opened(client, folder / "echo.py", "print(input())\n")
 
     found = await configured(client, uri, {"causeline": {"model": "bundle", "language": "auto"}})
-    assert found["probabilities"] != before["probabilities"]
+    assert (await classify(client, before["uri"]))["probabilities"] != before["probabilities"]
     assert not found["findings"][0]["message"].isascii()
     found = await configured(client, uri, {"python": None, "defaultPython": "./no-python"})
     assert found["run"]["status"] == "unavailable"

@@ -20,6 +20,10 @@ from causeline.core import Language, counted
 from causeline.sandbox import Guards, Interpreter, InterpreterError, Runner, find_interpreter
 from causeline.stages.model.bundle import ModelError, shipped_folder
 
+_WITHOUT_A_MODEL = (
+    "Until then a fixed rule decides: it shows what is proven, what the rules find, and a crash that no "
+    "guessed input avoids. It finds fewer crashes and causes, and gives no probabilities."
+)
 SUMMARY = "Show the Python, model, course file, settings and guards that Causeline uses here."
 _WIDEST_COLUMN = 32
 
@@ -152,9 +156,10 @@ def _model(folder: Path | None) -> _Part:
 
         return _Part("Model", f"{load_classifier(folder).manifest.encoder}, in {folder}")
     except ModelError as error:
-        return _unusable("Model", error)
+        reason = str(error)
     except ImportError as error:
-        return _unusable("Model", f"A library that it needs can't be loaded ({error}). Reinstall Causeline.")
+        reason = f"A library that it needs can't be loaded ({error}). Reinstall Causeline."
+    return _Part("Model", "can't be used", (reason, _WITHOUT_A_MODEL), is_usable=False)
 
 
 def _course(path: Path) -> _Part:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from causeline.core.clues import Clues
 from causeline.core.mistake import Mistake
 
 
@@ -51,8 +52,7 @@ class FileName:
 class Doubt(StrEnum):
     """Why a failed run may say nothing about the student's code."""
 
-    UNCONFIRMED = "unconfirmed"  # other guessed inputs get past the line, or too few fail there
-    INVALID_INPUT = "invalid-input"  # the guessed input is not what the program asks for
+    UNCONFIRMED = "unconfirmed"  # the guessed input may be unfair, so it stands only on the model's word
     HINDERED = "hindered"  # a guard, a missing library or unwritten code ended the run
     ELSEWHERE = "elsewhere"  # the test is about another of the student's files
     REPAIRED_CODE = "repaired-code"  # a syntax repair may be what failed
@@ -70,9 +70,8 @@ class FailedRun:
     doubt: Doubt | None = None
     crashes_skipped: int = 0
     """How many earlier crashes were taken out of the program to get this far."""
-    runs_reaching: int = 0
-    """How many watched runs reached the line."""
-    runs_failing: int = 0
+    clues: Clues = field(default_factory=dict, compare=False)
+    """If it crashed on guessed input and proves nothing, the evidence by which the model decides."""
     classic_lines: frozenset[int] = frozenset()
     """If the run was the call of a classic exercise, the lines of that function and its helpers."""
     tested_lines: frozenset[int] = frozenset()
@@ -103,12 +102,7 @@ class TrialEdits:
 
 @dataclass(frozen=True)
 class Suspicion:
-    """The model suspects an error. It may be believed from the `threshold` up."""
-
-    probability: float
-    threshold: float
-    is_sole_stage: bool = False
-    """The settings leave no other stage on."""
+    """The model considers a kind of error for which no other stage has any evidence."""
 
 
 Evidence = Rejected | RuleMatch | Violation | FileName | FailedRun | Traced | TrialEdits | Suspicion

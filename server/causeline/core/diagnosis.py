@@ -9,6 +9,7 @@ from causeline.core.document import Document, Span
 from causeline.core.drawing import Drawing
 from causeline.core.mistake import Certainty, Edit, Mistake, Note
 from causeline.core.taxonomy import Label
+from causeline.core.weighing import certain, led_by
 from causeline.core.words import Words
 
 
@@ -151,7 +152,8 @@ class Diagnosis:
     """A file's label and findings. For any label but NoError, the first finding has that label.
 
     `probability` is that of the label: 1 with proof, else the model's, and None until the model has
-    answered. `probabilities` are the model's own, for all 14 labels. `kinds` are all the kinds of error that
+    answered. `probabilities` are those of all 14 labels after all the evidence, once the model has answered,
+    and the label is the most probable. `kinds` are all the kinds of error that
     the file seems to have: those of its findings above `possible`, then any that the model is sure of.
     `stages` are those that have answered, and `notices` say why one could not. `run` is None until the run
     stage has had its turn.
@@ -165,6 +167,13 @@ class Diagnosis:
     run: RunSummary | None = None
     stages: tuple[Stage, ...] = ()
     notices: tuple[str, ...] = ()
+
+    def with_label(self, label: Label, *, is_proven: bool) -> "Diagnosis":
+        """Return the diagnosis with a label, and with probabilities that agree with it."""
+        given = self.probabilities
+        shares = given and (certain(label) if is_proven else led_by(label, given))
+        probability = 1.0 if is_proven else shares.get(label)
+        return replace(self, label=label, probability=probability, probabilities=shares)
 
 
 @dataclass(frozen=True)
@@ -190,6 +199,5 @@ class Conclusion:
         diagnosis = self.diagnosis
         if label is not diagnosis.label:
             is_proven = label.is_error and ordered[0].certainty is Certainty.PROVEN
-            probability = 1.0 if is_proven else diagnosis.probabilities.get(label)
-            diagnosis = replace(diagnosis, label=label, probability=probability)
+            diagnosis = diagnosis.with_label(label, is_proven=is_proven)
         return replace(self, diagnosis=diagnosis, mistakes=ordered)

@@ -21,10 +21,11 @@ from causeline.core import (
     UnavailableError,
     raise_if_cancelled,
 )
-from causeline.core.candidate import Candidate, Doubt, FailedRun, Rejected, RuleMatch
+from causeline.core.candidate import Candidate, Rejected, RuleMatch
 from causeline.core.mistake import CLASSIC_EXERCISE
+from causeline.core.weighing import Weighing, certain
 from causeline.pipeline.context import Context
-from causeline.pipeline.decision import Decision, FileFacts, decide
+from causeline.pipeline.decision import Decision, FileFacts, decide, standing_failures
 from causeline.pipeline.leading_lines import with_leading_lines
 from causeline.sandbox import Session, find_interpreter
 from causeline.sandbox.installed import Installed
@@ -34,9 +35,10 @@ from causeline.source.program import Program
 from causeline.source.project import Project, load_project
 from causeline.stages.cause import trace_causes
 from causeline.stages.cause.trials import Ranking, try_edits
-from causeline.stages.model import predict, suspicions
+from causeline.stages.model import Opinion, by_code_alone, consult, suspicions, weigh
+from causeline.stages.model.alternatives import Findings, alternatives_in, findings_in
+from causeline.stages.model.bundle import DECIDER
 from causeline.stages.model.features import Features, extract_features
-from causeline.stages.model.prediction import Prediction
 from causeline.stages.rules import apply_rules, apply_rules_to_libraries, apply_rules_to_runs
 from causeline.stages.rules.other_files import apply_rules_elsewhere
 from causeline.stages.rules.runs import Runs
@@ -66,16 +68,21 @@ class Analysis:
     parsed: Parsed = field(init=False)
     observed: Observations | None = None
     """None until the run stage has had its turn."""
-    prediction: Prediction | None = None
+    opinion: Opinion | None = None
+    weighing: Weighing | None = None
+    """None where there is proof, or no model."""
     answered: set[Stage] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
     _has_run: bool = False
+    _read_off_the_code: int = 0
+    """How many of the candidates came before any run."""
 
     def conclusions(self) -> Iterator[Conclusion]:
         """Yield a conclusion whenever there is news worth showing. Raises CancelledError."""
         settings = self.context.settings
         self.parse()
         self._take(Stage.RULES, lambda: apply_rules(self.parsed, self.context.assignment))
+        self._read_off_the_code = len(self.candidates)
         self.observed = Observations(RunStatus.EXAM) if settings.exam else None
         yield self.conclusion()
         if Stage.RUN in settings.stages:
@@ -88,12 +95,15 @@ class Analysis:
             self._take(Stage.RULES, self._ask_libraries)
         if self._runs.runs and Stage.RULES in self.answered and not self.parsed.mistakes:
             self._take(Stage.RULES, self._read_runs)
-        if failures := self._winners(FailedRun):
+        # The model takes as long as the runs did, so an answer that it has no say in doesn't wait for it.
+        is_clear = Stage.MODEL in settings.stages and self._are_runs_clear()
+        if not is_clear:
+            self._take(Stage.MODEL, self.ask_model)
+        if failures := self._failures():
             self._take(Stage.CAUSE, lambda: trace_causes(self.session, self._runs, failures))
-        # The model takes as long as the runs did, and seldom adds a suspicion to a clear answer.
-        if Stage.MODEL in settings.stages and self._are_runs_clear():
+        if is_clear:
             yield self.conclusion()
-        self._take(Stage.MODEL, self._ask_model)
+            self._take(Stage.MODEL, self.ask_model)
         if not settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
             yield self.conclusion()
         failures = tuple(each for each in failures if self._runs.failure_of(each).is_repeatable)
@@ -156,7 +166,6 @@ class Analysis:
     @property
     def facts(self) -> FileFacts:
         return FileFacts(
-            compiles=not self.parsed.mistakes,
             was_tested=bool(self._runs.attempts),
             # The student's own tests are no proof, as they may leave out anything.
             has_passed_all=bool(self._listed_tests) and self._runs.has_passed_all,
@@ -165,41 +174,52 @@ class Analysis:
         )
 
     def decision(self) -> Decision:
-        return decide(self.candidates, self.facts)
+        return decide(self.candidates, self.facts, self.weighing)
 
     def features(self) -> Features:
-        """Return the model's input, which marks the program with what the rules and the runs each found."""
+        """Return the encoder's input, which marks the program with what the rules found."""
         lines = len(self.context.document.lines)
-        by_rules = [each.mistake for each in self._winners(RuleMatch) if each.mistake.effect.line <= lines]
-        # The model was trained without the calls of classic exercises.
-        failed = (each for each in self._winners(FailedRun) if each.run and not each.run.classic_lines)
-        failures = [self._runs.failure_of(each) for each in failed]
-        return extract_features(
-            self.parsed, by_rules if Stage.RULES in self.answered else None, self._runs, failures
-        )
+        # What the rules read off the runs is for the decider.
+        read = [
+            each
+            for each in self.candidates[: self._read_off_the_code]
+            if isinstance(each.evidence, RuleMatch)
+        ]
+        winners = decide(read, FileFacts(rules_off=self.context.settings.rules_off)).mistakes
+        by_rules = [each for each in winners if each.effect.line <= lines]
+        return extract_features(self.parsed, by_rules if Stage.RULES in self.answered else None)
+
+    def findings(self, features: Features) -> Findings | None:
+        """Return the candidates that the decider weighs, with their evidence, or None if there is proof."""
+        fixed = decide(self.candidates, self.facts)
+        if fixed.is_proven or self.parsed.mistakes:
+            return None
+        rules_off = self.context.settings.rules_off
+        on = [each for each in self.candidates if each.run or each.mistake.rule not in rules_off]
+        return findings_in(on, fixed.label, features, self._runs)
 
     def conclusion(self) -> Conclusion:
         raise_if_cancelled(self.cancel)
         decision, document = self.decision(), self.context.document
-        probabilities = self.prediction.probabilities if self.prediction else {}
+        # Where the model has answered and had nothing to weigh, there is proof.
+        probabilities = self.weighing.probabilities if self.weighing else certain(decision.label)
         project = self.project if self._has_run else None
         document = self.written if project else document
         run, run_note = None, None
         if self.observed:
-            is_crash_shown = bool(self._winners(FailedRun))
+            is_crash_shown = bool(self._failures())
             assignment = None if self.context.is_sole else self.context.assignment
             run, run_note = summary_of(self.observed, self.parsed, project, assignment, is_crash_shown)
             run_note = with_install_command(run_note, self.context.settings.python)
         diagnosis = Diagnosis(
             label=decision.label,
             findings=(),
-            probability=1.0 if decision.is_proven else probabilities.get(decision.label),
-            probabilities=probabilities,
+            probabilities=probabilities if Stage.MODEL in self.answered else {},
             kinds=self._kinds(decision),
             run=run,
             stages=tuple(stage for stage in Stage if stage in self.answered),
             notices=tuple(self.notices),
-        )
+        ).with_label(decision.label, is_proven=decision.is_proven)
         # A place may be one in the repaired program, whose lines can be longer.
         mistakes = tuple(mistake.moved(document.clamp) for mistake in decision.mistakes)
         if project and document.parts:
@@ -239,10 +259,8 @@ class Analysis:
     def _runs(self) -> Observations:
         return self.observed or Observations()
 
-    def _winners(self, evidence: type) -> tuple[Candidate, ...]:
-        """Return the candidates that win among those with one kind of evidence, with nothing else known."""
-        own = [each for each in self.candidates if isinstance(each.evidence, evidence)]
-        return decide(own, FileFacts(rules_off=self.context.settings.rules_off)).winners
+    def _failures(self) -> tuple[Candidate, ...]:
+        return tuple(standing_failures(self.candidates, self.weighing))
 
     @cached_property
     def _unavailable_names(self) -> frozenset[str]:
@@ -335,30 +353,32 @@ class Analysis:
         return [*own, *apply_rules_elsewhere(self.project, runs, self.session)]
 
     def _are_runs_clear(self) -> bool:
+        if not self._runs.runs or any(each.clues for each in self._runs.failures):
+            return False
         decision = self.decision()
-        has_doubts = decision.winners or self._runs.doubted(Doubt.UNCONFIRMED)
-        return bool(self._runs.runs) and (decision.label.is_error or not has_doubts)
+        return decision.is_proven or not decision.winners
 
-    def _ask_model(self) -> list[Candidate]:
+    def ask_model(self) -> list[Candidate]:
         settings = self.context.settings
-        self.prediction = predict(self.features(), settings.model, self.cancel)
-        return suspicions(self.prediction, self.context.document, is_sole_stage=len(settings.stages) == 1)
+        features = self.features()
+        self.opinion = opinion = consult(features, settings.model, self.cancel)
+        suspected = suspicions(opinion.prediction, self.context.document)
+        if len(settings.stages) == 1:
+            self.weighing = by_code_alone(opinion.prediction, suspected)
+        elif findings := self.findings(features):
+            alternatives = alternatives_in(findings, suspected, opinion.prediction)
+            self.weighing = weigh(alternatives, opinion.scorers[DECIDER], opinion.manifest.threshold)
+        return suspected
 
     def _try_edits(self, failure: Candidate, seconds: float) -> list[Candidate]:
         """Try edits for a failure, starting from the explanation that has won so far."""
         shown = next((each for each in self.decision().winners if each.run == failure.run), None)
-        ranking = None
-        if self.prediction:
-            from causeline.stages.model.bundle import shipped_folder
-            from causeline.stages.model.classifier import load_classifier
-
-            scorers = load_classifier(self.context.settings.model or shipped_folder()).scorers
-            ranking = Ranking(scorers, self.prediction.lines)
+        ranking = Ranking(self.opinion.scorers, self.opinion.prediction.lines) if self.opinion else None
         assignment = self.context.assignment
         return try_edits(self.session, self._runs, shown, seconds, ranking, assignment) if shown else []
 
     def _kinds(self, decision: Decision) -> tuple[Label, ...]:
         found = [mistake.label for mistake in decision.mistakes if mistake.is_error]
-        scores = self.prediction.kinds.items() if self.prediction and found else ()
+        scores = self.opinion.prediction.kinds.items() if self.opinion and found else ()
         sure = (kind for kind, score in scores if score >= _SURE_OF_A_KIND and not kind.is_compile_error)
         return tuple(dict.fromkeys((*found, *sure)))

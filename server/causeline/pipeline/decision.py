@@ -1,16 +1,19 @@
 """`decide`: the one place that says which candidates are one mistake, which are shown, and in what order.
 
+Proof comes first. Then the model's weighing says which crashes in doubt are believed, and which mistake
+gives the file its label. Without the model, only the crashes that the rehearsal has no doubt of stand.
+
 It is pure: it runs nothing, reads no file, and changes no candidate.
 """
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from typing import TypeVar
 
 from causeline.core import Certainty, Label, Line, Mistake, Note, Span
 from causeline.core.candidate import (
     Candidate,
-    Doubt,
     FailedRun,
     FileName,
     Rejected,
@@ -21,6 +24,7 @@ from causeline.core.candidate import (
     Violation,
 )
 from causeline.core.mistake import CLASSIC_EXERCISE, FAILED_ASSERT
+from causeline.core.weighing import Weighing
 
 _Evidence = TypeVar("_Evidence")
 
@@ -34,7 +38,6 @@ _READ_OFF_THE_CODE = (Label.NAME_ERROR, Label.UNBOUND_LOCAL_ERROR, Label.RECURSI
 class FileFacts:
     """What is known of the whole file, and so belongs to no one candidate."""
 
-    compiles: bool = True
     was_tested: bool = False
     has_passed_all: bool = False
     finished_lines: frozenset[int] = frozenset()
@@ -64,14 +67,22 @@ class Decision:
         return next(certainties, self.has_passed_all)
 
 
-def decide(candidates: Sequence[Candidate], facts: FileFacts) -> Decision:
+def decide(candidates: Sequence[Candidate], facts: FileFacts, weighing: Weighing | None = None) -> Decision:
     """Choose among the candidates. A winner's mistake may combine several, or have another certainty."""
     by_rules = _one_for_each_place(candidates)
-    rules_on = [each for each in by_rules if each[0].mistake.rule not in facts.rules_off]
-    silenced = [each for each, _ in by_rules if each.mistake.rule in facts.rules_off]
-    by_runs = _explained(candidates, _independent_failures(candidates), facts.rules_off)
+    rules_on = [
+        (_with_certainty(each, Certainty.LIKELY) if _is_promoted(each, weighing) else each, match)
+        for each, match in by_rules
+        if each.mistake.rule not in facts.rules_off
+    ]
+    by_runs = _explained(candidates, standing_failures(candidates, weighing), facts.rules_off)
     settled = {line for _, traced in _having(Traced, candidates) for line in traced.settled_lines}
-    found = _with_suspicion(candidates, _combined(rules_on, by_runs, settled, facts), silenced, facts)
+    found = _combined(rules_on, by_runs, settled, facts)
+    if weighing:
+        # What a rule that is off found counts too, or the model would bring it up again.
+        is_explained = any(each.mistake.is_error for each in (*found, *(each for each, _ in by_rules)))
+        suspected = [] if is_explained or facts.was_tested else _suspected(weighing, facts)
+        found = _likeliest_first([*suspected, *found], weighing)
     by_trials = {edits.run: each for each, edits in _having(TrialEdits, candidates)}
     winners = [
         *(each for each, _ in _having(Rejected, candidates)),
@@ -87,6 +98,13 @@ def decide(candidates: Sequence[Candidate], facts: FileFacts) -> Decision:
     taken = {*facts.rules_off, *(each.mistake.rule for each in winners)}
     winners += [each for each, _ in _having(FileName, candidates) if each.mistake.rule not in taken]
     return Decision(tuple(winners), facts.has_passed_all)
+
+
+def label_on_its_word(candidates: Sequence[Candidate], facts: FileFacts, weighing: Weighing) -> Label | None:
+    """Return the file's label, if that would be another were the model to believe nothing."""
+    label = decide(candidates, facts, weighing).label
+    sceptical = replace(weighing, threshold=inf)
+    return None if label is decide(candidates, facts, sceptical).label else label
 
 
 def _having(kind: type[_Evidence], candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, _Evidence]]:
@@ -117,11 +135,25 @@ def _precedence(pair: tuple[Candidate, RuleMatch]) -> tuple[bool, ...]:
     return not candidate.mistake.is_error, not match.outranks_trace, match.is_general
 
 
-def _independent_failures(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Keep the failed runs that are beyond doubt, and are not echoes of an earlier one."""
-    failed = list(_having(FailedRun, candidates))
+def _is_promoted(rule: Candidate, weighing: Weighing | None) -> bool:
+    return bool(weighing and not rule.mistake.is_error and weighing.believes(rule))
+
+
+def _stands(failure: Candidate, run: FailedRun, weighing: Weighing | None) -> bool:
+    return not run.doubt or bool(weighing and run.clues and weighing.believes(failure))
+
+
+def standing_failures(candidates: Sequence[Candidate], weighing: Weighing | None) -> list[Candidate]:
+    """Return the failed runs that are proven or believed, and are not echoes of an earlier one."""
+    failed = [(each, run) for each, run in _having(FailedRun, candidates) if _stands(each, run, weighing)]
+    if weighing:
+        unproven = [pair for pair in failed if pair[1].clues or pair[1].classic_lines]
+        unproven.sort(key=lambda pair: (pair[1].crashes_skipped, -weighing.probability_of(pair[0])))
+        failed = [*(pair for pair in failed if pair not in unproven), *unproven]
+        failed.sort(key=lambda pair: pair[1].crashes_skipped)
+    else:
+        failed.sort(key=lambda pair: bool(pair[1].classic_lines))
     # A wrong answer is most often the echo of a crash in another test, or of the first wrong answer.
-    failed = [pair for pair in failed if not pair[1].doubt]
     standing = [pair for pair in failed if pair[1].classic_lines or not pair[1].is_wrong_answer]
     if not any(each.mistake.is_error for each, _ in standing):
         standing[:0] = [pair for pair in failed if pair not in standing][:1]
@@ -137,6 +169,8 @@ def _is_echo(later: tuple[Candidate, FailedRun], earlier: tuple[Candidate, Faile
     (candidate, run), (other, other_run) = later, earlier
     exception = candidate.mistake.exception or ""
     if exception.partition(":")[0] in _NAMING_WHAT_IS_MISSING and exception == other.mistake.exception:
+        return True
+    if run.line in other_run.classic_lines or other_run.line in run.classic_lines:
         return True
     is_same_code = run.crashes_skipped == other_run.crashes_skipped
     if run.line is None:
@@ -251,39 +285,32 @@ def _is_refuted(rule: Mistake, match: RuleMatch, facts: FileFacts) -> bool:
     return facts.has_passed_all or (would_have_crashed and rule.effect.line in facts.finished_lines)
 
 
-def _with_suspicion(
-    candidates: Sequence[Candidate], found: list[Candidate], silenced: Sequence[Candidate], facts: FileFacts
-) -> list[Candidate]:
-    """Add the model's suspicion if no other stage has an error. It promotes a candidate with its label."""
-    suspected, suspicion = next(_having(Suspicion, candidates), (None, None))
-    if not suspected or not suspicion:
-        return found
-    if suspicion.is_sole_stage:
-        return [suspected]
-    # Letting the model overrule or reorder other stages was measured to do harm. What a rule that is off
-    # found counts too, or the model would bring it up again.
-    is_settled = (
-        facts.was_tested or not facts.compiles or any(c.mistake.is_error for c in (*found, *silenced))
-    )
-    if is_settled or suspicion.probability < suspicion.threshold:
-        return found
-    label, line = suspected.mistake.label, suspected.mistake.effect.line
-    unconfirmed = (each for each, run in _having(FailedRun, candidates) if run.doubt is Doubt.UNCONFIRMED)
-    chosen = next(
-        (each for each in (*unconfirmed, *found, *silenced) if each.mistake.label is label), suspected
-    )
+def _suspected(weighing: Weighing, facts: FileFacts) -> list[Candidate]:
+    """Return the suspicion of the most probable label, if the model is sure enough of it."""
+    best, probability = max(weighing.weighed, key=lambda pair: pair[1])
+    is_shown = isinstance(best.evidence, Suspicion) and best.mistake.rule not in facts.rules_off
     # A rehearsal got past the line, so there are values of the right type for it.
-    is_cleared = chosen is suspected and label is Label.TYPE_ERROR and line in facts.finished_lines
-    # Nor is a crash suspected that the rehearsal blamed on its own guess. For one on a None, the model may
-    # point at where the None was made instead.
-    is_excused = chosen is suspected and any(
-        run.line == line or "NoneType" in (each.mistake.exception or "")
-        for each, run in _having(FailedRun, candidates)
-        if run.doubt is Doubt.INVALID_INPUT and each.mistake.label is label
+    is_cleared = best.mistake.label is Label.TYPE_ERROR and best.mistake.effect.line in facts.finished_lines
+    return (
+        [best]
+        if is_shown and not is_cleared and probability > weighing.no_error and weighing.believes(best)
+        else []
     )
-    if is_cleared or is_excused or chosen.mistake.rule in facts.rules_off:
+
+
+def _likeliest_first(found: list[Candidate], weighing: Weighing) -> list[Candidate]:
+    """Put a mistake with the most probable label first, unless one is proven."""
+    errors, shares = [each for each in found if each.mistake.is_error], weighing.probabilities
+    if not errors or errors[0].mistake.certainty is Certainty.PROVEN:
         return found
-    return [_with_certainty(chosen, Certainty.LIKELY), *(each for each in found if each is not chosen)]
+    # A program that crashes gets no chance to give a wrong answer.
+    errors = [each for each in errors if each.mistake.label is not Label.LOGIC_ERROR] or errors
+    # Of the rules' mistakes, the program meets them in the order that they are in.
+    by_rules = [each for each in errors if not each.run]
+    first = max(
+        (each for each in errors if each not in by_rules[1:]), key=lambda each: shares[each.mistake.label]
+    )
+    return [first, *(each for each in found if each is not first)]
 
 
 def _with_certainty(candidate: Candidate, certainty: Certainty) -> Candidate:

@@ -146,7 +146,7 @@ def guessed_examples(session: Session) -> list[CourseTest]:
 
 
 def _finished_guesses(session: Session) -> Iterator[CourseTest]:
-    for run in rehearse(session, parse(Document(session.job.source)).program.flow).runs:
+    for run in rehearse(session, parse(Document(session.job.source)).program).runs:
         outcome = run.outcome
         if outcome.ending is not Ending.FINISHED:
             continue

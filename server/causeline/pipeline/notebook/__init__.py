@@ -45,14 +45,14 @@ def notebook_conclusions(context: Context, cancel: Cancel | None) -> Iterator[Co
             else:
                 kept, diagnosis = (
                     [*file_uses, *kept],
-                    replace(diagnosis, label=Label.NAME_ERROR, probability=None),
+                    diagnosis.with_label(Label.NAME_ERROR, is_proven=False),
                 )
             diagnosis = replace(diagnosis, kinds=tuple(dict.fromkeys((*diagnosis.kinds, Label.NAME_ERROR))))
         written = (*errors, *(as_written(each, read, notebook) for each in kept))
         mistakes = tuple(told_for_jupyter(each, notebook) for each in written)
         if errors:
             kinds = tuple(dict.fromkeys((*(error.label for error in errors), *diagnosis.kinds)))
-            diagnosis = replace(diagnosis, label=errors[0].label, probability=1.0, kinds=kinds)
+            diagnosis = replace(diagnosis.with_label(errors[0].label, is_proven=True), kinds=kinds)
         project = conclusion.project and _as_project(notebook, conclusion.project)
         conclusion = replace(
             conclusion, document=notebook, diagnosis=diagnosis, mistakes=mistakes, project=project

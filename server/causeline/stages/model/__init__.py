@@ -1,11 +1,17 @@
-"""The model stage: probabilities for the labels, the kinds of error in a file, and the lines as its cause."""
+"""The model stage: an encoder reads the code, and a decider weighs each candidate with its evidence."""
 
 import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import exp
 from pathlib import Path
 
-from causeline.core import Cancel, Certainty, Document, Mistake
+from causeline.core import Cancel, Certainty, Document, Label, Mistake, UnavailableError
 from causeline.core.candidate import Candidate, Suspicion
-from causeline.stages.model.bundle import shipped_folder
+from causeline.core.clues import Score
+from causeline.core.weighing import Weighing
+from causeline.stages.model.alternatives import Alternatives
+from causeline.stages.model.bundle import Manifest, shipped_folder
 from causeline.stages.model.features import Features
 from causeline.stages.model.prediction import Prediction
 
@@ -13,19 +19,54 @@ from causeline.stages.model.prediction import Prediction
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
-def predict(features: Features, folder: Path | None, cancel: Cancel | None) -> Prediction:
-    # onnxruntime takes a third of a second to import, which the first diagnosis shouldn't wait for.
-    from causeline.stages.model.classifier import load_classifier
+@dataclass(frozen=True)
+class Opinion:
+    """What a bundle's encoder makes of a program, with the scorers that go on from there."""
 
-    return load_classifier(folder or shipped_folder()).classify(features, cancel)
+    prediction: Prediction
+    scorers: Mapping[str, Score]
+    manifest: Manifest
 
 
-def suspicions(prediction: Prediction, document: Document, *, is_sole_stage: bool) -> list[Candidate]:
-    """Return the likeliest crash as a candidate. As the sole stage, the model names its likeliest label."""
-    label = prediction.label if is_sole_stage else prediction.likeliest_crash
+def consult(features: Features, folder: Path | None, cancel: Cancel | None) -> Opinion:
+    """Raises UnavailableError if the bundle, or a library that runs it, can't be loaded."""
+    try:
+        # onnxruntime takes a third of a second to import, which the first diagnosis shouldn't wait for.
+        from causeline.stages.model.classifier import load_classifier
+    except ImportError as error:
+        raise UnavailableError(
+            f"The model can't be used, as a library that it needs can't be loaded ({error}). "
+            "Reinstall Causeline to get it back; the other checks still work."
+        ) from error
+    classifier = load_classifier(folder or shipped_folder())
+    return Opinion(classifier.classify(features, cancel), classifier.scorers, classifier.manifest)
+
+
+def suspicions(prediction: Prediction, document: Document) -> list[Candidate]:
+    """Return a candidate for each kind of error, on the line that the encoder finds likeliest."""
     place = document.line_span(prediction.line)
-    mistake = Mistake.at(
-        place, "model-suspicion", label, Certainty.LIKELY, variant=label, is_cause_a_guess=True
-    )
-    evidence = Suspicion(prediction.probabilities[label], prediction.threshold, is_sole_stage)
-    return [Candidate(mistake, evidence)] if label.is_error else []
+    return [
+        Candidate(
+            Mistake.at(
+                place, "model-suspicion", label, Certainty.LIKELY, variant=label, is_cause_a_guess=True
+            ),
+            Suspicion(),
+        )
+        for label in Label
+        if label.is_error
+    ]
+
+
+def weigh(alternatives: Alternatives, score: Score, threshold: float) -> Weighing:
+    scores = score(alternatives.clues)
+    powers = [exp(each - max(scores)) for each in scores]
+    no_error, *others = (each / sum(powers) for each in powers)
+    weighed = list(zip(alternatives.candidates, others, strict=True))
+    return Weighing(weighed, no_error, threshold)
+
+
+def by_code_alone(prediction: Prediction, suspected: Sequence[Candidate]) -> Weighing:
+    """Return the encoder's own answer, for when no other stage is on. Its likeliest label is then shown."""
+    shares = prediction.probabilities
+    weighed = [(each, shares[each.mistake.label]) for each in suspected]
+    return Weighing(weighed, shares[Label.NO_ERROR], 0.0)

@@ -1,4 +1,4 @@
-"""A model bundle: a folder with the network, its tokenizer, and a manifest that describes them."""
+"""A model bundle: a folder with the encoder, its tokenizer, the scorers, and a manifest."""
 
 import hashlib
 import json
@@ -7,9 +7,11 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from causeline.core import Label, UnavailableError
-from causeline.stages.model.features import MARKING_VERSION, Setting
+from causeline.stages.model.features import MARKING_VERSION
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_FORMATS = (1, FORMAT_VERSION)
+DECIDER = "decider"
 MANIFEST, NETWORK, TOKENIZER = "bundle.json", "model.onnx", "tokenizer.json"
 
 
@@ -25,18 +27,16 @@ class ModelError(UnavailableError):
 
 
 class Manifest(BaseModel):
-    """The content of bundle.json. Calibrated scores are `logits / temperature + offsets`.
+    """The content of bundle.json. The encoder's calibrated scores are `logits / temperature + offsets`."""
 
-    A crash is reported on the model's word from the probability in `thresholds`, and never without one.
-    """
-
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     marking_version: int = MARKING_VERSION
     encoder: str
     window: int = Field(ge=16)
     temperature: float = Field(default=1.0, gt=0, allow_inf_nan=False)
     offsets: dict[Label, float] = {}
-    thresholds: dict[Setting, float] = {}
+    threshold: float = Field(default=0.9, ge=0, le=1)
+    """How sure the decider must be for a finding to be shown on its word."""
     edit_kinds: dict[str, float] = {}
     """For each kind of edit, the logarithm of the chance that one such edit is what an author would do."""
     sha256: dict[str, str]
@@ -59,9 +59,9 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         fields = json.loads(_read(folder, MANIFEST))
         version = fields.get("format_version") if isinstance(fields, dict) else None
-        if isinstance(version, int) and version != FORMAT_VERSION:
+        if isinstance(version, int) and version not in _FORMATS:
             raise ModelError(
-                folder, f"it has format {version}, and this Causeline reads format {FORMAT_VERSION}"
+                folder, f"it has format {version}, and this Causeline reads formats up to {FORMAT_VERSION}"
             )
         manifest = Manifest.model_validate(fields)
     except ValidationError as error:
@@ -80,6 +80,18 @@ def read_part(folder: Path, manifest: Manifest, name: str) -> bytes:
     if checksum(content) != manifest.sha256.get(name):
         raise ModelError(folder, f"{name} is damaged")
     return content
+
+
+def read_scorers(folder: Path, manifest: Manifest) -> tuple[Manifest, dict[str, bytes]]:
+    """Return the scorers by name, with the manifest that goes with them.
+
+    A bundle of format 1 is an encoder alone, so it is given the shipped scorers.
+    """
+    if manifest.format_version == 1 and folder != shipped_folder():
+        shipped, scorers = read_scorers(shipped_folder(), read_manifest(shipped_folder()))
+        return manifest.model_copy(update={"edit_kinds": shipped.edit_kinds}), scorers
+    names = sorted(manifest.sha256.keys() - {NETWORK, TOKENIZER})
+    return manifest, {name.removesuffix(".onnx"): read_part(folder, manifest, name) for name in names}
 
 
 def _read(folder: Path, name: str) -> bytes:

@@ -1,8 +1,9 @@
 """Running a bundle's network."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,7 +13,17 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from causeline.core import Cancel, Label, raise_if_cancelled
-from causeline.stages.model.bundle import NETWORK, TOKENIZER, Manifest, ModelError, read_manifest, read_part
+from causeline.stages.model.bundle import (
+    DECIDER,
+    MANIFEST,
+    NETWORK,
+    TOKENIZER,
+    Manifest,
+    ModelError,
+    read_manifest,
+    read_part,
+    read_scorers,
+)
 from causeline.stages.model.features import (
     ERROR_KINDS,
     KIND_SCORES,
@@ -53,7 +64,6 @@ class Classifier:
             probabilities=dict(zip(Label, map(float, probabilities), strict=True)),
             kinds=dict(zip(ERROR_KINDS, map(float, 1 / (1 + np.exp(-reading.kinds))), strict=True)),
             lines=reading.lines,
-            threshold=manifest.thresholds.get(features.setting, float("inf")),
         )
 
     def read(self, features: Features, cancel: Cancel | None = None) -> Reading:
@@ -92,19 +102,31 @@ def softmax(scores: Scores) -> Scores:
 
 @lru_cache(maxsize=2)
 def load_classifier(folder: Path) -> Classifier:
+    encoder = load_encoder(folder)
+    manifest, networks = read_scorers(folder, encoder.manifest)
+    if DECIDER not in networks:
+        raise ModelError(folder, f"{MANIFEST} names no {DECIDER}.onnx")
+    with _loading(folder):
+        scorers = {name: Scorer.of(network) for name, network in networks.items()}
+    return replace(encoder, manifest=manifest, scorers=scorers)
+
+
+def load_encoder(folder: Path) -> Classifier:
+    """Return a bundle's classifier without its scorers."""
     manifest = read_manifest(folder)
     network, vocabulary = (read_part(folder, manifest, name) for name in (NETWORK, TOKENIZER))
-    others = {
-        name: read_part(folder, manifest, name) for name in manifest.sha256.keys() - {NETWORK, TOKENIZER}
-    }
-    try:
-        session = session_of(network)
-        scorers = {name.removesuffix(".onnx"): Scorer.of(content) for name, content in others.items()}
-        tokenizer = Tokenizer.from_buffer(vocabulary)
-    except Exception as error:  # Neither library has a base class for its errors.
-        raise ModelError(
-            folder, "its files are not a network and a tokenizer that can be loaded here"
-        ) from error
+    with _loading(folder):
+        session, tokenizer = session_of(network), Tokenizer.from_buffer(vocabulary)
     if session.get_outputs()[0].shape[-1] != ROW_SCORE + 1:
         raise ModelError(folder, f"{NETWORK} doesn't score Causeline's labels")
-    return Classifier(manifest, tokenizer, session, scorers)
+    return Classifier(manifest, tokenizer, session, {})
+
+
+@contextmanager
+def _loading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Neither library has a base class for its errors.
+        raise ModelError(
+            folder, "its files are not networks and a tokenizer that can be loaded here"
+        ) from error

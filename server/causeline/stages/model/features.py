@@ -1,26 +1,20 @@
-"""The model's input: a program as words, one row a statement, marked with the evidence so far.
+"""The encoder's input: a program as words, one row a statement.
 
-A small model learns little that its input doesn't show, so each row opens with what the rules found on that
-line and what the rehearsal saw there.
+A small model learns little that its input doesn't show, so each row opens with what the rules found there.
 """
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from causeline.core import Label, Mistake
-from causeline.core.candidate import Doubt
 from causeline.stages.model.tokens import TokenWriter, opens_row
-from causeline.stages.run.failure import ENDLESS, Failure, counts_at, label_of
-from causeline.stages.run.observing import Observations
 from causeline.stages.syntax.parsed import Parsed
 
 MARKING_VERSION = 2
 """The version of these features, which a bundle names. A model understands only the one it was trained on."""
 
-Setting = Literal["rehearsed", "not run"]
 START, PADDING, UNKNOWN_WORD = "[CLS]", "[PAD]", "[UNK]"
 # The network is a token classifier. At a window's first word it scores the labels, and then each kind of
 # error as present or not. At the first word of each row, its last score is that row's as the cause.
@@ -42,18 +36,9 @@ class Features:
     header: tuple[str, ...]
     rows: tuple[Row, ...]
 
-    @property
-    def setting(self) -> Setting:
-        return "not run" if "not run" in self.header else "rehearsed"
 
-
-def extract_features(
-    parsed: Parsed,
-    rule_mistakes: Sequence[Mistake] | None,
-    observed: Observations,
-    failures: Sequence[Failure],
-) -> Features:
-    """Return the model's input. `rule_mistakes` is None without rules. `failures` are those that stand."""
+def extract_features(parsed: Parsed, rule_mistakes: Sequence[Mistake] | None) -> Features:
+    """Return the encoder's input. `rule_mistakes` is None without rules."""
     marks: dict[int, list[str]] = defaultdict(list)
     for mistake in rule_mistakes or ():
         marks[mistake.effect.line].append(f"{mistake.certainty} {mistake.rule}")
@@ -63,42 +48,14 @@ def extract_features(
         else f"rules {rule_mistakes[0].label if rule_mistakes else 'silent'}"
     )
     verdict = parsed.mistakes[0].label.value if parsed.mistakes else "compiles"
-    statements = list(_statements(parsed.program.tree, 0))
-    rehearsal, seen = _rehearsal_marks(observed, failures, {_line_of(node) for _, node in statements})
     speller = TokenWriter(parsed.program.flow)
     rows = []
-    for depth, node in statements:
+    for depth, node in _statements(parsed.program.tree, 0):
         line = _line_of(node)
-        evidence = () if isinstance(node, _Else) else (*marks.get(line, ()), *seen.get(line, ()))
+        evidence = () if isinstance(node, _Else) else marks.get(line, ())
         rows.append(Row(line, (f"depth {min(depth, 6)}", *evidence, *speller.spell(node))))
-    return Features((verdict, rules, *rehearsal), tuple(rows))
-
-
-def _rehearsal_marks(
-    observed: Observations, failures: Sequence[Failure], lines: set[int]
-) -> tuple[list[str], Mapping[int, list[str]]]:
-    """Return the marks for the header, and by line. A course's tests are proof, and need none."""
-    runs = [run for run in observed.runs if run.job.watch and run.outcome.seen.lines]
-    if not runs:
-        return ["not run"], {}
-    marks: dict[int | None, list[str]] = defaultdict(list)
-    header = ["called" if any(run.job.call for run in runs) else "rehearsed"]
-    crashes = [(failure.certainty.value, failure.run) for failure in failures]
-    for word, doubt in (("doubted", Doubt.UNCONFIRMED), ("guess", Doubt.INVALID_INPUT)):
-        crashes += [(word, failure.run) for failure in observed.doubted(doubt)]
-    for standing, crashed in crashes:
-        if not marks[crashed.line]:
-            reaching, crashing = counts_at(crashed.line, runs)
-            share = crashing / max(reaching, 1)
-            how_often = "always" if share >= 1 else "mostly" if share >= 0.5 else "sometimes"
-            marks[crashed.line] += [f"{standing} {label_of(crashed)}", how_often]
-    header += marks[crashes[0][1].line] if crashes else ["no crash"]
-    if endless := [run for run in runs if run.outcome.ending in ENDLESS]:
-        header.append("endless")
-        marks[endless[0].line].append("endless")
-    for line in lines.difference(*(run.outcome.seen.lines for run in runs)):
-        marks[line].append("not reached")
-    return header, {line: words for line, words in marks.items() if line}
+    # Runs are for the decider. Encoders of format 1 also read them, and know this word for their absence.
+    return Features((verdict, rules, "not run"), tuple(rows))
 
 
 def _line_of(node: ast.AST) -> int:

@@ -1,11 +1,11 @@
 """A run that may show a mistake of the student's."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from causeline.config.course import CourseTest
 from causeline.core import Certainty, Label
 from causeline.core.candidate import Doubt
+from causeline.core.clues import Clues
 from causeline.sandbox import Ending, Run
 
 ENDLESS = (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY, Ending.TOO_MUCH_OUTPUT)
@@ -34,6 +34,8 @@ class Failure:
     crashes_skipped: int = 0
     is_repeatable: bool = True
     """False for a real run that no guarded one could repeat. Its outcome is then all there is to know."""
+    clues: Clues = field(default_factory=dict)
+    """For a crash that may be the fault of guessed input, the evidence by which the model decides."""
 
     @property
     def is_own_input(self) -> bool:
@@ -47,10 +49,3 @@ class Failure:
 def label_of(failed: Run) -> Label:
     crash = failed.outcome.crash
     return Label.of_exception(crash.exception) if crash else Label.LOGIC_ERROR
-
-
-def counts_at(line: int | None, runs: Sequence[Run]) -> tuple[int, int]:
-    """Return how many of the watched runs reached a line, and how many crashed on it."""
-    watched = [run for run in runs if run.outcome.seen.lines]
-    reaching = sum(line in run.outcome.seen.lines for run in watched)
-    return reaching, sum(bool(run.outcome.crash) and run.line == line for run in watched)

@@ -47,9 +47,6 @@ class Observations:
         counted = [each for each in self.results if each.verdict is not Verdict.SKIPPED]
         return bool(counted) and all(each.has_passed for each in counted)
 
-    def doubted(self, doubt: Doubt) -> list[Failure]:
-        return [failure for failure in self.failures if failure.doubt is doubt]
-
     def failure_of(self, candidate: Candidate) -> Failure:
         """Return the failure that a candidate describes or explains."""
         assert candidate.run
@@ -95,25 +92,20 @@ def observe(
     observed.results = [] if parsed.mistakes else results  # What doesn't compile passes no test.
     parts = session.job.parts
     if is_rehearsed := not tests and not is_sole and not (parts and parts[0].is_test):
-        rehearsal = rehearse(session, flow)
+        rehearsal = rehearse(session, parsed.program)
         observed.runs += rehearsal.runs
         # A script that starts its own tests only meets their failures again.
         failures += [each for each in rehearsal.failures if not _is_under_test(each.run) or not failures]
-        for doubt, runs in (
-            (Doubt.UNCONFIRMED, rehearsal.unconfirmed_crashes),
-            (Doubt.INVALID_INPUT, rehearsal.invalid_input_crashes),
-        ):
-            failures += [Failure(run, Certainty.POSSIBLE, doubt=doubt) for run in runs]
     observed.status, observed.subject = _status(observed, session, flow)
     observed.failures = [
-        replace(each, doubt=each.doubt or _doubt(each, parsed, observed)) for each in failures
+        replace(each, doubt=_doubt(each, parsed, observed) or each.doubt) for each in failures
     ]
     stopped = (
         each
         for each in observed.failures
         if not each.doubt and each.run.outcome.ending is not Ending.FINISHED
     )
-    observed.failures += list(_look_past(next(stopped, None), session, flow))
+    observed.failures += list(_look_past(next(stopped, None), session, parsed.program))
     observed.failures[:0] = filter(None, [own_failure])
     if with_classics and is_rehearsed and not parsed.mistakes:
         _check_classics(session, parsed, observed)
@@ -123,8 +115,8 @@ def observe(
 def _check_classics(session: Session, parsed: Parsed, observed: Observations) -> None:
     rehearsed = (run for run in observed.runs if run.job.watch)
     finished = next((run for run in rehearsed if run.outcome.ending is Ending.FINISHED), None)
-    has_error = any(not each.doubt and each.certainty is not Certainty.POSSIBLE for each in observed.failures)
-    if finished and not has_error:
+    is_proven = any(not each.doubt and each.certainty is Certainty.PROVEN for each in observed.failures)
+    if finished and not is_proven:
         observed.failures[:0], observed.classic_lines = classic_failures(
             session, parsed.program, finished.job
         )
@@ -205,7 +197,7 @@ def _status(observed: Observations, session: Session, flow: Flow) -> tuple[RunSt
     return (RunStatus.NOT_WRITTEN, stub.name) if stub else (RunStatus.RAN, "")
 
 
-def _look_past(last: Failure | None, session: Session, flow: Flow) -> Iterator[Failure]:
+def _look_past(last: Failure | None, session: Session, program: Program) -> Iterator[Failure]:
     """Take out the latest crash and what depends on it, again and again, and yield each crash that follows.
 
     What does depend on a crash shows only once that is repaired, which is left to the cause stage.
@@ -226,7 +218,7 @@ def _look_past(last: Failure | None, session: Session, flow: Flow) -> Iterator[F
         if last.test:
             found = [replace(last, run=run_test(rest, last.test), is_general=True)]
         else:
-            found = rehearse(rest, flow, with_calls=False).failures
+            found = [each for each in rehearse(rest, program, with_calls=False).failures if not each.doubt]
         usable = (each for each in found if not skip_reason_in(each.run.outcome, has_libraries=True))
         if last := next((each for each in usable if _is_in_program(each.run)), None):
             yield replace(last, crashes_skipped=skipped)

@@ -23,7 +23,7 @@ from causeline.stages.run.classics.answers import ClassicCheck
 from causeline.stages.run.course_tests import watched
 from causeline.stages.run.differences import differences
 from causeline.stages.run.examples import misunderstandings
-from causeline.stages.run.failure import ENDLESS, Failure, OwnInput, counts_at
+from causeline.stages.run.failure import ENDLESS, Failure, OwnInput
 from causeline.stages.run.observing import Observations
 from causeline.stages.run.own_runs import USES_CHANCE
 from causeline.stages.run.signature_mismatch import signature_mismatch
@@ -42,14 +42,13 @@ def candidates_in(
     if is_tested and all(each.run.outcome.ending is Ending.FINISHED for each in standing):
         failures[failures.index(standing[0])] = watched(session, standing[0])
     return [
-        Candidate(describe(each, document), _evidence(index, each, observed, program))
+        Candidate(describe(each, document), _evidence(index, each, program))
         for index, each in enumerate(failures)
     ]
 
 
-def _evidence(index: int, failure: Failure, observed: Observations, program: Program) -> FailedRun:
+def _evidence(index: int, failure: Failure, program: Program) -> FailedRun:
     outcome = failure.run.outcome
-    reaching, failing = counts_at(failure.run.line, observed.runs)
     return FailedRun(
         index=index,
         line=failure.run.line,
@@ -58,8 +57,7 @@ def _evidence(index: int, failure: Failure, observed: Observations, program: Pro
         is_endless=outcome.ending in ENDLESS,
         doubt=failure.doubt,
         crashes_skipped=failure.crashes_skipped,
-        runs_reaching=reaching,
-        runs_failing=failing,
+        clues=failure.clues,
         classic_lines=failure.test.lines if isinstance(failure.test, ClassicCheck) else frozenset(),
         tested_lines=_tested_lines(failure.run, program),
     )

@@ -44,6 +44,11 @@ def may_hide(edit: Mutation, failing: Check) -> bool:
     return edit.kind in _DODGING or (edit.kind in _SUBSTITUTING and failing.before.crash is not None)
 
 
+def may_be_luck(edit: Mutation, checks: Sequence[Check]) -> bool:
+    """Whether an edit may pass by chance: some other value, such as a double, often suits a single test."""
+    return len(checks) == 1 and edit.kind in _SUBSTITUTING
+
+
 def edits_of(program: Program, checks: Sequence[Check], lines: Sequence[int]) -> list[Mutation]:
     """Return the edits of these lines that the checks can judge."""
     failing = checks[0]

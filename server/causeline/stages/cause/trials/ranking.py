@@ -10,6 +10,7 @@ from causeline.source.patches import Mutation
 from causeline.source.program import Program
 from causeline.stages.cause.trials.case import Case
 from causeline.stages.cause.trials.edit_clues import SHARE, SUSPICION, TOKENS_CHANGED, clues_of_edits
+from causeline.stages.cause.trials.edits import may_be_luck
 from causeline.stages.cause.trials.judging import Improvement
 from causeline.stages.cause.trials.search import Trial
 from causeline.stages.cause.trials.suspects import EXPLAINED, NEARNESS, OCHIAI, ONLY_FAILING, clues_by_line
@@ -57,8 +58,10 @@ class Ranking:
         """Return the likeliest cause line. A confirmed line comes before any other."""
         lines = self._ranked(CAUSES, clues_after_trials(case.checks[0], suspicion, trials, promise))
         for verdict in (Improvement.PASSES, Improvement.RUNS):
-            if confirmed := {each.change.line for each in trials if each.result.verdict is verdict}:
-                return max(sorted(confirmed), key=lines.__getitem__)
+            if edits := [each.change for each in trials if each.result.verdict is verdict]:
+                return max(
+                    edits, key=lambda each: (not may_be_luck(each, case.checks), lines[each.line])
+                ).line
         return next(iter(lines))
 
     def _ranked(self, name: str, alternatives: Mapping[_Alternative, Clues]) -> dict[_Alternative, float]:

@@ -1,4 +1,8 @@
-"""Decides whether a crash on guessed input is the fault of the guess or of the program."""
+"""Tells what the code alone shows of a crash on guessed input: that any input meets it, or that none need.
+
+A script's guess has the right kinds, and patterns that the training data is too thin to teach can excuse it
+or point at the program. A call's guess may be of any kind, so most of that is left to the model.
+"""
 
 import ast
 
@@ -22,12 +26,18 @@ _UNCALLED_METHOD = "builtin_function_or_method"
 _PLAIN_ATTRIBUTES = frozenset(name for kind in (str, list, dict, set, int, float) for name in dir(kind))
 
 
+def case_of(run: Run, guessed: Guessed) -> Case | None:
+    """Return the run's crash as a case, if it has one in the program."""
+    crash = run.outcome.crash
+    node = node_at(guessed.flow.scopes, crash.frames[-1]) if crash and crash.frames else None
+    return Case(guessed, run, crash, node) if crash and node else None
+
+
 def fault_in(run: Run, guessed: Guessed) -> Fault:
     """Return who is at fault for a run's crash. A run that didn't crash gives `Fault.GUESS`."""
-    crash, scopes = run.outcome.crash, guessed.flow.scopes
-    node = node_at(scopes, crash.frames[-1]) if crash and crash.frames else None
-    if not crash or not node or _is_no_evidence(case := Case(guessed, run, crash, node)):
+    if not (case := case_of(run, guessed)) or _is_no_evidence(case):
         return Fault.GUESS
+    crash, node, scopes = case.crash, case.node, case.scopes
     # A command line that is parsed out of sight, and input that is read where we didn't foresee it.
     reads_arguments = not scopes.words.isdisjoint({"argv", "parse_args"})
     is_unguessable = (reads_arguments and not guessed.has_arguments) or any(
@@ -41,7 +51,15 @@ def fault_in(run: Run, guessed: Guessed) -> Fault:
         return Fault.PROGRAM
     if is_unguessable:
         return Fault.GUESS
-    return fault_for_arguments(case) or fault_in_window(case) or _fault_with_guess(case)
+    if fault := fault_for_arguments(case) or fault_in_window(case):
+        return fault
+    if _evaluates_text(case) or case.is_a("AssertionError") or _needs_a_longer_guess(case):
+        return Fault.GUESS
+    is_about_none = "NoneType" in crash.message
+    if is_about_none and (guessed.has(Use.OPAQUE) or looks_up_a_guess(case) or missed_a_case(case)):
+        return Fault.GUESS
+    fault = _fault_with_guess(case)
+    return Fault.UNSURE if fault is Fault.GUESS and run.job.call else fault
 
 
 def has_guesses(run: Run) -> bool:
@@ -75,19 +93,14 @@ def _was_inferred(case: Case) -> bool:
 
 def _fault_with_guess(case: Case) -> Fault:
     """Return the fault for a crash that may depend on the guess, by its kind of exception."""
-    is_about_none = "NoneType" in case.crash.message
-    if _evaluates_text(case) or case.is_a("AssertionError"):
-        return Fault.GUESS
-    if case.is_a("TypeError", "AttributeError") and not is_about_none:
+    if case.is_a("TypeError", "AttributeError") and "NoneType" not in case.crash.message:
         return _fault_for_kind(case)
     if case.is_a("NameError"):
         return fault_for_unset(case)
-    if case.guessed.has(Use.OPAQUE) or (is_about_none and (looks_up_a_guess(case) or missed_a_case(case))):
+    if case.guessed.has(Use.OPAQUE):
         return Fault.GUESS
     is_from_outside = case.crash.raised_in is not Author.PROGRAM or case.is_a("OSError")
     if is_from_outside and case.uses_a_guess and not case.is_a("RecursionError"):
-        return Fault.GUESS
-    if _needs_a_longer_guess(case):
         return Fault.GUESS
     if case.is_a("KeyError"):
         return fault_for_key(case)

@@ -14,10 +14,12 @@ from causeline.stages.run.rehearsal.shape import Shape, Use
 
 
 class Fault(Enum):
-    """Who is to blame for a crash on guessed input."""
+    """Who is to blame for a crash on guessed input, as far as can be told without the model."""
 
     GUESS = auto()
     """The guess's fault, or nobody's."""
+    UNSURE = auto()
+    """The program's fault only if the model believes so."""
     ON_PURPOSE = auto()
     """The program's own `raise`, in a run that used no guess."""
     IF_OFTEN = auto()

@@ -65,6 +65,9 @@ class Guesser:
         if Use.PYTHON_LITERAL in shape.uses or Use.JSON in shape.uses:
             value = self.value(shape, place, depth)
             return json.dumps(value) if Use.JSON in shape.uses else repr(value)
+        return self._plain_text(shape, place, depth)
+
+    def _plain_text(self, shape: Shape, place: int, depth: int) -> str:
         if shape.date_format:
             return _DATE.strftime(shape.date_format)
         if shape.separator and depth < _DEEPEST:
@@ -124,7 +127,7 @@ class Guesser:
         if kind is list and depth < _DEEPEST:
             return [self.value(shape.at(index), index, depth + 1) for index in range(self._length(shape))]
         if kind is str and shape.separator and depth < _DEEPEST:
-            return self._text(shape, place, depth)
+            return self._plain_text(shape, place, depth)
         if kind is str:
             chosen = self._choose([value for value in shape.compared if isinstance(value, str) and value])
             return self._letters(shape, place) if chosen is None else chosen

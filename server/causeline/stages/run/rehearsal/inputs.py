@@ -88,11 +88,26 @@ def _reader_calls(scopes: Scopes, node: ast.expr, depth: int = 0) -> list[ast.Ca
 
 
 @dataclass(frozen=True)
-class Uncalled:
+class Callee:
+    """A function that a rehearsal may call."""
+
     node: ast.FunctionDef
+    parameters: list[ast.arg]
+    """Those without a default, or the first one if all have defaults."""
     shapes: list[Shape]
-    """The shapes of the parameters without a default, or of the first one if all have defaults."""
     tainted: Mapping[ast.AST, Shape]
+    is_called: bool
+    """Whether the program calls it too."""
+
+    @property
+    def can_be_guessed(self) -> bool:
+        """Whether its code shows what arguments it takes."""
+        parts = (part for shape in self.shapes for part in shape.flatten())
+        is_opaque = any(part.uses & {Use.OPAQUE, Use.AS_OBJECT} for part in parts)
+        return not is_opaque and (not self.shapes or any(map(kind_of, self.shapes)))
+
+    def holds(self, line: int) -> bool:
+        return self.node.lineno <= line <= (self.node.end_lineno or 0)
 
     def call(self, style: Style) -> str:
         """Return the code of a call with guessed arguments."""
@@ -104,25 +119,21 @@ class Uncalled:
         return f"{self.node.name}({', '.join(values)})"
 
 
-def uncalled_functions(scopes: Scopes) -> Iterator[Uncalled]:
-    """Yield the uncalled top-level functions whose arguments can be guessed from their code."""
+def callees(scopes: Scopes) -> Iterator[Callee]:
+    """Yield the top-level functions that need nothing but their arguments."""
     for variable in scopes.module.variables.values():
         function = variable.bindings[-1]
         if not isinstance(function, ast.FunctionDef) or function.decorator_list or is_unwritten(function):
             continue
-        is_called = any(function not in scopes.ancestors(read) for read in variable.reads)
         # A function that uses global variables or input may need them prepared first.
-        if is_called or function.args.kwonlyargs or _uses_shared_state(scopes, function):
+        if function.args.kwonlyargs or _uses_shared_state(scopes, function):
             continue
+        is_called = any(function not in scopes.ancestors(read) for read in variable.reads)
         parameters = positional_parameters(function)
         required = parameters[: len(parameters) - len(function.args.defaults)] or parameters[:1]
         tracker = UseTracker(scopes)
         shapes = [tracker.shape_of(parameter, _annotated(parameter)) for parameter in required]
-        is_opaque = any(
-            part.uses & {Use.OPAQUE, Use.AS_OBJECT} for shape in shapes for part in shape.flatten()
-        )
-        if not is_opaque and (not shapes or any(kind_of(shape) for shape in shapes)):
-            yield Uncalled(function, shapes, tracker.tainted)
+        yield Callee(function, required, shapes, tracker.tainted, is_called)
 
 
 def _uses_shared_state(scopes: Scopes, function: ast.FunctionDef) -> bool:

@@ -5,6 +5,7 @@ import ast
 from causeline.stages.run.rehearsal.case import Guessed
 from causeline.stages.run.rehearsal.guesses import Style, kind_of
 from causeline.stages.run.rehearsal.shape import Use
+from causeline.stages.run.rehearsal.tries import Edge
 
 FIRST = (
     Style(),
@@ -28,6 +29,13 @@ TO_CONFIRM = (
 # Nearly any program survives a single 1, so this is tried only if a limit of the task may have been broken.
 SMALLEST = Style(size=1, numbers=(1,))
 OTHER_KINDS = (Style(kinds=(str,)), Style(kinds=(list, str)), Style(kinds=(dict, int)))
+EDGES = {
+    Edge.ABSENT: Style(numbers=(7, 11, 13, 17, 19, 23, 29), choice=None, has_new_words=True),
+    Edge.ONE: SMALLEST,
+    Edge.ZERO: Style(numbers=(0,), counts=(0,), choice=None),
+    Edge.EMPTY: Style(size=0),
+}
+"""Input that many tasks rule out, so that a crash on it is only evidence for the model."""
 _ALL_ALIKE = Style(numbers=(1,), is_uniform=True)
 _ORDERS = (
     Style(size=4, numbers=(1,), is_uniform=True),
