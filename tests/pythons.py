@@ -1,5 +1,6 @@
 """Other versions of Python to test with. `python tests/pythons.py 3.9` prints where one is, or exits 1."""
 
+import ctypes
 import os
 import sys
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from causeline.sandbox import InterpreterError, find_interpreter
+
+IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 
 def find_python(version):

@@ -4,7 +4,7 @@ import pytest
 
 from causeline.core import Part
 from causeline.sandbox import Job, Runner, Suite, Watch, find_interpreter
-from pythons import students_interpreter
+from pythons import IS_WINE, students_interpreter
 
 
 @pytest.fixture(scope="package", params=[False, True], ids=["native", "portable"])
@@ -102,3 +102,9 @@ def run_any_way(request, runner, job_in_project, project):
         return runner.run(job_in_project(text, parts=parts, suite=suite, **pressing, **fields))
 
     return run
+
+
+@pytest.fixture
+def real_system():
+    """False under Wine, which accepts some requests to Windows and does nothing."""
+    return not IS_WINE

@@ -205,13 +205,16 @@ def test_frames_outside_the_file_are_dropped():
     assert conclude(report, Ending.OUT_OF_TIME, "", "pass").frames == ()
 
 
-def test_the_kernel_holds_where_the_hook_hears_nothing(library_runner, run_with_libraries, port, bystander):
+def test_the_kernel_holds_where_the_hook_hears_nothing(
+    library_runner, run_with_libraries, project, port, bystander
+):
     guards = library_runner.guards()
     if not (guards.landlock and guards.seccomp):
         pytest.skip("no kernel confinement on this path")
     outcome = run_with_libraries(f"""
         import ctypes, struct
         c = ctypes.CDLL(None)
+        c.chdir({bytes(project)!r})  # out of the mirror
         address = struct.pack("=H", 2) + struct.pack("!H4B8x", {port}, 127, 0, 0, 1)
         print(c.open(b"../outside.txt", 0), c.open(b"data.txt", 1), c.unlink(b"data.txt"))
         print(c.chmod(b"data.txt", 0), c.truncate(b"data.txt", 0), c.mkdir(b"new", 0o777))

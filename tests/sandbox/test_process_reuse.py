@@ -1,8 +1,5 @@
 """Plain jobs share a process, and none can tell."""
 
-import os
-import signal
-import sys
 from dataclasses import replace
 
 import psutil
@@ -11,44 +8,40 @@ import pytest
 from causeline.sandbox import Ending, Job, Limits, Runner, Watch, process_reuse
 from pythons import students_interpreter
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only forked jobs share a process")
-
 
 @pytest.fixture
-def runner(monkeypatch):
+def runner(monkeypatch, portable):
     monkeypatch.setattr(process_reuse, "_LONGEST_LIFE", 3600)
     monkeypatch.delenv("CAUSELINE_PORTABLE_RUNNER", raising=False)
-    with Runner(students_interpreter(), libraries=False) as runner:
+    with Runner(students_interpreter(), libraries=False, portable=portable) as runner:
         yield runner
 
 
-def waiting():
-    processes = psutil.Process().children(recursive=True)
-    return {process.pid for process in processes if process.status() == psutil.STATUS_STOPPED}
+def waiting(runner):
+    """The folder that the process kept for another job works with, which is its alone."""
+    return runner._waiting and runner._waiting.folder
 
 
 def test_plain_jobs_share_a_process_whether_they_finish_or_crash(runner):
-    others = waiting()
     job = Job("import math\nprint(math.isqrt(int(input())))")
     assert runner.run(replace(job, stdin="144\n")).stdout == "12\n"
-    [first] = waiting() - others
+    first = waiting(runner)
 
     assert runner.run(replace(job, stdin="x\n")).crash.exception == "ValueError"
     last = runner.run(replace(job, stdin="4\n"))
     assert (last.ending, last.stdout, last.crash) == (Ending.FINISHED, "2\n", None)
-    assert waiting() - others == {first}
+    assert first and waiting(runner) is first
 
 
 def test_a_logged_job_leaves_its_process_fit_for_another(runner):
-    others = waiting()
     logged = runner.run(Job("a = [1]\nb = [1.0]\na.append(b)\nb[2]", watch=Watch(values=True)))
     stored = [entry.value.text for entry in logged.log if entry.role != "read"]
     assert stored == ["[1]", "[1.0]", "[1, [1.0]]"]
-    assert len(waiting() - others) == 1
+    assert waiting(runner)
 
 
-def test_a_crashed_jobs_memory_is_not_charged_to_the_next(runner):
-    job = Job("table = [0] * 8_000_000\n", limits=Limits(memory=100 << 20))
+def test_a_crashed_jobs_memory_is_not_charged_to_the_next(runner, project):
+    job = Job("table = [0] * 8_000_000\n", project / "main.py", limits=Limits(memory=100 << 20))
     crashing = replace(job, source=f"def unused(): pass\n{job.source}table[len(table)]")
     lasting = replace(job, source=f"{job.source}for place in range(600_000): table[place]")
     assert runner.run(crashing).crash.exception == "IndexError"
@@ -93,9 +86,9 @@ open("note.txt")
     ],
 )
 @pytest.mark.parametrize("watch", [None, Watch(), Watch(values=True)], ids=["plain", "watched", "logged"])
-def test_a_job_finds_nothing_of_the_one_before(runner, earlier, watch):
-    runner.run(Job(earlier, stdin="old\nolder\n", watch=watch))
-    outcome = runner.run(Job(PROBE, stdin="new\n"))
+def test_a_job_finds_nothing_of_the_one_before(runner, project, earlier, watch):
+    runner.run(Job(earlier, project / "main.py", stdin="old\nolder\n", watch=watch))
+    outcome = runner.run(Job(PROBE, project / "main.py", stdin="new\n"))
 
     assert outcome.stdout == "3.141592653589793 2 0 new [] False\n"
     assert outcome.crash.exception == "FileNotFoundError"
@@ -103,17 +96,16 @@ def test_a_job_finds_nothing_of_the_one_before(runner, earlier, watch):
 
 
 def test_a_later_job_gets_the_random_numbers_and_the_time_that_a_new_process_would(runner):
-    others = waiting()
     job = Job(
         "import random, time\nprint(time.localtime().tm_year)\ntime.sleep(10**8)\n"
         "print(random.gauss(0, 1), random.Random().random(), random.SystemRandom().random())"
     )
     first = runner.run(job)
-    [process] = waiting() - others
+    process = waiting(runner)
 
     assert first.ending is Ending.FINISHED
     assert runner.run(job).stdout == first.stdout
-    assert waiting() - others == {process}
+    assert process and waiting(runner) is process
 
 
 def test_a_later_job_is_held_to_its_limits_and_its_guards(runner, project):
@@ -128,16 +120,12 @@ def test_a_later_job_is_held_to_its_limits_and_its_guards(runner, project):
     assert after_a_plain_job("while True: print('x' * 9999)").ending is Ending.TOO_MUCH_OUTPUT
 
 
-def test_files_of_one_folder_share_a_process_under_their_own_names(runner, project):
-    others = waiting()
-    source = "import sys\nprint(sys.argv[0])\n1 / 0"
-    runner.run(Job(source, project / "one.py"))
-    [first] = waiting() - others
-    outcome = runner.run(Job(source, project / "two.py", watch=Watch()))
-
-    assert outcome.stdout == f"{(project / 'two.py').resolve()}\n"
-    assert ([frame.line for frame in outcome.frames], outcome.seen.lines) == ([3], {1, 2, 3})
-    assert waiting() - others == {first}
+def test_no_two_files_share_a_process(runner, project):
+    runner.run(Job("pass", project / "one.py"))
+    first = waiting(runner)
+    runner.run(Job("pass", project / "two.py"))
+    second = waiting(runner)
+    assert first and second and first is not second
 
 
 @pytest.mark.parametrize(
@@ -147,15 +135,21 @@ def test_files_of_one_folder_share_a_process_under_their_own_names(runner, proje
         "import sys\nsys.exit = 0",
         "import sys\nsys.setrecursionlimit = 10**6",
         "from collections import Counter\nCounter.most_common = None",
+        "import json\njson.encoder.INFINITY = 1.5",
+        "from json import encoder\nencoder.ESCAPE_DCT.clear()\nencoder.INFINITY = 1.5",
+        "import json\njson._default_encoder.item_separator = ';'",
+        "import copy\ntable = copy.dispatch_table\ntable[complex] = None",
     ],
 )
-def test_a_file_finds_nothing_that_its_neighbour_replaced(runner, project, earlier):
+def test_a_file_finds_nothing_that_its_earlier_text_replaced(runner, project, earlier):
     runner.run(Job(earlier, project / "one.py"))
-    source = (
-        "import sys, collections\nprint(collections.Counter('a').most_common(), sys.maxsize > 1)\nsys.exit()"
-    )
-    outcome = runner.run(Job(source, project / "two.py"))
-    assert (outcome.ending, outcome.stdout) == (Ending.FINISHED, "[('a', 1)] True\n")
+    source = """import sys, collections, copy, json
+print(collections.Counter('a').most_common(), sys.maxsize > 1)
+print(json.dumps([1, 2]), json.dumps([1.5], indent=0).split(), bool(copy.dispatch_table[complex]))
+sys.exit()"""
+    outcome = runner.run(Job(source, project / "one.py"))
+    assert outcome.ending is Ending.FINISHED
+    assert outcome.stdout == "[('a', 1)] True\n[1, 2] ['[', '1.5', ']'] True\n"
 
 
 def test_a_crash_is_reported_after_setrecursionlimit_was_assigned_to(runner):
@@ -169,10 +163,9 @@ def test_another_folder_gets_a_process_of_its_own(runner, project):
 
 
 def test_a_process_that_is_killed_while_it_waits_costs_no_job(runner):
-    others = waiting()
-    runner.run(Job("pass"))
-    [pid] = waiting() - others
-    os.kill(pid, signal.SIGKILL)
+    runner.run(Job("print(1)"))
+    process = psutil.Process(runner._waiting.worker.pid)
+    (process.children() or [process])[0].kill()
     assert runner.run(Job("print(1)")).stdout == "1\n"
 
 

@@ -243,7 +243,9 @@ class Analysis:
         except CancelledError:
             raise
         except UnavailableError as error:
-            self.notices.append(str(error))
+            self.notices += [] if str(error) in self.notices else [str(error)]
+            if stage is Stage.RUN and not self.observed:
+                self.observed = Observations(RunStatus.UNAVAILABLE)
         except Exception as error:
             _log.exception("The %s stage failed", stage)
             self.notices.append(
@@ -293,12 +295,7 @@ class Analysis:
                 Candidate(replace(each.shifted(part.first_line - 1), edits=()), Rejected())
                 for each in errors[:1]
             ]
-        try:
-            tests = self.course_tests()
-        except UnavailableError:
-            self.observed = Observations(RunStatus.UNAVAILABLE)
-            raise
-        context = self.context
+        context, tests = self.context, self.course_tests()
         observed = observe(
             self.session,
             replace(self.parsed, program=project.program),

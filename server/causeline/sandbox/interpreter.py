@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,12 +9,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from causeline.core.errors import UnavailableError
+from causeline.sandbox.errors import InterpreterError as InterpreterError
+from causeline.sandbox.launcher import answer_of
 
 OLDEST_VERSION = (3, 9)
-
-# Without it, Windows opens a console window for each child of a server that has none.
-NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 # Even Python 2 must be able to run this, so that it can be told that it is too old.
 _PROBE = """
@@ -37,10 +34,6 @@ print("\\n" + json.dumps({
     "standard_modules": list(names), "user_base": site.getuserbase(),
 }))
 """
-
-
-class InterpreterError(UnavailableError):
-    """The student's Python can't be used. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -78,20 +71,7 @@ def _on_path(name: Path) -> Path:
 
 @lru_cache(maxsize=32)
 def _ask(executable: Path) -> Interpreter:
-    try:
-        # The program goes through stdin because a launcher written as a batch file can't pass on newlines.
-        probe = subprocess.run(
-            [executable, "-E", "-"],
-            input=_PROBE.encode(),
-            capture_output=True,
-            timeout=30,
-            creationflags=NO_WINDOW,
-            check=False,
-        )
-    except OSError as error:
-        raise InterpreterError(f"{executable} can't be started as Python: {error.strerror}.") from error
-    except subprocess.TimeoutExpired as error:
-        raise InterpreterError(f"{executable} didn't answer as Python would within 30 seconds.") from error
+    probe = answer_of(executable, _PROBE)
     try:
         answer = TypeAdapter(Interpreter).validate_json(probe.stdout.strip().rpartition(b"\n")[2])
     except ValidationError as error:

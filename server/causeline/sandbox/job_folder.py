@@ -10,45 +10,54 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from causeline.sandbox.environment import withheld_variables
+from causeline.sandbox.errors import TempFolderError
 from causeline.sandbox.job import Batch, Job
 from causeline.sandbox.outcome import Ending, Outcome
-from causeline.sandbox.tempdir import TempDir
+from causeline.sandbox.plainness import is_plain, is_plain_text
+from causeline.sandbox.tempdir import TempDir, writing_in
 from causeline.source.project.layout import is_too_wide, real_path
 
 _LONGEST_REPORT = 4 << 20
 
 
 class JobFolder:
-    def __init__(self, job: Job, tempdir: TempDir) -> None:
-        self._job = job
+    def __init__(self, job: Job, tempdir: TempDir, listed_files: list[str] | None) -> None:
+        self._job, self._listed_files = job, listed_files
         self._worker_folder = tempdir.worker_folder
-        self._folder = Path(tempfile.mkdtemp(dir=tempdir.folder))
+        self._system_folder = tempdir.folder.parent
+        with writing_in(self._system_folder):
+            self._folder = Path(tempfile.mkdtemp(dir=tempdir.folder))
         self._stdin, self._stdout, self._report, self._scratch = (
             self._folder / name for name in ("stdin", "stdout", "report", "scratch")
         )
         self._next_job, self._reuses = self._folder / "next_job", 0
-        self._home = self._program_folder()
-        _write(self._stdin, job.stdin.encode(errors="replace"))
-        _write(self._stdout, b"")
-        _write(self._report, b"")
-        self._scratch.mkdir()
+        try:
+            with writing_in(self._system_folder):
+                self._home = self._program_folder()
+                _write(self._stdin, job.stdin.encode(errors="replace"))
+                for path in (self._stdout, self._report, self._next_job):
+                    _write(path, b"")
+                self._scratch.mkdir()
+        except TempFolderError:
+            self.remove()
+            raise
 
     def hold_next_job(self, job: Job) -> None:
         """Write a job into the files that the waiting process has open, as it can open no others."""
-        if job.stdin != self._job.stdin:
-            _write(self._stdin, job.stdin.encode(errors="replace"))
-        for path in (self._stdout, self._report):
-            if path.stat().st_size:
-                _write(path, b"")
-        self._job = job
         self._reuses += 1
-        _write(self._next_job, json.dumps({"number": self._reuses, "task": self._task(job)}).encode())
+        with writing_in(self._system_folder):
+            if job.stdin != self._job.stdin:
+                _write(self._stdin, job.stdin.encode(errors="replace"))
+            for path in (self._stdout, self._report):
+                if path.stat().st_size:
+                    _write(path, b"")
+            _write(self._next_job, json.dumps({"number": self._reuses, "task": self._task(job)}).encode())
+        self._job = job
 
-    def request(self, libraries: bool, *, is_reusable: bool) -> dict[str, Any]:
+    def request(self, libraries: bool, *, is_plain: bool) -> dict[str, Any]:
         """Return the fields of `child.job.Job` for this job."""
         job = self._job
-        if is_reusable:
-            _write(self._next_job, b"")
         projects, shallow_folders = _readable_folders(self._home, job.root)
         layout = job.layout if job.path and self._home == real_path(job.path).parent else None
         return {
@@ -59,11 +68,14 @@ class JobFolder:
             "package": layout.package if layout else "",
             "projects": [str(folder) for folder in projects],
             "shallow_folders": [str(folder) for folder in shallow_folders],
+            "listed_files": self._listed_files,
             "libraries": libraries,
+            "may_load_compiled_code": libraries and not is_plain,
+            "withheld_variables": [] if is_plain else withheld_variables(),
             "stdin_file": str(self._stdin),
             "stdout_file": str(self._stdout),
             "report_file": str(self._report),
-            "next_job_file": str(self._next_job) if is_reusable else None,
+            "next_job_file": str(self._next_job) if is_plain else None,
             "scratch": str(self._scratch),
             "worker_folder": str(self._worker_folder),
             "seconds": job.limits.seconds,
@@ -83,7 +95,8 @@ class JobFolder:
             "overruns": sum(each.ending not in (Ending.FINISHED, Ending.CRASHED) for each in same_source),
             "most_overruns": batch.most_overruns or math.inf,
         }
-        return {**self.request(libraries, is_reusable=False), "batch": runs}
+        are_plain = all(map(is_plain, batch.jobs)) and all(map(is_plain_text, batch.sources))
+        return {**self.request(libraries, is_plain=are_plain), "batch": runs, "next_job_file": None}
 
     def has_too_much_output(self) -> bool:
         return self._stdout.stat().st_size > self._job.limits.output

@@ -43,6 +43,8 @@ class Reason(StrEnum):
     LIBRARY = "library"  # an installed library, where only the standard one is allowed
     UNGUARDED = "unguarded"  # a module that bypasses the guards, such as ctypes
     ENVIRONMENT = "environment"  # a variable that the clean environment lacks
+    SLOWED = "slowed"  # it ran out of time in the overlay, or in waits that couldn't be skipped
+    UNLISTED = "unlisted"  # a file in a large home folder; the runner then allows it, and starts again
     SYSTEM = "system"  # anything else
 
 

@@ -13,8 +13,9 @@ from causeline.core.cancel import Cancel, CancelledError
 from causeline.sandbox.interpreter import Interpreter, InterpreterError
 from causeline.sandbox.job import Batch, Job
 from causeline.sandbox.job_folder import JobFolder
-from causeline.sandbox.outcome import CompileError, Ending, Guards, Outcome
-from causeline.sandbox.process_reuse import Process, is_plain
+from causeline.sandbox.outcome import CompileError, Ending, Guards, Outcome, Reason
+from causeline.sandbox.plainness import is_plain
+from causeline.sandbox.process_reuse import Process
 from causeline.sandbox.report import BATCH_OUTPUT, ChildReport, batch_outcome, conclude, parse_report
 from causeline.sandbox.supervision import supervise_fork, supervise_whole_process
 from causeline.sandbox.tempdir import TempDir
@@ -22,13 +23,15 @@ from causeline.sandbox.worker import TICK, Checkpoint, Mode, Worker, WorkerGoneE
 
 # A warm import runs outside the guards, so only libraries known to be harmless to import are warmed.
 _HEAVY_MODULE = re.compile(
-    r"(matplotlib|mpl_toolkits|networkx|numpy|pandas|PIL|scipy|seaborn|sklearn|statsmodels|sympy)"
+    r"(matplotlib|mpl_toolkits|networkx|numpy|openpyxl|pandas|PIL|pyarrow|scipy|seaborn|sklearn|statsmodels"
+    r"|sympy)"
     r"(\.(?!backends|conftest|experimental|f2py|ImageQt|ImageTk|setup|test)[A-Za-z]\w*){0,2}"
 )
 _TEST_RUNNERS = frozenset({"doctest", "pytest", "unittest", "unittest.mock"})
 _SECONDS_TO_COMPILE = 20
 _SECONDS_A_BATCH_PROCESS = 20.0
 _MOST_LOST_PROCESSES = 3  # in one batch
+_MOST_LISTED_FILES = 20
 _LOST = Outcome(Ending.LOST)
 
 
@@ -49,6 +52,7 @@ class Runner:
         self._workers: dict[Mode, Worker] = {}
         self._waiting: Process | None = None
         self._heavy_modules: frozenset[str] = frozenset()
+        self._listed_files: list[str] | None = []
         self._is_closed = False
 
     def __enter__(self) -> Self:
@@ -75,7 +79,11 @@ class Runner:
                 lines, verdict = self._attempt_batch(batch, outcomes, checkpoint)
                 for line in lines[: total - len(outcomes)]:
                     outcomes.append(batch_outcome(line, batch.sources[len(outcomes) // width]))
-                if verdict or not lines:
+                if lines and self._list_file(outcomes[-1]):
+                    outcomes.pop()
+                elif verdict is Ending.LOST:  # the machine slept
+                    continue
+                elif verdict or not lines:
                     lost += 1
                     outcomes += [_LOST] * (width - len(outcomes) % width if batch.most_overruns else 1)
         outcomes += [_LOST] * (total - len(outcomes))
@@ -121,6 +129,7 @@ class Runner:
     def close(self) -> None:
         self._is_closed = True  # which cancels a running job
         with self._job_lock, self._syntax_lock, self._state_lock:
+            self._drop_waiting()
             while self._workers:
                 self._workers.popitem()[1].kill()
             if self._tempdir is not None:
@@ -133,60 +142,81 @@ class Runner:
             outcome, report, has_started = self._attempt(job, checkpoint)
             if not has_started:  # the worker was killed just before it was given the job
                 outcome, report, _ = self._attempt(job, checkpoint)
+            while self._list_file(outcome):
+                outcome, report, _ = self._attempt(job, checkpoint)
             return outcome, report
 
     def _attempt(self, job: Job, checkpoint: Checkpoint) -> tuple[Outcome, ChildReport | None, bool]:
-        worker = self._job_worker(checkpoint)
-        process, request = self._process_for(job, worker)
-        folder = process.folder
+        process, request = self._process_for(job, checkpoint)
+        worker, folder = process.worker, process.folder
         try:
             verdict, waits = self._supervise(worker, request, job.limits, folder, checkpoint)
             report = parse_report(folder.report())
+            outcome = conclude(report, verdict, folder.stdout(), job.source)
+            self._open_tempdir().require_room(by_writing=outcome.ending in (Ending.LOST, Ending.BLOCKED))
             self._waiting = process if waits and report else None
             # A process may be killed while it waits.
-            has_started = "job" in request or bool(report or verdict)
-            return conclude(report, verdict, folder.stdout(), job.source), report, has_started
+            return outcome, report, "job" in request or bool(report or verdict)
         except WorkerGoneError:
             worker.kill()
             return conclude(None, None, "", job.source), None, False
         finally:
             if self._waiting is None:
-                folder.remove()
+                process.end()
+
+    def _list_file(self, outcome: Outcome) -> bool:
+        """Allow the file in a large home folder that a run was stopped at. Return whether there was one.
+
+        The kernel is told of such files one by one, which for all of them would cost more than most runs do.
+        """
+        if self._listed_files is None or not outcome.blocked or outcome.blocked.reason is not Reason.UNLISTED:
+            return False
+        listed = [*self._listed_files, outcome.blocked.subject]
+        self._listed_files = listed if len(listed) <= _MOST_LISTED_FILES else None
+        return True
 
     def _attempt_batch(
         self, batch: Batch, done: list[Outcome], checkpoint: Checkpoint
     ) -> tuple[list[bytes], Ending | None]:
         """Return the reports of one process on the runs not yet `done`, and any limit that ended it."""
-        worker, first = self._job_worker(checkpoint), batch.jobs[0]
+        first = batch.jobs[0]
         seconds = max(_SECONDS_A_BATCH_PROCESS, *(job.limits.seconds for job in batch.jobs))
         limits = replace(first.limits, seconds=seconds, output=BATCH_OUTPUT, wall_seconds=None)
         self._drop_waiting()
-        folder = JobFolder(replace(first, limits=limits), self._open_tempdir())
+        folder = JobFolder(replace(first, limits=limits), self._open_tempdir(), self._listed_files)
+        worker = None
         try:
+            worker = self._job_worker(checkpoint)
             request = {"job": folder.batch_request(self.libraries, batch, done)}
             verdict, _ = self._supervise(worker, request, limits, folder, checkpoint)
+            self._open_tempdir().require_room(by_writing=False)
             return folder.report(BATCH_OUTPUT).split(b"\n")[:-1], verdict
         except WorkerGoneError:
+            assert worker
             worker.kill()
             return [], None
         finally:
             folder.remove()
 
-    def _process_for(self, job: Job, worker: Worker) -> tuple[Process, dict[str, Any]]:
+    def _process_for(self, job: Job, checkpoint: Checkpoint) -> tuple[Process, dict[str, Any]]:
         """Return the waiting process if it will do, else one to be made; and the request for the worker."""
-        may_share = self._forks and is_plain(job)
-        if (waiting := self._waiting) and may_share and waiting.can_take(job, worker):
-            self._waiting = None
+        worker = self._job_worker(checkpoint) if self._forks else None
+        if (waiting := self._waiting) and waiting.can_take(job):
             waiting.folder.hold_next_job(job)
+            self._waiting = None
             return waiting, {"next_job": True}
         self._drop_waiting()
-        folder = JobFolder(job, self._open_tempdir())
-        return Process(worker, folder, job), {"job": folder.request(self.libraries, is_reusable=may_share)}
+        folder = JobFolder(job, self._open_tempdir(), self._listed_files)
+        try:
+            process = Process(worker or self._job_worker(checkpoint), folder, job, self._forks)
+        except BaseException:
+            folder.remove()
+            raise
+        return process, {"job": folder.request(self.libraries, is_plain=is_plain(job))}
 
     def _drop_waiting(self) -> None:
-        """Remove the waiting process's folder. The worker kills the process, before it forks another."""
         if self._waiting:
-            self._waiting.folder.remove()
+            self._waiting.end()
             self._waiting = None
 
     def _job_worker(self, checkpoint: Checkpoint) -> Worker:
@@ -218,7 +248,9 @@ class Runner:
             if worker is None or not worker.is_alive:
                 if worker is not None:
                     worker.kill()
-                worker = self._workers[mode] = Worker(self.interpreter, mode, self._open_tempdir())
+                worker = self._workers[mode] = Worker(
+                    self.interpreter, mode, self._open_tempdir(), self.libraries
+                )
             return worker
 
     def _open_tempdir(self) -> TempDir:

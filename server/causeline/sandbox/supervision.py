@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 from causeline.sandbox.job import Limits
 from causeline.sandbox.job_folder import JobFolder
 from causeline.sandbox.outcome import Ending
+from causeline.sandbox.stopwatch import Stopwatch
 from causeline.sandbox.worker import Checkpoint, Worker, WorkerGoneError
 
 _SECONDS_TO_REPLY = 30
@@ -17,11 +17,14 @@ _SECONDS_TO_REPLY = 30
 _GRACE_CPU_SECONDS = 0.15
 _GRACE_WALL_SECONDS = 2.0
 _GRACE_MEMORY_SHARE = 1.5
+# The watchdog counts the memory in use. The system's limit is only there to refuse a single huge allocation.
+_SPARE_MEMORY = 1 << 30
 
 
 class Usage(NamedTuple):
     seconds: float = 0.0
     memory: int = 0
+    reserved: int = 0
 
 
 def usage_of(pid: int) -> Usage:
@@ -29,8 +32,8 @@ def usage_of(pid: int) -> Usage:
 
     with suppress(psutil.Error):
         process = psutil.Process(pid)
-        times = process.cpu_times()
-        return Usage(times.user + times.system, process.memory_info().rss)
+        times, memory = process.cpu_times(), process.memory_info()
+        return Usage(times.user + times.system, memory.rss, memory.vms)
     return Usage()
 
 
@@ -40,16 +43,20 @@ class Watchdog:
         self._limits = limits
         self._folder = folder
         self._before = before
-        self._deadline = time.monotonic() + limits.patience
+        self._stopwatch = Stopwatch()
+        self._deadline = limits.patience
         self._seconds = limits.seconds
 
     def should_kill(self, pid: int, ask_to_stop: Callable[[], None]) -> bool:
         """Whether the job has used up its grace, given when it exceeds a limit and is asked to stop."""
         now = usage_of(pid)
         seconds, memory = now.seconds - self._before.seconds, now.memory - self._before.memory
-        is_late = seconds > self._seconds or time.monotonic() > self._deadline
+        is_late = seconds > self._seconds or self._stopwatch.read() > self._deadline
         if self.verdict is not None:
             return is_late or memory > self._limits.memory * _GRACE_MEMORY_SHARE
+        if self._stopwatch.has_slept:  # the program has seen its clocks jump, so the run is made again
+            self.verdict = Ending.LOST
+            return True
         if memory > self._limits.memory:
             self.verdict = Ending.OUT_OF_MEMORY
         elif is_late:
@@ -57,7 +64,7 @@ class Watchdog:
         self.check_files()
         if self.verdict is not None:
             self._seconds = seconds + _GRACE_CPU_SECONDS
-            self._deadline = time.monotonic() + _GRACE_WALL_SECONDS
+            self._deadline = self._stopwatch.read() + _GRACE_WALL_SECONDS
             ask_to_stop()
         return False
 
@@ -105,20 +112,23 @@ def _before(worker: Worker, pid: int, request: dict[str, Any]) -> Usage:
 def supervise_whole_process(
     worker: Worker, request: dict[str, Any], limits: Limits, folder: JobFolder, checkpoint: Checkpoint
 ) -> tuple[Ending | None, bool]:
-    """Do as `supervise_fork`, for a worker that becomes its job, and whose pipe closes when that ends."""
-    watchdog = Watchdog(limits, folder, usage_of(worker.pid))
+    """Do as `supervise_fork`, for a worker that becomes its job, and whose pipe closes if it isn't kept."""
+    before = usage_of(worker.pid)
+    worker.tree.limit_memory(before.reserved + limits.memory + _SPARE_MEMORY)
+    watchdog, ending = Watchdog(limits, folder, before), None
     worker.send(request)
     try:
         worker.expect("started", _SECONDS_TO_REPLY)
         with suppress(WorkerGoneError):
-            while worker.poll() is None:
+            while (ending := worker.poll()) is None:
                 checkpoint()
                 if watchdog.should_kill(worker.pid, lambda: worker.send({"stop": True})):
                     break
     finally:
-        worker.kill()
+        if ending is None:
+            worker.kill()
     watchdog.check_files()
-    return watchdog.verdict, False
+    return watchdog.verdict, ending is not None and watchdog.verdict is None
 
 
 def _kill_fork(worker: Worker, pid: int) -> None:

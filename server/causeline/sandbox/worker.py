@@ -1,19 +1,18 @@
 """One process of the student's interpreter, and the pipes to it."""
 
 import json
-import os
 import queue
 import subprocess
-import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from causeline.sandbox.interpreter import NO_WINDOW, Interpreter, InterpreterError
-from causeline.sandbox.reaper import kill_worker
+from causeline.sandbox.environment import clean_environment
+from causeline.sandbox.interpreter import Interpreter, InterpreterError
+from causeline.sandbox.process_tree import ProcessTree
+from causeline.sandbox.stopwatch import Stopwatch
 from causeline.sandbox.tempdir import TempDir
 
 TICK = 0.01  # seconds between looks at a running job, and at whether to cancel
@@ -24,30 +23,6 @@ _SECONDS_TO_GET_READY = 180
 
 Mode = Literal["fork", "once", "compile"]
 Checkpoint = Callable[[], None]  # raises CancelledError when it is time to give up
-_KEPT = (
-    "HOME",
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-    "LD_LIBRARY_PATH",
-    "PROCESSOR_ARCHITECTURE",
-    "PYTHONUTF8",
-    "SYSTEMDRIVE",
-    "SYSTEMROOT",
-    "TZ",
-    "USERPROFILE",
-    "WINDIR",
-)
-# Thread pools don't survive a fork, and they would multiply the CPU time that a program is charged.
-_SET_TO_ONE = (
-    "LOKY_MAX_CPU_COUNT",
-    "MALLOC_ARENA_MAX",
-    "MKL_NUM_THREADS",
-    "NUMEXPR_NUM_THREADS",
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 
 
 class WorkerGoneError(Exception):
@@ -55,21 +30,18 @@ class WorkerGoneError(Exception):
 
 
 class Worker:
-    def __init__(self, interpreter: Interpreter, mode: Mode, tempdir: TempDir) -> None:
+    def __init__(self, interpreter: Interpreter, mode: Mode, tempdir: TempDir, libraries: bool) -> None:
         folder = tempdir.worker_folder
         try:
-            self._process = subprocess.Popen(
-                [interpreter.executable, _BOOT, mode],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+            self.tree = ProcessTree(
+                [interpreter.executable, _BOOT, mode, *["libraries"] * libraries],
                 stderr=subprocess.DEVNULL,
                 cwd=folder,
                 env=clean_environment(interpreter, folder),
-                start_new_session=True,
-                creationflags=NO_WINDOW,
             )
         except OSError as error:
             raise InterpreterError(f"{interpreter.executable} can't be started: {error.strerror}.") from error
+        self._process = self.tree.process
         self.pid = self._process.pid
         self._tempdir = tempdir
         self._warmed: set[str] = set()
@@ -93,11 +65,9 @@ class Worker:
     def wait_until_ready(self, checkpoint: Checkpoint) -> None:
         """Wait for the worker's start and imports. If cancelled, it still gets ready for a later job."""
         while self._awaited:
-            pid = self.expect("ready", _SECONDS_TO_GET_READY, checkpoint)
+            # On Windows, a virtual environment's python.exe only launches the real one.
+            self.pid = self.expect("ready", _SECONDS_TO_GET_READY, checkpoint)
             self._awaited -= 1
-            if pid != self.pid:  # on Windows, a virtual environment's python.exe only launches the real one
-                self.pid = pid
-                self._tempdir.admit(pid)
 
     def send(self, request: dict[str, Any]) -> None:
         """Send a request. A failure shows only when the reply is awaited."""
@@ -118,8 +88,8 @@ class Worker:
         return reply
 
     def expect(self, key: str, seconds: float, checkpoint: Checkpoint = lambda: None) -> Any:
-        deadline = time.monotonic() + seconds
-        while (reply := self.poll()) is None and time.monotonic() < deadline:
+        stopwatch = Stopwatch()
+        while (reply := self.poll()) is None and stopwatch.read() < seconds:
             checkpoint()
         if reply is None or key not in reply:
             raise WorkerGoneError
@@ -129,12 +99,8 @@ class Worker:
         if self._is_killed:
             return
         self._is_killed = True
-        # Not yet waited for, so its number can't have passed to another process.
-        kill_worker(self._process.pid)
-        self._process.kill()
-        self._process.wait()
-        for pid in {self.pid, self._process.pid}:
-            self._tempdir.release(pid)
+        self.tree.kill()
+        self._tempdir.release(self._process.pid)
         assert self._process.stdin is not None
         with suppress(OSError):
             self._process.stdin.close()
@@ -151,22 +117,3 @@ class Worker:
                 line = replies.readline(_LONGEST_REPLY)
         self._is_gone = True
         self._replies.put(None)
-
-
-def clean_environment(interpreter: Interpreter, worker_folder: Path) -> dict[str, str]:
-    environment = {
-        **{name: os.environ[name] for name in _KEPT if name in os.environ},
-        **dict.fromkeys(_SET_TO_ONE, "1"),
-        **dict.fromkeys(("TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR"), str(worker_folder)),
-        "JOBLIB_MULTIPROCESSING": "0",
-        "MPLBACKEND": "Agg",
-        "PATH": os.defpath,
-        "PYTHONHASHSEED": "0",
-    }
-    if interpreter.user_base:
-        environment["PYTHONUSERBASE"] = interpreter.user_base
-    if sys.platform == "win32":
-        home = interpreter.executable.parent
-        system = Path(os.environ.get("SYSTEMROOT", "C:\\Windows"), "System32")
-        environment["PATH"] = os.pathsep.join(map(str, (home, home / "Library" / "bin", system)))  # for conda
-    return environment

@@ -100,16 +100,33 @@ def _keep_databases_in_overlay(overlay: Overlay, sqlite: Any) -> None:
 
     def connect(database: Any, *arguments: Any, **options: Any) -> Any:
         name = os.fsdecode(database)
-        if name not in ("", ":memory:") and not options.get("uri"):
+        query = ""
+        if options.get("uri") and name.startswith("file:"):
+            name, query = _parts_of_uri(name)
+        if "mode=memory" in query:
+            name = ":memory:"
+        if name not in ("", ":memory:"):
+            may_create = "mode=" not in query or "mode=rwc" in query
             try:
-                name = overlay.for_opening(name, os.O_RDWR | os.O_CREAT)
+                name = overlay.for_opening(name, os.O_RDWR | os.O_CREAT * may_create)
             except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
                 raise sqlite.OperationalError("unable to open database file") from None
         connection = real(name, *arguments, **options)
         connection.set_authorizer(confine)
+        if "mode=ro" in query:
+            connection.execute("pragma query_only = on")
         return connection
 
     sqlite.connect = connect
+
+
+def _parts_of_uri(uri: str) -> tuple[str, str]:
+    """Return the path and the query of a `file:` address."""
+    from urllib.parse import unquote, urlsplit  # unlike urllib.request, this imports little
+
+    parts = urlsplit(uri)
+    path = unquote(parts.path)
+    return path[1:] if os.name == "nt" and path[2:3] == ":" else path, parts.query
 
 
 def _copy_files_in_python(winapi: ModuleType) -> None:

@@ -42,6 +42,7 @@ class AuditHook:
         self._refuse = refuse
         self._exemptions = exemptions
         self.was_needed = False
+        self.lend: Callable[[str], str] | None = None
         self._checks: dict[str, Callable[[str, tuple[Any, ...]], None]] = {
             "open": self._open,
             "os.listdir": self._list,
@@ -84,6 +85,9 @@ class AuditHook:
             self._exemptions.next_open = False
         elif isinstance(path, int) or os.fsdecode(path) == os.devnull:
             return
+        elif self.lend and not os.path.isabs(path):  # it has passed the overlay by, into the mirror
+            self.lend(os.fsdecode(path))
+            self._open(event, (self._access.resolve(os.fsdecode(path)), None, flags))
         elif flags & WRITING:
             self._change(event, arguments)
         else:
@@ -97,8 +101,11 @@ class AuditHook:
         if self._access.is_remote(path):
             self._refuse("network", path)
         # A file that isn't there is missing on every run, guarded or not.
-        if not self._access.may_read(path) and self._access.exists(path):
-            self._refuse("read", path)
+        if not self._access.may_read(path):
+            if self._access.exists(path):
+                self._refuse("read", path)
+        elif self._access.is_unlisted(path):
+            self._refuse("unlisted", self._access.resolve(path))
 
     def _change(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Refuse a change outside the scratch folder, which must have found a way around the overlay."""

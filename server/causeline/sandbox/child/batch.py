@@ -5,18 +5,18 @@ from __future__ import annotations
 import gc
 import json
 import os
-import signal
 import sys
 from contextlib import suppress
 from itertools import islice, product
 from typing import Any, NoReturn
 
 from . import streams
-from .clock import has_other_threads
 from .execute import execute, free_main
 from .guards import Guards
 from .job import Job
 from .report import Report, SentError
+from .run_timer import RunTimer
+from .waiting import has_other_threads
 
 _OVERRUNS = ("out-of-time", "out-of-memory")
 
@@ -34,8 +34,7 @@ class Batch:
         report.may_go_on = lambda ending: (
             ending in ("finished", "crashed", *_OVERRUNS) and not has_other_threads()
         )
-        if sys.platform != "win32":
-            signal.signal(signal.SIGVTALRM, lambda _, frame: report.give_up(frame or sys._getframe()))
+        self._timer = RunTimer(report.run_out_of_time)
 
     def run(self, guards: Guards) -> NoReturn:
         path, tasks = list(sys.path), self._runs["tasks"]
@@ -52,12 +51,12 @@ class Batch:
             # Or every run would collect among all that the batch holds, libraries included.
             gc.freeze()
             with suppress(SentError):
-                _set_alarm(seconds)
+                self._timer.set(seconds)
                 execute(job, self._report)
                 self._report.finish()
             if "__main__" in sys.modules:
                 free_main()
-            _set_alarm(0)
+            self._timer.set(0)
             sys.path[:] = path
             guards.start_afresh()
             self._report.start_afresh(job)
@@ -80,9 +79,3 @@ class Batch:
         report["has_too_much_output"] = size > self._most_output
         self._overruns += size > self._most_output or report["ending"] in _OVERRUNS
         self._report.write(json.dumps(report) + "\n")
-
-
-def _set_alarm(seconds: float) -> None:
-    """Limit one run's CPU time. Windows has no such timer, and only the limit of the whole process."""
-    if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)

@@ -1,4 +1,4 @@
-"""The script that the student's interpreter starts: `boot.py fork|once|compile`."""
+"""The script that the student's interpreter starts: `boot.py fork|once|compile [libraries]`."""
 
 import sys
 
@@ -19,7 +19,9 @@ def main() -> None:
     if sys.argv[1] == "compile":
         import_module(".compiler", package.__name__).serve()
     else:
-        import_module(".worker", package.__name__).serve(sys.argv[1] == "fork", startup_modules)
+        import_module(".worker", package.__name__).serve(
+            sys.argv[1] == "fork", "libraries" in sys.argv, startup_modules
+        )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from importlib import import_module
 from typing import Any
 
-from .clock import has_other_threads
 from .console import Console
 from .frames import PRELUDE, TEST, traceback_steps
 from .job import Job
@@ -21,6 +20,7 @@ from .report import Report, SentError, bounded_repr, message_of
 from .sources import Sources, compiled, module_name
 from .stepping import Stepper
 from .suites import run_suite
+from .waiting import has_other_threads, wait_for_threads
 from .watch import Watcher, measure_coverage
 
 
@@ -196,12 +196,8 @@ def _matches(value: Any, expected: Any, tolerance: float) -> bool:
 
 def _wait_for_end(namespace: dict[str, Any]) -> None:
     if has_other_threads():
-        threading = sys.modules["threading"]
         with suppress(Exception):
-            threading._shutdown()
-            for thread in threading.enumerate():  # `_shutdown` waits only in the first run of a batch
-                if not thread.daemon and thread is not threading.current_thread():
-                    thread.join()
+            wait_for_threads()
     with suppress(Exception, SystemExit):
         atexit._run_exitfuncs()
     for value in list(namespace.values()):

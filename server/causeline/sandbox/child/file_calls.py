@@ -6,6 +6,7 @@ and they behave like the originals until a job sets `overlay`.
 
 from __future__ import annotations
 
+import _imp
 import builtins
 import errno
 import genericpath
@@ -13,6 +14,7 @@ import io
 import os
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from typing import Any, Callable
 
@@ -24,6 +26,8 @@ _STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 _IGNORED = ("chflags", "chmod", "chown", "lchmod", "lchown", "removexattr", "setxattr", "utime")
 _LOOKING = ("access", "getxattr", "listxattr", "lstat", "readlink", "stat", "statvfs")
 _PATH_KEYWORDS = ("path", "src")
+
+_fspath, _now = os.fspath, time.perf_counter  # taken before they are replaced
 
 Function = Callable[..., Any]
 
@@ -49,18 +53,22 @@ class _Replacement:
             or (options.get("dir_fd") is not None and self.__name__ != "open")
         ):
             return self._real(*arguments, **options)
-        path = os.fspath(arguments[0])
+        path, start = _fspath(arguments[0]), _now()
         try:
             return self._redirected(overlay, self._real, path, *arguments[1:], **options)
         except OSError as error:
             if type(error).__module__ == "builtins":
                 error.filename = path  # the name that the program used, not the backing path
             raise
+        finally:
+            # The lock is held while an import looks for its module.
+            self._calls.charge(0 if _imp.lock_held() else _now() - start)
 
 
 class FileCalls:
     def __init__(self, exemptions: Exemptions) -> None:
         self.overlay: Overlay | None = None
+        self.charge: Callable[[float], None] = lambda seconds: None
         self._exemptions = exemptions
         self._real_open: Function = io.open
         self._real_getcwd = os.getcwd
@@ -91,6 +99,9 @@ class FileCalls:
         for name in ("exists", "isdir", "isfile", "islink", "lexists"):
             if hasattr(genericpath, name):
                 setattr(os.path, name, getattr(genericpath, name))
+        if sys.platform == "win32":  # where these ask the system, which knows nothing of the overlay
+            for name, redirected in (("_getfullpathname", _full_name), ("_getfinalpathname", _final_name)):
+                setattr(os.path, name, _Replacement(self, getattr(os.path, name), redirected))
         # If a .pth file has imported these, they hold the originals.
         for name in ("glob", "pathlib", "shutil", "tempfile"):
             for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
@@ -122,13 +133,25 @@ def _open_descriptor(
     if name in _STREAMS:
         return os.dup(_STREAMS[name])
     if dir_fd is not None:
-        overlay.refuse("system", "dir_fd")  # the audit hook can't tell what such a path is relative to
+        overlay.refuse("system", "os.open")  # the audit hook can't tell what such a path is relative to
     return real(overlay.for_opening(name, flags), flags, mode)
 
 
 def _look(overlay: Overlay, real: Function, path: str | bytes, *arguments: Any, **options: Any) -> Any:
     follow_links = real.__name__ not in ("lstat", "readlink") and options.get("follow_symlinks", True)
     return real(overlay.locate(os.fsdecode(path), follow_links), *arguments, **options)
+
+
+def _full_name(overlay: Overlay, real: Function, path: str | bytes) -> Any:
+    folder: Any = os.fsencode(overlay.folder) if isinstance(path, bytes) else overlay.folder
+    return real(os.path.join(folder, path))
+
+
+def _final_name(overlay: Overlay, real: Function, path: str | bytes) -> Any:
+    if isinstance(path, bytes) or (backing := overlay.locate(path)) == path:
+        return real(path)
+    name = real(backing)
+    return name[:4] + overlay.mirror.real_name(name[4:])  # it starts with \\?\
 
 
 def _ignore(overlay: Overlay, real: Function, path: str | bytes, *arguments: Any, **options: Any) -> None:
@@ -153,10 +176,11 @@ def _remove(overlay: Overlay, real: Function, path: str | bytes, **options: Any)
 
 def _rename(overlay: Overlay, real: Function, src: str | bytes, dst: str | bytes, **options: Any) -> None:
     if any(descriptor is not None for descriptor in options.values()):
-        overlay.refuse("system", "dir_fd")
+        overlay.refuse("system", "os.rename")
     try:
         if sys.platform == "win32" and real.__name__ == "rename" and os.path.lexists(dst):
-            fail(errno.EEXIST)
+            if os.path.normcase(os.path.abspath(src)) != os.path.normcase(os.path.abspath(dst)):
+                fail(errno.EEXIST)
         overlay.rename(os.fsdecode(src), os.fsdecode(dst))
     except OSError as error:
         error.filename2 = os.fspath(dst)

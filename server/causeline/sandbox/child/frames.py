@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from types import CodeType, FrameType, TracebackType
 
 from .access import Installation, is_inside
@@ -71,6 +71,16 @@ class Authors:
             module = str(frame.f_globals.get("__name__"))[:200]
         return author or "program", module
 
+    def call_at(self, steps: list[Step]) -> str:
+        """Return the library function that the student's code is inside, such as `subprocess.run`, or ""."""
+        entered = None
+        for frame, _, _ in reversed(steps):
+            author = self.of(frame.f_code.co_filename)
+            if author not in (None, "library"):
+                break
+            entered = frame if author else entered
+        return public_name(f"{entered.f_globals.get('__name__')}.{entered.f_code.co_name}") if entered else ""
+
     def program_frames(self, steps: Iterable[Step]) -> list[dict[str, object]]:
         """Return the student's frames, outermost first. Of a deep recursion, only both ends are kept."""
         runs = self._runs(steps)
@@ -91,6 +101,12 @@ class Authors:
             repeats += 1
         if place is not None:
             yield *place, repeats
+
+
+def public_name(name: str) -> str:
+    """Return a dotted name without its private parts: `socket` for `socket.__new__`."""
+    words = ["os" if word in ("posix", "nt") else word for word in name.split(".")]
+    return ".".join(takewhile(lambda word: word[:1].isalpha(), words)) or "os"
 
 
 def traceback_steps(traceback: TracebackType | None) -> list[Step]:

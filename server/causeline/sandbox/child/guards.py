@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from functools import partial
 
@@ -10,19 +9,23 @@ from .access import Access, Installation
 from .adapters import guard_adapters
 from .audit import AuditHook, Exemptions
 from .clock import Clock
+from .copies import Copies
 from .file_calls import FileCalls
 from .frames import Authors
 from .imports import ImportGuard, forget_shadowed_modules
 from .job import Job
+from .library_paths import LibraryPaths
 from .overlay import Overlay
 from .report import Report
 from .seeds import Seeds
+from .user import User
 from .violation import Refuse, refuse
 from .windows.modules import WindowModules
+from .write_ban import ban_writes
 
 
 class Guards:
-    def __init__(self, startup_modules: frozenset[str], use_kernel: bool) -> None:
+    def __init__(self, startup_modules: frozenset[str], use_kernel: bool, libraries: bool) -> None:
         self._startup_modules = startup_modules
         self._installation = Installation()
         self._exemptions = Exemptions()
@@ -33,6 +36,10 @@ class Guards:
             self._kernel = Kernel()
         self._file_calls = FileCalls(self._exemptions)
         self._file_calls.install()
+        self._library_paths = LibraryPaths(self._installation)
+        if libraries:
+            self._library_paths.install()
+        self._user = User()
         self._clock = Clock()
         self._clock.install()
 
@@ -43,9 +50,15 @@ class Guards:
         """Put the job's guards in place for good: the process serves only jobs that have the same ones."""
         access = Access(job, self._installation)
         report.facts["kernel"] = self._kernel.confine(job, access, report) if self._kernel else {}
+        if job.may_load_compiled_code and not self._kernel:
+            report.facts["kernel"] = {"write_ban": int(ban_writes(job))}
 
         refuse_job: Refuse = partial(refuse, report)
-        overlay = Overlay(access, refuse_job, os.getcwd())
+        overlay = Overlay(access, refuse_job, access.resolve(job.folder))
+        self._user.install(report, job.withheld_variables)
+        self._clock.waiting.when_idle = partial(report.block, "slowed", "")
+        if self._kernel:
+            self._clock.waiting.before_thread = self._kernel.make_room_for_thread
         seeds = self._seeds = Seeds(job.seed, job.random_state)
         seeds.install()
         windows = WindowModules(report)
@@ -53,18 +66,25 @@ class Guards:
         adapters = {
             **guard_adapters(report, refuse_job, overlay, self._exemptions),
             **self._clock.adapters(),
+            **self._user.adapters(),
             **seeds.adapters(),
             **windows.adapters(),
         }
         ImportGuard(self._installation, report.authors, refuse_job, adapters, job.libraries).install()
         sys.meta_path.insert(0, windows)
         forget_shadowed_modules(job.import_paths[0], self._startup_modules)
-        self._file_calls.overlay = overlay
         hook = AuditHook(access, refuse_job, self._exemptions, job.libraries)
+        if job.may_load_compiled_code:
+            kernel = report.facts["kernel"]
+            copies = Copies(overlay, access, job, bool(kernel.get("landlock") or kernel.get("write_ban")))
+            copies.move_in(job)
+            report.excuses.append(copies.excuse)
+            self._library_paths.copies, hook.lend = copies, copies.lend
+        self._file_calls.overlay, self._file_calls.charge = overlay, report.charge_to_overlay
         hook.install()
         return hook
 
     def start_afresh(self) -> None:
         """Give the next job the same time and the same random numbers as a new process would."""
-        self._clock.start_afresh()
+        self._clock.waiting.start_afresh()
         self._seeds.start_afresh()

@@ -28,7 +28,7 @@ _WINDOWS = """_curses _tkinter appJar arcade curses customtkinter dearpygui easy
 _UNGUARDED = """_ctypes _dbm _gdbm _interpreters _msi _sqlite3 _testcapi _testinternalcapi _testlimitedcapi
     _xxsubinterpreters ctypes nis ossaudiodev spwd sqlite3""".split()  # noqa: SIM905
 # pytest and all that it needs. They are plain Python, which the guards hold as they do the program.
-_FOR_TESTS = """_pytest exceptiongroup gradescope_utils iniconfig packaging pluggy py pygments pytest tomli
+FOR_TESTS = """_pytest exceptiongroup gradescope_utils iniconfig packaging pluggy py pygments pytest tomli
     typing_extensions""".split()  # noqa: SIM905
 
 
@@ -75,9 +75,7 @@ class ImportGuard:
             self._refuse_import("window", package)
         if not self._libraries and package in _UNGUARDED:
             self._refuse_import("unguarded", package)
-        is_plain = origin is None or (
-            package in _FOR_TESTS and not origin.endswith(tuple(EXTENSION_SUFFIXES))
-        )
+        is_plain = origin is None or (package in FOR_TESTS and not origin.endswith(tuple(EXTENSION_SUFFIXES)))
         if not self._libraries and not is_plain and not self._installation.is_standard(origin or ""):
             self._refuse_import("library", package)
         if name in self._adapters and spec.loader is not None:

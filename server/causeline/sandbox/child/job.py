@@ -32,7 +32,10 @@ class Job(NamedTuple):
     package: str
     projects: list[str]  # folders that may be read to any depth
     shallow_folders: list[str]  # folders of which only the files directly inside may be read
+    listed_files: list[str] | None  # those in a large shallow folder that are known to be read, or all
     libraries: bool
+    may_load_compiled_code: bool
+    withheld_variables: list[str]  # those of the student's environment that the job doesn't get
 
     stdin_file: str
     stdout_file: str

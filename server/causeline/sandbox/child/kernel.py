@@ -26,6 +26,7 @@ else:
 # The parent watches the memory in use. Address space is also taken by thread stacks and shared libraries,
 # so its limit is only there to refuse a single huge allocation.
 _SPARE_ADDRESS_SPACE = 1 << 30
+_STACK, _MOST_THREADS = 16 << 20, 4096
 
 
 class Kernel:
@@ -46,6 +47,12 @@ class Kernel:
         syscalls.forgo_new_privileges()
         return {"landlock": self._landlock.restrict(access), "seccomp": self._seccomp.restrict()}
 
+    def make_room_for_thread(self) -> None:
+        """Add a stack's worth of address space, of which a thread touches next to nothing."""
+        limit, most = resource.getrlimit(resource.RLIMIT_AS)
+        if 0 < limit <= most - _STACK:
+            resource.setrlimit(resource.RLIMIT_AS, (limit + _STACK, most))
+
 
 def _limit_resources(job: Job) -> None:
     limits = {
@@ -58,5 +65,6 @@ def _limit_resources(job: Job) -> None:
         in_use = int(statistics.read().split()[0]) * resource.getpagesize()
         limits[resource.RLIMIT_AS] = in_use + job.memory + _SPARE_ADDRESS_SPACE
     for kind, limit in limits.items():
+        stacks = _STACK * _MOST_THREADS if kind == resource.RLIMIT_AS else 0
         with suppress(ValueError, OSError):  # a tighter limit is in force already
-            resource.setrlimit(kind, (limit, limit))
+            resource.setrlimit(kind, (limit, limit + stacks))

@@ -73,9 +73,8 @@ class Landlock:
             self._allow(ruleset, path, _READ)
         for folder in access.shallow_folders:
             self._allow(ruleset, folder, _READ_DIR)
-            for name in os.listdir(folder):
-                if access.may_read(os.path.join(folder, name)):
-                    self._allow(ruleset, os.path.join(folder, name), _READ_FILE)
+        for path in access.list_shallow_files():
+            self._allow(ruleset, path, _READ_FILE)
         for path in (access.scratch, os.devnull):
             self._allow(ruleset, path, _CHANGE)
         failed = syscall(_RESTRICT_SELF, ruleset, 0)

@@ -4,38 +4,52 @@ from __future__ import annotations
 
 import json
 import os
-import signal
+import re
 import sys
+from types import ModuleType
 
 from .job import Job
+from .streams import BINARY
 
 # What a plain program may name there, and the next job doesn't set anew.
 _LASTING_IN_SYS = ("exit", "float_info", "maxsize", "setrecursionlimit")
+_MEMBER = re.compile(r"\.\s*(\w+)")
+_CHANGEABLE = (ModuleType, dict, list, set)
 
 
 class ProcessReuse:
     def __init__(self, path: str) -> None:
-        self._descriptor = os.open(path, os.O_RDONLY)
+        self._descriptor = os.open(path, os.O_RDONLY | BINARY)
         self._last_request = b""
         self._path = list(sys.path)
         self._watched: list[str] = []
+        self._members: set[str] = set()
         self._state: list[object] = []
 
     def note_state(self, job: Job) -> None:
         """Record the state of just the job's imports: even reading an object makes a fork copy memory."""
-        lines = "\n".join(filter(None, (job.prelude, job.source, job.code))).splitlines()
-        words = " ".join(line for line in lines if "import" in line).replace(",", " ").split()
+        text = "\n".join(filter(None, (job.prelude, job.source, job.call, job.code)))
+        words = " ".join(line for line in text.splitlines() if "import" in line).replace(",", " ").split()
+        self._members = {*words, *_MEMBER.findall(text)}
         self._watched = ["builtins", *sorted(set(words) - {"sys"})]
         self._state = _state(self._watched)
 
     def is_state_unchanged(self) -> bool:
-        return _state(self._watched) == self._state
+        return _state(self._watched) == self._state and not self._reaches_deeper()
 
-    def wait(self, job: Job) -> Job:
-        """Return the next job. The process is stopped till then, so nothing runs while no watchdog looks."""
-        assert sys.platform == "linux"
-        os.kill(os.getpid(), signal.SIGSTOP)
-        request = os.pread(self._descriptor, os.fstat(self._descriptor).st_size, 0)
+    def _reaches_deeper(self) -> bool:
+        """Whether the job names a part of a module that it could change without `_state` showing it."""
+        modules = [vars(module) for module in filter(None, map(sys.modules.get, self._watched[1:]))]
+        has_private_names = any(name[0] == "_" != name[-1] or name == "register" for name in self._members)
+        parts = (module[name] for module in modules for name in self._members & module.keys())
+        is_dotted = any("." in name for name in self._watched if name in sys.modules)
+        return bool(modules) and (
+            has_private_names or is_dotted or any(isinstance(part, _CHANGEABLE) for part in parts)
+        )
+
+    def next_job(self, job: Job) -> Job:
+        os.lseek(self._descriptor, 0, os.SEEK_SET)
+        request = os.read(self._descriptor, os.fstat(self._descriptor).st_size)
         if request == self._last_request:  # woken by something other than the worker
             os._exit(1)
         self._last_request = request

@@ -36,10 +36,10 @@ class Recorder:
         vars(builtins).update({SEE: self._see, ENTER: self._enter, LEAVE: self._leave})
         report.exit_hooks.append(self._add_to_report)
 
-    def probed(self, source: str, filename: str, offset: int) -> ast.Module:
+    def probed(self, tree: ast.Module, offset: int) -> ast.Module:
         self._prober.offset = offset
-        tree: ast.Module = self._prober.rewrite(ast.parse(source, filename))
-        return tree
+        rewritten: ast.Module = self._prober.rewrite(tree)
+        return rewritten
 
     def _see(self, probe: int, value: Any) -> Any:
         self._moment += 1

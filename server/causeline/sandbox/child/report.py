@@ -12,12 +12,16 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, Callable, NoReturn
 
-from .frames import Authors, Step, stack_steps, traceback_steps
+from .frames import Authors, Step, public_name, stack_steps, traceback_steps
 from .job import Job
+from .mirror import Mirror
 from .streams import BINARY
 
 _LONGEST_TEXT = 2000
 _SPARE_BYTES = 8 << 20
+# What such a guard hears of, as `socket.__new__`, means nothing to the student. Their own call does.
+_NAMED_BY_CALL = ("network", "process", "system")
+_SCRATCH_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 # Taken now, since `sys.setrecursionlimit = 10**6` is a common slip.
 _set_recursion_limit = sys.setrecursionlimit
 
@@ -45,6 +49,11 @@ class Report:
         self.authors = authors
         # Libraries that met a refusal while being imported, which is forgiven if the import succeeded.
         self.refused_imports: dict[str, RefusedError] = {}
+        # Given a crash's message, each returns the reason and subject of what the guards held back, if that
+        # may be behind it.
+        self.excuses: list[Callable[[str], tuple[str, str] | None]] = []
+        self._seconds_in_overlay = 0.0
+        self._seconds, self._mirror = job.seconds, Mirror(job.scratch)
         # Given the ending, says whether the process is kept for another run.
         self.may_go_on: Callable[[str], bool] = lambda ending: False
         self.deliver: Callable[[dict[str, Any]], None] = lambda report: self.write(json.dumps(report))
@@ -58,6 +67,7 @@ class Report:
         self.authors.follow(job)
         self.facts = {"kernel": self.facts["kernel"]}
         self.exit_hooks.clear()
+        self._seconds_in_overlay = 0.0
         if not job.batch:
             os.lseek(self._descriptor, 0, os.SEEK_SET)
         if self._spare_memory.closed:
@@ -67,6 +77,9 @@ class Report:
 
     def write(self, text: str) -> None:
         os.write(self._descriptor, text.encode())
+
+    def charge_to_overlay(self, seconds: float) -> None:
+        self._seconds_in_overlay += seconds
 
     def stop_if_sent(self) -> None:
         """Leave the job again, after a test runner has taken SentError for a test's own error."""
@@ -79,18 +92,28 @@ class Report:
     def stop(self, frame: FrameType | None) -> None:
         """Report where the program is, as the parent asks when it has found a limit exceeded."""
         if not self._is_sent:
+            self._block_if_slowed(frame)
             _make_room()
             self._send("stopped", stack_steps(frame))
 
+    def run_out_of_time(self, frame: FrameType) -> NoReturn:
+        """Report that one run of a batch has used up its time."""
+        self._block_if_slowed(frame)
+        self.give_up(frame)
+
     def give_up(self, frame: FrameType) -> NoReturn:
-        """Report that the job has used up the steps, the answers or, in a batch, its time."""
+        """Report that the job has used up its steps or its answers."""
         _make_room()
         self._send("out-of-time", stack_steps(frame))
 
     def block(self, reason: str, subject: str, steps: list[Step] | None = None) -> NoReturn:
         _make_room()
+        steps = steps or stack_steps(sys._getframe())
+        if reason in _NAMED_BY_CALL or not subject:
+            subject = self.authors.call_at(steps) or public_name(subject)
+        subject = self._mirror.with_real_names(subject)
         self.facts["blocked"] = {"reason": reason, "subject": shortened(subject)}
-        self._send("blocked", steps or stack_steps(sys._getframe()))
+        self._send("blocked", steps)
 
     def crash(self, error: BaseException) -> NoReturn:
         self._spare_memory.close()
@@ -121,7 +144,7 @@ class Report:
         return {
             "exception": type(error).__name__[:200],
             "bases": [base.__name__[:200] for base in type(error).__mro__[1:20] if base is not object],
-            "message": message_of(error),
+            "message": self._mirror.with_real_names(message_of(error)),
             "phase": self.phase,
             "raised_in": raised_in,
             "module": module,
@@ -132,10 +155,21 @@ class Report:
         if isinstance(error, RefusedError):
             return error.reason, error.subject
         if isinstance(error, PermissionError) and error.errno and any(self.facts["kernel"].values()):
-            return "system", message_of(error)
+            is_named = isinstance(error.filename, str)
+            return ("read", error.filename) if is_named else ("system", "")
+        if isinstance(error, OSError) and error.errno in _SCRATCH_IS_FULL:
+            return "disk", str(error.filename or "")
+        is_out_of_files = isinstance(error, OSError) and error.errno == errno.EMFILE
+        if is_out_of_files or (type(error) is RuntimeError and "start new thread" in message_of(error)):
+            return "system", ""
         if isinstance(error, KeyError) and steps and steps[-1][0].f_globals is vars(os):
             return "environment", message_of(error).strip("'")
-        return None
+        return next(filter(None, (excuse(message_of(error)) for excuse in self.excuses)), None)
+
+    def _block_if_slowed(self, frame: FrameType | None) -> None:
+        """Take the blame for a late job that spent much of its time on files, which the overlay slows."""
+        if self._seconds_in_overlay > self._seconds / 4:
+            self.block("slowed", "", stack_steps(frame))
 
     def _send(self, ending: str, steps: list[Step], error: BaseException | None = None) -> NoReturn:
         self._sending.acquire()
@@ -148,7 +182,9 @@ class Report:
                 for module, refusal in self.refused_imports.items():
                     if module not in sys.modules:
                         ending = "blocked"
-                        self.facts["blocked"] = {"reason": refusal.reason, "subject": refusal.subject}
+                        is_raw = refusal.reason in _NAMED_BY_CALL
+                        subject = public_name(module) if is_raw else refusal.subject
+                        self.facts["blocked"] = {"reason": refusal.reason, "subject": subject}
             sys.settrace(None)
             for hook in self.exit_hooks:
                 hook(error)

@@ -13,6 +13,7 @@ from typing import Any
 from .comparisons import Comparisons
 from .frames import TEST
 from .job import Job
+from .library_paths import calls_in, pass_paths
 from .recorder import Recorder
 from .report import Report
 
@@ -53,16 +54,23 @@ class Sources:
         """Return the code of one of the student's files, or of the test's own statements."""
         source = self._job.code or "" if filename == TEST else self._texts[filename]
         has_tests = filename == TEST or bool(self._job.suite)
-        if self._recorder and filename != TEST:
-            # Rewriting takes twice as long while the watcher hears of every call.
-            tracer = sys.gettrace()
-            sys.settrace(None)
-            tree = self._recorder.probed(source, filename, self._report.authors.offsets[filename])
-            sys.settrace(tracer)
-        elif has_tests and not self._job.watch and "assert " in source.replace("assert(", "assert "):
-            tree = self.comparisons.noting_operands(ast.parse(source, filename), filename)
-        else:
+        recorder = self._recorder if filename != TEST else None
+        has_asserts = has_tests and not self._job.watch and "assert " in source.replace("assert(", "assert ")
+        if not (recorder or has_asserts or self._job.may_load_compiled_code):
             return compiled(source, filename, "exec")
+        # Rewriting takes twice as long while the watcher hears of every call.
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            tree = ast.parse(source, filename)
+            calls = calls_in(tree) if self._job.may_load_compiled_code else []
+            if recorder:
+                tree = recorder.probed(tree, self._report.authors.offsets[filename])
+            elif has_asserts:
+                tree = self.comparisons.noting_operands(tree, filename)
+            pass_paths(calls)
+        finally:
+            sys.settrace(tracer)
         return compile(tree, filename, "exec", dont_inherit=True)
 
     def _filename(self, path: str) -> str | None:

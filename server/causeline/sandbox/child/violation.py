@@ -17,6 +17,7 @@ _PROBING_MODULES = frozenset(
         "_pytest.pathlib",
         "ctypes.util",
         "dateutil.tz.tz",
+        "dbm",
         "getpass",
         "joblib.externals.loky.backend.context",
         "linecache",
@@ -33,6 +34,8 @@ _PROBING_MODULES = frozenset(
 def refuse(report: Report, reason: str, subject: str) -> NoReturn:
     """Ends the job on the spot, unless a library asked for its own sake and may do without."""
     refusal = RefusedError(reason, subject[:500].encode(errors="backslashreplace").decode())
+    if reason == "unlisted":
+        report.block(reason, subject)
     being_imported = None
     frame: FrameType | None = sys._getframe()
     while frame is not None:
@@ -40,6 +43,8 @@ def refuse(report: Report, reason: str, subject: str) -> NoReturn:
         if author == "library":
             module = frame.f_globals.get("__name__")
             if module in _PROBING_MODULES:
+                if module == "dbm":  # it does without a kind of database, unless the file is of that kind
+                    report.excuses.append(lambda said: (reason, subject) if "db type is" in said else None)
                 raise refusal
             if frame.f_code.co_name == "<module>":
                 being_imported = module

@@ -1,4 +1,4 @@
-"""The worker's loop: forks a process for one or more jobs, or, without fork, becomes its one job."""
+"""The worker's loop: forks a process for one or more jobs, or, without fork, becomes that process."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import Callable, NoReturn
 
 from . import streams
 from .batch import Batch
@@ -21,15 +21,18 @@ from .job import Job
 from .process_reuse import ProcessReuse
 from .report import Report, SentError
 from .suites import RUNNERS, load_runner
+from .waiting import start_own_thread
+
+_chdir = os.chdir  # taken before file_calls replaces it
 
 # Importing one of these anew would cost more than all the rest of a small job.
-_COMMON_MODULES = ("bisect", "copy", "datetime", "heapq", "math", "random", "string", "threading")
+_COMMON_MODULES = ("bisect", "copy", "datetime", "heapq", "math", "random", "string")
 
 
-def serve(forks: bool, startup_modules: frozenset[str]) -> None:
+def serve(forks: bool, libraries: bool, startup_modules: frozenset[str]) -> None:
     channel = Channel()
     sys.dont_write_bytecode = True
-    guards = Guards(startup_modules, use_kernel=forks)
+    guards = Guards(startup_modules, use_kernel=forks, libraries=libraries)
     _warm(_COMMON_MODULES if forks else ())
     if forks:  # once here, since it makes a fork copy much of its memory
         adapt_datetime(sys.modules["datetime"])
@@ -68,7 +71,7 @@ def _fork(job: Job, guards: Guards, channel: Channel) -> int:
             channel.close()
             report = Report(job, guards.authors(job))
             signal.signal(signal.SIGUSR2, lambda _, frame: report.stop(frame))
-            _run(job, guards, report)
+            _run(job, guards, report, lambda: os.kill(os.getpid(), signal.SIGSTOP))
         finally:
             os._exit(1)
     return pid
@@ -94,21 +97,31 @@ def _become(job: Job, guards: Guards, channel: Channel) -> NoReturn:
     try:
         channel.send(started=os.getpid())
         report = Report(job, guards.authors(job))
-        main_thread = _thread.get_ident()
+        main_thread, next_job = _thread.get_ident(), _thread.allocate_lock()
 
-        def stop_when_asked() -> None:
+        def listen() -> None:
             # If the program closed the pipe, printing this thread's traceback would set off a guard.
             with suppress(OSError):
-                channel.receive()
+                while "next_job" in (channel.receive() or os._exit(1)):
+                    next_job.release()
             report.stop(sys._current_frames().get(main_thread))
 
-        _thread.start_new_thread(stop_when_asked, ())
-        _run(job, guards, report)
+        def pause() -> None:
+            _chdir(job.worker_folder)  # Windows lets nobody rename a folder that a process is in
+            channel.send(ended=os.getpid(), waits=True)
+            next_job.acquire()
+            _chdir(job.folder)
+            channel.send(started=os.getpid())
+
+        next_job.acquire()
+        start_own_thread(listen, ())
+        _run(job, guards, report, pause)
     finally:
         os._exit(1)
 
 
-def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
+def _run(job: Job, guards: Guards, report: Report, pause: Callable[[], None]) -> NoReturn:
+    """Run the job, and any that follow it in this process. `pause` returns when the next one is ready."""
     if job.suite:
         load_runner(job.suite["runner"])
     streams.connect(job)
@@ -132,7 +145,8 @@ def _run(job: Job, guards: Guards, report: Report) -> NoReturn:
             execute(job, report)
             report.finish()
         assert reuse
-        job = reuse.wait(job)
+        pause()
+        job = reuse.next_job(job)
         streams.rewind()
         guards.start_afresh()
         report.start_afresh(job)

@@ -2,13 +2,15 @@
 
 from causeline.config.course import Assignment
 from causeline.core import Document, Note, RunStatus, RunSummary, TestResult, Verdict, Words
-from causeline.sandbox import Ending
+from causeline.sandbox import Ending, Reason
 from causeline.source.project import Project
 from causeline.stages.run.attempt import Attempt, FoundTest, example_of
 from causeline.stages.run.coverage import gap_in
 from causeline.stages.run.drawing import drawing_in
 from causeline.stages.run.observing import Observations
 from causeline.stages.syntax.parsed import Parsed
+
+_REASONS_WITH_WORDS = (Reason.NETWORK, Reason.PROCESS, Reason.ENVIRONMENT, Reason.DISK, Reason.SLOWED)
 
 
 def summary_of(
@@ -37,6 +39,9 @@ def summary_of(
         drawing=None if parsed.mistakes else drawing_in(observed),
     )
     key = "tests" if observed.status is RunStatus.RAN and verdicts else observed.status
+    if observed.status is RunStatus.STOPPED_BY_GUARD:
+        reason = next((run.outcome.blocked.reason for run in observed.runs if run.outcome.blocked), None)
+        key = f"stopped-by-{reason}" if reason in _REASONS_WITH_WORDS else key
     counts = {"passed": summary.tests_passed, "total": summary.tests_total}
     return summary, gap or Note(f"status.{key}", {"subject": observed.subject, **counts})
 
