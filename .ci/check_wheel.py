@@ -2,10 +2,10 @@
 
 import json
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
-command = [str(Path(sys.executable).with_name("causeline")), "check", "--format", "json", "next_year.py"]
+command = [str(Path(sysconfig.get_path("scripts"), "causeline")), "check", "--format", "json", "next_year.py"]
 finished = subprocess.run(command, capture_output=True, text=True, check=False)
 print(finished.stdout, finished.stderr)
 answer = json.loads(finished.stdout)

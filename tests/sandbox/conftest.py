@@ -1,3 +1,4 @@
+import sys
 import textwrap
 
 import pytest
@@ -7,9 +8,9 @@ from causeline.sandbox import Job, Runner, Suite, Watch, find_interpreter
 from pythons import IS_WINE, students_interpreter
 
 
-@pytest.fixture(scope="package", params=[False, True], ids=["native", "portable"])
+@pytest.fixture(scope="package", params=["native", "portable"] if sys.platform == "linux" else ["portable"])
 def portable(request):
-    return request.param
+    return request.param == "portable"
 
 
 @pytest.fixture(scope="package")

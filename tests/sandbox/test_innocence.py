@@ -22,6 +22,7 @@ from causeline.sandbox import (
     Reason,
     Runner,
     Session,
+    Watch,
     find_interpreter,
     session,
     stopwatch,
@@ -161,6 +162,11 @@ def test_what_is_timed_comes_in_its_real_order(run, name):
     code, printed = TIMED[name]
     outcome = run(f"\n        import queue, signal, threading, time{code}", limits=Limits(seconds=20))
     assert (outcome.ending, outcome.stdout.split()) == (Ending.FINISHED, printed.split())
+
+
+def test_lines_that_only_a_thread_reaches_are_seen(run):
+    source = "import threading\ndef work():\n    print(1)\nthreading.Thread(target=work).start()"
+    assert run(source, watch=Watch()).seen.lines == {1, 2, 3, 4}
 
 
 def test_a_long_wait_that_cannot_be_skipped_is_not_called_endless(run):

@@ -3,9 +3,19 @@
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
-from causeline.sandbox import CompileError, Ending, InterpreterError, Limits, Reason, Runner, find_interpreter
+from causeline.sandbox import (
+    CompileError,
+    Ending,
+    InterpreterError,
+    Limits,
+    Reason,
+    Runner,
+    find_interpreter,
+    launcher,
+)
 from pythons import other_python
 
 needs_scripts = pytest.mark.skipif(sys.platform == "win32", reason="uses a shell script as the interpreter")
@@ -52,6 +62,25 @@ def test_a_wrong_program_is_explained(tmp_path, answer, message):
     script.write_text(f"#!/bin/sh\necho '{answer}'\n")
     script.chmod(0o755)
     with pytest.raises(InterpreterError, match=message):
+        find_interpreter(script)
+
+
+def test_a_hung_wrapper_is_ended_with_all_that_it_started(tmp_path, monkeypatch):
+    monkeypatch.setattr(launcher, "_SECONDS_TO_ANSWER", 5)
+    child = f'"{sys.executable}" -c "import time; time.sleep(600)" "{tmp_path}"'
+    script = tmp_path / ("python.bat" if sys.platform == "win32" else "python")
+    script.write_text(f"@{child}\n" if sys.platform == "win32" else f"#!/bin/sh\n{child}\nexit\n")
+    script.chmod(0o755)
+    with pytest.raises(InterpreterError, match="didn't answer"):
+        find_interpreter(script)
+    left = [
+        each for each in psutil.process_iter(["cmdline"]) if str(tmp_path) in (each.info["cmdline"] or ())
+    ]
+    assert not psutil.wait_procs(left, timeout=30)[1]
+
+    script.unlink()  # it isn't started again, which would now be another error
+    script.write_text("")
+    with pytest.raises(InterpreterError, match="didn't answer"):
         find_interpreter(script)
 
 

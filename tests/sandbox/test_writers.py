@@ -1,4 +1,5 @@
 """However a library writes a file, the real one stays as it is, and the program reads back what it wrote."""
+# ruff: noqa: E501 (the table reads best with a line for each way)
 
 import importlib.util
 import re

@@ -166,7 +166,8 @@ class Access:
 
     def is_remote(self, path: str) -> bool:
         """Whether merely looking at the path uses the network, as two backslashes do on Windows."""
-        if sys.platform == "win32":
+        # A relative path starts at a folder that was allowed when it was entered.
+        if sys.platform == "win32" and path.startswith(("\\", "/")):
             path = os.path.abspath(path)
             known = (*self.open_folders, *self.projects, *self.shallow_folders)
             return (

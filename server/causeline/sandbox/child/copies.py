@@ -31,7 +31,6 @@ class Copies:
         self._room = job.file_size // 2
         # What compiled code would find missing, with the reason for which it is.
         self._left_out: dict[str, str] = {}
-        self._missed = ""
 
     def move_in(self, job: Job) -> None:
         """Make the mirror the working folder, with the files that the code names, and a few small ones."""
@@ -72,18 +71,16 @@ class Copies:
         return overlay.mirror.place_of(name) + (os.sep if path.endswith(("/", os.sep)) else "")
 
     def excuse(self, message: str) -> tuple[str, str] | None:
-        """Return the reason and the path, if a crash's message is about something that was left out."""
-        named = (name for name in self._left_out if _is_named(os.path.basename(name), message))
-        name = next(named, self._missed)
-        return (self._left_out[name], name) if name else None
+        """Return the reason and the path of something left out that may be behind a crash.
 
-    def lend_to_compiled_code(self, path: str) -> str:
-        """Do as `lend`. Such code may only return None for a missing file, so any later crash is excused."""
-        known = len(self._left_out)
-        lent = self.lend(path)
-        if len(self._left_out) > known:
-            self._missed = list(self._left_out)[-1]
-        return lent
+        Compiled code may take a missing file for an empty one, and fail much later. But libraries also look
+        at folders and hidden files for their own sake, so those count only if the message names them.
+        """
+        for name, reason in self._left_out.items():
+            is_data = stat.S_ISREG(mode_of(name)) and os.sep + "." not in name
+            if name not in self._overlay.opened and (is_data or _is_named(os.path.basename(name), message)):
+                return reason, name
+        return None
 
     def _is_the_users(self, path: str) -> bool:
         """Whether text is a full path, unlike "/help", and doesn't lead to the system's own files."""

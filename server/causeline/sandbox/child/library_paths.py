@@ -59,7 +59,7 @@ class LibraryPaths:
             return value
         with suppress(Exception):
             if self._is_compiled(eval(callee, frame.f_globals, frame.f_locals)):
-                lent = self.copies.lend_to_compiled_code(path)
+                lent = self.copies.lend(path)
                 return value if lent == path else type(value)(lent)
         return value
 

@@ -46,10 +46,12 @@ class Overlay:
         self.refuse = refuse
         self.mirror = Mirror(access.scratch)
         self.works_in_mirror = False  # the process's own working folder is there, for compiled code
+        self.opened: set[str] = set()  # by Python, while it does
         self._access = access
         self._changed: set[str] = set()
         self._moved: dict[str, str] = {}  # a path, and the real file or folder that it now leads to
         self._gone = os.path.join(access.scratch, ".gone")
+        self._names: dict[tuple[str, str], str] = {}
         self._resolved: dict[str, str] = {}
         self._spellings = Spellings(self._names_if_readable) if ignores_case(folder) else None
 
@@ -64,6 +66,8 @@ class Overlay:
 
     def for_opening(self, path: str, flags: int) -> str:
         """Return the path to open instead. For writing, that is a copy in the scratch folder."""
+        if self.works_in_mirror and not self._access.is_remote(path):
+            self.opened.add(self._find(path, True)[0])
         if not flags & WRITING or path == os.devnull:
             return self.locate(path)
         name, backing, mode = self.look_up(path, follow_links=True)
@@ -187,10 +191,7 @@ class Overlay:
         return place
 
     def _find(self, path: str, follow_links: bool) -> tuple[str, str]:
-        parent, last = os.path.split(os.path.join(self.folder, path))
-        if last in ("", ".", ".."):
-            parent, last = os.path.split(self._resolve(os.path.join(parent, last)))
-        name = os.path.join(self._resolve(parent), last)
+        name = self._names.get((self.folder, path)) or self._full_name(path)
         name = self._spellings.of(name) if self._spellings else name
         place = self.mirror.place_of(name)
         mode = mode_of(place)
@@ -202,6 +203,13 @@ class Overlay:
         if follow_links and lower == name and stat.S_ISLNK(mode_of(name)):
             return self._find(self._resolve(name), False)
         return name, lower
+
+    def _full_name(self, path: str) -> str:
+        parent, last = os.path.split(os.path.join(self.folder, path))
+        if last in ("", ".", ".."):
+            parent, last = os.path.split(self._resolve(os.path.join(parent, last)))
+        name = self._names[self.folder, path] = os.path.join(self._resolve(parent), last)
+        return name
 
     def _resolve(self, path: str) -> str:
         # The real disk's links don't change during a job, and following them costs most of a look-up.

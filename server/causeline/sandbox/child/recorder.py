@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import sys
+from _io import _IOBase
 from collections import deque
 from typing import Any
 
@@ -48,7 +49,8 @@ class Recorder:
         captured = value if type(value) in SCALARS else capture(value, in_detail=visits <= _DETAILED_VISITS)
         entry = (self._moment, probe, self._frames[-1], id(value), captured)
         self._latest.append(entry)
-        self._live.append((self._moment, value))
+        if not isinstance(value, _IOBase):  # a file that nobody closes is written out when it is let go
+            self._live.append((self._moment, value))
         self._last[probe] = entry
         if visits == 1:
             self._first[probe] = entry

@@ -8,6 +8,7 @@ import json
 import mmap
 import os
 import sys
+import threading
 from contextlib import suppress
 from types import FrameType
 from typing import Any, Callable, NoReturn
@@ -186,6 +187,7 @@ class Report:
                         subject = public_name(module) if is_raw else refusal.subject
                         self.facts["blocked"] = {"reason": refusal.reason, "subject": subject}
             sys.settrace(None)
+            threading.settrace(None)
             for hook in self.exit_hooks:
                 hook(error)
             report = {"frames": self.authors.program_frames(steps), **self.facts, "ending": ending}

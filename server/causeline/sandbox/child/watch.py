@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 from contextlib import suppress
 from types import FrameType, TracebackType
 from typing import Any
@@ -33,7 +34,7 @@ class Watcher:
         self._printed: list[tuple[int, int]] = []
         self._errors: dict[object, dict[str, Any]] = {}
         self._raised: dict[int, tuple[str, tuple[object, ...]]] = {}
-        self._reads = self._characters = self._error_events = 0
+        self._reads = self._characters = self._error_events = self._steps_in_threads = 0
         self._returned_from: int | None = None
 
     def install(self) -> None:
@@ -42,6 +43,7 @@ class Watcher:
             type_with(self._next_answer)
         self._write = sys.stdout.write
         setattr(sys.stdout, "write", self._noting_write)  # noqa: B010
+        threading.settrace(self._note_thread)
         sys.settrace(self._tracer())
 
     def take(self) -> dict[str, Any]:
@@ -128,6 +130,16 @@ class Watcher:
 
         steppers = {filename: stepper(offset) for filename, offset in report.authors.offsets.items()}
         return lambda frame, event, argument: steppers.get(frame.f_code.co_filename)
+
+    def _note_thread(self, frame: FrameType, event: str, argument: Any) -> Any:
+        """Note the first lines that other threads reach. Those have no limit, and are then left to run."""
+        self._steps_in_threads += 1
+        if self._steps_in_threads > self._steps:
+            sys.settrace(None)
+        elif line := self._report.authors.line_of(frame):
+            self._lines.update([line] if event == "line" else [])
+            return self._note_thread
+        return None
 
     def _note_return(self, frame: FrameType) -> None:
         code, authors = frame.f_code, self._report.authors

@@ -33,9 +33,8 @@ def serve(forks: bool, libraries: bool, startup_modules: frozenset[str]) -> None
     channel = Channel()
     sys.dont_write_bytecode = True
     guards = Guards(startup_modules, use_kernel=forks, libraries=libraries)
-    _warm(_COMMON_MODULES if forks else ())
-    if forks:  # once here, since it makes a fork copy much of its memory
-        adapt_datetime(sys.modules["datetime"])
+    _warm(_COMMON_MODULES)
+    adapt_datetime(sys.modules["datetime"])  # once here, since it makes a fork copy much of its memory
     channel.send(ready=os.getpid())
     waiting = None  # a process that has stopped, and can take another job
     while request := channel.receive():

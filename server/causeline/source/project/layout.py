@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from causeline.source.program import Program
 from causeline.source.queries import called
@@ -64,8 +65,10 @@ def names_in(folder: Path) -> list[str]:
 
 def is_too_wide(folder: Path) -> bool:
     """Whether a folder is the user's home or above it, and so is nobody's project."""
-    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (pathlib's fails without a home)
-    return home.is_relative_to(folder) or folder == folder.parent
+    home = os.path.realpath(os.path.expanduser("~"))  # noqa: PTH111 (pathlib's fails without a home)
+    # A disk may take another case or Unicode form for the same folder.
+    home, other = (normalize("NFC", each).lower().rstrip(os.sep) + os.sep for each in (home, str(folder)))
+    return home.startswith(other) or folder == folder.parent
 
 
 def project_root(folder: Path) -> Path:
