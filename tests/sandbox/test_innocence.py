@@ -251,7 +251,7 @@ def test_an_unusable_temporary_folder_is_named(tmp_path, monkeypatch, capsys, fr
     assert main(["check", str(tmp_path / "main.py")]) != 0
     said = " ".join("".join(capsys.readouterr()).split())
     assert said.count("temporary folder") == 1 and "can't be written to" in said
-    assert "No errors" not in said and "fault in Causeline" not in said
+    assert "no errors" not in said and "fault in Causeline" not in said
 
 
 def test_a_disk_that_fills_up_is_named(monkeypatch, fresh_runners):

@@ -165,7 +165,8 @@ def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
         key = "summary.found-in-some" if tally.files_with_errors < tally.checked else "summary.found"
         errors = _count(tally.errors, "error", language)
         yield phrase(key, language, errors=errors, some=tally.files_with_errors, files=files), "bold"
-    elif tally.checked:
+    elif whole := tally.checked - tally.partly_checked:
+        files = _count(whole, "file", language)
         doubts = (tally.partly_checked, tally.in_exam, tally.not_run_in_full, tally.failing_tests)
         style = "bold" if any(doubts) else "bold green"
         yield (

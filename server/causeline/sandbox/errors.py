@@ -19,6 +19,6 @@ class TempFolderError(InterpreterError):
         trouble = "is full" if is_full else f"can't be written to ({str(cause.strerror).lower()})"
         remedy = "Free some space there" if is_full else "Mend that"
         return cls(
-            f"Programs can't be run, because the temporary folder {folder} {trouble}. "
+            f"The temporary folder {folder} {trouble}, and running a program needs it. "
             f"{remedy}, or name another folder in the environment variable TMPDIR."
         )
