@@ -12,6 +12,7 @@ from causeline.config.settings.resolver import resolve_given
 from causeline.core.diagnosis import Conclusion
 from causeline.core.mistake import Certainty, Mistake
 from causeline.lsp.scheduler import Scheduler
+from causeline.stages.model.libraries import NO_MODEL_HERE
 from lsp.editor import analysed
 from made_up import diagnosis, run_summary
 
@@ -28,6 +29,7 @@ class Editor:
         self.pause_over, self.go_on, self.stuck = asyncio.Event(), threading.Event(), threading.Event()
         self.is_in_long_pause, self.long_pause_over = asyncio.Event(), asyncio.Event()
         self.version, self.contexts = 0, []
+        self.notice = "No model."
         self.settings, self.warmed = Settings(), []
         self.scheduler = Scheduler(
             self.analyse,
@@ -68,7 +70,7 @@ class Editor:
         def conclusion(**fields):
             return Conclusion(document, replace(diagnosis(*mistakes, **fields), findings=()), mistakes)
 
-        yield conclusion(notices=("No model.",) if "notice" in text else ())
+        yield conclusion(notices=(self.notice,) if "notice" in text else ())
         if "slow model" in text:
             self.get_stuck()
             yield conclusion(probability=0.5)
@@ -267,6 +269,12 @@ async def test_closing_ends_the_work(editor):
 
     assert await request is None
     assert editor.calls[0][1].is_set()
+
+
+async def test_a_computer_without_a_model_is_no_reason_to_interrupt(editor):
+    editor.notice = NO_MODEL_HERE
+    await editor.type("notice")
+    assert editor.notices == []
 
 
 async def test_a_notice_is_told_once_and_new_settings_start_afresh(editor):

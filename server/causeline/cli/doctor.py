@@ -16,12 +16,14 @@ from causeline.config.endpoint import LlmError, host_of
 from causeline.config.settings.answers import users_trust_store
 from causeline.config.settings.files import SettingsFile
 from causeline.config.settings.resolver import Resolved
-from causeline.core import Language, counted
+from causeline.core import Language, UnavailableError, counted
 from causeline.sandbox import Guards, Interpreter, InterpreterError, Runner, find_interpreter
-from causeline.stages.model.bundle import ModelError, shipped_folder
+from causeline.stages.model import load
+from causeline.stages.model.bundle import shipped_folder
+from causeline.stages.model.libraries import NoBuildError
 
 _WITHOUT_A_MODEL = (
-    "Until then a fixed rule decides: it shows what is proven, what the rules find, and a crash that no "
+    "Without it, a fixed rule decides: it shows what is proven, what the rules find, and a crash that no "
     "guessed input avoids. It finds fewer crashes and causes, and gives no probabilities."
 )
 SUMMARY = "Show the Python, model, course file, settings and guards that Causeline uses here."
@@ -150,15 +152,10 @@ def describe_guards(guards: Guards) -> tuple[str, tuple[str, ...]]:
 
 
 def _model(folder: Path | None) -> _Part:
-    folder = folder or shipped_folder()
     try:
-        from causeline.stages.model.classifier import load_classifier
-
-        return _Part("Model", f"{load_classifier(folder).manifest.encoder}, in {folder}")
-    except ModelError as error:
-        reason = str(error)
-    except ImportError as error:
-        reason = f"A library that it needs can't be loaded ({error}). Reinstall Causeline."
+        return _Part("Model", f"{load(folder).manifest.encoder}, in {folder or shipped_folder()}")
+    except UnavailableError as error:
+        reason = error.reason if isinstance(error, NoBuildError) else str(error)
     return _Part("Model", "can't be used", (reason, _WITHOUT_A_MODEL), is_usable=False)
 
 

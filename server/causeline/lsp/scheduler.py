@@ -34,6 +34,7 @@ from causeline.pipeline.starter import not_started
 from causeline.sandbox.real_run import OwnRun
 from causeline.source.project.layout import real_path
 from causeline.source.reading import refuse_if_too_large
+from causeline.stages.model.libraries import NO_MODEL_HERE
 
 Analyse = Callable[[Context, Cancel], Iterator[Conclusion]]
 _Result = TypeVar("_Result")
@@ -479,7 +480,8 @@ class Scheduler:
         self._tell_once(f"{path.name}: {reason}" if path else reason)
 
     def _tell_once(self, notice: str) -> None:
-        if notice not in self._told:
+        # That this computer has no model is nothing to interrupt a student for at every start.
+        if notice not in self._told and notice != NO_MODEL_HERE:
             self._told.add(notice)
             self._tell(notice)
 

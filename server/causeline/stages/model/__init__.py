@@ -5,15 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import exp
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from causeline.core import Cancel, Certainty, Document, Label, Mistake, UnavailableError
+from causeline.core import Cancel, Certainty, Document, Label, Mistake
 from causeline.core.candidate import Candidate, Suspicion
 from causeline.core.clues import Score
 from causeline.core.weighing import Weighing
 from causeline.stages.model.alternatives import Alternatives
 from causeline.stages.model.bundle import Manifest, shipped_folder
 from causeline.stages.model.features import Features
+from causeline.stages.model.libraries import explained, this_computer
 from causeline.stages.model.prediction import Prediction
+
+if TYPE_CHECKING:
+    from causeline.stages.model.classifier import Classifier
 
 # Unless this is set before it is imported, onnxruntime keeps a device ID and reports its use to its makers.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -28,17 +33,19 @@ class Opinion:
     manifest: Manifest
 
 
-def consult(features: Features, folder: Path | None, cancel: Cancel | None) -> Opinion:
+def load(folder: Path | None) -> "Classifier":
     """Raises UnavailableError if the bundle, or a library that runs it, can't be loaded."""
     try:
         # onnxruntime takes a third of a second to import, which the first diagnosis shouldn't wait for.
         from causeline.stages.model.classifier import load_classifier
-    except ImportError as error:
-        raise UnavailableError(
-            f"The model can't be used, as a library that it needs can't be loaded ({error}). "
-            "Reinstall Causeline to get it back; the other checks still work."
-        ) from error
-    classifier = load_classifier(folder or shipped_folder())
+    except Exception as error:  # On an old processor, NumPy raises RuntimeError.
+        raise explained(error, this_computer()) from error
+    return load_classifier(folder or shipped_folder())
+
+
+def consult(features: Features, folder: Path | None, cancel: Cancel | None) -> Opinion:
+    """Raises UnavailableError, as `load` does."""
+    classifier = load(folder)
     return Opinion(classifier.classify(features, cancel), classifier.scorers, classifier.manifest)
 
 
