@@ -4,16 +4,8 @@ import * as vscode from "vscode";
 import { probe, usualPythons } from "./install/pythons";
 import type { Run } from "./install/run";
 import { type System, typedPath } from "./install/system";
+import { inOrderOfSay, type Selection, selectionOf } from "./selection";
 import { ownSetting } from "./settings";
-
-/** The part of the Python extension's API that is used here. */
-interface PythonApi {
-  environments: {
-    getActiveEnvironmentPath(resource?: vscode.Uri): { path: string };
-    resolveEnvironment(path: { path: string }): Promise<{ executable: { uri?: vscode.Uri } } | undefined>;
-    onDidChangeActiveEnvironmentPath: vscode.Event<unknown>;
-  };
-}
 
 const PATIENCE_MS = 5000;
 
@@ -21,7 +13,7 @@ export class Interpreter implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly subscriptions: vscode.Disposable[] = [];
-  private api?: Promise<PythonApi | undefined>;
+  private readonly selections = new Map<string, Promise<Selection | undefined>>();
   private usual?: Promise<string | undefined>;
 
   constructor(
@@ -29,7 +21,12 @@ export class Interpreter implements vscode.Disposable {
     private readonly run: Run,
     private readonly log: vscode.LogOutputChannel,
   ) {
-    this.subscriptions.push(vscode.extensions.onDidChange(() => this.changed.fire()));
+    this.subscriptions.push(
+      vscode.extensions.onDidChange(() => this.changed.fire()),
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration("python.useEnvironmentsExtension")) this.changed.fire();
+      }),
+    );
   }
 
   /** Undefined leaves it to the server. In an untrusted workspace, no interpreter is even looked for. */
@@ -44,16 +41,8 @@ export class Interpreter implements vscode.Disposable {
   }
 
   private async selected(file?: vscode.Uri): Promise<string | undefined> {
-    const extension = vscode.extensions.getExtension<PythonApi>("ms-python.python");
-    if (!extension) return undefined;
-    const asking = (this.api ??= this.connect(extension))
-      .then((api) => api?.environments.resolveEnvironment(api.environments.getActiveEnvironmentPath(file)))
-      .then((environment) => environment?.executable.uri?.fsPath)
-      .catch((error: unknown) => {
-        this.log.warn("The Python extension named no interpreter.", error);
-        return undefined;
-      });
-    // That extension can take minutes to start. Checking begins without it, and follows when it answers.
+    const asking = this.ask(file);
+    // Those extensions can take minutes to start. Checking begins without them, and follows their answer.
     const late = Symbol();
     const timeUp = new Promise<typeof late>((resolve) => setTimeout(resolve, PATIENCE_MS, late));
     const answer = await Promise.race([asking, timeUp]);
@@ -62,10 +51,26 @@ export class Interpreter implements vscode.Disposable {
     return undefined;
   }
 
-  private async connect(extension: vscode.Extension<PythonApi>): Promise<PythonApi> {
-    const api = await extension.activate();
-    this.subscriptions.push(api.environments.onDidChangeActiveEnvironmentPath(() => this.changed.fire()));
-    return api;
+  private async ask(file?: vscode.Uri): Promise<string | undefined> {
+    const usesEnvironments = vscode.workspace.getConfiguration("python").get("useEnvironmentsExtension");
+    for (const id of inOrderOfSay(usesEnvironments === true, file?.path)) {
+      const extension = vscode.extensions.getExtension(id);
+      if (!extension) continue;
+      if (!this.selections.has(id)) this.selections.set(id, this.connect(id, extension));
+      try {
+        const python = await (await this.selections.get(id))?.pythonFor(file);
+        if (python) return python;
+      } catch (error) {
+        this.log.warn(`The extension ${id} named no interpreter.`, error);
+      }
+    }
+    return undefined;
+  }
+
+  private async connect(id: string, extension: vscode.Extension<unknown>): Promise<Selection | undefined> {
+    const selection = selectionOf(id, await extension.activate());
+    if (selection) this.subscriptions.push(selection.onDidChange(() => this.changed.fire()));
+    return selection;
   }
 
   /** The server's private Python lacks the student's libraries, so the terminal's is the better guess. */

@@ -1,7 +1,7 @@
 /** Real VS Code: code-server on the loopback address, with a profile of its own. */
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const QUIET_EDITOR = {
@@ -36,6 +36,13 @@ export function write(file: string, text: string, mode?: number): void {
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(`${file}.new`, text, { mode });
   renameSync(`${file}.new`, file);
+}
+
+export function printLog(root: string): void {
+  const files = readdirSync(root, { recursive: true, encoding: "utf8" });
+  for (const file of files.filter((name) => name.endsWith("Causeline.log"))) {
+    console.log(readFileSync(join(root, file), "utf8").slice(-6000));
+  }
 }
 
 export class CodeServer {

@@ -34,9 +34,10 @@ const FILES = {
     'print("To pay:", total(basket))\n',
   ].join("\n"),
   "next_year.py": 'age = input("Age? ")\nprint("Next year:", age + 1)\n',
-  // Only a run can find these three.
+  // Only a run can find these four.
   "lookup.py": "import json\nprint(json.loads('{}')['<img src=x>'])\n",
   "table.py": "import json, numpy\nprint(numpy.ones(json.loads('2'))[5])\n",
+  "which.py": "import json, sys\nprint(json.loads('[]')[0 if 'bare' in sys.prefix else 'a'])\n",
   "double.py": "def double(n):\n    return n + 2\n",
   "project/savings.py": "import bank\n\nsaved = bank.load()\nprint(bank.deposit(saved, 25))\n",
   "project/bank.py": [
@@ -102,6 +103,19 @@ exports.activate = () => {
   } };
 };`;
 
+/** Stands in for the Python Environments extension, with its `getEnvironment` and `onDidChangeEnvironment`. */
+const environmentsExtension = (first: string, second: string) => `
+const vscode = require("vscode");
+exports.activate = async () => {
+  const pythons = ${JSON.stringify([first, second])};
+  const changed = new vscode.EventEmitter();
+  vscode.commands.registerCommand("python-envs.other", () => changed.fire(pythons.reverse()));
+  return {
+    getEnvironment: async () => ({ execInfo: { run: { executable: pythons[0] } } }),
+    onDidChangeEnvironment: changed.event,
+  };
+};`;
+
 export class Course {
   readonly folder: string;
   private readonly traces: string;
@@ -125,8 +139,8 @@ export class Course {
     return [...new Set(lines)];
   }
 
-  /** Returns its .vsix. The first Python has no libraries, and the second is `withNumpy`. */
-  packPythonExtension(withNumpy: string): string {
+  /** Returns the two .vsix files. In each, the first Python has no libraries, and the second is `withNumpy`. */
+  packPythonExtensions(withNumpy: string): string[] {
     const bare = join(this.root, "bare");
     execFileSync("python3", ["-m", "venv", "--without-pip", bare]);
     const first = this.program(
@@ -134,20 +148,29 @@ export class Course {
       "selected",
       `exec "${bare}/bin/python" "$@"`,
     );
-    const folder = join(this.root, "python-extension");
+    return [
+      this.pack("python", pythonExtension(first, withNumpy), [
+        { command: "python.other", title: "Select the Other Interpreter" },
+        { command: "python.run", title: "Run Python File" },
+      ]),
+      this.pack("vscode-python-envs", environmentsExtension(first, withNumpy), [
+        { command: "python-envs.other", title: "Select the Other Environment" },
+      ]),
+    ];
+  }
+
+  private pack(name: string, code: string, commands: object[]): string {
+    const folder = join(this.root, `${name}-extension`);
+    const setting = { type: "boolean", default: false, scope: "machine-overridable" };
+    const properties = name === "python" ? { "python.useEnvironmentsExtension": setting } : {};
     const manifest = {
-      ...{ name: "python", publisher: "ms-python", version: "0.0.1", engines: { vscode: "^1.93.0" } },
+      ...{ name, publisher: "ms-python", version: "0.0.1", engines: { vscode: "^1.93.0" } },
       ...{ main: "main.js", activationEvents: ["onLanguage:python"], files: ["main.js"] },
-      capabilities: { untrustedWorkspaces: { supported: true } },
-      contributes: {
-        commands: [
-          { command: "python.other", title: "Select the Other Interpreter" },
-          { command: "python.run", title: "Run Python File" },
-        ],
-      },
+      capabilities: { untrustedWorkspaces: { supported: name === "python" } },
+      contributes: { commands, configuration: { properties } },
     };
     write(join(folder, "package.json"), JSON.stringify(manifest));
-    write(join(folder, "main.js"), pythonExtension(first, withNumpy));
+    write(join(folder, "main.js"), code);
     const flags = "package --no-dependencies --allow-missing-repository --skip-license --out python.vsix";
     execFileSync(join(process.cwd(), "node_modules/.bin/vsce"), flags.split(" "), { cwd: folder });
     return join(folder, "python.vsix");

@@ -1,23 +1,16 @@
 /** A student's first day with the packaged extension, in real VS Code. Each step builds on those before. */
 import assert from "node:assert/strict";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 
-import { CodeServer, write } from "./codeServer";
+import { CodeServer, printLog, write } from "./codeServer";
 import { Course } from "./course";
 import * as ownRuns from "./ownRuns";
 import { followCauseIntoAnotherFile, listOwnTests } from "./projects";
 import { askForSecondOpinion, standIn } from "./secondOpinion";
 import { openBrowser, Student, until } from "./student";
-
-function printLog(root: string): void {
-  const files = readdirSync(root, { recursive: true, encoding: "utf8" });
-  for (const file of files.filter((name) => name.endsWith("Causeline.log"))) {
-    console.log(readFileSync(join(root, file), "utf8").slice(-6000));
-  }
-}
 
 test("the packaged extension in real VS Code", async (t) => {
   assert.ok(
@@ -37,7 +30,7 @@ test("the packaged extension in real VS Code", async (t) => {
   const environment = join(vscode.storage, "env");
   const stamp = join(environment, "installed-wheel");
   vscode.install(resolve("causeline.vsix"));
-  vscode.install(course.packPythonExtension(join(environment, "bin", "python")));
+  for (const vsix of course.packPythonExtensions(join(environment, "bin", "python"))) vscode.install(vsix);
   vscode.configure({ "causeline.wheels": join(root, "no wheels"), "causeline.depth": "explain" });
   const { address, stop } = await vscode.start();
   cleanUps.push(stop);
@@ -236,6 +229,16 @@ test("the packaged extension in real VS Code", async (t) => {
     await student.screenshot("library");
     await student.status("Not run: uses numpy").click();
     await student.status("IndexError").waitFor();
+  });
+
+  await step("the choice in Python Environments is followed where that extension is in charge", async () => {
+    // It raises IndexError under the first Python, and TypeError under the second.
+    await student.openFirst("which.py");
+    await student.status("TypeError").waitFor();
+    vscode.configure({ "python.useEnvironmentsExtension": true });
+    await student.status("IndexError").waitFor();
+    await student.command("Select the Other Environment");
+    await student.status("TypeError").waitFor();
   });
 
   await step("only the student can allow a course's request, and an exam says what it is", async () => {
