@@ -20,7 +20,7 @@ WINDOWS = Computer("win32", "AMD64", (3, 13), "11")
 def is_model_installed_on(computer):
     [model] = [each for each in map(Requirement, PROJECT["dependencies"]) if each.extras == {"model"}]
     versions = {
-        "darwin": f"Darwin Kernel Version {computer.release}: Mon Aug 22 20:17:10 PDT 2022; root:xnu-8020.140.49~2",
+        "darwin": f"Darwin Kernel Version {computer.release}: Mon Aug 22 20:17:10 PDT 2022",
         "win32": "10.0.22631",
     }
     return model.marker.evaluate(

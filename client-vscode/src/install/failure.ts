@@ -7,6 +7,7 @@ export type FailureKind =
   | "noWheels"
   | "wheelsFolderMissing"
   | "wheelsFolderIncomplete"
+  | "madeForAnother"
   | "diskFull"
   | "installFailed"
   | "serverMissing"
@@ -22,7 +23,9 @@ export class Failure extends Error {
   }
 
   get dependsOnPython(): boolean {
-    return ["noVenv", "noWheels", "wheelsFolderIncomplete", "installFailed"].includes(this.kind);
+    return ["noVenv", "noWheels", "wheelsFolderIncomplete", "madeForAnother", "installFailed"].includes(
+      this.kind,
+    );
   }
 }
 

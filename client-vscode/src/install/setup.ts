@@ -29,7 +29,8 @@ export class Setup {
     } else if (state === "missing") {
       const pythons = await this.pythons();
       enter("absent");
-      if (!(await consents(signal))) return undefined;
+      const isOffline = Boolean(ownSetting("wheels") || this.environment.ownWheels);
+      if (!(await consents(signal, isOffline))) return undefined;
       enter("installing");
       isReady = await this.showProgress(words().installing, signal, (order) =>
         this.environment.install(pythons, order),
@@ -55,8 +56,14 @@ export class Setup {
       const signal = AbortSignal.any([outer, cancel.signal]);
       const onPackage = (name: string) =>
         progress.report({ message: name ? words().downloading(name) : words().unpacking });
+      const onWithoutModel = () => void vscode.window.showInformationMessage(words().withoutModel);
       try {
-        await work({ wheels: typedPath(ownSetting("wheels"), this.system), signal, onPackage });
+        await work({
+          wheels: typedPath(ownSetting("wheels"), this.system),
+          signal,
+          onPackage,
+          onWithoutModel,
+        });
         return true;
       } catch (error) {
         if (signal.aborted) return false;
@@ -67,10 +74,10 @@ export class Setup {
 }
 
 /** A notification can be left unanswered for ever, so a newer attempt must not wait for it. */
-async function consents(signal: AbortSignal): Promise<boolean> {
+async function consents(signal: AbortSignal, isOffline: boolean): Promise<boolean> {
   if (signal.aborted) return false;
   const { consent, consentOffline, install, notNow } = words();
-  const question = ownSetting("wheels") ? consentOffline : consent;
+  const question = isOffline ? consentOffline : consent;
   const ended = new Promise((resolve) => signal.addEventListener("abort", resolve));
   return (
     (await Promise.race([vscode.window.showInformationMessage(question, install, notNow), ended])) === install

@@ -23,6 +23,7 @@ const OFFERS: Record<FailureKind, (keyof typeof STEPS)[]> = {
   noWheels: ["getPython", "tryAgain", "showLog"],
   wheelsFolderMissing: ["openSettings", "tryAgain"],
   wheelsFolderIncomplete: ["openSettings", "showLog"],
+  madeForAnother: ["tryAgain", "showLog"],
   diskFull: ["tryAgain"],
   installFailed: ["tryAgain", "showLog"],
   serverMissing: ["openSettings"],

@@ -7,13 +7,15 @@ const failures: Record<FailureKind, (subject: string) => string> = {
   noVenv: (version) =>
     `Causeline can't be set up, because a part of Python is missing. Install the system package python${version}-venv, then try again.`,
   noNetwork: () =>
-    "Causeline couldn't download what it needs. Check your internet connection, then try again. In a lab without internet, ask your teacher for the folder of wheels.",
+    "Causeline couldn't download what it needs. Check your internet connection, then try again. In a lab without internet, ask your teacher for the copy of Causeline that needs none.",
   noWheels: (version) =>
     `Causeline's libraries aren't available for Python ${version} on this computer. Install the 64-bit Python 3.13 beside it, then try again.`,
   wheelsFolderMissing: (folder) =>
     `Causeline can't find the folder ${folder}. Correct or empty the setting causeline.wheels.`,
   wheelsFolderIncomplete: (folder) =>
     `The folder ${folder} lacks a library that Causeline needs. Show your teacher the log, or empty the setting causeline.wheels to download it.`,
+  madeForAnother: (made) =>
+    `This copy of Causeline is for ${made}, and no Python on this computer fits it. Install such a Python, or ask your teacher for another copy.`,
   diskFull: () => "The disk is too full to set up Causeline. Free about 300 MB, then try again.",
   installFailed: () =>
     "Causeline couldn't be set up. Try again, and if it still fails, show your teacher the log.",
@@ -34,6 +36,8 @@ export const en = {
   updating: "Updating Causeline",
   downloading: (name: string) => `fetching ${name}…`,
   unpacking: "almost done…",
+  withoutModel:
+    "Causeline is ready. One optional part, its model, can't be installed here, so it will notice somewhat fewer errors.",
   failures,
   buttons: {
     getPython: "Get Python",

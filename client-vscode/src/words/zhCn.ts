@@ -11,6 +11,7 @@ export const zhCn: typeof en = {
   updating: "正在更新 Causeline",
   downloading: (name) => `正在获取 ${name}…`,
   unpacking: "快好了…",
+  withoutModel: "Causeline 已经可以使用了。它的模型是可选的部分，在这里无法安装，所以能发现的错误会少一些。",
   failures: {
     noPython: () => "Causeline 在这台电脑上找不到 Python。请先安装 Python 3.13，然后重试。",
     tooOld: (version) =>
@@ -18,12 +19,14 @@ export const zhCn: typeof en = {
     noVenv: (version) =>
       `Python 缺少一个组件，Causeline 无法安装。请先安装系统软件包 python${version}-venv，然后重试。`,
     noNetwork: () =>
-      "Causeline 下载不了所需的文件。请检查网络连接，然后重试。如果机房不能上网，请向老师要离线安装包（wheel）文件夹。",
+      "Causeline 下载不了所需的文件。请检查网络连接，然后重试。如果机房不能上网，请向老师要 Causeline 的离线版。",
     noWheels: (version) =>
       `Causeline 所需的库不支持这台电脑上的 Python ${version}。请再安装一个 64 位的 Python 3.13，然后重试。`,
     wheelsFolderMissing: (folder) => `Causeline 找不到文件夹 ${folder}。请改正或清空设置 causeline.wheels。`,
     wheelsFolderIncomplete: (folder) =>
       `文件夹 ${folder} 里缺少 Causeline 需要的库。请把日志给老师看，或者清空设置 causeline.wheels，改为联网下载。`,
+    madeForAnother: (made) =>
+      `这份 Causeline 适用于 ${made}，这台电脑上没有与它相符的 Python。请安装相应的 Python，或者向老师要另一份。`,
     diskFull: () => "磁盘空间不够，Causeline 无法安装。请腾出约 300 MB，然后重试。",
     installFailed: () => "Causeline 没有安装成功。请重试；如果还是不行，请把日志给老师看。",
     serverMissing: (program) =>

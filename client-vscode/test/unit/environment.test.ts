@@ -17,23 +17,31 @@ const order = (changes: Partial<Order> = {}): Order => ({
   wheels: "",
   signal: new AbortController().signal,
   onPackage: () => undefined,
+  onWithoutModel: () => assert.fail("The model was left out."),
   ...changes,
 });
 
-/** `complaints` holds what pip says under each Python that it fails for. */
-function computer(t: TestContext, complaints: Record<string, string> = {}) {
+/** `complaints` holds what pip says under each Python that it fails for, or under "model" for the model. */
+function computer(t: TestContext, complaints: Record<string, string> = {}, madeFor = "") {
   const folder = mkdtempSync(join(tmpdir(), "李 小明 "));
   t.after(() => rmSync(folder, { recursive: true }));
   const wheel = join(folder, "causeline-1-py3-none-any.whl");
   writeFileSync(wheel, "first");
-  const seen = { bases: [] as string[], pip: [] as string[][], isPythonThere: true };
+  if (madeFor) {
+    mkdirSync(join(folder, "wheels"));
+    writeFileSync(join(folder, "wheels", "made-for.txt"), madeFor);
+    writeFileSync(join(folder, "wheels", "pip-26-py3-none-any.whl"), "");
+  }
+  const seen = { bases: [] as string[], venv: [] as string[], pip: [] as string[][], isPythonThere: true };
   const run: Run = (program, args) => {
     if (args[1] === "venv") {
       seen.bases.push(program);
+      seen.venv = args;
       mkdirSync(join(folder, "env"), { recursive: true });
     }
     if (args[1] === "pip") seen.pip.push(args);
-    const complaint = args[1] === "pip" ? complaints[seen.bases.at(-1) ?? ""] : undefined;
+    const ofModel = args.at(-1)?.endsWith("[model]") ? complaints.model : undefined;
+    const complaint = args[1] === "pip" ? (ofModel ?? complaints[seen.bases.at(-1) ?? ""]) : undefined;
     return Promise.resolve({
       ok: !complaint && seen.isPythonThere,
       output: complaint ?? '["python", 3, 12]',
@@ -47,6 +55,54 @@ test("a Python without wheels makes way for the next", async (t) => {
   await environment.install([python(13), python(12), python(11)], order());
   assert.deepEqual(seen.bases, ["python3.13", "python3.12"]);
   assert.equal(await environment.state(), "ready");
+});
+
+for (const complaint of [NO_MATCH, "OSError: [WinError 206] The filename or extension is too long"]) {
+  test(`the model is left out only when no Python can have it: ${complaint}`, async (t) => {
+    const { environment, folder, wheel, seen } = computer(t, { model: complaint });
+    const onWithoutModel = t.mock.fn();
+    await environment.install([python(14), python(15)], order({ onWithoutModel }));
+    assert.deepEqual(seen.bases, ["python3.14", "python3.15", "python3.14"]);
+    assert.deepEqual(
+      seen.pip.slice(2).map((args) => args.slice(-2)),
+      [
+        ["--requirement", join(folder, "without-model.txt")],
+        ["--no-deps", wheel],
+      ],
+    );
+    assert.deepEqual([onWithoutModel.mock.callCount(), await environment.state()], [1, "ready"]);
+  });
+}
+
+test("a connection that breaks off doesn't cost the model", async (t) => {
+  const { environment } = computer(t, { model: OFFLINE });
+  await assert.rejects(environment.install([python(13)], order()), { kind: "noNetwork" });
+});
+
+test("an environment without the model is updated without a network, and without a word", async (t) => {
+  const complaints = { model: NO_MATCH };
+  const { environment, wheel } = computer(t, complaints);
+  await environment.install([python(15)], order({ onWithoutModel: () => undefined }));
+  writeFileSync(wheel, "second");
+  complaints.model = OFFLINE;
+  await environment.update(order());
+  assert.equal(await environment.state(), "ready");
+});
+
+test("the extension's own wheels replace the network and Python's pip, but not the user's folder", async (t) => {
+  const { environment, folder, seen } = computer(t, {}, "Python 3.12 (linux-x64)");
+  await environment.install([python(12)], order());
+  assert.ok(seen.venv.includes("--without-pip"));
+  assert.deepEqual(seen.pip[0]?.slice(-4, -1), ["--no-index", "--find-links", join(folder, "wheels")]);
+  await environment.forget();
+  await environment.install([python(12)], order({ wheels: folder }));
+  assert.equal(seen.pip[1]?.at(-2), folder);
+});
+
+test("a copy that fits no Python here says what it was made for", async (t) => {
+  const subject = "Python 3.12 (linux-x64)";
+  const { environment } = computer(t, { "python3.13": NO_MATCH }, subject);
+  await assert.rejects(environment.install([python(13)], order()), { kind: "madeForAnother", subject });
 });
 
 test("without a network no other Python is tried, and nothing counts as installed", async (t) => {
