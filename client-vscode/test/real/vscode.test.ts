@@ -218,6 +218,18 @@ test("the packaged extension in real VS Code", async (t) => {
     vscode.configure({ "causeline.trialSeconds": undefined });
   });
 
+  await step("the choice in Python Environments is followed where that extension is in charge", async () => {
+    // It raises IndexError under the first Python, and TypeError under the second.
+    await student.openFirst("which.py");
+    await student.status("IndexError").waitFor();
+    await student.command("Select the Other Environment");
+    vscode.configure({ "python.useEnvironmentsExtension": true });
+    await student.status("TypeError").waitFor();
+    await student.command("Select the Other Environment");
+    await student.status("IndexError").waitFor();
+    vscode.configure({ "python.useEnvironmentsExtension": false });
+  });
+
   await step("a library runs only on request, and a change of interpreter is followed", async () => {
     await student.command("Select the Other Interpreter");
     await student.openFirst("table.py");
@@ -229,16 +241,6 @@ test("the packaged extension in real VS Code", async (t) => {
     await student.screenshot("library");
     await student.status("Not run: uses numpy").click();
     await student.status("IndexError").waitFor();
-  });
-
-  await step("the choice in Python Environments is followed where that extension is in charge", async () => {
-    // It raises IndexError under the first Python, and TypeError under the second.
-    await student.openFirst("which.py");
-    await student.status("TypeError").waitFor();
-    vscode.configure({ "python.useEnvironmentsExtension": true });
-    await student.status("IndexError").waitFor();
-    await student.command("Select the Other Environment");
-    await student.status("TypeError").waitFor();
   });
 
   await step("only the student can allow a course's request, and an exam says what it is", async () => {
