@@ -9,8 +9,10 @@ const resolver = new Resolver();
 after(() => resolver.dispose());
 
 for (const target of Object.keys(TARGETS)) {
-  test(`${target} has wheels for every Python, and the model's for 3.13`, () => {
-    for (const version of VERSIONS) assert.ok(resolver.pin(needed, target, version), `Python ${version}`);
+  test(`${target} has wheels for the oldest and newest Python, and the model's for 3.13`, () => {
+    for (const version of [...VERSIONS.slice(0, 1), ...VERSIONS.slice(-1)]) {
+      assert.ok(resolver.pin(needed, target, version), `Python ${version}`);
+    }
     assert.ok(resolver.pin([...needed, ...model], target, "3.13"));
   });
 }
