@@ -12,7 +12,7 @@ from causeline import Certainty, Document, Label, Settings, Stage, diagnose
 from causeline.explain import explain
 from causeline.explain.voice import Voice
 from causeline.source import compiler
-from causeline.stages.syntax import MOST_MISTAKES, Compiler, Rejection, parse
+from causeline.stages.syntax import MOST_MISTAKES, parse
 
 CORRECT = '''\
 import math
@@ -228,14 +228,6 @@ def test_newer_syntax_names_the_version_that_it_needs(text, version):
     messages = [explain(mistake, Voice()).message for mistake in checked(text).mistakes]
     assert len(messages) == (sys.version_info < version)
     assert all("{}.{}".format(*version) in message for message in messages)
-
-
-def test_a_feature_that_the_students_python_has_is_not_blamed():
-    def judge(source):
-        return Rejection("SyntaxError", "expected ':'", 1) if "(items)\n" in source else None
-
-    parsed = parse(Document("def first[T](items)\n    return items[0]\n"), Compiler(judge, (3, 99)))
-    assert [mistake.rule for mistake in parsed.mistakes] == ["missing-colon"]
 
 
 def test_a_dropped_header_keeps_its_function_and_block():

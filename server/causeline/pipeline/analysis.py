@@ -33,6 +33,7 @@ from causeline.source.external_names import BUILTIN_NAMES, names_defined_by
 from causeline.source.inference.libraries import DATA_LIBRARIES
 from causeline.source.program import Program
 from causeline.source.project import Project, load_project
+from causeline.source.python import OUR_PYTHON
 from causeline.stages.cause import trace_causes
 from causeline.stages.cause.trials import Ranking, try_edits
 from causeline.stages.model import Opinion, by_code_alone, consult, suspicions, weigh
@@ -129,8 +130,9 @@ class Analysis:
         self.notices += filter(None, [context.problem])
         self._take(Stage.SYNTAX, errors, is_needed=True)
         [found] = parsed or [Parsed((), Program.of(context.document) or Program.blank(context.document))]
+        python = context.python if parsed else OUR_PYTHON  # One that fails would fail every stage.
         given = names_defined_by(context.prelude).union(context.settings.predefined)
-        program = replace(found.program, given_names=given, find_disk=context.disk)
+        program = replace(found.program, given_names=given, find_disk=context.disk, python=python)
         self.parsed = replace(found, program=program)
 
     @cached_property
@@ -286,9 +288,8 @@ class Analysis:
         project, self._has_run = self.project, True
         if part := project.unreadable_import:
             self.observed = Observations(subject=part.path.name)
-            errors = parse(
-                self.written.place_of(Span(part.first_line, 0, part.first_line, 0)).document
-            ).mistakes
+            module = self.written.place_of(Span(part.first_line, 0, part.first_line, 0)).document
+            errors = parse(module, self.context.compiler()).mistakes
             return [
                 Candidate(replace(each.shifted(part.first_line - 1), edits=()), Rejected())
                 for each in errors[:1]

@@ -2,7 +2,6 @@
 
 import ast
 import os
-import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -16,12 +15,14 @@ from causeline.config.settings.resolver import Resolved, resolve_given
 from causeline.core import Cancel, CancelledError, Depth, Document, RunLevel, lowest
 from causeline.explain.voice import Voice
 from causeline.sandbox import InterpreterError, Job, Limits, Session, find_interpreter, shared_runner
+from causeline.sandbox.other_python import python_of
 from causeline.sandbox.real_run import OwnRun
 from causeline.source.inference.libraries.disk import Disk
 from causeline.source.project import Project
 from causeline.source.project.layout import folders_up, is_too_wide, project_root, real_path
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.queries import imported_modules
-from causeline.stages.syntax import Compiler, Rejection, parse
+from causeline.stages.syntax import Compiler, parse
 
 # Libraries do real work, such as fitting a model, even in a beginner's script.
 _LIBRARY_LIMITS = Limits(seconds=20, memory=2 << 30)
@@ -91,22 +92,18 @@ class Context:
     def statement(self) -> str:
         return self.assignment.statement if self.assignment else ""
 
+    @cached_property
+    def python(self) -> Python:
+        """The student's Python, which decides what is valid and what exists. Ours, if it can't be used."""
+        try:
+            return python_of(find_interpreter(self.settings.python)) if self.settings.python else OUR_PYTHON
+        except InterpreterError:
+            return OUR_PYTHON
+
     def compiler(self) -> Compiler | None:
         """Return the student's own compiler, where its idea of valid syntax may differ from ours."""
-        try:
-            interpreter = find_interpreter(self.settings.python) if self.settings.python else None
-        except InterpreterError:
-            return None
-        if interpreter is None or interpreter.version[:2] == sys.version_info[:2]:
-            return None
-        runner = shared_runner(interpreter, libraries=False)
-
-        def judge(source: str) -> Rejection | None:
-            if (error := runner.check_syntax(source)) is None:
-                return None
-            return Rejection(error.exception, error.message, error.line or 0, max((error.column or 1) - 1, 0))
-
-        return Compiler(judge, interpreter.version[:2])
+        python = self.python
+        return None if python is OUR_PYTHON else Compiler(python.rejection_of, python.version, python)
 
     @property
     def course_folder(self) -> Path:
@@ -132,7 +129,7 @@ class Context:
         }
         own = {name for part in project.document.parts for name, _ in part.imports}
         libraries = (
-            {name.partition(".")[0] for name in modules - own} - sys.stdlib_module_names - {"", "pytest"}
+            {name.partition(".")[0] for name in modules - own} - self.python.standard_modules - {"", "pytest"}
         )
         is_allowed = self.settings.run is RunLevel.ALWAYS
         runner = shared_runner(find_interpreter(self.settings.python), libraries=is_allowed)

@@ -99,17 +99,21 @@ class Runner:
                 self._job_lock.release()
 
     def check_syntax(self, source: str) -> CompileError | None:
+        said = "the program is too complex for Python to compile"
+        error = self.ask_compiler("error", source, if_lost={"exception": "MemoryError", "message": said})
+        return None if error is None else CompileError(**error)
+
+    def ask_compiler(self, question: str, subject: str, if_lost: object = None) -> Any:
+        """Return the answer to one of the questions of `child.compiler`."""
         with self._syntax_lock:
             for _ in range(2):  # the first worker may have been killed since it was last used
                 worker = self._ready_worker("compile", self._checkpoint(None))
-                worker.send({"source": source})
+                worker.send({"question": question, "subject": subject})
                 try:
-                    error = worker.expect("error", _SECONDS_TO_COMPILE)
+                    return worker.expect("answer", _SECONDS_TO_COMPILE)
                 except WorkerGoneError:
                     worker.kill()
-                else:
-                    return None if error is None else CompileError(**error)
-        return CompileError("MemoryError", "the program is too complex for Python to compile")
+        return if_lost
 
     def guards(self) -> Guards:
         """Return the guards that are in force, found by running an empty job."""

@@ -20,6 +20,7 @@ TICK = 0.01  # seconds between looks at a running job, and at whether to cancel
 
 _BOOT = Path(__file__).parent / "child" / "boot.py"
 _LONGEST_REPLY = 1 << 16
+_LONGEST_TREE = 1 << 26  # from the compiler, in which no program runs
 _SECONDS_TO_GET_READY = 180
 
 Mode = Literal["fork", "once", "compile"]
@@ -75,6 +76,7 @@ class Worker:
         self._warmed: set[str] = set()
         self._awaited = 1  # "ready" replies still to come: one for starting, one for each warm()
         self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
+        self._longest_reply = _LONGEST_TREE if mode == "compile" else _LONGEST_REPLY
         self._is_gone = False
         self._is_killed = False
         tempdir.admit(self.pid)
@@ -148,7 +150,7 @@ class Worker:
             line = line[line.find(b'{"ready"') :]
             while isinstance(reply := json.loads(line), dict) and self._replies.qsize() < 1000:
                 self._replies.put(reply)
-                line = replies.readline(_LONGEST_REPLY)
+                line = replies.readline(self._longest_reply)
         self._is_gone = True
         self._replies.put(None)
 

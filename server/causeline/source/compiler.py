@@ -2,9 +2,12 @@
 
 import ast
 import re
+import sys
 import threading
 import warnings
 from dataclasses import dataclass
+
+from causeline.source.newer_trees import fill_gap
 
 _FILE_NAME = "<causeline syntax>"
 _OUR_FILE = re.escape(_FILE_NAME)
@@ -47,7 +50,10 @@ def tree_of(source: str) -> ast.Module | None:
         tree = _compile(source, ast.PyCF_ONLY_AST)
     except _COMPILE_ERRORS:
         return None
-    return tree if isinstance(tree, ast.Module) else None
+    assert isinstance(tree, ast.Module)
+    for node in ast.walk(tree) if sys.version_info >= (3, 15) and "**" in source else ():
+        fill_gap(node)
+    return tree
 
 
 def _compile(source: str, flags: int) -> object:

@@ -1,12 +1,10 @@
 """Names that a program can use although nothing in its text binds them."""
 
 import ast
-import builtins
-import importlib
-import sys
 from dataclasses import dataclass
 from functools import lru_cache
 
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.queries import imported_modules
 from causeline.source.scopes import Scopes
 from causeline.source.windows import WINDOW_NAMES
@@ -18,53 +16,54 @@ PLAIN_MODULES = (
 )
 # The modules whose `*` import defines known names.
 KNOWN_MODULES = (*PLAIN_MODULES, *WINDOW_NAMES)
-# This Python's built-ins, what `site` adds, a script's globals, and names from other versions and systems.
-BUILTIN_NAMES = frozenset(dir(builtins)) - {"_"} | {
-    *("exit", "quit", "help", "copyright", "credits", "license"),
-    *("__file__", "__builtins__", "__annotations__", "__cached__", "__path__"),
-    *("__class__", "__module__", "__qualname__", "WindowsError", "PythonFinalizationError"),
-}
+# For telling Python's words from the student's. Whether a name exists is for `Program.python` to say.
+BUILTIN_NAMES = OUR_PYTHON.builtin_names
 METHOD_NAMES = frozenset(name for kind in (str, list, dict, set) for name in dir(kind) if name[0] != "_")
 
 
 @dataclass(frozen=True)
 class ExternalNames:
     names: frozenset[str]
-    """The names defined by a prelude, a `*` import, or code that could not be read."""
+    """The names defined by a prelude, a `*` import, type parameters, or code that could not be read."""
     lost_names: frozenset[str]
     """The names from the unreadable code alone. These may be local variables too."""
     has_unknown_names: bool
     """Whether any name at all might be defined, as after `exec` or a library's `*` import."""
     libraries: frozenset[str]
     """The imported modules that are not in the standard library."""
+    python: Python = OUR_PYTHON
 
     def may_define(self, name: str) -> bool:
-        return self.has_unknown_names or name in self.names or name in BUILTIN_NAMES
+        return self.has_unknown_names or name in self.names or name in self.python.builtin_names
 
 
-def public_names(module_name: str) -> list[str]:
+def public_names(module_name: str, python: Python = OUR_PYTHON) -> list[str]:
     if module_name in WINDOW_NAMES:
         return WINDOW_NAMES[module_name].split()
-    module = importlib.import_module(module_name)
-    return [name for name in getattr(module, "__all__", dir(module)) if not name.startswith("_")]
+    return python.public_names(module_name)
 
 
-def find_external_names(scopes: Scopes, given: frozenset[str], lost: frozenset[str]) -> ExternalNames:
+def find_external_names(
+    scopes: Scopes, given: frozenset[str], lost: frozenset[str], python: Python = OUR_PYTHON
+) -> ExternalNames:
     """Return a program's external names. `given` are a prelude's, and `lost` those of unreadable code."""
     names, modules, has_unknown_names = {*given, *lost}, set[str](), "*" in given
     for node in scopes.nodes():
         modules.update(module.partition(".")[0] for module in imported_modules(node))
         match node:
             case ast.ImportFrom(module=str(module), names=[ast.alias(name="*")]) if module in KNOWN_MODULES:
-                names.update(public_names(module))
+                names.update(public_names(module, python))
             case ast.ImportFrom(names=[ast.alias(name="*")]):
                 has_unknown_names = True
             case ast.Name(id="exec" | "globals" | "locals" | "vars") if node not in scopes.variable:
                 has_unknown_names = True
+            case ast.stmt():
+                # The `T` of `class Box[T]` has a scope of its own, around the bases and the methods.
+                names.update(each.name for each in getattr(node, "type_params", ()))
     # Pygame Zero puts its names, such as `screen`, among the built-ins.
     has_unknown_names |= not modules.isdisjoint({"pgzrun", "builtins"})
     return ExternalNames(
-        frozenset(names), lost, has_unknown_names, frozenset(modules - sys.stdlib_module_names)
+        frozenset(names), lost, has_unknown_names, frozenset(modules - python.standard_modules), python
     )
 
 

@@ -10,12 +10,12 @@ from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from causeline.core import Certainty, Document, Fact, Label, Mistake, Part
-from causeline.source.compiler import tree_of
 from causeline.source.external_names import ExternalNames, find_external_names
 from causeline.source.inference import FindDisk, Flow, follow
 from causeline.source.inference.visits import Visit
 from causeline.source.liveness import Liveness
 from causeline.source.patches import Mutation, Patch
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.queries import is_exit
 from causeline.source.scopes import Scopes
 
@@ -42,15 +42,20 @@ class Program:
     """Operations that a real run did. If given, the rules see these instead of inferred ones."""
     find_disk: FindDisk | None = None
     """Gives the files that the program would find, once inference meets a table that is read from one."""
+    python: Python = OUR_PYTHON
+    """The Python that is to run it."""
 
     @classmethod
-    def of(cls, document: Document | str) -> "Program | None":
-        """Return the program for a document or a text, or None if Python can't parse it."""
+    def of(cls, document: Document | str, python: Python = OUR_PYTHON) -> "Program | None":
+        """Return the program for a document or a text, or None if it can't be parsed.
+
+        A text that is still in use is not parsed again, so it is found even if only its own Python reads it.
+        """
         document = Document(document) if isinstance(document, str) else document
         scopes = _scopes_by_text.get(key := (document.source, document.parts))
-        if not scopes and (tree := tree_of(document.source)):
+        if not scopes and (tree := python.tree_of(document.source)):
             scopes = _scopes_by_text[key] = Scopes(tree, document.parts)
-        return cls(document, scopes) if scopes else None
+        return cls(document, scopes, python=python) if scopes else None
 
     @classmethod
     def of_valid(cls, source: str) -> "Program":
@@ -76,7 +81,7 @@ class Program:
 
     @cached_property
     def external(self) -> ExternalNames:
-        return find_external_names(self.scopes, self.given_names, self.lost_names)
+        return find_external_names(self.scopes, self.given_names, self.lost_names, self.python)
 
     @cached_property
     def flow(self) -> Flow:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Callable, Mapping, Sequence
 from types import BuiltinFunctionType
 
@@ -22,6 +23,7 @@ from causeline.source.inference.values import (
     join_all,
     none_from,
 )
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.scopes import Scopes
 
 IN_PLACE_METHODS = frozenset({"append", "extend", "insert", "remove", "reverse", "sort", "clear"})
@@ -66,6 +68,17 @@ def builtin_value(node: ast.Name) -> Value:
         return Value(BuiltinFunctionType, node, builtin=node.id)
     is_plain_class = isinstance(builtin, type) and node.id.islower()
     return Value(type, node, builtin=node.id) if is_plain_class else UNKNOWN
+
+
+def takes_other_keywords(callee: Value, python: Python) -> bool:
+    """Whether the student's version of a built-in has other parameters than ours, which then says nothing."""
+    owner = f"builtins.{type(sample_value(callee.receiver)).__name__}" if callee.receiver else "builtins"
+    ours, theirs = (each.members(owner).get(str(callee.builtin), "") for each in (OUR_PYTHON, python))
+    return _keywords_in(ours) != _keywords_in(theirs)
+
+
+def _keywords_in(signature: str) -> list[str]:
+    return re.findall(r"(\w+)(?:=[^,]*)?[,)]", signature.rpartition("/")[2])
 
 
 def call_builtin(

@@ -10,6 +10,7 @@ from causeline.source.inference.builtin_calls import (
     call_builtin,
     call_method,
     library_result_kind,
+    takes_other_keywords,
 )
 from causeline.source.inference.sample_values import Evaluation, is_uncallable
 from causeline.source.inference.values import (
@@ -92,6 +93,8 @@ def _call_known(
 ) -> Evaluation | None:
     """Return the result of calling a built-in or the student's own code, or None if it can't be followed."""
     definition = callee.definition
+    if callee.builtin and keywords and takes_other_keywords(callee, walk.external.python):
+        return None
     if callee.builtin and callee.receiver:
         return call_method(node, callee, values, keywords)
     if callee.builtin:

@@ -226,7 +226,7 @@ def _call(walk: Walk, node: ast.Call) -> Value:
 
 def _attribute(walk: Walk, node: ast.Attribute, owner: Value) -> Value:
     known = walk.libraries and owner.data and walk.libraries.attribute(node, owner)
-    result = known or operators.attribute(node, owner)
+    result = known or operators.attribute(node, owner, walk.external.python)
     own_class = owner.definition if owner.kind is Instance else None
     if isinstance(own_class, ast.ClassDef) and (method := find_method(walk.scopes, own_class, node.attr)):
         result = Evaluation(Value(Method, node, definition=method))

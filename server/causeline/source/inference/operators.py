@@ -30,6 +30,7 @@ from causeline.source.inference.values import (
     item_of,
     join,
 )
+from causeline.source.python import OUR_PYTHON, Python
 
 OPERATORS: Mapping[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -198,15 +199,16 @@ def _lookup_error(node: ast.Subscript, collection: Value, index: Value) -> Looku
     return IndexError(length) if is_outside or not length else None
 
 
-def attribute(node: ast.Attribute, owner: Value) -> Evaluation:
+def attribute(node: ast.Attribute, owner: Value, python: Python = OUR_PYTHON) -> Evaluation:
     """Return the result of reading an attribute. An AttributeError's `args` are the names that do exist."""
     if owner.kind in (*NUMBER_KINDS, str, list, tuple, set, dict, range, map, NoneType):
-        # A value whose kind is `int` may really be a float.
         sample = sample_value(owner)
-        if not hasattr(sample, node.attr) and not (owner.kind is int and hasattr(1.5, node.attr)):
-            return Evaluation(
-                error=AttributeError(*(name for name in dir(sample) if not name.startswith("_")))
-            )
+        names = python.members("builtins.None" if sample is None else f"builtins.{type(sample).__name__}")
+        # A value whose kind is `int` may really be a float.
+        if node.attr not in names and not (
+            owner.kind is int and node.attr in python.members("builtins.float")
+        ):
+            return Evaluation(error=AttributeError(*(name for name in names if not name.startswith("_"))))
         if callable(getattr(sample, node.attr, None)) and not node.attr.startswith("_"):
             return Evaluation(Value(Method, node, builtin=node.attr, receiver=owner))
     is_untouched = owner.kind is Instance or (owner.kind is None and node.attr in ("count", "index"))

@@ -246,7 +246,10 @@ def _caught_names(kind: ast.expr | None) -> list[str]:
         return [name for element in kind.elts for name in _caught_names(element)]
     if isinstance(kind, ast.Attribute):
         return [kind.attr]
-    return [kind.id] if isinstance(kind, ast.Name) else [] if kind else ["BaseException"]
+    # A variable may hold any kind of error, and so may the `_` of a line that couldn't be read.
+    return (
+        [kind.id] if isinstance(kind, ast.Name) and kind.id.lstrip("_")[:1].isupper() else ["BaseException"]
+    )
 
 
 def _with(walk: Walk, node: ast.With | ast.AsyncWith) -> None:

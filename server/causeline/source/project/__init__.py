@@ -35,7 +35,9 @@ class Project:
         own = self.files[0]
         if not self.document.parts:
             return own
-        joined = Program.of(replace(self.document, text="\n".join(file.source for file in self.files)))
+        joined = Program.of(
+            replace(self.document, text="\n".join(file.source for file in self.files)), own.python
+        )
         return replace(joined, given_names=own.given_names) if joined else own
 
     @property
@@ -70,7 +72,7 @@ def load_project(
     # Outside a package, a script's relative import is a mistake, which its run must show.
     climbs = 0 if layouts.looks_like_a_script(program) and not is_named_like_tests(path) else level
     above, package = layouts.package_of(path, top, climbs) if level else (path.parent, "")
-    finder = Finder(top, {real_path(each): text for each, text in unsaved.items()}, [above])
+    finder = Finder(top, {real_path(each): text for each, text in unsaved.items()}, [above], program.python)
     finder.add(path, program, is_test=is_test_file(program))
     if joins:
         finder.add_tests(path, test_files)

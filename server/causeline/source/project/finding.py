@@ -3,18 +3,17 @@
 import ast
 import os
 import re
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 from causeline.core import Document, DocumentError
-from causeline.source.compiler import rejection_of
 from causeline.source.program import Program
 from causeline.source.project import layout as layouts
 from causeline.source.project.layout import SOURCE_FOLDERS, TEST_FOLDERS, folders_up, is_file, real_path
 from causeline.source.project.tests import is_named_like_tests, is_test_file, tests_in
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.reading import exceeded_limit, read_program
 
 # Files beyond these limits are still imported, from disk, but nothing is traced or tried in them.
@@ -41,6 +40,7 @@ class Finder:
     root: Path
     unsaved: Mapping[Path, str]
     import_paths: list[Path]
+    python: Python = OUR_PYTHON
     files: dict[Path, _File] = field(default_factory=dict)
     test_files: list[Path] = field(default_factory=list)
     unreadable_import: Path | None = None
@@ -63,7 +63,7 @@ class Finder:
             return
         for each in map(real_path, given) if given is not None else self._tests_of(path):
             document = self._read(each)
-            if not document or not (program := _compiled(document)):
+            if not document or not (program := _compiled(document, self.python)):
                 self.unreadable_tests.append(each)
             elif each != path and (given is not None or tests_in(program)):
                 self.test_files.append(each)
@@ -76,10 +76,10 @@ class Finder:
         if path not in self.files and len(self.files) < _MOST_FILES and (document := self._read(path)):
             if len(document.lines) > min(_LONGEST_MODULE, _MOST_LINES - size):
                 return False
-            if program := _compiled(document):
+            if program := _compiled(document, self.python):
                 is_test = any(each.is_test for each in self.files.values()) and self._serves_tests(path)
                 self.add(path, program, is_test=is_test or is_test_file(program), is_certain=is_certain)
-            elif is_certain and not self.unreadable_import and rejection_of(document.source):
+            elif is_certain and not self.unreadable_import and self.python.rejection_of(document.source):
                 self.unreadable_import = path
                 self.files[path] = _File(document, Program.blank(document), is_test=False)
         return path in self.files
@@ -133,7 +133,7 @@ class Finder:
         if not document or not re.search(rf"\b{stem}\b", document.source):
             return False
         is_named_after = test_file.name in (f"test_{stem}.py", f"{stem}_test.py")
-        if not (program := _compiled(document)):
+        if not (program := _compiled(document, self.python)):
             return is_named_after
         names = [
             name for each in _imports_in(program) for name in _names_imported(each) if stem in name.split(".")
@@ -153,7 +153,7 @@ class Finder:
         if level := len(name) - len(name.lstrip(".")):
             return self._file(importer.parents[min(level, len(importer.parents)) - 1], words)
         # A student's `random.py` is a mistake with a rule of its own, not a module to follow.
-        if words[0] in sys.stdlib_module_names:
+        if words[0] in self.python.standard_modules:
             return None
         above = folders_up(importer.parent, self.root)
         beside = [folder / inner for folder in above[:3] for inner in SOURCE_FOLDERS]
@@ -200,8 +200,9 @@ class Finder:
 
 
 @lru_cache(maxsize=_MOST_FILES)  # While one file is typed, the others stay the same.
-def _compiled(document: Document) -> Program | None:
-    return None if exceeded_limit(document) or rejection_of(document.source) else Program.of(document)
+def _compiled(document: Document, python: Python) -> Program | None:
+    is_unusable = exceeded_limit(document) or python.rejection_of(document.source)
+    return None if is_unusable else Program.of(document, python)
 
 
 def _imports_in(program: Program) -> list[ast.Import | ast.ImportFrom]:

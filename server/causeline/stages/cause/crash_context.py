@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 from causeline.core import Document, Fact, Mistake
 from causeline.sandbox import Crash, Session, Watch
+from causeline.sandbox.other_python import python_of
 from causeline.sandbox.trace import Trace
 from causeline.source.program import Program
+from causeline.source.python import OUR_PYTHON
 from causeline.source.queries import node_at
 from causeline.source.scopes import Scopes
 from causeline.stages.run.failure import Failure
@@ -49,7 +51,8 @@ class CrashContext:
 def replay(session: Session | None, failure: Failure, plain: Mistake) -> CrashContext | None:
     """Return a failure's context, or None if it is no crash in the student's code, or doesn't recur."""
     job, crash = failure.run.job, failure.run.outcome.crash
-    if not crash or not crash.frames or not (program := Program.of(job.document)):
+    python = python_of(session.runner.interpreter) if session else OUR_PYTHON
+    if not crash or not crash.frames or not (program := Program.of(job.document, python)):
         return None
     if plain.rule == "test-mismatch":
         return None

@@ -8,6 +8,7 @@ from causeline.core import Edit, Fact, Line, Mistake, near_word
 from causeline.source.external_names import public_names
 from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.queries import Loop, header_of, is_callee, is_deleted, line_of
 from causeline.source.scopes import Scopes, Variable
 
@@ -17,10 +18,10 @@ _TAUGHT_MODULES = (
 )
 
 
-def home_of(name: str) -> str | None:
+def home_of(name: str, python: Python = OUR_PYTHON) -> str | None:
     """Return the commonly taught module that has this name, if there is one."""
     return next(
-        (module for module in _TAUGHT_MODULES if len(name) > 1 and name in public_names(module)), None
+        (module for module in _TAUGHT_MODULES if len(name) > 1 and name in public_names(module, python)), None
     )
 
 
@@ -59,7 +60,7 @@ def _own_result(program: Program, node: ast.Name, visit: Visit) -> Mistake | Non
     statements = [scopes.statement_of(each) for each in variable.bindings] if variable else []
     if not is_callee(scopes, node) or statements != [scopes.statement_of(node)]:
         return None
-    module = home_of(node.id)
+    module = home_of(node.id, program.python)
     variant = "in-a-module" if module else "own-result"
     return program.crash("undefined-name", visit, None, variant, name=node.id, module=module or "")
 

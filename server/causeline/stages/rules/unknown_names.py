@@ -1,16 +1,15 @@
 """Why a name that nothing defines was written: a misspelling, a missing import, missing quotes."""
 
 import ast
-import sys
 
 from causeline.core import Fact, Line, near_word
-from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.program import Program
 from causeline.source.queries import calls_of, is_call_of, is_callee
 from causeline.source.scopes import Function
 from causeline.source.windows import TKINTER_PARTS, uses_a_window
 from causeline.stages.rules.habits import habit_behind
 from causeline.stages.rules.name_slips import home_of
+from causeline.stages.rules.newer_names import facts_if_newer
 
 _OTHER_LANGUAGES = {
     "null": "None",
@@ -40,7 +39,7 @@ _EVERYDAY_BUILTINS = [
 
 def likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, Fact]]:
     """Return the message variant and the facts for the likeliest reason why the name is undefined."""
-    name, scopes = node.id, program.scopes
+    name, scopes, python = node.id, program.scopes, program.python
     parent, scope = scopes.parent[node], scopes.scope_of[node]
     visible = [known for outer in scope.outwards() for known in outer.variables]
     is_called = is_callee(scopes, node)
@@ -48,7 +47,7 @@ def likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, F
         return habit
     if "self" in visible and name in scopes.own_attributes:
         return "needs-self", {}
-    if isinstance(parent, ast.Attribute) and (name in sys.stdlib_module_names or name in _USUAL_ALIASES):
+    if isinstance(parent, ast.Attribute) and (name in python.standard_modules or name in _USUAL_ALIASES):
         return "short-for" if name in _USUAL_ALIASES else "not-imported", {
             "module": _USUAL_ALIASES.get(name, name)
         }
@@ -65,8 +64,12 @@ def likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, F
             return "in-an-expression", {"inner_line": Line(opener.lineno)}
     if name in _OTHER_LANGUAGES and (is_called or name != "length"):
         return "other-language", {"near": _OTHER_LANGUAGES[name]}
+    starred = (each.module for each in program.nodes(ast.ImportFrom) if each.names[0].name == "*")
+    for full_name in (name, *(f"{module}.{name}" for module in starred)):
+        if newer := facts_if_newer(full_name, python):
+            return "newer", newer
     is_a_class = name[0].isupper() and (is_called or isinstance(parent, ast.Attribute))
-    if is_a_class and (module := home_of(name)):
+    if is_a_class and (module := home_of(name, python)):
         return "in-a-module", {"module": module}
     if near := near_word(name, (each for each in visible if _may_stand_in(program, node, each))):
         return "misspelt", {"near": near}
@@ -74,11 +77,13 @@ def likeliest_reason(program: Program, node: ast.Name) -> tuple[str, dict[str, F
         return "misspelt", {"near": near}
     if is_called and name in _METHODS:
         return "is-a-method", {}
-    if (is_called or name == "pi" or name.startswith(("ascii_", "dataclass"))) and (module := home_of(name)):
+    if (is_called or name == "pi" or name.startswith(("ascii_", "dataclass"))) and (
+        module := home_of(name, python)
+    ):
         return "in-a-module", {"module": module}
     if _stands_for_text(program, node) and name.title() not in ("True", "False", "None"):
         return "needs-quotes", {}
-    builtins = [*_EVERYDAY_BUILTINS, *sorted(BUILTIN_NAMES)] if is_called else _EVERYDAY_BUILTINS
+    builtins = [*_EVERYDAY_BUILTINS, *sorted(python.builtin_names)] if is_called else _EVERYDAY_BUILTINS
     if near := near_word(name, builtins):
         return "misspelt", {"near": near}
     if is_called:

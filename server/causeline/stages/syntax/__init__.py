@@ -12,6 +12,7 @@ from dataclasses import replace
 from causeline.core import Document, Label, Mistake
 from causeline.source.compiler import Rejection, rejection_of
 from causeline.source.program import Program
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.stages.syntax.grammar import repair_statements
 from causeline.stages.syntax.layout import repair_layout
 from causeline.stages.syntax.other_python import Compiler, overrule
@@ -30,17 +31,21 @@ _JUMP = re.compile(r"\s*(return|break|continue|except)\b")
 
 def parse(document: Document, compiler: Compiler | None = None) -> Parsed:
     """Return the syntax errors and the repaired program. A `compiler` has the last word on what is valid."""
-    parsed = _parse_as_ours(document)
-    return overrule(parsed, document, compiler) if compiler else parsed
+    if not compiler:
+        return _parse(document, rejection_of(document.source), OUR_PYTHON)
+    rejection = compiler.judge(document.source)
+    if rejection and compiler.version < OUR_PYTHON.version:
+        # An older Python tells less of a mistake than ours, so it only adds what is too new for it.
+        return overrule(parse(document), document, compiler, rejection)
+    return _parse(document, rejection, compiler.python)
 
 
-def _parse_as_ours(document: Document) -> Parsed:
-    rejection = rejection_of(document.source)
-    if rejection is None and (program := Program.of(document)):
+def _parse(document: Document, rejection: Rejection | None, python: Python) -> Parsed:
+    if rejection is None and (program := Program.of(document, python)):
         return Parsed((), program)
     collector = Collector()
-    lines, statements = _repair(document, collector)
-    program = Program.of(replace(document, text="\n".join(lines)))
+    lines, statements = _repair(document, collector, python)
+    program = Program.of(replace(document, text="\n".join(lines)), python)
     if program is None:
         collector.lose(document.source)
         program = Program.blank(document)
@@ -67,14 +72,14 @@ def _rerouted(program: Program, written: Document, line: int) -> range:
     return range(last.lineno, (last.end_lineno or line) + 1) if is_near else range(0)
 
 
-def _repair(document: Document, collector: Collector) -> tuple[list[str], list[Statement]]:
+def _repair(document: Document, collector: Collector, python: Python) -> tuple[list[str], list[Statement]]:
     """Return the repaired lines, and the statements as the student wrote them."""
     source = readable_source(document, collector)
     lines = source.split("\n")
     is_cut_short = any(each.variant == "triple" for each in collector.mistakes)
     statements: list[Statement] = []
     broken = 0
-    for statement in split(source):
+    for statement in split(source, python):
         broken += statement.is_broken
         if broken > _MOST_BROKEN_STATEMENTS:
             collector.lose("\n".join(lines[statement.line - 1 :]))
@@ -90,7 +95,8 @@ def _repair(document: Document, collector: Collector) -> tuple[list[str], list[S
         if not statement.fragment.tokens:
             lines[statement.line - 1 : statement.end_line] = statement.text.split("\n")
     code = repair_tabs([each for each in repaired if each.fragment.tokens], document, collector)
-    return repair_placement(repair_layout(code, document, collector), lines, document, collector), statements
+    laid_out = repair_layout(code, document, collector)
+    return repair_placement(laid_out, lines, document, collector, python), statements
 
 
 def _is_colon_added(old: str, new: str) -> bool:

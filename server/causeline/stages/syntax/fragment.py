@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from causeline.core import Fact
-from causeline.source.compiler import Rejection, rejection_of
+from causeline.source.compiler import Rejection
 from causeline.source.patches import Patch, apply_patches
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.stages.syntax.tokens import Kind, Token, tokens_of
 
 _LEAD_IN = {"elif": "if _: _\n", "else": "if _: _\n", "except": "try: _\n", "finally": "try: _\n"}
@@ -50,6 +51,7 @@ class Fragment:
     origins: Sequence[int] = ()
     has_block: bool = False
     known_names: frozenset[str] = frozenset()
+    python: Python = OUR_PYTHON
 
     @cached_property
     def tokens(self) -> tuple[Token, ...]:
@@ -110,9 +112,9 @@ class Fragment:
         after = ("\n  _" if opens_block else "") + _FOLLOW_UP.get(self.word, "")
         if self.word == "match" and opens_block:
             after = "\n case _: _"
-        if self.word == "case" and rejection_of(self.text, grammar_only=True):
+        if self.word == "case" and self.python.rejection_of(self.text, grammar_only=True):
             before = "match _:\n "
-        rejection = rejection_of(before + self.text.lstrip(" ") + after, grammar_only=True)
+        rejection = self.python.rejection_of(before + self.text.lstrip(" ") + after, grammar_only=True)
         return rejection and replace(rejection, line=max(rejection.line - before.count("\n"), 1))
 
     @cached_property
@@ -121,6 +123,10 @@ class Fragment:
         line, column = (self.rejection.line, self.rejection.column) if self.rejection else (1, 0)
         offset = sum(len(text) + 1 for text in self.text.split("\n")[: line - 1]) + column
         return next((i for i, token in enumerate(self.tokens) if token.end > offset), len(self.tokens))
+
+    def with_text(self, text: str) -> "Fragment":
+        """Return another text, for the same Python to judge."""
+        return Fragment(text, python=self.python)
 
     def patched(self, patches: Sequence[Patch]) -> "Fragment":
         known = self.origins or range(len(self.text) + 1)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from causeline.stages.syntax.fragment import Fragment
 from causeline.stages.syntax.parsed import Collector
 from causeline.stages.syntax.repair import repair_fragment
 from causeline.stages.syntax.statements import Statement, placeholder, rewritten
@@ -57,7 +56,7 @@ def repair_statements(
             collector.lose(statement.text)
             repaired.append(placeholder(statement, has_block=has_block))
             continue
-        result = repair_fragment(Fragment(statement.text, has_block=has_block, known_names=known_names))
+        result = repair_fragment(replace(statement.fragment, has_block=has_block, known_names=known_names))
         first = result.slips[0]
         # Unreadable lines in a row are most likely one thing, such as pasted text.
         if first.rule in ("invalid-syntax", "one-token-off") or first.variant == "line":
@@ -91,7 +90,7 @@ def _is_follow_on_error(statement: Statement, invalid_names: Sequence[str]) -> b
     text = statement.text
     for name in invalid_names:
         text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "_", text)
-    return text != statement.text and not Fragment(text).rejection
+    return text != statement.text and not statement.fragment.with_text(text).rejection
 
 
 def _depth(statement: Statement) -> int:

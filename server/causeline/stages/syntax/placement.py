@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from causeline.core import Document, Label, Mistake, Span
-from causeline.source.compiler import Rejection, rejection_of
+from causeline.source.compiler import Rejection
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.stages.syntax.objections import INVALID_SYNTAX, named_by
 from causeline.stages.syntax.parsed import Collector, mistake
 from causeline.stages.syntax.statements import Statement, placeholder, rewritten
@@ -15,13 +16,17 @@ _MOST_CUTS = 4
 
 
 def repair_placement(
-    statements: Sequence[Statement], lines: Sequence[str], document: Document, collector: Collector
+    statements: Sequence[Statement],
+    lines: Sequence[str],
+    document: Document,
+    collector: Collector,
+    python: Python = OUR_PYTHON,
 ) -> list[str]:
     """Return the lines of a program that compiles. `lines` supplies those that belong to no statement."""
     placed = list(statements)
     dropped: set[int] = set()
     for _ in range(_MOST_DROPS):
-        rejection = rejection_of("\n".join(_written(placed, lines)))
+        rejection = python.rejection_of("\n".join(_written(placed, lines)))
         if rejection is None:
             return _written(placed, lines)
         index = max(
@@ -41,7 +46,7 @@ def repair_placement(
         else:
             placed[index] = placeholder(statement, has_block=statement.opens_block)
         dropped.add(index)
-    return _cut_short(placed, _written(placed, lines), collector)
+    return _cut_short(placed, _written(placed, lines), collector, python)
 
 
 def as_leading(found: Mistake | None, rejection: Rejection, document: Document) -> Mistake:
@@ -95,12 +100,14 @@ def _written(statements: Sequence[Statement], lines: Sequence[str]) -> list[str]
     return written
 
 
-def _cut_short(statements: Sequence[Statement], lines: list[str], collector: Collector) -> list[str]:
+def _cut_short(
+    statements: Sequence[Statement], lines: list[str], collector: Collector, python: Python
+) -> list[str]:
     """Return the lines with all blanked but the whole top-level statements before the error."""
     starts = [statement.line for statement in statements if not statement.indent]
     kept = len(lines)
     for _ in range(_MOST_CUTS):
-        if (rejection := rejection_of("\n".join(lines[:kept]))) is None:
+        if (rejection := python.rejection_of("\n".join(lines[:kept]))) is None:
             break
         kept = max((line for line in starts if line <= min(rejection.line, kept)), default=1) - 1
     else:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from causeline.core import Span
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.stages.syntax.fragment import Fragment
 from causeline.stages.syntax.slips.quotes import text_over_lines
 from causeline.stages.syntax.tokens import HEADER_WORDS, Kind, Token, scan, tokens_of
@@ -46,10 +47,11 @@ class Statement:
     """Python refuses it as the student wrote it."""
     is_guess: bool = False
     """What kind of statement it is, or what block it belongs to, is our guess."""
+    python: Python = OUR_PYTHON
 
     @cached_property
     def fragment(self) -> Fragment:
-        return Fragment(self.text)
+        return Fragment(self.text, python=self.python)
 
     @property
     def end_line(self) -> int:
@@ -87,7 +89,7 @@ class _Row:
         return sum(token.nesting for token in self.tokens)
 
 
-def split(source: str) -> Iterator[Statement]:
+def split(source: str, python: Python = OUR_PYTHON) -> Iterator[Statement]:
     position, line = 0, 1
     while True:
         line_start = _end_of(_BLANK_LINES, source, position)
@@ -96,10 +98,10 @@ def split(source: str) -> Iterator[Statement]:
         line += source.count("\n", position, line_start)
         start = _end_of(_INDENT, source, line_start)
         rows = _rows_to_balance(source, start)
-        statement = Statement(line, source[line_start:start], source[start : rows[-1].end])
+        statement = Statement(line, source[line_start:start], source[start : rows[-1].end], python=python)
         if statement.fragment.rejection or statement.fragment.last.text == ",":
             text = source[start : _likely_end(source, start, rows)]
-            statement = Statement(line, statement.indent, text, Fragment(text).rejection is not None)
+            statement = replace(statement, text=text, is_broken=bool(Fragment(text, python=python).rejection))
         yield statement
         position, line = start + len(statement.text), statement.end_line
 

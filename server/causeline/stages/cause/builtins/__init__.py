@@ -75,6 +75,7 @@ def blame_builtins(context: CrashContext) -> Mistake | None:
     explainers: Sequence[Callable[[CrashContext], Mistake | None]] = (
         windows.blame,
         modules.blame_shadowing,
+        modules.blame_version,
         used_up.blame_used_up,
         blame_misfit,
         partial(blame_by_table, rank="first"),

@@ -3,12 +3,18 @@
 import re
 
 from causeline.core import Mistake
+from causeline.sandbox import Author
 from causeline.source.queries import imported_modules
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.rules import newer_names
 from causeline.stages.rules.habits import RENAMED_MODULES
 from causeline.stages.rules.shadowing import RULE, file_named, is_module_name
 from causeline.stages.run.skip_reasons import intended_module, missing_module
 
+_LACKS_A_NAME = (
+    re.compile(r"cannot import name '(?P<name>\w+)' from '(?P<owner>\w+)'"),
+    re.compile(r"(?:module |type object )?'(?P<owner>\w+)'(?: object)? has no attribute '(?P<name>\w+)'"),
+)
 _MODULE_LACKS = (
     re.compile(r"module '(?P<name>\w+)' (?:from '.*' )?has no attribute '(?P<missing>\w+)'"),
     re.compile(
@@ -37,3 +43,14 @@ def blame_shadowing(context: CrashContext) -> Mistake | None:
     statement = next((node for node, module in imports if module.partition(".")[0] == lack["name"]), None)
     variant = "indirect" if not statement else "itself" if path and file.name == path.name else ""
     return context.blame(RULE, statement, variant, **lack.groupdict())
+
+
+def blame_version(context: CrashContext) -> Mistake | None:
+    """Explain a name that a module or a built-in type has only in a newer Python."""
+    lack = next(filter(None, (pattern.match(context.crash.message) for pattern in _LACKS_A_NAME)), None)
+    if not lack or context.crash.raised_in is not Author.PROGRAM:
+        return None
+    if file_named(lack["owner"], context.failure.run.job.path):
+        return None
+    facts = newer_names.facts_if_newer(f"{lack['owner']}.{lack['name']}", context.program.python)
+    return context.blame(newer_names.RULE, None, "", **facts) if facts else None

@@ -1,7 +1,6 @@
 """Causes in data-science scripts."""
 
 import ast
-import sys
 from collections.abc import Iterator
 from itertools import chain
 
@@ -142,7 +141,7 @@ def _with_suspects(context: CrashContext, hypotheses: Iterator[Hypothesis]) -> I
 
 def _is_about_a_library(context: CrashContext) -> bool:
     module = (context.crash.module or "").partition(".")[0]
-    if context.crash.raised_in is Author.LIBRARY and module not in sys.stdlib_module_names:
+    if context.crash.raised_in is Author.LIBRARY and module not in context.program.python.standard_modules:
         return True
     if context.crash.raised_in is Author.NEIGHBOUR:
         return False

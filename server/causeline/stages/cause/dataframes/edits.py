@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 
-from causeline.source.compiler import tree_of
 from causeline.source.patches import Patch, apply_patches, keeping_lines
 from causeline.source.program import Placed, Program
 from causeline.source.queries import mentions
@@ -29,7 +28,7 @@ class Repair:
         """Return the repaired source, or None if it doesn't parse."""
         # Before Python 3.12, code in an f-string can't use the string's own kind of quote.
         attempts = (apply_patches(program.source, self._patches(program, quote)) for quote in "'\"")
-        return next((source for source in attempts if tree_of(source)), None)
+        return next((source for source in attempts if program.python.tree_of(source)), None)
 
     def _patches(self, program: Program, quote: str) -> Iterator[Patch]:
         for node, new in self.changes:

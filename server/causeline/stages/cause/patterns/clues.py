@@ -12,6 +12,7 @@ from functools import cached_property
 
 from causeline.core import Fact, Line, Term
 from causeline.sandbox.trace import Event
+from causeline.source.python import Python
 from causeline.source.queries import line_of, only_value
 from causeline.source.scopes import Function, Scopes
 from causeline.stages.cause.crash_context import CrashContext
@@ -42,6 +43,10 @@ class Clues:
     @property
     def scopes(self) -> Scopes:
         return self.context.scopes
+
+    @property
+    def python(self) -> Python:
+        return self.context.program.python
 
     @property
     def type_name(self) -> str:

@@ -21,13 +21,15 @@ def _module(clues: Clues) -> str | None:
 
 
 def _names(clues: Clues) -> list[str]:
-    return modules.names_in(clues.scopes, str(clues.fact("module")))
+    return modules.names_in(clues.scopes, str(clues.fact("module")), clues.python)
 
 
 def _home(clues: Clues) -> str | None:
     """Return the first taught module that has `name`."""
     name = clues.given["name"]
-    return next((each for each in modules.TAUGHT if name in modules.names_in(clues.scopes, each)), None)
+    return next(
+        (each for each in modules.TAUGHT if name in modules.names_in(clues.scopes, each, clues.python)), None
+    )
 
 
 def _own_names(clues: Clues) -> str | None:
@@ -48,7 +50,7 @@ VOCABULARY = Vocabulary(
         "own_names": _own_names,
         "home": _home,
         "namesake": lambda clues: modules.namesake_in(
-            clues.scopes, str(clues.fact("module")), clues.given.get("name", "")
+            clues.scopes, str(clues.fact("module")), clues.given.get("name", ""), clues.python
         ),
     },
 )

@@ -1,10 +1,10 @@
 """What the program's imports stand for, and what the commonly taught modules hold."""
 
 import ast
-import importlib
 from pathlib import Path
 
 from causeline.source.external_names import public_names
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.queries import called_method
 from causeline.source.scopes import Scopes
 
@@ -57,22 +57,22 @@ def own_file(scopes: Scopes, module: str) -> Path | None:
     return next((path for path in scopes.modules if path.with_suffix("").parts[-len(tail) :] == tail), None)
 
 
-def names_in(scopes: Scopes, module: str) -> list[str]:
+def names_in(scopes: Scopes, module: str, python: Python = OUR_PYTHON) -> list[str]:
     """Return the public names of one of the student's files or of a taught module. Others give none."""
     if file := own_file(scopes, module):
         variables = scopes.modules[file].variables.values()
         names = (each.name for each in variables if not isinstance(each.bindings[0], ast.alias))
         return [name for name in names if not name.startswith("_")]
-    return public_names(module) if module in TAUGHT else []
+    return public_names(module, python) if module in TAUGHT else []
 
 
-def namesake_in(scopes: Scopes, module: str, member: str = "") -> str | None:
+def namesake_in(scopes: Scopes, module: str, member: str = "", python: Python = OUR_PYTHON) -> str | None:
     """Return the class or function that is named like its module. If `member` is given, it must have that."""
-    alike = [each for each in names_in(scopes, module) if each.lower() == module.lower()]
+    alike = [each for each in names_in(scopes, module, python) if each.lower() == module.lower()]
     name = module if module in alike else next(iter(alike), None)
     if not name or not member:
         return name
     if file := own_file(scopes, module):
         inner = scopes.opened_by.get(scopes.modules[file].variables[name].bindings[-1])
         return name if inner and isinstance(inner.node, ast.ClassDef) and member in inner.variables else None
-    return name if hasattr(getattr(importlib.import_module(module), name), member) else None
+    return name if member in python.members(f"{module}.{name}") else None

@@ -3,6 +3,7 @@
 from causeline.config.course import Assignment
 from causeline.core.candidate import Candidate, TrialEdits
 from causeline.sandbox import Session
+from causeline.sandbox.other_python import python_of
 from causeline.source.program import Program
 from causeline.stages.cause.trials.case import open_case
 from causeline.stages.cause.trials.edits import edits_of
@@ -34,7 +35,8 @@ def try_edits(
     job, ranking = observed.failure_of(shown).run.job, ranking or Ranking()
     if job.suite and job.suite.runner == "pytest":
         seconds *= _SLOWER_WITH_PYTEST
-    judge, program = Judge(session, seconds, assignment), Program.of(job.document)
+    judge = Judge(session, seconds, assignment)
+    program = Program.of(job.document, python_of(session.runner.interpreter))
     if not program or not (opened := open_case(judge, program, observed, shown)):
         return []
     case, reviser = opened

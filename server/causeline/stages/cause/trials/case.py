@@ -1,7 +1,6 @@
 """A failure as the trials see it, before any edit is made."""
 
 import ast
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -92,7 +91,7 @@ def _is_worth_trying(session: Session, program: Program, failure: Failure, mista
     if not failure.run.outcome.crash or mistake.rule == FAILED_ASSERT or mistake.is_cause_a_guess:
         return True
     modules = (module for node in program.scopes.nodes() for module in imported_modules(node))
-    has_libraries = any(module.partition(".")[0] not in sys.stdlib_module_names for module in modules)
+    has_libraries = any(module.partition(".")[0] not in program.python.standard_modules for module in modules)
     # A file of tests can tell which of the lines that a value passed through is the wrong one.
     is_traced = (
         mistake.is_explained and mistake.cause.line != mistake.effect.line and not failure.run.job.suite

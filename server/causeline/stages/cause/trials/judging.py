@@ -8,6 +8,7 @@ from enum import StrEnum
 from causeline.config.course import Assignment, Comparison, CourseTest
 from causeline.config.course.comparison import SlowPatternError
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
+from causeline.sandbox.other_python import python_of
 from causeline.stages.cause.experiment import LEAST_SECONDS, Experiment, InconclusiveError
 from causeline.stages.cause.trials.answers import answer_of
 from causeline.stages.rules.constructs import adds_forbidden
@@ -121,7 +122,8 @@ class Judge:
         is_running = work is not None and outcome.ending is Ending.FINISHED and work <= outcome.seen.lines
         if not is_right and not is_running:
             return result
-        if self._assignment and adds_forbidden(self._assignment, failing.job.source, source):
+        python = python_of(self.experiment.session.runner.interpreter)
+        if self._assignment and adds_forbidden(self._assignment, failing.job.source, source, python):
             return result
         lines = outcome.seen.lines
         for check in (each for each in others if is_right or each.has_passed):

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from causeline.sandbox import Ending
-from causeline.source.compiler import tree_of
 from causeline.source.patches import Mutation
 from causeline.source.program import Program
 from causeline.source.queries import block_of, node_at
@@ -89,7 +88,10 @@ def run_trials(
             if len(group) > 1:
                 results = judge.screened(list(group), failing)
             else:
-                results = [None if tree_of(each) else TrialResult(Improvement.NOTHING) for each in group]
+                results = [
+                    None if program.python.tree_of(each) else TrialResult(Improvement.NOTHING)
+                    for each in group
+                ]
             for (source, edit), result in zip(group.items(), results, strict=True):
                 yield Trial(
                     edit, result or judge.result(source, checks, None if may_hide(edit, failing) else work)

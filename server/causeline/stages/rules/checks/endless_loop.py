@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from causeline.core import Label, Mistake
 from causeline.sandbox import Ending, Run
-from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.inference.values import NUMBER_KINDS
 from causeline.source.program import Program
 from causeline.source.queries import (
@@ -153,7 +152,7 @@ def _step_away(program: Program, loop: ast.While) -> ast.AugAssign | None:
 def _animates(program: Program, loop: ast.While) -> bool:
     """Whether the loop may be meant to last until its window closes: it shows frames, or counts nothing."""
     is_counting = isinstance(loop.test, ast.Compare) and isinstance(loop.test.ops[0], Ordering)
-    calls = set(filter(None, map(called, ast.walk(loop)))) - BUILTIN_NAMES
+    calls = set(filter(None, map(called, ast.walk(loop)))) - program.python.builtin_names
     return uses_a_window(program.scopes) and bool(calls & _FRAME_CALLS if is_counting else calls)
 
 
@@ -166,7 +165,9 @@ def _may_exit(program: Program, loop: ast.While) -> bool:
     for node in walk_frame(*loop.body):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             variable = program.scopes.variable.get(node.func)
-            if node.func.id in ("next", "exec") or (not variable and node.func.id not in BUILTIN_NAMES):
+            if node.func.id in ("next", "exec") or (
+                not variable and node.func.id not in program.python.builtin_names
+            ):
                 return True
             if variable and program.has_way_out:
                 return True

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core import Mistake
-from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.inference.sample_values import is_uncallable
 from causeline.source.inference.values import kind_term
 from causeline.source.program import Program
@@ -15,7 +14,7 @@ def check(program: Program) -> Iterator[Mistake]:
         if not (isinstance(visit.action, ast.Call) and is_uncallable(visit.operands[0])):
             continue
         variable = program.scopes.variable.get(visit.action.func)
-        if variable and variable.name in BUILTIN_NAMES:
+        if variable and variable.name in program.python.builtin_names:
             kind = kind_term(visit.operands[0])
             yield program.crash(
                 "shadowed-builtin", visit, variable.bindings[0], name=variable.name, kind=kind

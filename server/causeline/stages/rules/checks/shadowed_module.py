@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from causeline.core import DocumentError, Label, Mistake
-from causeline.source.external_names import BUILTIN_NAMES, KNOWN_MODULES, public_names
+from causeline.source.external_names import KNOWN_MODULES, public_names
 from causeline.source.program import Program
 from causeline.source.queries import is_name, start_of
 from causeline.source.reading import read_document
@@ -66,12 +66,13 @@ def _bare_names(program: Program, module: str) -> Iterator[_Need]:
     """Yield the undefined names that only `from module import *` can have been meant to provide."""
     if not _starred(program.scopes) <= {module, *KNOWN_MODULES}:
         return
-    others = {name for each in _starred(program.scopes) - {module} for name in public_names(each)}
+    python = program.python
+    others = {name for each in _starred(program.scopes) - {module} for name in public_names(each, python)}
     for node in sorted(program.nodes(ast.Name), key=start_of):
-        if node in program.scopes.variable or node.id in BUILTIN_NAMES or node.id in others:
+        if node in program.scopes.variable or node.id in python.builtin_names or node.id in others:
             continue
         is_given = node.id in program.external.names
-        if node.id in public_names(module) if module in KNOWN_MODULES else not is_given:
+        if node.id in public_names(module, python) if module in KNOWN_MODULES else not is_given:
             yield _Need(node, node.id, "NameError")
 
 
@@ -94,9 +95,10 @@ def _names_in(file: Path, program: Program) -> set[str] | None:
     """Return the global names that a file defines, or None if some can't be known."""
     scopes = program.scopes if file == program.document.path else None
     with suppress(DocumentError, RecursionError):
-        if not scopes and (other := Program.of(read_document(file))):
+        if not scopes and (other := Program.of(read_document(file), program.python)):
             scopes = other.scopes
     if not scopes or not _starred(scopes) <= {file.stem, *KNOWN_MODULES}:
         return None
-    names = set(scopes.module.variables).union(*map(public_names, _starred(scopes) - {file.stem}))
+    starred = (public_names(each, program.python) for each in _starred(scopes) - {file.stem})
+    names = set(scopes.module.variables).union(*starred)
     return None if "__getattr__" in names else names

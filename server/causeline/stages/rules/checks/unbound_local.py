@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 
 from causeline.core import Line, Mistake
-from causeline.source.external_names import BUILTIN_NAMES
 from causeline.source.program import Program
 from causeline.source.queries import is_callee, line_of
 from causeline.stages.rules.name_slips import explain_unset
@@ -19,7 +18,9 @@ def check(program: Program) -> Iterator[Mistake]:
         is_own_update = assignment is program.scopes.statement_of(visit.node)
         cause = None if is_own_update else assignment
         is_a_function = (
-            not isinstance(outer.bindings[0], ast.Name) if outer else variable.name in BUILTIN_NAMES
+            not isinstance(outer.bindings[0], ast.Name)
+            if outer
+            else variable.name in program.python.builtin_names
         )
         if is_callee(program.scopes, visit.node) and is_a_function:
             variant = "hides-function"

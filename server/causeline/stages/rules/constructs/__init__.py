@@ -9,6 +9,7 @@ from causeline.config.course.constructs import CONSTRUCTS
 from causeline.core import Certainty, Document, Fact, Label, Mistake, Span, Term
 from causeline.core.candidate import Candidate, Violation
 from causeline.source.program import Program
+from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.scopes import Function, Scopes
 from causeline.stages.rules.constructs.uses import uses
 from causeline.stages.syntax.parsed import Parsed
@@ -39,11 +40,11 @@ def violations(assignment: Assignment, parsed: Parsed) -> list[Candidate]:
     return used + [Candidate(_violation(REQUIRED, entry, place), evidence) for entry in missing]
 
 
-def adds_forbidden(assignment: Assignment, source: str, changed: str) -> bool:
+def adds_forbidden(assignment: Assignment, source: str, changed: str, python: Python = OUR_PYTHON) -> bool:
     """Whether a trial edit brings in something that the assignment forbids."""
 
     def used(text: str) -> set[str]:
-        program = Program.of(text)
+        program = Program.of(text, python)
         return {
             entry for entry in assignment.forbid if program and any(uses(entry, program.scopes, surely=True))
         }

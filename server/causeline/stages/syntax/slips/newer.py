@@ -1,10 +1,8 @@
 """Code that is right in a newer Python."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from causeline.core import Mistake
 from causeline.stages.syntax.fragment import Fragment, Slip
 from causeline.stages.syntax.slips.rewriting import Rewrite, rewritten_by
 
@@ -20,20 +18,22 @@ _ADDED_IN = {
         Rewrite(f"{NEEDS_NEWER_PYTHON}.generic", r"\bdef NAME (?P<wrong>\[ \**NAME CODE?\]) \(", "", "def"),
         Rewrite(f"{NEEDS_NEWER_PYTHON}.alias", r"^type NAME (?:GROUP)?(?= = DOTTED(?! \())", "_", "type"),
     ),
+    (3, 13): (
+        Rewrite(
+            f"{NEEDS_NEWER_PYTHON}.generic", r"\b(?:def|class) NAME (?P<wrong>\[ NAME = CODE\]) [(:]", ""
+        ),
+    ),
     (3, 14): (Rewrite(f"{NEEDS_NEWER_PYTHON}.template", r'(?<![\w."])(?i:t|rt|tr)(?=")', ""),),
+    (3, 15): (Rewrite(f"{NEEDS_NEWER_PYTHON}.lazy", r"^(?P<wrong>lazy) (?:import|from)\b", "", "lazy"),),
 }
 
 
-def newer_syntax(fragment: Fragment, version: tuple[int, int] = sys.version_info[:2]) -> Iterator[Slip]:
-    """Yield slips for the features that Python gained after `version`."""
-    for added, rewrites in _ADDED_IN.items():
+def newer_syntax(fragment: Fragment, version: tuple[int, int] | None = None) -> Iterator[Slip]:
+    """Yield slips for the features that Python gained after `version`, which is by default the fragment's."""
+    version = version or fragment.python.version
+    for added, rewrites in reversed(_ADDED_IN.items()):
         for slip in rewritten_by(rewrites if added > version else (), fragment):
             yield replace(slip, facts={**slip.facts, "needed": spelt(added), "version": spelt(version)})
-
-
-def is_available(found: Mistake, version: tuple[int, int]) -> bool:
-    """Whether a mistake is only the use of a feature that this version has."""
-    return any(found.facts.get("needed") == spelt(added) for added in _ADDED_IN if added <= version)
 
 
 def spelt(version: tuple[int, int]) -> str:

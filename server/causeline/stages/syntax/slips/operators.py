@@ -102,7 +102,7 @@ def two_statements(fragment: Fragment) -> Iterator[Slip]:
         if index < 2 or not is_start or token.kind not in (Kind.NAME, Kind.KEYWORD):
             continue
         if before.ends_value or (before.text == ":" and token.text in HEADER_WORDS):
-            if not Fragment(fragment.text[: token.start]).rejection:
+            if not fragment.with_text(fragment.text[: token.start]).rejection:
                 patches, facts = [Patch(0, token.start)], {"second": token.text}
                 yield Slip("two-statements", token.start, token.end, patches, facts=facts, is_guess=True)
             return

@@ -110,10 +110,10 @@ def unreadable_text(fragment: Fragment) -> Iterator[Slip]:
             token.kind is Kind.TEXT and "f" in token.text[: token.quote_start - token.start].lower()
         )
         is_suspect = is_formatted or (token.kind is Kind.TEXT and "\\" in token.text)
-        if not is_suspect or not Fragment(token.text).rejection:
+        if not is_suspect or not fragment.with_text(token.text).rejection:
             continue
         escape = re.search(r"\\[UuxN]", token.text)
-        if escape and not Fragment(token.text.replace("\\", "/")).rejection:
+        if escape and not fragment.with_text(token.text.replace("\\", "/")).rejection:
             start, end = token.start + escape.start(), token.start + escape.end()
             patches = [swap(token, "''")]
             yield Slip("backslash-in-text", start, end, patches, facts={"escape": escape[0]}, is_guess=True)

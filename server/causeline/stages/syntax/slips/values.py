@@ -28,7 +28,7 @@ def assignment_target(fragment: Fragment) -> Iterator[Slip]:
     if not left or (left[0].kind is Kind.KEYWORD and not left[0].is_value):
         return
     target = fragment.text[: left[-1].end]
-    is_readable = not Fragment(target).rejection
+    is_readable = not fragment.with_text(target).rejection
     patches, facts = [Patch(0, len(target), "_")], {"target": target, "name": target}
     looks_like_name = _MEANT_AS_NAME.fullmatch(target) and len(left) > 1
     if looks_like_name and not (is_readable and (" " in target or left[0].text in fragment.known_names)):
