@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from bench.benchmark import Figures, Outcome, Prediction, Report
 from bench.scoring.result import Result
 from causeline import Certainty, Depth, Document, Label, RunLevel
-from causeline.config.endpoint import Endpoint, LlmError
+from causeline.config.endpoint import NO_CONNECTION, Endpoint, LlmError
 from causeline.explain.voice import Voice
 from causeline.llm.checking import Suggestion, check
 from causeline.llm.escalation import is_in_doubt, send
@@ -18,7 +18,7 @@ from causeline.llm.question import Form, Question, Reply, question_about, read_r
 from causeline.llm.store import Answer, Replies
 
 # Every further question would fail in the same way.
-_FATAL = frozenset({"key", "not-found", "redirect", "unreachable", "budget"})
+_FATAL = frozenset({"key", "not-found", "redirect", "broken-off", "budget", *NO_CONNECTION})
 _JUDGING = (
     "Compare a predicted Python error message with the recorded one. Answer with JSON alone: "
     '{"score": 0}. Give 1 for the same message, 0.75 for the same problem with small details missing, '

@@ -52,7 +52,12 @@ def test_the_files_the_editor_and_the_manual_have_the_keys_of_the_table():
     table = manual[manual.index("| key |") : manual.index("### Language")]
 
     assert set(re.findall(r"^\| `(\w+)`", table, re.MULTILINE)) == set(KEYS)
-    assert set(SharedKeys.model_fields) == set(KEYS) - {"python", "trial_seconds"}
+    assert set(SharedKeys.model_fields) == set(KEYS) - {
+        "python",
+        "trial_seconds",
+        "llm_proxy",
+        "llm_certificate",
+    }
     assert set(Options.model_fields) - set(KEYS) == {"workspace_run", "default_python"}
 
 

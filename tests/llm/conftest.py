@@ -1,6 +1,7 @@
 import pytest
 
-from llm.stand_in import serving
+from causeline.cli import main
+from llm.stand_in import PROGRAM, serving
 
 
 @pytest.fixture(autouse=True)
@@ -17,3 +18,14 @@ def llm(machine, tmp_path, monkeypatch):
 def other():
     with serving() as server:
         yield server
+
+
+@pytest.fixture
+def explain(tmp_path, capsys):
+    def run(*options, text=PROGRAM, command="explain"):
+        (tmp_path / "li_ming.py").write_text(text)
+        code = main([command, str(tmp_path / "li_ming.py"), "--run", "never", *options])
+        captured = capsys.readouterr()
+        return code, " ".join(captured.out.split()), captured.err
+
+    return run

@@ -56,12 +56,14 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving():
+def serving(tls=None):
     """`answers` are given in turn, and the last one again and again."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.answers, server.requests, server.headers = [claiming(claim())], [], []
         server.hung_up = threading.Event()
-        server.host = f"http://127.0.0.1:{server.server_port}"
+        server.host = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         server.url = f"{server.host}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -9,7 +9,6 @@ import threading
 
 import pytest
 
-from causeline.cli import main
 from causeline.config.endpoint import LlmError, find_endpoint, host_of
 from llm.stand_in import PROGRAM, SILENCE, claim, claiming, completion, failure, serving
 
@@ -21,17 +20,6 @@ GOOD = claiming(claim())
 class Terminal(io.StringIO):
     def isatty(self):
         return True
-
-
-@pytest.fixture
-def explain(tmp_path, capsys):
-    def run(*options, text=PROGRAM, command="explain"):
-        (tmp_path / "li_ming.py").write_text(text)
-        code = main([command, str(tmp_path / "li_ming.py"), "--run", "never", *options])
-        captured = capsys.readouterr()
-        return code, " ".join(captured.out.split()), captured.err
-
-    return run
 
 
 def test_a_second_opinion_follows_the_local_one_and_is_marked(explain, llm, tmp_path):

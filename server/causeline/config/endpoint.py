@@ -3,15 +3,23 @@
 import os
 import re
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from causeline.core import Language
 from causeline.explain.catalogue import phrase
 
 DAILY_LIMIT = 20
-_SECONDS = 90
+_SECONDS = 300  # A model on a laptop may reason for minutes.
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 _USUAL_PORTS = {"http": 80, "https": 443}
+NO_CONNECTION = frozenset(
+    {
+        *("unreachable", "encryption", "proxy-unreachable", "proxy-login", "proxy-refused"),
+        *("certificate", "certificate-date", "certificate-name", "certificate-file", "no-certificate"),
+    }
+)
+"""The reasons of an `LlmError` for which the question never reached the server."""
 
 
 class LlmError(Exception):
@@ -29,12 +37,45 @@ class LlmError(Exception):
 
 
 @dataclass(frozen=True)
+class Proxy:
+    """A proxy's address as it was set. As text it is only the host, since it may hold a password."""
+
+    address: str = field(repr=False)
+
+    @property
+    def host(self) -> str | None:
+        """Its scheme, name and port, or None if the address can't be used."""
+        scheme, _, host = self._parts
+        return None if "/" in host.rstrip("/") else plain_host(f"{scheme}://{host}")
+
+    @property
+    def login(self) -> tuple[str, str] | None:
+        user, _, password = self._parts[1].partition(":")
+        return (unquote(user), unquote(password)) if user else None
+
+    @property
+    def _parts(self) -> tuple[str, str, str]:
+        found = re.fullmatch(r"(?:(\w+)://)?(?:(.*)@)?(.*)", self.address, re.DOTALL)
+        assert found
+        return found[1] or "http", found[2] or "", found[3]
+
+    def __bool__(self) -> bool:
+        return bool(self.address)
+
+    def __str__(self) -> str:
+        return (self.host or "(not a usable address)") if self else ""
+
+
+@dataclass(frozen=True)
 class Endpoint:
     url: str
     model: str
     key: str | None = field(default=None, repr=False)
     daily_limit: int = DAILY_LIMIT
     seconds: float = _SECONDS
+    proxy: Proxy | None = None
+    certificate: Path | None = None
+    """A file of certificates to trust beside the system's."""
 
     @property
     def host(self) -> str:
@@ -63,7 +104,13 @@ def host_of(url: str) -> str:
     return host
 
 
-def find_endpoint(url: str = "", model: str = "", daily_limit: int | None = None) -> Endpoint:
+def find_endpoint(
+    url: str = "",
+    model: str = "",
+    daily_limit: int | None = None,
+    proxy: Proxy | None = None,
+    certificate: Path | None = None,
+) -> Endpoint:
     """Return the LLM that the arguments name. The environment fills in what is empty. Raises LlmError."""
     url, model = url or _variable("URL"), model or _variable("MODEL")
     if not url:
@@ -73,7 +120,16 @@ def find_endpoint(url: str = "", model: str = "", daily_limit: int | None = None
         raise LlmError("no-model")
     if daily_limit is None:
         daily_limit = _number("DAILY_LIMIT", DAILY_LIMIT)
-    return Endpoint(url, model, key, daily_limit, _number("SECONDS", _SECONDS))
+    proxy = Proxy(_variable("PROXY")) if proxy is None else proxy
+    if proxy and not proxy.host:
+        raise LlmError("proxy-address")
+    certificate = certificate or (Path(named) if (named := _variable("CERTIFICATE")) else None)
+    if certificate and not certificate.is_absolute():
+        raise LlmError("certificate-path")  # It could lead into the workspace.
+    # To a proxy, "this computer" would be its own. It would also see a key that travels unencrypted.
+    is_direct = not proxy or urlsplit(url).hostname in _THIS_COMPUTER
+    seconds = _number("SECONDS", _SECONDS)
+    return Endpoint(url, model, key, daily_limit, seconds, None if is_direct else proxy, certificate)
 
 
 def _key_for(url: str) -> str | None:

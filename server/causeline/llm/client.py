@@ -3,6 +3,7 @@
 import asyncio
 import math
 import re
+import ssl
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -13,20 +14,39 @@ import openai
 from pydantic import BaseModel, Field, ValidationError
 
 from causeline.config.endpoint import Endpoint, LlmError
+from causeline.llm.connection import SECONDS_TO_CONNECT, failure_of, http_client, proxy_refusal
 from causeline.llm.question import Question
 from causeline.llm.store import Answer
 
-_MOST_TOKENS = 1500
-_MOST_TOKENS_WITH_REASONING = 8000
+# Reasoning counts towards the limit, and no name says which models reason. The later limits are for
+# servers that refuse an earlier one.
+_TOKEN_LIMITS = (16_000, 4000, 1500)
 _MOST_WAITS = 2
 _LONGEST_WAIT = 20
 _ABOUT_THE_FORMAT = re.compile("response.format|schema|json.object|grammar")
+_ABOUT_TOKENS = re.compile(r"max_\w*tokens|context.(?:length|window|size)|tokens per|\btpm\b|type: tokens")
 _REASONS = {401: "key", 403: "key", 404: "not-found"}
 
 
+class _Part(BaseModel):
+    type: str
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
+    reasoning: object = None
+    reasoning_content: object = None
+
+    @property
+    def text(self) -> str:
+        content = self.content or ""
+        if isinstance(content, list):
+            content = "".join(part.text for part in content if part.type == "text")
+        # A schema can keep a model from ending its thoughts, and a server then takes the answer for them.
+        thoughts = str(self.reasoning or self.reasoning_content).strip()
+        return content.strip() or (thoughts if thoughts.startswith("{") and thoughts.endswith("}") else "")
 
 
 class _Choice(BaseModel):
@@ -52,32 +72,21 @@ async def send(endpoint: Endpoint, question: Question) -> Answer:
     try:
         async with _client(endpoint) as client, asyncio.timeout(endpoint.seconds):
             body = await _negotiate(client, endpoint, question)
-    except (TimeoutError, openai.APITimeoutError):
+    except TimeoutError:
         raise LlmError("time-out", host=endpoint.host, seconds=round(endpoint.seconds)) from None
-    except (openai.APIError, httpx2.HTTPError, httpx2.InvalidURL):
-        raise LlmError("unreachable", host=endpoint.host) from None
+    except (openai.APIError, httpx2.HTTPError, httpx2.InvalidURL, ssl.SSLError) as error:
+        raise failure_of(error, endpoint) from None
     return _answer(body, time.monotonic() - started)
 
 
 def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
-    async def set_headers(request: httpx2.Request) -> None:
-        # The SDK takes headers from several OPENAI_* variables, and has no switch for that.
-        request.headers = httpx2.Headers(
-            {
-                "Host": request.url.netloc.decode(),
-                "Content-Length": str(len(request.content)),
-                "Content-Type": "application/json",
-                "Accept": "application/json",
-                "User-Agent": "causeline",
-                **({"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}),
-            }
-        )
-
-    # A proxy or a redirect would take the code to a host that the user never agreed to.
-    http = httpx2.AsyncClient(trust_env=False, follow_redirects=False, event_hooks={"request": [set_headers]})
     # The SDK never holds the key, so it can't log it. Its retries would pay twice for a slow answer.
     return openai.AsyncOpenAI(
-        api_key="unused", base_url=endpoint.url, http_client=http, max_retries=0, timeout=endpoint.seconds
+        api_key="unused",
+        base_url=endpoint.url,
+        http_client=http_client(endpoint),
+        max_retries=0,
+        timeout=httpx2.Timeout(None, connect=SECONDS_TO_CONNECT),
     )
 
 
@@ -89,7 +98,7 @@ async def _negotiate(client: openai.AsyncOpenAI, endpoint: Endpoint, question: Q
     schema = {"name": "reply", "strict": True, "schema": question.schema}
     options: dict[str, Any] = {
         "temperature": 0,
-        "max_tokens": _MOST_TOKENS,
+        "max_tokens": _TOKEN_LIMITS[0],
         "response_format": {"type": "json_schema", "json_schema": schema},
     }
     waits = 0
@@ -98,43 +107,53 @@ async def _negotiate(client: openai.AsyncOpenAI, endpoint: Endpoint, question: Q
             # Not `with_raw_response`, which the SDK marks with a header that we take away.
             body = {"model": endpoint.model, "messages": messages, **options}
             return (await client.post("/chat/completions", cast_to=httpx2.Response, body=body)).content
-        except openai.RateLimitError as error:
-            seconds = _retry_after(error.response.headers.get("retry-after", ""))
-            if seconds is None:
-                raise LlmError("budget", host=endpoint.host) from None
-            if seconds > _LONGEST_WAIT or waits == _MOST_WAITS:
-                raise LlmError("busy", host=endpoint.host, seconds=max(seconds, 1)) from None
-            waits += 1
-            await asyncio.sleep(seconds)
         except openai.APIStatusError as error:
             status, complaint = error.status_code, error.response.text.lower()
-            simpler = _simpler(options, complaint) if status in (400, 422, 500, 501) else None
-            if simpler is None:
-                raise LlmError(_reason(status, complaint), host=endpoint.host, status=status) from None
-            options = simpler
+            seconds = _retry_after(error.response.headers.get("retry-after", "")) if status == 429 else None
+            if seconds is not None and seconds <= _LONGEST_WAIT and waits < _MOST_WAITS:
+                waits += 1
+                await asyncio.sleep(seconds)
+            elif simpler := _simpler(options, status, complaint):
+                options = simpler
+            else:
+                raise _refusal(endpoint, status, complaint, seconds) from None
 
 
-def _simpler(options: dict[str, Any], complaint: str) -> dict[str, Any] | None:
-    """Return the options without the one that the server complains of, or None if we can't do without it."""
+def _simpler(options: dict[str, Any], status: int, complaint: str) -> dict[str, Any] | None:
+    """Return options that avoid what the server complains of, or None if there are none."""
 
     def without(name: str) -> dict[str, Any]:
         return {key: value for key, value in options.items() if key != name}
 
-    if "temperature" in options and "temperature" in complaint:
+    is_invalid = status in (400, 422, 500, 501)
+    if is_invalid and "temperature" in options and "temperature" in complaint:
         return without("temperature")
-    if "max_tokens" in options and "max_completion_tokens" in complaint:
-        return without("max_tokens") | {"max_completion_tokens": _MOST_TOKENS_WITH_REASONING}
-    if "response_format" in options and _ABOUT_THE_FORMAT.search(complaint):
+    if is_invalid and "max_tokens" in options and "max_completion_tokens" in complaint:
+        return without("max_tokens") | {"max_completion_tokens": options["max_tokens"]}
+    limit = "max_tokens" if "max_tokens" in options else "max_completion_tokens"
+    lower = next((each for each in _TOKEN_LIMITS if each < options[limit]), None)
+    # A gateway may hold the whole limit against a budget, or against the tokens that it allows a minute.
+    if (is_invalid or status in (402, 413, 429)) and lower and _ABOUT_TOKENS.search(complaint):
+        return options | {limit: lower}
+    if is_invalid and "response_format" in options and _ABOUT_THE_FORMAT.search(complaint):
         is_schema = options["response_format"]["type"] == "json_schema"
         plainer = {"response_format": {"type": "json_object"}} if is_schema else {}
         return without("response_format") | plainer
     return None
 
 
+def _refusal(endpoint: Endpoint, status: int, complaint: str, seconds: int | None) -> LlmError:
+    if seconds is not None:
+        return LlmError("busy", host=endpoint.host, seconds=max(seconds, 1))
+    if status == 407 and endpoint.proxy:
+        return proxy_refusal(endpoint, status)
+    return LlmError(_reason(status, complaint), host=endpoint.host, status=status)
+
+
 def _reason(status: int, complaint: str) -> str:
     if 300 <= status < 400:
         return "redirect"
-    if "budget" in complaint:
+    if status == 429 or "budget" in complaint:
         return "budget"
     return "refused" if "content_filter" in complaint else _REASONS.get(status, "status")
 
@@ -158,7 +177,7 @@ def _answer(body: bytes, seconds: float) -> Answer:
         raise LlmError("refused")
     if choice.finish_reason == "length":
         raise LlmError("cut-off")
-    if not (text := (choice.message.content or "").strip()):
+    if not (text := choice.message.text):
         raise LlmError("empty")
     return Answer(
         text=text,

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from importlib import import_module
 
-from causeline.config.endpoint import Endpoint, LlmError
+from causeline.config.endpoint import NO_CONNECTION, Endpoint, LlmError
 from causeline.core import Diagnosis, LlmUse
 from causeline.llm.checking import Suggestion, check
 from causeline.llm.question import Question, Reply, question_about, read_reply
@@ -39,22 +39,32 @@ async def escalate(
     if context.settings.llm is LlmUse.NEVER:
         raise LlmError("course")
     question = question_about(context.document, diagnosis, context.voice, context.statement)
-    answer = cached = store.replies.find(endpoint, question)
-    if answer is None:
+    if cached := store.replies.find(endpoint, question):
+        reply = read_reply(cached.text, Reply)
+    else:
         _require_allowance(endpoint, store)
         if not store.has_consent(endpoint.host) and not await agrees():
             raise LlmError("declined")
         # Other files may have used it up while the question was on show.
         _require_allowance(endpoint, store)
-        store.spend()
-        answer = await send(endpoint, question)
-    reply = read_reply(answer.text, Reply)
-    if cached is None:
-        store.replies.keep(endpoint, question, answer)
+        reply = await _ask(endpoint, question, store)
     suggestions = check(reply, context.document, diagnosis, context.voice.depth)
     return SecondOpinion(
         endpoint.model, suggestions, len(reply.errors) - len(suggestions), cached is not None
     )
+
+
+async def _ask(endpoint: Endpoint, question: Question, store: Store) -> Reply:
+    """Return a new reply, and keep it. The question counts unless it fails."""
+    store.spend()
+    try:
+        answer = await send(endpoint, question)
+        reply = read_reply(answer.text, Reply)
+    except LlmError as error:
+        store.give_back(was_sent=error.reason not in NO_CONNECTION)
+        raise
+    store.replies.keep(endpoint, question, answer)
+    return reply
 
 
 async def send(endpoint: Endpoint, question: Question) -> Answer:

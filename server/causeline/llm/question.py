@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -154,8 +155,16 @@ REPLY_SCHEMA = strict_object(
 
 def read_reply(text: str, form: type[Form]) -> Form:
     """Parse the JSON in a reply. Without a schema, a model may think aloud, or add words and a fence."""
-    answer = text.rpartition("</think>")[2] if text.lstrip().startswith("<think>") else text
-    try:
-        return form.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
-    except ValidationError:
-        raise LlmError("malformed") from None
+    for answer in _possible_answers(text.strip()):
+        with suppress(ValidationError):
+            return form.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
+    raise LlmError("malformed")
+
+
+def _possible_answers(text: str) -> list[str]:
+    """Return what may be the answer, and never a draft from the thoughts. Either may quote `</think>`."""
+    # Some models' templates write the opening tag themselves, so that the reply has only the closing one.
+    if ends := [tag.end() for tag in re.finditer("</think>", text)]:
+        is_all_json = re.fullmatch(r"(?:```\w*\s*)?\{.*\}\s*(?:```)?", text, re.DOTALL)
+        return [text[ends[-1] :], text[ends[0] :], *([text] if is_all_json else [])]
+    return [] if text.startswith("<think>") else [text]

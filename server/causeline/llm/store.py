@@ -15,6 +15,8 @@ from causeline.config.endpoint import Endpoint, LlmError
 from causeline.config.settings.files import path_named_by
 from causeline.llm.question import Question
 
+_SENT, _UNSENT = b"s", b"u"
+
 
 class Answer(BaseModel):
     """A reply's text, and what it cost."""
@@ -58,10 +60,10 @@ class Store:
             _with_its_folder(self._consent(host)).write_text(f"{host}\n", "utf-8")
 
     def left_today(self, endpoint: Endpoint) -> int:
-        try:
-            return max(endpoint.daily_limit - self._tally().stat().st_size, 0)
-        except OSError:
-            return endpoint.daily_limit
+        limit, asked, failed = endpoint.daily_limit, _read(self._tally()), _read(self._failures())
+        # Failures that the server may charge for are forgiven only so often, or each save could cost money.
+        given_back = failed.count(_UNSENT) + min(failed.count(_SENT), limit)
+        return max(limit - max(len(asked) - given_back, 0), 0)
 
     def spend(self) -> None:
         """Count a question by appending one byte, so that two editors can't lose each other's count."""
@@ -70,6 +72,14 @@ class Store:
                 tally.write(b".")
         except OSError as error:
             raise LlmError("store", place=str(self.place), reason=str(error.strerror)) from None
+
+    def give_back(self, *, was_sent: bool) -> None:
+        """Note that a question which was counted got no usable answer."""
+        with suppress(OSError), self._failures().open("ab") as failures:
+            failures.write(_SENT if was_sent else _UNSENT)
+
+    def _failures(self) -> Path:
+        return self._tally().with_suffix(".failed")
 
     def _consent(self, host: str) -> Path:
         return self.place / "consent" / _digest(host)
@@ -84,6 +94,13 @@ def users_store() -> Store:
     return Store(
         user_state_path("causeline", False) / "llm", Replies(user_cache_path("causeline", False) / "llm")
     )
+
+
+def _read(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError:
+        return b""
 
 
 def _digest(text: str) -> str:

@@ -49,6 +49,9 @@ KEYS = {
     "llm_url": Key(""),
     "llm_model": Key(""),
     "llm_daily_limit": Key(DAILY_LIMIT, min),
+    # Together these two can read a key, so neither a course nor an editor's workspace may set them.
+    "llm_proxy": Key(None),
+    "llm_certificate": Key(None),
 }
 
 

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from platformdirs import site_config_dir, user_config_path
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from causeline.config.course.complaints import REMEDIES, own_words
 from causeline.config.course.policy import PathText, SharedKeys, known_version
+from causeline.config.endpoint import Proxy
 from causeline.config.settings import KEYS
 from causeline.core import near_word
 from causeline.source.reading.decoding import saved_text
@@ -39,10 +40,18 @@ def _known_version(version: object) -> object:
 _Version = Annotated[int, BeforeValidator(_known_version)]
 
 
+def _proxy(address: str) -> Proxy:
+    if (proxy := Proxy(address.strip())) and not proxy.host:
+        raise ValueError('must look like "http://proxy.example.org:3128"')
+    return proxy
+
+
 class _MachineKeys(SharedKeys):
     """The keys of these two files: a course's, and those that no course may set."""
 
     python: PathText | None = None
+    llm_proxy: Annotated[str, AfterValidator(_proxy)] = ""
+    llm_certificate: PathText | None = None
     trial_seconds: float = Field(
         default=KEYS["trial_seconds"].default, ge=0, allow_inf_nan=False, strict=True
     )
@@ -120,7 +129,7 @@ def policy_file() -> SettingsFile:
 
 def _values(choices: _MachineKeys, file: Path) -> Values:
     values = {key: getattr(choices, key) for key in choices.model_fields_set - {"version"}}
-    for key in values.keys() & {"python", "model"}:
+    for key in values.keys() & {"python", "model", "llm_certificate"}:
         text = os.path.expanduser(values[key])  # noqa: PTH111 - Path.expanduser raises for an unknown user.
         is_on_path = key == "python" and not os.path.dirname(text)  # noqa: PTH120 - Path drops "./".
         values[key] = Path(text) if is_on_path else file.parent / text

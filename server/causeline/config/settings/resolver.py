@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from causeline.config.course import Course
 from causeline.config.course.loading import load_failing_closed
 from causeline.config.course.paths import named_file
-from causeline.config.endpoint import Endpoint, LlmError, find_endpoint
+from causeline.config.endpoint import Endpoint, LlmError, Proxy, find_endpoint
 from causeline.config.settings import KEYS, Settings
 from causeline.config.settings.answers import Request, users_answers
 from causeline.config.settings.files import SettingsFile, Values, policy_file, user_file
@@ -84,7 +84,9 @@ class Resolved:
         if self.settings.llm is LlmUse.NEVER:
             raise LlmError("course" if self.chosen["llm"].source is Source.COURSE else "switched-off")
         # Without a limit from any layer, `find_endpoint` reads the variable, and reports a bad number.
-        return find_endpoint(url.value, model.value, None if limit.source is Source.DEFAULT else limit.value)
+        daily_limit = None if limit.source is Source.DEFAULT else limit.value
+        proxy, certificate = self.chosen["llm_proxy"].value, self.chosen["llm_certificate"].value
+        return find_endpoint(url.value, model.value, daily_limit, proxy, certificate)
 
 
 def resolve(asker: Overrides, course_file: Path | None, root: Path | None = None) -> Resolved:
@@ -183,8 +185,12 @@ def _stacked(asker: Overrides, own: SettingsFile, lab: SettingsFile, course: Val
 
 
 def _variables() -> Values:
-    url, model, limit = (os.environ.get(f"CAUSELINE_{key.upper()}", "").strip() for key in _LLM_KEYS)
-    values: dict[str, object] = {key: text for key, text in (("llm_url", url), ("llm_model", model)) if text}
+    def text_of(key: str) -> str:
+        return os.environ.get(f"CAUSELINE_{key.upper()}", "").strip()
+
+    kinds = {"llm_url": str, "llm_model": str, "llm_proxy": Proxy, "llm_certificate": Path}
+    values = {key: kind(text) for key, kind in kinds.items() if (text := text_of(key))}
+    limit = text_of("llm_daily_limit")
     return values | ({"llm_daily_limit": int(limit)} if re.fullmatch(r"[0-9]{1,9}", limit) else {})
 
 
