@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
@@ -164,6 +165,10 @@ class Server(LanguageServer):
     def report_server_error(self, error: Exception, source: object) -> None:
         """Log an error that pygls would show to the student, who can do nothing about it."""
         logging.getLogger(__name__).error("Could not handle a message", exc_info=error)
+        # This source means the loop that reads messages, where these two come from decoding one.
+        if source is JsonRpcException and isinstance(error, ValueError | RecursionError):
+            assert isinstance(self.protocol, OwnSyncProtocol)
+            self.protocol.refuse(None, types.ErrorCodes.ParseError, "The message can't be read as JSON.")
 
     def _show(self, view: View) -> None:
         self._show_open(view)

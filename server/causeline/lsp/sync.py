@@ -9,15 +9,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lsprotocol import types
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol import lsp_method
 
 from causeline import Document
 from causeline.lsp.positions import Positions
+from causeline.lsp.replies import ReplyingProtocol
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-class OwnSyncProtocol(LanguageServerProtocol):
+class OwnSyncProtocol(ReplyingProtocol):
     """Hands changes straight to the server's handlers."""
 
     def _handle_notification(self, method_name: str, params: Any) -> None:
