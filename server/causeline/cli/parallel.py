@@ -16,9 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
-import psutil
-
-from causeline.cli import collect_less_often, set_up_log
+from causeline.cli import capacity, collect_less_often, set_up_log
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -34,9 +32,8 @@ class WorkerError(Exception):
 
 def usable_cores() -> int:
     """Return the number of cores that this process may use, and has the memory for."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     # Windows can't wait for more than 63 things at once.
-    return max(1, min(cores, psutil.virtual_memory().available // _MEMORY_A_WORKER, 60))
+    return max(1, min(capacity.cores(), capacity.free_memory() // _MEMORY_A_WORKER, 60))
 
 
 def in_order(
