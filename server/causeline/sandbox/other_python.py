@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from causeline.sandbox.interpreter import Interpreter
@@ -27,6 +27,8 @@ class _OtherPython(Python):
         self.version, self.standard_modules = interpreter.version[:2], interpreter.standard_modules
         self._interpreter = interpreter
         self._public_names: dict[str, list[str]] = {}
+        # Each pass of a repair asks about the same broken statement.
+        self._grammar_error = lru_cache(maxsize=64)(partial(self._ask, "grammar_error"))
 
     def rejection_of(self, source: str, *, grammar_only: bool = False) -> Rejection | None:
         if not grammar_only:
@@ -34,7 +36,7 @@ class _OtherPython(Python):
         elif self.version > OUR_PYTHON.version and not rejection_of(source, grammar_only=True):
             return None  # This is asked of every statement, and the grammar only grows.
         else:
-            error = (answer := self._ask("grammar_error", source)) and CompileError(**answer)
+            error = (answer := self._grammar_error(source)) and CompileError(**answer)
         if not error:
             return None
         return Rejection(error.exception, error.message, error.line or 0, max((error.column or 1) - 1, 0))
