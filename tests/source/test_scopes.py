@@ -34,6 +34,7 @@ def test_each_scope_has_the_variables_that_python_gives_it():
     theirs = {
         table.get_name(): {symbol.get_name() for symbol in table.get_symbols() if symbol.is_local()}
         for table in tables(symtable.symtable(PROGRAM, "program", "exec"))
+        if table.get_name() != "__annotate__"  # Python 3.14's own function for the annotations
     }
     theirs["top"].add("made")
     ours = {

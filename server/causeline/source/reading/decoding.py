@@ -3,7 +3,6 @@
 import codecs
 import json
 import re
-import tokenize
 from contextlib import suppress
 
 from causeline.core import DocumentError
@@ -11,6 +10,10 @@ from causeline.core import DocumentError
 _SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
 _BINARY = "This is not a text file, so it can't be a Python program."
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
+# It is the first line, or the second below one without code.
+_CODING_LINE = re.compile(
+    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
+)
 
 
 def decode(data: bytes) -> str:
@@ -43,12 +46,15 @@ def _refuse_wide_or_binary(data: bytes) -> None:
 
 def _declared_encoding(body: bytes) -> str:
     """Return the encoding that the coding line names, or else UTF-8."""
-    # Unlike Python itself, tokenize needs LF line ends, and UTF-8 up to the end of the coding line.
-    lines = (re.sub(rb"[\x80-\xff]", b"?", line) + b"\n" for line in body.splitlines())
-    try:
-        encoding, _ = tokenize.detect_encoding(lines.__next__)
-    except SyntaxError as error:
-        encoding = error.msg.rpartition(" ")[2]
+    # Not by `tokenize.detect_encoding`, which fails in each version's own way on the lines refused below.
+    if not (declared := _CODING_LINE.match(body)):
+        return "utf-8"
+    encoding = declared[1].decode()
+    # Python takes any name that starts like these, such as Emacs's `utf-8-unix`.
+    if usual := re.fullmatch(
+        r"(?i)(utf[-_]8|latin[-_]1|iso[-_]8859[-_]1|iso[-_]latin[-_]1)([-_].*)?", encoding
+    ):
+        return "utf-8" if usual[1].lower().startswith("utf") else "iso-8859-1"
     # A coding line is read as ASCII, so it can't name the likes of UTF-16 or rot13.
     with suppress(LookupError, UnicodeError):
         if b"# coding".decode(encoding) == "# coding":

@@ -29,6 +29,8 @@ def repair_placement(
         rejection = python.rejection_of("\n".join(_written(placed, lines)))
         if rejection is None:
             return _written(placed, lines)
+        if rejection.is_too_deep and not rejection.line and _drop_longest(placed, lines, collector, python):
+            continue
         index = max(
             (i for i, statement in enumerate(placed) if statement.line <= rejection.line), default=None
         )
@@ -47,6 +49,22 @@ def repair_placement(
             placed[index] = placeholder(statement, has_block=statement.opens_block)
         dropped.add(index)
     return _cut_short(placed, _written(placed, lines), collector, python)
+
+
+def _drop_longest(
+    placed: list[Statement], lines: Sequence[str], collector: Collector, python: Python
+) -> bool:
+    """Drop the longest statement if it is what was too deep. Python 3.14 parses more than it can compile."""
+    if not placed:
+        return False
+    index, longest = max(enumerate(placed), key=lambda each: len(each[1].fragment.tokens))
+    rest = [*placed[:index], placeholder(longest, has_block=longest.opens_block), *placed[index + 1 :]]
+    if (left := python.rejection_of("\n".join(_written(rest, lines)))) and left.is_too_deep:
+        return False
+    collector.mistakes.append(mistake("nested-too-deeply", longest.span(0, len(longest.text))))
+    collector.lose(longest.text)
+    placed[:] = rest
+    return True
 
 
 def as_leading(found: Mistake | None, rejection: Rejection, document: Document) -> Mistake:
