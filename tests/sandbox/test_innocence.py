@@ -192,6 +192,14 @@ def test_the_user_has_a_name(run):
         assert run("import os, pwd\npwd.getpwuid(os.getuid()).pw_dir").ending is Ending.FINISHED
 
 
+def test_a_password_is_read_from_the_input(run):
+    assert run("import getpass\nprint(getpass.getpass())", stdin="secret\n").stdout == "secret\n"
+
+
+def test_the_systems_lists_of_file_types_stop_nothing(run):
+    assert run("import mimetypes\nprint(mimetypes.guess_type('a.png')[0])").stdout == "image/png\n"
+
+
 def test_a_crash_for_want_of_a_withheld_variable_is_no_error(run, monkeypatch):
     monkeypatch.setenv("COURSE_KEY", "abc")
     assert run("import os\n'key ' + os.getenv('COURSE_KEY')").blocked.subject == "COURSE_KEY"
@@ -229,7 +237,7 @@ def test_a_run_during_which_the_laptop_sleeps_is_made_again(runner, monkeypatch)
         ("import os\nos.system('ls')", "os.system", "another process"),
         ("import os\nos.environ['API_KEY']", "API_KEY", "environment variable"),
         ("import os\nos.link('a', 'b')", "os.link", "out of reach"),
-        ("import os\nfor n in range(3000): os.mkdir(f'n{n}')", None, "more room"),
+        ("open('big', 'wb').write(bytes(70 << 20))", None, "more room"),
     ],
 )
 def test_a_stop_is_told_in_the_students_words(source, subject, words):

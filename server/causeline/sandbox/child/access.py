@@ -20,6 +20,7 @@ _SYSTEM_FOLDERS = "/bin /dev /etc /lib /lib64 /Library /nix /proc /sys /System /
 # Public facts that the standard library and the data science libraries look up.
 SYSTEM_FILES = (
     "/dev/urandom",
+    "/etc/apache2/mime.types",
     "/etc/localtime",
     "/etc/mime.types",
     "/etc/os-release",
@@ -177,9 +178,12 @@ class Access:
             )
         return False
 
-    def may_read(self, path: str) -> bool:
+    def is_pythons(self, path: str) -> bool:
         # Some installers build an environment out of links, so the interpreter's own files count by name.
-        if ".." not in path and self._installation.holds(path):
+        return ".." not in path and self._installation.holds(path)
+
+    def may_read(self, path: str) -> bool:
+        if self.is_pythons(path):
             return True
         real = self.resolve(path)
         if any(is_inside(real, folder) for folder in self.open_folders) or real.lower().endswith(_FONTS):

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from . import terminal
+from .access import Access
 from .audit import Exemptions
 from .imports import Adapter
 from .overlay import Overlay
@@ -25,7 +26,7 @@ _SILENT_FUNCTIONS = {
     "_posixsubprocess": ("process", "fork_exec"),
     "_posixshmem": ("process", "shm_open shm_unlink"),
     "multiprocessing.synchronize": ("process", "SemLock.__init__"),
-    "msvcrt": ("window", "getch getche getwch getwche kbhit"),
+    "msvcrt": ("system", "getch getche getwch getwche kbhit"),
     "webbrowser": ("window", "get open"),
     "cv2": ("window", "imshow namedWindow VideoCapture waitKey"),
 }
@@ -33,7 +34,7 @@ _SCREEN_BACKENDS = ("gtk", "macosx", "nbagg", "notebook", "qt", "tk", "webagg", 
 
 
 def guard_adapters(
-    report: Report, refuse: Refuse, overlay: Overlay, exemptions: Exemptions
+    report: Report, refuse: Refuse, access: Access, overlay: Overlay, exemptions: Exemptions
 ) -> dict[str, Adapter]:
     return {
         **{name: partial(_disable, refuse, *entry) for name, entry in _SILENT_FUNCTIONS.items()},
@@ -44,6 +45,9 @@ def guard_adapters(
         "_sqlite3": partial(_keep_databases_in_overlay, overlay),
         "_winapi": _copy_files_in_python,
         "matplotlib": _draw_off_screen,
+        "getpass": _read_passwords_as_input,
+        "mimetypes": partial(_keep_readable_lists, access),
+        "urllib.request": _look_for_no_proxy,
     }
 
 
@@ -131,6 +135,22 @@ def _parts_of_uri(uri: str) -> tuple[str, str]:
 
 def _copy_files_in_python(winapi: ModuleType) -> None:
     vars(winapi).pop("CopyFile2", None)  # without it, shutil falls back on open()
+
+
+def _read_passwords_as_input(getpass: Any) -> None:
+    getpass.getpass = getpass.fallback_getpass  # as Python does where it finds no terminal
+
+
+def _keep_readable_lists(access: Access, mimetypes: Any) -> None:
+    mimetypes.knownfiles[:] = filter(access.may_read, mimetypes.knownfiles)
+
+
+def _look_for_no_proxy(request: Any) -> None:
+    # Windows would ask its registry, and that refusal would hide the one of the network.
+    request.getproxies, request.proxy_bypass = (
+        request.getproxies_environment,
+        request.proxy_bypass_environment,
+    )
 
 
 def _draw_off_screen(matplotlib: Any) -> None:

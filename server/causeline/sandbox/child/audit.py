@@ -56,6 +56,9 @@ class AuditHook:
         }
         self._reasons = {event: reason for reason, events in _REFUSED.items() for event in events.split()}
         self._checks.update(dict.fromkeys(self._reasons, self._always))
+        if libraries:  # on Windows they read the registry as they are imported, for time zones and fonts
+            del self._checks["winreg.OpenKey"]
+            self._checks["winreg.ConnectRegistry"] = self._connect_registry
 
     def install(self) -> None:
         checks = self._checks
@@ -72,6 +75,10 @@ class AuditHook:
 
     def _network(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not self._exemptions.socket_pair:
+            self._refuse("network", event)
+
+    def _connect_registry(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if arguments[0]:  # another computer's
             self._refuse("network", event)
 
     def _kill(self, event: str, arguments: tuple[Any, ...]) -> None:

@@ -64,7 +64,7 @@ class Guards:
         windows = WindowModules(report)
         windows.forget_real_ones()
         adapters = {
-            **guard_adapters(report, refuse_job, overlay, self._exemptions),
+            **guard_adapters(report, refuse_job, access, overlay, self._exemptions),
             **self._clock.adapters(),
             **self._user.adapters(),
             **seeds.adapters(),

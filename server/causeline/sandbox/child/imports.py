@@ -28,8 +28,8 @@ _WINDOWS = """_curses _tkinter appJar arcade curses customtkinter dearpygui easy
 _UNGUARDED = """_ctypes _dbm _gdbm _interpreters _msi _sqlite3 _testcapi _testinternalcapi _testlimitedcapi
     _xxsubinterpreters ctypes nis ossaudiodev spwd sqlite3""".split()  # noqa: SIM905
 # pytest and all that it needs. They are plain Python, which the guards hold as they do the program.
-FOR_TESTS = """_pytest exceptiongroup gradescope_utils iniconfig packaging pluggy py pygments pytest tomli
-    typing_extensions""".split()  # noqa: SIM905
+FOR_TESTS = """_pytest colorama exceptiongroup gradescope_utils iniconfig packaging pluggy py pygments pytest
+    tomli typing_extensions""".split()  # noqa: SIM905
 
 
 class ImportGuard:

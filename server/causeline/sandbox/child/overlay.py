@@ -49,6 +49,7 @@ class Overlay:
         self.opened: set[str] = set()  # by Python, while it does
         self._access = access
         self._changed: set[str] = set()
+        self._is_python_unchanged = True
         self._moved: dict[str, str] = {}  # a path, and the real file or folder that it now leads to
         self._gone = os.path.join(access.scratch, ".gone")
         self._names: dict[tuple[str, str], str] = {}
@@ -62,11 +63,11 @@ class Overlay:
         is_used = self._changed or self.works_in_mirror
         if not is_used or self._access.real_files.depth or not path or path == os.devnull:
             return path
-        return self._find(path, follow_links)[1]
+        return path if self._is_untouched(path) else self._find(path, follow_links)[1]
 
     def for_opening(self, path: str, flags: int) -> str:
         """Return the path to open instead. For writing, that is a copy in the scratch folder."""
-        if self.works_in_mirror and not self._access.is_remote(path):
+        if self.works_in_mirror and not (self._is_untouched(path) or self._access.is_remote(path)):
             self.opened.add(self._find(path, True)[0])
         if not flags & WRITING or path == os.devnull:
             return self.locate(path)
@@ -93,7 +94,7 @@ class Overlay:
             for name in _listdir(backing)
             if not name.startswith(".") or self._access.may_read(os.path.join(backing, name))
         ]
-        if not (self._changed or self.works_in_mirror):
+        if not (self._changed or self.works_in_mirror) or self._is_untouched(path):
             return names
         folder, key = self._find(path, True)[0], folded if self._spellings else str
         found = {key(name): name for name in names}
@@ -104,7 +105,9 @@ class Overlay:
             elif parent == folder and found.get(key(name)) == name:
                 del found[key(name)]
         with suppress(OSError):
-            found.update((key(name), name) for name in _listdir(self.mirror.place_of(folder)))
+            for name in _listdir(self.mirror.place_of(folder)):
+                spelt = self._spellings.of(os.path.join(folder, name)) if self._spellings else name
+                found[key(name)] = os.path.basename(spelt)
         return list(found.values())
 
     def enter(self, path: str) -> str:
@@ -190,6 +193,10 @@ class Overlay:
         self._hide(name)  # or it would come back if compiled code deleted the copy
         return place
 
+    def _is_untouched(self, path: str) -> bool:
+        """Whether a path is one of Python's own files, and all those are unchanged. Imports ask often."""
+        return self._is_python_unchanged and self._access.is_pythons(path)
+
     def _find(self, path: str, follow_links: bool) -> tuple[str, str]:
         name = self._names.get((self.folder, path)) or self._full_name(path)
         name = self._spellings.of(name) if self._spellings else name
@@ -248,6 +255,7 @@ class Overlay:
 
     def _note_change(self, name: str) -> None:
         self._changed.add(name)
+        self._is_python_unchanged &= not self._access.is_pythons(name)
         if len(self._changed) > _MOST_CHANGES:
             self.refuse("disk", name)
 

@@ -22,9 +22,12 @@ def run(job: Job, results: Results) -> None:
     root = next(
         (each for each in job.projects if results.path.startswith(each)), os.path.dirname(results.path)
     )
+    folder = tempfile.mkdtemp()
+    no_settings = os.path.join(folder, "pytest.ini")  # not the null device, which Windows has in no folder
+    open(no_settings, "w").close()
     arguments = [
-        *(results.path, "-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}"),
-        *("--assert=plain", "--capture=no", f"--basetemp={os.path.join(tempfile.mkdtemp(), 'pytest')}"),
+        *(results.path, "-c", no_settings, f"--rootdir={root}", f"--confcutdir={root}"),
+        *("--assert=plain", "--capture=no", f"--basetemp={os.path.join(folder, 'pytest')}"),
         *(f"-pno:{name}" for name in _LEFT_OUT.split()),
     ]
     # A test file may start pytest itself. In a batch, the run before has already put the real one aside.
