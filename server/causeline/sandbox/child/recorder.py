@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import sys
 from _io import _IOBase
 from collections import deque
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from .probes import ENTER, LEAVE, SEE, Prober
 from .report import Report
 from .snapshots import SCALARS, capture, describe, likeness, members
+from .waiting import has_other_threads
 
 _LATEST_KEPT = 2500
 _DETAILED_VISITS = 40
@@ -68,7 +68,7 @@ class Recorder:
     def _add_to_report(self, error: BaseException | None) -> None:
         """Add the log. Places and values are listed once, and entries point at them, as most recur."""
         # So that the process is as it was, and may take another job. A thread would still call them.
-        if len(sys._current_frames()) == 1:
+        if not has_other_threads():
             for name in (SEE, ENTER, LEAVE):
                 vars(builtins).pop(name, None)
         kept = {entry[0]: entry for entry in (*self._first.values(), *self._last.values(), *self._latest)}

@@ -51,7 +51,7 @@ def refuse(report: Report, reason: str, subject: str) -> NoReturn:
         elif author is not None:
             break
         frame = frame.f_back
-    if being_imported is None or frame is None:
+    if being_imported is None:
         report.block(reason, subject)
     report.refused_imports.setdefault(being_imported, refusal)
     raise refusal
