@@ -138,7 +138,8 @@ def test_a_traceback_is_shown_only_on_request(verbose):
 def test_a_closed_pipe_is_quiet(form):
     reader, writer = os.pipe()
     os.close(reader)
-    result = subprocess.run([*CHECK, "--format", form, "age.py"], stdout=writer, stderr=subprocess.PIPE)
+    command = [*CHECK, "--format", form, "age.py"]
+    result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, timeout=120)
     os.close(writer)
 
     assert result.returncode == 141

@@ -1,6 +1,7 @@
 """The `causeline` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import errno
 import gc
 import io
 import logging
@@ -33,10 +34,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except KeyboardInterrupt:
         return ExitCode.INTERRUPTED
-    except BrokenPipeError:
-        _discard_output()
-        return ExitCode.BROKEN_PIPE
     except Exception as error:
+        if _is_closed_pipe(error):
+            _discard_output()
+            return ExitCode.BROKEN_PIPE
         logging.getLogger(__name__).exception("The command failed")
         print(f"Causeline had to stop: {printable(str(error))}. --verbose shows more.", file=sys.stderr)
         if isinstance(error, OSError):
@@ -83,6 +84,12 @@ def set_up_log(*, is_verbose: bool, is_shown: bool) -> None:
     )
     logging.getLogger("causeline").setLevel(logging.DEBUG if is_verbose else logging.WARNING)
     logging.captureWarnings(True)
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    # Windows calls a write to one an invalid argument.
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and is_invalid)
 
 
 def _discard_output() -> None:

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import BinaryIO
 
 SUMMARY = "Run the language server, for an editor."
@@ -21,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
     # After a KeyboardInterrupt, pygls would wait for its thread that is still reading stdin.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    to_editor = _take_stdout()
+    from_editor, to_editor = _take_stdin(), _take_stdout()
 
     # All that the imports make stays, so the garbage collector need not look at it, then or later.
     gc.disable()
@@ -31,7 +32,15 @@ def run(arguments: argparse.Namespace) -> int:
         gc.freeze()
         gc.enable()
 
-    return serve(sys.stdin.buffer, to_editor)
+    return serve(from_editor, to_editor)
+
+
+def _take_stdin() -> BinaryIO:
+    """Keep stdin for the protocol. On Windows, our read would hang a library that looks at it on loading."""
+    private = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return private
 
 
 def _take_stdout() -> BinaryIO:
