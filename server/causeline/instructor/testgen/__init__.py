@@ -14,8 +14,9 @@ from causeline.config.course.generating import Generating
 from causeline.config.course.on_disk import with_folders_opened
 from causeline.config.course.schema import inherited
 from causeline.core import Document
+from causeline.instructor.testgen.answers import PoolInput
 from causeline.instructor.testgen.choosing import Amount, choose
-from causeline.instructor.testgen.pool import PoolInput, build_pool
+from causeline.instructor.testgen.pool import build_pool
 from causeline.instructor.testgen.risks import LOW, Kind
 from causeline.sandbox import Ending, Session
 from causeline.source.queries import is_main_guard
@@ -36,6 +37,8 @@ class Generated:
     test: CourseTest
     caught: frozenset[int]
     departures: tuple[str, ...] = ()
+    lines: frozenset[int] = frozenset()
+    """The lines of the reference that it reaches."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def generate(session: Session, assignment: Assignment) -> Generation:
     found = build_pool(session, examples, stated, are_guessed=not assignment.tests)
     given = found.examples
     tests = tuple(
-        Generated(each.test, each.caught, _departures(each))
+        Generated(each.test, each.caught, _departures(each), each.lines)
         for each in choose(
             given,
             found.candidates,
@@ -106,7 +109,7 @@ def _amount(assignment: Assignment, examples: list[CourseTest]) -> Amount:
     """Return how many tests to make: few for typed input, whose examples say the least about its rules."""
     stated = assignment.generate
     if stated.tests is not None:
-        return Amount(stated.tests, stated.tests)
+        return Amount(stated.tests, stated.tests, most_for_lines=stated.tests)
     is_typed = not any(test.call or test.code for test in examples)
     if is_typed and assignment.tests and stated == Generating(seed=stated.seed):
         return Amount(min(len(examples), _USUAL_TESTS), _MOST_TESTS, 1 if examples[1:] else _HIGH_BAR)

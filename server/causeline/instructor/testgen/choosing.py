@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from causeline.instructor.testgen.pool import PoolInput
+from causeline.config.course.generating import MOST_TESTS
+from causeline.instructor.testgen.answers import PoolInput
 from causeline.instructor.testgen.risks import FAIR, HIGH, LOW, SLIGHT
 
 _WORTH_OF_A_CASE = 2.0
@@ -15,11 +16,15 @@ _HANDY_LENGTH = 50
 
 @dataclass(frozen=True)
 class Amount:
-    """How many tests to choose. One beyond `least` needs a new case or boundary, or `bar` new mutants."""
+    """How many tests to choose. One beyond `least` needs a new case or boundary, or `bar` new mutants.
+
+    One beyond `most`, up to `most_for_lines`, needs a line of the reference that no other reaches.
+    """
 
     least: int
     most: int
     bar: int = 1
+    most_for_lines: int = MOST_TESTS
 
 
 @dataclass
@@ -33,10 +38,14 @@ class _Covered:
         self.cases |= candidate.cases
         self.traits |= _traits(candidate)
 
+    def lacks_a_line_of(self, candidate: PoolInput) -> bool:
+        return not candidate.lines <= self.cases
+
     def gain(self, candidate: PoolInput, bar: int) -> float:
         is_new_case = not candidate.cases <= self.cases
         is_new_boundary = not candidate.boundaries <= self.caught
-        if candidate.risk > (HIGH if is_new_case else FAIR if is_new_boundary else LOW):
+        bearable = HIGH if is_new_case else FAIR if is_new_boundary else LOW
+        if candidate.risk > bearable and not self.lacks_a_line_of(candidate):
             return 0
         catch, is_new = len(candidate.caught - self.caught), is_new_case or is_new_boundary
         worth = math.sqrt(catch) + _WORTH_OF_A_CASE * is_new if is_new or catch >= bar else 0
@@ -58,7 +67,9 @@ def choose(
     for example in examples:
         covered.add(example)
     chosen: list[PoolInput] = []
-    while len(chosen) < amount.most and unsteady < _MOST_UNSTEADY:
+    while len(chosen) < amount.most_for_lines and unsteady < _MOST_UNSTEADY:
+        if len(chosen) >= amount.most:
+            left = list(filter(covered.lacks_a_line_of, left))
         is_short = len(chosen) < amount.least
         ranks = [
             (covered.gain(each, 1 if is_short else amount.bar), is_short * covered.novelty(each))

@@ -26,6 +26,12 @@ class Constants:
     reads_numbers: bool = True
     tests_sign: bool = False
     """Whether it asks if a value that it was given is above, at or below 0."""
+    large_numbers: tuple[float, ...] = ()
+    """Those beyond `numbers`, which are mostly a modulus or stand for infinity."""
+    none_lines: frozenset[int] = frozenset()
+    """The lines that say `return None`."""
+    asks_again: bool = False
+    """Whether it reads input in a `while` or a `try`, so that it may take other lines than an example has."""
 
 
 def find_constants(reference: str, prelude: str) -> Constants:
@@ -51,7 +57,26 @@ def find_constants(reference: str, prelude: str) -> Constants:
         functions=_functions(prelude),
         reads_numbers=any(isinstance(node, ast.Name) and node.id in _CONVERTERS for node in parents),
         tests_sign=_tests_sign(parents),
+        large_numbers=tuple(
+            node.value
+            for node in parents
+            if isinstance(node, ast.Constant) and isinstance(node.value, int | float)
+            if _LARGEST < node.value < _LARGEST**2
+        ),
+        none_lines=frozenset(
+            node.lineno for node in parents if isinstance(node, ast.Return) and _is_none(node.value)
+        ),
+        asks_again=any(
+            called_name(inner) == "input"
+            for node in parents
+            if isinstance(node, ast.While | ast.Try)
+            for inner in ast.walk(node)
+        ),
     )
+
+
+def _is_none(node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
 
 
 def _is_word(text: str) -> bool:

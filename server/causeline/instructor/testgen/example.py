@@ -56,6 +56,8 @@ class Example:
     made_up: frozenset[Place] = frozenset()
     keys: frozenset[Place] = frozenset()
     """The columns of a set, or of a dictionary's keys."""
+    looped: Place | None = None
+    """The list that is typed until a closing line, and so may have any length."""
 
     @property
     def counts(self) -> set[Place]:

@@ -127,7 +127,10 @@ def _number_invariants(
 def _length_invariants(example: Example, column: Place, seen: list[Value]) -> Iterator[Invariant]:
     is_counted = any(column in size.counted and size.counts for size in example.sizes)
     length = len(seen[0])
-    yield each(Kind.FIRM if example.is_typed else Kind.NOT_EMPTY, column, lambda sized: len(sized) > 0)
+    if column == example.looped:
+        yield each(Kind.NO_RECORDS, column, bool)
+        return
+    yield each(Kind.NOT_EMPTY, column, bool)
     yield each(Kind.SEVERAL, column, lambda sized: len(sized) > 1)
     if is_counted:
         yield each(Kind.THREE_OR_MORE, column, lambda sized: len(sized) > 2)

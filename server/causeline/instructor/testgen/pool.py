@@ -1,22 +1,23 @@
 """The candidates for tests: inputs that the reference gets through, each with the mutants that it catches."""
 
-import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, zip_longest
 from random import Random
 
-from causeline.config.course import Comparison, CourseTest
+from causeline.config.course import CourseTest
 from causeline.config.course.generating import Generating
-from causeline.config.course.schema import INHERITED_KEYS
+from causeline.instructor.testgen.answers import PoolInput, can_be_expected, cases_in, is_oddly_negative
 from causeline.instructor.testgen.argument_form import argument_readings
 from causeline.instructor.testgen.batch import failures, mutants, results
 from causeline.instructor.testgen.call_form import call_readings
 from causeline.instructor.testgen.constants import Constants, find_constants
 from causeline.instructor.testgen.example import Example, Input, columns_of, outline
-from causeline.instructor.testgen.invariants import find_invariants
+from causeline.instructor.testgen.invariants import Invariant, find_invariants
+from causeline.instructor.testgen.loops import find_loop
+from causeline.instructor.testgen.reaching import Reach, lines_to_reach
 from causeline.instructor.testgen.risks import CHANCE_IN_A_GUESS, HIGH, LOW, Kind, risk_of
 from causeline.instructor.testgen.stated import describe, stated_ranges, with_stated
 from causeline.instructor.testgen.stdin_form import stdin_readings
@@ -28,6 +29,7 @@ _INPUTS = 300
 _SHORTLIST = 80
 _MUTANTS = 100
 _MOST_EXAMPLES = 8
+_MOST_SEARCHES = 4
 _LONGEST_EXAMPLE = 1000  # characters
 # Work is bounded in lines run, so that every machine makes the same tests.
 _STEPS_AN_EXAMPLE = 3_000_000
@@ -39,46 +41,6 @@ class set(set):
     def __iter__(self):
         return iter(list(super().__iter__())[::-1])
 """
-_LONG_DECIMAL = re.compile(r"[0-9]\.[0-9]{7}")
-_DECIMAL = re.compile(r"[0-9]\.[0-9]")
-_NEGATIVE = re.compile(r"(?<![\w.])-[0-9]+")
-_NO_ANSWER = re.compile(r"\b(?:inf|nan|None)\b|[0-9]j\b| at 0x")
-_WORD = re.compile(r"[^\W\d]+")
-
-
-@dataclass(frozen=True)
-class PoolInput:
-    """An input with the reference's result. It came from the example `form`, less the invariants `broken`.
-
-    `cases` are what the reference tells apart: the lines that run, and the words that it answers with.
-    `caught` are the numbers of the mutants that fail it, and `boundaries` those such as `<` for `<=`.
-    `is_strict` is how its risk was judged.
-    """
-
-    input: Input
-    form: CourseTest
-    result: Outcome
-    cases: frozenset[object]
-    broken: frozenset[Kind] = frozenset()
-    risk: float = 0
-    is_strict: bool = False
-    caught: frozenset[int] = frozenset()
-    boundaries: frozenset[int] = frozenset()
-    is_passed_example: bool = False
-
-    @property
-    def test(self) -> CourseTest:
-        """The test that expects the reference's answer. An example that the reference passes is its own."""
-        if self.is_passed_example:
-            return self.form
-        stdout = None if self.form.stdout is None else self.result.stdout
-        returns = None if self.form.returns is None else self.result.returned or "None"
-        fields = self.form.model_dump(include=set(INHERITED_KEYS), exclude_none=True)
-        # Another correct way to work it out rounds differently.
-        if _LONG_DECIMAL.search(stdout or "") or (_DECIMAL.search(returns or "") and not stdout):
-            fields = {"compare": Comparison.NUMBERS} | fields
-        # Not validated: the reference may answer an example with a value that is no literal.
-        return CourseTest.model_construct(**(fields | vars(self.input)), stdout=stdout, returns=returns)
 
 
 @dataclass(frozen=True)
@@ -125,7 +87,9 @@ class _Search:
         """Return the first reading under which the reference also accepts the example with other counts."""
         own, constants = given.input, self.constants
         readings = list(call_readings(own, list(chain(*constants.functions)))) if own.call or own.code else []
-        readings = readings or list(stdin_readings(own, others, reads_numbers=constants.reads_numbers))
+        if not readings and own.stdin.strip():
+            loop = find_loop(own, given.result, self._answers)
+            readings = list(stdin_readings(own, others, loop, reads_numbers=constants.reads_numbers))
         readings = readings or list(argument_readings(own))
         if len(readings) < 2:
             return next(iter(readings), None)
@@ -143,29 +107,50 @@ class _Search:
         return readings[0]
 
     def around(self, origin: _Origin, alike: Sequence[_Origin], wanted: int) -> Iterator[PoolInput]:
-        example, form, constants, stated = origin.example, origin.candidate.form, self.constants, self.stated
+        varier, invariants = self._varying(origin, alike)
+        new = dict(variations(varier, invariants, wanted, is_strict=self._is_strict(origin)))
+        usual = [each.candidate.result for each in alike]
+        for (given, broken), result in zip(new.items(), self._answers(list(new)), strict=True):
+            found = self._judged(origin, alike, given, broken, result)
+            if found and found.risk <= HIGH and not is_oddly_negative(given, result, usual, self.constants):
+                yield found
+
+    def towards(self, lines: frozenset[int], origin: _Origin, alike: Sequence[_Origin]) -> list[PoolInput]:
+        """Return inputs that reach the lines, each as much like the example as will do."""
+        varier, invariants = self._varying(origin, alike)
+        judge = partial(self._judged, origin, alike)
+        reach = Reach(self.session.job.source, varier, invariants, self._answers, judge)
+        return reach.search(origin.candidate, lines)
+
+    def _varying(self, origin: _Origin, alike: Sequence[_Origin]) -> tuple[Varier, list[Invariant]]:
+        example, constants, stated = origin.example, self.constants, self.stated
         own = columns_of(example.value)
         tables = [own, *(columns_of(each.example.as_given) for each in alike if each is not origin)]
         seen = {column: [value for each in tables for value in each.get(column, ())] for column in own}
         invariants = with_stated(find_invariants(example, tables, constants), example, seen, stated)
-        invariants = [
-            each for each in invariants if not (self.are_guessed and each.kind in CHANCE_IN_A_GUESS)
-        ]
         ranges = stated_ranges(example, stated)
         varier = Varier(example, seen, constants, self.random, ranges, stated.letters, stated.lengths)
-        is_strict = example.is_typed and not self.are_guessed
-        new = dict(variations(varier, invariants, wanted, is_strict=is_strict))
-        seconds = self.session.job.limits.seconds / _HEADROOM
-        answers = results(self.session, list(new), self.steps, seconds)
-        usual = [each.candidate.result for each in alike]
-        for (given, broken), result in zip(new.items(), answers, strict=True):
-            risk = risk_of(broken, is_strict=is_strict)
-            is_sound = _can_be_expected(form, result, origin.candidate.result) and not _is_odd(
-                given, result, usual, constants
-            )
-            if is_sound and risk <= HIGH:
-                cases = _cases(result, constants)
-                yield PoolInput(given, form, result, cases, broken, risk, is_strict)
+        return varier, [e for e in invariants if not (self.are_guessed and e.kind in CHANCE_IN_A_GUESS)]
+
+    def _answers(self, inputs: Sequence[Input]) -> list[Outcome]:
+        return results(self.session, inputs, self.steps, self.session.job.limits.seconds / _HEADROOM)
+
+    def _is_strict(self, origin: _Origin) -> bool:
+        return origin.example.is_typed and not self.are_guessed
+
+    def _judged(
+        self,
+        origin: _Origin,
+        alike: Sequence[_Origin],
+        given: Input,
+        broken: frozenset[Kind],
+        result: Outcome,
+    ) -> PoolInput | None:
+        form, is_strict = origin.candidate.form, self._is_strict(origin)
+        if not can_be_expected(form, result, [each.candidate.result for each in alike], self.constants):
+            return None
+        risk = risk_of(broken, is_strict=is_strict)
+        return PoolInput(given, form, result, cases_in(result, self.constants), broken, risk, is_strict)
 
 
 def build_pool(
@@ -180,7 +165,7 @@ def build_pool(
             each,
             test,
             result,
-            _cases(result, constants),
+            cases_in(result, constants),
             is_passed_example=not are_guessed and passes(test, result),
         )
         for each, test, result in zip(inputs, examples, answers, strict=True)
@@ -202,6 +187,11 @@ def build_pool(
         for origin in varied
         for each in search.around(origin, list(filter(origin.is_like, origins)), wanted)
     }
+    for origin in varied[:_MOST_SEARCHES]:
+        reached = frozenset[int]().union(*(e.lines for e in (*given * (not are_guessed), *found.values())))
+        if lines := lines_to_reach(session.job.source, reached):
+            alike = list(filter(origin.is_like, origins))
+            found |= {each.input: each for each in search.towards(lines, origin, alike)}
     known = () if are_guessed else {*inputs, *(each.example.write(each.example.as_given) for each in origins)}
     others = _in_any_order(session, _shortlist([each for each in found.values() if each.input not in known]))
     # The first examples settle most mutants at once. Guesses are no tests, so they settle none.
@@ -221,48 +211,20 @@ def _grown(example: Example, constants: Constants) -> Iterator[Input]:
             yield example.write(varier.resized(example.value, size, growth, columns))
 
 
-def _is_odd(given: Input, result: Outcome, usual: Sequence[Outcome], constants: Constants) -> bool:
-    """Whether the result, beside the examples' `usual` ones, suggests that the input breaks a rule."""
-    answer, answers = _answer(result), " ".join(map(_answer, usual))
-    explained = {*constants.numbers, *map(int, _NEGATIVE.findall(answers))}
-    is_sign_given = _NEGATIVE.search(f"{answers} {given.stdin} {given.call} {given.code} {given.arguments}")
-    return (
-        result.seen.unread > max(each.seen.unread for each in usual)
-        or (not answer.strip() and all(_answer(each).strip() for each in usual))
-        or not set(_NO_ANSWER.findall(answer)) <= {*_NO_ANSWER.findall(answers), *constants.answers}
-        or not (is_sign_given or explained.issuperset(map(int, _NEGATIVE.findall(answer))))
-    )
-
-
-def _answer(result: Outcome) -> str:
-    return f"{result.stdout} {result.returned}" if result.returned not in (None, "None") else result.stdout
-
-
-def _can_be_expected(form: CourseTest, result: Outcome, usual: Outcome) -> bool:
-    """Whether a test like the example `form`, whose own result is `usual`, can expect this result."""
-    if form.returns is None or result.ending is not Ending.FINISHED:
-        return result.ending is Ending.FINISHED
-    try:
-        ast.literal_eval(result.returned or "")
-    except (SyntaxError, ValueError, TypeError, RecursionError):
-        return False
-    return result.returned != "None" or usual.returned == "None"
-
-
-def _cases(result: Outcome, constants: Constants) -> frozenset[object]:
-    named = {"True", "False", *_WORD.findall(" ".join((*constants.words, *constants.answers)))}
-    words = named.intersection(_WORD.findall(f"{result.stdout} {result.returned}"))
-    return frozenset({*words, *(line for _, line in result.seen.jumps)})
-
-
 def _shortlist(candidates: list[PoolInput]) -> list[PoolInput]:
-    """Return a varied few, mostly of low risk: one in turn for each risk and path through the reference."""
+    """Return a varied few, mostly of low risk: one in turn for each risk and path through the reference.
+
+    The safest way to each line is among them.
+    """
     groups: dict[object, list[PoolInput]] = defaultdict(list)
+    safest: dict[int, PoolInput] = {}
     for each in sorted(candidates, key=lambda each: each.risk):
         groups[each.risk, each.result.seen.jumps, each.cases].append(each)
+        safest = dict.fromkeys(each.lines, each) | safest
     mixed = [each for turn in zip_longest(*groups.values()) for each in turn if each]
     risky = [each for each in mixed if each.risk > LOW][: _SHORTLIST // 3]
-    return [each for each in mixed if each.risk <= LOW][: _SHORTLIST - len(risky)] + risky
+    listed = [each for each in mixed if each.risk <= LOW][: _SHORTLIST - len(risky)] + risky
+    return list({each.input: each for each in (*listed, *safest.values())}.values())
 
 
 def _failures(session: Session, sources: Sequence[str], inputs: Sequence[PoolInput]) -> list[set[int]]:

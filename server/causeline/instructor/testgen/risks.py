@@ -14,7 +14,7 @@ LOW = 0.25
 FAIR = 0.5
 """Up to this, it is worth it if it meets one of the reference's comparisons at its boundary."""
 HIGH = 1.5
-"""Up to this, it is worth it if it reaches a case for which the reference has code of its own."""
+"""Up to this, it is worth it if it gets a new word for an answer. A new line is worth any risk."""
 _NEVER = 3.0
 
 
@@ -52,6 +52,8 @@ class Kind(Enum):
     THREE_OR_MORE = "fewer than three items", 1.0, 0.0
     SEVERAL = "a single item", 1.0, 0.05
     NOT_EMPTY = "something empty", _NEVER, 0.3
+    NO_RECORDS = "nothing before the closing line", 1.0, 0.3
+    OTHER_LINES = "other lines", 1.0, 1.0
     LETTERS = "new letters", 0.2, 0.02
     OTHER_LETTERS = "other kinds of character", _NEVER, 1.0
     ALL_LETTERS = "one of their letters missing", 0.1, 0.0
@@ -71,7 +73,7 @@ NUMBER_KINDS = (
     *(Kind.SIGN, Kind.ZERO, Kind.START, Kind.TESTED_SIGN, Kind.ITEM_SIGN, Kind.ABOVE_ONE),
     *(Kind.MODEST, Kind.SMALL, Kind.LARGE, Kind.FEW_VALUES, Kind.PARITY, Kind.COUNT_PARITY, Kind.ROUND),
 )
-LENGTH_KINDS = (Kind.LENGTH, Kind.THREE_OR_MORE, Kind.SEVERAL, Kind.NOT_EMPTY)
+LENGTH_KINDS = (Kind.LENGTH, Kind.THREE_OR_MORE, Kind.SEVERAL, Kind.NOT_EMPTY, Kind.NO_RECORDS)
 LETTER_KINDS = (
     Kind.LETTERS,
     Kind.OTHER_LETTERS,

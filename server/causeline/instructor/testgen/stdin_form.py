@@ -8,6 +8,7 @@ from functools import cached_property, partial
 
 from causeline.instructor.testgen.example import EACH, Example, Input, Place, Size, Value, outline
 from causeline.instructor.testgen.literals import Literals, NotLiteralError
+from causeline.instructor.testgen.loops import Loop, typed_lines
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})\.[0-9]{1,9}")
@@ -17,11 +18,11 @@ _SHORTEST_UNCOUNTED = 5
 _MOST_DOUBTED = 3
 
 
-def stdin_readings(given: Input, others: Sequence[Input], *, reads_numbers: bool) -> Iterator[Example]:
+def stdin_readings(
+    given: Input, others: Sequence[Input], loop: Loop | None, *, reads_numbers: bool
+) -> Iterator[Example]:
     """Yield a reading with every apparent count, then without each in turn, as it may be a coincidence."""
-    if not given.stdin.strip():
-        return
-    reader = partial(_Reader, given, reads_numbers, _lines_of_any_width(given, others))
+    reader = partial(_Reader, given, reads_numbers, _lines_of_any_width(given, others), loop)
     first = reader().example()
     yield first
     doubted = [size.counts for size in first.sizes if size.counts]
@@ -51,6 +52,7 @@ class _Reader:
     given: Input
     reads_numbers: bool
     open_lines: Mapping[int, str]
+    loop: Loop | None
     ignored: Sequence[Place] | None = ()
     """Numbers that are no counts. None for all."""
     blocks: list[Value] = field(default_factory=list)
@@ -58,6 +60,8 @@ class _Reader:
     counted: dict[int, list[Place]] = field(default_factory=dict)
     separators: dict[Place, str] = field(default_factory=dict)
     literals: Literals = field(default_factory=Literals)
+    looped: Place | None = None
+    sentinel: tuple[str, ...] = ()
 
     @cached_property
     def padded_widths(self) -> set[int]:
@@ -66,14 +70,38 @@ class _Reader:
 
     def example(self) -> Example:
         lines, done = _lines(self.given), 0
-        while done < len(lines):
-            done += self._read_block(lines[done:], self.open_lines.get(done))
+        if (loop := self.loop) and (records := self._records(loop)):
+            self._read_lines(lines[: loop.start], 0)
+            done = self._read_loop(loop, records)
+        self._read_lines(lines, done)
         sizes = tuple(
             Size(tuple(counted), tuple(p for p, n in self.numbers.items() if n == count and p < counted[-1]))
             for count, counted in self.counted.items()
         )
         made_up, keys = frozenset(self.literals.made_up), frozenset(self.literals.keys)
-        return Example(tuple(self.blocks), self._write, sizes, is_typed=True, made_up=made_up, keys=keys)
+        return Example(tuple(self.blocks), self._write, sizes, True, made_up, keys, self.looped)
+
+    def _read_lines(self, lines: list[str], done: int) -> None:
+        while done < len(lines):
+            done += self._read_block(lines[done:], self.open_lines.get(done))
+
+    def _records(self, loop: Loop) -> list[Value]:
+        """Return the loop's records, or none if they differ in form or may hold counts of their own."""
+        rows = [self._split(line)[1] for line in typed_lines(self.given)[loop.start : loop.stop]]
+        if loop.period > 1:
+            if any(len(row) > 1 for row in rows):
+                return []
+            rows = [[row[0] for row in rows[n : n + loop.period]] for n in range(0, len(rows), loop.period)]
+        records = list(map(tuple, rows))
+        return records if self._is_list(records) else []
+
+    def _read_loop(self, loop: Loop, records: list[Value]) -> int:
+        """Take the records as one block, and return the number of the next line to read."""
+        lines, self.looped = typed_lines(self.given), (len(self.blocks),)
+        self.blocks.append(records)
+        self.separators[*self.looped, EACH] = "\n" if loop.period > 1 else self._split(lines[loop.start])[0]
+        self.sentinel = (lines[loop.stop],) if loop.has_sentinel else ()
+        return loop.stop + len(self.sentinel)
 
     def _read_block(self, lines: list[str], widest: str | None) -> int:
         """Read one line, or one table of lines, and return how many lines that took."""
@@ -165,9 +193,13 @@ class _Reader:
             return None
 
     def _write(self, value: Value) -> Input:
-        return replace(
-            self.given, stdin="".join(f"{self._text(part, (n,))}\n" for n, part in enumerate(value))
-        )
+        lines = []
+        for index, part in enumerate(value):
+            if (index,) == self.looped:
+                lines += [*(self._text(record, (index, EACH)) for record in part), *self.sentinel]
+            else:
+                lines.append(self._text(part, (index,)))
+        return replace(self.given, stdin="".join(f"{line}\n" for line in lines))
 
     def _text(self, value: Value, column: Place) -> str:
         if column in self.separators:

@@ -1,8 +1,9 @@
 """Makes many inputs like an example, by random walks of small changes that keep most of its invariants."""
 
 import string
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from random import Random
 
 from causeline.instructor.testgen.constants import Constants
@@ -51,16 +52,19 @@ class Varier:
             return value
         column = self.random.choice(choices)
         if isinstance(columns[column][0], list | str) and self.random.random() < 0.4:
-            size = next((size for size in self.example.sizes if column in size.counted), None)
-            if size:
-                return self.resized(value, size, self._growth(column, len(columns[column][0])), columns)
-            place = self._place_in(value, column)
-            return changed(
-                value, place, lambda old: self._resized(old, self._growth(column, len(old)), column, columns)
-            )
-        is_wholesale = EACH not in column or self.random.random() < 0.2
-        place = column if is_wholesale else self._place_in(value, column)
-        return changed(value, place, lambda old: self._other(old, column, columns))
+            return self.grown(value, column, partial(self._growth, column), columns)
+        return changed(value, self.somewhere_in(value, column), lambda old: self._other(old, column, columns))
+
+    def somewhere_in(self, value: Value, column: Place) -> Place:
+        """Return one place in a column, or now and then the whole column."""
+        return column if EACH not in column or self.random.random() < 0.2 else self._place_in(value, column)
+
+    def grown(self, value: Value, column: Place, growth: Callable[[int], int], columns: Columns) -> Value:
+        """Return the value with a list or text resized, and its counts too. `growth` is given its length."""
+        if size := next((size for size in self.example.sizes if column in size.counted), None):
+            return self.resized(value, size, growth(len(columns[column][0])), columns)
+        place = self._place_in(value, column)
+        return changed(value, place, lambda old: self._resized(old, growth(len(old)), column, columns))
 
     def resized(self, value: Value, size: Size, growth: int, columns: Columns) -> Value:
         # Outer lists first, so that a new row is resized with the others.

@@ -86,7 +86,7 @@ def evidence_note(program: Program, trial: Trial, failure: Failure, *, has_all_t
 def fix_note(program: Program, trial: Trial) -> Note:
     change = trial.change
     lines, changed = _changed_lines(program, change), change.applied_to(program.source).split("\n")
-    facts: dict[str, Fact] = {"lines": tuple(map(Line, lines))}
+    facts: dict[str, Fact] = {"lines": tuple(map(Line, lines)), "kind": change.kind}
     if change.kind in ("move-in", "move-out"):
         return Note(f"trial.fix.{change.kind}", facts)
     count = "one" if len(lines) == 1 else "several"
