@@ -109,6 +109,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
     _add_reliability_commands(commands.add_parser)
     _add_exercism_options(commands.add_parser("exercism", help="test files, on Exercism's Python track"))
+    _add_groups_options(commands.add_parser("groups", help="the class report's groups of wrong answers"))
     _add_compare_options(commands.add_parser("compare", help="what two versions diagnose differently"))
     _add_speed_options(commands.add_parser("speed", help="times and memory, beside other tools'"))
 
@@ -118,7 +119,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     if extra:
         advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
-    if arguments.command in ("sweep", "claims", "soak", "speed", "compare", "exercism"):
+    if arguments.command in ("sweep", "claims", "soak", "speed", "compare", "exercism", "groups"):
         return arguments
     if arguments.llm_judge and not arguments.llm:
         parser.error("--llm-judge needs --llm")
@@ -135,6 +136,17 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         option = "--from-reference" if arguments.from_reference else "--tests"
         parser.error(f"{option} needs the run stage, at --run safe or --run always")
     return arguments
+
+
+def _add_groups_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=_folder, metavar="DIR", help="the student corpus")
+    parser.add_argument("--split", choices=SPLITS, default="dev", help="default: dev")
+    parser.add_argument("--limit", type=_count, default=300, metavar="N", help="programs (default: 300)")
+    parser.add_argument("--jobs", type=_count, default=1, metavar="N", help="processes (default: 1)")
+    parser.add_argument("--python", type=Path, metavar="PATH", help="the Python that runs the programs")
+    parser.add_argument(
+        "--out", type=Path, default=Path("bench-results"), metavar="DIR", help="for the report"
+    )
 
 
 def _add_reliability_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:

@@ -16,6 +16,7 @@ from bench.exercism import report_on_exercism
 from bench.records import DataError
 from bench.reliability.commands import run_claims, run_soak, run_sweep
 from bench.scoring import generated
+from bench.scoring.grouping import report_on_groups
 from bench.scoring.llm import Llm, with_llm
 from bench.scoring.model_report import report
 from bench.scoring.result import Result, ablate, measure
@@ -60,6 +61,8 @@ def _run(arguments: Namespace) -> int:
         return run_comparison(arguments, console)
     if arguments.command == "exercism":
         return report_on_exercism(arguments, console)
+    if arguments.command == "groups":
+        return report_on_groups(arguments, console)
     if arguments.command == "sweep":
         return run_sweep(arguments, console)
     if arguments.command == "claims":

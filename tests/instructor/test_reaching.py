@@ -87,7 +87,15 @@ while True:
     print("Too old")
 print(age + 1)
 """
-TAX = "n = int(input())\nif n > 1500000:\n    print(n // 2)\nelif n % 400 == 0:\n    print(0)\nelse:\n    print(n)\n"
+TAX = """\
+n = int(input())
+if n > 1500000:
+    print(n // 2)
+elif n % 400 == 0:
+    print(0)
+else:
+    print(n)
+"""
 FIND = "def first(items):\n    for x in items:\n        if x < 0:\n            return x\n    return None\n"
 MONTHS = "n = int(input())\n" + "".join(f"if n == {n}:\n    print({n * 31})\n" for n in range(1, 15))
 

@@ -7,8 +7,20 @@ from pathlib import Path
 from causeline import Settings, diagnose
 from causeline.config.examples import Example
 from causeline.config.settings.resolver import Resolved
-from causeline.core import Certainty, Diagnosis, Document, DocumentError, Finding, RunStatus, Stage, Verdict
-from causeline.pipeline import diagnosis_in
+from causeline.core import (
+    Certainty,
+    Conclusion,
+    Diagnosis,
+    Document,
+    DocumentError,
+    Finding,
+    RunStatus,
+    Stage,
+    TestResult,
+    Verdict,
+)
+from causeline.explain import render
+from causeline.pipeline import conclusions
 from causeline.pipeline.context import load_context
 from causeline.source.reading import read_document
 
@@ -23,6 +35,10 @@ class Checked:
     are_tests_repeats: bool = False
     is_blamed_by_another: bool = False
     """Checking another file showed an error in this one."""
+    conclusion: Conclusion | None = None
+    """The diagnosis before it was put into words, if that was asked for."""
+    hidden_tests: tuple[TestResult, ...] = ()
+    """The results of the hidden tests, if those were run apart. The diagnosis then knows nothing of them."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -46,17 +62,23 @@ class Refused:
 Outcome = Checked | Refused
 
 
-def check_file(path: Path, settings: Settings | Resolved, examples: tuple[Example, ...] = ()) -> Outcome:
+def check_file(
+    path: Path,
+    settings: Settings | Resolved,
+    examples: tuple[Example, ...] = (),
+    *,
+    with_conclusion: bool = False,
+) -> Outcome:
     """Read and diagnose a file, on the `examples` alone if there are any.
 
     It never raises, so that one file can't stop the rest.
     """
     try:
-        document = read_document(path)
-        if examples:
-            diagnosis = diagnosis_in(
-                replace(load_context(document, settings), examples=examples, is_sole=True)
-            )
+        document, conclusion = read_document(path), None
+        if examples or with_conclusion:
+            context = replace(load_context(document, settings), examples=examples, is_sole=bool(examples))
+            *_, conclusion = conclusions(context)
+            diagnosis = render(conclusion, context.voice)
         else:
             diagnosis = diagnose(document, settings)
     except DocumentError as error:
@@ -67,7 +89,7 @@ def check_file(path: Path, settings: Settings | Resolved, examples: tuple[Exampl
     if Stage.SYNTAX not in diagnosis.stages and not diagnosis.label.is_error:
         # "No errors" would be a claim about a file that was never read.
         return Refused(path, " ".join(diagnosis.notices))
-    return Checked(path, document, diagnosis)
+    return Checked(path, document, diagnosis, conclusion=conclusion if with_conclusion else None)
 
 
 @dataclass(frozen=True)

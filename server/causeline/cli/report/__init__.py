@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "submissions",
         type=given_path,
         metavar="SUBMISSIONS",
-        help="a zip or a folder, as Moodle or Canvas downloads it, or with a folder for each student",
+        help="a zip or a folder, as Moodle or Canvas downloads it or with a folder for each student; "
+        "or a Moodle quiz's responses as a .csv file",
     )
     parser.add_argument(
         "--out", type=given_path, required=True, metavar="DIR", help="where report.html and report.csv go"
@@ -39,6 +40,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--assignment",
         metavar="NAME",
         help="the assignment that everyone handed in, under whatever file name",
+    )
+    parser.add_argument(
+        "--question",
+        type=_question,
+        action="append",
+        default=[],
+        metavar="N=NAME",
+        help="the assignment that a quiz's question N is, where that can't be told; repeatable",
     )
     parser.add_argument(
         "--data",
@@ -73,6 +82,13 @@ def run(arguments: argparse.Namespace) -> int:
         warn(f"No report was made. {error}")
         return ExitCode.COULD_NOT_CHECK
     return ExitCode.CLEAN
+
+
+def _question(text: str) -> tuple[int, str]:
+    number, _, name = text.partition("=")
+    if not number.strip().isdecimal() or not name.strip():
+        raise argparse.ArgumentTypeError(f"'{printable(text)}' is not like 2=Average")
+    return int(number), name
 
 
 def _existing(text: str) -> Path:

@@ -1,6 +1,7 @@
 """What `causeline report` settles first: the course, and whether programs may run."""
 
 import argparse
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,8 @@ class Setup:
     chosen: Assignment | None
     is_confined: bool
     warnings: tuple[str, ...]
+    questions: Mapping[int, Assignment]
+    """The assignments that `--question` gives to a quiz's columns."""
 
     @property
     def assignments(self) -> tuple[Assignment, ...]:
@@ -37,6 +40,9 @@ def set_up(arguments: argparse.Namespace) -> Setup:
     course = load_course(course_file, with_files=True) if course_file else None
     if not course and arguments.assignment is not None:
         raise UnavailableError("--assignment needs --course too.")
+    if not course and arguments.question:
+        raise UnavailableError("--question needs --course too.")
+    questions = {number: _named(name, course) for number, name in arguments.question} if course else {}
     chosen = _named(arguments.assignment, course) if course and arguments.assignment is not None else None
     for assignment in course.assignments if course else ():  # An unreadable pair stops it before the wait.
         with_pairs(assignment, course_file.parent.resolve())
@@ -67,7 +73,7 @@ def set_up(arguments: argparse.Namespace) -> Setup:
     elif not is_confined and resolved.chosen["run"].source is Source.DEFAULT:
         # Only the system can hold back a compiled library.
         settings = settings.model_copy(update={"run": RunLevel.SAFE})
-    return Setup(settings, course_file, course, chosen, is_confined, tuple(warnings))
+    return Setup(settings, course_file, course, chosen, is_confined, tuple(warnings), questions)
 
 
 def can_confine(python: Path | None) -> bool:

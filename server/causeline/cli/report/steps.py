@@ -2,9 +2,9 @@
 
 import argparse
 import datetime
-import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,32 +14,41 @@ from causeline.cli.parallel import in_order
 from causeline.cli.progress import ProgressBar
 from causeline.cli.report.setup import Setup, set_up
 from causeline.cli.terminal import say, warn
-from causeline.config.course.on_disk import with_pairs
 from causeline.core import RunLevel, counted
 from causeline.instructor.report import saving
 from causeline.instructor.report.anonymise import filled_in_without_comments, without_names
 from causeline.instructor.report.course_data import CourseData, references
-from causeline.instructor.report.figures import in_reading_order, verdicts, with_full_totals
+from causeline.instructor.report.figures import (
+    handed_in,
+    in_reading_order,
+    verdicts,
+    with_full_totals,
+    with_missing,
+)
+from causeline.instructor.report.groups import groups_of
 from causeline.instructor.report.page import Circumstances, page
-from causeline.instructor.report.planning import Task, plan
-from causeline.instructor.report.results import FileResult, filled_in
+from causeline.instructor.report.planning import Task, plan, portable
+from causeline.instructor.report.quiz import is_table, read_quiz
+from causeline.instructor.report.results import FileResult, Verdict, filled_in
 from causeline.instructor.report.spreadsheet import spreadsheet
 from causeline.instructor.report.submissions import Submission, sort_out
 from causeline.instructor.report.unpacking import SubmissionsError, unpack
-from causeline.instructor.report.workdir import workdir
-from causeline.sandbox.tempdir import TempDir
+from causeline.instructor.report.workdir import scratch_folder, workdir
+from causeline.pipeline.context import load_context
+from causeline.pipeline.starter import not_started
 
 _MOST_NAMED = 20
+_GROUPS_NAMED = 5
 
 
-def make_report(arguments: argparse.Namespace) -> None:
-    """Check the submissions, and write the report. Raises UnavailableError."""
+def make_report(arguments: argparse.Namespace) -> list[FileResult]:
+    """Check the submissions, write the report, and return its results. Raises UnavailableError."""
     setup = set_up(arguments)
     saving.refuse_if_unusable(arguments.out, may_overwrite=arguments.overwrite)
     _note(setup.warnings)
-    with _scratch() as scratch:
-        submissions, data = _take_in(arguments, setup, scratch)
-        planned = [item for each in submissions for item in plan(each, setup.assignments, setup.chosen, data)]
+    with scratch_folder() as scratch:
+        data = _course_data(arguments, setup, scratch)
+        submissions, planned, notes = _take_in(arguments, setup, data, scratch)
         tasks = [each for each in planned if isinstance(each, Task)]
         work = partial(
             _check, settings=setup.settings, scratch=scratch, top=data.top, hides_names=arguments.hide_names
@@ -48,73 +57,88 @@ def make_report(arguments: argparse.Namespace) -> None:
             ProgressBar(len(tasks), setup.settings.language, is_awaited=True) as bar,
             closing(in_order(work, tasks, _unchecked, jobs=arguments.jobs, on_each=bar.advance)) as checked,
         ):
-            results = in_reading_order(
-                [*checked, *(each for each in planned if isinstance(each, FileResult))]
-            )
-    results = with_full_totals(results)
+            results = [*checked, *(each for each in planned if isinstance(each, FileResult))]
+    names = tuple(dict.fromkeys(each.name for each in setup.assignments))
+    results = in_reading_order(with_missing(with_full_totals(results), names))
     if arguments.hide_names:
         results = in_reading_order(without_names(results, submissions))
 
-    gaps = tuple(_gaps(results, setup))
+    gaps = (*notes, *_gaps(results, setup))
     about = Circumstances(
         source=None if arguments.hide_names else arguments.submissions.resolve().name,
         date=datetime.date.today().isoformat(),
         method=" ".join(_method(setup, data.names, hides_names=arguments.hide_names)),
         warnings=(*setup.warnings, *gaps),
-        assignments=tuple(dict.fromkeys(each.name for each in setup.assignments)),
+        assignments=names,
         language=setup.settings.language,
     )
     written = saving.save(arguments.out, page(results, about), spreadsheet(results))
     _note([*gaps, *_on_withheld(data.withheld if setup.settings.run is not RunLevel.NEVER else ())])
-    students = {each.student for each in results}
-    print(f"{counted(len(results), 'file')} from {counted(len(students), 'student')}:")
-    for verdict, count in verdicts(results).items():
-        print(f"{count:>7,}  {verdict.value}")
+    _summarise(results)
     say(f"Wrote {' and '.join(map(str, written))}.")
+    return results
 
 
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    """Yield a temporary folder for the students' files, which is removed even if the command is killed."""
-    tempdir = TempDir()
-    try:
-        yield tempdir.folder
-    finally:
-        shutil.rmtree(tempdir.folder, ignore_errors=True)
-        tempdir.close()
+def _summarise(results: Sequence[FileResult]) -> None:
+    students = {each.student for each in results}
+    say(f"{counted(len(handed_in(results)), 'file')} from {counted(len(students), 'student')}:")
+    say(*(f"{count:>7,}  {verdict.value}" for verdict, count in verdicts(results).items()))
+    if groups := groups_of(results)[:_GROUPS_NAMED]:
+        say("What to cover first, with the number of files:")
+        say(*(f"{len(each.members):>7,}  {each.title}" for each in groups))
+
+
+def _course_data(arguments: argparse.Namespace, setup: Setup, scratch: Path) -> CourseData:
+    private = _our_files(arguments, scratch) | {arguments.submissions.resolve()}
+    return CourseData(setup.course, setup.course_file, scratch / "course", private, arguments.data)
+
+
+def _our_files(arguments: argparse.Namespace, scratch: Path) -> frozenset[Path]:
+    out = arguments.out.resolve()
+    return frozenset({scratch, out, *(out / name for name in saving.NAMES)})
 
 
 def _take_in(
-    arguments: argparse.Namespace, setup: Setup, scratch: Path
-) -> tuple[list[Submission], CourseData]:
-    source, out = arguments.submissions, arguments.out.resolve()
-    ours = frozenset({scratch, out, *(out / name for name in saving.NAMES)})
-    private = ours | {source.resolve()}
-    data = CourseData(setup.course, setup.course_file, scratch / "course", private, arguments.data)
-    solutions = references(setup.course, setup.course_file)
-    submissions = sort_out(unpack(source, scratch / "files", ours | solutions), source.resolve().name)
+    arguments: argparse.Namespace, setup: Setup, data: CourseData, scratch: Path
+) -> tuple[list[Submission], list[Task | FileResult], list[str]]:
+    """Return the submissions, what is to be done with them, and any warnings on how they were read."""
+    source = arguments.submissions
+    if is_table(source):
+        quiz = read_quiz(source, setup.assignments, setup.questions, scratch / "files")
+        planned = [
+            item for each, task in quiz.responses for item in plan(each, [task] if task else [], task, data)
+        ]
+        return quiz.submissions, [*planned, *quiz.absent], quiz.warnings
+    if setup.questions:
+        raise SubmissionsError("--question is for a Moodle quiz's table of responses, which is a .csv file.")
+    ignored = _our_files(arguments, scratch) | references(setup.course, setup.course_file)
+    submissions = sort_out(unpack(source, scratch / "files", ignored), source.resolve().name)
     if not submissions:
         raise SubmissionsError(f"There is no Python file or notebook in {source}.")
-    return submissions, data
+    planned = [item for each in submissions for item in plan(each, setup.assignments, setup.chosen, data)]
+    return submissions, planned, []
 
 
 def _check(
     task: Task, *, settings: Settings, scratch: Path, top: Path | None, hides_names: bool
 ) -> FileResult:
     """Check one program in a folder of its own. This runs in a worker process."""
-    # The pairs stay in the course's folder, where the program can't read their answers.
-    assignment = with_pairs(task.assignment, top) if task.assignment and top else task.assignment
+    assignment = portable(task.assignment, top) if task.assignment and top else task.assignment
     try:
         with workdir(task.files, scratch) as place:
             own = {"root": place.root, "assignment": assignment, "course_file": None}
-            outcome = check_file(place.program, settings.model_copy(update=own))
+            settings = settings.model_copy(update=own)
+            outcome = check_file(place.program, settings, with_conclusion=True)
     except OSError as error:
         return _unchecked(task, f"This file can't be unpacked here: {str(error.strerror).lower()}.")
     if isinstance(outcome, Refused):
         result = _unchecked(task, outcome.reason)
     else:
+        assert outcome.conclusion
         fill = filled_in_without_comments if hides_names else filled_in
-        result = fill(task.blank, outcome.document, outcome.diagnosis)
+        result = fill(task.blank, outcome.conclusion, outcome.diagnosis)
+        if result.verdict is not Verdict.PASSES and not_started(load_context(outcome.document, settings)):
+            result = replace(result, is_unstarted=True, remarks=task.blank.remarks)
     folder = str(place.program.parent)
     return result.rewritten(lambda piece: piece.text.replace(folder, ".").replace(str(place.root), "…"))
 
@@ -125,7 +149,7 @@ def _unchecked(task: Task, reason: str) -> FileResult:
 
 def _gaps(results: Sequence[FileResult], setup: Setup) -> Iterator[str]:
     """Yield warnings about untested files, which would otherwise make the class look better than it is."""
-    checked = [each for each in results if each.label]
+    checked = [each for each in results if each.label and not each.is_unstarted]
     if strays := sum(each.is_stray for each in checked):
         remedy = (
             "" if setup.chosen else " If everyone handed in the same assignment, name it with --assignment."

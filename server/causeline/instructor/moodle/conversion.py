@@ -2,17 +2,18 @@
 
 import base64
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter, ValidationError
 
 from causeline.config.course import Assignment, Comparison, CourseTest
-from causeline.config.course.complaints import own_words
 from causeline.config.course.schema import Seconds
+from causeline.instructor.moodle.answer_box import is_form
+from causeline.instructor.moodle.cases import UnconvertibleError, complaint, ending_its_line, readings_of
 from causeline.instructor.moodle.export import Case, Question
 from causeline.instructor.moodle.names import SOLUTIONS, fault_in, folded, short_name
-from causeline.instructor.moodle.templates import BUILT_IN, SOURCE_NAME, Template, has_twig, read_template
+from causeline.instructor.moodle.templates import BUILT_IN, Template, has_twig, read_template
 from causeline.instructor.pack.secrecy import holds_solution
 
 _COMPARISONS = {
@@ -22,11 +23,8 @@ _COMPARISONS = {
 }
 _INHERITED = ("language", "grader", "cputimelimitsecs", "uiplugin")
 _CODE_BOXES = ("", "ace", "none", "scratchpad")
+_PRECHECK_SELECTED = "3"
 _OTHER_LANGUAGE = re.compile(r"(c|cpp|java|nodejs|octave|matlab|pascal|php|sql|python2|multilanguage)(_|$)")
-
-
-class UnconvertibleError(Exception):
-    """A question or a test can't be converted. The message is a clause that calls it "it"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +36,8 @@ class Choices:
     templates: bool = False
     python3_types: Collection[str] = ()
     """A site's own types, which the instructor says work like `python3`."""
+    echoing_types: Collection[str] = ()
+    """Likewise for `python3_w_input`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +52,8 @@ class Converted:
     answer: str
     hidden_left_out: int
     notes: tuple[str, ...]
+    readings: tuple[tuple[CourseTest, ...], ...]
+    """For each of the assignment's tests, what else Moodle's may mean."""
 
 
 def convert(
@@ -66,8 +68,10 @@ def convert(
     _refuse_other_kinds(question)
     template, comparison = _template(question, prototype, choices), _comparison(question)
     notes: list[str] = []
-    cases = {n: case for n, case in enumerate(question.cases, 1) if case.is_visible or choices.hidden_tests}
-    tests = tuple(_tests(cases, template, comparison, notes))
+    marked = _marked_cases(question, notes)
+    cases = {number: case for number, case in marked.items() if case.is_visible or choices.hidden_tests}
+    readings = list(readings_of(marked, cases, template, comparison, notes))
+    tests = tuple(first for first, *_ in readings)
     support, public = _support_files(question, list(cases.values()), template, choices, notes)
     name = short_name(question.name, {*taken, *(folded(each).removesuffix(".py") for each in support)})
     program, reference = f"{name}/{name}.py", f"{SOLUTIONS}/{name}.py"
@@ -92,16 +96,26 @@ def convert(
             test=tests,
         )
     except ValidationError as error:
-        raise UnconvertibleError(_complaint(error)) from error
+        raise UnconvertibleError(complaint(error)) from error
     return Converted(
         short_name=name,
         assignment=assignment,
         files=files,
         data=tuple(f"{name}/{file_name}" for file_name in public),
         answer=answer,
-        hidden_left_out=len(question.cases) - len(cases),
+        hidden_left_out=len(marked) - len(cases),
         notes=tuple(notes),
+        readings=tuple(tuple(others) for _, *others in readings),
     )
+
+
+def _marked_cases(question: Question, notes: list[str]) -> dict[int, Case]:
+    """Return, by their numbers, the tests that Moodle's Check button runs."""
+    is_selected = question.setting("precheck") == _PRECHECK_SELECTED
+    cases = dict(enumerate(question.cases, 1))
+    unmarked = [number for number, case in cases.items() if is_selected and case.is_for_precheck]
+    notes += (f"Moodle's test {number} is left out: it is only for the precheck." for number in unmarked)
+    return {number: case for number, case in cases.items() if number not in unmarked}
 
 
 def _inheriting(question: Question, prototype: Question) -> Question:
@@ -119,6 +133,8 @@ def _refuse_other_kinds(question: Question) -> None:
         raise UnconvertibleError(f"its language is {language}, and Causeline checks only Python 3")
     if (plugin := question.setting("uiplugin")).lower() not in _CODE_BOXES:
         raise UnconvertibleError(f"students answer it in a form ({plugin}), not with a whole program")
+    if is_form(question.setting("answer")) or is_form(question.setting("answerpreload")):
+        raise UnconvertibleError("students answer it in a form, not with a whole program")
     if question.setting("attachmentsrequired") not in ("", "0"):
         raise UnconvertibleError("students must attach files of their own to it")
     texts = [question.statement, question.setting("answerpreload")]
@@ -129,20 +145,19 @@ def _refuse_other_kinds(question: Question) -> None:
 
 def _template(question: Question, prototype: Question | None, choices: Choices) -> Template:
     kind, own = question.setting("coderunnertype"), _template_text(question)
+    if kind in choices.echoing_types and not own:
+        return BUILT_IN["python3_w_input"]
     if kind in choices.python3_types and not own:
         return BUILT_IN.get(kind, BUILT_IN["python3"])
-    way_out = "" if own else f". If it runs programs as python3 does, add --like-python3 {kind}"
     if not (text := own or (prototype and _template_text(prototype))):
         if kind not in BUILT_IN:
-            raise UnconvertibleError(f"its type {kind or '(blank)'} is not defined in the export{way_out}")
+            raise UnconvertibleError(f"its type {kind or '(blank)'} is not defined in the export")
         return BUILT_IN[kind]
     whose = "its own template" if own else f"the template of its type {kind}"
     if not (template := read_template(text)):
-        raise UnconvertibleError(f"{whose} does more than run the program and then the test{way_out}")
+        raise UnconvertibleError(f"{whose} does more than run the program and then the test")
     if template.has_private_code and not choices.templates:
-        raise UnconvertibleError(
-            f"{whose} runs code that students can't see in Moodle. If they may, add --with-templates"
-        )
+        raise UnconvertibleError(f"{whose} runs code that students can't see in Moodle")
     return template
 
 
@@ -159,32 +174,6 @@ def _comparison(question: Question) -> Comparison | None:
     return _COMPARISONS[grader]
 
 
-def _tests(
-    cases: Mapping[int, Case], template: Template, comparison: Comparison | None, notes: list[str]
-) -> Iterator[CourseTest]:
-    for number, case in cases.items():
-        try:
-            yield _test(case, template, comparison)
-        except UnconvertibleError as reason:
-            notes.append(f"Moodle's test {number} is left out: {reason}.")
-
-
-def _test(case: Case, template: Template, comparison: Comparison | None) -> CourseTest:
-    code = template.test_code(case.code, case.extra)
-    if SOURCE_NAME in code:
-        raise UnconvertibleError("it reads the student's source, for which there are `require` and `forbid`")
-    try:
-        return CourseTest(
-            stdin=_ending_its_line(case.stdin),
-            code=code if code.strip() else None,
-            stdout=case.expected,
-            compare=comparison,
-            hidden=not case.is_visible,
-        )
-    except ValidationError as error:
-        raise UnconvertibleError(_complaint(error)) from error
-
-
 def _support_files(
     question: Question, kept: Sequence[Case], template: Template, choices: Choices, notes: list[str]
 ) -> tuple[dict[str, bytes], list[str]]:
@@ -196,9 +185,7 @@ def _support_files(
     hidden -= _reached([*shown, answer, *visible], files)
     answers = {name for name, content in files.items() if holds_solution(_as_text(content), answer)}
     if not choices.answers and (needed := answers & _reached([*shown, *map(_given, kept)], files)):
-        raise UnconvertibleError(
-            f"its support file '{min(needed)}' holds the model answer. For your own copy, add --with-answers"
-        )
+        raise UnconvertibleError(f"its support file '{min(needed)}' holds the model answer")
     for name in list(files):
         if name in hidden and not choices.hidden_tests:
             notes.append(f"The support file {name} is left out: only hidden tests use it.")
@@ -261,15 +248,5 @@ def _time_limit(question: Question, notes: list[str]) -> float | None:
     return seconds
 
 
-def _ending_its_line(text: str) -> str:
-    return text if not text or text.endswith("\n") else f"{text}\n"
-
-
 def _as_file(code: str) -> bytes:
-    return _ending_its_line(code).encode()
-
-
-def _complaint(error: ValidationError) -> str:
-    first = error.errors()[0]
-    subject = f"its `{first['loc'][0]}`" if first["loc"] else "it"
-    return f"{subject} {own_words(first)}"
+    return ending_its_line(code).encode()

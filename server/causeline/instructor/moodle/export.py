@@ -11,6 +11,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from causeline.core import UnavailableError
+from causeline.instructor.moodle.answer_box import code_in
 from causeline.instructor.moodle.html_text import as_text
 from causeline.source.reading.decoding import saved_text
 
@@ -33,6 +34,8 @@ class Case:
     expected: str
     extra: str
     is_visible: bool
+    is_for_precheck: bool
+    """Its type is "Precheck only", which matters only where the question's precheck is "Selected"."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,7 @@ def _decoded(content: bytes, path: Path) -> str:
 def _question(element: Element, number: int) -> Question:
     # Old exports write `coderunner_type` for `coderunnertype`, and so on.
     fields = {child.tag.replace("_", ""): text for child in element if (text := _text(child)).strip()}
+    fields |= {name: code_in(fields[name]) for name in ("answer", "answerpreload") if name in fields}
     statement = fields.get("questiontext", "")
     is_html = all(
         each.get("format") not in ("plain_text", "markdown") for each in element.iter("questiontext")
@@ -138,6 +142,7 @@ def _case(element: Element) -> Case:
         extra=parts.get("extra", ""),
         # An example is printed under the question, whatever its `display` says.
         is_visible=display == "SHOW" or element.get("useasexample") == "1",
+        is_for_precheck=element.get("testtype") == "1",
     )
 
 

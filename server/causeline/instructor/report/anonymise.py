@@ -12,7 +12,7 @@ from functools import cache
 from itertools import permutations
 from pathlib import PurePosixPath
 
-from causeline.core import Diagnosis, Document, Piece, printable
+from causeline.core import Conclusion, Diagnosis, Document, Piece, printable
 from causeline.instructor.report.results import FileResult, Line, Place, filled_in
 from causeline.instructor.report.submissions import Submission
 from causeline.source.reading import is_program
@@ -64,6 +64,8 @@ class Names:
             # A Chinese name is one word, and the given name is its end.
             whole.update(word[-2:] for word in letters if _is_chinese(word))
             whole.update(filter(_is_chinese, letters))
+            # A quiz's table gives a user name, or an address that starts with one.
+            whole.add("".join(map(_plain, _WORD.findall(submission.number.partition("@")[0]))))
             paths = " ".join(part for file in submission.files for part in file.parts)
             numbers = re.findall(r"\d+", f"{submission.student} {submission.number} {paths}")
             whole.update(number for number in numbers if len(number) >= _SHORTEST_NUMBER)
@@ -71,7 +73,7 @@ class Names:
         return cls(frozenset(long_enough), frozenset(words), frozenset(fused))
 
 
-def filled_in_without_comments(blank: FileResult, document: Document, diagnosis: Diagnosis) -> FileResult:
+def filled_in_without_comments(blank: FileResult, conclusion: Conclusion, diagnosis: Diagnosis) -> FileResult:
     """As `filled_in`, without comments and docstrings, where students sign their work in any spelling."""
     removed: list[str] = []
 
@@ -98,9 +100,9 @@ def filled_in_without_comments(blank: FileResult, document: Document, diagnosis:
 
     # A message may quote the comments of any file that it points into, even if none of its lines are shown.
     places = (span for each in diagnosis.findings for span in (*each.calls, *(s.place for s in each.steps)))
-    for file in (document, *(span.inside.document for span in places if span.inside)):
+    for file in (conclusion.document, *(span.inside.document for span in places if span.inside)):
         bare(file)
-    return filled_in(blank, document, diagnosis, bare).rewritten(unquoted)
+    return filled_in(blank, conclusion, diagnosis, bare).rewritten(unquoted)
 
 
 def without_names(results: Sequence[FileResult], submissions: Sequence[Submission]) -> list[FileResult]:
@@ -113,11 +115,11 @@ def without_names(results: Sequence[FileResult], submissions: Sequence[Submissio
     files: Counter[str] = Counter()
     hidden = []
     for result in results:
-        files[result.student] += 1
+        files[result.student] += bool(result.file)
         suffix = PurePosixPath(result.file).suffix.lower() if is_program(result.file) else ""
         file = f"file {files[result.student]}{suffix}" if result.file else ""
         result = _scrubbed_result(result, owns[result.student], everyones)
-        hidden.append(replace(result, student=aliases[result.student], file=file, is_late=False))
+        hidden.append(replace(result, student=aliases[result.student], file=file, id="", is_late=False))
     return hidden
 
 

@@ -7,13 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from causeline import Certainty, Words
 from causeline.core import counted
-from causeline.instructor.report.figures import error_kinds, failed_tests, verdicts
+from causeline.instructor.report.figures import error_kinds, outcomes_by_test, verdicts
 from causeline.instructor.report.markup import Content, Html, tag
-from causeline.instructor.report.results import FileResult, Place, Problem, Verdict, verdict_of
+from causeline.instructor.report.results import FileResult, Place, Problem, TestOutcome, Verdict
+from causeline.instructor.report.symptoms import shortened
+
+Titles = Mapping[int, Sequence[Words]]
+"""The titles of each file's groups, by the `id` of its result."""
 
 _MOST_PROBLEMS = 5
 _MOST_TESTS = 30
-_MOST_FAILED_TESTS = 5
+_TESTS_IN_SIGHT = 12
 
 
 def swatch(verdict: Verdict) -> Html:
@@ -50,9 +54,7 @@ def _stacked_bar(counts: Mapping[Verdict, int], total: int | None = None) -> Htm
 def verdict_table(rows: Sequence[tuple[Content, Sequence[FileResult]]]) -> Html:
     columns = list(verdicts(result for _, results in rows for result in results))
     heads = (tag("th.number", swatch(verdict), verdict.value, scope="col") for verdict in columns)
-    head = tag(
-        "tr", tag("th", "Assignment", scope="col"), tag("th.wide", "Share of its files", scope="col"), heads
-    )
+    head = tag("tr", tag("th", "Assignment", scope="col"), tag("th.wide", "Share", scope="col"), heads)
     body = []
     for title, results in rows:
         counts = verdicts(results)
@@ -69,35 +71,62 @@ def kind_chart(results: Sequence[FileResult], title: str) -> Html:
     rows = [
         tag(
             "tr",
-            tag("th", label, scope="row"),
-            tag("td.wide", _stacked_bar({verdict_of(label): count}, len(results))),
+            tag("th", name, scope="row"),
+            tag("td.wide", _stacked_bar({verdict: count}, len(results))),
             tag("td.number", count),
         )
-        for label, count in error_kinds(results)
+        for name, verdict, count in error_kinds(results)
     ]
     if not rows:
         return none_found(results, "errors")
     return tag("table.kinds", tag("caption.unseen", f"Files by kind of error: {title}"), tag("tbody", rows))
 
 
-def hardest_tests(results: Sequence[FileResult]) -> Html | None:
-    """Return the tests that the most files fail, each with the number of those."""
-    counts = failed_tests(results)[:_MOST_FAILED_TESTS]
-    entries = ([", " if index else "", tag("bdi", name), f" ({n})"] for index, (name, n) in enumerate(counts))
-    return tag("p.story", "Failed most: ", entries, ".") if counts else None
+def tests_chart(results: Sequence[FileResult], title: str) -> Html | None:
+    """Return how many files pass each test, of those that got as far as it."""
+    rows = [_test_row(name, outcomes) for name, outcomes in outcomes_by_test(results).items()]
+    if not rows:
+        return None
+    table = tag(
+        "table.kinds.by-test",
+        tag("caption", "Files that pass each test"),
+        tag("tbody", rows),
+        aria_label=f"Tests of {title}",
+    )
+    return (
+        tag("details", tag("summary", counted(len(rows), "test")), table) if rows[_TESTS_IN_SIGHT:] else table
+    )
+
+
+def _test_row(name: str, outcomes: Sequence[TestOutcome]) -> Html:
+    passed = sum(each.has_passed for each in outcomes)
+    given = next(([" ", *prose(shortened(each.given))] for each in outcomes if each.given.pieces), None)
+    return tag(
+        "tr",
+        tag("th", tag("bdi", name), given and tag("span.faint", given), scope="row"),
+        tag("td.wide", _stacked_bar({Verdict.PASSES: passed}, len(outcomes))),
+        tag("td.number", f"{passed} of {len(outcomes)}"),
+    )
 
 
 def prose(words: Words) -> list[Content]:
     return [tag("code", piece.text) if piece.is_code else piece.text for piece in words.pieces]
 
 
-def student_entry(student: str, results: Sequence[FileResult], anchor: str, language: str) -> Html:
+def student_entry(
+    student: str, results: Sequence[FileResult], anchor: str, language: str, titles: Titles
+) -> Html:
     tallies = [
         tally(verdict, verdict.value, f" × {count}" if len(results) > 1 else None)
         for verdict, count in verdicts(results).items()
     ]
     summary = tag("summary", tag("bdi.who", student), " ", tag("span.tallies", tallies))
-    return tag("details.student", summary, (_file(each, language) for each in results), id=anchor)
+    return tag(
+        "details.student",
+        summary,
+        (_file(each, language, titles.get(id(each), ())) for each in results),
+        id=anchor,
+    )
 
 
 def problem_entry(problem: Problem, language: str) -> Html:
@@ -105,12 +134,12 @@ def problem_entry(problem: Problem, language: str) -> Html:
         tag("p.headline", prose(problem.headline)),
         tag("p.story", ([*prose(line), " "] for line in problem.story)) if problem.story else None,
     )
-    return tag(
-        "div.problem", tag("div", words, lang=language), tag("div.code", _lines(problem), translate="no")
-    )
+    mend = tag("p.story", prose(problem.mend), lang="en") if problem.mend.pieces else None
+    code = tag("div.code", _lines(problem), translate="no")
+    return tag("div.problem", tag("div", words, mend, lang=language), code)
 
 
-def _file(result: FileResult, language: str) -> Html:
+def _file(result: FileResult, language: str, titles: Sequence[Words]) -> Html:
     facts = [
         result.assignment,
         f"{result.tests[0]} of {counted(result.tests[1], 'test')} passed" if result.tests else None,
@@ -118,28 +147,31 @@ def _file(result: FileResult, language: str) -> Html:
     ]
     title = tag(
         "p.title",
-        tag("bdi", result.file or "No files"),
+        tag("bdi", result.file or "No file"),
         " ",
         tag("span.faint", " · ".join(filter(None, facts))),
         " ",
         tally(result.verdict),
     )
+    shown = () if result.is_unstarted else result.problems
     problems = [
         (tag("p.kind", _kind(each), " · ", each.rule), problem_entry(each, language))
-        for each in result.problems[:_MOST_PROBLEMS]
+        for each in shown[:_MOST_PROBLEMS]
     ]
-    more = len(result.problems) - _MOST_PROBLEMS
+    more = len(shown) - _MOST_PROBLEMS
     return tag(
         "div.file",
         title,
+        (tag("p.kind", "Group: ", prose(words)) for words in titles),
         (tag("p.story", prose(remark)) for remark in result.remarks),
         problems,
         tag("p.faint", f"And {more} more.") if more > 0 else None,
-        _failed_tests(result, language) if result.failed_tests else None,
+        _tests(result, language) if result.failed_tests else None,
     )
 
 
-def _failed_tests(result: FileResult, language: str) -> Html:
+def _tests(result: FileResult, language: str) -> Html:
+    passed = ", ".join(each.name for each in result.outcomes if each.has_passed)
     entries = (
         tag(
             "li",
@@ -155,12 +187,13 @@ def _failed_tests(result: FileResult, language: str) -> Html:
         "details.tests",
         tag("summary", f"{counted(len(result.failed_tests), 'test')} not passed"),
         tag("ul", entries, tag("li.faint", f"And {more} more.") if more > 0 else None),
+        tag("p.faint", "Passed: ", tag("bdi", passed), ".") if passed else None,
     )
 
 
 def _kind(problem: Problem) -> str:
     is_proven = problem.certainty is Certainty.PROVEN
-    return problem.label if is_proven else f"{problem.certainty.capitalize()} {problem.label}"
+    return problem.error if is_proven else f"{problem.certainty.capitalize()} {problem.error}"
 
 
 def _lines(problem: Problem) -> Iterator[Html]:

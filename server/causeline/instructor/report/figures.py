@@ -3,39 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
-from causeline import Certainty, Label, Words
-from causeline.instructor.report.results import FileResult, Problem, Verdict
+from causeline.instructor.report.results import FileResult, TestOutcome, Verdict
 
 Key = TypeVar("Key")
-
-# One mistake has two rules where it can be both read off the code and seen in a run.
-_SAME_MISTAKE = {
-    "runaway-recursion": "endless-recursion",
-    "index-past-end": "no-such-position",
-    "endless-loop": "endless-run",
-}
-
-
-@dataclass(frozen=True)
-class CommonMistake:
-    """A kind of mistake, with the `results` of the files that have it."""
-
-    rule: str
-    label: Label
-    results: tuple[FileResult, ...]
-    example: tuple[FileResult, Problem]
-
-    @property
-    def students(self) -> list[str]:
-        return list(dict.fromkeys(result.student for result in self.results))
 
 
 def in_reading_order(results: Iterable[FileResult]) -> list[FileResult]:
     return sorted(
-        results, key=lambda result: (_natural(result.student), result.student, _natural(result.file))
+        results, key=lambda each: (_natural(each.student), each.student, each.is_missing, _natural(each.file))
     )
 
 
@@ -51,14 +29,36 @@ def verdicts(results: Iterable[FileResult]) -> dict[Verdict, int]:
     return {verdict: counts[verdict] for verdict in Verdict if counts[verdict]}
 
 
-def error_kinds(results: Iterable[FileResult]) -> list[tuple[Label, int]]:
-    """Count the files by label, commonest first. Each counts once, for the error met first."""
-    return Counter(each.label for each in results if each.label and each.label.is_error).most_common()
+def error_kinds(results: Iterable[FileResult]) -> list[tuple[str, Verdict, int]]:
+    """Count the files by the name of their error, commonest first. Each counts for the error met first."""
+    counts = Counter((each.errors[0].error, each.verdict) for each in results if each.errors)
+    return [(name, verdict, count) for (name, verdict), count in counts.most_common()]
 
 
-def failed_tests(results: Iterable[FileResult]) -> list[tuple[str, int]]:
-    """Count the files that fail each test, commonest first."""
-    return Counter(test.name for each in results for test in each.failed_tests if test.was_run).most_common()
+def outcomes_by_test(results: Iterable[FileResult]) -> dict[str, list[TestOutcome]]:
+    """Return each test's outcomes in the files that were started, in the tests' own order."""
+    tests = defaultdict(list)
+    started = (each for each in results if not each.is_unstarted)
+    for result in sorted(started, key=lambda each: -len(each.outcomes)):
+        for outcome in result.outcomes:
+            tests[outcome.name].append(outcome)
+    return dict(tests)
+
+
+def with_missing(results: Sequence[FileResult], assignments: Sequence[str]) -> list[FileResult]:
+    """Add a result for each student and assignment with no file. One that nobody did may not be due yet."""
+    begun = {each.assignment for each in results if not each.is_missing}
+    added = [
+        FileResult(student=student, id=own[0].id, file="", assignment=name, is_missing=True)
+        for student, own in grouped(results, lambda each: each.student).items()
+        for name in assignments
+        if name in begun and all(each.assignment != name for each in own)
+    ]
+    return [*results, *added]
+
+
+def handed_in(results: Iterable[FileResult]) -> list[FileResult]:
+    return [each for each in results if not each.is_missing]
 
 
 def with_full_totals(results: Sequence[FileResult]) -> list[FileResult]:
@@ -70,46 +70,6 @@ def with_full_totals(results: Sequence[FileResult]) -> list[FileResult]:
         replace(each, tests=(0, totals[each.assignment])) if each.tests and not each.tests[0] else each
         for each in results
     ]
-
-
-def common_mistakes(results: Sequence[FileResult]) -> list[CommonMistake]:
-    """Rank the mistakes by students, so that one student's many files don't make one look common."""
-    cases: dict[tuple[str, Label], list[tuple[FileResult, Problem]]] = defaultdict(list)
-    for result in results:
-        firsts = {(_SAME_MISTAKE.get(each.rule, each.rule), each.label): each for each in result.errors[::-1]}
-        for key, problem in firsts.items():
-            cases[key].append((result, problem))
-    mistakes = [
-        CommonMistake(rule, label, tuple(result for result, _ in found), min(found, key=_example_rank))
-        for (rule, label), found in cases.items()
-    ]
-    return sorted(mistakes, key=lambda each: (-len(each.students), -len(each.results), each.rule))
-
-
-def shared_failure(results: Iterable[FileResult]) -> tuple[tuple[Words, ...], int]:
-    """Return the message that most students got, down to its values, and how many did.
-
-    Sentences without code are left out, as they only say where in each program it happens.
-    """
-    students: dict[tuple[Words, ...], set[str]] = defaultdict(set)
-    for result in results:
-        for problem in result.errors:
-            values = (words for words in problem.story if any(piece.is_code for piece in words.pieces))
-            students[problem.headline, *values].add(result.student)
-    counts = ((message, len(names)) for message, names in students.items())
-    return max(counts, key=lambda each: each[1], default=((), 0))
-
-
-def _example_rank(case: tuple[FileResult, Problem]) -> tuple[bool, bool, int, int]:
-    """Return a sort key that puts first an example that is sure, alone in its file, and fits a slide."""
-    result, problem = case
-    length = sum(len(line.text) for line in problem.lines) + sum(len(str(words)) for words in problem.story)
-    return (
-        problem.is_cause_a_guess,
-        problem.certainty is not Certainty.PROVEN,
-        len(result.problems),
-        abs(length - 250),
-    )
 
 
 def _natural(text: str) -> list[str]:

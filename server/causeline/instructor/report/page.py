@@ -3,13 +3,13 @@
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
 from causeline.core import counted
 from causeline.instructor.report.components import (
-    hardest_tests,
+    Titles,
     kind_chart,
     none_found,
     problem_entry,
@@ -17,22 +17,18 @@ from causeline.instructor.report.components import (
     student_entry,
     swatch,
     tally,
+    tests_chart,
     verdict_table,
 )
-from causeline.instructor.report.figures import (
-    CommonMistake,
-    common_mistakes,
-    grouped,
-    shared_failure,
-    verdicts,
-)
+from causeline.instructor.report.figures import grouped, handed_in, verdicts
+from causeline.instructor.report.groups import Group, groups_of, titles_by_file
 from causeline.instructor.report.markup import Content, Html, tag
-from causeline.instructor.report.results import FileResult, verdict_of
+from causeline.instructor.report.results import FileResult, Verdict, verdict_of
 
-_MOST_MISTAKES = 12
-_MISTAKES_AN_ASSIGNMENT = 3
+_GROUPS_IN_SIGHT = 12
+_GROUPS_AN_ASSIGNMENT = 3
 _MOST_PLACES = 3
-_NO_COINCIDENCE = 3
+_NAMES_IN_SIGHT = 24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,13 +67,14 @@ def _body(results: Sequence[FileResult], about: Circumstances) -> Iterator[Html]
     students = grouped(results, lambda result: result.student)
     anchors = {student: f"student-{number}" for number, student in enumerate(students, 1)}
     unchecked = [result for result in results if result.remarks]
+    groups = groups_of(results)
     sections: dict[str, tuple[str, Content]] = {
+        "mistakes": ("What to cover", _groups(groups, results, anchors, about.language)),
         "assignments": (
             "Assignments" if about.assignments else "Kinds of error",
-            _assignments(results, about),
+            _assignments(results, groups, anchors, about),
         ),
-        "mistakes": ("Commonest mistakes", _mistakes(results, anchors, about.language)),
-        "students": ("Students", _students(students, anchors, about.language)),
+        "students": ("Students", _students(students, anchors, about.language, titles_by_file(groups))),
     }
     if unchecked:
         sections["unchecked"] = ("Not fully checked", _unchecked(unchecked, anchors))
@@ -91,7 +88,7 @@ def _body(results: Sequence[FileResult], about: Circumstances) -> Iterator[Html]
     yield tag(
         "main",
         (tag("p.warning", warning, role="note") for warning in about.warnings),
-        _totals(results, len(students)),
+        _totals(handed_in(results), len(students)),
         (tag("section", tag("h2", title), content, id=key) for key, (title, content) in sections.items()),
     )
     yield tag(
@@ -116,92 +113,109 @@ def _share(part: int, whole: int) -> str:
     return {"0%": "<1%", "100%": ">99%"}.get(share, share) if 0 < part < whole else share
 
 
-def _assignments(results: Sequence[FileResult], about: Circumstances) -> Iterator[Html]:
+def _assignments(
+    results: Sequence[FileResult], groups: Sequence[Group], anchors: Mapping[str, str], about: Circumstances
+) -> Iterator[Html]:
     # What is no program at all, such as a .rar, belongs to no assignment's figures.
-    groups = grouped(
-        (each for each in results if each.label or each.assignment), lambda each: each.assignment
-    )
+    files = grouped((each for each in results if each.label or each.assignment), lambda each: each.assignment)
     rest = "No assignment" if about.assignments else "All programs"
-    named = [(name or rest, groups[name]) for name in (*about.assignments, None) if name in groups]
+    named = [(name or rest, files[name]) for name in (*about.assignments, None) if name in files]
     if about.assignments and named:
         links = (tag("a", name, href=f"#assignment-{number}") for number, (name, _) in enumerate(named, 1))
-        yield verdict_table([(link, group) for link, (_, group) in zip(links, named, strict=True)])
-        if silent := [name for name in about.assignments if name not in groups]:
+        yield verdict_table([(link, own) for link, (_, own) in zip(links, named, strict=True)])
+        if silent := [name for name in about.assignments if name not in files]:
             yield tag("p.faint", f"No files for: {', '.join(silent)}.")
-        yield tag("h3", "Kinds of error")
-    yield tag(
-        "p.faint", "Each file counts once, for the error that is met first. A full bar is all of the files."
+    yield tag("p.faint", "Below, each file counts once, for the error that is met first.")
+    # A file that was matched to no assignment may be the one that seems to be missing.
+    in_doubt = {each.student for each in results if each.is_stray or (each.file and not each.label)}
+    cards = (
+        tag(
+            "div.card",
+            _assignment(name, own, groups),
+            _roll_call("Not started", [each for each in own if each.is_unstarted], anchors),
+            _roll_call("Handed in nothing", [each for each in own if each.is_missing], anchors, in_doubt),
+            id=f"assignment-{number}",
+        )
+        for number, (name, own) in enumerate(named, 1)
     )
-    level = "h4" if about.assignments else "h3"
-    yield tag(
-        "div.cards",
-        (_assignment(*each, level, number, about.language) for number, each in enumerate(named, 1)),
+    yield tag("div.cards", cards)
+
+
+def _assignment(name: str, results: Sequence[FileResult], groups: Sequence[Group]) -> Iterator[Content]:
+    files, assignment = handed_in(results), results[0].assignment
+    students = len({result.student for result in files})
+    counts = Counter(
+        group.title
+        for group in groups
+        if group.is_specific
+        for each in group.results
+        if each.assignment == assignment
     )
+    yield tag("h3", name)
+    yield tag("p.faint", f"{counted(len(files), 'file')} from {counted(students, 'student')}")
+    yield kind_chart(files, name)
+    if commonest := counts.most_common(_GROUPS_AN_ASSIGNMENT):
+        yield tag("ul.often", (tag("li", prose(title), f" ({count})") for title, count in commonest))
+    yield tests_chart(files, name)
 
 
-def _assignment(name: str, results: Sequence[FileResult], level: str, number: int, language: str) -> Html:
-    students = len({result.student for result in results})
-    mistakes = common_mistakes(results)[:_MISTAKES_AN_ASSIGNMENT]
-    commonest = ", ".join(f"{_title(each).lower()} ({len(each.results)})" for each in mistakes)
-    message, sharing = shared_failure(results)
-    words = tag("span", ([*prose(sentence), " "] for sentence in message), lang=language)
-    return tag(
-        "div.card",
-        tag(level, name),
-        tag("p.faint", f"{counted(len(results), 'file')} from {counted(students, 'student')}"),
-        kind_chart(results, name),
-        tag("p.story", f"Most often: {commonest}.") if mistakes else None,
-        hardest_tests(results),
-        tag("p.shared", tag("strong", f"{sharing} students alike: "), words)
-        if sharing >= _NO_COINCIDENCE
-        else None,
-        id=f"assignment-{number}",
-    )
+def _roll_call(
+    title: str, results: Sequence[FileResult], anchors: Mapping[str, str], in_doubt: Collection[str] = ()
+) -> Html | None:
+    students = list(dict.fromkeys(each.student for each in results))
+    if not students:
+        return None
+    links = [
+        tag("span", _link(each, anchors), " (has an unchecked file) " if each in in_doubt else " ")
+        for each in students
+    ]
+    if links[_NAMES_IN_SIGHT:]:
+        return tag("details.who-else", tag("summary", f"{title} ({len(links)})"), tag("p.names", links))
+    return tag("p.names.who-else", tag("span", f"{title}: "), links)
 
 
-def _title(mistake: CommonMistake) -> str:
-    return mistake.rule.replace("-", " ").capitalize()
+def _groups(
+    groups: Sequence[Group], results: Sequence[FileResult], anchors: Mapping[str, str], language: str
+) -> Iterator[Html]:
+    def entries(some: Sequence[Group]) -> Html:
+        return tag("ol.mistakes", (_group(each, anchors, language) for each in some))
 
-
-def _mistakes(results: Sequence[FileResult], anchors: Mapping[str, str], language: str) -> Iterator[Html]:
-    mistakes = common_mistakes(results)
-    if not mistakes:
+    if not groups:
         yield none_found(results, "mistakes")
         return
     yield tag(
         "p.faint",
-        "By how many students made each, with one of their programs as an example. A file can have several.",
+        "By how many students get it wrong, where a syntax error counts half. A file can be in several.",
     )
-    yield tag("ol.mistakes", (_mistake(each, anchors, language) for each in mistakes[:_MOST_MISTAKES]))
-    if rarer := mistakes[_MOST_MISTAKES:]:
-        entries = tag("ol.mistakes", (_mistake(each, anchors, language) for each in rarer))
-        yield tag("details.rarer", tag("summary", counted(len(rarer), "rarer mistake")), entries)
+    yield entries(groups[:_GROUPS_IN_SIGHT])
+    if rarer := groups[_GROUPS_IN_SIGHT:]:
+        yield tag("details.rarer", tag("summary", counted(len(rarer), "more group")), entries(rarer))
 
 
-def _mistake(mistake: CommonMistake, anchors: Mapping[str, str], language: str) -> Html:
-    result, problem = mistake.example
-    places = Counter(each.assignment for each in mistake.results if each.assignment)
+def _group(group: Group, anchors: Mapping[str, str], language: str) -> Html:
+    result, problem = group.example.result, group.example.problem
+    places = Counter(each.assignment for each in group.results if each.assignment)
     where = ", ".join(f"{name} ({count})" for name, count in places.most_common(_MOST_PLACES))
     where += f", and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
-    links = ([_link(student, anchors), " "] for student in mistake.students)
+    problems = filter(None, (each.problem for each in group.members))
+    errors = {each.error: verdict_of(each.label) for each in problems}
+    example = ["Example: ", tag("bdi", result.file), ", by ", _link(result.student, anchors), "."]
     return tag(
         "li.card",
         tag(
             "div.title",
-            tag("h3", _title(mistake)),
-            tally(verdict_of(mistake.label), mistake.label),
-            tag("strong", counted(len(mistake.students), "student")),
+            tag("h3", prose(group.title)),
+            [tally(verdict, name) for name, verdict in errors.items()] or swatch(Verdict.NOT_STARTED),
+            tag("strong", counted(len(group.students), "student")),
         ),
-        tag("p.faint", counted(len(mistake.results), "file"), f": {where}" if where else None),
-        problem_entry(problem, language),
         tag(
-            "details.who-else",
-            tag("summary", "Who made it"),
-            tag(
-                "p", "The example is ", tag("bdi", result.file), ", by ", _link(result.student, anchors), "."
-            ),
-            tag("p.names", links),
+            "p.faint",
+            counted(len(group.results), "file"),
+            f": {where}. " if where else ". ",
+            example if problem else None,
         ),
+        problem_entry(problem, language) if problem else None,
+        _roll_call("Who", group.results, anchors),
     )
 
 
@@ -210,7 +224,7 @@ def _link(student: str, anchors: Mapping[str, str]) -> Html:
 
 
 def _students(
-    students: Mapping[str, Sequence[FileResult]], anchors: Mapping[str, str], language: str
+    students: Mapping[str, Sequence[FileResult]], anchors: Mapping[str, str], language: str, titles: Titles
 ) -> Iterator[Html]:
     yield tag(
         "div.tools",
@@ -223,7 +237,9 @@ def _students(
         tag("span.faint", id="shown", role="status"),
         hidden="",
     )
-    entries = (student_entry(name, results, anchors[name], language) for name, results in students.items())
+    entries = (
+        student_entry(name, results, anchors[name], language, titles) for name, results in students.items()
+    )
     yield tag("div.roll", entries)
 
 

@@ -1,13 +1,15 @@
 """Sorts a submission's files into the programs to check, and the files that can't be checked."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from causeline.config.course import Assignment
 from causeline.config.course.loading import lists
-from causeline.config.course.on_disk import test_files_of
-from causeline.config.course.paths import glob_parts, is_like
+from causeline.config.course.on_disk import digest_of, test_files_of, with_pairs
+from causeline.config.course.paths import glob_parts, is_like, named_file
+from causeline.core import DocumentError
 from causeline.instructor.places import has_test_files, has_wildcard, names_loaded, students_path
 from causeline.instructor.report.course_data import CourseData
 from causeline.instructor.report.file_names import Parts, earlier_names, is_other_archive
@@ -17,7 +19,7 @@ from causeline.instructor.report.submissions import Submission
 from causeline.instructor.report.unpacking import File
 from causeline.instructor.report.workdir import WorkdirFiles
 from causeline.instructor.support import CONFTEST
-from causeline.source.reading import is_notebook, is_program
+from causeline.source.reading import is_notebook, is_program, read_document
 
 MOST_PROGRAMS = 200
 
@@ -35,7 +37,8 @@ def plan(
     """Yield a task for each program, and a result for what can't be checked. Every submission yields one."""
 
     def blank(parts: Sequence[str]) -> FileResult:
-        return FileResult(student=submission.student, file="/".join(parts), is_late=submission.is_late)
+        student, number, is_late = submission.student, submission.number, submission.is_late
+        return FileResult(student=student, id=number, file="/".join(parts), is_late=is_late)
 
     archives = [file for file in submission.files if is_other_archive(file.parts[-1])]
     matches = match_programs(submission, assignments, chosen)
@@ -70,6 +73,18 @@ def plan(
         # Another assignment's program may have a module of its own that is named like a helper.
         own = submission if match.assignment else replace(submission, files=work)
         yield Task(result, match.assignment, _files_for(file, match, own, data))
+
+
+def portable(assignment: Assignment, top: Path) -> Assignment:
+    """Return the assignment with its pairs read in, and its starter as a digest, for use in a workdir.
+
+    The pairs' files stay in the course's folder, where the program can't read their answers.
+    """
+    digest = assignment.starter_digest
+    if assignment.starter:
+        with suppress(DocumentError):  # `course check` tells of that.
+            digest = digest_of(read_document(named_file(assignment.starter, top)))
+    return with_pairs(assignment, top).model_copy(update={"starter": None, "starter_digest": digest})
 
 
 def _files_for(program: File, match: Match, submission: Submission, data: CourseData) -> WorkdirFiles:

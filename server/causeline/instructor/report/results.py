@@ -2,17 +2,20 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
 from causeline.core import (
     Certainty,
+    Conclusion,
     Diagnosis,
     Document,
     Finding,
     Label,
+    Mistake,
+    Note,
     Piece,
     RunStatus,
     RunSummary,
@@ -20,11 +23,16 @@ from causeline.core import (
     Words,
 )
 from causeline.core import Verdict as TestVerdict
+from causeline.core.candidate import TrialEdits
+from causeline.explain.presentation import name_of_error
+from causeline.instructor.report.symptoms import given_in, result_in, symptom_in, worded
 
 _SHORT_PROGRAM = 10
 _AROUND = 2
 _WIDEST = 200
 _MOST_EXPLAINED = 5
+
+_NO_WORDS = Words(())
 
 Showing = Callable[[Document], Document]
 
@@ -38,7 +46,9 @@ class Verdict(Enum):
     LOGIC = "Logic error"
     CRASH = "Crash"
     SYNTAX = "Syntax error"
+    NOT_STARTED = "Not started"
     UNCHECKED = "Not checked"
+    MISSING = "Not handed in"
 
 
 @dataclass(frozen=True, order=True)
@@ -62,6 +72,8 @@ class Line:
 @dataclass(frozen=True, kw_only=True)
 class Problem:
     label: Label
+    error: str
+    """The label or, for OtherError, the exception's own name."""
     rule: str
     certainty: Certainty
     cause: Place
@@ -73,15 +85,26 @@ class Problem:
     cause_inside: Place | None = None
     """The real place, if that is in another file. `cause` is then the line that leads there."""
     effect_inside: Place | None = None
+    variant: str = ""
+    edit: str = ""
+    """The kind of trial edit that made all the tests pass, if one did."""
+    mend: Words = _NO_WORDS
+    """What that edit was."""
 
 
 @dataclass(frozen=True)
-class FailedTest:
-    """One of the course's tests that a file didn't pass. Only a file's first few have their `details`."""
+class TestOutcome:
+    """How a file did in one of the course's tests. Only its first few failures have their `details`."""
 
     name: str
+    has_passed: bool
     was_run: bool
     details: tuple[Words, ...] = ()
+    given: Words = _NO_WORDS
+    """The call or input of a failed test."""
+    result: Words = _NO_WORDS
+    """A wrong answer, as in "gives `8`, not `15`"."""
+    symptom: str = ""
 
     def __str__(self) -> str:
         return self.name if self.was_run else f"{self.name} (not run)"
@@ -94,12 +117,17 @@ class FileResult:
     student: str
     file: str
     assignment: str | None = None
+    id: str = ""
+    """The student's id on the platform that the file came from."""
     is_late: bool = False
     label: Label | None = None
     problems: tuple[Problem, ...] = ()
     tests: tuple[int, int] | None = None
     """The number of tests passed, and the number of tests."""
-    failed_tests: tuple[FailedTest, ...] = ()
+    outcomes: tuple[TestOutcome, ...] = ()
+    is_unstarted: bool = False
+    is_missing: bool = False
+    """It stands for an assignment for which the student handed in nothing."""
     was_run: bool = False
     is_exam: bool = False
     """Only its syntax was checked."""
@@ -109,6 +137,8 @@ class FileResult:
 
     @property
     def verdict(self) -> Verdict:
+        if self.is_missing or self.is_unstarted:
+            return Verdict.MISSING if self.is_missing else Verdict.NOT_STARTED
         if self.label is None:
             return Verdict.UNCHECKED
         if self.label.is_error:
@@ -119,7 +149,13 @@ class FileResult:
 
     @property
     def errors(self) -> tuple[Problem, ...]:
-        return tuple(each for each in self.problems if each.certainty is not Certainty.POSSIBLE)
+        sure = (each for each in self.problems if each.certainty is not Certainty.POSSIBLE)
+        return () if self.is_unstarted else tuple(sure)
+
+    @property
+    def failed_tests(self) -> tuple[TestOutcome, ...]:
+        """The tests that it didn't pass, also those that were not run."""
+        return tuple(each for each in self.outcomes if not each.has_passed)
 
     def remarking(self, text: str) -> "FileResult":
         return replace(self, remarks=(*self.remarks, Words((Piece(text),))))
@@ -131,12 +167,25 @@ class FileResult:
             return Words(tuple(replace(piece, text=change(piece)) for piece in old.pieces))
 
         problems = (
-            replace(each, headline=words(each.headline), story=tuple(map(words, each.story)))
+            replace(
+                each,
+                headline=words(each.headline),
+                story=tuple(map(words, each.story)),
+                mend=words(each.mend),
+            )
             for each in self.problems
         )
-        tests = (replace(each, details=tuple(map(words, each.details))) for each in self.failed_tests)
+        tests = (
+            replace(
+                each,
+                details=tuple(map(words, each.details)),
+                given=words(each.given),
+                result=words(each.result),
+            )
+            for each in self.outcomes
+        )
         return replace(
-            self, problems=tuple(problems), failed_tests=tuple(tests), remarks=tuple(map(words, self.remarks))
+            self, problems=tuple(problems), outcomes=tuple(tests), remarks=tuple(map(words, self.remarks))
         )
 
 
@@ -147,19 +196,25 @@ def verdict_of(error: Label) -> Verdict:
 
 
 def filled_in(
-    blank: FileResult, document: Document, diagnosis: Diagnosis, shown: Showing = lambda document: document
+    blank: FileResult, conclusion: Conclusion, diagnosis: Diagnosis, shown: Showing = lambda file: file
 ) -> FileResult:
-    """Return the result of a diagnosis. `shown` gives each file's text as the report may quote it."""
-    run = diagnosis.run
+    """Return the result of a conclusion, whose words are in `diagnosis`.
+
+    `shown` gives each file's text as the report may quote it.
+    """
+    run, document = diagnosis.run, conclusion.document
     was_run = run is not None and run.status in (RunStatus.RAN, RunStatus.NOT_WRITTEN)
     # The student's own tests may give findings, but passing them says little.
     tested = run if run and was_run and run.tests_total and run.assignment is not None else None
     result = replace(
         blank,
         label=diagnosis.label,
-        problems=tuple(_problem(finding, document, shown) for finding in diagnosis.findings),
+        problems=tuple(
+            _with_edit(_problem(finding, document, shown), mistake, conclusion)
+            for finding, mistake in zip(diagnosis.findings, conclusion.mistakes, strict=True)
+        ),
         tests=(tested.tests_passed, tested.tests_total) if tested else None,
-        failed_tests=tuple(_failed_tests(tested)) if tested else (),
+        outcomes=tuple(_outcomes(tested, conclusion.test_notes)) if tested else (),
         was_run=was_run,
         is_exam=run is not None and run.status is RunStatus.EXAM,
     )
@@ -172,17 +227,37 @@ def filled_in(
     return result
 
 
-def _failed_tests(run: RunSummary) -> Iterator[FailedTest]:
-    counts = Counter(test.name for test in run.tests)
-    failed = (test for test in run.tests if test.verdict in (TestVerdict.FAILED, TestVerdict.NOT_RUN))
-    for index, test in enumerate(failed):
+def _outcomes(run: RunSummary, notes: Sequence[Sequence[Note]]) -> Iterator[TestOutcome]:
+    counts, failures = Counter(test.name for test in run.tests), 0
+    for test, own in zip(run.tests, notes, strict=False):
         name = f"test {test.name}" if test.name.isdecimal() else test.name
         path = test.place.inside.document.path if test.place and test.place.inside else None
-        yield FailedTest(
-            f"{name} in {path.name}" if path and counts[test.name] > 1 else name,
-            test.verdict is TestVerdict.FAILED,
-            tuple(Words(words.pieces) for words in test.details) if index < _MOST_EXPLAINED else (),
-        )
+        failures += test.verdict is TestVerdict.FAILED
+        if test.verdict is not TestVerdict.SKIPPED:
+            yield TestOutcome(
+                f"{name} in {path.name}" if path and counts[test.name] > 1 else name,
+                test.verdict is TestVerdict.PASSED,
+                test.verdict is not TestVerdict.NOT_RUN,
+                tuple(Words(words.pieces) for words in test.details) if failures <= _MOST_EXPLAINED else (),
+                given_in(own),
+                result_in(own),
+                symptom_in(own),
+            )
+
+
+def _with_edit(problem: Problem, mistake: Mistake, conclusion: Conclusion) -> Problem:
+    """Return the problem with its variant, and with the trial edit that mends it if that passes all tests."""
+    problem, facts = replace(problem, variant=mistake.variant), mistake.fix.facts if mistake.fix else {}
+    trials = (each.evidence for each in conclusion.candidates if isinstance(each.evidence, TrialEdits))
+    passing = {kind for each in trials for _, kind, verdict in each.helpful if verdict == "passes"}
+    if (kind := str(facts.get("kind"))) not in passing:
+        return problem
+    code = str(facts.get("code", ""))
+    if kind == "print-or-return":
+        kind = "return-for-print" if "print(" in code else "print-for-return"
+    change = {"move-in": "indented further", "move-out": "indented less"}.get(kind, "left out")
+    mend = worded(f"The tests pass with {'`{code}`' if code else f'the marked line {change}'}.", code=code)
+    return replace(problem, edit=kind, mend=mend)
 
 
 def _problem(finding: Finding, document: Document, shown: Showing) -> Problem:
@@ -202,6 +277,7 @@ def _problem(finding: Finding, document: Document, shown: Showing) -> Problem:
     cause_inside, effect_inside = inside(finding.cause), inside(finding.effect)
     return Problem(
         label=finding.label,
+        error=name_of_error(finding),
         rule=finding.rule,
         certainty=finding.certainty,
         cause=place(finding.cause.line),

@@ -3,9 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from causeline.core import printable
+from causeline.instructor.report.figures import grouped, handed_in
+from causeline.instructor.report.groups import groups_of, titles_by_file
 from causeline.instructor.report.results import FileResult, Place
 
 _COLUMNS = (
@@ -29,6 +32,11 @@ _COLUMNS = (
     "failed_tests",
     "cause_inside",
     "effect_inside",
+    "id",
+    "error",
+    "groups",
+    "passed_tests",
+    "not_handed_in",
 )
 _LONGEST_CELL = 30_000  # Excel holds 32,767 characters.
 # Where the list separator is a semicolon, Excel starts a new cell after one.
@@ -37,14 +45,18 @@ _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])')
 _ALTERED = re.compile(r"\s*(0\d+|\d{12,}|\d+[eE][+-]?\d+|\d+([-/:.]\d+)+)\s*")
 
 
-def spreadsheet(results: Iterable[FileResult]) -> bytes:
+def spreadsheet(results: Sequence[FileResult]) -> bytes:
     """Return the CSV file. Without its byte order mark, Excel would read Chinese in a legacy encoding."""
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS)
     writer.writeheader()
-    for result in results:
-        row = _row(result)
-        writer.writerow({key: _as_text(cell) if isinstance(cell, str) else cell for key, cell in row.items()})
+    titles = titles_by_file(groups_of(results))
+    for own in grouped(results, lambda each: each.student).values():
+        missing = _listed(each.assignment for each in own if each.is_missing and each.assignment)
+        # A student with no file at all still has a row.
+        for result in handed_in(own) or [replace(own[0], assignment=None)]:
+            row = _row(result) | {"groups": _listed(titles.get(id(result), ())), "not_handed_in": missing}
+            writer.writerow({key: _as_text(v) if isinstance(v, str) else v for key, v in row.items()})
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -57,7 +69,10 @@ def _row(result: FileResult) -> dict[str, str | int | None]:
         "result": result.verdict.value,
         "label": result.label,
         "remarks": " ".join(map(str, result.remarks)),
-        "failed_tests": " | ".join(map(str, result.failed_tests))[:_LONGEST_CELL],
+        "failed_tests": _listed(result.failed_tests),
+        "passed_tests": _listed(each for each in result.outcomes if each.has_passed),
+        "id": result.id,
+        "error": result.errors[0].error if result.errors else None,
     }
     if result.tests:
         row["tests_passed"], row["tests_total"] = result.tests
@@ -76,6 +91,10 @@ def _row(result: FileResult) -> dict[str, str | int | None]:
             "other_rules": " ".join(dict.fromkeys(each.rule for each in others)),
         }
     return row
+
+
+def _listed(items: Iterable[object]) -> str:
+    return " | ".join(map(str, items))[:_LONGEST_CELL]
 
 
 def _inside(place: Place | None) -> str | None:

@@ -56,7 +56,7 @@ def sort_out(found: Sequence[File | LeftOut], download: str) -> list[Submission]
         )
         for submission, items in contents.items()
     ]
-    return list(_with_namesakes_apart(submissions))
+    return list(with_namesakes_apart(submissions))
 
 
 def is_named_by_a_platform(name: str) -> bool:
@@ -129,7 +129,7 @@ def _may_be_work(loose: File | LeftOut) -> bool:
     return isinstance(loose, LeftOut) or is_program(loose.parts[-1]) or is_other_archive(loose.parts[-1])
 
 
-def _with_namesakes_apart(submissions: list[Submission]) -> Iterator[Submission]:
+def with_namesakes_apart(submissions: list[Submission]) -> Iterator[Submission]:
     """Yield the submissions, adding the number to a name that two students share within one download.
 
     Moodle numbers a student anew for each assignment, so numbers can't be compared across downloads.

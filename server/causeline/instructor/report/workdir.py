@@ -12,6 +12,7 @@ from pathlib import Path
 from causeline.instructor.report.file_names import Parts, earlier_names
 from causeline.instructor.report.unpacking import File
 from causeline.instructor.support import CONFTEST
+from causeline.sandbox.tempdir import TempDir
 from causeline.source.reading import is_program
 
 _UNUSABLE = re.compile(r'[\0-\x1f<>:"/\\|?*]|[. ]$' if sys.platform == "win32" else r"[\0/]|^\.+$")
@@ -39,6 +40,17 @@ class WorkdirFiles:
 class Workdir:
     root: Path
     program: Path
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Yield a temporary folder for the students' files, which is removed even if the command is killed."""
+    tempdir = TempDir()
+    try:
+        yield tempdir.folder
+    finally:
+        shutil.rmtree(tempdir.folder, ignore_errors=True)
+        tempdir.close()
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """A search for inputs that reach the lines of the reference which the cautious variations have missed.
 
 That the reference has code for a case is the best sign that the case may occur, so this search breaks any
-invariant but a firm one. It goes on from each input that takes a new path, and keeps the safest way to a line.
+invariant but a firm one. It goes on from each input with a new path, and keeps the safest way to a line.
 """
 
 import ast
