@@ -219,3 +219,43 @@ def test_a_copy_of_a_reference_is_noticed_however_it_is_stored(tmp_path, content
     secrets = Secrets(tmp_path, {reference: REFERENCE}, frozenset())
 
     assert secrets.objection(copy, is_named=True) == "holds the text of the reference a.py"
+
+
+SIGN = """\
+def sign(n):
+    if n < 0:
+        return -1
+    if n != n:
+        print("never")
+        return 0
+    return 1
+"""
+SIGN_COURSE = 'version = 1\n[[assignment]]\nname = "Sign"\nfiles = ["sign.py"]\nreference = "mine/sign.py"\n'
+
+
+def test_the_lines_that_no_test_reaches_are_listed_also_after_a_drop(causeline):
+    write("causeline.toml", SIGN_COURSE + 'generate.tests = 1\ntest = [{call = "sign(4)", returns = "1"}]')
+    write("mine/sign.py", SIGN)
+
+    before, _, after = causeline("course", "build", "--out", "pack", "--yes", "--drop", "1")[1].partition(
+        "dropped"
+    )
+
+    assert 'reaches these lines of mine/sign.py:\n    lines 5-6: print("never")\n\n' in before
+    assert "line 3: return -1\n    lines 5-6" in after
+
+
+@pytest.mark.parametrize(
+    "tests", ["import unittest\nclass T(unittest.TestCase):\n  def test(self):", "import pytest\ndef test():"]
+)
+def test_a_test_file_reaches_lines_too(causeline, tests):
+    write("causeline.toml", SIGN_COURSE + 'test = [{file = "test_sign.py"}]')
+    write("mine/sign.py", SIGN + "if __name__ == '__main__':\n    print(sign(1))\n")
+    write(
+        "test_sign.py",
+        f"from sign import sign\n{tests}\n    assert sign(-2) == -1\n    assert sign(2) == 1\n",
+    )
+
+    said = causeline("course", "build", "--out", "pack", "--yes")[1]
+
+    assert 'mine/sign.py:\n    lines 5-6: print("never")\n\n' in said

@@ -366,3 +366,138 @@ def test_a_pack_built_from_a_full_import_has_nothing_hidden(imported, causeline)
     pack = {name: content for name, content in written().items() if name.startswith("pack/")}
     assert sorted(pack) == ["pack/causeline.toml", "pack/square/square.py", "pack/square/table.txt"]
     assert b"checker" not in pack["pack/causeline.toml"]
+
+
+def label_of(causeline, source):
+    Path("out", assignments()[0].starter).write_text(source)
+    return json.loads(causeline("check", "--format", "json", "--no-trials", "out")[1])["label"]
+
+
+def scratchpad(code):
+    return json.dumps({"answer_code": [code], "test_code": [""], "prefix_ans": ["1"]})
+
+
+def test_the_code_inside_a_scratchpad(imported):
+    fields = {"answer": scratchpad(SQUARE), "answerpreload": scratchpad("def square(n):\r\n    pass")}
+    code, _ = imported(
+        question(coderunnertype="pad", **fields), flags=["--like-python3", "pad", "--with-answers"]
+    )
+
+    assert code == 0
+    assert written()["out/square/square.py"] == b"def square(n):\n    pass\n"
+    assert written()["out/solutions/square.py"] == SQUARE.encode()
+
+
+def test_a_template_that_prints_the_repr_of_each_test(imported):
+    template = STOCK_TEMPLATE.replace("{{ TEST.testcode }}", "print(repr({{ TEST.testcode }}))")
+    code, _ = imported(question("Q", case("square(3)\n"), template=template), flags=["--with-templates"])
+
+    assert (code, assignments()[0].tests[0].code) == (0, "print(repr(square(3)))")
+
+
+GREETING = question(
+    "Hi",
+    case("", "Who? Kim\nHi Kim", stdin="Kim"),
+    coderunnertype="site",
+    answer="print('Hi', input('Who? '))",
+)
+
+
+def test_a_site_type_that_echoes_gets_one_piece_of_advice_for_all_its_questions(imported):
+    both = (question(coderunnertype="site"), GREETING)
+    assert imported(*both)[1].count("Its model answer passes with --like-python3-w-input site.") == 2
+
+    code, out = imported(*both, flags=["--like-python3-w-input", "site"])
+    assert (code, out.count("The model answer passes.")) == (0, 2)
+
+
+def test_a_failing_import_names_a_better_option_and_is_not_called_ready(imported):
+    code, out = imported(GREETING, flags=["--like-python3", "site"])
+
+    assert code == 1 and "Mend those" in out and "passes with --like-python3-w-input site" in out
+    assert "can go to students" not in out
+
+
+def test_advice_that_was_not_tried_says_so(imported):
+    out = imported(GREETING, flags=["--run", "never"])[1]
+
+    assert "With --like-python3-w-input site it is imported, but untried." in out
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        question(coderunnertype="site_csharp", answer="class A { static void Main() {} }"),
+        question(coderunnertype="site_graph", answer='{"nodes": [["A", false]]}'),
+        question(coderunnertype="site", grader="TemplateGrader"),
+        question("Q", case("print(widget().text)"), coderunnertype="site_window"),
+        question("Q", case(expected="10"), template=f"x = 1\n{STOCK_TEMPLATE}"),
+        question(template="{{ STUDENT_ANSWER }}\nrun('{{ TEST.testcode }}')"),
+    ],
+    ids=range(6),
+)
+def test_no_option_is_advised_that_would_not_work(imported, bad):
+    code, out = imported(bad)
+
+    assert code == 2 and "Left out" in out and " --" not in out
+
+
+@pytest.mark.parametrize(
+    ("code", "stored", "meant", "flags"),
+    [
+        ("print(1, 2, sep='\\t')", "1\\t2", "1\t2", ["--run", "never"]),
+        ("print(['a\\tb'])", "['a\\tb']", "['a\\tb']", ["--run", "never"]),
+        ("print(r'C:\\temp')", "C:\\temp", "C:\\temp", []),
+        ("print('\"a\\tb\"')", '"a\\tb"', '"a\tb"', []),
+    ],
+)
+def test_a_tab_that_is_stored_as_two_characters(imported, code, stored, meant, flags):
+    assert imported(question("Q", case(code, stored)), flags=flags)[0] == 0
+    assert assignments()[0].tests[0].stdout == meant
+
+
+@pytest.mark.parametrize(
+    ("test", "label"), [(case(), "NoError"), (case("print('n', square(3))", "n 9"), "LogicError")]
+)
+def test_only_an_output_of_one_number_is_compared_as_a_number(imported, causeline, test, label):
+    imported(question("Q", test))
+
+    assert label_of(causeline, "def square(n):\n    return float(n * n)\n") == label
+    assert label_of(causeline, "def square(n):\n    return n * n + 1e-9\n") == "LogicError"
+
+
+@pytest.mark.parametrize("flags", [[], ["--run", "never"]])
+def test_a_test_that_uses_an_earlier_ones_variable_runs_after_it(imported, flags):
+    tests = (
+        case("a = square(2)\nprint(a)", "4\n"),
+        case("print(square(a))", "16"),
+        case("print([a for a in 'x'])", "['x']"),
+    )
+    assert imported(question("Q", *tests), flags=flags)[0] == 0
+
+    _, second, third = assignments()[0].tests
+    assert (second.code, second.stdout) == ("a = square(2)\nprint(a)\nprint(square(a))", "4\n16")
+    assert third.code == "print([a for a in 'x'])"
+
+
+def test_the_model_answer_shows_which_tests_share_state(imported):
+    answer = "seen = []\ndef note():\n    seen.append(1)\n    return len(seen)\n"
+    code, _ = imported(question("Q", case("print(note())", "1"), case("print(note())", "2"), answer=answer))
+
+    assert (code, assignments()[0].tests[1].stdout) == (0, "1\n2")
+
+
+def test_a_test_that_needs_a_hidden_one_does_not_give_it_away(imported):
+    _, out = imported(
+        question("Q", case(), case("secret = 77", "", display="HIDE"), case("print(secret > 0)", "True"))
+    )
+
+    assert "Left out 1 test that can only run after a hidden one." in out
+    assert b"secret" not in written()["out/causeline.toml"]
+
+
+@pytest.mark.parametrize(("precheck", "count"), [("3", 2), ("2", 3)])
+def test_a_precheck_only_test_is_left_out_where_moodle_leaves_it_out(imported, precheck, count):
+    imported(question("Q", *(case(attributes=f'testtype="{n}"') for n in range(3)), precheck=precheck))
+
+    assert len(assignments()[0].tests) == count

@@ -1,8 +1,23 @@
 """`--format json`: one object a file."""
 
+import json
+
 from causeline import Document, RunSummary
-from causeline.cli.outcome import Outcome, Refused
+from causeline.cli.outcome import Outcome, Refused, Tally
+from causeline.cli.terminal import warn
 from causeline.explain.presentation import finding_json, result_json
+
+
+class JsonReport:
+    def note(self, text: str) -> None:
+        warn(text)
+
+    def show(self, outcome: Outcome) -> None:
+        # ASCII only, so that the line is valid whatever the terminal's encoding.
+        print(json.dumps(as_json(outcome), ensure_ascii=True), flush=True)
+
+    def summarise(self, tally: Tally) -> None:
+        """Each line stands alone, so there is no summary."""
 
 
 def as_json(outcome: Outcome) -> dict[str, object]:

@@ -104,6 +104,7 @@ class Tally:
     """How many others of `checked` showed no error, but were not run, or not all of them was."""
     failing_tests: int = 0
     """A test can fail without an error in the checked file, if it is about another."""
+    failing_hidden_tests: int = 0
     files_with_errors: int = 0
     errors: int = 0
     possible: int = 0
@@ -122,6 +123,8 @@ class Tally:
             partly_checked=self.partly_checked + is_partial,
             not_run_in_full=self.not_run_in_full + (not is_exam and not is_partial and outcome.has_gap),
             failing_tests=self.failing_tests + sum(test.verdict is Verdict.FAILED for test in tests),
+            failing_hidden_tests=self.failing_hidden_tests
+            + sum(test.verdict is Verdict.FAILED for test in outcome.hidden_tests),
             in_exam=self.in_exam + is_exam,
             files_with_errors=self.files_with_errors + (len(findings) > possible),
             errors=self.errors + len(findings) - possible,

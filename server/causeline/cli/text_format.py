@@ -15,6 +15,7 @@ from rich.text import Text
 
 from causeline.cli.excerpt import excerpt, showable
 from causeline.cli.outcome import Checked, Outcome, Tally
+from causeline.cli.terminal import warn
 from causeline.core import (
     Certainty,
     Finding,
@@ -58,11 +59,14 @@ class TextReport:
         self._width = min(self._console.width, _WIDEST) if is_terminal else _WIDEST
         self._encoding = self._console.encoding
 
+    def note(self, text: str) -> None:
+        warn(text)
+
     def show(self, outcome: Outcome) -> None:
         if not isinstance(outcome, Checked):
             return
         self.show_findings(outcome)
-        if remark := _about_the_run(outcome, self._language):
+        if remark := about_the_run(outcome, self._language):
             tests = list(self._tests(outcome))
             lines = iter([Text(showable(f"{outcome.path}: {remark}", self._encoding)), *tests])
             self._console.print(Text("\n").join(lines), end="\n\n" if outcome.findings or tests else "\n")
@@ -77,7 +81,7 @@ class TextReport:
 
     def summarise(self, tally: Tally) -> None:
         sentences = [
-            Text(showable(text, self._encoding), style) for text, style in _summary(tally, self._language)
+            Text(showable(text, self._encoding), style) for text, style in summary(tally, self._language)
         ]
         if sentences:
             self._console.print(Text(phrase("summary.between", self._language)).join(sentences))
@@ -158,7 +162,7 @@ def _entry(test: TestResult, checked: Checked, language: Language) -> Words:
     return Words((name, Piece(phrase("tests.before-details", language)), *details[1:]))
 
 
-def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
+def summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
     """Yield each sentence of the summary, with its style."""
     files = _count(tally.checked, "file", language)
     if tally.errors:
@@ -183,7 +187,7 @@ def _summary(tally: Tally, language: Language) -> Iterator[tuple[str, str]]:
         yield phrase("summary.refused", language, count=tally.refused), ""
 
 
-def _about_the_run(checked: Checked, language: Language) -> str | None:
+def about_the_run(checked: Checked, language: Language) -> str | None:
     """Return a remark on the run, unless the user chose the level, or a note or a syntax error says why."""
     run = checked.diagnosis.run
     if not run or (checked.diagnosis.label.is_compile_error and run.status is not RunStatus.EXAM):

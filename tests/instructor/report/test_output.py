@@ -6,21 +6,25 @@ from html.parser import HTMLParser
 
 import pytest
 
-from causeline import Document, Settings, Stage, diagnose
+from causeline import Document, Settings, Stage
+from causeline.explain import render
 from causeline.instructor.report.anonymise import Names, filled_in_without_comments, scrubbed, without_names
-from causeline.instructor.report.figures import common_mistakes, shared_failure
+from causeline.instructor.report.groups import groups_of
 from causeline.instructor.report.page import Circumstances, page
 from causeline.instructor.report.results import FileResult, filled_in
 from causeline.instructor.report.spreadsheet import spreadsheet
 from causeline.instructor.report.submissions import Submission
+from causeline.pipeline import conclusions
+from causeline.pipeline.context import load_context
 
 ABOUT = Circumstances(source=None, date="", method="", assignments=("Mean",))
 
 
 def result(code, student="Ann", file="a.py", fill=filled_in):
-    document = Document(code)
-    diagnosis = diagnose(document, Settings(stages={Stage.SYNTAX, Stage.RULES}))
-    return fill(FileResult(student=student, file=file, assignment="Mean"), document, diagnosis)
+    context = load_context(Document(code), Settings(stages={Stage.SYNTAX, Stage.RULES}))
+    *_, conclusion = conclusions(context)
+    blank = FileResult(student=student, file=file, assignment="Mean")
+    return fill(blank, conclusion, render(conclusion, context.voice))
 
 
 class Page(HTMLParser):
@@ -53,17 +57,11 @@ def test_students_text_stays_text_and_the_page_needs_nothing_else():
 
 def test_mistakes_are_ranked_by_students_not_files():
     results = [result("print(x)", "Ann", f"{n}.py") for n in range(3)]
-    results += [result("if 1\n  pass", student) for student in ("Bo", "Cy")]
+    results += [result("print('a' + 1)", student) for student in ("Bo", "Cy")]
+    results += [result("if 1\n  pass", student) for student in ("Di", "Ed", "Flo")]
 
-    assert [each.students for each in common_mistakes(results)] == [["Bo", "Cy"], ["Ann"]]
-
-
-def test_the_failure_that_most_students_share():
-    results = [result("print(x)", "Ann"), result("\nprint(y)", "Bo"), result("print(y)", "Cy")]
-
-    (headline, *_), students = shared_failure(results)
-
-    assert ("`y`" in str(headline), students) == (True, 2)
+    # A syntax error counts half.
+    assert [each.students for each in groups_of(results)] == [["Bo", "Cy"], ["Di", "Ed", "Flo"], ["Ann"]]
 
 
 @pytest.mark.parametrize(

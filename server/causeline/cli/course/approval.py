@@ -1,6 +1,7 @@
 """Shows the generated tests, and lets the instructor drop some."""
 
 import argparse
+import ast
 import re
 import shlex
 import sys
@@ -13,6 +14,8 @@ from causeline.config.course import CourseError, CourseTest
 from causeline.core import counted
 from causeline.instructor.places import has_test_files
 from causeline.instructor.testgen import Generation
+from causeline.instructor.testgen.unreached import lines_of, unreached
+from causeline.source.queries import is_main_guard
 
 _QUESTION = (
     "Does each input keep to its exercise's rules? "
@@ -27,6 +30,27 @@ class Proposal:
     assignment: Assignment
     generation: Generation
     first: int
+    reference: str = ""
+    reached: frozenset[int] = frozenset()
+    """The lines of the reference's source that the instructor's own tests reach."""
+
+    def unreached(self, dropped: Collection[int] = ()) -> list[str]:
+        """Return the lines to print on the parts of the reference that no test reaches, if there are any."""
+        kept = (each.lines for n, each in enumerate(self.generation.tests, self.first) if n not in dropped)
+        found = unreached(ast.parse(self.reference), self.reached.union(*kept))
+        # No test is meant to reach what is under the guard of a file that they import.
+        is_imported = self.assignment.imported or has_test_files(self.assignment)
+        stretches = sorted(
+            (part[0].lineno, lines_of(part[-1])[-1])
+            for owner, part in found
+            if not (is_imported and is_main_guard(owner))
+        )
+        code = self.reference.split("\n")
+        listed = [
+            f"    {f'line {a}' if a == b else f'lines {a}-{b}'}: {code[a - 1].strip()}" for a, b in stretches
+        ]
+        heading = f"  No test in the pack reaches these lines of {self.assignment.reference}:"
+        return [heading, *listed] if listed else []
 
     def without(self, dropped: Collection[int]) -> Assignment:
         kept = (each.test for n, each in enumerate(self.generation.tests, self.first) if n not in dropped)
@@ -60,7 +84,7 @@ def show(proposal: Proposal) -> None:
     if generation.values:
         say(f"  Its values: {listed_values(generation)}")
     if not generation.tests:
-        say(f"  No test was generated. {generation.obstacle}".rstrip(), "")
+        say(f"  No test was generated. {generation.obstacle}".rstrip(), *proposal.unreached(), "")
         return
     for number, each in enumerate(generation.tests, proposal.first):
         beyond = len(each.caught - generation.caught_by_examples)
@@ -68,7 +92,7 @@ def show(proposal: Proposal) -> None:
         say(*_lines(each.test))
         if each.departures:
             say(f"    check:   unlike the examples, it has {' and '.join(each.departures)}")
-    say(f"  {proposal.catch()}", "")
+    say(f"  {proposal.catch()}", *proposal.unreached(), "")
 
 
 def _lines(test: CourseTest) -> Iterator[str]:
@@ -130,3 +154,4 @@ def _tell_dropped(proposals: Sequence[Proposal], dropped: frozenset[int]) -> Non
     for each in proposals:
         if own := sorted(dropped.intersection(range(each.first, each.first + len(each.generation.tests)))):
             say(f"{each.assignment.name}: dropped {', '.join(map(str, own))}. {each.catch(dropped)}")
+            say(*each.unreached(dropped))

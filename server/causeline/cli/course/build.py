@@ -17,6 +17,7 @@ from causeline.config.course import COURSE_FILE, Course, CourseError, CourseTest
 from causeline.config.course.paths import named_file
 from causeline.core import Document, counted
 from causeline.instructor.authoring import write_new_files
+from causeline.instructor.authoring.coverage import lines_reached
 from causeline.instructor.authoring.programs import (
     Trial,
     failure_report,
@@ -129,14 +130,18 @@ def _propose(
             if assignment.reference:
                 _check_reference(references[assignment.reference], assignment, course, folder, pack, settings)
         for assignment in course.assignments:
-            generation = Generation(obstacle="It has no `reference`.")
+            generation, source, reached = Generation(obstacle="It has no `reference`."), "", frozenset[int]()
             if assignment.reference:
                 reference = replace(references[assignment.reference], path=students_place(assignment, pack))
                 chosen = {"assignment": assignment, "course_file": None, "root": pack}
                 generation = generate(session_for(reference, settings.model_copy(update=chosen)), assignment)
                 _check_positions(assignment, generation)
+                source = reference.source
+                reached = lines_reached(
+                    references[assignment.reference], assignment, pack, settings, with_all_files(course)
+                )
             first = 1 + sum(len(each.generation.tests) for each in proposals)
-            proposals.append(Proposal(assignment, generation, first))
+            proposals.append(Proposal(assignment, generation, first, source, reached))
             _check_starter(proposals[-1].without(()), course, folder, pack, settings)
             show(proposals[-1])
     return proposals

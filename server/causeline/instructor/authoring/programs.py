@@ -1,5 +1,7 @@
 """Reads an instructor's program, and tries it on an assignment as a student's would be tried."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -80,11 +82,21 @@ def try_program(
 
     Test files get a copy of the folder, which has only what the `course` gives to a student's program.
     """
+    with placed(document, assignment, folder, course) as (place, assignment):
+        return _trial(document, assignment, place, settings)
+
+
+@contextmanager
+def placed(
+    document: Document, assignment: Assignment, folder: Path, course: Course | None
+) -> Iterator[tuple[Workdir, Assignment]]:
+    """Yield where to run a program as a student's, and the assignment as it must be for that place."""
     folder = folder.absolute()
-    if not (course and has_test_files(assignment)):
-        return _trial(document, assignment, Workdir(folder, students_place(assignment, folder)), settings)
-    with staged(document, assignment, course, folder) as place:
-        return _trial(document, with_pairs(assignment, folder), place, settings)
+    if course and has_test_files(assignment):
+        with staged(document, assignment, course, folder) as place:
+            yield place, with_pairs(assignment, folder)
+    else:
+        yield Workdir(folder, students_place(assignment, folder)), assignment
 
 
 def with_all_files(course: Course) -> Course:

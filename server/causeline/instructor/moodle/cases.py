@@ -16,8 +16,8 @@ from causeline.config.course.comparison import is_number
 from causeline.config.course.complaints import own_words
 from causeline.instructor.moodle.export import Case
 from causeline.instructor.moodle.templates import SOURCE_NAME, Template
-from causeline.source.compiler import tree_of
 from causeline.source.external_names import names_defined_by
+from causeline.source.scopes import Scopes
 
 # CodeRunner spells out control characters on both sides before it compares, and saves them so.
 _SPELT_OUT = r"\\(?:t|r|x[01][0-9a-f])"
@@ -60,8 +60,8 @@ def _runs(case: Case, earlier: Sequence[Case], template: Template) -> list[list[
     def names(each: Case) -> frozenset[str]:
         return names_defined_by(template.test_code(each.code, each.extra))
 
-    tree = tree_of(template.test_code(case.code, case.extra))
-    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} if tree else set()
+    scopes = Scopes(ast.parse(template.test_code(case.code, case.extra)))
+    used = {node.id for node in scopes.nodes() if isinstance(node, ast.Name) and node not in scopes.variable}
     needed = used.intersection(name for each in earlier for name in names(each))
     visible = [each for each in earlier if each.is_visible]
     runs = [[case], [*visible, case], [*earlier, case]]
