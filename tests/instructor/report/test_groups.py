@@ -122,7 +122,7 @@ def test_titles_and_edits_are_text_and_hold_no_names(on_class):
     work = {
         "Odile Quist_77123_assignsubmission_file/triple.py": signed,
         "Wren Ash_77124_assignsubmission_file/triple.py": signed,
-        "Wren Ash_77124_assignsubmission_file/halve.py": "def halve(wren):\n    print(wren // 2)  # Wrennie\n",
+        "Wren Ash_77124_assignsubmission_file/halve.py": "def halve(wren):\n    print(wren // 2)  # Wrenn\n",
     }
     made = on_class(work, "--hide-names", "--trial-seconds=20")
 
