@@ -24,6 +24,8 @@ from causeline.instructor.report.groups import Basis, groups_of
 from causeline.instructor.report.results import FileResult
 
 _LARGEST_SHOWN = 8
+# The other benchmarks also run the corpus on any system.
+_ALWAYS = ("--overwrite", "--language=en", "--run-unconfined")
 
 
 def report_on_groups(arguments: argparse.Namespace, console: Console) -> int:
@@ -38,7 +40,7 @@ def report_on_groups(arguments: argparse.Namespace, console: Console) -> int:
         _lay_out(sample, Path(name))
         options = {"course": name, "out": arguments.out, "jobs": arguments.jobs, "python": arguments.python}
         given = [f"--{key}={value}" for key, value in options.items() if value]
-        results = make_report(parser.parse_args([f"{name}/class", "--overwrite", "--language=en", *given]))
+        results = make_report(parser.parse_args([f"{name}/class", *_ALWAYS, *given]))
     caption = f"Class report: {len(sample):,} programs of the student corpus, {arguments.split} split."
     show_figures(caption, by_basis(results, wrong), console)
     groups = sorted(groups_of(results), key=lambda each: -len(each.members))[:_LARGEST_SHOWN]

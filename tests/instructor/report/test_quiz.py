@@ -102,10 +102,20 @@ def test_names_addresses_and_user_names_are_hidden(results):
     ids=range(5),
 )
 def test_however_the_table_was_saved(form):
-    _, [attempt] = read_table(table(row("张", "Zoë", "", "'@cache\r\ndef f(a, b): ..."), [], **form))
+    _, [attempt] = read_table(
+        table(row("张", "Zoë", "", "'@cache\r\ndef f(a, b): ..."), [], ["Total", "", "", "", "", "7"], **form)
+    )
 
     assert (attempt.student, attempt.id) == ("Zoë 张", "zoë@example.org")
     assert attempt.responses[1].code == "@cache\ndef f(a, b): ..."
+
+
+def test_english_columns_may_be_in_any_order():
+    _, [attempt] = read_table(
+        table(["x = 1", "Ann", "Lee"], who=["Response 2"], headings=["First name", "Surname"])
+    )
+
+    assert (attempt.student, attempt.responses[2].code) == ("Ann Lee", "x = 1")
 
 
 def test_of_three_columns_in_another_language_the_middle_one_is_the_response():

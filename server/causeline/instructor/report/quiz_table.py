@@ -21,6 +21,7 @@ HOW_TO_DOWNLOAD = (
     "In the quiz, choose Results and then Responses, and download the table as Comma separated values."
 )
 _NUMBERED = re.compile(r"([^\d/=]+?)\s*(\d{1,4})")
+_NAMES = ("first name", "last name", "surname")
 _IDS = ("id number", "username", "email address")
 _NO_RESPONSE = "-"
 # Moodle puts an apostrophe before whatever a spreadsheet would take for a formula.
@@ -58,6 +59,7 @@ def read_table(path: Path) -> tuple[list[int], list[Attempt]]:
     questions = series.get("question") or (series[kinds[0]] if len(kinds) == 3 else {})
     folded = [heading.casefold() for heading in headings]
     ids = [folded.index(name) for name in _IDS if name in folded]
+    names = [folded.index(name) for name in _NAMES if name in folded] or [1, 0]
     attempts = []
     for line, row in rows:
         if any(row[len(headings) :]):
@@ -65,20 +67,24 @@ def read_table(path: Path) -> tuple[list[int], list[Attempt]]:
         cells = defaultdict(str, enumerate(_GUARD.sub("", cell) for cell in row))
         # In another language the headings tell nothing, but an address is still known by its sign.
         addresses = (cell for cell in row[2 : min(responses.values())] if re.fullmatch(r"\S+@\S+", cell))
-        answers = {number: cells[column] for number, column in responses.items()}
+        number = next(filter(None, (*(cells[column] for column in ids), *addresses)), "")
+        answers = {question: cells[column] for question, column in responses.items()}
+        # A blank row, or one of totals.
+        if not any(answers.values()) and not number:
+            continue
         attempts.append(
             Attempt(
-                " ".join(f"{cells[1]} {cells[0]}".split()) or f"(line {line})",
-                next(filter(None, (*(cells[column] for column in ids), *addresses)), ""),
+                " ".join(word for column in names for word in cells[column].split()) or f"(line {line})",
+                number,
                 {
-                    number: Response(code_in(answer), cells[questions.get(number, -1)])
-                    for number, answer in answers.items()
+                    question: Response(code_in(answer), cells[questions.get(question, -1)])
+                    for question, answer in answers.items()
                     if answer not in ("", _NO_RESPONSE)
                 },
             )
         )
     _refuse_joined_lines(attempts, path)
-    return list(responses), attempts
+    return sorted(responses), attempts
 
 
 def _text(path: Path) -> str:
@@ -101,9 +107,12 @@ def _rows(text: str, path: Path) -> tuple[list[str], Iterator[tuple[int, list[st
     for above, line in enumerate(lines[:_LINES_ABOVE_THE_HEADINGS]):
         for separator in ",;\t":
             [cells] = csv.reader([line], delimiter=separator, skipinitialspace=True)
-            if _series(headings := [" ".join(cell.split()) for cell in cells]):
+            headings = [" ".join(cell.split()) for cell in cells]
+            # A title such as "Quiz 3" has no names beside it.
+            if _series(headings) and sum(map(bool, headings)) > 2:
                 return headings, _below(lines, above + 1, separator, path)
-    raise SubmissionsError(f"{path} has no column such as 'Response 1'. {HOW_TO_DOWNLOAD}")
+    fault = "has no column such as 'Response 1' beside the names" if text.strip() else "is empty"
+    raise SubmissionsError(f"{path} {fault}. {HOW_TO_DOWNLOAD}")
 
 
 def _below(lines: list[str], start: int, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -113,9 +122,7 @@ def _below(lines: list[str], start: int, separator: str, path: Path) -> Iterator
     )
     try:
         for row in reader:
-            # A lone cell is a remark, not an attempt.
-            if sum(map(bool, cells := [cell.strip() for cell in row])) > 1:
-                yield line, cells
+            yield line, [cell.strip() for cell in row]
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise SubmissionsError(
@@ -124,10 +131,10 @@ def _below(lines: list[str], start: int, separator: str, path: Path) -> Iterator
 
 
 def _series(headings: Sequence[str]) -> dict[str, dict[int, int]]:
-    """Return for each numbered heading after the names, such as "response", its column by number."""
+    """Return for each numbered heading, such as "response", its column by number."""
     series: dict[str, dict[int, int]] = defaultdict(dict)
     for column, heading in enumerate(headings):
-        if column > 1 and (match := _NUMBERED.fullmatch(heading)):
+        if match := _NUMBERED.fullmatch(heading):
             series[match[1].casefold()][int(match[2])] = column
     # In English, the other two kinds of column are known not to be responses.
     return {} if series.keys() <= {"question", "right answer"} else dict(series)
