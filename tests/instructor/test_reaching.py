@@ -96,6 +96,9 @@ elif n % 400 == 0:
 else:
     print(n)
 """
+CALCULATOR = (
+    "op = input()\nif op == '+':\n    print(7)\nelif op == '-':\n    print(1)\nelse:\n    print('Eh?')\n"
+)
 FIND = "def first(items):\n    for x in items:\n        if x < 0:\n            return x\n    return None\n"
 MONTHS = "n = int(input())\n" + "".join(f"if n == {n}:\n    print({n * 31})\n" for n in range(1, 15))
 
@@ -127,8 +130,13 @@ def generation(reference, example, **stated):
         (FIND, "first([3, -1, 4])"),
         (MONTHS, "3\n"),
         ("name = input()\nif name:\n    print('Hi', name)\nelse:\n    print('Who?')\n", "Kim\n"),
+        ("if any(c.isupper() for c in input()):\n    print(0)\nprint(1)\n", "ab\n"),
+        ("n = int(input())\nif n < 1:\n    print('Too few')\nelse:\n    print(n)\n", "4\n"),
+        ("n = int(input())\nif -10 > n:\n    n = -10\nprint(n)\n", "4\n"),
+        (CALCULATOR, "+\n"),
+        ("if input() == 'open sesame':\n    print('Welcome')\nelse:\n    print('No')\n", "please\n"),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_every_line_is_reached(reference, example):
     assert generation(reference, example)[1] == []
@@ -139,6 +147,14 @@ def test_no_line_is_reached_by_breaking_a_stated_rule():
 
     assert missed == [3]
     assert all(1 <= int(each.test.stdin) <= 1000 for each in found.tests)
+
+
+def test_a_mere_safeguard_is_no_reason_for_input_that_is_unlikely_to_be_valid():
+    reference = "n = int(input())\nhalf = n // 2 - 1\nif half < -3:\n    half = 0\nprint(half)\n"
+    found, missed = generation(reference, "8\n")
+
+    assert missed == [4]
+    assert not any("-" in each.test.stdin for each in found.tests)
 
 
 def test_an_input_that_is_unlike_the_examples_says_so():

@@ -5,7 +5,7 @@ every variation, and the few that together catch the most of its mutants become 
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,6 +27,7 @@ from causeline.stages.syntax import parse
 
 _USUAL_TESTS, _MOST_TESTS = 5, 10
 _HIGH_BAR = 4
+_FEW_STEPS, _FEW_VALUES, _TESTS_IF_SIMPLE = 50, 5, 3
 _MOST_OF_A_KIND = 2
 
 
@@ -83,7 +84,7 @@ def generate(session: Session, assignment: Assignment) -> Generation:
         for each in choose(
             given,
             found.candidates,
-            _amount(assignment, examples),
+            _amount(assignment, examples, given),
             lambda each: _is_steady(session, each.test),
         )
     )
@@ -105,14 +106,20 @@ def _guesses(session: Session, assignment: Assignment) -> list[CourseTest]:
     return [each.model_copy(update=inherited(dict(assignment), dict(each))) for each in guesses]
 
 
-def _amount(assignment: Assignment, examples: list[CourseTest]) -> Amount:
-    """Return how many tests to make: few for typed input, whose examples say the least about its rules."""
+def _amount(assignment: Assignment, examples: list[CourseTest], given: Sequence[PoolInput]) -> Amount:
+    """Return how many tests to make: few for typed input, whose examples say the least about its rules.
+
+    The more a task reads and works out, the more rules it has that no example shows.
+    """
     stated = assignment.generate
     if stated.tests is not None:
         return Amount(stated.tests, stated.tests, most_for_lines=stated.tests)
     is_typed = not any(test.call or test.code for test in examples)
     if is_typed and assignment.tests and stated == Generating(seed=stated.seed):
-        return Amount(min(len(examples), _USUAL_TESTS), _MOST_TESTS, 1 if examples[1:] else _HIGH_BAR)
+        is_intricate = all(each.result.seen.steps > _FEW_STEPS for each in given)
+        is_simple = not is_intricate and all(len(each.stdin.split()) <= _FEW_VALUES for each in examples)
+        least = max(min(len(examples), _USUAL_TESTS), _TESTS_IF_SIMPLE * is_simple)
+        return Amount(least, _MOST_TESTS, 1 if examples[1:] else _HIGH_BAR, is_wary=is_intricate)
     return Amount(_USUAL_TESTS, _MOST_TESTS)
 
 

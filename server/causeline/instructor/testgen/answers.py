@@ -15,7 +15,8 @@ from causeline.sandbox import Ending, Outcome
 _LONG_DECIMAL = re.compile(r"[0-9]\.[0-9]{7}")
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _NEGATIVE = re.compile(r"(?<![\w.])-[0-9]+")
-_NO_ANSWER = re.compile(r"\b(?:inf|nan|None)\b|[0-9]j\b| at 0x")
+# A number such as 10**9 is mostly a start for a minimum that nothing has replaced.
+_NO_ANSWER = re.compile(r"\b(?:inf|nan|None)\b|(?<![\d.])(?:9{8}|10{8})|-0\.0+\b|[0-9]j\b| at 0x")
 _WORD = re.compile(r"[^\W\d]+")
 
 
@@ -42,6 +43,13 @@ class PoolInput:
     @property
     def lines(self) -> frozenset[int]:
         return lines_run(self.result)
+
+    @property
+    def words(self) -> frozenset[str]:
+        """The words of its answer."""
+        return frozenset(
+            word for word in _WORD.findall(_answer(self.result)) if word[1:] or not word.isascii()
+        )
 
     @property
     def test(self) -> CourseTest:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from causeline.config.course.generating import MOST_TESTS
 from causeline.instructor.testgen.answers import PoolInput
-from causeline.instructor.testgen.risks import FAIR, HIGH, LOW, SLIGHT
+from causeline.instructor.testgen.risks import FAIR, HIGH, LOW, SLIGHT, UNLIKELY
 
 _WORTH_OF_A_CASE = 2.0
 _CAUTION = 3.0
@@ -25,6 +25,8 @@ class Amount:
     most: int
     bar: int = 1
     most_for_lines: int = MOST_TESTS
+    is_wary: bool = False
+    """Whether a new line is worth a risk only if the reference has a message for that case."""
 
 
 @dataclass
@@ -32,20 +34,27 @@ class _Covered:
     caught: set[int] = field(default_factory=set)
     cases: set[object] = field(default_factory=set)
     traits: set[object] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
 
     def add(self, candidate: PoolInput) -> None:
         self.caught |= candidate.caught
         self.cases |= candidate.cases
         self.traits |= _traits(candidate)
+        self.words |= candidate.words
 
     def lacks_a_line_of(self, candidate: PoolInput) -> bool:
         return not candidate.lines <= self.cases
 
-    def gain(self, candidate: PoolInput, bar: int) -> float:
+    def gain(self, candidate: PoolInput, bar: int, *, is_wary: bool) -> float:
         is_new_case = not candidate.cases <= self.cases
         is_new_boundary = not candidate.boundaries <= self.caught
         bearable = HIGH if is_new_case else FAIR if is_new_boundary else LOW
-        if candidate.risk > bearable and not self.lacks_a_line_of(candidate):
+        if self.lacks_a_line_of(candidate):
+            is_doubted = is_wary or any(
+                e.if_typed >= UNLIKELY for e in candidate.broken if candidate.is_strict
+            )
+            bearable = LOW if is_doubted and candidate.words <= self.words else math.inf
+        if candidate.risk > bearable:
             return 0
         catch, is_new = len(candidate.caught - self.caught), is_new_case or is_new_boundary
         worth = math.sqrt(catch) + _WORTH_OF_A_CASE * is_new if is_new or catch >= bar else 0
@@ -72,7 +81,10 @@ def choose(
             left = list(filter(covered.lacks_a_line_of, left))
         is_short = len(chosen) < amount.least
         ranks = [
-            (covered.gain(each, 1 if is_short else amount.bar), is_short * covered.novelty(each))
+            (
+                covered.gain(each, 1 if is_short else amount.bar, is_wary=amount.is_wary),
+                is_short * covered.novelty(each),
+            )
             for each in left
         ]
         if not any(map(any, ranks)):

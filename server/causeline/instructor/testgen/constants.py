@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from causeline.source.queries import called_name
 
@@ -26,6 +27,10 @@ class Constants:
     reads_numbers: bool = True
     tests_sign: bool = False
     """Whether it asks if a value that it was given is above, at or below 0."""
+    tests_letters: bool = False
+    """Whether it asks what kind a character is, as `isdigit()` does, or has an `else` for other choices."""
+    phrases: tuple[str, ...] = ()
+    """The texts that something is compared with, also those of several words."""
     large_numbers: tuple[float, ...] = ()
     """Those beyond `numbers`, which are mostly a modulus or stand for infinity."""
     none_lines: frozenset[int] = frozenset()
@@ -57,6 +62,13 @@ def find_constants(reference: str, prelude: str) -> Constants:
         functions=_functions(prelude),
         reads_numbers=any(isinstance(node, ast.Name) and node.id in _CONVERTERS for node in parents),
         tests_sign=_tests_sign(parents),
+        tests_letters=any(map(_tests_a_letter, parents)),
+        phrases=tuple(
+            node.value
+            for node, parent in parents.items()
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value != "__main__"
+            if isinstance(parent, ast.Compare | ast.MatchValue) and node.value.isprintable()
+        ),
         large_numbers=tuple(
             node.value
             for node in parents
@@ -75,6 +87,20 @@ def find_constants(reference: str, prelude: str) -> Constants:
     )
 
 
+def _tests_a_letter(node: ast.AST) -> bool:
+    match node:
+        case ast.If(
+            ast.Compare(_, _, [ast.Constant(str())]),
+            orelse=[ast.If(ast.Compare(_, _, [ast.Constant(str())]), orelse=[rest, *_])],
+        ):
+            return not isinstance(rest, ast.If)
+        case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Constant(str())]):
+            return True
+        case ast.Compare(left, _, others):
+            return any(isinstance(each, ast.Constant) and each.value == " " for each in (left, *others))
+    return isinstance(node, ast.Attribute) and node.attr.startswith("is") and hasattr(str, node.attr)
+
+
 def _is_none(node: ast.expr | None) -> bool:
     return isinstance(node, ast.Constant) and node.value is None
 
@@ -84,10 +110,11 @@ def _is_word(text: str) -> bool:
 
 
 def _tests_sign(parents: Mapping[ast.AST, ast.AST]) -> bool:
-    given: dict[str, bool] = {}  # whether a name holds nothing but what was typed or passed
+    given: set[str] = set()  # the names that get what was typed or passed
+    changed: dict[str, int] = {}  # the first line on which a name gets anything else
     for node in parents:
         if isinstance(node, ast.arg):
-            given.setdefault(node.arg, True)
+            given.add(node.arg)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             statement = parents[node]
             while isinstance(statement, ast.Tuple):
@@ -96,13 +123,33 @@ def _tests_sign(parents: Mapping[ast.AST, ast.AST]) -> bool:
             is_item = isinstance(statement, ast.For | ast.comprehension) and isinstance(
                 statement.iter, ast.Name
             )
-            given[node.id] = given.get(node.id, True) and (is_read or is_item)
-    for node in parents:
-        match node:
-            case ast.Compare(
-                ast.Name(name) | ast.Call(ast.Name("int" | "float"), [ast.Name(name)]), _, [ast.Constant(0)]
-            ) if given.get(name):
-                return True
+            if is_read or is_item:
+                given.add(node.id)
+            else:
+                changed[node.id] = min(node.lineno, changed.get(node.id, node.lineno))
+    # A `while` also tests the values that its body makes.
+    loops = {node.lineno for node in parents if isinstance(node, ast.While)}
+    return any(
+        name not in changed or (node.lineno < changed[name] and node.lineno not in loops)
+        for node in parents
+        if isinstance(node, ast.Compare)
+        for pair in pairwise((node.left, *node.comparators))
+        for value, mark in (pair, pair[::-1])
+        if (name := _name_in(value)) in given and _is_not_positive(mark)
+    )
+
+
+def _name_in(node: ast.expr) -> str:
+    match node:
+        case ast.Name(name) | ast.Call(ast.Name("int" | "float"), [ast.Name(name)]):
+            return name
+    return ""
+
+
+def _is_not_positive(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(0) | ast.UnaryOp(ast.USub(), ast.Constant()):
+            return True
     return False
 
 

@@ -145,11 +145,14 @@ def _text_invariants(column: Place, seen: list[str], constants: Constants) -> It
     named = letters.union(*(word for word in constants.words if len(word) == 1 or letters >= set(word[:1])))
     yield each(Kind.LETTERS, column, named.issuperset)
     classes = set(map(_class_of, letters))
+    other = Kind.TESTED_LETTERS if constants.tests_letters else Kind.OTHER_LETTERS
     yield each(
-        Kind.OTHER_LETTERS, column, lambda text: all(c in named or _class_of(c) in classes for c in text)
+        other,
+        column,
+        lambda text: text in constants.phrases or all(c in named or _class_of(c) in classes for c in text),
     )
     if len(letters) <= 3 and letters & set(constants.words):
-        yield each(Kind.OTHER_LETTERS, column, named.issuperset)
+        yield each(other, column, named.issuperset)
     if len(seen[0]) > 1:
         yield each(Kind.WORDS, column, {*constants.words, *constants.answers}.__contains__)
         yield each(Kind.TESTED_WORDS, column, set(constants.words).__contains__)

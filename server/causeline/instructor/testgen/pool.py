@@ -187,11 +187,15 @@ def build_pool(
         for origin in varied
         for each in search.around(origin, list(filter(origin.is_like, origins)), wanted)
     }
+    sought: list[PoolInput] = []
     for origin in varied[:_MOST_SEARCHES]:
-        reached = frozenset[int]().union(*(e.lines for e in (*given * (not are_guessed), *found.values())))
+        # To a line that took a risk, there may be a safer way.
+        safe = [*([] if are_guessed else given), *(e for e in found.values() if e.risk <= LOW), *sought]
+        reached = frozenset[int]().union(*(each.lines for each in safe))
         if lines := lines_to_reach(session.job.source, reached):
             alike = list(filter(origin.is_like, origins))
-            found |= {each.input: each for each in search.towards(lines, origin, alike)}
+            sought += search.towards(lines, origin, alike)
+            found |= {each.input: each for each in sought}
     known = () if are_guessed else {*inputs, *(each.example.write(each.example.as_given) for each in origins)}
     others = _in_any_order(session, _shortlist([each for each in found.values() if each.input not in known]))
     # The first examples settle most mutants at once. Guesses are no tests, so they settle none.

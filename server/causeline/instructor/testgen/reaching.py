@@ -1,7 +1,7 @@
 """A search for inputs that reach the lines of the reference which the cautious variations have missed.
 
-That the reference has code for a case is the best sign that the case may occur, so this search breaks any
-invariant but a firm one. It goes on from each input with a new path, and keeps the safest way to a line.
+That the reference has code for a case is the best sign that the case may occur, so this search breaks
+almost any invariant. It goes on from each input with a new path, and keeps the safest way to a line.
 """
 
 import ast
@@ -98,19 +98,19 @@ class Reach:
         for _ in range(_INPUTS_A_ROUND):
             parent = random.choice(parents)
             if parent.value is None or (may_retype and parent.input.stdin and random.random() < 0.5):
-                if not any(each.kind is Kind.FIRM for each in self._broken(parent.value)):
+                if parent.value is None or Kind.FIRM not in self._broken(parent.value):
                     yield _Try(self._retyped(parent.input), None, parent.broken | {Kind.OTHER_LINES})
                 continue
             value = parent.value
             for _ in range(random.randint(1, 4)):
                 value = self._leap(value)
-            broken = frozenset(each.kind for each in self._broken(value))
-            if Kind.FIRM not in broken:
+            broken = self._broken(value)
+            if Kind.FIRM not in broken and not (example.is_typed and Kind.OTHER_LETTERS in broken):
                 yield _Try(example.write(value), value, broken)
 
-    def _broken(self, value: Value | None) -> list[Invariant]:
-        columns = {} if value is None else columns_of(value)
-        return [each for each in self.invariants if not each.holds(columns)]
+    def _broken(self, value: Value) -> frozenset[Kind]:
+        columns = columns_of(value)
+        return frozenset(each.kind for each in self.invariants if not each.holds(columns))
 
     def _leap(self, value: Value) -> Value:
         """Return the value after one change, which is often far larger than a step of the varier's."""
@@ -140,7 +140,7 @@ class Reach:
     def _number(self, old: float, others: Sequence[float]) -> float:
         random, mark, other = self.varier.random, self._near_a_mark(), self.varier.random.choice(others)
         small = random.randint(1, 6)
-        near_marks = (mark, mark, mark, mark * small, mark * random.choice((10, 100)))
+        near_marks = (mark, mark, mark + small, mark - small, mark * small, mark * random.choice((10, 100)))
         new = random.choice(
             (*near_marks, other, other, small, small, -old, 0, old * 10, old / 2, old + other)
         )
@@ -150,7 +150,7 @@ class Reach:
         random, words = self.varier.random, self._words
         piece = random.choice((random.choice(words), random.choice(_ONE_OF_EACH_CLASS)))
         cut = random.choice((0, len(old), random.randint(0, len(old))))
-        return random.choice(
+        new = random.choice(
             (
                 piece,
                 random.choice(words),
@@ -160,10 +160,12 @@ class Reach:
                 random.choice((old.upper(), old.lower(), old.title(), old + old[::-1])),
             )
         )
+        # A space at either end can't be seen when the test is shown.
+        return new.strip() or old
 
     @property
     def _words(self) -> tuple[str, ...]:
-        return (*self.varier.constants.words, _NO_NUMBER)
+        return (*self.varier.constants.words, *self.varier.constants.phrases, _NO_NUMBER)
 
     def _retyped(self, given: Input) -> Input:
         """Return the input with a few lines put in or taken out. No new line breaks a stated rule."""
@@ -179,5 +181,6 @@ class Reach:
         return replace(given, stdin="".join(f"{line}\n" for line in lines[:_MOST_LINES]))
 
 
-def _cost(found: PoolInput) -> tuple[float, int]:
-    return found.risk, len(found.input.text)
+def _cost(found: PoolInput) -> tuple[float, int, int]:
+    signs = sum(not (each.isalnum() or each.isspace()) for each in found.input.text)
+    return found.risk, signs, len(found.input.text)

@@ -14,19 +14,20 @@ LOW = 0.25
 FAIR = 0.5
 """Up to this, it is worth it if it meets one of the reference's comparisons at its boundary."""
 HIGH = 1.5
-"""Up to this, it is worth it if it gets a new word for an answer. A new line is worth any risk."""
-_NEVER = 3.0
+"""Up to this, it is worth it if it gets a new word for an answer. A new line may be worth more."""
+UNLIKELY = 3.0
+"""From this on, typed input is taken to be valid only if the reference has a message for it."""
 
 
 class Kind(Enum):
     """A kind of invariant: words for an input that breaks it, and its risk if typed and if passed."""
 
-    FIRM = "another form", _NEVER, _NEVER
-    SIGN = "a zero or a negative number", _NEVER, _NEVER
-    ZERO = "a zero", _NEVER, 1.0
+    FIRM = "another form", UNLIKELY, UNLIKELY
+    SIGN = "a zero or a negative number", UNLIKELY, UNLIKELY
+    ZERO = "a zero", UNLIKELY, 1.0
     START = "another value for a 0", 0.0, 0.15
     TESTED_SIGN = "a number of another sign", 1.0, 0.5
-    ITEM_SIGN = "a negative item", _NEVER, 0.1
+    ITEM_SIGN = "a negative item", UNLIKELY, 0.1
     ABOVE_ONE = "a 1", 0.1, 0.0
     MODEST = "a larger number", 0.1, 0.0
     SMALL = "a much larger number", 1.0, 0.15
@@ -41,7 +42,7 @@ class Kind(Enum):
     UNEQUAL = "equal values", 0.3, 0.0
     BOUNDED = "a value beyond an earlier one", 1.0, 0.05
     ROW_ORDER = "a row's values equal or in another order", 1.0, 1.0
-    PERMUTATION = "a list that is no permutation", _NEVER, 1.0
+    PERMUTATION = "a list that is no permutation", UNLIKELY, 1.0
     SORTED = "an unsorted list", 1.0, 1.0
     PAIR_SORTED = "a short list out of order", 0.3, 0.3
     DISTINCT = "a repeated item", 0.3, 0.1
@@ -51,11 +52,12 @@ class Kind(Enum):
     LENGTH = "another length", 1.0, 0.1
     THREE_OR_MORE = "fewer than three items", 1.0, 0.0
     SEVERAL = "a single item", 1.0, 0.05
-    NOT_EMPTY = "something empty", _NEVER, 0.3
+    NOT_EMPTY = "something empty", UNLIKELY, 0.3
     NO_RECORDS = "nothing before the closing line", 1.0, 0.3
     OTHER_LINES = "other lines", 1.0, 1.0
     LETTERS = "new letters", 0.2, 0.02
-    OTHER_LETTERS = "other kinds of character", _NEVER, 1.0
+    OTHER_LETTERS = "other kinds of character", UNLIKELY, 1.0
+    TESTED_LETTERS = "another kind of character", 1.0, 1.0
     ALL_LETTERS = "one of their letters missing", 0.1, 0.0
     ANAGRAM = "other amounts of each letter", 0.1, 0.0
     ENDS = "another first or last letter", 0.5, 0.0
@@ -77,6 +79,7 @@ LENGTH_KINDS = (Kind.LENGTH, Kind.THREE_OR_MORE, Kind.SEVERAL, Kind.NOT_EMPTY, K
 LETTER_KINDS = (
     Kind.LETTERS,
     Kind.OTHER_LETTERS,
+    Kind.TESTED_LETTERS,
     Kind.ALL_LETTERS,
     Kind.ANAGRAM,
     Kind.ENDS,

@@ -197,7 +197,7 @@ class _Reader:
         for index, part in enumerate(value):
             if (index,) == self.looped:
                 lines += [*(self._text(record, (index, EACH)) for record in part), *self.sentinel]
-            else:
+            elif part or self.separators.get((index,)) != "\n":
                 lines.append(self._text(part, (index,)))
         return replace(self.given, stdin="".join(f"{line}\n" for line in lines))
 
