@@ -61,6 +61,7 @@ def test_github_marks_the_effect_and_the_cause(check):
     place = {"file": "age.py", "line": "2", "endLine": "2", "col": "7", "endColumn": "13"}
     assert error == {"level": "error", "title": "TypeError", **place}
     assert (cause["level"], cause["line"]) == ("notice", "1")
+    assert cause["title"] == "This line causes the TypeError on line 2 of age.py"
 
 
 def test_a_students_text_can_not_become_a_workflow_command(check):
@@ -183,3 +184,9 @@ def test_a_broken_course_file_is_not_quoted_to_students(check):
 
 def test_course_is_only_for_these_formats(check):
     assert check({"age.py": AGE}, "--course", ".", "age.py") == (2, "")
+
+
+def test_a_missing_submission_is_not_blamed_on_the_course(check):
+    code, out = check(in_course(), "--format", "gradescope", "--course", ".", "gone/sign.py")
+
+    assert code == 2 and "no such file" in json.loads(out)["output"]

@@ -123,6 +123,7 @@ def test_titles_and_edits_are_text_and_hold_no_names(on_class):
         "Odile Quist_77123_assignsubmission_file/triple.py": signed,
         "Wren Ash_77124_assignsubmission_file/triple.py": signed,
         "Wren Ash_77124_assignsubmission_file/halve.py": "def halve(wren):\n    print(wren // 2)  # Wrenn\n",
+        "Odile Quist_77123_assignsubmission_file/halve.py": "class Quist(Exception): ...\nraise Quist",
     }
     made = on_class(work, "--hide-names", "--trial-seconds=20")
 
@@ -140,6 +141,7 @@ def test_titles_and_edits_are_text_and_hold_no_names(on_class):
         ("[1, 2]", "(1, 2)", "form"),
         ("4", "5", "by-one"),
         ("4", "9", ""),
+        ("1", "0", ""),
         ("True", "False", ""),
         ("4", "[]", "kind"),
         ("[1, 2]", "[2, 1]", "order"),

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from causeline.cli.outcome import Checked
-from causeline.core import Place, Span
+from causeline.core import Fact, Language, Note, Place, Span
+from causeline.explain import say
 from causeline.explain.places import path_beside, real_place
 
 
@@ -15,3 +16,11 @@ def located(span: Span, checked: Checked) -> tuple[Path, Place]:
         return checked.path, place
     steps = os.path.relpath(path_beside(place.document, document), document.path.parent)
     return Path(os.path.normpath(checked.path.parent / steps)), place
+
+
+def line_in_words(span: Span, checked: Checked, language: Language) -> str:
+    """Return words such as "line 3 of helpers.py"."""
+    path, place = located(span, checked)
+    cell, line = place.document.line_in_cell(place.span.line)
+    facts: dict[str, Fact] = {"file": path.name, "cell": cell or 0, "line": line}
+    return str(say(Note("line.in-notebook" if cell else "line.in-file", facts), language))

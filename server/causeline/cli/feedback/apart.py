@@ -30,11 +30,13 @@ def outcomes_apart(
     given: Sequence[Path], course_file: Path, resolved: Resolved
 ) -> list[tuple[Outcome, list[str]]]:
     """Return the outcome of each of the student's files in the paths `given`, with any remarks."""
-    targets = find_files(given)
+    missing = [Refused(each, "There is no such file or folder.") for each in given if not each.exists()]
+    present = [each for each in given if each.exists()]
+    targets = [*find_files(present), *missing]
     try:
         course = load_course(course_file, with_files=True)
         files = [each for each in targets if isinstance(each, Path)]
-        outcomes = list(_outcomes(files, given, course_file, course, resolved)) if files else []
+        outcomes = list(_outcomes(files, present, course_file, course, resolved)) if files else []
     except UnavailableError as error:
         # The reason may quote a hidden test, so it is kept out of what students get.
         warn(str(error))
@@ -79,8 +81,8 @@ def _outcomes(
             yield outcome
     for real, path in wanted.items():
         is_courses = not ignored.isdisjoint((real, *real.parents))
-        if not is_courses and (not real.exists() or match_path(real.parts, course.assignments).assignment):
-            yield Refused(path, "This file is missing, or is a link, or can't be read.")
+        if not is_courses and match_path(path.parts, course.assignments).assignment:
+            yield Refused(path, "This file is a link, or can't be read.")
 
 
 def _check(

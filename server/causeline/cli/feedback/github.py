@@ -6,12 +6,11 @@ Every line that holds a student's text is a command of ours, since the runner ob
 import os
 from pathlib import Path
 
-from causeline.cli.feedback import located
+from causeline.cli.feedback import line_in_words, located
 from causeline.cli.outcome import Checked, Outcome, Refused, Tally
 from causeline.cli.text_format import about_the_run, summary
 from causeline.core import Certainty, Finding, Language, Span, Verdict, printable
 from causeline.explain.catalogue import phrase
-from causeline.explain.places import line_name
 from causeline.explain.presentation import cause_role, kind_title, name_of_error
 
 _IN_A_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A", "\r": "%0D"})
@@ -47,7 +46,7 @@ class GitHubReport:
     def _annotate(self, finding: Finding, checked: Checked) -> None:
         level = "warning" if finding.certainty is Certainty.POSSIBLE else "error"
         title, effect = kind_title(finding, self._language), _place(finding.effect, checked)
-        where = line_name(located(finding.effect, checked)[1], checked.document, self._language)
+        where = line_in_words(finding.effect, checked, self._language)
         # A notebook's lines are not those of its file.
         title += "" if "line" in effect else phrase("excerpt.place", self._language, place=where)
         _command(level, finding.message.split("\n"), **effect, title=title)

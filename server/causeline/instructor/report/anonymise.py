@@ -138,6 +138,10 @@ def _scrubbed_result(result: FileResult, own: Names, everyones: Names) -> FileRe
     problems = (
         replace(
             each,
+            # A student's own exception may be named after them.
+            error=each.error
+            if each.error in (each.label, *_PYTHON_NAMES)
+            else change(Piece(each.error, True)),
             lines=tuple(Line(place(line.place), change(Piece(line.text, True))) for line in each.lines),
             cause_inside=each.cause_inside and place(each.cause_inside),
             effect_inside=each.effect_inside and place(each.effect_inside),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from causeline import Certainty, Words
 from causeline.core import counted
-from causeline.instructor.report.figures import error_kinds, outcomes_by_test, verdicts
+from causeline.instructor.report.figures import error_kinds, handed_in, outcomes_by_test, verdicts
 from causeline.instructor.report.markup import Content, Html, tag
 from causeline.instructor.report.results import FileResult, Place, Problem, TestOutcome, Verdict
 from causeline.instructor.report.symptoms import shortened
@@ -121,12 +121,10 @@ def student_entry(
         for verdict, count in verdicts(results).items()
     ]
     summary = tag("summary", tag("bdi.who", student), " ", tag("span.tallies", tallies))
-    return tag(
-        "details.student",
-        summary,
-        (_file(each, language, titles.get(id(each), ())) for each in results),
-        id=anchor,
-    )
+    entries = (_file(each, language, titles.get(id(each), ())) for each in handed_in(results))
+    missing = ", ".join(each.assignment for each in results if each.is_missing and each.assignment)
+    lacking = tag("p.file.kind", f"Not handed in: {missing}.") if missing else None
+    return tag("details.student", summary, entries, lacking, id=anchor)
 
 
 def problem_entry(problem: Problem, language: str) -> Html:

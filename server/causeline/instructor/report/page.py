@@ -155,6 +155,7 @@ def _assignment(name: str, results: Sequence[FileResult], groups: Sequence[Group
     yield tag("p.faint", f"{counted(len(files), 'file')} from {counted(students, 'student')}")
     yield kind_chart(files, name)
     if commonest := counts.most_common(_GROUPS_AN_ASSIGNMENT):
+        yield tag("p.faint", "Most often")
         yield tag("ul.often", (tag("li", prose(title), f" ({count})") for title, count in commonest))
     yield tests_chart(files, name)
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from causeline.core import Note, Piece, Words, printable
 
 _LONGEST = 60
+_KEPT = 300
 _BY_NOTE = {
     "run.printed-not-returned": "printed",
     "run.no-output": "silent",
@@ -71,8 +72,9 @@ def result_in(notes: Sequence[Note]) -> Words:
 
 
 def _first(notes: Sequence[Note], templates: dict[str, str]) -> Words:
-    found = (worded(templates[note.key], **note.facts) for note in notes if note.key in templates)
-    return next(found, Words(()))
+    for note in (each for each in notes if each.key in templates):
+        return worded(templates[note.key], **{name: str(fact)[:_KEPT] for name, fact in note.facts.items()})
+    return Words(())
 
 
 def symptom_in(notes: Sequence[Note]) -> str:
@@ -94,7 +96,8 @@ def _difference(expected: str, got: str, *, is_returned: bool) -> str:
     if wanted == given != Ellipsis or (wanted_items and wanted_items == given_items):
         return "form"
     if type(wanted) is int and type(given) is int:
-        return "by-one" if abs(wanted - given) == 1 else ""
+        # 0 for 1 is more likely a wrong start or base case.
+        return "by-one" if abs(wanted - given) == 1 and wanted * given else ""
     kinds = {type(wanted), type(given)}
     if is_returned and len(kinds) > 1 and kinds != {int, float} and Ellipsis not in (wanted, given):
         return "kind"
