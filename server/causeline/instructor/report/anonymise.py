@@ -130,7 +130,9 @@ def _scrubbed_result(result: FileResult, own: Names, everyones: Names) -> FileRe
         text = piece.text.replace(file_name, "[file]") if "." in file_name else piece.text
         if piece.is_code:
             return scrubbed(text, own, everyones)
-        return _scrubbed_prose(_MODULE.sub(lambda name: scrubbed(name[0], own, everyones), text), everyones)
+        return _scrubbed_prose(
+            _MODULE.sub(lambda name: scrubbed(name[0], own, everyones), text), own, everyones
+        )
 
     def place(old: Place) -> Place:
         return replace(old, file=scrubbed(PurePosixPath(old.file).name, own, everyones))
@@ -170,9 +172,16 @@ def scrubbed(code: str, own: Names, everyones: Names) -> str:
     return _without(code, (word.span() for word in _WORD.finditer(code) if is_a_name(word[0])))
 
 
-def _scrubbed_prose(text: str, everyones: Names) -> str:
-    """Hide only whole names, so that Causeline's sentences keep their words in a class with a Will."""
-    return _without(text, _whole_names(text, everyones))
+def _scrubbed_prose(text: str, own: Names, everyones: Names) -> str:
+    """Hide whole names, and the author's own with a capital inside a sentence, as in the name of a class.
+
+    So Causeline's sentences keep their words in a class with a Will.
+    """
+    capitalised = (
+        word for word in _WORD.finditer(text) if word[0].istitle() and _plain(word[0]) in own.words
+    )
+    inner = (word.span() for word in capitalised if text[: word.start()].rstrip()[-1:] not in ("", ".", "?"))
+    return _without(text, [*_whole_names(text, everyones), *inner])
 
 
 def _whole_names(text: str, names: Names) -> Iterator[tuple[int, int]]:
