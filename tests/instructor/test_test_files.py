@@ -345,7 +345,7 @@ def test_a_report_uses_the_courses_tests_whatever_was_handed_in(report):
         "di/double.py": ("0", "3"),
     }
     assert rows["bo/double.py"]["failed_tests"] == "Double.test_three | test_quokka"
-    assert "Failed most: " in page() and "<bdi>test_quokka</bdi>" in page()
+    assert "Files that pass each test" in page() and "<bdi>test_quokka</bdi>" in page()
 
 
 @pytest.mark.parametrize("name", ["double.py", "hw/double.py", "part2/src/double.py", "homework.py"])
