@@ -253,6 +253,11 @@ def test_another_way_to_work_out_a_decimal_passes():
     assert passes_all("def area(r):\n    return 3.141 * r * r\n", tuple(tests))
 
 
+def test_a_long_decimal_does_not_inherit_a_tolerance_of_zero():
+    tests = generated("print(int(input()) / 7)\n", {"stdin": "14\n", "stdout": "2", "tolerance": 0.0})
+    assert {test.margin for test in tests if len(test.stdout) > 9} == {1e-6}
+
+
 def test_without_examples_the_input_is_guessed():
     assert {test.stdout for test in generated(GRADE)} == {"invalid\n", "pass\n", "fail\n"}
     tests = generated("def total(items):\n    return sum(items) + len(items)\n")

@@ -61,7 +61,10 @@ class PoolInput:
         fields = self.form.model_dump(include=set(INHERITED_KEYS), exclude_none=True)
         # Another correct way to work it out rounds differently.
         if _LONG_DECIMAL.search(stdout or "") or (_DECIMAL.search(returns or "") and not stdout):
-            fields = {"compare": Comparison.NUMBERS} | fields
+            # An import from Moodle gives a tolerance of 0 to an example of one number.
+            fields = {"compare": Comparison.NUMBERS} | {
+                k: v for k, v in fields.items() if (k, v) != ("tolerance", 0)
+            }
         # Not validated: the reference may answer an example with a value that is no literal.
         return CourseTest.model_construct(**(fields | vars(self.input)), stdout=stdout, returns=returns)
 
