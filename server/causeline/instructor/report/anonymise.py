@@ -12,7 +12,7 @@ from functools import cache
 from itertools import permutations
 from pathlib import PurePosixPath
 
-from causeline.core import Diagnosis, Document, Piece, printable
+from causeline.core import Conclusion, Diagnosis, Document, Piece, printable
 from causeline.instructor.report.results import FileResult, Line, Place, filled_in
 from causeline.instructor.report.submissions import Submission
 from causeline.source.reading import is_program
@@ -64,6 +64,8 @@ class Names:
             # A Chinese name is one word, and the given name is its end.
             whole.update(word[-2:] for word in letters if _is_chinese(word))
             whole.update(filter(_is_chinese, letters))
+            # A quiz's table gives a user name, or an address that starts with one.
+            whole.add("".join(map(_plain, _WORD.findall(submission.number.partition("@")[0]))))
             paths = " ".join(part for file in submission.files for part in file.parts)
             numbers = re.findall(r"\d+", f"{submission.student} {submission.number} {paths}")
             whole.update(number for number in numbers if len(number) >= _SHORTEST_NUMBER)
@@ -71,7 +73,7 @@ class Names:
         return cls(frozenset(long_enough), frozenset(words), frozenset(fused))
 
 
-def filled_in_without_comments(blank: FileResult, document: Document, diagnosis: Diagnosis) -> FileResult:
+def filled_in_without_comments(blank: FileResult, conclusion: Conclusion, diagnosis: Diagnosis) -> FileResult:
     """As `filled_in`, without comments and docstrings, where students sign their work in any spelling."""
     removed: list[str] = []
 
@@ -98,9 +100,9 @@ def filled_in_without_comments(blank: FileResult, document: Document, diagnosis:
 
     # A message may quote the comments of any file that it points into, even if none of its lines are shown.
     places = (span for each in diagnosis.findings for span in (*each.calls, *(s.place for s in each.steps)))
-    for file in (document, *(span.inside.document for span in places if span.inside)):
+    for file in (conclusion.document, *(span.inside.document for span in places if span.inside)):
         bare(file)
-    return filled_in(blank, document, diagnosis, bare).rewritten(unquoted)
+    return filled_in(blank, conclusion, diagnosis, bare).rewritten(unquoted)
 
 
 def without_names(results: Sequence[FileResult], submissions: Sequence[Submission]) -> list[FileResult]:
@@ -113,11 +115,11 @@ def without_names(results: Sequence[FileResult], submissions: Sequence[Submissio
     files: Counter[str] = Counter()
     hidden = []
     for result in results:
-        files[result.student] += 1
+        files[result.student] += bool(result.file)
         suffix = PurePosixPath(result.file).suffix.lower() if is_program(result.file) else ""
         file = f"file {files[result.student]}{suffix}" if result.file else ""
         result = _scrubbed_result(result, owns[result.student], everyones)
-        hidden.append(replace(result, student=aliases[result.student], file=file, is_late=False))
+        hidden.append(replace(result, student=aliases[result.student], file=file, id="", is_late=False))
     return hidden
 
 
@@ -128,7 +130,9 @@ def _scrubbed_result(result: FileResult, own: Names, everyones: Names) -> FileRe
         text = piece.text.replace(file_name, "[file]") if "." in file_name else piece.text
         if piece.is_code:
             return scrubbed(text, own, everyones)
-        return _scrubbed_prose(_MODULE.sub(lambda name: scrubbed(name[0], own, everyones), text), everyones)
+        return _scrubbed_prose(
+            _MODULE.sub(lambda name: scrubbed(name[0], own, everyones), text), own, everyones
+        )
 
     def place(old: Place) -> Place:
         return replace(old, file=scrubbed(PurePosixPath(old.file).name, own, everyones))
@@ -136,6 +140,10 @@ def _scrubbed_result(result: FileResult, own: Names, everyones: Names) -> FileRe
     problems = (
         replace(
             each,
+            # A student's own exception may be named after them.
+            error=each.error
+            if each.error in (each.label, *_PYTHON_NAMES)
+            else change(Piece(each.error, True)),
             lines=tuple(Line(place(line.place), change(Piece(line.text, True))) for line in each.lines),
             cause_inside=each.cause_inside and place(each.cause_inside),
             effect_inside=each.effect_inside and place(each.effect_inside),
@@ -164,9 +172,16 @@ def scrubbed(code: str, own: Names, everyones: Names) -> str:
     return _without(code, (word.span() for word in _WORD.finditer(code) if is_a_name(word[0])))
 
 
-def _scrubbed_prose(text: str, everyones: Names) -> str:
-    """Hide only whole names, so that Causeline's sentences keep their words in a class with a Will."""
-    return _without(text, _whole_names(text, everyones))
+def _scrubbed_prose(text: str, own: Names, everyones: Names) -> str:
+    """Hide whole names, and the author's own with a capital inside a sentence, as in the name of a class.
+
+    So Causeline's sentences keep their words in a class with a Will.
+    """
+    capitalised = (
+        word for word in _WORD.finditer(text) if word[0].istitle() and _plain(word[0]) in own.words
+    )
+    inner = (word.span() for word in capitalised if text[: word.start()].rstrip()[-1:] not in ("", ".", "?"))
+    return _without(text, [*_whole_names(text, everyones), *inner])
 
 
 def _whole_names(text: str, names: Names) -> Iterator[tuple[int, int]]:

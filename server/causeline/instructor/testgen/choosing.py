@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from causeline.instructor.testgen.pool import PoolInput
-from causeline.instructor.testgen.risks import FAIR, HIGH, LOW, SLIGHT
+from causeline.config.course.generating import MOST_TESTS
+from causeline.instructor.testgen.answers import PoolInput
+from causeline.instructor.testgen.risks import FAIR, HIGH, LOW, SLIGHT, UNLIKELY
 
 _WORTH_OF_A_CASE = 2.0
 _CAUTION = 3.0
@@ -15,11 +16,17 @@ _HANDY_LENGTH = 50
 
 @dataclass(frozen=True)
 class Amount:
-    """How many tests to choose. One beyond `least` needs a new case or boundary, or `bar` new mutants."""
+    """How many tests to choose. One beyond `least` needs a new case or boundary, or `bar` new mutants.
+
+    One beyond `most`, up to `most_for_lines`, needs a line of the reference that no other reaches.
+    """
 
     least: int
     most: int
     bar: int = 1
+    most_for_lines: int = MOST_TESTS
+    is_wary: bool = False
+    """Whether a new line is worth a risk only if the reference has a message for that case."""
 
 
 @dataclass
@@ -27,16 +34,27 @@ class _Covered:
     caught: set[int] = field(default_factory=set)
     cases: set[object] = field(default_factory=set)
     traits: set[object] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
 
     def add(self, candidate: PoolInput) -> None:
         self.caught |= candidate.caught
         self.cases |= candidate.cases
         self.traits |= _traits(candidate)
+        self.words |= candidate.words
 
-    def gain(self, candidate: PoolInput, bar: int) -> float:
+    def lacks_a_line_of(self, candidate: PoolInput) -> bool:
+        return not candidate.lines <= self.cases
+
+    def gain(self, candidate: PoolInput, bar: int, *, is_wary: bool) -> float:
         is_new_case = not candidate.cases <= self.cases
         is_new_boundary = not candidate.boundaries <= self.caught
-        if candidate.risk > (HIGH if is_new_case else FAIR if is_new_boundary else LOW):
+        bearable = HIGH if is_new_case else FAIR if is_new_boundary else LOW
+        if self.lacks_a_line_of(candidate):
+            is_doubted = is_wary or any(
+                e.if_typed >= UNLIKELY for e in candidate.broken if candidate.is_strict
+            )
+            bearable = LOW if is_doubted and candidate.words <= self.words else math.inf
+        if candidate.risk > bearable:
             return 0
         catch, is_new = len(candidate.caught - self.caught), is_new_case or is_new_boundary
         worth = math.sqrt(catch) + _WORTH_OF_A_CASE * is_new if is_new or catch >= bar else 0
@@ -58,10 +76,15 @@ def choose(
     for example in examples:
         covered.add(example)
     chosen: list[PoolInput] = []
-    while len(chosen) < amount.most and unsteady < _MOST_UNSTEADY:
+    while len(chosen) < amount.most_for_lines and unsteady < _MOST_UNSTEADY:
+        if len(chosen) >= amount.most:
+            left = list(filter(covered.lacks_a_line_of, left))
         is_short = len(chosen) < amount.least
         ranks = [
-            (covered.gain(each, 1 if is_short else amount.bar), is_short * covered.novelty(each))
+            (
+                covered.gain(each, 1 if is_short else amount.bar, is_wary=amount.is_wary),
+                is_short * covered.novelty(each),
+            )
             for each in left
         ]
         if not any(map(any, ranks)):

@@ -127,7 +127,10 @@ def _number_invariants(
 def _length_invariants(example: Example, column: Place, seen: list[Value]) -> Iterator[Invariant]:
     is_counted = any(column in size.counted and size.counts for size in example.sizes)
     length = len(seen[0])
-    yield each(Kind.FIRM if example.is_typed else Kind.NOT_EMPTY, column, lambda sized: len(sized) > 0)
+    if column == example.looped:
+        yield each(Kind.NO_RECORDS, column, bool)
+        return
+    yield each(Kind.NOT_EMPTY, column, bool)
     yield each(Kind.SEVERAL, column, lambda sized: len(sized) > 1)
     if is_counted:
         yield each(Kind.THREE_OR_MORE, column, lambda sized: len(sized) > 2)
@@ -142,11 +145,14 @@ def _text_invariants(column: Place, seen: list[str], constants: Constants) -> It
     named = letters.union(*(word for word in constants.words if len(word) == 1 or letters >= set(word[:1])))
     yield each(Kind.LETTERS, column, named.issuperset)
     classes = set(map(_class_of, letters))
+    other = Kind.TESTED_LETTERS if constants.tests_letters else Kind.OTHER_LETTERS
     yield each(
-        Kind.OTHER_LETTERS, column, lambda text: all(c in named or _class_of(c) in classes for c in text)
+        other,
+        column,
+        lambda text: text in constants.phrases or all(c in named or _class_of(c) in classes for c in text),
     )
     if len(letters) <= 3 and letters & set(constants.words):
-        yield each(Kind.OTHER_LETTERS, column, named.issuperset)
+        yield each(other, column, named.issuperset)
     if len(seen[0]) > 1:
         yield each(Kind.WORDS, column, {*constants.words, *constants.answers}.__contains__)
         yield each(Kind.TESTED_WORDS, column, set(constants.words).__contains__)
