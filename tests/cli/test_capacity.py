@@ -17,6 +17,8 @@ GIB = 1 << 30
 @pytest.fixture
 def container(tmp_path, monkeypatch):
     """Returns the cores and the free memory, on a host with 64 cores and 100 GiB."""
+    if sys.platform != "linux":
+        pytest.skip("only Linux has control groups")
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     monkeypatch.setattr(psutil.Process, "cpu_affinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=100 * GIB))

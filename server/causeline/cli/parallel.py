@@ -91,7 +91,7 @@ def in_order(
                     workers.append(_Worker(work))
                 ready_pipes = wait([worker.pipe for worker in workers], timeout=0.5)
                 for worker in list(workers):
-                    poll(worker, worker.pipe in ready_pipes)
+                    poll(worker, worker.pipe in ready_pipes or worker.has_died())
                 # Before an answer is passed on, so that no worker is idle while it is shown.
                 for worker in workers:
                     if waiting and worker.is_ready and worker.index is None:
@@ -122,8 +122,14 @@ class _Worker:
         with suppress(OSError):  # A death shows when the answer is awaited.
             self.pipe.send(item)
 
+    def has_died(self) -> bool:
+        """On Windows, the pipe doesn't tell of a worker that dies before it has taken its end."""
+        return not self._process.is_alive()
+
     def receive(self) -> Any:
         """Return the worker's next message. The first only says that it is ready."""
+        if not self.pipe.poll():
+            raise EOFError
         answer = self.pipe.recv()
         self.is_ready, self.index = True, None
         return answer
