@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
         with suppress(OSError):
             signal.signal(-code, signal.SIG_DFL)
         signal.raise_signal(-code)
-    return code
+    return code - (1 << 32) if code >> 31 == 1 else code  # Windows' crash codes overflow a signed int.
 
 
 def _terminals_python() -> Path | None:
