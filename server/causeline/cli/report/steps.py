@@ -139,8 +139,13 @@ def _check(
         result = fill(task.blank, outcome.conclusion, outcome.diagnosis)
         if result.verdict is not Verdict.PASSES and not_started(load_context(outcome.document, settings)):
             result = replace(result, is_unstarted=True, remarks=task.blank.remarks)
-    folder = str(place.program.parent)
-    return result.rewritten(lambda piece: piece.text.replace(folder, ".").replace(str(place.root), "…"))
+    result = result.rewritten(lambda piece: _shortened(piece.text, place.program.parent, "."))
+    return result.rewritten(lambda piece: _shortened(piece.text, place.root, "…"))
+
+
+def _shortened(text: str, folder: Path, name: str) -> str:
+    # A value's repr doubles the backslashes of Windows.
+    return text.replace(str(folder), name).replace(str(folder).replace("\\", "\\\\"), name)
 
 
 def _unchecked(task: Task, reason: str) -> FileResult:
