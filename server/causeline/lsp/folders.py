@@ -22,6 +22,8 @@ def uri_key(uri: str) -> str:
 
 def path_of(uri: str) -> Path | None:
     path = to_fs_path(uri)
+    if path and path[1:2] == ":":  # pygls gives a drive's letter in lower case, which Windows never shows.
+        path = path[0].upper() + path[1:]
     # With `..` left in, a file could seem to lie in a trusted folder.
     return Path(os.path.normpath(path)) if path else None
 

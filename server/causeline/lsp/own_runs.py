@@ -5,7 +5,6 @@ from functools import partial
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pygls.exceptions import JsonRpcInvalidParams
-from pygls.uris import from_fs_path
 
 from causeline.config.examples import Example, as_input
 from causeline.core import Cancel, Diagnosis, Note, RunLevel, RunStatus, UnavailableError
@@ -97,7 +96,7 @@ def _output(outcome: Outcome | None) -> dict[str, object]:
 def program_of_run(server: Server, *arguments: object) -> dict[str, object] | None:
     run = _terminal_run(arguments, "causeline.programOfRun takes one run")
     program = run.program(server.folders)
-    return {"uri": from_fs_path(str(program)), "hasCrashed": bool(run.own_run().crash)} if program else None
+    return {"uri": program.as_uri(), "hasCrashed": bool(run.own_run().crash)} if program else None
 
 
 async def explain_run(server: Server, *arguments: object) -> Answer:

@@ -10,7 +10,6 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
-from pygls.uris import from_fs_path
 
 from causeline.config.course import COURSE_FILE, find_course_file
 from causeline.config.examples import Example, users_examples
@@ -118,7 +117,7 @@ class Server(LanguageServer):
         if view := self.scheduler.view_at(place.document.path):
             cell = place.document.cell_at(place.span.line)
             return view.cell_files.get(cell.number if cell else 0, view).uri
-        return from_fs_path(str(path_beside(place.document, checked))) or ""
+        return path_beside(place.document, checked).absolute().as_uri()
 
     def close(self, uri: str) -> None:
         """Stop analysing a file, and take back its marks. Those that other files have put in it stay."""
