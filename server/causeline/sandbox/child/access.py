@@ -47,6 +47,10 @@ def is_inside(path: str, folder: str) -> bool:
     return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def is_null_device(path: str) -> bool:
+    return path == os.devnull or (os.name == "nt" and path.lower() in ("nul", "\\\\.\\nul"))
+
+
 def _is_package_folder(path: str) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))
 
@@ -173,7 +177,7 @@ class Access:
             known = (*self.open_folders, *self.projects, *self.shallow_folders)
             return (
                 path.startswith("\\\\")
-                and path.lower() != "\\\\.\\nul"
+                and not is_null_device(path)
                 and not any(is_inside(path, folder) for folder in known)
             )
         return False

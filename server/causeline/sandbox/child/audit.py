@@ -7,7 +7,7 @@ import os
 import sys
 from typing import Any, Callable
 
-from .access import Access
+from .access import Access, is_null_device
 from .violation import Refuse
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -90,7 +90,7 @@ class AuditHook:
         path, _, flags = arguments
         if self._exemptions.next_open:
             self._exemptions.next_open = False
-        elif isinstance(path, int) or os.fsdecode(path) == os.devnull:
+        elif isinstance(path, int) or is_null_device(os.fsdecode(path)):
             return
         elif self.lend and not os.path.isabs(path):  # it has passed the overlay by, into the mirror
             self.lend(os.fsdecode(path))

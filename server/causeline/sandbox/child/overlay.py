@@ -13,7 +13,7 @@ import stat
 from contextlib import suppress
 from typing import NoReturn
 
-from .access import Access, is_inside
+from .access import Access, is_inside, is_null_device
 from .audit import WRITING
 from .mirror import Mirror
 from .spelling import Spellings, folded, ignores_case
@@ -61,7 +61,7 @@ class Overlay:
         if self._access.is_remote(path):
             self.refuse("network", path)
         is_used = self._changed or self.works_in_mirror
-        if not is_used or self._access.real_files.depth or not path or path == os.devnull:
+        if not is_used or self._access.real_files.depth or not path or is_null_device(path):
             return path
         return path if self._is_untouched(path) else self._find(path, follow_links)[1]
 
@@ -69,7 +69,7 @@ class Overlay:
         """Return the path to open instead. For writing, that is a copy in the scratch folder."""
         if self.works_in_mirror and not (self._is_untouched(path) or self._access.is_remote(path)):
             self.opened.add(self._find(path, True)[0])
-        if not flags & WRITING or path == os.devnull:
+        if not flags & WRITING or is_null_device(path):
             return self.locate(path)
         name, backing, mode = self.look_up(path, follow_links=True)
         if mode is None:
