@@ -19,6 +19,7 @@ START = {"line": 0, "character": 0}
 SERVER = """
 import asyncio, sys
 import causeline.lsp as lsp
+from causeline.cli.serve import _take_stdin
 from causeline.lsp import requests
 
 def analyse(context, cancel, real=lsp.conclusions):
@@ -44,7 +45,7 @@ requests._ON_OWN_RUNS.update(
     odd=lambda ls: {1},
     nan=lambda ls: float("nan"),
 )
-sys.exit(lsp.serve(sys.stdin.buffer, sys.stdout.buffer))
+sys.exit(lsp.serve(_take_stdin(), sys.stdout.buffer))
 """
 
 
