@@ -40,13 +40,13 @@ class LibraryPaths:
         vars(builtins)[ARGUMENT] = self._argument
 
     def is_library(self, namespace: dict[str, Any]) -> bool:
-        """Whether a module's globals are those of an installed library, other than a test runner."""
+        """Whether a module's globals are those of an installed library, other than a test runner or this one."""
         file = namespace.get("__file__")
         if not isinstance(file, str):
             return False
         if file not in self._libraries:
             self._libraries[file] = False  # finding out uses os.path, which asks here too
-            is_runner = str(namespace.get("__name__")).partition(".")[0] in FOR_TESTS
+            is_runner = str(namespace.get("__name__")).partition(".")[0] in (*FOR_TESTS, __package__)
             is_installed = self._installation.holds(file) and not self._installation.is_standard(file)
             self._libraries[file] = is_installed and not is_runner
         return self._libraries[file]
