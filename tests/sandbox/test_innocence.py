@@ -185,6 +185,22 @@ def test_many_file_checks_are_not_called_endless(run):
     assert run(source, limits=Limits(seconds=0.3)).blocked.reason is Reason.SLOWED
 
 
+def test_files_keep_their_times_and_take_new_ones(run, run_with_libraries, project):
+    os.utime(project / "data.txt", (0, 86400))
+    source = """
+        import os, shutil, time
+        print(os.path.getmtime("data.txt"), os.path.getmtime(shutil.copy2("data.txt", "copy.txt")))
+        os.utime("notes/monday.txt", (5, 7))
+        os.chmod("copy.txt", 0o755)
+        os.rename("copy.txt", "run.sh")
+        print(os.stat("notes/monday.txt").st_mtime, os.access("run.sh", os.X_OK))
+        time.sleep(7200)
+        open("data.txt", "a").close()
+        print(round((time.time() - os.path.getmtime("data.txt")) / 3600))
+    """
+    assert run(source).stdout == run_with_libraries(source).stdout == "86400.0 86400.0\n7.0 True\n0\n"
+
+
 def test_the_user_has_a_name(run):
     source = "import getpass, os\nprint(getpass.getuser(), os.getlogin())"
     assert run(source).stdout.split() == [getpass.getuser()] * 2

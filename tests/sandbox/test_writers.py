@@ -145,6 +145,17 @@ def test_a_message_names_the_real_path(run_with_libraries, project):
     assert crash.message.endswith(f": {str(missing)!r}")
 
 
+def test_a_path_that_a_library_hands_back_accuses_nobody(run_with_libraries):
+    pytest.importorskip("PIL")
+    source = """
+        from pathlib import Path
+        from PIL import Image
+        Image.new("L", (1, 1)).save("a.png")
+        Path(Image.open(Path("a.png").resolve()).filename).relative_to(Path.cwd())
+    """
+    assert run_with_libraries(source, limits=PATIENT).crash is None
+
+
 def test_the_program_sees_its_real_folder(run_with_libraries, project):
     source = "import io, os\nprint(os.getcwd(), os.path.abspath('a'), io.FileIO('data.txt').read(3))"
     assert run_with_libraries(source).stdout == f"{project.resolve()} {project.resolve() / 'a'} b'one'\n"

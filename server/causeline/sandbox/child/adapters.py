@@ -99,7 +99,7 @@ def _keep_databases_in_overlay(overlay: Overlay, sqlite: Any) -> None:
 
     def confine(action: int, argument: str | None, *details: object) -> int:
         if action == sqlite.SQLITE_ATTACH and argument not in ("", ":memory:"):
-            overlay.refuse("write", str(argument))  # ATTACH and VACUUM INTO open files on their own
+            overlay.refuse("write", "ATTACH")  # ATTACH and VACUUM INTO open files on their own
         return int(sqlite.SQLITE_OK)
 
     def connect(database: Any, *arguments: Any, **options: Any) -> Any:

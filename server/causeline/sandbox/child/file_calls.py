@@ -23,7 +23,7 @@ from .overlay import Overlay, fail
 
 _STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 # Copying a file sets these, and no beginner's program depends on them.
-_IGNORED = ("chflags", "chmod", "chown", "lchmod", "lchown", "removexattr", "setxattr", "utime")
+_IGNORED = ("chflags", "chown", "lchmod", "lchown", "removexattr", "setxattr")
 _LOOKING = ("access", "getxattr", "listxattr", "lstat", "readlink", "stat", "statvfs")
 _PATH_KEYWORDS = ("path", "src")
 
@@ -58,7 +58,8 @@ class _Replacement:
             return self._redirected(overlay, self._real, path, *arguments[1:], **options)
         except OSError as error:
             if type(error).__module__ == "builtins":
-                error.filename = path  # the name that the program used, not the backing path
+                # The name that the program used, not the backing path, nor the one that a library was given.
+                error.filename = overlay.mirror.real_name(path) if isinstance(path, str) else path
             raise
         finally:
             # The lock is held while an import looks for its module.
@@ -80,6 +81,8 @@ class FileCalls:
             **dict.fromkeys(("remove", "unlink", "rmdir"), _remove),
             **dict.fromkeys(("rename", "replace"), _rename),
             "open": _open_descriptor,
+            "chmod": _set_mode,
+            "utime": _set_time,
             "truncate": _truncate,
             "mkdir": _make_folder,
             "chdir": _change_folder,
@@ -139,7 +142,22 @@ def _open_descriptor(
 
 def _look(overlay: Overlay, real: Function, path: str | bytes, *arguments: Any, **options: Any) -> Any:
     follow_links = real.__name__ not in ("lstat", "readlink") and options.get("follow_symlinks", True)
-    return real(overlay.locate(os.fsdecode(path), follow_links), *arguments, **options)
+    backing = overlay.locate(os.fsdecode(path), follow_links)
+    found = real(backing, *arguments, **options)
+    if real.__name__ == "access" and arguments:
+        return found if (allows := overlay.facts.allows(backing, arguments[0])) is None else allows
+    return overlay.facts.shown(backing, found) if isinstance(found, os.stat_result) else found
+
+
+def _set_mode(overlay: Overlay, real: Function, path: str | bytes, mode: int, **options: Any) -> None:
+    overlay.facts.set_mode(overlay.for_new_facts(os.fsdecode(path)), mode)
+
+
+def _set_time(
+    overlay: Overlay, real: Function, path: str | bytes, times: Any = None, *, ns: Any = None, **options: Any
+) -> None:
+    changed = ns[1] if ns else round(times[1] * 10**9) if times else time.time_ns()
+    overlay.facts.set_time(overlay.for_new_facts(os.fsdecode(path)), changed)
 
 
 def _full_name(overlay: Overlay, real: Function, path: str | bytes) -> Any:

@@ -30,6 +30,9 @@ class Mirror:
         drive, _, rest = rest.partition("\\")
         return ("\\" if drive == _NETWORK else drive + ":") + "\\" + rest
 
+    def is_named_in(self, text: str) -> bool:
+        return self.with_real_names(text) != text
+
     def with_real_names(self, text: str) -> str:
         """Return a message without the scratch folder's name, however its separators are written."""
         if os.sep == "/":

@@ -15,6 +15,7 @@ from typing import NoReturn
 
 from .access import Access, is_inside, is_null_device
 from .audit import WRITING
+from .file_facts import FileFacts
 from .mirror import Mirror
 from .spelling import Spellings, folded, ignores_case
 from .streams import BINARY
@@ -47,6 +48,7 @@ class Overlay:
         self.mirror = Mirror(access.scratch)
         self.works_in_mirror = False  # the process's own working folder is there, for compiled code
         self.opened: set[str] = set()  # by Python, while it does
+        self.facts = FileFacts()
         self._access = access
         self._changed: set[str] = set()
         self._is_python_unchanged = True
@@ -71,6 +73,19 @@ class Overlay:
             self.opened.add(self._find(path, True)[0])
         if not flags & WRITING or is_null_device(path):
             return self.locate(path)
+        place = self._for_writing(path, flags)
+        self.facts.note_writing(place)
+        return place
+
+    def for_new_facts(self, path: str) -> str:
+        """Return the backing of a file whose time or permissions are to be set."""
+        name, backing, mode = self.look_up(path, follow_links=True)
+        if mode is None:
+            fail(errno.ENOENT)
+        self._note_change(name)
+        return backing
+
+    def _for_writing(self, path: str, flags: int) -> str:
         name, backing, mode = self.look_up(path, follow_links=True)
         if mode is None:
             if not flags & os.O_CREAT:
@@ -134,6 +149,7 @@ class Overlay:
             fail(errno.ENOTEMPTY)
         with suppress(FileNotFoundError):
             (_rmdir if is_folder else _unlink)(self.mirror.place_of(name))
+        self.facts.move(self.mirror.place_of(name), None)
         self._take_contents(name)
         self._hide(name)
         if self._spellings:
@@ -153,6 +169,7 @@ class Overlay:
         place, lower = self._add(new), self._lower(old)
         if mode_of(self.mirror.place_of(old)):
             _rename(self.mirror.place_of(old), place)
+            self.facts.move(self.mirror.place_of(old), place)
         contents = self._take_contents(old)
         self._moved.update((new + name[len(old) :], real) for name, real in contents)
         self._hide(old)
@@ -190,6 +207,8 @@ class Overlay:
             with _open_file(_open(place, os.O_WRONLY | os.O_CREAT | BINARY, 0o666), "wb") as copy:
                 while chunk := file.read(_CHUNK):
                     copy.write(chunk)
+        if original:
+            self.facts.copy(original, place)
         self._hide(name)  # or it would come back if compiled code deleted the copy
         return place
 

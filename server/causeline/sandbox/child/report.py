@@ -110,7 +110,7 @@ class Report:
     def block(self, reason: str, subject: str, steps: list[Step] | None = None) -> NoReturn:
         _make_room()
         steps = steps or stack_steps(sys._getframe())
-        if reason in _NAMED_BY_CALL or not subject:
+        if not subject or (reason in _NAMED_BY_CALL and not subject.startswith("tkinter: ")):
             subject = self.authors.call_at(steps) or public_name(subject)
         subject = self._mirror.with_real_names(subject)
         self.facts["blocked"] = {"reason": reason, "subject": shortened(subject)}
@@ -165,7 +165,10 @@ class Report:
             return "system", ""
         if isinstance(error, KeyError) and steps and steps[-1][0].f_globals is vars(os):
             return "environment", message_of(error).strip("'")
-        return next(filter(None, (excuse(message_of(error)) for excuse in self.excuses)), None)
+        said, module = message_of(error), self.authors.innermost(steps)[1] or ""
+        if module.startswith("pathlib") and isinstance(error, ValueError) and self._mirror.is_named_in(said):
+            return "system", ""  # a library has handed back a path in the mirror
+        return next(filter(None, (excuse(said) for excuse in self.excuses)), None)
 
     def _block_if_slowed(self, frame: FrameType | None) -> None:
         """Take the blame for a late job that spent much of its time on files, which the overlay slows."""
