@@ -56,4 +56,4 @@ class FileFacts:
         fields, named = list(reduced[1][0]), reduced[1][1]
         fields[stat.ST_MODE] = stat.S_IFMT(facts.st_mode) | self._modes.get(path, facts.st_mode)
         fields[stat.ST_MTIME] = changed // 10**9
-        return type(facts)(fields, {**named, "st_mtime": changed / 1e9, "st_mtime_ns": changed})  # type: ignore[call-arg]
+        return type(facts)(fields, {**named, "st_mtime": changed / 1e9, "st_mtime_ns": changed})

@@ -40,7 +40,7 @@ class LibraryPaths:
         vars(builtins)[ARGUMENT] = self._argument
 
     def is_library(self, namespace: dict[str, Any]) -> bool:
-        """Whether a module's globals are those of an installed library, other than a test runner or this one."""
+        """Whether a module's globals are those of an installed library, but no test runner nor ours."""
         file = namespace.get("__file__")
         if not isinstance(file, str):
             return False
