@@ -190,3 +190,11 @@ def test_a_missing_submission_is_not_blamed_on_the_course(check):
     code, out = check(in_course(), "--format", "gradescope", "--course", ".", "gone/sign.py")
 
     assert code == 2 and "no such file" in json.loads(out)["output"]
+
+
+def test_work_under_a_wrong_name_doesnt_pass(check):
+    files = {f"source/{name}": text for name, text in FILES.items()} | {"work/signum.py": "print(1)"}
+    files["source/causeline.toml"] = COURSE.format(policy="")
+    code, out = check(files, "--format", "github", "--course", "source", "work")
+
+    assert code == 2 and "It looks for: sign.py." in out

@@ -259,3 +259,15 @@ def test_a_test_file_reaches_lines_too(causeline, tests):
     said = causeline("course", "build", "--out", "pack", "--yes")[1]
 
     assert 'mine/sign.py:\n    lines 5-6: print("never")\n\n' in said
+
+
+def test_no_generated_test_has_a_hidden_tests_input(build):
+    build("--yes")
+    twin = packed_tests()[-1]
+    shutil.rmtree("pack")
+    hidden = f"stdin = {json.dumps(twin.stdin)}\nstdout = {json.dumps(twin.stdout, ensure_ascii=False)}"
+    with Path("causeline.toml").open("a", encoding="utf-8") as file:
+        file.write(f"[[assignment.test]]\nhidden = true\n{hidden}\n")
+
+    build("--yes")
+    assert len(packed_tests()) > 1 and twin.stdin not in [test.stdin for test in packed_tests()]

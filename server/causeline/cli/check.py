@@ -164,9 +164,7 @@ def _apart(arguments: argparse.Namespace, course_file: Path, resolved: Resolved)
     from causeline.cli.feedback.apart import outcomes_apart
 
     remarks = list(remarks_on(arguments, resolved))
-    yield [
-        (each, [*remarks, *notes]) for each, notes in outcomes_apart(arguments.paths, course_file, resolved)
-    ]
+    yield [(each, remarks) for each in outcomes_apart(arguments.paths, course_file, resolved)]
 
 
 def _in_place(

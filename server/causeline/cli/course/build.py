@@ -88,7 +88,7 @@ def _build(arguments: argparse.Namespace) -> int:
     # Whatever can stop the build comes before the instructor is asked to read anything.
     contents = gather(course, course_file, secrets, arguments.include)
     students_course_file(course, course_file, secrets, contents.files)
-    proposals = _propose(course, folder, references, contents.files, settings)
+    proposals = _propose(course, whole, folder, references, contents.files, settings)
     kept = approved(proposals, arguments.drop, is_agreed=arguments.yes)
     if kept is None:
         say("Nothing was written.")
@@ -116,6 +116,7 @@ def _amount(tests: Sequence[CourseTest], adjective: str = "") -> str:
 
 def _propose(
     course: Course,
+    whole: Course,
     folder: Path,
     references: Mapping[str, Document],
     files: Mapping[str, bytes],
@@ -129,13 +130,14 @@ def _propose(
         for assignment in course.assignments:
             if assignment.reference:
                 _check_reference(references[assignment.reference], assignment, course, folder, pack, settings)
-        for assignment in course.assignments:
+        for assignment, written in zip(course.assignments, whole.assignments, strict=True):
             generation, source, reached = Generation(obstacle="It has no `reference`."), "", frozenset[int]()
             if assignment.reference:
                 reference = replace(references[assignment.reference], path=students_place(assignment, pack))
                 chosen = {"assignment": assignment, "course_file": None, "root": pack}
                 generation = generate(session_for(reference, settings.model_copy(update=chosen)), assignment)
                 _check_positions(assignment, generation)
+                generation = _without_twins(generation, written)
                 source = reference.source
                 reached = lines_reached(
                     references[assignment.reference], assignment, pack, settings, with_all_files(course)
@@ -145,6 +147,16 @@ def _propose(
             _check_starter(proposals[-1].without(()), course, folder, pack, settings)
             show(proposals[-1])
     return proposals
+
+
+def _without_twins(generation: Generation, written: Assignment) -> Generation:
+    """Drop the generated tests that happen to have a hidden test's input, and so would give it away."""
+
+    def given(test: CourseTest) -> list[str]:
+        return ["".join((test.call or "").split()), *test.stdin.split()]
+
+    hidden = [given(test) for test in written.tests if test.hidden]
+    return replace(generation, tests=tuple(t for t in generation.tests if given(t.test) not in hidden))
 
 
 def _check_reference(

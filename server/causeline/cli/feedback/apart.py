@@ -26,10 +26,8 @@ from causeline.instructor.report.unpacking import File, unpack
 from causeline.instructor.report.workdir import scratch_folder, workdir
 
 
-def outcomes_apart(
-    given: Sequence[Path], course_file: Path, resolved: Resolved
-) -> list[tuple[Outcome, list[str]]]:
-    """Return the outcome of each of the student's files in the paths `given`, with any remarks."""
+def outcomes_apart(given: Sequence[Path], course_file: Path, resolved: Resolved) -> list[Outcome]:
+    """Return the outcome of each of the student's files in the paths `given`."""
     missing = [Refused(each, "There is no such file or folder.") for each in given if not each.exists()]
     present = [each for each in given if each.exists()]
     targets = [*find_files(present), *missing]
@@ -40,15 +38,20 @@ def outcomes_apart(
     except UnavailableError as error:
         # The reason may quote a hidden test, so it is kept out of what students get.
         warn(str(error))
-        return [(Refused(given[0], "The course's tests can't be used. Please tell your instructor."), [])]
+        return [Refused(given[0], "The course's tests can't be used. Please tell your instructor.")]
     runs = (each.diagnosis.run for each in outcomes if isinstance(each, Checked))
-    remarks = []
-    if course.assignments and not resolved.settings.exam and not any(run and run.assignment for run in runs):
+    if (
+        outcomes
+        and course.assignments
+        and not resolved.settings.exam
+        and not any(run and run.assignment for run in runs)
+    ):
         names = ", ".join(each.files[0] for each in course.assignments)
-        remarks.append(phrase("feedback.no-assignment", resolved.settings.language, files=names))
+        # Or work under a wrong name would pass, with no test run.
+        reason = phrase("feedback.no-assignment", resolved.settings.language, files=names)
+        outcomes.append(Refused(given[0], reason))
     outcomes += (each for each in targets if isinstance(each, Refused))
-    outcomes = outcomes or [Refused(given[0], "There are only the course's own files here.")]
-    return [(each, remarks) for each in outcomes]
+    return outcomes or [Refused(given[0], "There are only the course's own files here.")]
 
 
 def _outcomes(
