@@ -5,7 +5,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from causeline.sandbox import Ending, Job, Limits, Runner, Watch, process_reuse
+from causeline.sandbox import Ending, Job, Limits, Runner, Watch, plainness, process_reuse
 from pythons import students_interpreter
 
 
@@ -185,4 +185,4 @@ def test_a_process_that_is_killed_while_it_waits_costs_no_job(runner):
     ],
 )
 def test_which_programs_are_plain(source, is_plain):
-    assert process_reuse.is_plain(Job(source)) is is_plain
+    assert plainness.is_plain(Job(source)) is is_plain

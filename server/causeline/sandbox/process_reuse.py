@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from causeline.sandbox.job import Job
 from causeline.sandbox.job_folder import JobFolder
-from causeline.sandbox.plainness import is_plain as is_plain
+from causeline.sandbox.plainness import is_plain
 from causeline.sandbox.worker import Worker
 
 # The kernel's CPU limit counts all the jobs of a fork, and has this much to spare.

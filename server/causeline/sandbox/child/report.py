@@ -160,13 +160,14 @@ class Report:
             return ("read", error.filename) if is_named else ("system", "")
         if isinstance(error, OSError) and error.errno in _SCRATCH_IS_FULL:
             return "disk", str(error.filename or "")
+        said = message_of(error)
         is_out_of_files = isinstance(error, OSError) and error.errno == errno.EMFILE
-        if is_out_of_files or (type(error) is RuntimeError and "start new thread" in message_of(error)):
+        if is_out_of_files or (type(error) is RuntimeError and "start new thread" in said):
             return "system", ""
         if isinstance(error, KeyError) and steps and steps[-1][0].f_globals is vars(os):
-            return "environment", message_of(error).strip("'")
-        said, module = message_of(error), self.authors.innermost(steps)[1] or ""
-        if module.startswith("pathlib") and isinstance(error, ValueError) and self._mirror.is_named_in(said):
+            return "environment", said.strip("'")
+        names_mirror = isinstance(error, ValueError) and self._mirror.is_named_in(said)
+        if names_mirror and (self.authors.innermost(steps)[1] or "").startswith("pathlib"):
             return "system", ""  # a library has handed back a path in the mirror
         return next(filter(None, (excuse(said) for excuse in self.excuses)), None)
 
