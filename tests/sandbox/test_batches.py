@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from causeline.sandbox import Batch, Ending, Job, Limits, Watch
-from causeline.sandbox import runner as runner_module
 
 ECHO = "print(input())"
 TYPED = [Job("", stdin=text) for text in ("a long line\nmore\n", "b\n", "")]
@@ -79,11 +78,16 @@ def test_a_source_that_keeps_running_out_of_time_is_run_no_further(runner):
     ]
 
 
-def test_the_watchdog_ends_a_process_that_no_timer_stops(runner, monkeypatch):
-    monkeypatch.setattr(runner_module, "_SECONDS_A_BATCH_PROCESS", 0.3)
+def test_the_watchdog_ends_a_process_that_no_timer_stops(runner):
     jobs = [Job("", limits=Limits(seconds=0.3))] * 2
     outcomes = runner.run_batch(Batch(["sum(range(10**12))", "pass"], jobs, most_overruns=2))
     assert endings(outcomes) == [[Ending.LOST] * 2, [Ending.FINISHED] * 2]
+
+
+def test_each_run_has_its_whole_time_however_long_the_batch_takes(runner):
+    busy = "import time\nend = time.process_time() + 0.1\nwhile time.process_time() < end: sum(range(999))"
+    outcomes = runner.run_batch(Batch([busy], [Job("", limits=Limits(seconds=0.3))] * 10))
+    assert endings(outcomes) == [[Ending.FINISHED] * 10]
 
 
 def test_overruns_are_counted_across_processes(runner):

@@ -8,6 +8,7 @@ import pytest
 
 from causeline.sandbox import Blocked, Ending, Job, Limits, Reason, Runner, find_interpreter
 from causeline.sandbox.report import conclude, parse_report
+from causeline.sandbox.report import ChildReport, conclude
 from pythons import students_interpreter
 
 
@@ -123,6 +124,19 @@ def test_loops_floods_and_writes_are_held_in_every_way_of_running(run_any_way):
         "import os\nopen('data.txt', 'w').write('x')\nos.remove('notes/monday.txt')\nos.write(1, b'done')"
     )
     assert run_any_way(writing).stdout == "done"
+
+
+@pytest.mark.parametrize(
+    ("verdict", "ending"),
+    [
+        (Ending.OUT_OF_TIME, Ending.BLOCKED),
+        (Ending.TOO_MUCH_OUTPUT, Ending.TOO_MUCH_OUTPUT),
+        (Ending.OUT_OF_MEMORY, Ending.OUT_OF_MEMORY),
+    ],
+)
+def test_slow_files_excuse_only_a_job_that_is_late(verdict, ending):
+    report = ChildReport(ending="blocked", blocked=Blocked(Reason.SLOWED, "open"))
+    assert conclude(report, verdict, "", "").ending is ending
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no fork")

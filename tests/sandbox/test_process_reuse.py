@@ -5,13 +5,12 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from causeline.sandbox import Ending, Job, Limits, Runner, Watch, plainness, process_reuse
+from causeline.sandbox import Batch, Ending, Job, Limits, Runner, Watch, plainness
 from pythons import students_interpreter
 
 
 @pytest.fixture
 def runner(monkeypatch, portable):
-    monkeypatch.setattr(process_reuse, "_LONGEST_LIFE", 3600)
     monkeypatch.delenv("CAUSELINE_PORTABLE_RUNNER", raising=False)
     with Runner(students_interpreter(), libraries=False, portable=portable) as runner:
         yield runner
@@ -38,6 +37,42 @@ def test_a_logged_job_leaves_its_process_fit_for_another(runner):
     stored = [entry.value.text for entry in logged.log if entry.role != "read"]
     assert stored == ["[1]", "[1.0]", "[1, [1.0]]"]
     assert waiting(runner)
+
+
+def test_batches_and_jobs_share_a_process_and_each_has_its_own_input(runner):
+    job = Job("print(input())", stdin="alone\n")
+    assert runner.run(job).stdout == "alone\n"
+    first = waiting(runner)
+
+    for _ in range(2):
+        rows = runner.run_batch(Batch([job.source, "1 / 0"], [replace(job, stdin="in a batch\n")] * 2))
+        assert [[each.stdout for each in row] for row in rows] == [["in a batch\n"] * 2, [""] * 2]
+        assert runner.run(job).stdout == "alone\n"
+    assert first and waiting(runner) is first
+
+
+@pytest.mark.parametrize("earlier", ["import math\nmath.pi = 3", "open('note.txt', 'w')", "open(0).read()"])
+def test_a_job_finds_nothing_of_the_batch_before(runner, project, earlier):
+    runner.run_batch(Batch([earlier, "pass"], [Job("pass", project / "main.py", stdin="old\n")]))
+    outcome = runner.run(Job(PROBE, project / "main.py", stdin="new\n"))
+
+    assert outcome.stdout == "3.141592653589793 2 0 new [] False\n"
+    assert outcome.crash.exception == "FileNotFoundError"
+
+
+@pytest.mark.parametrize(
+    ("source", "is_kept"),
+    [
+        ("while True:\n    print(1)", True),
+        ("try:\n    while True:\n        print(1)\nexcept Exception:\n    print(2)", True),
+        ("try:\n    while True:\n        print(1)\nexcept:\n    print(2)", False),
+        ("try:\n    while True:\n        print(1)\nfinally:\n    print(2)", False),
+    ],
+)
+def test_a_job_that_runs_out_of_steps_leaves_its_process_unless_it_could_run_on(runner, source, is_kept):
+    outcome = runner.run(Job(source, watch=Watch(steps=50)))
+    assert (outcome.ending, set(outcome.stdout.split())) == (Ending.OUT_OF_TIME, {"1"})
+    assert bool(waiting(runner)) is is_kept
 
 
 def test_a_crashed_jobs_memory_is_not_charged_to_the_next(runner, project):

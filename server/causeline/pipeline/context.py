@@ -145,6 +145,7 @@ class Context:
             layout=project.layout,
             parts=project.document.parts,
             test_lines=project.test_lines,
+            owner=source,
         )
         return Session(runner, job, cancel)
 

@@ -1,5 +1,6 @@
 """What to run."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,11 @@ class Limits:
     output: int = 1 << 20  # bytes
     scratch: int = 64 << 20  # bytes, in all the files that the program writes
     wall_seconds: float | None = None  # for a program that waits for ever; by default 5 + 10 × seconds
+
+    @property
+    def longest_run(self) -> int:
+        """The seconds that the kernel must allow. All short jobs get the same, and so can share a process."""
+        return math.ceil(max(self.seconds, Limits.seconds))
 
     @property
     def patience(self) -> float:
@@ -83,6 +89,7 @@ class Job:
     random_state: tuple[int, ...] = ()  # the words that `random` starts with, in place of those of `seed`
     silent_lines: tuple[int, ...] = ()  # without `echo_prompts`, a `print` on one of these shows nothing
     only_call: bool = False  # the program only prepares for `call`: it may lack input, and shows nothing
+    owner: str = ""  # the text of the file whose job it is, which tells files apart that have no `path`
 
     @property
     def document(self) -> Document:

@@ -1,30 +1,23 @@
 """Which jobs may share a process. Making and confining one costs ten times as much as a small job does."""
 
-import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from causeline.sandbox.job import Job
-from causeline.sandbox.job_folder import JobFolder
-from causeline.sandbox.plainness import is_plain
+from causeline.sandbox.job_folder import JobFolder, largest_file
 from causeline.sandbox.worker import Worker
-
-# The kernel's CPU limit counts all the jobs of a fork, and has this much to spare.
-_LONGEST_LIFE = 1.0
 
 
 @dataclass(frozen=True)
 class Process:
-    """A process that runs the plain jobs of one file, and waits between them."""
+    """A process that runs the plain jobs and batches of one file, and waits between them."""
 
     worker: Worker
     folder: JobFolder
     first: Job
     is_fork: bool
-    born: float = field(default_factory=time.monotonic)
 
-    def can_take(self, job: Job) -> bool:
-        is_young = not self.is_fork or time.monotonic() - self.born < _LONGEST_LIFE
-        return self.worker.is_alive and is_young and is_plain(job) and _setting(job) == _setting(self.first)
+    def can_take(self, plain: Job) -> bool:
+        return self.worker.is_alive and _setting(plain) == _setting(self.first)
 
     def end(self) -> None:
         """Remove its folder. A fork is killed by its worker, before that forks another."""
@@ -35,5 +28,6 @@ class Process:
 
 def _setting(job: Job) -> tuple[object, ...]:
     """Return whose job it is, and all that the guards were set up with."""
+    limits = job.limits.longest_run, job.limits.memory, largest_file(job.limits)
     chance, prompts = (job.seed, job.random_state), (job.echo_prompts, job.silent_lines)
-    return job.path or job.source, job.root, job.layout, job.limits, chance, prompts
+    return job.path or job.owner or job.source, job.root, job.layout, limits, chance, prompts

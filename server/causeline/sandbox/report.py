@@ -50,6 +50,9 @@ class PackedLog:
         )
 
 
+_NOTHING_SEEN, _NO_LOG, _NO_CONSOLE, _NO_STEPS = Seen(), PackedLog(), Console(), Steps()
+
+
 class ChildReport(BaseModel, str_max_length=_LONGEST_TEXT):
     ending: Literal["finished", "crashed", "out-of-time", "out-of-memory", "blocked", "stopped"]
     frames: Annotated[tuple[Frame, ...], Field(max_length=40)] = ()
@@ -57,15 +60,17 @@ class ChildReport(BaseModel, str_max_length=_LONGEST_TEXT):
     returned_matches: bool | None = None
     crash: Crash | None = None
     blocked: Blocked | None = None
-    seen: Seen = Seen()
-    log: PackedLog = PackedLog()
+    # Factories, because pydantic would copy a default that it can't hash, deeply and for every report.
+    seen: Seen = Field(default_factory=lambda: _NOTHING_SEEN)
+    log: PackedLog = Field(default_factory=lambda: _NO_LOG)
     has_exited: bool = False
     failed_check: FailedCheck | None = None
     suite: SuiteResult | None = None
     window: WindowUse | None = None
-    console: Console = Console()
-    steps: Steps = Steps()
-    kernel: dict[str, int] = {}
+    console: Console = Field(default_factory=lambda: _NO_CONSOLE)
+    steps: Steps = Field(default_factory=lambda: _NO_STEPS)
+    kernel: dict[str, int] = Field(default_factory=dict)
+    seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
     # Only in a batch, whose runs share one file for their output.
     stdout: Annotated[str, Field(max_length=BATCH_OUTPUT)] = ""
     has_too_much_output: bool = False
@@ -127,7 +132,10 @@ def conclude(report: ChildReport | None, verdict: Ending | None, stdout: str, so
 def _outcome(
     report: ChildReport | None, verdict: Ending | None, stdout: str, frames: tuple[Frame, ...]
 ) -> Outcome:
-    if report is not None and report.ending == "blocked":
+    # Slow files excuse a job for being late, but not for its output or its memory.
+    is_slowed = report and report.blocked and report.blocked.reason is Reason.SLOWED
+    is_excused = verdict not in (Ending.TOO_MUCH_OUTPUT, Ending.OUT_OF_MEMORY) or not is_slowed
+    if report is not None and report.ending == "blocked" and is_excused:
         return Outcome(Ending.BLOCKED, stdout, blocked=report.blocked, frames=frames, window=report.window)
     if verdict is not None:
         blocked = Blocked(Reason.DISK, "") if verdict is Ending.BLOCKED else None
@@ -148,4 +156,5 @@ def _outcome(
         has_exited=report.has_exited,
         failed_check=report.failed_check,
         window=report.window,
+        seconds=report.seconds,
     )

@@ -6,19 +6,18 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from causeline.core.cancel import Cancel, CancelledError
 from causeline.sandbox.interpreter import Interpreter, InterpreterError
 from causeline.sandbox.job import Batch, Job
 from causeline.sandbox.job_folder import JobFolder
 from causeline.sandbox.outcome import CompileError, Ending, Guards, Outcome, Reason
-from causeline.sandbox.plainness import is_plain
 from causeline.sandbox.process_reuse import Process
-from causeline.sandbox.report import BATCH_OUTPUT, ChildReport, batch_outcome, conclude, parse_report
+from causeline.sandbox.report import ChildReport, batch_outcome, conclude, parse_report
 from causeline.sandbox.supervision import supervise_fork, supervise_whole_process
 from causeline.sandbox.tempdir import TempDir
+from causeline.sandbox.work import Work
 from causeline.sandbox.worker import TICK, Checkpoint, Mode, Worker, WorkerGoneError
 
 # A warm import runs outside the guards, so only libraries known to be harmless to import are warmed.
@@ -29,10 +28,19 @@ _HEAVY_MODULE = re.compile(
 )
 _TEST_RUNNERS = frozenset({"doctest", "pytest", "unittest", "unittest.mock"})
 _SECONDS_TO_COMPILE = 20
-_SECONDS_A_BATCH_PROCESS = 20.0
 _MOST_LOST_PROCESSES = 3  # in one batch
 _MOST_LISTED_FILES = 20
 _LOST = Outcome(Ending.LOST)
+
+
+class _Answer(NamedTuple):
+    verdict: Ending | None = None  # the limit that the watchdog found exceeded
+    report: bytes = b""
+    stdout: str = ""
+
+
+def _may_lack_room(outcome: Outcome) -> bool:
+    return outcome.ending is Ending.LOST or bool(outcome.blocked and outcome.blocked.reason is Reason.DISK)
 
 
 class Runner:
@@ -76,7 +84,8 @@ class Runner:
         outcomes: list[Outcome] = []
         with self._turn(checkpoint):
             while len(outcomes) < total and lost < _MOST_LOST_PROCESSES:
-                lines, verdict = self._attempt_batch(batch, outcomes, checkpoint)
+                verdict, report, _ = self._ask(Work.rest_of(batch, outcomes), checkpoint)
+                lines = report.split(b"\n")[:-1]
                 for line in lines[: total - len(outcomes)]:
                     outcomes.append(batch_outcome(line, batch.sources[len(outcomes) // width]))
                 if lines and self._list_file(outcomes[-1]):
@@ -143,27 +152,33 @@ class Runner:
     def _run(self, job: Job, cancel: Cancel | None) -> tuple[Outcome, ChildReport | None]:
         checkpoint = self._checkpoint(cancel)
         with self._turn(checkpoint):
-            outcome, report, has_started = self._attempt(job, checkpoint)
-            if not has_started:  # the worker was killed just before it was given the job
-                outcome, report, _ = self._attempt(job, checkpoint)
-            while self._list_file(outcome):
-                outcome, report, _ = self._attempt(job, checkpoint)
-            return outcome, report
+            while True:
+                answer = self._ask(Work(job), checkpoint)
+                report = parse_report(answer.report)
+                outcome = conclude(report, answer.verdict, answer.stdout, job.source)
+                if not report:
+                    self._drop_waiting()
+                if _may_lack_room(outcome):
+                    self._open_tempdir().require_room(by_writing=True)
+                if not self._list_file(outcome):
+                    return outcome, report
 
-    def _attempt(self, job: Job, checkpoint: Checkpoint) -> tuple[Outcome, ChildReport | None, bool]:
-        process, request = self._process_for(job, checkpoint)
+    def _ask(self, work: Work, checkpoint: Checkpoint) -> _Answer:
+        """Have a process do the work. A second one does, if the first was killed just before it began."""
+        return self._attempt(work, checkpoint) or self._attempt(work, checkpoint) or _Answer()
+
+    def _attempt(self, work: Work, checkpoint: Checkpoint) -> _Answer | None:
+        process, request = self._process_for(work, checkpoint)
         worker, folder = process.worker, process.folder
         try:
-            verdict, waits = self._supervise(worker, request, job.limits, folder, checkpoint)
-            report = parse_report(folder.report())
-            outcome = conclude(report, verdict, folder.stdout(), job.source)
-            self._open_tempdir().require_room(by_writing=outcome.ending in (Ending.LOST, Ending.BLOCKED))
-            self._waiting = process if waits and report else None
-            # A process may be killed while it waits.
-            return outcome, report, "job" in request or bool(report or verdict)
+            verdict, waits = self._supervise(worker, request, folder, checkpoint)
+            answer = _Answer(verdict, folder.report(), "" if work.batch else folder.stdout())
+            self._open_tempdir().require_room(by_writing=False)
+            self._waiting = process if waits else None
+            return answer if "job" in request or answer.report or verdict else None
         except WorkerGoneError:
             worker.kill()
-            return conclude(None, None, "", job.source), None, False
+            return None
         finally:
             if self._waiting is None:
                 process.end()
@@ -179,44 +194,21 @@ class Runner:
         self._listed_files = listed if len(listed) <= _MOST_LISTED_FILES else None
         return True
 
-    def _attempt_batch(
-        self, batch: Batch, done: list[Outcome], checkpoint: Checkpoint
-    ) -> tuple[list[bytes], Ending | None]:
-        """Return the reports of one process on the runs not yet `done`, and any limit that ended it."""
-        first = batch.jobs[0]
-        seconds = max(_SECONDS_A_BATCH_PROCESS, *(job.limits.seconds for job in batch.jobs))
-        limits = replace(first.limits, seconds=seconds, output=BATCH_OUTPUT, wall_seconds=None)
-        self._drop_waiting()
-        folder = JobFolder(replace(first, limits=limits), self._open_tempdir(), self._listed_files)
-        worker = None
-        try:
-            worker = self._job_worker(checkpoint)
-            request = {"job": folder.batch_request(self.libraries, batch, done)}
-            verdict, _ = self._supervise(worker, request, limits, folder, checkpoint)
-            self._open_tempdir().require_room(by_writing=False)
-            return folder.report(BATCH_OUTPUT).split(b"\n")[:-1], verdict
-        except WorkerGoneError:
-            assert worker
-            worker.kill()
-            return [], None
-        finally:
-            folder.remove()
-
-    def _process_for(self, job: Job, checkpoint: Checkpoint) -> tuple[Process, dict[str, Any]]:
+    def _process_for(self, work: Work, checkpoint: Checkpoint) -> tuple[Process, dict[str, Any]]:
         """Return the waiting process if it will do, else one to be made; and the request for the worker."""
         worker = self._job_worker(checkpoint) if self._forks else None
-        if (waiting := self._waiting) and waiting.can_take(job):
-            waiting.folder.hold_next_job(job)
+        if (waiting := self._waiting) and work.is_plain and waiting.can_take(work.job):
+            waiting.folder.hold_next(work)
             self._waiting = None
             return waiting, {"next_job": True}
         self._drop_waiting()
-        folder = JobFolder(job, self._open_tempdir(), self._listed_files)
+        folder = JobFolder(work, self._open_tempdir(), self._listed_files)
         try:
-            process = Process(worker or self._job_worker(checkpoint), folder, job, self._forks)
+            process = Process(worker or self._job_worker(checkpoint), folder, work.job, self._forks)
         except BaseException:
             folder.remove()
             raise
-        return process, {"job": folder.request(self.libraries, is_plain=is_plain(job))}
+        return process, {"job": folder.request(self.libraries)}
 
     def _drop_waiting(self) -> None:
         if self._waiting:

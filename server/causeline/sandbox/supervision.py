@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from causeline.sandbox.job import Limits
 from causeline.sandbox.job_folder import JobFolder
 from causeline.sandbox.outcome import Ending
 from causeline.sandbox.stopwatch import Stopwatch
@@ -17,6 +16,8 @@ _SECONDS_TO_REPLY = 30
 _GRACE_CPU_SECONDS = 0.15
 _GRACE_WALL_SECONDS = 2.0
 _GRACE_MEMORY_SHARE = 1.5
+# A batch's own timer doesn't count the system's time, and must ring first.
+_TIMERS_LEAD = 0.5
 # The watchdog counts the memory in use. The system's limit is only there to refuse a single huge allocation.
 _SPARE_MEMORY = 1 << 30
 
@@ -38,19 +39,25 @@ def usage_of(pid: int) -> Usage:
 
 
 class Watchdog:
-    def __init__(self, limits: Limits, folder: JobFolder, before: Usage) -> None:
+    """In a batch, each run has the whole time. Its own timer stops it, unless it is stuck in a built-in."""
+
+    def __init__(self, folder: JobFolder, before: Usage) -> None:
         self.verdict: Ending | None = None
-        self._limits = limits
+        self._limits = limits = folder.work.job.limits
         self._folder = folder
         self._before = before
         self._stopwatch = Stopwatch()
         self._deadline = limits.patience
-        self._seconds = limits.seconds
+        self._seconds = self._seconds_a_run = limits.seconds + _TIMERS_LEAD * bool(folder.work.batch)
+        self._progress = 0
 
     def should_kill(self, pid: int, ask_to_stop: Callable[[], None]) -> bool:
         """Whether the job has used up its grace, given when it exceeds a limit and is asked to stop."""
         now = usage_of(pid)
         seconds, memory = now.seconds - self._before.seconds, now.memory - self._before.memory
+        if self.verdict is None and (progress := self._folder.progress()) != self._progress:
+            self._progress, self._seconds = progress, seconds + self._seconds_a_run
+            self._deadline = self._stopwatch.read() + self._limits.patience
         is_late = seconds > self._seconds or self._stopwatch.read() > self._deadline
         if self.verdict is not None:
             return is_late or memory > self._limits.memory * _GRACE_MEMORY_SHARE
@@ -61,23 +68,16 @@ class Watchdog:
             self.verdict = Ending.OUT_OF_MEMORY
         elif is_late:
             self.verdict = Ending.OUT_OF_TIME
-        self.check_files()
+        self.verdict = _overfilled(self._folder) or self.verdict
         if self.verdict is not None:
             self._seconds = seconds + _GRACE_CPU_SECONDS
             self._deadline = self._stopwatch.read() + _GRACE_WALL_SECONDS
             ask_to_stop()
         return False
 
-    def check_files(self) -> None:
-        """Check the output and scratch space. Needed after the end too: a job can finish between looks."""
-        if self._folder.has_too_much_output():
-            self.verdict = Ending.TOO_MUCH_OUTPUT
-        elif self._folder.is_scratch_full():
-            self.verdict = Ending.BLOCKED
-
 
 def supervise_fork(
-    worker: Worker, request: dict[str, Any], limits: Limits, folder: JobFolder, checkpoint: Checkpoint
+    worker: Worker, request: dict[str, Any], folder: JobFolder, checkpoint: Checkpoint
 ) -> tuple[Ending | None, bool]:
     """Run a job in a fork. Return the limit that it exceeded, if any, and whether its process is kept.
 
@@ -90,7 +90,7 @@ def supervise_fork(
         while not (has_ended := (ending := worker.poll()) is not None):
             checkpoint()
             # Most jobs end within the first tick, and are not worth measuring.
-            watchdog = watchdog or Watchdog(limits, folder, _before(worker, pid, request))
+            watchdog = watchdog or Watchdog(folder, _before(worker, pid, request))
             if watchdog.should_kill(pid, lambda: _signal(pid, "SIGUSR2")):
                 break
     except WorkerGoneError:
@@ -99,9 +99,7 @@ def supervise_fork(
     finally:
         if not has_ended:
             _kill_fork(worker, pid)
-    watchdog = watchdog or Watchdog(limits, folder, Usage())
-    watchdog.check_files()
-    return watchdog.verdict, bool(ending and ending.get("waits")) and watchdog.verdict is None
+    return _last_look(folder, watchdog and watchdog.verdict, waits=bool(ending and ending.get("waits")))
 
 
 def _before(worker: Worker, pid: int, request: dict[str, Any]) -> Usage:
@@ -110,12 +108,12 @@ def _before(worker: Worker, pid: int, request: dict[str, Any]) -> Usage:
 
 
 def supervise_whole_process(
-    worker: Worker, request: dict[str, Any], limits: Limits, folder: JobFolder, checkpoint: Checkpoint
+    worker: Worker, request: dict[str, Any], folder: JobFolder, checkpoint: Checkpoint
 ) -> tuple[Ending | None, bool]:
     """Do as `supervise_fork`, for a worker that becomes its job, and whose pipe closes if it isn't kept."""
     before = usage_of(worker.pid)
-    worker.tree.limit_memory(before.reserved + limits.memory + _SPARE_MEMORY)
-    watchdog, ending = Watchdog(limits, folder, before), None
+    worker.tree.limit_memory(before.reserved + folder.work.job.limits.memory + _SPARE_MEMORY)
+    watchdog, ending = Watchdog(folder, before), None
     worker.send(request)
     try:
         worker.expect("started", _SECONDS_TO_REPLY)
@@ -127,8 +125,19 @@ def supervise_whole_process(
     finally:
         if ending is None:
             worker.kill()
-    watchdog.check_files()
-    return watchdog.verdict, ending is not None and watchdog.verdict is None
+    return _last_look(folder, watchdog.verdict, waits=ending is not None)
+
+
+def _overfilled(folder: JobFolder, *, has_files: bool = True) -> Ending | None:
+    if folder.has_too_much_output():
+        return Ending.TOO_MUCH_OUTPUT
+    return Ending.BLOCKED if has_files and folder.is_scratch_full() else None
+
+
+def _last_look(folder: JobFolder, verdict: Ending | None, *, waits: bool) -> tuple[Ending | None, bool]:
+    """A job can finish between two looks. One whose process waits for the next has made no file."""
+    verdict = _overfilled(folder, has_files=not waits) or verdict
+    return verdict, waits and verdict is None
 
 
 def _kill_fork(worker: Worker, pid: int) -> None:

@@ -8,12 +8,14 @@ import os
 import sys
 from contextlib import suppress
 from itertools import islice, product
-from typing import Any, NoReturn
+from typing import Any
 
 from . import streams
+from .audit import AuditHook
 from .execute import execute, free_main
 from .guards import Guards
 from .job import Job
+from .process_reuse import is_worn_out
 from .report import Report, SentError
 from .run_timer import RunTimer
 from .waiting import has_other_threads
@@ -21,46 +23,47 @@ from .waiting import has_other_threads
 _OVERRUNS = ("out-of-time", "out-of-memory")
 
 
-class Batch:
-    def __init__(self, job: Job, runs: dict[str, Any], report: Report) -> None:
+class Batches:
+    def __init__(self, job: Job, report: Report) -> None:
         """Opens the files behind stdin and stdout, which can't be done once the guards are up."""
-        self._job, self._runs, self._report = job, runs, report
+        self._report = report
         self._stdin, self._stdout = (
             os.open(path, os.O_RDWR | streams.BINARY) for path in (job.stdin_file, job.stdout_file)
         )
-        self._most_output, self._overruns = 0, runs["overruns"]
-        report.deliver = self._deliver
-        # A refusal ends the process, as ever. So does a thread that would run on into the next run.
-        report.may_go_on = lambda ending: (
-            ending in ("finished", "crashed", *_OVERRUNS) and not has_other_threads()
-        )
+        self._most_output = self._overruns = 0
         self._timer = RunTimer(report.run_out_of_time)
 
-    def run(self, guards: Guards) -> NoReturn:
-        path, tasks = list(sys.path), self._runs["tasks"]
-        every = product(self._runs["sources"], tasks)
-        for source, task in islice(every, self._runs["start"], None):
+    def run(self, first: Job, guards: Guards, hook: AuditHook) -> None:
+        """Make the runs of a job's batch, or as many as the process has time for."""
+        assert first.batch
+        runs, report, path = first.batch, self._report, list(sys.path)
+        tasks, self._overruns = runs["tasks"], runs["overruns"]
+        report.deliver, report.may_go_on = self._deliver, _may_go_on
+        for source, task in islice(product(runs["sources"], tasks), runs["start"], None):
             if task is tasks[0]:
                 self._overruns = 0
-            if self._overruns >= self._runs["most_overruns"]:
-                self._report.write("\n")
+            if self._overruns >= runs["most_overruns"]:
+                report.write("\n")
                 continue
-            fields, stdin, seconds, self._most_output = task
-            job = self._job._replace(**{**fields, "source": source})
+            fields, stdin, self._most_output = task
+            job = first._replace(**fields, source=source)
+            guards.start_afresh()
+            report.start_afresh(job)
+            was_needed = hook.was_needed  # Opening the streams is none of the program's doing.
             self._connect(stdin.encode(errors="replace"))
-            # Or every run would collect among all that the batch holds, libraries included.
-            gc.freeze()
+            hook.was_needed = was_needed
+            if not job.next_job_file:  # Or every run would collect among all that libraries hold.
+                gc.freeze()
             with suppress(SentError):
-                self._timer.set(seconds)
-                execute(job, self._report)
-                self._report.finish()
+                self._timer.set(job.seconds)
+                execute(job, report)
+                report.finish()
             if "__main__" in sys.modules:
                 free_main()
             self._timer.set(0)
             sys.path[:] = path
-            guards.start_afresh()
-            self._report.start_afresh(job)
-        os._exit(0)
+            if is_worn_out():
+                return
 
     def _connect(self, stdin: bytes) -> None:
         os.lseek(self._stdin, 0, os.SEEK_SET)
@@ -79,3 +82,8 @@ class Batch:
         report["has_too_much_output"] = size > self._most_output
         self._overruns += size > self._most_output or report["ending"] in _OVERRUNS
         self._report.write(json.dumps(report) + "\n")
+
+
+def _may_go_on(ending: str) -> bool:
+    """A refusal ends the process, as ever. So does a thread that would run on into the next run."""
+    return ending in ("finished", "crashed", *_OVERRUNS) and not has_other_threads()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from functools import partial
+from typing import TYPE_CHECKING
 
 from .access import Access, Installation
 from .adapters import guard_adapters
@@ -20,8 +21,10 @@ from .report import Report
 from .seeds import Seeds
 from .user import User
 from .violation import Refuse, refuse
-from .windows.modules import WindowModules
 from .write_ban import ban_writes
+
+if TYPE_CHECKING:
+    from .windows.modules import WindowModules
 
 
 class Guards:
@@ -42,6 +45,14 @@ class Guards:
         self._user = User()
         self._clock = Clock()
         self._clock.install()
+        self._windows: type[WindowModules] | None = None
+
+    def prepare(self, job: Job) -> None:
+        """Import the stand-ins for windows, which are a third of a worker's start, unless the job is plain."""
+        if not job.is_plain:
+            from .windows.modules import WindowModules
+
+            self._windows = WindowModules
 
     def authors(self, job: Job) -> Authors:
         return Authors(job, self._installation)
@@ -61,17 +72,19 @@ class Guards:
             self._clock.waiting.before_thread = self._kernel.make_room_for_thread
         seeds = self._seeds = Seeds(job.seed, job.random_state)
         seeds.install()
-        windows = WindowModules(report)
-        windows.forget_real_ones()
+        windows = self._windows(report) if self._windows and not job.is_plain else None
+        if windows:
+            windows.forget_real_ones()
         adapters = {
             **guard_adapters(report, refuse_job, access, overlay, self._exemptions),
             **self._clock.adapters(),
             **self._user.adapters(),
             **seeds.adapters(),
-            **windows.adapters(),
+            **(windows.adapters() if windows else {}),
         }
         ImportGuard(self._installation, report.authors, refuse_job, adapters, job.libraries).install()
-        sys.meta_path.insert(0, windows)
+        if windows:
+            sys.meta_path.insert(0, windows)
         forget_shadowed_modules(job.import_paths[0], self._startup_modules)
         hook = AuditHook(access, refuse_job, self._exemptions, job.libraries)
         if job.may_load_compiled_code:

@@ -20,6 +20,7 @@ class Job(NamedTuple):
     watch: dict[str, Any] | None
     recording: dict[str, Any] | None
     only_call: bool
+    seconds: float
     parts: list[tuple[str, int, int]]  # each file of a joined `source`, with its first and last line
     test_lines: list[tuple[int, int]]
     imported: bool
@@ -34,6 +35,7 @@ class Job(NamedTuple):
     shallow_folders: list[str]  # folders of which only the files directly inside may be read
     listed_files: list[str] | None  # those in a large shallow folder that are known to be read, or all
     libraries: bool
+    is_plain: bool  # it imports next to nothing, and can leave nothing behind
     may_load_compiled_code: bool
     withheld_variables: list[str]  # those of the student's environment that the job doesn't get
 
@@ -44,6 +46,6 @@ class Job(NamedTuple):
     scratch: str
     worker_folder: str  # caches that warm libraries have built, such as Matplotlib's list of fonts
 
-    seconds: float
+    longest_run: int  # the most seconds that any job of this process is given
     memory: int
     file_size: int

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from contextlib import suppress
 
 from .access import Access
 from .job import Job
+from .process_reuse import LONGEST_LIFE
 from .report import Report
 
 assert sys.platform == "linux"
@@ -57,7 +57,7 @@ class Kernel:
 def _limit_resources(job: Job) -> None:
     limits = {
         resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_CPU: math.ceil(job.seconds) + 2,
+        resource.RLIMIT_CPU: job.longest_run + 2 + LONGEST_LIFE * bool(job.batch or job.next_job_file),
         resource.RLIMIT_FSIZE: job.file_size,
         resource.RLIMIT_NOFILE: 1024,
     }

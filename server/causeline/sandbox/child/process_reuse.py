@@ -6,14 +6,19 @@ import json
 import os
 import re
 import sys
+import time
 from types import ModuleType
 
 from .job import Job
 from .streams import BINARY
 
+LONGEST_LIFE = 10
+"""The CPU seconds after which a process begins no other run. The kernel's limit counts all of them."""
 # What a plain program may name there, and the next job doesn't set anew.
 _LASTING_IN_SYS = ("exit", "float_info", "maxsize", "setrecursionlimit")
 _MEMBER = re.compile(r"\.\s*(\w+)")
+# Ways in which a program that is stopped half-way could run on.
+_CATCHES_A_STOP = re.compile(r"\b(?:except\s*:|BaseException|finally|with|eval|exec)")
 _CHANGEABLE = (ModuleType, dict, list, set)
 
 
@@ -25,16 +30,24 @@ class ProcessReuse:
         self._watched: list[str] = []
         self._members: set[str] = set()
         self._state: list[object] = []
+        self._text = ""
 
     def note_state(self, job: Job) -> None:
         """Record the state of just the job's imports: even reading an object makes a fork copy memory."""
-        text = "\n".join(filter(None, (job.prelude, job.source, job.call, job.code)))
+        tasks = [task for task, _, _ in job.batch["tasks"]] if job.batch else [job._asdict()]
+        texts = {task[name] for task in tasks for name in ("prelude", "call", "code")}
+        text = self._text = "\n".join(filter(None, (*texts, *(job.batch or {}).get("sources", [job.source]))))
         words = " ".join(line for line in text.splitlines() if "import" in line).replace(",", " ").split()
         self._members = {*words, *_MEMBER.findall(text)}
         self._watched = ["builtins", *sorted(set(words) - {"sys"})]
         self._state = _state(self._watched)
 
-    def is_state_unchanged(self) -> bool:
+    def may_follow(self, ending: str) -> bool:
+        """Whether the process is as it was before a job that ended so."""
+        # These two are sent with none of the program's frames left to catch anything.
+        is_over = ending in ("finished", "crashed")
+        if not is_over and (ending != "out-of-time" or _CATCHES_A_STOP.search(self._text)):
+            return False
         return _state(self._watched) == self._state and not self._reaches_deeper()
 
     def _reaches_deeper(self) -> bool:
@@ -55,6 +68,10 @@ class ProcessReuse:
         self._last_request = request
         sys.path[:] = self._path
         return job._replace(**json.loads(request)["task"])
+
+
+def is_worn_out() -> bool:
+    return time.process_time() > LONGEST_LIFE
 
 
 def _state(names: list[str]) -> list[object]:

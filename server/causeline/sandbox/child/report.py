@@ -9,6 +9,7 @@ import mmap
 import os
 import sys
 import threading
+import time
 from contextlib import suppress
 from types import FrameType
 from typing import Any, Callable, NoReturn
@@ -25,6 +26,7 @@ _NAMED_BY_CALL = ("network", "process", "system")
 _SCRATCH_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 # Taken now, since `sys.setrecursionlimit = 10**6` is a common slip.
 _set_recursion_limit = sys.setrecursionlimit
+_now, _cpu_seconds = time.perf_counter, time.process_time  # taken before the clock replaces the first
 
 
 class RefusedError(PermissionError):
@@ -55,9 +57,10 @@ class Report:
         self.excuses: list[Callable[[str], tuple[str, str] | None]] = []
         self._seconds_in_overlay = 0.0
         self._seconds, self._mirror = job.seconds, Mirror(job.scratch)
+        self._began, self._cpu_before = _now(), _cpu_seconds()
         # Given the ending, says whether the process is kept for another run.
         self.may_go_on: Callable[[str], bool] = lambda ending: False
-        self.deliver: Callable[[dict[str, Any]], None] = lambda report: self.write(json.dumps(report))
+        self.deliver: Callable[[dict[str, Any]], None] = self.write_whole
         self._descriptor = os.open(job.report_file, os.O_WRONLY | BINARY)
         self._sending = _thread.RLock()
         self._is_sent = self._is_written = False
@@ -68,13 +71,19 @@ class Report:
         self.authors.follow(job)
         self.facts = {"kernel": self.facts["kernel"]}
         self.exit_hooks.clear()
-        self._seconds_in_overlay = 0.0
-        if not job.batch:
-            os.lseek(self._descriptor, 0, os.SEEK_SET)
+        self._seconds, self._seconds_in_overlay = job.seconds, 0.0
+        self._began, self._cpu_before = _now(), _cpu_seconds()
         if self._spare_memory.closed:
             self._spare_memory = mmap.mmap(-1, _SPARE_BYTES)
-        self._is_sent = self._is_written = False
-        self._sending.release()
+        if self._is_sent:
+            self._is_sent = self._is_written = False
+            self._sending.release()
+
+    def rewind(self) -> None:
+        os.lseek(self._descriptor, 0, os.SEEK_SET)
+
+    def write_whole(self, report: dict[str, Any]) -> None:
+        self.write(json.dumps(report))
 
     def write(self, text: str) -> None:
         os.write(self._descriptor, text.encode())
@@ -173,7 +182,8 @@ class Report:
 
     def _block_if_slowed(self, frame: FrameType | None) -> None:
         """Take the blame for a late job that spent much of its time on files, which the overlay slows."""
-        if self._seconds_in_overlay > self._seconds / 4:
+        # As a share of the time that has passed, since a busy computer stretches both alike.
+        if self._seconds_in_overlay > max(self._seconds, _now() - self._began) / 4:
             self.block("slowed", "", stack_steps(frame))
 
     def _send(self, ending: str, steps: list[Step], error: BaseException | None = None) -> NoReturn:
@@ -195,6 +205,7 @@ class Report:
             for hook in self.exit_hooks:
                 hook(error)
             report = {"frames": self.authors.program_frames(steps), **self.facts, "ending": ending}
+            report["seconds"] = _cpu_seconds() - self._cpu_before
             for stream in (sys.stdout, sys.__stdout__):
                 with suppress(Exception):
                     stream.flush()  # type: ignore[union-attr]

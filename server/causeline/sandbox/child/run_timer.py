@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import _thread
 import math
 import signal
 import sys
 import time
+from contextlib import suppress
 from types import FrameType
 from typing import Callable
 
@@ -21,25 +23,32 @@ class RunTimer:
     def __init__(self, when_late: Callable[[FrameType], None]) -> None:
         self._when_late = when_late
         self._deadline = math.inf
-        if sys.platform == "win32":  # which has no timer for CPU time
-            signal.signal(signal.SIGBREAK, self._ring)
-            start_own_thread(self._watch, (signal.SIGBREAK,))
-        else:
-            signal.signal(signal.SIGVTALRM, self._ring)
+        self._is_watched = False
+        # Released for the watching thread, which must cost nothing while the process waits for a job.
+        self._is_set = _thread.allocate_lock()
 
     def set(self, seconds: float) -> None:
         """Allow so many seconds from now, or any number if they are 0."""
-        if sys.platform == "win32":
+        if sys.platform == "win32":  # which has no timer for CPU time
             # Its CPU clock moves in steps of 16 ms.
             self._deadline = time.process_time() + seconds + 0.016 if seconds else math.inf
+            if not self._is_watched:
+                signal.signal(signal.SIGBREAK, self._ring)
+                start_own_thread(self._watch, (signal.SIGBREAK,))
+            with suppress(RuntimeError):
+                self._is_set.release()
         else:
+            if not self._is_watched:
+                signal.signal(signal.SIGVTALRM, self._ring)
             signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
+        self._is_watched = True
 
     def _watch(self, number: int) -> None:
-        while True:
-            _sleep(_TICK)
-            if time.process_time() > self._deadline:
-                signal.raise_signal(number)
+        while self._is_set.acquire():
+            while self._deadline < math.inf:
+                _sleep(_TICK)
+                if time.process_time() > self._deadline:
+                    signal.raise_signal(number)
 
     def _ring(self, number: int, frame: FrameType | None) -> None:
         if sys.platform == "win32":

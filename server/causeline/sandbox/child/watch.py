@@ -7,7 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 from types import FrameType, TracebackType
-from typing import Any
+from typing import Any, Callable
 
 from .frames import traceback_steps
 from .job import Job
@@ -36,6 +36,7 @@ class Watcher:
         self._raised: dict[int, tuple[str, tuple[object, ...]]] = {}
         self._reads = self._characters = self._error_events = self._steps_in_threads = 0
         self._returned_from: int | None = None
+        self._steps_left: Callable[[], int] = lambda: self._steps
 
     def install(self) -> None:
         self._report.exit_hooks.append(self._add_to_report)
@@ -128,6 +129,7 @@ class Watcher:
 
             return on_step
 
+        self._steps_left = lambda: steps_left
         steppers = {filename: stepper(offset) for filename, offset in report.authors.offsets.items()}
         return lambda frame, event, argument: steppers.get(frame.f_code.co_filename)
 
@@ -152,6 +154,7 @@ class Watcher:
             self._typed.append((_UNFORESEEN, ""))
         self._report.facts["seen"] = {
             "lines": sorted(filter(None, self._lines)),
+            "steps": self._steps - self._steps_left(),
             "typed": self._typed,
             "printed": self._printed,
             "returned_from": self._returned_from,

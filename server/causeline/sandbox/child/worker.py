@@ -12,13 +12,13 @@ from importlib import import_module
 from typing import Callable, NoReturn
 
 from . import streams
-from .batch import Batch
+from .batch import Batches
 from .channel import Channel
 from .clock import adapt_datetime
 from .execute import execute, free_main
 from .guards import Guards
 from .job import Job
-from .process_reuse import ProcessReuse
+from .process_reuse import ProcessReuse, is_worn_out
 from .report import Report, SentError
 from .suites import RUNNERS, load_runner
 from .waiting import start_own_thread
@@ -47,6 +47,7 @@ def serve(forks: bool, libraries: bool, startup_modules: frozenset[str]) -> None
         elif forks:
             _kill(waiting)
             job = Job(**request["job"])
+            guards.prepare(job)
             waiting = _await_end(_fork(job, guards, channel), channel, may_wait=bool(job.next_job_file))
         else:
             _become(Job(**request["job"]), guards, channel)
@@ -95,6 +96,7 @@ def _kill(pid: int | None) -> None:
 def _become(job: Job, guards: Guards, channel: Channel) -> NoReturn:
     try:
         channel.send(started=os.getpid())
+        guards.prepare(job)
         report = Report(job, guards.authors(job))
         main_thread, next_job = _thread.get_ident(), _thread.allocate_lock()
 
@@ -125,29 +127,34 @@ def _run(job: Job, guards: Guards, report: Report, pause: Callable[[], None]) ->
         load_runner(job.suite["runner"])
     streams.connect(job)
     os.chdir(job.folder)
-    if job.batch:
-        batch = Batch(job, job.batch, report)
-        guards.enforce(job, report)
-        batch.run(guards)
+    batches = Batches(job, report) if job.batch or job.next_job_file else None
     reuse = ProcessReuse(job.next_job_file) if job.next_job_file else None
     hook = guards.enforce(job, report)
-    if reuse:
-        # Only these two are sent with none of the program's frames left to catch anything.
-        report.may_go_on = lambda ending: (
-            ending in ("finished", "crashed") and not hook.was_needed and reuse.is_state_unchanged()
-        )
+    gc.freeze()  # Or the end of every run would collect among the guards' objects.
+
+    def may_go_on(ending: str) -> bool:
+        return bool(reuse and not hook.was_needed and not is_worn_out() and reuse.may_follow(ending))
+
     while True:
         hook.was_needed = False
         if reuse:
             reuse.note_state(job)
-        with suppress(SentError):
-            execute(job, report)
-            report.finish()
+        if batches and job.batch:
+            batches.run(job, guards, hook)
+            if not may_go_on("finished"):
+                os._exit(0)
+        else:
+            report.deliver, report.may_go_on = report.write_whole, may_go_on
+            with suppress(SentError):
+                execute(job, report)
+                report.finish()
         assert reuse
         pause()
         job = reuse.next_job(job)
         streams.rewind()
-        guards.start_afresh()
-        report.start_afresh(job)
+        report.rewind()
+        if not job.batch:  # A batch does this before each of its runs.
+            guards.start_afresh()
+            report.start_afresh(job)
         if "__main__" in sys.modules:  # left by a crash, and its memory would count against this job
             free_main()
