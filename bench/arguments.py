@@ -239,6 +239,7 @@ def _add_speed_options(parser: argparse.ArgumentParser) -> None:
         "--limit", type=_count, default=1000, metavar="N", help="check a sample of N programs (default: 1000)"
     )
     add("--edits", type=_count, default=20, metavar="N", help="of each program (default: 20)")
+    add("--typing-seconds", type=_count, default=60, metavar="N", help="of each session (default: 60)")
     add("--megabytes", type=_count, default=200, metavar="N", help="of the large table (default: 200)")
     add(
         "--sizes",

@@ -15,12 +15,12 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from bench.speed import editor, folders, growth, tables
+from bench.speed import editor, folders, growth, keystrokes, tables
 from bench.speed.figure import Figure, rounded
 from bench.speed.tools import Tool, causeline, installed_tools
 from bench.terminal import plain
 
-PARTS = ("edit", "start", "table", "check", "lines", "files")
+PARTS = ("edit", "typing", "start", "table", "check", "lines", "files", "project")
 _BUSY_PERCENT = 20
 
 
@@ -56,6 +56,10 @@ def _measure(
     match part:
         case "edit":
             return editor.measure_edits(ours, others, folder, arguments.edits)
+        case "typing":
+            return keystrokes.measure_typing(ours, others, folder, arguments.typing_seconds)
+        case "project":
+            return growth.measure_project(ours, folder, arguments.sizes)
         case "start":
             return editor.measure_start(ours, others, folder, arguments.edits)
         case "table":

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import psutil
 
-from bench.speed.tools import Tool, ToolError, family, megabytes_of, start
+from bench.speed.tools import Tool, ToolError, cpu_seconds_of, family, megabytes_of, start
 
 Message = dict[str, Any]
 
@@ -29,7 +29,7 @@ class Client:
         self._uri, self._version = "", 0
         self._model_seconds: float | None = None
         self._since = time.perf_counter()
-        self._process = start(tool.serve, folder, subprocess.PIPE)
+        self._process = start(tool.serve, folder, subprocess.PIPE, tool.environment)
         threading.Thread(target=self._listen, daemon=True).start()
 
     def __enter__(self) -> Self:
@@ -117,6 +117,9 @@ class Client:
 
     def megabytes(self) -> float:
         return megabytes_of(self._process.pid)
+
+    def cpu_seconds(self) -> float:
+        return cpu_seconds_of(self._process.pid)
 
     def _is_current(self, message: Message, method: str) -> bool:
         if message.get("method") != method:

@@ -1,14 +1,14 @@
 """What a student waits for in the editor."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
 from bench.speed.client import Client
 from bench.speed.figure import Figure, percentile
-from bench.speed.programs import Workload, read_programs
+from bench.speed.programs import read_programs
 from bench.speed.tools import Tool, ToolError, run_check
 from causeline import Label
 
@@ -24,6 +24,7 @@ class _Session:
     first: list[float] = field(default_factory=list)
     verdicts: dict[str, list[float]] = field(default_factory=dict)
     model_answers: list[float] = field(default_factory=list)
+    comments: list[float] = field(default_factory=list)
     half_typed: list[float] = field(default_factory=list)
     megabytes: float = 0
 
@@ -34,9 +35,7 @@ def measure_edits(ours: Tool, others: Sequence[Tool], folder: Path, edits: int) 
     firsts = {name: median(session.first) for name, session in theirs.items()}
     firsts |= {tool.name: 1000 * _command_seconds(tool, folder) for tool in others if not tool.serve}
     yield Figure("Edit to first diagnostics, median", median(own.first), "ms", at_most=50, others=firsts)
-    if "basedpyright" in firsts:
-        ratio = firsts["basedpyright"] / median(own.first)
-        yield Figure("  quicker than basedpyright", ratio, "times", at_least=5)
+    yield from _beside_basedpyright(median(own.first), firsts, 0.1)
     yield Figure(
         "Half-typed line to its syntax error, median",
         median(own.half_typed),
@@ -45,11 +44,18 @@ def measure_edits(ours: Tool, others: Sequence[Tool], folder: Path, edits: int) 
     )
     verdicts = [each for times in own.verdicts.values() for each in times]
     yield Figure("Edit to the rehearsal's verdict, p95", percentile(verdicts, 95), "ms", at_most=250)
+    yield from _beside_basedpyright(percentile(verdicts, 95), firsts, 0.5)
     for name, times in own.verdicts.items():
         yield Figure(f"  {name}, median", median(times), "ms")
+    yield Figure("Edit of a comment to the verdict, median", median(own.comments), "ms")
     yield Figure("Edit to the model's answer, p95", percentile(own.model_answers, 95), "ms")
     memory = {name: session.megabytes for name, session in theirs.items()}
     yield Figure("Memory of the server and its workers", own.megabytes, "MB", at_most=300, others=memory)
+
+
+def _beside_basedpyright(milliseconds: float, medians: Mapping[str, float], most: float) -> Iterator[Figure]:
+    if theirs := medians.get("basedpyright"):
+        yield Figure("  beside basedpyright's median", milliseconds / theirs, "times", at_most=most)
 
 
 def measure_start(ours: Tool, others: Sequence[Tool], folder: Path, edits: int) -> Iterator[Figure]:
@@ -101,11 +107,17 @@ def _edit(tool: Tool, folder: Path, edits: int, *, has_verdicts: bool = False) -
                     session.verdicts.setdefault(name, []).append(1000 * client.verdict(label))
                     session.model_answers.append(1000 * client.model_answer())
                 session.megabytes = max(session.megabytes, client.megabytes())
-            session.half_typed.append(1000 * _leave_half_typed(client, program, text))
+            if has_verdicts:
+                time.sleep(_SECONDS_BETWEEN_EDITS)
+                client.change(f"# A note\n{text}")
+                session.comments.append(1000 * client.verdict(label))
+                client.change(text)
+                client.verdict(label)
+            session.half_typed.append(1000 * _leave_half_typed(client, text))
     return session
 
 
-def _leave_half_typed(client: Client, program: Workload, text: str) -> float:
+def _leave_half_typed(client: Client, text: str) -> float:
     time.sleep(_SECONDS_BETWEEN_EDITS)
     client.change(f"{text}done = 1 +\n", is_finished=False)
-    return client.diagnostics(error_line=program.code.count("\n"))
+    return client.diagnostics(error_line=text.count("\n"))

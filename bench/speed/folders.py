@@ -22,13 +22,12 @@ def measure_check(
     codes = random.Random(0).sample(codes, min(limit, len(codes)))
     programs = write_programs(folder / "programs", codes)
     # The suite is so small that the start takes most of the time, so it has no target.
-    yield Figure(
-        f"Checking {len(codes):,} programs of the {'corpus' if corpus else 'bundled suite'}",
-        len(codes) / check_folder(ours, programs, len(codes)).seconds,
-        "a second",
-        at_least=50 if corpus else None,
-        others={tool.name: len(codes) / _seconds_of(tool, programs) for tool in others},
-    )
+    name = f"Checking {len(codes):,} programs of the {'corpus' if corpus else 'bundled suite'}"
+    rate = len(codes) / check_folder(ours, programs, len(codes)).seconds
+    theirs = {tool.name: len(codes) / _seconds_of(tool, programs) for tool in others}
+    yield Figure(name, rate, "a second", at_least=50 if corpus else None, others=theirs)
+    if "pylint" in theirs:
+        yield Figure("  beside pylint", rate / theirs["pylint"], "times", at_least=0.5 if corpus else None)
 
 
 def _seconds_of(other: Tool, folder: Path) -> float:

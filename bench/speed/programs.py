@@ -9,6 +9,7 @@ from bench.records import read_text
 from causeline import Label
 
 _OPENING = 'bonus = int(input("Bonus: "))\ntotal = 0\nscores = {}\n\n\n\n\n\n'
+_TESTS_OPENING = "import unittest\n\nfrom main import total\n\n\nclass Total(unittest.TestCase):\n"
 _STEP = """\
 def score_{n}(values, limit):
     kept = [value for value in values if value > limit]
@@ -36,9 +37,8 @@ class Workload(BaseModel):
 
     def version(self, number: int) -> tuple[str, Label]:
         """Return a version's text and label. Odd ones crash. All differ, so no tool can recall an answer."""
-        if number % 2:
-            return self.code.replace(self.right, f"{self.wrong}  # {number}"), self.label
-        return self.code.replace(self.right, f"{self.right}  # {number}"), Label.NO_ERROR
+        code = f"{self.code}edition = {number}\n"
+        return (code.replace(self.right, self.wrong), self.label) if number % 2 else (code, Label.NO_ERROR)
 
 
 def read_programs() -> list[Workload]:
@@ -52,6 +52,22 @@ def long_program(lines: int) -> Workload:
     right, wrong = "print(scores['last'])", "print(scores['final'])"
     code = f"{_OPENING}{steps}scores['last'] = total\n{right}\n"
     return Workload(name=f"long{lines}", code=code, right=right, wrong=wrong, label=Label.KEY_ERROR)
+
+
+def project(modules: int, tests: int) -> dict[str, str]:
+    """Return the files of a correct project, whose `main.py` uses all the modules and has all the tests."""
+    names = [f"part{number}" for number in range(modules)]
+    imports = "".join(f"import {name}\n" for name in names)
+    sums = "".join(f"    value = {name}.step(value)\n" for name in names)
+    cases = "".join(
+        f"    def test_{number}(self):\n        self.assertEqual(total({number}), {number + modules})\n\n"
+        for number in range(tests)
+    )
+    return {
+        **{f"{name}.py": "def step(value):\n    return value + 1\n" for name in names},
+        "main.py": f"{imports}\n\ndef total(value):\n{sums}    return value\n",
+        "test_main.py": _TESTS_OPENING + cases,
+    }
 
 
 def short_program(number: int) -> str:

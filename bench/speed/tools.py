@@ -6,9 +6,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -30,6 +30,7 @@ class Tool:
     check: Sequence[str]
     serve: Sequence[str] = ()
     exit_code_for_errors: int = 1
+    environment: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,12 @@ def installed_tools(folder: Path | None) -> list[Tool]:
     return tools
 
 
-def start(command: Sequence[str], folder: Path, output: IO[bytes] | int) -> subprocess.Popen[bytes]:
+def start(
+    command: Sequence[str], folder: Path, output: IO[bytes] | int, variables: Mapping[str, str]
+) -> subprocess.Popen[bytes]:
     # An installed package has its bytecode, so a checkout must be allowed to keep its own.
     environment = {name: text for name, text in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment |= variables
     return subprocess.Popen(
         command, cwd=folder, env=environment, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL
     )
@@ -79,7 +83,7 @@ def start(command: Sequence[str], folder: Path, output: IO[bytes] | int) -> subp
 def run_check(tool: Tool, path: Path, output: IO[bytes] | int = subprocess.DEVNULL) -> Finished:
     """Run the tool's check, and return its time from start to exit and the most memory that was seen."""
     began, megabytes = time.perf_counter(), 0.0
-    with start([*tool.check, path.name], path.parent, output) as process:
+    with start([*tool.check, path.name], path.parent, output, tool.environment) as process:
         # A wait with a timeout would poll, and notice the exit up to 50 ms late.
         waiter = threading.Thread(target=process.wait, daemon=True)
         waiter.start()
@@ -103,6 +107,16 @@ def megabytes_of(pid: int) -> float:
         with suppress(psutil.Error):
             total += process.memory_info().rss
     return total / 1e6
+
+
+def cpu_seconds_of(pid: int) -> float:
+    """Return the CPU time of a process and its descendants. Only Linux tells of those that have ended."""
+    total = 0.0
+    for process in family(pid):
+        with suppress(psutil.Error):
+            times = process.cpu_times()
+            total += times.user + times.system + times.children_user + times.children_system
+    return total
 
 
 def _version(*command: str) -> str:

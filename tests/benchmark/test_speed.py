@@ -13,16 +13,31 @@ from bench.speed.tools import Tool, ToolError, causeline
 
 
 def test_every_part_is_measured_and_saved(tmp_path, capsys):
-    small = ["--edits", "2", "--limit", "2", "--megabytes", "1", "--sizes", "10", "20"]
+    small = [
+        "--edits",
+        "2",
+        "--limit",
+        "2",
+        "--megabytes",
+        "1",
+        "--sizes",
+        "10",
+        "20",
+        "--typing-seconds",
+        "1",
+    ]
 
     assert main(["speed", *small, "--tools", str(tmp_path), "--out", str(tmp_path)]) == 0
 
-    saved = json.loads((tmp_path / "speed.edit+start+table+check+lines+files.json").read_text())
+    saved = json.loads(
+        (tmp_path / "speed.edit+typing+start+table+check+lines+files+project.json").read_text()
+    )
     figures = {each["name"]: each for part in saved["parts"].values() for each in part["figures"]}
     assert all(each["value"] > 0 for each in figures.values())
     assert figures["Edit to first diagnostics, median"]["at_most"] == 50
     assert {"  menu, crashing, median", "Verdict, 20 lines", "Memory, 20 files"} <= figures.keys()
     assert figures["Edit to first diagnostics beside 1 MB, median"]["at_most"] == 100
+    assert {"Verdict, 2 tests", "A minute of typing, portable runner"} <= figures.keys()
     assert "cores" in saved["hardware"]
     assert "at most 250" in capsys.readouterr().out
 

@@ -11,6 +11,7 @@ from causeline import Document, Label, RunStatus, Settings
 from causeline.config.settings.resolver import resolve_given
 from causeline.core.diagnosis import Conclusion
 from causeline.core.mistake import Certainty, Mistake
+from causeline.lsp.allowance import Allowance
 from causeline.lsp.scheduler import Scheduler
 from causeline.stages.model.libraries import NO_MODEL_HERE
 from lsp.editor import analysed
@@ -28,7 +29,7 @@ class Editor:
         self.views, self.notices, self.calls = asyncio.Queue(), [], []
         self.pause_over, self.go_on, self.stuck = asyncio.Event(), threading.Event(), threading.Event()
         self.is_in_long_pause, self.long_pause_over = asyncio.Event(), asyncio.Event()
-        self.version, self.contexts = 0, []
+        self.version, self.contexts, self.now = 0, [], 0.0
         self.notice = "No model."
         self.settings, self.warmed = Settings(), []
         self.scheduler = Scheduler(
@@ -39,6 +40,7 @@ class Editor:
             self.notices.append,
             self.pause_over.wait,
             self.long_pause,
+            allowance=Allowance(lambda: self.now),
         )
 
     async def long_pause(self):

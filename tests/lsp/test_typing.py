@@ -6,6 +6,7 @@ import pytest
 
 from causeline import Certainty, Document, Settings
 from causeline.config.settings.resolver import resolve_given
+from causeline.lsp.allowance import Allowance
 from causeline.lsp.scheduler import Scheduler
 from causeline.pipeline import conclusions
 from lsp.editor import analysed
@@ -59,7 +60,14 @@ class Typist:
         resolved = resolve_given(Settings(trial_seconds=0, **settings), None)
         never = asyncio.Event().wait
         self.scheduler = Scheduler(
-            conclusions, lambda *_: None, lambda _: resolved, self.views.append, print, never, never
+            conclusions,
+            lambda *_: None,
+            lambda _: resolved,
+            self.views.append,
+            print,
+            never,
+            never,
+            allowance=Allowance(lambda: 0),
         )
 
     async def send(self):

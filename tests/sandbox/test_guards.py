@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from causeline.sandbox import Blocked, Ending, Job, Limits, Reason, Runner, find_interpreter
-from causeline.sandbox.report import conclude, parse_report
-from causeline.sandbox.report import ChildReport, conclude
+from causeline.sandbox.report import ChildReport, conclude, parse_report
 from pythons import students_interpreter
 
 

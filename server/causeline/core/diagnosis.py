@@ -191,6 +191,8 @@ class Conclusion:
     """The details of each of the run's tests."""
     project: Document | None = None
     """The document joined with the student's other files, if it has any. All places count its lines."""
+    awaits_trials: bool = False
+    """All that is left to do is trying edits, which takes long and can only move a cause."""
 
     def with_mistakes(self, mistakes: Sequence[Mistake]) -> "Conclusion":
         """Return the conclusion with other mistakes, and the label that they give."""

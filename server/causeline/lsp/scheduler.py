@@ -1,7 +1,8 @@
 """When files are analysed, and when the results are shown. It knows nothing of the protocol.
 
 Only the steps of an analysis run in threads. All else happens on the event loop, where an edit cancels the
-task of the version before it. Only the version in which a line was left is analysed to its end.
+task of the version before it. Only the version in which a line was left is analysed further. Keystrokes are
+analysed as far as the `Allowance` goes, and the last one in full once the typing has stopped.
 
 `Marks` decides which conclusion is on show. That is kept without words, so another depth or language needs
 no analysis.
@@ -16,6 +17,7 @@ import logging
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,14 +25,16 @@ from typing import Any, TypeVar
 from causeline.config.examples import Example
 from causeline.config.settings.resolver import Resolved
 from causeline.core import Cancel, CancelledError, Conclusion, Document, DocumentError, RunLevel, RunStatus
+from causeline.lsp.allowance import Allowance
 from causeline.lsp.dependencies import Change, Dependencies, Occasion
 from causeline.lsp.folders import is_course_file, saved_document, uri_key
 from causeline.lsp.last_run import LastRun, waits_for_a_run
 from causeline.lsp.marks import Marks, looks
-from causeline.lsp.typing import PAUSE_SECONDS, STOP_SECONDS, left_line, typed_lines
+from causeline.lsp.typing import PAUSE_SECONDS, STOP_SECONDS, is_keystroke, left_line, typed_lines
 from causeline.lsp.view import CellFile, View
 from causeline.pipeline.context import Context
 from causeline.pipeline.starter import not_started
+from causeline.sandbox.kept_runs import KeptRuns
 from causeline.sandbox.real_run import OwnRun
 from causeline.source.project.layout import real_path
 from causeline.source.reading import refuse_if_too_large
@@ -87,6 +91,11 @@ class _Job:
     """What has happened to other files since it began."""
     gives_way: bool = False
     """Nobody asked for it, so typing in any file stops it."""
+    is_keystroke: bool = False
+    is_left: bool = False
+    """The student has gone on to another line, and so to a newer version."""
+    is_due: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set when it may wait no longer, even if it is a keystroke's."""
 
     @property
     def is_running(self) -> bool:
@@ -135,10 +144,12 @@ class Scheduler:
         long_pause: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(STOP_SECONDS),
         on_rest: Callable[[View], None] = lambda view: None,
         examples: Callable[[Path], tuple[Example, ...]] = lambda path: (),
+        allowance: Allowance | None = None,
     ) -> None:
         self._analyse, self._warm, self._resolve = analyse, warm, resolve
         self._show, self._tell, self._pause, self._long_pause = show, tell, pause, long_pause
         self._on_rest, self._examples = on_rest, examples
+        self._allowance, self._kept_runs = allowance or Allowance(), KeptRuns()
         self._being_typed: dict[Path, asyncio.Task[None]] = {}
         self._jobs: dict[str, _Job] = {}
         self._told: set[str] = set()
@@ -159,7 +170,9 @@ class Scheduler:
             self._follow_edit(old, document)
         elif view.path and not document.is_notebook:
             view = replace(view, examples=self._examples(view.path))
-        self._start(job := _Job(view, old.memory if old else _Memory()))
+        job = _Job(view, old.memory if old else _Memory())
+        job.is_keystroke = bool(old and old.memory.typed and is_keystroke(old.view.document, document))
+        self._start(job)
         if not view.path or document.is_notebook:
             return
         if old:
@@ -185,6 +198,8 @@ class Scheduler:
             return
         memory.start("stop", self._await_stop(uri))
         if left and not old.cancel.is_set():
+            old.is_left = True
+            old.is_due.set()
             memory.start("left", self._show_left_line(self._jobs.pop(uri_key(uri)), left))
             memory.tasks["left"].add_done_callback(lambda _: old.stop())
 
@@ -192,6 +207,7 @@ class Scheduler:
         """Show all that was held back while the student typed."""
         if (job := self._jobs.get(uri_key(uri))) and job.memory.typed:
             job.memory.stop_typing()
+            job.is_due.set()
             if job.latest and job.memory.marks.is_held:
                 self._take(job, job.latest, is_last=job.is_complete)
             elif job.view.hint:  # It goes only now, if its mistake has.
@@ -322,6 +338,7 @@ class Scheduler:
             if job.task.done():
                 self.stop_typing(uri)
                 return job.view
+            job.is_due.set()
             await asyncio.wait([job.task])
         return None
 
@@ -330,7 +347,8 @@ class Scheduler:
         return {view.path: view.document for view in views if view.path and not view.has_failed}
 
     def _with_unsaved(self, context: Context) -> Context:
-        return replace(context, unsaved={path: file.text for path, file in self._open_files().items()})
+        unsaved = {path: file.text for path, file in self._open_files().items()}
+        return replace(context, unsaved=unsaved, kept_runs=self._kept_runs)
 
     def _note(self, changes: list[Change]) -> None:
         for job in self._jobs.values():
@@ -373,6 +391,8 @@ class Scheduler:
         self, old: _Job, *, on_request: bool, with_libraries: bool = False, gives_way: bool = False
     ) -> None:
         view = self._resolved_anew(old.view)
+        if on_request:  # Whoever asks for a run may know of a change that no file shows.
+            self._kept_runs.clear()
         self._start(
             _Job(view, old.memory, on_request, with_libraries, latest=old.latest, gives_way=gives_way)
         )
@@ -395,7 +415,7 @@ class Scheduler:
             if earlier and last:
                 # A course file that was mended, and is then broken in the same way, is news again.
                 self._told -= set(earlier.diagnosis.notices) - set(last.diagnosis.notices)
-            if last:
+            if last and not job.is_left:
                 job.is_complete = True
                 self._take(job, last, is_last=True)
             run = last.diagnosis.run if last else None
@@ -413,9 +433,34 @@ class Scheduler:
             self._steps(context, job),
             self._later_steps if job.gives_way else self._first_steps,
         )
-        while conclusion := await asyncio.wrap_future(lane.submit(lambda: next(steps, None))):
+
+        def step() -> Conclusion | None:
+            with self._allowance.paying() if job.is_keystroke and job.memory.typed else nullcontext():
+                return next(steps, None)
+
+        await self._await_turn(job)
+        while conclusion := await asyncio.wrap_future(lane.submit(step)):
             yield conclusion
             lane = self._later_steps
+            if conclusion.awaits_trials and job.is_keystroke:
+                await job.is_due.wait()
+            if job.is_left and (conclusion.awaits_trials or self._allowance.is_spent):
+                return
+
+    async def _await_turn(self, job: _Job) -> None:
+        """Put off a keystroke's analysis while the allowance is short. The marks follow it all the same."""
+        if not job.is_keystroke or job.is_due.is_set() or self._allowance.is_ample:
+            return
+        self._refresh(job)
+        due = asyncio.create_task(job.is_due.wait())
+        pause = asyncio.ensure_future(self._pause())
+        try:
+            await asyncio.wait([due, pause], return_when=asyncio.FIRST_COMPLETED)
+            if self._allowance.is_spent:
+                await due
+        finally:
+            due.cancel()
+            pause.cancel()
 
     def _steps(self, context: Context, job: _Job) -> Iterator[Conclusion]:
         refuse_if_too_large(context.document)
@@ -463,7 +508,7 @@ class Scheduler:
         self.stop_typing(uri)
 
     async def _show_left_line(self, left: _Job, line: int) -> None:
-        """Let the analysis of the text in which a line was left run to its end, and show what is settled."""
+        """Let the analysis of the text in which a line was left go on, and show what is settled."""
         await asyncio.wait([left.task])
         if left.latest and (job := self._jobs.get(uri_key(left.view.uri))) and job.memory.typed:
             self._mark(job, job.memory.marks.with_left_line(left.latest, line, job.view.document))

@@ -3,6 +3,7 @@
 import codeop
 import re
 import warnings
+from os.path import commonprefix
 
 from causeline.core import Document, Label, Mistake
 from causeline.lsp.line_map import changed_lines
@@ -13,6 +14,8 @@ STOP_SECONDS = 3.0
 """After this, the student has clearly stopped, and all is shown."""
 # Enter between brackets makes three lines. Anything larger was pasted or reloaded, not typed.
 _MOST_TYPED_LINES = 3
+# An editor closes brackets, and an input method puts in a word at a time.
+_MOST_IN_A_KEYSTROKE = 4
 _GOES_ON = re.compile(r"[:,(\[{\\]\s*(?:#[^'\"]*)?$")
 _DEFINITION = re.compile(r"(?:async |def |class |@)")
 _NEW_STATEMENT = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
@@ -24,6 +27,17 @@ def typed_lines(old: Document, new: Document) -> range:
     if max(len(before), len(after)) > _MOST_TYPED_LINES:
         return range(0)
     return after or range(after.start - 1, after.start)
+
+
+def is_keystroke(old: Document, new: Document) -> bool:
+    """Whether an edit only puts in or takes out a few characters at one place, and any white space."""
+    changed = zip((old, new), changed_lines(old.lines, new.lines), strict=True)
+    texts = (
+        "".join("".join(text.lines[lines.start - 1 : lines.stop - 1]).split()) for text, lines in changed
+    )
+    short, long = sorted(texts, key=len)
+    rest = short[len(commonprefix([short, long])) :]  # noqa: RUF071 - these are no paths.
+    return len(long) - len(short) <= _MOST_IN_A_KEYSTROKE and long.endswith(rest)
 
 
 def left_line(typed: range, old: Document, new: Document) -> int | None:

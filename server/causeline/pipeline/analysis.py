@@ -105,10 +105,11 @@ class Analysis:
         if is_clear:
             yield self.conclusion()
             self._take(Stage.MODEL, self.ask_model)
-        if not settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
-            yield self.conclusion()
         failures = tuple(each for each in failures if self._runs.failure_of(each).is_repeatable)
-        if failures and settings.trial_seconds and not self.parsed.mistakes:
+        awaits_trials = bool(failures and settings.trial_seconds and not self.parsed.mistakes)
+        if not settings.stages.isdisjoint({Stage.RUN, Stage.MODEL}):
+            yield replace(self.conclusion(), awaits_trials=awaits_trials)
+        if awaits_trials:
             before = self.decision().mistakes
             # Each classic exercise that fails is a mistake of its own, so they share the time.
             tried = [each for each in failures if each.run and each.run.classic_lines] or [failures[0]]

@@ -15,6 +15,7 @@ from causeline.config.settings.resolver import Resolved, resolve_given
 from causeline.core import Cancel, CancelledError, Depth, Document, RunLevel, lowest
 from causeline.explain.voice import Voice
 from causeline.sandbox import InterpreterError, Job, Limits, Session, find_interpreter, shared_runner
+from causeline.sandbox.kept_runs import KeptRuns, Recall
 from causeline.sandbox.other_python import python_of
 from causeline.sandbox.real_run import OwnRun
 from causeline.source.inference.libraries.disk import Disk
@@ -47,6 +48,7 @@ class Context:
     """Only the `examples` and the `own_run` are run: no other test, and nothing on guessed input."""
     is_run_held_back: bool = False
     """The level is `never` only until a run is asked for, so libraries may still be imported and asked."""
+    kept_runs: KeptRuns | None = None
 
     @cached_property
     def problem(self) -> str | None:
@@ -147,7 +149,8 @@ class Context:
             test_lines=project.test_lines,
             owner=source,
         )
-        return Session(runner, job, cancel)
+        recall = self.kept_runs and Recall(self.kept_runs, (runner.interpreter, is_allowed))
+        return Session(runner, job, cancel, recall)
 
 
 def load_context(document: Document, settings: Settings | Resolved) -> Context:

@@ -203,7 +203,7 @@ class Outcome:
     window: WindowUse | None = None  # None unless the program imported turtle or tkinter
     console: Console = field(default_factory=Console)
     steps: Steps = field(default_factory=Steps)
-    seconds: float = field(default=0.0, compare=False)  # of CPU time, if it lived to tell
+    seconds: float | None = field(default=None, compare=False)  # of CPU time, if it lived to tell
 
 
 @dataclass(frozen=True)

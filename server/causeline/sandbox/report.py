@@ -136,7 +136,14 @@ def _outcome(
     is_slowed = report and report.blocked and report.blocked.reason is Reason.SLOWED
     is_excused = verdict not in (Ending.TOO_MUCH_OUTPUT, Ending.OUT_OF_MEMORY) or not is_slowed
     if report is not None and report.ending == "blocked" and is_excused:
-        return Outcome(Ending.BLOCKED, stdout, blocked=report.blocked, frames=frames, window=report.window)
+        return Outcome(
+            Ending.BLOCKED,
+            stdout,
+            blocked=report.blocked,
+            frames=frames,
+            window=report.window,
+            seconds=report.seconds,
+        )
     if verdict is not None:
         blocked = Blocked(Reason.DISK, "") if verdict is Ending.BLOCKED else None
         seen, window = (report.seen, report.window) if report else (Seen(), None)

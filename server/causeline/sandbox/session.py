@@ -3,11 +3,13 @@
 import atexit
 import threading
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from causeline.core import Cancel, Part
 from causeline.sandbox.interpreter import Interpreter
-from causeline.sandbox.job import Job
+from causeline.sandbox.job import Batch, Job
+from causeline.sandbox.kept_runs import Recall
 from causeline.sandbox.outcome import Ending, Frame, Outcome
 from causeline.sandbox.runner import Runner
 
@@ -77,11 +79,23 @@ class Session:
     runner: Runner
     job: Job
     cancel: Cancel | None
+    recall: Recall | None = None
+    """Gives the outcomes that earlier versions of the document have left."""
 
     def run(self, like: Job | None = None, /, **changes: Any) -> Run:
-        job = replace(like or self.job, **changes)
+        job = replace(like or self.job, **changes) if changes else like or self.job
+        if not self.recall:
+            return Run(job, self._outcome_of(job))
+        [[outcome]] = self.recall.outcomes(Batch([job.source], [job]), lambda: [[self._outcome_of(job)]])
+        return Run(job, outcome)
+
+    def run_batch(self, batch: Batch) -> list[list[Outcome]]:
+        run = partial(self.runner.run_batch, batch, self.cancel)
+        return self.recall.outcomes(batch, run) if self.recall else run()
+
+    def _outcome_of(self, job: Job) -> Outcome:
         # A process may be killed from outside, as when memory is short. That says nothing of the program.
         for _ in range(_MOST_TRIES):
             if (outcome := self.runner.run(job, self.cancel)).ending is not Ending.LOST:
                 break
-        return Run(job, outcome)
+        return outcome

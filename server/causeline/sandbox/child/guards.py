@@ -48,7 +48,7 @@ class Guards:
         self._windows: type[WindowModules] | None = None
 
     def prepare(self, job: Job) -> None:
-        """Import the stand-ins for windows, which are a third of a worker's start, unless the job is plain."""
+        """Import the stand-ins for windows, which takes long, unless the job is plain."""
         if not job.is_plain:
             from .windows.modules import WindowModules
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -55,6 +55,8 @@ class Classifier:
     session: onnxruntime.InferenceSession
     scorers: Mapping[str, Scorer]
     """By their files' names, less `.onnx`."""
+    _latest: dict[tuple[str, ...], Scores] = field(default_factory=dict, init=False, compare=False)
+    """The scores of the last program's windows, most of which an edit leaves as they are."""
 
     def classify(self, features: Features, cancel: Cancel | None = None) -> Prediction:
         reading, manifest = self.read(features, cancel), self.manifest
@@ -69,9 +71,13 @@ class Classifier:
     def read(self, features: Features, cancel: Cancel | None = None) -> Reading:
         """Return the raw scores. The window that looks least correct gives the labels, and weighs most."""
         firsts, lines = [], defaultdict[int, float](float)
-        for window in windows(features, self.manifest.window):
+        pieces = list(windows(features, self.manifest.window))
+        for words in self._latest.copy().keys() - {each.words for each in pieces}:
+            self._latest.pop(words, None)
+        for window in pieces:
             raise_if_cancelled(cancel)
-            scores = self._run(window)
+            if (scores := self._latest.get(window.words)) is None:
+                scores = self._latest[window.words] = self._run(window)
             firsts.append(scores[0])
             if window.lines:
                 chance_of_error = 1 - softmax(scores[0, LABEL_SCORES])[0]

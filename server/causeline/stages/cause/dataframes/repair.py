@@ -43,9 +43,8 @@ class _Progress:
 
 def try_repairs(session: Session, context: CrashContext, blame: Blame, *, looks_beyond: bool) -> Repaired:
     """Explain a crash, and if `looks_beyond` repair it again and again, to find the mistakes behind it."""
-    trials = _Trials(
-        Experiment(session, _MOST_RUNS if looks_beyond else _MOST_PROOFS, _MOST_SECONDS), looks_beyond
-    )
+    runs = _MOST_RUNS if looks_beyond else _MOST_PROOFS
+    trials = _Trials(Experiment(session, runs, _MOST_SECONDS, most_cpu=_MOST_SECONDS), looks_beyond)
     mistake, progress = trials.solve(context, blame)
     if not looks_beyond:
         return Repaired([mistake])

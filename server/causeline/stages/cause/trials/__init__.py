@@ -27,7 +27,7 @@ def try_edits(
     ranking: Ranking | None = None,
     assignment: Assignment | None = None,
 ) -> list[Candidate]:
-    """Return the best cause that `seconds` of trials can find for a failure that is `shown`, if any ran.
+    """Return the best cause that trials worth `seconds` find for a failure that is `shown`, if any ran.
 
     Without a `ranking`, a fixed rule ranks lines and edits. No edit counts that the `assignment` forbids.
     """

@@ -1,6 +1,5 @@
 """Running a changed program, to see how far the change helps."""
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -9,7 +8,7 @@ from causeline.config.course import Assignment, Comparison, CourseTest
 from causeline.config.course.comparison import SlowPatternError
 from causeline.sandbox import Ending, Job, Outcome, Run, Session, Watch
 from causeline.sandbox.other_python import python_of
-from causeline.stages.cause.experiment import LEAST_SECONDS, Experiment, InconclusiveError
+from causeline.stages.cause.experiment import Experiment, InconclusiveError
 from causeline.stages.cause.trials.answers import answer_of
 from causeline.stages.rules.constructs import adds_forbidden
 from causeline.stages.run.attempt import Attempt, FoundTest, job_for, passes, suite_of
@@ -23,6 +22,8 @@ _MOST_WATCHED = 8
 _MOST_REHEARSALS = 3
 _STEP_LIMITS = (1_000, 30_000)
 _HEADROOM = 4
+# Far more than the most steps take, so that it is the steps that end a run on any computer.
+_LEAST_SECONDS = 0.25
 _MEMORY = 128 << 20
 _LEAST_OUTPUT = 16 << 10
 
@@ -146,20 +147,19 @@ class Judge:
         """Return a check with limits just above what the original needs, as many changes never end."""
         watch, is_endless = job.watch or Watch(), before.ending in ENDLESS
         for steps in _STEP_LIMITS:
-            started = time.monotonic()
-            limits = replace(job.limits, seconds=LEAST_SECONDS) if is_endless else job.limits
+            limits = replace(job.limits, seconds=_LEAST_SECONDS) if is_endless else job.limits
             again = self.experiment.run(
                 replace(job, watch=replace(watch, steps=steps), limits=limits)
             ).outcome
             if is_endless or again.ending not in ENDLESS:
                 break
-        seconds = LEAST_SECONDS if is_endless else _HEADROOM * (time.monotonic() - started)
+        seconds = 0 if is_endless else _HEADROOM * (again.seconds or 0)
         expected = len((test.stdout or "").encode()) if test else 0
         if test and not is_endless and test.comparison is not Comparison.EXACT:
             expected = max(expected, len(before.stdout.encode()))  # A right answer may be far longer.
         limits = replace(
             job.limits,
-            seconds=min(max(seconds, LEAST_SECONDS), job.limits.seconds),
+            seconds=min(max(seconds, _LEAST_SECONDS), job.limits.seconds),
             memory=min(_MEMORY, job.limits.memory),
             output=max(_LEAST_OUTPUT, _HEADROOM * expected),
         )

@@ -18,7 +18,7 @@ _MOST_EDITS = 1500
 # Starting a process or a test runner costs far more than a small run, so edits share one at first.
 _SCREENED_AT_ONCE = 30
 _SCREENED_BY_PYTEST = 8
-_SECONDS_A_SCREENING = 3.0  # at the very most, if every run meets its limit
+_SCREENED_IF_SLOW = 2
 _OPENS_A_FILE = re.compile(r"\bopen\((?!0)")
 # Once a line is confirmed, an edit this much less likely (as a logarithm) can hardly unseat it.
 _HOPELESS = 4.5
@@ -105,7 +105,8 @@ def _screened_at_once(failing: Check) -> int:
     # Runs in one process find files and windows as the one before left them.
     if failing.before.window or _OPENS_A_FILE.search(job.source):
         return 1
-    return max(1, min(_SCREENED_AT_ONCE, round(_SECONDS_A_SCREENING / job.limits.seconds)))
+    # The budget is looked at only between screenings, and only steps limit a run closely.
+    return _SCREENED_AT_ONCE if job.watch else _SCREENED_IF_SLOW
 
 
 def _work(program: Program, failing: Check) -> frozenset[int] | None:

@@ -102,7 +102,7 @@ def run_together(session: Session, jobs: Sequence[Job]) -> list[Run | None]:
     if not jobs:
         return []
     short = [replace(job, watch=replace(job.watch or Watch(), steps=_STEPS)) for job in jobs]
-    [outcomes] = session.runner.run_batch(Batch([jobs[0].source], short, _MOST_ENDLESS), session.cancel)
+    [outcomes] = session.run_batch(Batch([jobs[0].source], short, _MOST_ENDLESS))
     runs = (Run(job, outcome) for job, outcome in zip(jobs, outcomes, strict=True))
     return [None if run.outcome.ending in (Ending.LOST, Ending.BLOCKED) else run for run in runs]
 
