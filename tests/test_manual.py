@@ -16,7 +16,10 @@ from pythons import other_python
 
 RULES = {rule.name: rule for rule in read_rules()}
 ROOT = Path(__file__).parents[1]
-MANUAL = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MANUAL = [
+    *(ROOT / name for name in ("README.md", "CONTRIBUTING.md", "bench/README.md", "models/README.md")),
+    *sorted((ROOT / "docs").rglob("*.md")),
+]
 
 
 @cache

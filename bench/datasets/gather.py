@@ -14,7 +14,7 @@ from bench.records import DataError
 from causeline import RunLevel
 
 _DSDBENCH_REMEDY = (
-    "Put its files in a folder, as docs/benchmarks.md describes, and run "
+    "Put its files in a folder, as bench/README.md describes, and run "
     "`python -m bench dsdbench --folder DIR`, or name a mirror with --repository."
 )
 
