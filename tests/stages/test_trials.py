@@ -1,6 +1,7 @@
 """Trial edits, through the pipeline: which line is blamed, and how that is said."""
 
 import threading
+import time
 
 import pytest
 
@@ -25,7 +26,7 @@ def settings_for(tests, **fields):
         for given, wanted in tests.items()
     ]
     assignment = Assignment(name="Task", files=["*.py"], tests=listed)
-    # So much time that only the bound on jobs ends a search, however busy the machine is.
+    # So large a budget that only the bound on jobs ends a search.
     return Settings(**{"assignment": assignment, "stages": STAGES, "trial_seconds": 120, **fields})
 
 
@@ -267,6 +268,19 @@ def test_the_jobs_are_bounded_and_keep_every_line_number(jobs, at_once, monkeypa
 def test_no_time_means_no_trial(jobs):
     assert first_finding(SUM, SUM_TESTS, trial_seconds=1e-9).cause.line == 5
     assert set(jobs) == {SUM}
+
+
+def test_the_budget_is_of_work_so_a_slow_computer_tries_the_same_edits(jobs, monkeypatch):
+    def tried(seconds):
+        jobs.clear()
+        return first_finding(UNMENDABLE, UNMENDABLE_TESTS, trial_seconds=seconds), list(jobs)
+
+    quick, all_edits = tried(0.01), tried(2)[1]
+    ask = Runner._ask
+    monkeypatch.setattr(Runner, "_ask", lambda *given: time.sleep(0.02) or ask(*given))
+
+    assert tried(0.01) == quick
+    assert {UNMENDABLE} < set(quick[1]) < set(all_edits)
 
 
 def test_cancelling_stops_the_search(jobs, at_once):

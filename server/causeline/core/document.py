@@ -142,8 +142,16 @@ class Document:
         """Return the file in which a project's span starts, and the span within it."""
         part = self.part_at(span.line)
         assert part
-        file = Document("\n".join(self.lines[part.first_line - 1 : part.last_line]), part.path)
+        file = self._files[part.first_line]
         return Place(file, file.clamp(span.shifted(1 - part.first_line)))
+
+    @cached_property
+    def _files(self) -> "dict[int, Document]":
+        """Each of a project's files, by its first line."""
+        return {
+            part.first_line: Document("\n".join(self.lines[part.first_line - 1 : part.last_line]), part.path)
+            for part in self.parts
+        }
 
     def is_spread(self, *lines: int) -> bool:
         """Whether the lines lie in more than one cell."""

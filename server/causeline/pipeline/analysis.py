@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -77,6 +78,7 @@ class Analysis:
     _has_run: bool = False
     _read_off_the_code: int = 0
     """How many of the candidates came before any run."""
+    _encoding: Future[tuple[Features, Opinion]] | None = None
 
     def conclusions(self) -> Iterator[Conclusion]:
         """Yield a conclusion whenever there is news worth showing. Raises CancelledError."""
@@ -86,6 +88,11 @@ class Analysis:
         self._read_off_the_code = len(self.candidates)
         self.observed = Observations(RunStatus.EXAM) if settings.exam else None
         yield self.conclusion()
+        if {Stage.RUN, Stage.MODEL} <= settings.stages:
+            # The encoder reads only the code, so it can work while the program runs.
+            lane = ThreadPoolExecutor(1, "causeline-encoder")
+            self._encoding = lane.submit(self._encode)
+            lane.shutdown(wait=False)
         if Stage.RUN in settings.stages:
             self.observed = self._reason_not_to_run()
             if not self.observed:
@@ -96,7 +103,7 @@ class Analysis:
             self._take(Stage.RULES, self._ask_libraries)
         if self._runs.runs and Stage.RULES in self.answered and not self.parsed.mistakes:
             self._take(Stage.RULES, self._read_runs)
-        # The model takes as long as the runs did, so an answer that it has no say in doesn't wait for it.
+        # The model may take longer than the runs did, so an answer that it has no say in doesn't wait for it.
         is_clear = Stage.MODEL in settings.stages and self._are_runs_clear()
         if not is_clear:
             self._take(Stage.MODEL, self.ask_model)
@@ -357,10 +364,14 @@ class Analysis:
         decision = self.decision()
         return decision.is_proven or not decision.winners
 
+    def _encode(self) -> tuple[Features, Opinion]:
+        features = self.features()
+        return features, consult(features, self.context.settings.model, self.cancel)
+
     def ask_model(self) -> list[Candidate]:
         settings = self.context.settings
-        features = self.features()
-        self.opinion = opinion = consult(features, settings.model, self.cancel)
+        features, opinion = self._encoding.result() if self._encoding else self._encode()
+        self.opinion = opinion
         suspected = suspicions(opinion.prediction, self.context.document)
         if len(settings.stages) == 1:
             self.weighing = by_code_alone(opinion.prediction, suspected)

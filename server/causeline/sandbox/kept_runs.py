@@ -10,12 +10,12 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from causeline.sandbox.bare_code import BareCode, bare_code
 from causeline.sandbox.job import Batch, Job
 from causeline.sandbox.job_folder import readable_folders
 from causeline.sandbox.outcome import Ending, Outcome
 from causeline.sandbox.renumbering import renumbered
 from causeline.sandbox.work import Work
+from causeline.source.bare_code import BareCode, bare_code
 from causeline.source.project.layout import real_path
 from causeline.source.reading import TOOLS_FOLDERS
 

@@ -18,6 +18,7 @@ PLAIN_MODULES = (
 KNOWN_MODULES = (*PLAIN_MODULES, *WINDOW_NAMES)
 # For telling Python's words from the student's. Whether a name exists is for `Program.python` to say.
 BUILTIN_NAMES = OUR_PYTHON.builtin_names
+_TELLING = ast.stmt | ast.Name
 METHOD_NAMES = frozenset(name for kind in (str, list, dict, set) for name in dir(kind) if name[0] != "_")
 
 
@@ -49,7 +50,10 @@ def find_external_names(
     """Return a program's external names. `given` are a prelude's, and `lost` those of unreadable code."""
     names, modules, has_unknown_names = {*given, *lost}, set[str](), "*" in given
     for node in scopes.nodes():
-        modules.update(module.partition(".")[0] for module in imported_modules(node))
+        if not isinstance(node, _TELLING):
+            continue
+        if isinstance(node, ast.stmt):
+            modules.update(module.partition(".")[0] for module in imported_modules(node))
         match node:
             case ast.ImportFrom(module=str(module), names=[ast.alias(name="*")]) if module in KNOWN_MODULES:
                 names.update(public_names(module, python))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeVar
+from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
 from causeline.core import Certainty, Document, Fact, Label, Mistake, Part
@@ -98,7 +98,7 @@ class Program:
     def nodes(self, *kinds: type[Node]) -> Iterator[Node]:
         """Yield the nodes of exactly these classes, class by class, each in the order of the text."""
         for kind in kinds:
-            yield from (node for node in self._nodes_by_kind.get(kind, ()) if isinstance(node, kind))
+            yield from cast("Sequence[Node]", self._nodes_by_kind.get(kind, ()))
 
     def statements(self) -> Iterator[ast.stmt]:
         return (node for node in self.scopes.placed if isinstance(node, ast.stmt))

@@ -15,6 +15,8 @@ Ordering = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 
 
 # Places
+_Nested = Function | ast.ClassDef
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
 class FramePlace(Protocol):
@@ -32,7 +34,7 @@ class FramePlace(Protocol):
 
 def node_at(scopes: Scopes, frame: FramePlace) -> ast.AST | None:
     """Return the operation that a frame was running, or its statement if Python gives no columns."""
-    around = [node for node in scopes.placed if node.lineno <= frame.line <= (node.end_lineno or 0)]
+    around = scopes.around(frame.line)
     ending_there = [
         n for n in around if (n.end_lineno, n.end_col_offset) == (frame.end_line, frame.end_column)
     ]
@@ -194,7 +196,13 @@ def is_unwritten(function: Function) -> bool:
 
 def has_a_result(function: Function) -> bool:
     """Whether the function returns a value anywhere, not counting the functions inside it."""
-    return any(isinstance(node, ast.Return) and node.value for node in walk_frame(*function.body))
+    pending: list[ast.AST] = list(function.body)
+    for node in pending:
+        if isinstance(node, ast.Return) and node.value:
+            return True
+        if not isinstance(node, _Nested):
+            pending += (part for block in _BLOCKS for part in getattr(node, block, ()))
+    return False
 
 
 def find_method(scopes: Scopes, definition: ast.ClassDef, name: str) -> ast.FunctionDef | None:

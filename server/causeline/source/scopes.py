@@ -20,6 +20,7 @@ Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _Definition = Function | ast.Lambda | ast.ClassDef
 _Opener = _Definition | Comprehension
 _Declaration = ast.Global | ast.Nonlocal
+_Yield = ast.Yield | ast.YieldFrom
 _Leaf = ast.Name | ast.Constant
 _Node = TypeVar("_Node", bound=ast.AST)
 
@@ -48,16 +49,12 @@ class Scope:
     parent: "Scope | None"
     variables: dict[str, Variable] = field(default_factory=dict)
     declarations: dict[str, ast.Global | ast.Nonlocal] = field(default_factory=dict)
+    is_generator: bool = False
 
     @property
     def frame(self) -> "Scope":
         """The nearest scope that is not a comprehension, which runs as part of the code around it."""
         return self.parent.frame if self.parent and isinstance(self.node, Comprehension) else self
-
-    @cached_property
-    def is_generator(self) -> bool:
-        body = self.node.body if isinstance(self.node, Function) else []
-        return any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in walk_frame(*body))
 
     def outwards(self) -> Iterator["Scope"]:
         """Yield this scope, then those whose variables it can see."""
@@ -68,10 +65,14 @@ class Scope:
                 yield scope
             scope = scope.parent
 
+    @cached_property
+    def _visible(self) -> list["Scope"]:
+        return list(self.outwards())
+
     def find(self, name: str) -> Variable | None:
-        scopes = list(self.outwards())
+        scopes = self._visible
         for scope in scopes:
-            if isinstance(scope.declarations.get(name), ast.Global):
+            if scope.declarations and isinstance(scope.declarations.get(name), ast.Global):
                 return scopes[-1].variables.get(name)
             if name in scope.variables:
                 return scope.variables[name]
@@ -95,6 +96,7 @@ class Scopes:
         self.opened_by: dict[ast.AST, Scope] = {tree: self.module}
         self.variable: dict[ast.AST, Variable] = {}
         """The variable of each node that reads or binds one of the program's own."""
+        self._around: dict[int, list[ast.expr | ast.stmt]] = {}
         links = link(tree, parts)
         self._place_nodes(tree)
         self._bind_names()
@@ -118,6 +120,12 @@ class Scopes:
     def placed(self) -> list[ast.expr | ast.stmt]:
         """The expressions and statements, in the order of the text."""
         return [node for node in self.scope_of if isinstance(node, (ast.expr, ast.stmt))]
+
+    def around(self, line: int) -> list[ast.expr | ast.stmt]:
+        """Return the expressions and statements that span a line, in the order of the text."""
+        if line not in self._around:
+            self._around[line] = [n for n in self.placed if n.lineno <= line <= (n.end_lineno or 0)]
+        return self._around[line]
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -176,13 +184,16 @@ class Scopes:
                 scope.declarations.update(dict.fromkeys(node.names, node))
             elif isinstance(node, ast.NamedExpr):
                 outside[node.target] = scope.frame
+            elif isinstance(node, _Yield):
+                scope.frame.is_generator = isinstance(scope.frame.node, Function)
             elif isinstance(node, _Opener):
                 outside.update(dict.fromkeys(evaluated_outside(node), scope))
                 scope = self.opened_by[node] = Scope(node, scope)
             # Contexts and operators are shared between nodes, and say nothing of scope.
-            children = [child for child in ast.iter_child_nodes(node) if child._fields or child._attributes]
-            self.parent.update(dict.fromkeys(children, node))
-            pending.extend((child, scope) for child in reversed(children))
+            children = [child for child in children_of(node) if child._fields or child._attributes]
+            for child in reversed(children):
+                self.parent[child] = node
+                pending.append((child, scope))
 
     def _bind_names(self) -> None:
         bindings = [(node, name) for node in self.scope_of if (name := bound_name(node))]
@@ -269,4 +280,16 @@ def walk_frame(*roots: ast.AST) -> Iterator[ast.AST]:
         node = pending.pop()
         yield node
         if not isinstance(node, _Definition):
-            pending.extend(reversed(list(ast.iter_child_nodes(node))))
+            pending += children_of(node)[::-1]
+
+
+def children_of(node: ast.AST) -> list[ast.AST]:
+    """Return what `ast.iter_child_nodes` yields, in half the time."""
+    children: list[ast.AST] = []
+    for name in node._fields:
+        value = getattr(node, name, None)
+        if isinstance(value, ast.AST):
+            children.append(value)
+        elif value and isinstance(value, list):
+            children += [each for each in value if isinstance(each, ast.AST)]
+    return children

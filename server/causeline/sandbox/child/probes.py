@@ -28,13 +28,14 @@ _MADE = (
     ast.IfExp,
 )
 _LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop)
-_PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
+_VALUES, _LOAD = _SEEN + _MADE, ast.Load()
 _LEFT_ALONE = ("annotation", "returns", "pattern", "format_spec", "decorator_list", "type_params")
 
 
 class Prober:
     def __init__(self) -> None:
         self.probes: list[Probe] = []
+        self.may_yield = True
         self.offset = 0  # how many lines of the joined text come before the file at hand
 
     def rewrite(self, node: Any) -> Any:
@@ -42,18 +43,18 @@ class Prober:
             return node
         before = list(self._on_entry(node)) if isinstance(node, ast.stmt) else []
         after = list(self._afterwards(node)) if isinstance(node, ast.stmt) else []
-        is_generator = _is_function(node) and any(
-            isinstance(n, (ast.Yield, ast.YieldFrom)) for n in ast.walk(node)
-        )
-        for name, value in ast.iter_fields(node):
-            if name in _LEFT_ALONE:
+        is_function = _is_function(node)
+        inner = ast.walk(node) if is_function and self.may_yield else ()
+        is_generator = any(isinstance(each, (ast.Yield, ast.YieldFrom)) for each in inner)
+        for name in node._fields:
+            if name in _LEFT_ALONE or not (value := getattr(node, name, None)) or name == "ctx":
                 continue
             if isinstance(value, list):
                 setattr(node, name, [new for each in value for new in self._rewritten(node, name, each)])
             elif isinstance(value, ast.AST):
                 setattr(node, name, self._rewritten(node, name, value)[0])
-        if before or _is_function(node):
-            kept = int(_is_function(node) and ast.get_docstring(node) is not None)
+        if before or is_function:
+            kept = int(is_function and ast.get_docstring(node) is not None)
             node.body[kept:kept] = before
             if isinstance(node, ast.FunctionDef) and not is_generator:
                 self._frame(node, kept)
@@ -67,7 +68,7 @@ class Prober:
         new = self.rewrite(node)
         if isinstance(new, list):
             return new
-        is_value = isinstance(node, _SEEN + _MADE) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+        is_value = isinstance(node, _VALUES) and isinstance(getattr(node, "ctx", _LOAD), ast.Load)
         is_literal = isinstance(node, ast.Constant) and not isinstance(parent, (ast.Expr, ast.JoinedStr))
         # `super()` works only when called by that name, and slices stand only directly in an index.
         is_method = field == "func" and (
@@ -118,26 +119,33 @@ class Prober:
         function.body[kept:] = [enter, ast.copy_location(ast.Try(body, [], [], [leave]), function.body[-1])]
 
     def _report(self, role: str, place: Any, name: str) -> ast.stmt:
-        statement: ast.stmt = _placed(ast.Expr(self._see(role, place, ast.Name(name, ast.Load()))), place)
-        return statement
+        return ast.Expr(self._see(role, place, ast.Name(name, _LOAD)), **_position(place))
 
     def _see(self, role: str, place: Any, value: ast.expr) -> Any:
         first, last = place.lineno + self.offset, place.end_lineno + self.offset
         self.probes.append((role, first, place.col_offset, last, place.end_col_offset))
-        call = _call(SEE, ast.Constant(len(self.probes) - 1), value)
-        where = {name: getattr(place, name) for name in _PLACE}
-        for part in (call, call.func, *call.args):
-            if not hasattr(part, "lineno"):
-                vars(part).update(where)
-        return call
+        where = _position(place)
+        if not hasattr(value, "lineno"):
+            vars(value).update(where)
+        number = ast.Constant(len(self.probes) - 1, **where)
+        return ast.Call(ast.Name(SEE, _LOAD, **where), [number, value], [], **where)
+
+
+def _position(node: Any) -> dict[str, Any]:
+    return {
+        "lineno": node.lineno,
+        "col_offset": node.col_offset,
+        "end_lineno": node.end_lineno,
+        "end_col_offset": node.end_col_offset,
+    }
 
 
 def _is_function(node: ast.AST) -> bool:
     return isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
 
 
-def _call(name: str, *arguments: ast.expr) -> ast.Call:
-    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+def _call(name: str) -> ast.Call:
+    return ast.Call(ast.Name(name, _LOAD), [], [])
 
 
 def _placed(node: Any, place: ast.AST) -> Any:

@@ -37,8 +37,8 @@ class Recorder:
         vars(builtins).update({SEE: self._see, ENTER: self._enter, LEAVE: self._leave})
         report.exit_hooks.append(self._add_to_report)
 
-    def probed(self, tree: ast.Module, offset: int) -> ast.Module:
-        self._prober.offset = offset
+    def probed(self, tree: ast.Module, offset: int, source: str) -> ast.Module:
+        self._prober.offset, self._prober.may_yield = offset, "yield" in source
         rewritten: ast.Module = self._prober.rewrite(tree)
         return rewritten
 

@@ -65,7 +65,7 @@ class Sources:
             tree = ast.parse(source, filename)
             calls = calls_in(tree) if self._job.may_load_compiled_code else []
             if recorder:
-                tree = recorder.probed(tree, self._report.authors.offsets[filename])
+                tree = recorder.probed(tree, self._report.authors.offsets[filename], source)
             elif has_asserts:
                 tree = self.comparisons.noting_operands(tree, filename)
             pass_paths(calls)

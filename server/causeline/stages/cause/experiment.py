@@ -29,7 +29,7 @@ class Experiment:
         self.session = session
         self.runs_left = runs
         self._work_left = seconds
-        self._cpu_left = most_cpu or _MOST_OVERSPENT * seconds
+        self._cpu_left = most_cpu or _MOST_OVERSPENT * max(seconds, 1)
 
     def check_budget(self) -> None:
         """Raise InconclusiveError once the budget is spent."""

@@ -6,6 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from math import log
 
 from causeline.core.clues import Clues
+from causeline.source.bare_code import without_comments
 from causeline.source.patches import Mutation, Patch
 from causeline.source.program import Program
 from causeline.stages.cause.trials.case import Case
@@ -27,12 +28,12 @@ def clues_of_edits(
     """Return each edit's clues. `suspicion` is the logarithm of each line's probability."""
     symptom, crowd = symptom_of(case.checks[0]), Counter(edit.line for edit in edits)
     reads = {variable.name: len(variable.reads) for variable in program.scopes.variable.values()}
-    phrases = Counter(_phrases(_TOKEN.findall(program.source)))
+    phrases = Counter(_phrases(_tokens(program.source)))
     nodes = {(program.start(n), program.end(n)): n for line in crowd for n in program.nodes_on[line]}
     found: dict[Mutation, Clues] = {}
     for edit in edits:
         patch, kind = edit.patches[0], edit.kind
-        before, after = _TOKEN.findall(program.source[patch.start : patch.end]), _TOKEN.findall(patch.text)
+        before, after = _tokens(program.source[patch.start : patch.end]), _tokens(patch.text)
         removed, added = _without(before, after), _without(after, before)
         names = [
             kind,
@@ -58,6 +59,11 @@ def clues_of_edits(
             "uses an unused variable": any(reads.get(each) == 0 for each in added),
         }
     return found
+
+
+def _tokens(code: str) -> list[str]:
+    """Comments are left out, so that editing one can't change the order of the trials."""
+    return _TOKEN.findall(without_comments(code))
 
 
 def _without(tokens: Sequence[str], others: Sequence[str]) -> list[str]:
@@ -86,8 +92,8 @@ def _familiarity(
     source: str, patch: Patch, before: Sequence[str], after: Sequence[str], phrases: Counter[_Phrase]
 ) -> Clues:
     """Return how like the rest of the program the old and the new code are. A slip tends to stand out."""
-    left = _TOKEN.findall(source[max(patch.start - _NEARBY, 0) : patch.start].rpartition("\n")[2])[-2:]
-    right = _TOKEN.findall(source[patch.end : patch.end + _NEARBY].partition("\n")[0])[:2]
+    left = _tokens(source[max(patch.start - _NEARBY, 0) : patch.start].rpartition("\n")[2])[-2:]
+    right = _tokens(source[patch.end : patch.end + _NEARBY].partition("\n")[0])[:2]
     old, new = (set(_phrases([*left, *tokens, *right])) for tokens in (before, after))
     lost, gained = old - new, new - old
     return {

@@ -1,10 +1,10 @@
 """The bank of classic exercises, read from the data files in this package."""
 
+import pickle
 import tomllib
 from ast import literal_eval
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from enum import StrEnum
 from functools import cache, cached_property
 from importlib.resources import files
@@ -64,18 +64,20 @@ class Exercise(BaseModel):
 
     def values(self, expression: str) -> list[Any]:
         """Return the value of one of the exercise's own expressions for each of its inputs."""
-        return deepcopy(_values(expression, self.parameters, self.inputs))
+        copies: list[Any] = pickle.loads(_values(expression, self.parameters, self.inputs))
+        return copies
 
     def argument_lists(self, form: str) -> list[tuple[Any, ...]]:
         return self.values(f"({form},)")
 
 
 @cache
-def _values(expression: str, parameters: tuple[str, ...], inputs: str) -> list[Any]:
+def _values(expression: str, parameters: tuple[str, ...], inputs: str) -> bytes:
+    """Return the values pickled, as loading them is ten times quicker than a deep copy."""
     # Only the bank's own text is evaluated here, never a student's.
     reference = eval(f"lambda {', '.join(parameters)}: {expression}", dict(NAMES))
     rows = literal_eval(f"[{_shared_inputs().get(inputs, inputs)}]")
-    return [reference(*row) if len(parameters) > 1 else reference(row) for row in rows]
+    return pickle.dumps([reference(*row) if len(parameters) > 1 else reference(row) for row in rows])
 
 
 @cache

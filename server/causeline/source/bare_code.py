@@ -8,7 +8,7 @@ from functools import lru_cache
 # A pattern, since the tokenizer takes longer than the run that is to be saved.
 _PIECE = re.compile(
     r"""(?P<text>'''(?:[^\\']|\\.|'(?!''))*+'''|"{3}(?:[^\\"]|\\.|"(?!""))*+"{3}"""
-    r"""|'(?:[^\\'\n]|\\.)*+'|"(?:[^\\"\n]|\\.)*+")|(?P<odd>[\\\r\f\0])|#[^\r\n]*""",
+    r"""|'(?:[^\\'\n]|\\.)*+'|"(?:[^\\"\n]|\\.)*+"|\\\n)|(?P<odd>[\\\r\f\0])|#[^\r\n]*""",
     re.DOTALL,
 )
 _FORMAT_PREFIX = re.compile(r"(?i)(?:[ft]r?)\Z")
@@ -31,6 +31,10 @@ class BareCode:
         """Return what tells a line from the others in any version of the program. None if it has no code."""
         rank = self.rank(line)
         return rank if self.lines[rank : rank + 1] == (line,) else None if line else -1
+
+
+def without_comments(code: str) -> str:
+    return _PIECE.sub(lambda piece: piece["text"] or piece["odd"] or "", code) if "#" in code else code
 
 
 @lru_cache(maxsize=8)
