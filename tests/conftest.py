@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -7,8 +8,11 @@ import pytest
 
 
 def pytest_configure():
-    """A shell's background jobs ignore Ctrl-C, and so would the processes that tests press it for."""
+    # A shell's background jobs ignore Ctrl-C, and so would the processes that tests press it for.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Without bytecode, each of the many Causelines that tests start would take seconds to compile itself.
+    sys.dont_write_bytecode = False
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True)

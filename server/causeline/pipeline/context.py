@@ -149,7 +149,7 @@ class Context:
             test_lines=project.test_lines,
             owner=source,
         )
-        recall = self.kept_runs and Recall(self.kept_runs, (runner.interpreter, is_allowed))
+        recall = Recall(self.kept_runs, (runner.interpreter, is_allowed)) if self.kept_runs else None
         return Session(runner, job, cancel, recall)
 
 

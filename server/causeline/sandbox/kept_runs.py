@@ -117,10 +117,9 @@ def _essence(job: Job, code: BareCode) -> tuple[object, ...]:
 
 
 def _will_last(outcome: Outcome) -> bool:
-    """A missing library may be installed at any time, and a syntax error's message names its line."""
+    """A missing library may be installed at any time."""
     crashes = (outcome.crash, *(case.crash for case in (outcome.suite.done if outcome.suite else ())))
-    kinds = {kind for each in crashes if each for kind in (each.exception, *each.bases)}
-    return kinds.isdisjoint(("ImportError", "SyntaxError"))
+    return not any("ImportError" in (each.exception, *each.bases) for each in crashes if each)
 
 
 def _was_killed(row: Sequence[Outcome]) -> bool:

@@ -1,11 +1,13 @@
 """An outcome as it would be if the program's lines had other numbers."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from causeline.sandbox.outcome import CaseResult, Frame, Outcome, Seen
+from causeline.sandbox.outcome import CaseResult, Crash, Frame, Outcome, Seen
 
+_LINE_OF_A_FILE = re.compile(r"(?<=\.py, line )\d+(?=\)$)")
 Number = Callable[[int], int]
 _Ended = TypeVar("_Ended", Outcome, CaseResult)
 
@@ -31,10 +33,17 @@ def _ending(ended: _Ended, number: Number) -> _Ended:
     return replace(
         ended,
         frames=_frames(ended.frames, number),
-        crash=crash and replace(crash, frames=_frames(crash.frames, number)),
+        crash=crash and _crash(crash, number),
         failed_check=check and replace(check, line=number(check.line)),
         seen=_seen(ended.seen, number),
     )
+
+
+def _crash(crash: Crash, number: Number) -> Crash:
+    message = crash.message
+    if "SyntaxError" in (crash.exception, *crash.bases):
+        message = _LINE_OF_A_FILE.sub(lambda found: str(number(int(found[0]))), message)
+    return replace(crash, message=message, frames=_frames(crash.frames, number))
 
 
 def _frames(frames: tuple[Frame, ...], number: Number) -> tuple[Frame, ...]:
