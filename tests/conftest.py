@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -6,6 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from causeline.cli import collect_less_often
+
 
 def pytest_configure():
     # A shell's background jobs ignore Ctrl-C, and so would the processes that tests press it for.
@@ -13,6 +16,12 @@ def pytest_configure():
     # Without bytecode, each of the many Causelines that tests start would take seconds to compile itself.
     sys.dont_write_bytecode = False
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_finish():
+    """Or each of the collector's rounds would look at thousands of tests."""
+    gc.freeze()
+    collect_less_often()
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,7 @@ from bench.speed.tools import Tool
 from causeline import Label
 
 _KEYS_A_SECOND = 5
-_SECONDS_TO_SETTLE = 1.0
+_SECONDS_OF_QUIET = 0.2
 _RUNNERS = {"usual runner": "0", "portable runner": "1"}
 _ENDLESS_LOOP = "left = 3\nwhile left > 0:\n    print(left)\n"
 _TYPED = """\
@@ -60,5 +60,8 @@ def _type(tool: Tool, folder: Path, text: str, seconds: int, label: Label | None
 
 
 def _settle(client: Client, label: Label | None) -> None:
+    """Wait for the answer, and then until the server is idle."""
     client.verdict(label) if label else client.diagnostics()
-    time.sleep(_SECONDS_TO_SETTLE)
+    used = 0.0
+    while used < (used := client.cpu_seconds()):
+        time.sleep(_SECONDS_OF_QUIET)

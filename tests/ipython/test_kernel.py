@@ -91,7 +91,8 @@ def started(tmp_path_factory):
 @pytest.fixture
 def bare(started):
     forget = "get_ipython().history_manager.input_hist_raw[:] = [''] * len(_ih)"
-    started.run_all("%unload_ext causeline", "%reset -f", forget)
+    # A reset collects garbage many times over, which takes a second once libraries are loaded.
+    started.run_all("%unload_ext causeline", "import gc; gc.freeze()", "%reset -f", forget)
     yield started
     (started.folder / "causeline.toml").unlink(missing_ok=True)
 

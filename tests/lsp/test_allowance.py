@@ -8,7 +8,7 @@ import pytest
 from causeline import Document
 from causeline.lsp.allowance import Allowance
 from causeline.lsp.typing import is_keystroke
-from lsp.editor import analysed
+from lsp.editor import analysed, until
 from lsp.test_scheduler import URI, Editor
 
 
@@ -24,6 +24,12 @@ class SlowEditor(Editor):
     @property
     def texts(self):
         return [each.document.text for each in self.contexts]
+
+    async def type(self, text):
+        self.edit(text)
+        while (view := await asyncio.wait_for(self.views.get(), 30)).version < self.version:
+            pass
+        return [each.effect.line for each in view.findings]
 
     async def keys(self, *texts):
         return [await self.type(text) for text in texts]
@@ -69,7 +75,8 @@ async def test_a_request_for_the_verdict_does_not_wait(editor):
 
 async def test_a_line_that_is_left_is_read_at_once(editor):
     await editor.keys("name\nn", "name\nname", "name\nname\n")
-    assert await editor.shown() == [1, 2]
+    await until(lambda: len(editor.scheduler.view(URI).findings) == 2)
+    assert editor.texts[-1] == "name\nname"
 
 
 async def test_other_edits_are_never_put_off(editor):

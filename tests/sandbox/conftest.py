@@ -77,7 +77,7 @@ DRIVERS = {
 
 
 @pytest.fixture(params=["script", "imported", *DRIVERS])
-def run_any_way(request, runner, job_in_project, project):
+def run_any_way(request, runner, job_in_project, project, monkeypatch):
     """Runs a hostile program in each way in which a student's code is ever run."""
     way = request.param
     if way not in DRIVERS:
@@ -94,6 +94,8 @@ def run_any_way(request, runner, job_in_project, project):
     pressing = {"watch": Watch({0: ["1"]}, steps=10**9)} if way == "button" else {}
     if pressing and runner.run(Job("import tkinter")).crash:
         pytest.skip("this Python has no tkinter")
+    # Or every later worker of the portable runner would import pytest too.
+    monkeypatch.setattr(runner, "_heavy_modules", frozenset())
     runner.warm([way])
 
     def run(source, **fields):

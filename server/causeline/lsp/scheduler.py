@@ -14,19 +14,19 @@ they neither slow it down nor report a half-typed line.
 
 import asyncio
 import logging
-import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from causeline.config.examples import Example
 from causeline.config.settings.resolver import Resolved
 from causeline.core import Cancel, CancelledError, Conclusion, Document, DocumentError, RunLevel, RunStatus
 from causeline.lsp.allowance import Allowance
-from causeline.lsp.dependencies import Change, Dependencies, Occasion
+from causeline.lsp.dependencies import Change, Occasion
+from causeline.lsp.file_job import FileJob, Memory
 from causeline.lsp.folders import is_course_file, saved_document, uri_key
 from causeline.lsp.last_run import LastRun, waits_for_a_run
 from causeline.lsp.marks import Marks, looks
@@ -48,90 +48,6 @@ _MOST_FILES_AT_ONCE = 8
 _ONLY_WORDING = ("language", "depth", "depth_limit")
 
 
-@dataclass
-class _Memory:
-    """What lasts from one version of a file to the next."""
-
-    marks: Marks = field(default_factory=Marks)
-    last_run: LastRun | None = None
-    typed: range = range(0)
-    """The lines of the last edit, until the student has stopped typing."""
-    tasks: dict[str, asyncio.Task[None]] = field(default_factory=dict)
-    """The wait for that stop, and for the analysis of a line that was left."""
-
-    def start(self, name: str, work: Coroutine[Any, Any, None]) -> None:
-        if old := self.tasks.get(name):
-            old.cancel()
-        self.tasks[name] = asyncio.create_task(work)
-
-    def stop_typing(self) -> None:
-        self.typed = range(0)
-        while self.tasks:
-            self.tasks.popitem()[1].cancel()
-
-
-@dataclass
-class _Job:
-    """The work on one version of a file.
-
-    Level `always` applies only `on_request`: libraries are too slow to run at every keystroke. A notebook
-    runs only `on_request` at any level. `with_libraries` is what the student asked for, for this text alone.
-    """
-
-    view: View
-    memory: _Memory
-    on_request: bool = False
-    with_libraries: bool = False
-    cancel: threading.Event = field(default_factory=threading.Event)
-    first: Conclusion | None = None
-    latest: Conclusion | None = None
-    is_complete: bool = False
-    task: asyncio.Task[None] = field(init=False)
-    changes: dict[tuple[Path, Occasion], Change] = field(default_factory=dict)
-    """What has happened to other files since it began."""
-    gives_way: bool = False
-    """Nobody asked for it, so typing in any file stops it."""
-    is_keystroke: bool = False
-    is_left: bool = False
-    """The student has gone on to another line, and so to a newer version."""
-    is_due: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set when it may wait no longer, even if it is a keystroke's."""
-
-    @property
-    def is_running(self) -> bool:
-        return not self.cancel.is_set() and not self.task.done()
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether it was stopped, or has ended and depends on one of the `changes`. It drops the rest."""
-        if self.cancel.is_set():
-            return True
-        if self.is_running or not self.changes:
-            return False
-        dependencies = Dependencies(self.view.context, self.latest.project if self.latest else None)
-        self.changes = {key: each for key, each in self.changes.items() if dependencies.is_touched_by(each)}
-        return bool(self.changes)
-
-    @property
-    def is_held_at_safe(self) -> bool:
-        return self.view.resolved.settings.run is RunLevel.ALWAYS and not self.on_request
-
-    @property
-    def context(self) -> Context:
-        """The view's context, at the run level that this job may use."""
-        run = RunLevel.SAFE if self.is_held_at_safe else self.view.resolved.settings.run
-        if self.with_libraries and run is not RunLevel.NEVER:
-            run = RunLevel.ALWAYS
-        if self.view.document.is_notebook and not self.on_request:
-            is_held_back = run is not RunLevel.NEVER
-            return replace(self.view.context.at_level(run=RunLevel.NEVER), is_run_held_back=is_held_back)
-        return self.view.context.at_level(run=run)
-
-    def stop(self) -> None:
-        self.cancel.set()
-        self.task.cancel()
-
-
 class Scheduler:
     def __init__(
         self,
@@ -151,7 +67,7 @@ class Scheduler:
         self._on_rest, self._examples = on_rest, examples
         self._allowance, self._kept_runs = allowance or Allowance(), KeptRuns()
         self._being_typed: dict[Path, asyncio.Task[None]] = {}
-        self._jobs: dict[str, _Job] = {}
+        self._jobs: dict[str, FileJob] = {}
         self._told: set[str] = set()
         # Two lanes, so that a first answer never queues behind the slow stages of another analysis.
         self._first_steps = ThreadPoolExecutor(1, "causeline-first")
@@ -170,7 +86,7 @@ class Scheduler:
             self._follow_edit(old, document)
         elif view.path and not document.is_notebook:
             view = replace(view, examples=self._examples(view.path))
-        job = _Job(view, old.memory if old else _Memory())
+        job = FileJob(view, old.memory if old else Memory())
         job.is_keystroke = bool(old and old.memory.typed and is_keystroke(old.view.document, document))
         self._start(job)
         if not view.path or document.is_notebook:
@@ -185,7 +101,7 @@ class Scheduler:
         elif not (saved := saved_document(view.path)) or saved.lines != document.lines:
             self._note([Change(view.path, document)])
 
-    def _follow_edit(self, old: _Job, document: Document) -> None:
+    def _follow_edit(self, old: FileJob, document: Document) -> None:
         memory, uri = old.memory, old.view.uri
         left = left_line(memory.typed, old.view.document, document)
         # Typing over a bracket that the editor has closed changes nothing, and stays on its line.
@@ -255,7 +171,7 @@ class Scheduler:
         if not (job := self._jobs.get(uri_key(uri))):
             return None
         job.gives_way = False
-        asked = _Job(job.view, job.memory, True, with_libraries or job.with_libraries)
+        asked = FileJob(job.view, job.memory, True, with_libraries or job.with_libraries)
         task = self._later_steps.submit(work, self._with_unsaved(asked.context), job.cancel)
         try:
             return asked.view, await asyncio.wrap_future(task)
@@ -297,7 +213,7 @@ class Scheduler:
             if _analysis_inputs(view.resolved) != _analysis_inputs(old):
                 self._told.clear()
                 job.memory.last_run = None
-                self._start(_Job(view, job.memory, latest=job.latest))
+                self._start(FileJob(view, job.memory, latest=job.latest))
                 continue
             job.view = view
             if view.resolved.settings != old.settings:
@@ -357,7 +273,7 @@ class Scheduler:
             }
         self._catch_up()
 
-    async def _follow_typing(self, job: _Job, path: Path) -> None:
+    async def _follow_typing(self, job: FileJob, path: Path) -> None:
         """Keep an edit from the other files until the student seems done with the line."""
         await asyncio.gather(self._pause(), asyncio.wait([job.task]))
         if job.memory.marks.is_held and (stop := job.memory.tasks.get("stop")):
@@ -375,7 +291,7 @@ class Scheduler:
             if not any(path in self._being_typed for path, _ in job.changes) and job.is_outdated:
                 self._make_up(job)
 
-    def _make_up(self, job: _Job) -> None:
+    def _make_up(self, job: FileJob) -> None:
         """Analyse an outdated file again. As in the file itself, an edit runs no libraries and a save may."""
         occasions = [occasion for _, occasion in job.changes]
         on_request = Occasion.SAVED in occasions or (job.on_request and Occasion.EDITED not in occasions)
@@ -388,23 +304,23 @@ class Scheduler:
         return replace(view, resolved=resolved, hint=hint, has_failed=False)
 
     def _repeat(
-        self, old: _Job, *, on_request: bool, with_libraries: bool = False, gives_way: bool = False
+        self, old: FileJob, *, on_request: bool, with_libraries: bool = False, gives_way: bool = False
     ) -> None:
         view = self._resolved_anew(old.view)
         if on_request:  # Whoever asks for a run may know of a change that no file shows.
             self._kept_runs.clear()
         self._start(
-            _Job(view, old.memory, on_request, with_libraries, latest=old.latest, gives_way=gives_way)
+            FileJob(view, old.memory, on_request, with_libraries, latest=old.latest, gives_way=gives_way)
         )
 
-    def _start(self, job: _Job) -> None:
+    def _start(self, job: FileJob) -> None:
         if old := self._jobs.get(uri_key(job.view.uri)):
             old.stop()
         self._jobs[uri_key(job.view.uri)] = job
         job.task = asyncio.create_task(self._follow_analysis(job))
         job.task.add_done_callback(lambda _: self._catch_up())
 
-    async def _follow_analysis(self, job: _Job) -> None:
+    async def _follow_analysis(self, job: FileJob) -> None:
         context, earlier, last = self._with_unsaved(job.context), job.latest, None
         try:
             async for last in self._conclusions(context, job):
@@ -428,7 +344,7 @@ class Scheduler:
             logging.getLogger(__name__).exception("Could not analyse %s", job.view.uri)
             self._give_up(job, "Checking failed, through no fault of yours. The log has the details.")
 
-    async def _conclusions(self, context: Context, job: _Job) -> AsyncIterator[Conclusion]:
+    async def _conclusions(self, context: Context, job: FileJob) -> AsyncIterator[Conclusion]:
         steps, lane = (
             self._steps(context, job),
             self._later_steps if job.gives_way else self._first_steps,
@@ -438,7 +354,9 @@ class Scheduler:
             with self._allowance.paying() if job.is_keystroke and job.memory.typed else nullcontext():
                 return next(steps, None)
 
-        await self._await_turn(job)
+        if job.is_put_off(self._allowance):
+            self._refresh(job)  # The marks follow it all the same.
+            await job.await_turn(self._allowance, self._pause)
         while conclusion := await asyncio.wrap_future(lane.submit(step)):
             yield conclusion
             lane = self._later_steps
@@ -447,29 +365,14 @@ class Scheduler:
             if job.is_left and (conclusion.awaits_trials or self._allowance.is_spent):
                 return
 
-    async def _await_turn(self, job: _Job) -> None:
-        """Put off a keystroke's analysis while the allowance is short. The marks follow it all the same."""
-        if not job.is_keystroke or job.is_due.is_set() or self._allowance.is_ample:
-            return
-        self._refresh(job)
-        due = asyncio.create_task(job.is_due.wait())
-        pause = asyncio.ensure_future(self._pause())
-        try:
-            await asyncio.wait([due, pause], return_when=asyncio.FIRST_COMPLETED)
-            if self._allowance.is_spent:
-                await due
-        finally:
-            due.cancel()
-            pause.cancel()
-
-    def _steps(self, context: Context, job: _Job) -> Iterator[Conclusion]:
+    def _steps(self, context: Context, job: FileJob) -> Iterator[Conclusion]:
         refuse_if_too_large(context.document)
         # A starter may have errors to find, which are shown to whoever asks.
         is_asked = job.on_request or context.examples
         waiting = None if is_asked else not_started(context)
         yield from [waiting] if waiting else self._analyse(context, job.cancel)
 
-    def _take(self, job: _Job, conclusion: Conclusion, *, is_last: bool) -> None:
+    def _take(self, job: FileJob, conclusion: Conclusion, *, is_last: bool) -> None:
         """Show a conclusion, as far as that leaves the marks calm."""
         memory, job.latest = job.memory, conclusion
         if self._jobs.get(uri_key(job.view.uri)) is not job:
@@ -480,14 +383,14 @@ class Scheduler:
             memory.last_run = LastRun(fresh, job.first)
         self._mark(job, memory.marks.with_answer(fresh, is_typing=bool(memory.typed), is_last=is_last))
 
-    def _mark(self, job: _Job, marks: Marks) -> None:
+    def _mark(self, job: FileJob, marks: Marks) -> None:
         old, job.memory.marks = job.memory.marks, marks
         has_changed = not old.shown or not marks.shown or looks(old.shown) != looks(marks.shown)
         is_the_same = old.shown is marks.shown or (marks.is_held and not has_changed)
         if not job.view.is_answered or not is_the_same:
             self._refresh(job, is_news=has_changed)
 
-    def _refresh(self, job: _Job, *, is_news: bool = False) -> None:
+    def _refresh(self, job: FileJob, *, is_news: bool = False) -> None:
         """Put the conclusion that is on show into words."""
         marks, is_typing = job.memory.marks, bool(job.memory.typed)
         if not marks.shown:
@@ -507,13 +410,13 @@ class Scheduler:
         await self._long_pause()
         self.stop_typing(uri)
 
-    async def _show_left_line(self, left: _Job, line: int) -> None:
+    async def _show_left_line(self, left: FileJob, line: int) -> None:
         """Let the analysis of the text in which a line was left go on, and show what is settled."""
         await asyncio.wait([left.task])
         if left.latest and (job := self._jobs.get(uri_key(left.view.uri))) and job.memory.typed:
             self._mark(job, job.memory.marks.with_left_line(left.latest, line, job.view.document))
 
-    def _give_up(self, job: _Job, reason: str) -> None:
+    def _give_up(self, job: FileJob, reason: str) -> None:
         if self._jobs.get(uri_key(job.view.uri)) is not job:
             return
         if not job.latest:

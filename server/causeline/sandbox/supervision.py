@@ -99,7 +99,8 @@ def supervise_fork(
     finally:
         if not has_ended:
             _kill_fork(worker, pid)
-    return _last_look(folder, watchdog.verdict if watchdog else None, waits=bool(ending and ending.get("waits")))
+    waits = bool(ending and ending.get("waits"))
+    return _last_look(folder, watchdog.verdict if watchdog else None, waits=waits)
 
 
 def _before(worker: Worker, pid: int, request: dict[str, Any]) -> Usage:

@@ -119,8 +119,13 @@ class Report:
     def block(self, reason: str, subject: str, steps: list[Step] | None = None) -> NoReturn:
         _make_room()
         steps = steps or stack_steps(sys._getframe())
-        if not subject or (reason in _NAMED_BY_CALL and not subject.startswith("tkinter: ")):
+        if not subject or reason in _NAMED_BY_CALL:
             subject = self.authors.call_at(steps) or public_name(subject)
+        self.block_as(reason, subject, steps)
+
+    def block_as(self, reason: str, subject: str, steps: list[Step] | None = None) -> NoReturn:
+        """Do as `block`, with a subject that is already in the student's words."""
+        steps = steps or stack_steps(sys._getframe())
         subject = self._mirror.with_real_names(subject)
         self.facts["blocked"] = {"reason": reason, "subject": shortened(subject)}
         self._send("blocked", steps)

@@ -49,7 +49,7 @@ class App:
         raise AttributeError(f"'_tkinter.tkapp' object has no attribute {name!r}")
 
     def _stop(self, subject: str) -> NoReturn:
-        self._tcl.user.report.block("system", f"tkinter: {subject}")
+        self._tcl.user.report.block_as("system", f"tkinter: {subject}")
 
     def _imitate(self, subject: tuple[Any, ...], function: Callable[..., Any], *arguments: Any) -> Any:
         try:
