@@ -50,8 +50,10 @@ class LineMap:
 
 
 def lines_of(mistake: Mistake) -> set[int]:
-    """Return the lines that a mistake is marked on."""
-    return {line for span in (mistake.cause, mistake.effect) for line in range(span.line, span.end_line + 1)}
+    """Return the lines that a mistake is marked on, with those that lead to a place in another file."""
+    spans = mistake.cause, mistake.effect
+    leading = {mistake.leading_lines.get(span.line, span.line) for span in spans}
+    return leading.union(*(range(span.line, span.end_line + 1) for span in spans))
 
 
 def followed(
