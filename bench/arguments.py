@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 from bench.datasets.corpus import SPLITS
 from bench.datasets.dsdbench.files import REPOSITORY
 from bench.datasets.pymeta_files import HUB, OFFICIAL_ROWS
+from bench.reliability.ways import WAYS
 from bench.speed import PARTS
 from causeline import Depth, Language, RunLevel, Stage
 from causeline.cli.arguments import add_python_option
@@ -159,6 +160,10 @@ def _add_reliability_commands(add_parser: Callable[..., argparse.ArgumentParser]
         metavar="N",
         help="type N programs line by line (default: 300)",
     )
+    sweep.add_argument("--split", action="append", choices=SPLITS, help="may be repeated (default: all)")
+    sweep.add_argument("--limit", type=_count, metavar="N", help="draw only N programs")
+    sweep.add_argument("--way", action="append", choices=WAYS, help="only this way; may be repeated")
+    sweep.add_argument("--seed", type=int, default=0, metavar="N", help="for drawing the ways (default: 0)")
     add_python_option(sweep)
 
     claims = add_parser("claims", help="false claims in the findings on every program of the corpora")

@@ -1,15 +1,16 @@
 """`python -m bench sweep`, `claims` and `soak`. Each exits 1 when it finds a fault."""
 
-import random
 from argparse import Namespace
 from collections import Counter, defaultdict
 
 from rich.console import Console
 
+from bench.datasets.corpus import SPLITS
 from bench.reliability.claims import check_claims
 from bench.reliability.footprint import early_and_late
 from bench.reliability.soak import soak
-from bench.reliability.sweep import samples, sweep
+from bench.reliability.sweep import PREFIXES, Tried, samples, sweep, sweep_ways
+from bench.reliability.ways import WAYS
 from bench.terminal import plain, show_figures
 from causeline import Document, Settings, Stage
 
@@ -17,27 +18,46 @@ _EXAMPLES_SHOWN = 3
 
 
 def run_sweep(arguments: Namespace, console: Console) -> int:
-    chosen = samples(arguments.folder, arguments.prefixes)
+    chosen = samples(arguments.folder, arguments.prefixes, arguments.split or SPLITS, arguments.limit)
+    whole = [each for each in chosen if each.group != PREFIXES]
     settings = Settings(python=arguments.python, trial_seconds=0)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    by_way: dict[str, Counter[str]] = {name: Counter(programs=0) for name in arguments.way or WAYS}
     kinds: dict[str, list[str]] = defaultdict(list)
     with Console(stderr=True).status("Checking") as status:
-        for done, (sample, errors) in enumerate(sweep(chosen, settings), 1):
+        for done, (sample, errors) in enumerate(sweep(() if arguments.way else chosen, settings), 1):
             counts[sample.group].update({"programs": 1, "with an internal error": int(bool(errors))})
             for error in errors:
                 kinds[error].append(f"{sample.group} {sample.id}")
             status.update(f"Checked {done:,} of {len(chosen):,}. Kinds of internal error: {len(kinds)}")
-    show_figures("Internal errors", counts, console)
+        tries = sweep_ways(whole, settings, list(by_way), arguments.seed)
+        for done, (sample, tried, is_portable) in enumerate(tries, 1):
+            for row in (tried.way, "portable") if is_portable else (tried.way,):
+                by_way.setdefault(row, Counter()).update(_figures_of(tried))
+            for error in tried.errors:
+                kinds[error].append(f"{sample.group} {sample.id} ({tried.way}{', portable' * is_portable})")
+            status.update(f"Ran {done:,} of {len(whole):,} anew. Kinds of internal error: {len(kinds)}")
+    if counts:
+        show_figures("Internal errors", counts, console)
+    show_figures("In the other ways of running", by_way, console)
     for error, names in kinds.items():
         console.print(plain(f"{len(names):,} × {error}", "bold red"), soft_wrap=True)
         console.print(plain(f"  As in {'; '.join(names[:_EXAMPLES_SHOWN])}"), soft_wrap=True)
     return 1 if kinds else 0
 
 
+def _figures_of(tried: Tried) -> dict[str, int]:
+    return {
+        "programs": 1,
+        "run": int(tried.was_run),
+        "with test results": int(tried.has_test_results),
+        "with findings": int(tried.has_findings),
+        "with an internal error": int(bool(tried.errors)),
+    }
+
+
 def run_claims(arguments: Namespace, console: Console) -> int:
-    chosen = samples(arguments.folder, 0, arguments.split or ("dev", "test"))
-    if arguments.limit:
-        chosen = random.Random(0).sample(chosen, min(arguments.limit, len(chosen)))
+    chosen = samples(arguments.folder, 0, arguments.split or ("dev", "test"), arguments.limit)
     # The model's findings quote nothing.
     settings = Settings(python=arguments.python, trial_seconds=0, stages=frozenset(Stage) - {Stage.MODEL})
     counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -73,13 +93,17 @@ def run_soak(arguments: Namespace, console: Console) -> int:
             )
         }
         show_figures("The most that the server held at rest", rows, console)
-    kills = ", ".join(f"{count:,} × {role}" for role, count in soaked.kills.most_common()) or "nothing"
     console.print(
         f"{soaked.edits:,} edits to {arguments.files:,} files. Checked {soaked.publications:,} sets of "
-        f"diagnostics and {soaked.verdicts:,} final verdicts. Killed {kills}."
+        f"diagnostics and {soaked.verdicts:,} final verdicts. Sent {_tally(soaked.requests)}. "
+        f"Killed {_tally(soaked.kills)}."
     )
     for problem in soaked.problems:
         console.print(plain(problem, "bold red"), soft_wrap=True)
     if not soaked.problems:
         console.print("Nothing was stale, grew or was left behind.")
     return 1 if soaked.problems else 0
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} × {name}" for name, count in counts.most_common()) or "nothing"

@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,19 +11,32 @@ from causeline import Diagnosis, Document, Label, Settings
 from causeline.core.document import Span
 
 
+class BrokenPromiseError(Exception):
+    """An answer other than a diagnosis is unsound, in the way that the message says."""
+
+
 def internal_errors(document: Document, settings: Settings) -> list[str]:
     """Return a line for each internal error, the same wherever that fault is met, so kinds can be counted."""
+    return answer_and_errors(document, lambda: causeline.analyse(document, settings))[1]
+
+
+def answer_and_errors(
+    document: Document, analyse: Callable[[], Iterable[Diagnosis]]
+) -> tuple[Diagnosis | None, list[str]]:
+    """Return the last diagnosis that `analyse` gives of the document, and the internal errors on the way."""
     errors: list[str] = []
     with _logged_into(errors):
         try:
-            diagnoses = list(causeline.analyse(document, settings))
+            diagnoses = list(analyse())
+        except BrokenPromiseError as error:
+            return None, [*errors, str(error)]
         except Exception as error:
-            return [*errors, f"analyse raised {_origin(error)}"]
+            return None, [*errors, f"analyse raised {_origin(error)}"]
     if not diagnoses:
         errors.append("analyse gave no answer")
     for diagnosis in diagnoses:
         errors += _broken_promises(diagnosis, document)
-    return list(dict.fromkeys(errors))
+    return diagnoses[-1] if diagnoses else None, list(dict.fromkeys(errors))
 
 
 def _broken_promises(diagnosis: Diagnosis, document: Document) -> Iterator[str]:
@@ -31,6 +44,9 @@ def _broken_promises(diagnosis: Diagnosis, document: Document) -> Iterator[str]:
     first = diagnosis.findings[0].label if diagnosis.findings else None
     if diagnosis.label not in (Label.NO_ERROR, first):
         yield "The first finding doesn't have the file's label"
+    tests = diagnosis.run.tests if diagnosis.run else ()
+    if not all(_is_inside(test.place, document) for test in tests if test.place):
+        yield "A test lies outside the file"
     for finding in diagnosis.findings:
         places = {
             "cause": [finding.cause],
@@ -47,6 +63,8 @@ def _broken_promises(diagnosis: Diagnosis, document: Document) -> Iterator[str]:
 
 
 def _is_inside(span: Span, document: Document) -> bool:
+    if span.inside and not _is_inside(span.inside.span, span.inside.document):
+        return False
     ends = [(span.line, span.column), (span.end_line, span.end_column)]
     return ends == sorted(ends) and all(
         1 <= line <= len(document.lines) and 0 <= column <= len(document.lines[line - 1])

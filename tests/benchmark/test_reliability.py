@@ -1,14 +1,21 @@
 """The sweep and the soak: Causeline passes short ones, and each notices what it looks for."""
 
+import re
 from dataclasses import replace
+from random import Random
 
 import pytest
 
 from bench.cli import main
+from bench.reliability.exercises import kinds
 from bench.reliability.faults import internal_errors
 from bench.reliability.footprint import Footprint, growth
 from bench.reliability.soak import soak
-from causeline import Document, Settings, Span, diagnose
+from bench.reliability.sweep import Sample, try_a_way
+from bench.reliability.ways import WAYS
+from causeline import Assignment, CourseTest, Document, Settings, Span, Stage, diagnose
+from causeline.stages.run.classics.bank import by_name
+from causeline.stages.run.classics.naming import keys_of
 
 RULES = Settings(stages={"syntax", "rules"})
 
@@ -41,7 +48,35 @@ def test_a_sweep_counts_what_the_pipeline_contains(data, capsys, monkeypatch, pa
     monkeypatch.setattr(part, fail)
 
     assert main(["sweep", str(data)]) == 1
-    assert "5 × The r" in (shown := capsys.readouterr().out) and "failed: ZeroDivisionError in" in shown
+    assert "7 × The r" in (shown := capsys.readouterr().out) and "failed: ZeroDivisionError in" in shown
+
+
+@pytest.mark.parametrize("way", sorted(WAYS.keys() - {"classic"}))
+def test_each_way_of_running_finds_a_programs_mistake(way):
+    """No rule can foresee the crash, so a finding shows that the program ran."""
+    code = "import json\ndef cost(name):\n    return json.loads('{}')['tea']\n"
+    test = CourseTest(call="cost('tea')", returns="3")
+    if way != "doctest":
+        code, test = f"{code}print(cost(input()))\n", CourseTest(stdin="tea\n", stdout="3\n")
+    sample = Sample("own", "1", code, Assignment(name="Cost", files=("*.py",)), [test])
+
+    tried = try_a_way(sample, Settings(stages=set(Stage) - {Stage.MODEL}), [way], "seed")
+    assert (tried.way, tried.errors, tried.was_run, tried.has_findings) == (way, [], True, True)
+    assert tried.has_test_results or way not in ("doctest", "unittest", "pytest", "pairs", "example")
+
+
+def test_a_function_is_named_after_a_classic_exercise_with_as_many_parameters():
+    setup = WAYS["classic"]("def f(a, b):\n    return a\nprint(f(1, 2))\n", (), Random(0))
+
+    name = re.fullmatch(r"def (\w+)\(a, b\):\n.*\nprint\(\1\(1, 2\)\)\n", setup.files["program.py"])[1]
+    assert 2 in {len(each.parameters) for key in keys_of(name) for each, _ in by_name().get(key, ())}
+
+
+def test_a_sweep_of_one_way_uses_both_runners(data, capsys, monkeypatch):
+    monkeypatch.setattr("bench.reliability.sweep._ONE_PORTABLE_IN", 1)
+
+    assert main(["sweep", str(data), "--way", "example"]) == 0
+    assert "example 1 1 1 0 0 portable 1 1 1 0 0" in " ".join(capsys.readouterr().out.split())
 
 
 def test_a_sweep_without_data_says_what_it_needs(tmp_path, capsys):
@@ -61,10 +96,11 @@ def test_a_range_outside_the_file_and_a_crash_are_internal_errors(monkeypatch):
 
 
 def test_a_short_soak():
-    soaked = soak(edits=160, files=10)
+    soaked = soak(edits=160, files=len(kinds()))
 
     assert soaked.problems == []
-    assert (soaked.edits, soaked.verdicts) == (160, 80)
+    assert (soaked.edits, soaked.verdicts) == (160, 8 * len(kinds()))
+    assert {"stepThrough", "tryInput", "explainRun", "expect", "run"} <= soaked.requests.keys()
     assert soaked.kills
 
 
