@@ -8,7 +8,8 @@ def code_in(answer: str) -> str:
     """Return the answer's program, which the Scratchpad keeps as the first item of `answer_code`."""
     match _fields(answer):
         case {"answer_code": [str(code), *_]}:
-            return code.replace("\r\n", "\n")
+            # JSON can spell half a surrogate pair, which no file can hold.
+            return code.replace("\r\n", "\n").encode(errors="replace").decode()
     return answer
 
 

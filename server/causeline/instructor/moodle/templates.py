@@ -30,7 +30,7 @@ _MACHINERY = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _STOCK_ECHO = re.compile(
-    r"""(?P<saved>\w+)\ *=\ *input\s+def\ input\((?P<prompt>\w+)\ *=\ *(''|"")\):\s+
+    r"""\b(?P<saved>\w+)\ *=\ *input\s+def\ input\((?P<prompt>\w+)\ *=\ *(''|"")\):\s+
     (?P<line>\w+)\ *=\ *(?P=saved)\((?P=prompt)\)\s+print\((?P=line)\)\s+return\ (?P=line)\b""",
     re.VERBOSE,
 )

@@ -165,7 +165,10 @@ def _as_seen(job: Job, real: RealCrash) -> Run | None:
     # The methods that a dataclass writes for itself have no file.
     files = (call.file for call in real.calls[last_own + 1 :])
     beyond = [file for file in files if "importlib" not in file and file != "<string>"]
-    known = getattr(builtins, real.exception, Exception).__mro__[1:-1]
+    builtin = getattr(builtins, real.exception, None)
+    # The student's own exception may be named like any built-in, such as `quit`.
+    is_exception = isinstance(builtin, type) and issubclass(builtin, BaseException)
+    known = (builtin if builtin and is_exception else Exception).__mro__[1:-1]
     crash = Crash(
         real.exception,
         real.bases or tuple(base.__name__ for base in known),
