@@ -112,7 +112,7 @@ def _blind_to_the_task(choice: Choice) -> Choice:
 
 
 def _choice(judged: Judged, weight: float, *, is_any_line_right: bool = False) -> Choice:
-    """The right candidate has the program's label, and its line too if any has."""
+    """Return the choice in which the right candidates have the program's label, and its line if any has."""
     alternatives, sample = judged.alternatives(), judged.sample
     named = [
         (at, each) for at, each in enumerate(alternatives.candidates, 1) if each.mistake.label is sample.label

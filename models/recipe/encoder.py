@@ -35,7 +35,7 @@ Labelled = Sequence[tuple[Sample, Read]]
 
 @dataclass(frozen=True)
 class Trained:
-    """`folder` holds the encoder as `int8` and `fp32`, and `unseen` has a reading of each sample."""
+    """A trained encoder, in `folder` as `int8` and `fp32`. `unseen` has a reading of each sample."""
 
     folder: Path
     unseen: Sequence[Prediction]

@@ -49,7 +49,7 @@ def read(code: Code) -> Read:
 
 
 def rehearsed(code: Code) -> Evidence:
-    """This runs the program, in the sandbox."""
+    """Return the evidence on a program that is run in the sandbox, on guessed input."""
     return _evidence(_analysis(code, Stage.SYNTAX, Stage.RULES, Stage.RUN))
 
 

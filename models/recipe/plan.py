@@ -7,7 +7,7 @@ from pathlib import Path
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """With a `start` bundle, `encoder` and `layers` are that bundle's."""
+    """What to train, and how. With a `start` bundle, `encoder` and `layers` are that bundle's."""
 
     corpus: Path
     out: Path

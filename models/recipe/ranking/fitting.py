@@ -145,7 +145,7 @@ def _among_lines(example: _Example, clues: Mapping[int, Clues]) -> Choice:
 
 
 def _edit_kinds(examples: Sequence[_Example]) -> dict[str, float]:
-    """A kind that was seldom tried stays near the chance of any edit."""
+    """Return the log of each kind's chance to be right. One that was seldom tried stays near the mean."""
     tried, right = defaultdict[str, float](float), defaultdict[str, float](float)
     for example in (each for each in examples if each.right_edits):
         for edit in example.edits:

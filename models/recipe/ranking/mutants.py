@@ -54,7 +54,7 @@ def draw_mutants(exercises: Sequence[Exercise], count: int, random: Random) -> l
 
 
 def _mutants_of_one_kind(exercises: Sequence[Exercise], random: Random) -> Iterator[Faulty]:
-    """The kind is drawn first, or those that fit everywhere would crowd out the rest."""
+    """Yield mutants of a kind that is drawn first, or kinds that fit everywhere would crowd out the rest."""
     mutator = random.choice(random.choice([_WRONG_ANSWERS, _WRONG_ANSWERS, _CRASHES]))
     kind = random.choice(_SLIPS) if random.random() < 1 / 3 else None
     for exercise in random.choices(exercises, k=_DRAWS_A_MUTANT):

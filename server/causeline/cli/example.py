@@ -40,7 +40,7 @@ def examples_in(arguments: argparse.Namespace) -> tuple[Example, ...] | Note:
 
 
 def _lines(given: list[str]) -> str:
-    r"""Most shells pass `\n` on as two characters, though whoever types it means a line break."""
+    r"""Join the values of a repeated option. In a single one, `\n` stands for a line break."""
     if len(given) > 1 or "\n" in given[0]:
         return "\n".join(given).replace("\r\n", "\n")
     return re.sub(r"\\(\\?)n", lambda found: "\\n" if found[1] else "\n", given[0])

@@ -12,7 +12,7 @@ _Test = tuple[FileLine, str]
 
 
 class Repeats:
-    """Marks what need not be shown. Of the files that come together, the best account is the one kept."""
+    """Marks the findings and tests that are already shown for another file. The surest is kept."""
 
     def __init__(self) -> None:
         self._mistakes: dict[FileLine, list[tuple[Identity, int, Path]]] = {}

@@ -32,7 +32,7 @@ from causeline.core import (
 )
 from causeline.explain import say
 from causeline.explain.catalogue import phrase
-from causeline.explain.places import path_beside, real_place
+from causeline.explain.places import file_and_line, path_beside, real_place
 from causeline.explain.presentation import kind_title
 
 _WIDEST = 100
@@ -96,11 +96,7 @@ class TextReport:
         style, language = _style(finding), self._language
         effect = real_place(finding.effect, checked.document)
         path = path_beside(effect.document, checked.document) if finding.effect.inside else checked.path
-        cell, line = effect.document.line_in_cell(effect.span.line)
-        where = f"{path}:{line}"
-        if cell:
-            where = phrase("notebook.place", language, path=str(path), cell=cell, line=line)
-        place = phrase("excerpt.place", language, place=where)
+        place = phrase("excerpt.place", language, place=file_and_line(str(path), effect, language))
         kind = kind_title(finding, language)
         yield Text.assemble((showable(kind, self._encoding), style), showable(place, self._encoding))
         yield from self._paragraph(finding.explanation.headline, "bold")

@@ -28,7 +28,7 @@ class Example(BaseModel):
 
     @property
     def key(self) -> str:
-        """What tells it from other examples. A second expectation of the same run replaces the first."""
+        """An id for its input and call, so that a second expectation of one run replaces the first."""
         run = repr((self.stdin, self.arguments, self.call and self.call.strip()))
         return hashlib.sha256(run.encode(errors="replace")).hexdigest()[:16]
 
@@ -79,7 +79,7 @@ class ExampleStore:
     place: Path
 
     def read(self, program: Path) -> tuple[Example, ...]:
-        """Raises UnavailableError if the file is damaged, and leaves it as it is."""
+        """Return a program's examples. Raises UnavailableError if their file is damaged."""
         try:
             return _Stored.model_validate(read_stored(self.file(program))).examples
         except (FileNotFoundError, NotADirectoryError):
@@ -91,7 +91,7 @@ class ExampleStore:
             ) from error
 
     def keep(self, program: Path, examples: Sequence[Example]) -> None:
-        """Raises UnavailableError."""
+        """Replace a program's examples. Raises UnavailableError."""
         try:
             if examples:
                 stored = _Stored(version=1, program=str(program), examples=tuple(examples))

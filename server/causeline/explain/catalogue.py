@@ -146,3 +146,9 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
+
+
+def facts_named_by(rule: str, variant: str) -> frozenset[str]:
+    """Return the names of the facts that any part of a message has a gap for."""
+    message = load_catalogue("en").message(rule, variant)
+    return gaps_in(" ".join((message.headline, *message.story, message.question, message.fix)))

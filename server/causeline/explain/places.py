@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from causeline.core import Document, Finding, Label, Language, Place, Span, printable
-from causeline.explain.catalogue import load_catalogue
+from causeline.explain.catalogue import load_catalogue, phrase
 from causeline.source.project.layout import real_path
 
 FileLine = tuple[Path | None, int]
@@ -71,6 +71,12 @@ def file_name(other: Document, checked: Document) -> str:
     assert other.path and checked.path
     is_unclear = other.path.name in (checked.path.name, "__init__.py")
     return printable("/".join(other.path.parts[-2 if is_unclear else -1 :]))
+
+
+def file_and_line(path: str, place: Place, language: Language) -> str:
+    """Return a place as a terminal writes it, such as "sums.py:3", or with its cell in a notebook."""
+    cell, line = place.document.line_in_cell(place.span.line)
+    return phrase("notebook.place", language, path=path, cell=cell, line=line) if cell else f"{path}:{line}"
 
 
 def line_name(place: Place, checked: Document, language: Language) -> str:

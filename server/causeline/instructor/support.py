@@ -97,7 +97,7 @@ class _Search:
         return any(each.is_relative_to(folder) for each in (self.home, *self.test_files))
 
     def _add_data(self, own: Path, starts: list[Path], texts: list[str]) -> None:
-        """A path is often built in steps, so each folder that is named is also a place to start from."""
+        """Add the files and folders that the texts name. A path may be built in steps, from any of those."""
         names = {text for text in texts if 0 < len(text) < _LONGEST_PATH and text.isprintable()}
         folders = list(dict.fromkeys(starts))
         for folder in folders:  # which grows by each folder found

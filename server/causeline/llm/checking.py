@@ -3,11 +3,11 @@
 import ast
 import re
 import unicodedata
-import warnings
 from dataclasses import dataclass
 
 from causeline.core import Certainty, Depth, Diagnosis, Document, Label, Piece, Span, Stage, Words, printable
 from causeline.llm.question import MOST_CLAIMS, Claim, Reply
+from causeline.source.compiler import tree_of
 
 _MOST_CHARACTERS = 500
 _MOST_SENTENCES_WITH_NEW_CODE = {Depth.EXPLAIN: 0, Depth.FIX: 1}
@@ -124,12 +124,8 @@ def _unbracketed(word: str) -> str:
 
 def _is_statement(text: str) -> bool:
     """Whether a text is a statement such as `return total`. "It is text" is Python, but an expression."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(f"{text} pass" if text.endswith(":") else text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return any(not isinstance(statement, ast.Expr | ast.AnnAssign) for statement in body)
+    tree = tree_of(f"{text} pass" if text.endswith(":") else text)
+    return any(not isinstance(each, ast.Expr | ast.AnnAssign) for each in (tree.body if tree else ()))
 
 
 def _squeezed(code: str) -> str:

@@ -8,13 +8,14 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from causeline.config.examples import Example, as_input
 from causeline.core import Cancel, Diagnosis, Note, RunLevel, RunStatus, UnavailableError
+from causeline.core.escapes import without_styles
 from causeline.explain import say
 from causeline.lsp.classification import classification
 from causeline.lsp.folders import path_of
 from causeline.lsp.last_run import was_only_seen
 from causeline.lsp.playback import console_json, playback_json
 from causeline.lsp.server import Server
-from causeline.lsp.terminal import TerminalRun, without_styles
+from causeline.lsp.terminal import TerminalRun
 from causeline.lsp.view import View
 from causeline.pipeline import diagnosis_in
 from causeline.pipeline.analysis import Analysis
@@ -45,7 +46,7 @@ class _SentRun(BaseModel):
 
 @dataclass(frozen=True)
 class _Tried:
-    """`outcome` is None if the program wasn't run."""
+    """The result of trying an input. `outcome` is None if the program wasn't run."""
 
     diagnosis: Diagnosis
     outcome: Outcome | None = None

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from causeline.core import Document, Place, Span
+from causeline.core.escapes import without_styles
 from causeline.explain.places import file_name
-from causeline.lsp.terminal import without_styles
 from causeline.lsp.view import View
 from causeline.pipeline.playback import Playback
 from causeline.sandbox.recording import Console

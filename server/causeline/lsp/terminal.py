@@ -10,14 +10,14 @@ from itertools import takewhile
 from pathlib import Path
 
 from causeline.core import DocumentError
+from causeline.core.escapes import ESCAPE
 from causeline.sandbox import Frame
 from causeline.sandbox.real_run import OwnRun, RealCall, RealCrash
 from causeline.source.project.layout import is_file
 from causeline.source.reading import read_document
 
 _LONGEST = 200_000
-_ESCAPE = r"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)?|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[()]?.?"
-_PIECE = re.compile(rf"{_ESCAPE}|[\r\n\b]|[^\x1b\r\n\b]+")
+_PIECE = re.compile(rf"{ESCAPE}|[\r\n\b]|[^\x1b\r\n\b]+")
 _HEADER = "Traceback (most recent call last):"
 _CALL = re.compile(r'  File "(?P<file>.+)", line (?P<line>\d{1,9})(?:, in (?P<function>.+))?$')
 _REPEATS = re.compile(r"  \[Previous line repeated (\d{1,9}) more times?\]")
@@ -29,10 +29,6 @@ _SUGGESTION = re.compile(r"\. (?:Did you mean: '|Did you forget to import ').*")
 _SURVIVED = re.compile(r"Exception in (?:Tkinter callback|thread )")
 _INSTALLED = re.compile(r"[\\/](?:\w+-packages|python3[.\d]*|Lib|debugpy)[\\/]")
 _OPERATOR = re.compile(r"\d?[<>|&;]")
-
-
-def without_styles(text: str) -> str:
-    return re.sub(_ESCAPE, "", text)
 
 
 def screen_lines(output: str) -> list[str]:

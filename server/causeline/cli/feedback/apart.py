@@ -92,12 +92,8 @@ def _check(
     task: Task, assignment: Assignment | None, top: Path, scratch: Path, resolved: Resolved
 ) -> Outcome:
     with workdir(task.files, scratch) as place:
-        own = {
-            "root": place.root,
-            "assignment": assignment and portable(assignment, top),
-            "course_file": None,
-        }
-        return check_file(place.program, replace(resolved, settings=resolved.settings.model_copy(update=own)))
+        settings = place.settings_for(assignment and portable(assignment, top), resolved.settings)
+        return check_file(place.program, replace(resolved, settings=settings))
 
 
 def _hidden(task: Task, top: Path, scratch: Path, resolved: Resolved) -> tuple[TestResult, ...]:

@@ -8,6 +8,7 @@ from causeline.cli.outcome import Checked, Outcome, Refused, Tally
 from causeline.cli.text_format import about_the_run, summary
 from causeline.core import Finding, Language, TestResult, Verdict, printable
 from causeline.explain.catalogue import phrase
+from causeline.explain.places import file_and_line
 from causeline.explain.presentation import cause_role, kind_title
 
 # As anything else, Gradescope would take a student's text for markup.
@@ -59,11 +60,7 @@ class GradescopeReport:
         language, marks = self._language, {}
         for span, role in ((finding.cause, cause_role(finding)), (finding.effect, "effect")):
             path, place = located(span, checked)
-            cell, line = place.document.line_in_cell(place.span.line)
-            where = f"{path.name}:{line}"
-            where = (
-                phrase("notebook.place", language, path=path.name, cell=cell, line=line) if cell else where
-            )
+            where = file_and_line(path.name, place, language)
             code = place.document.lines[place.span.line - 1].strip()
             marks[where] = f"  {where}  {code}  <- {phrase(f'excerpt.{role}', language)}"
         yield kind_title(finding, language) + phrase("excerpt.place", language, place=where)

@@ -126,8 +126,7 @@ def _check(
     assignment = portable(task.assignment, top) if task.assignment and top else task.assignment
     try:
         with workdir(task.files, scratch) as place:
-            own = {"root": place.root, "assignment": assignment, "course_file": None}
-            settings = settings.model_copy(update=own)
+            settings = place.settings_for(assignment, settings)
             outcome = check_file(place.program, settings, with_conclusion=True)
     except OSError as error:
         return _unchecked(task, f"This file can't be unpacked here: {str(error.strerror).lower()}.")

@@ -151,7 +151,7 @@ def _on_starter(course: Course, assignment: Assignment, folder: Path, settings: 
 def _on_empty_program(
     course: Course, assignment: Assignment, folder: Path, settings: Settings
 ) -> Iterator[Remark]:
-    """A test file may import some other module than the student's, and then passes every program."""
+    """Yield a warning if an empty program passes, as when the test files import some other module."""
     if (
         has_test_files(assignment)
         and try_program(Document(""), assignment, folder, settings, course).has_passed

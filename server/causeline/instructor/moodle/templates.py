@@ -2,8 +2,9 @@
 
 import ast
 import re
-import warnings
 from dataclasses import dataclass
+
+from causeline.source.compiler import tree_of
 
 # This replaces the built-in. A prelude that defined the name would keep the rules from knowing input().
 ECHOING_INPUT = """\
@@ -84,10 +85,7 @@ def read_template(text: str) -> Template | None:
 
 
 def _is_plain_python(code: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if not (tree := tree_of(code)):
         return False
     # A slot inside a text would need Twig's escaping.
     slots = sum(isinstance(node, ast.Name) and node.id == _STAND_IN for node in ast.walk(tree))

@@ -75,7 +75,7 @@ class CourseData:
     def _support(
         self, assignment: Assignment | None, *, is_replaceable: bool
     ) -> Iterator[tuple[Parts, Path]]:
-        """A module that the program itself imports is replaceable, as students may be meant to edit it."""
+        """Yield what the test files need. Students may edit a module that the program imports itself."""
         if not (assignment and self.course and (top := self.top) and has_test_files(assignment)):
             return
         secret, home = references(self.course, self.course_file), students_place(assignment, top).parent

@@ -1,20 +1,22 @@
 """The class's results, grouped and counted."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from causeline.instructor.report.results import FileResult, TestOutcome, Verdict
+from causeline.source.project.layout import natural_order
 
 Key = TypeVar("Key")
 
 
 def in_reading_order(results: Iterable[FileResult]) -> list[FileResult]:
-    return sorted(
-        results, key=lambda each: (_natural(each.student), each.student, each.is_missing, _natural(each.file))
-    )
+    def order(each: FileResult) -> tuple[object, ...]:
+        student, file = natural_order(each.student.casefold()), natural_order(each.file.casefold())
+        return student, each.student, each.is_missing, file
+
+    return sorted(results, key=order)
 
 
 def grouped(results: Iterable[FileResult], key: Callable[[FileResult], Key]) -> dict[Key, list[FileResult]]:
@@ -62,7 +64,7 @@ def handed_in(results: Iterable[FileResult]) -> list[FileResult]:
 
 
 def with_full_totals(results: Sequence[FileResult]) -> list[FileResult]:
-    """Give a file that passes no test the class's total: a test file that can't load it counts as one."""
+    """Set a failing file's number of tests to the class's, since a test file that fails to load is one."""
     totals: dict[str | None, int] = defaultdict(int)
     for result in results:
         totals[result.assignment] = max(totals[result.assignment], result.tests[1] if result.tests else 0)
@@ -70,8 +72,3 @@ def with_full_totals(results: Sequence[FileResult]) -> list[FileResult]:
         replace(each, tests=(0, totals[each.assignment])) if each.tests and not each.tests[0] else each
         for each in results
     ]
-
-
-def _natural(text: str) -> list[str]:
-    """Return a sort key by which Student 2 comes before Student 10."""
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", text.casefold())]

@@ -1,13 +1,11 @@
 """What a failed test got, and how that differs from what it expects, read off the test's notes."""
 
-import ast
 import re
-import warnings
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 
 from causeline.core import Note, Piece, Words, printable
+from causeline.source.literals import literal_in
 
 _LONGEST = 60
 _KEPT = 300
@@ -91,7 +89,7 @@ def symptom_in(notes: Sequence[Note]) -> str:
 def _difference(expected: str, got: str, *, is_returned: bool) -> str:
     if got == "None" and is_returned:
         return "none"
-    wanted, given = _value(expected), _value(got)
+    wanted, given = literal_in(expected), literal_in(got)
     wanted_items, given_items = _items(expected), _items(got)
     if wanted == given != Ellipsis or (wanted_items and wanted_items == given_items):
         return "form"
@@ -109,16 +107,6 @@ def _difference(expected: str, got: str, *, is_returned: bool) -> str:
         Counter(given_items) - Counter(wanted_items),
     )
     return "" if lacking and extra else "items-missing" if lacking else "items-extra" if extra else "order"
-
-
-def _value(text: str) -> object:
-    """Return a literal's value, or `...` for other text, such as a value that was cut short."""
-    with (
-        suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        return ast.literal_eval(text)
-    return ...
 
 
 def _items(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from causeline import Assignment, Settings
 from causeline.instructor.report.file_names import Parts, earlier_names
 from causeline.instructor.report.unpacking import File
 from causeline.instructor.support import CONFTEST
@@ -40,6 +41,10 @@ class WorkdirFiles:
 class Workdir:
     root: Path
     program: Path
+
+    def settings_for(self, assignment: Assignment | None, settings: Settings) -> Settings:
+        """Return the settings under which the program sees only this folder, and no course file."""
+        return settings.model_copy(update={"root": self.root, "assignment": assignment, "course_file": None})
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """An input with the reference's answer, and whether that answer can be expected of a student."""
 
-import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from causeline.instructor.testgen.constants import Constants
 from causeline.instructor.testgen.example import Input
 from causeline.instructor.testgen.risks import Kind
 from causeline.sandbox import Ending, Outcome
+from causeline.source.literals import literal_in
 
 _LONG_DECIMAL = re.compile(r"[0-9]\.[0-9]{7}")
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
@@ -87,7 +87,7 @@ def can_be_expected(
         return False
     is_none_meant = not constants.none_lines.isdisjoint(lines_run(result))
     if form.returns is not None:
-        if not _is_literal(result.returned or ""):
+        if literal_in(result.returned or "") is ...:
             return False
         if result.returned == "None" and all(each.returned != "None" for each in usual):
             return is_none_meant
@@ -107,11 +107,3 @@ def is_oddly_negative(given: Input, result: Outcome, usual: Sequence[Outcome], c
 
 def _answer(result: Outcome) -> str:
     return f"{result.stdout} {result.returned}" if result.returned not in (None, "None") else result.stdout
-
-
-def _is_literal(text: str) -> bool:
-    try:
-        ast.literal_eval(text)
-    except (SyntaxError, ValueError, TypeError, RecursionError):
-        return False
-    return True

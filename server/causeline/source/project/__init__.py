@@ -19,7 +19,7 @@ from causeline.source.project.tests import is_named_like_tests, is_test_file, li
 
 @dataclass(frozen=True)
 class Project:
-    """`document` has `parts` only if there are other files. `files` are those parts, each on its own."""
+    """A checked file with its other files, each alone in `files`. With none, `document` has no `parts`."""
 
     document: Document
     files: tuple[Program, ...]

@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from causeline.core import Document, DocumentError
+from causeline.source.inference.libraries.disk import may_read
 from causeline.source.program import Program
 from causeline.source.project import layout as layouts
 from causeline.source.project.layout import SOURCE_FOLDERS, TEST_FOLDERS, folders_up, is_file, real_path
@@ -178,17 +179,8 @@ class Finder:
 
     def _may_read(self, path: Path) -> bool:
         """Whether the guards would let the program read the file. A link may lead out of the project."""
-        real = Path(os.path.realpath(path))
-        if not real.is_relative_to(self.root):
-            return False
-        names = real.relative_to(self.root).parts
-        own = next(iter(self.files)).parent
-        is_too_deep = (
-            layouts.is_too_wide(self.root)
-            and real.parent != own
-            and (layouts.is_too_wide(own) or not real.is_relative_to(own))
-        )
-        return not is_too_deep and not any(name.startswith(".") for name in names)
+        top = next(iter(self.files)).parent if layouts.is_too_wide(self.root) else self.root
+        return may_read(Path(os.path.realpath(path)), top, is_shallow=layouts.is_too_wide(top))
 
     def _read(self, path: Path) -> Document | None:
         if not self._may_read(path):

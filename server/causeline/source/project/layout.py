@@ -63,6 +63,11 @@ def names_in(folder: Path) -> list[str]:
     return []
 
 
+def natural_order(name: str) -> list[str]:
+    """Return a sort key by which 2.in comes before 10.in, and Student 2 before Student 10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
 def is_too_wide(folder: Path) -> bool:
     """Whether a folder is the user's home or above it, and so is nobody's project."""
     home = os.path.realpath(os.path.expanduser("~"))  # noqa: PTH111 (pathlib's fails without a home)

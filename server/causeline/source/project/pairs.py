@@ -8,7 +8,7 @@ from pathlib import Path
 
 from causeline.core import DocumentError
 from causeline.source.program import Program
-from causeline.source.project.layout import TEST_FOLDERS, is_file, names_in
+from causeline.source.project.layout import TEST_FOLDERS, is_file, names_in, natural_order
 from causeline.source.project.tests import is_named_like_tests
 from causeline.source.reading import read_text
 
@@ -36,7 +36,7 @@ def _text(path: Path) -> str:
 def pairs_in(folder: Path, names: Sequence[str] | None = None) -> list[Pair]:
     """Return a folder's pairs, with 2.in before 10.in. Without its `names`, only the first are listed."""
     of_inputs = (name for name in (names_in(folder) if names is None else names) if name.endswith(".in"))
-    inputs = [folder / name for name in sorted(of_inputs, key=_natural)]
+    inputs = [folder / name for name in sorted(of_inputs, key=natural_order)]
     answers = (next(filter(is_file, map(each.with_suffix, (".ans", ".out"))), None) for each in inputs)
     return [
         Pair(given, answer)
@@ -80,7 +80,3 @@ def _is_rival(other: Path, program: Program) -> bool:
     """Whether the pairs might be meant for another file."""
     is_imported = re.search(rf"^(?:from|import) {re.escape(other.stem)}\b", program.source, re.MULTILINE)
     return other != program.document.path and not is_imported and not is_named_like_tests(other)
-
-
-def _natural(name: str) -> list[tuple[int, str]]:
-    return [(int(digits or 0), text) for digits, text in re.findall(r"([0-9]{1,9})|([^0-9]+)", name)]

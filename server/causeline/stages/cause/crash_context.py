@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from causeline.core import Document, Fact, Mistake
 from causeline.sandbox import Crash, Session, Watch
 from causeline.sandbox.other_python import python_of
-from causeline.sandbox.trace import Trace
+from causeline.sandbox.trace import Event, Trace
 from causeline.source.program import Program
 from causeline.source.python import OUR_PYTHON
-from causeline.source.queries import node_at
+from causeline.source.queries import is_stored, node_at
 from causeline.source.scopes import Scopes
+from causeline.stages.cause.trail import follow
 from causeline.stages.run.failure import Failure
 from causeline.stages.run.reporting import is_in_a_test
 
@@ -36,6 +37,16 @@ class CrashContext:
 
     def code(self, node: ast.AST) -> str:
         return self.document.code(node)
+
+    def trail_of(self, node: ast.AST) -> list[Event]:
+        """Return the events that held an expression's last value, back to the one that made it."""
+        event = self.trace.value_of(node)
+        return follow(self.trace, event) if event else []
+
+    def store_to(self, callee: ast.AST) -> ast.Attribute | None:
+        """Return an assignment to the very method that is called, as in `plt.title = "Sales"`."""
+        stores = filter(is_stored, self.program.nodes(ast.Attribute))
+        return next((each for each in stores if self.code(each) == self.code(callee)), None)
 
     def blame(self, rule: str, cause: ast.AST | None = None, variant: str = "", /, **facts: Fact) -> Mistake:
         return replace(

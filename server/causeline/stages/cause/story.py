@@ -10,13 +10,14 @@ from causeline.sandbox import Role
 from causeline.sandbox.trace import Event, Trace, name_of
 from causeline.source.queries import called, called_method, is_call_of
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.trail import follow, maker_of, put_into, sources
+from causeline.stages.cause.trail import maker_of, put_into, sources
+from causeline.stages.rules.iterators import FILE_KINDS
+from causeline.stages.rules.kinds import PLAIN_KINDS
 
 _LONGEST_PATH = 60
 _STEPS_AT_EACH_END = 2
-_SHOWN_KINDS = ("str", "int", "float", "bool", "NoneType", "list", "tuple", "dict", "set", "range")
+_SHOWN_KINDS = (*PLAIN_KINDS, "NoneType")
 _LONGEST_INLINE = 30
-_READER_KINDS = ("TextIOWrapper", "reader", "DictReader")
 
 
 def path_to(
@@ -39,8 +40,7 @@ def traced_back(context: CrashContext, mistake: Mistake, operand: ast.AST) -> Mi
 
     The cause stays as it is if the trail runs out before that place.
     """
-    event = context.trace.value_of(operand)
-    trail = follow(context.trace, event) if event else []
+    trail = context.trail_of(operand)
     if maker := maker_of(trail):
         mistake = replace(mistake, cause=context.document.node_span(maker.place))
     return with_steps(context, mistake, trail)
@@ -143,7 +143,7 @@ def path_to_method(trace: Trace, event: Event, *methods: str) -> list[Event]:
 
 def path_to_file(trace: Trace, event: Event) -> list[Event]:
     """Return the path back to the event that took the text out of a file, or nothing."""
-    return path_to(trace, event, lambda each: each.value.kind in _READER_KINDS, _is_still_that_text)[:-1]
+    return path_to(trace, event, lambda each: each.value.kind in FILE_KINDS, _is_still_that_text)[:-1]
 
 
 def _is_still_that_text(event: Event) -> bool:

@@ -49,6 +49,13 @@ def sources(trace: Trace, event: Event) -> list[Event]:
     )
 
 
+def value_before_update(trace: Trace, target: ast.AST) -> Event | None:
+    """Return the event that shows what the target of a `+=` or the like held."""
+    if isinstance(target, ast.Attribute | ast.Subscript):
+        return trace.stored_in(target)
+    return trace.binding_of(target)
+
+
 def items_put_in(trace: Trace, collection: Event) -> Iterator[Event]:
     """Yield the values that the program put into a collection, or that a generator gave, in order."""
     for event in trace.events:

@@ -12,7 +12,8 @@ from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.queries import Loop, header_of, is_callee, is_deleted, line_of
 from causeline.source.scopes import Scopes, Variable
 
-_TAUGHT_MODULES = (
+# Not `os`, `re` and the like, whose names, such as `name` and `search`, a beginner means as their own.
+_WORTH_SUGGESTING = (
     *("math", "random", "collections", "datetime", "statistics", "fractions", "decimal", "pathlib"),
     *("itertools", "functools", "dataclasses", "copy", "string", "time"),
 )
@@ -21,7 +22,8 @@ _TAUGHT_MODULES = (
 def home_of(name: str, python: Python = OUR_PYTHON) -> str | None:
     """Return the commonly taught module that has this name, if there is one."""
     return next(
-        (module for module in _TAUGHT_MODULES if len(name) > 1 and name in public_names(module, python)), None
+        (module for module in _WORTH_SUGGESTING if len(name) > 1 and name in public_names(module, python)),
+        None,
     )
 
 

@@ -1,7 +1,6 @@
 """A run of the student's own. It is replayed under guards, or else judged by its traceback alone."""
 
 import ast
-import builtins
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from causeline.core import Certainty, Document
+from causeline.core.escapes import without_styles
 from causeline.sandbox import (
     Author,
     Crash,
@@ -29,6 +29,7 @@ from causeline.sandbox.report import usable_frames
 from causeline.source.program import Program
 from causeline.source.project.layout import real_path
 from causeline.source.queries import end_of, start_of
+from causeline.stages.rules.kinds import builtin_exception
 from causeline.stages.run.attempt import job_for
 from causeline.stages.run.failure import ENDLESS, Failure, OwnInput
 from causeline.stages.run.skip_reasons import skip_reason_in
@@ -39,7 +40,6 @@ USES_CHANCE = re.compile(r"\b(?:random|secrets|uuid)\b")
 _VARIES = re.compile(
     r"\b(?:random|secrets|uuid|time|datetime|os|open|pathlib|shutil|sqlite3|shelve|to_\w+)\b"
 )
-_STYLE = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
 _LINES_COMPARED = 5
 _ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{6,}")
 _UNCHANGING = ("str", "int", "float", "bool", "NoneType")
@@ -105,7 +105,7 @@ def _prints_alike(run: Run, own: OwnRun) -> bool:
     if own.shown is None:
         return True
     shown = "".join(own.shown.split())
-    last = _ADDRESS.sub("", _STYLE.sub("", run.outcome.stdout)).rstrip().split("\n")[-_LINES_COMPARED:]
+    last = _ADDRESS.sub("", without_styles(run.outcome.stdout)).rstrip().split("\n")[-_LINES_COMPARED:]
     return all(word in shown for line in last for word in re.findall(r"\w+", line.rpartition("\r")[2]))
 
 
@@ -165,10 +165,7 @@ def _as_seen(job: Job, real: RealCrash) -> Run | None:
     # The methods that a dataclass writes for itself have no file.
     files = (call.file for call in real.calls[last_own + 1 :])
     beyond = [file for file in files if "importlib" not in file and file != "<string>"]
-    builtin = getattr(builtins, real.exception, None)
-    # The student's own exception may be named like any built-in, such as `quit`.
-    is_exception = isinstance(builtin, type) and issubclass(builtin, BaseException)
-    known = (builtin if builtin and is_exception else Exception).__mro__[1:-1]
+    known = (builtin_exception(real.exception) or Exception).__mro__[1:-1]
     crash = Crash(
         real.exception,
         real.bases or tuple(base.__name__ for base in known),

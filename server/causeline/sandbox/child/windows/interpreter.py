@@ -48,7 +48,7 @@ _IGNORED = ("bell", "option", "tk_setPalette", "tk_popup", "ttk::setTheme", "ttk
 
 
 class Interpreter(Application):
-    """A method `do_x` is the Tcl command `x`."""
+    """Stands in for Tcl's interpreter. A method `do_x` is the Tcl command `x`."""
 
     def __init__(self, user: User) -> None:
         super().__init__(user)

@@ -36,7 +36,7 @@ def fill_module(module: ModuleType, user: User) -> None:
 
 
 class App:
-    """Has only the real one's public names, since a `Tk` looks up here every attribute that it lacks."""
+    """Stands in for `_tkinter`'s app. It adds no public name, as a `Tk` looks here for any that it lacks."""
 
     __slots__ = ("_tcl",)
 

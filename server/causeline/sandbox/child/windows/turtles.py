@@ -19,7 +19,7 @@ _NUMBERS = (int, float)
 
 
 class Turtles:
-    """A line is put on the canvas only when it ends, and the turtles themselves only by `finish`."""
+    """Speeds up turtle's drawing: a line reaches the canvas when it ends, and a turtle only by `finish`."""
 
     def __init__(self, turtle: Any, user: User) -> None:
         self._turtle = turtle

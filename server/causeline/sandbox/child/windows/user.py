@@ -51,7 +51,7 @@ class Usable(Protocol):
 
 
 class User:
-    """Acts only in a rehearsal. `order` picks one of several orders, and 0 is that of the program's text."""
+    """A made-up user for a rehearsal. `order` picks an order of actions, and 0 is that of the text."""
 
     def __init__(self, report: Report) -> None:
         self.report = report

@@ -104,7 +104,7 @@ class Application:
 
 
 class Widget:
-    """A method `do_x` is the widget's Tcl subcommand `x`. Those in `IGNORED` change only how it looks."""
+    """A widget's stand-in. A method `do_x` is its subcommand `x`. Those in `IGNORED` only change looks."""
 
     IGNORED: tuple[str, ...] = (
         "flash",

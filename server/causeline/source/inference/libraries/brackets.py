@@ -96,7 +96,7 @@ def changed_by_storing(collection: Value) -> Data | None:
 def store(
     scopes: Scopes, target: ast.Subscript, data: Data, operands: Sequence[Value], *, is_sure: bool
 ) -> None:
-    """`operands` are what stands before the brackets, what is in them, and the value."""
+    """Follow `table[key] = value`. `operands` are the table, the key and the value."""
     collection, index, value = operands
     is_located = isinstance(collection.data, Thing) and collection.data.path.endswith(("().loc", "().at"))
     is_table = data.form is Form.TABLE

@@ -322,3 +322,10 @@ def items_of(value: Value | None) -> Items | None:
     if not value or not isinstance(value.data, Items) or not value.data.is_known:
         return None
     return None if value.contents and value.contents.was_changed else value.data
+
+
+def without_indexer(node: ast.expr) -> ast.expr:
+    """Return the table that stands before a `.loc` or the like, or else the node itself."""
+    return (
+        node.value if isinstance(node, ast.Attribute) and node.attr in ("loc", "iloc", "at", "iat") else node
+    )

@@ -17,7 +17,7 @@ _MOST_SCRIPTS = 20
 
 @dataclass(frozen=True)
 class Disk:
-    """What a run would be allowed to read. All paths have their links resolved."""
+    """The files that a run would be allowed to read. All paths have their links resolved."""
 
     folders: tuple[Path, ...]
     """Those that the program may be run from, its own first."""
@@ -72,12 +72,14 @@ class Disk:
         if not name.isprintable() or "://" in name or name.replace("\\", "/").startswith(("~", "//")):
             return [None]
         paths = (Path(os.path.realpath(folder / name)) for folder in self.folders)
-        return [path if self._may_read(path) else None for path in paths]
+        return [path if may_read(path, self.root, is_shallow=self.is_shallow) else None for path in paths]
 
-    def _may_read(self, path: Path) -> bool:
-        if not path.is_relative_to(self.root) or (self.is_shallow and path.parent != self.root):
-            return False
-        return not any(part.startswith(".") for part in path.relative_to(self.root).parts)
+
+def may_read(real: Path, root: Path, *, is_shallow: bool) -> bool:
+    """Whether a run could read a path. This foresees `Access.may_read`, which decides inside the sandbox."""
+    if not real.is_relative_to(root) or (is_shallow and real.parent != root):
+        return False
+    return not any(part.startswith(".") for part in real.relative_to(root).parts)
 
 
 @dataclass(frozen=True, eq=False)

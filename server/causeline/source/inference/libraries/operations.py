@@ -83,7 +83,7 @@ class Libraries:
         return self._attempt(read, collection, used_at=node if is_read else None)
 
     def store(self, target: ast.Subscript, *operands: Value) -> Evaluation | None:
-        """`operands` are what stands before the brackets, what is in them, and the value."""
+        """Follow `owner[key] = value`. `operands` are the owner, the key and the value."""
         if not (data := brackets.changed_by_storing(operands[0])):
             return None
         change = partial(brackets.store, self.scopes, target, data, operands, is_sure=self._is_sure)
@@ -146,7 +146,7 @@ class Libraries:
     def binary(
         self, node: ast.BinOp | ast.AugAssign, left: Value, right: Value, plain: Evaluation
     ) -> Evaluation:
-        """`plain` is the result without regard to libraries."""
+        """Return an operator's result. `plain` is what it would be without regard to libraries."""
         if plain.error:
             return plain
         if isinstance(node, ast.AugAssign):
@@ -189,7 +189,7 @@ class Libraries:
         unknown: Value | None = OPAQUE,
         used_at: ast.AST | None = None,
     ) -> Evaluation | None:
-        """`used_at` is the operation's node, if its result may tell about the operands' values."""
+        """Return an operation's value or fault. `used_at` is its node, if a test may use the result."""
         try:
             value = operation()
         except NotUnderstoodError:

@@ -38,7 +38,7 @@ def sequence(node: ast.List | ast.Tuple, values: Sequence[Value]) -> Value | Non
 
 
 def dictionary(node: ast.Dict, parts: Sequence[Value]) -> Value | None:
-    """`parts` are the keys, and then the values."""
+    """Return the value of a dictionary that is written out. `parts` are its keys, then its values."""
     if None in node.keys:
         return None
     keys, values = parts[: len(node.keys)], parts[len(node.keys) :]

@@ -202,7 +202,7 @@ def _map(call: Call, data: Data) -> Data:
 
 
 def _apply(call: Call, data: Data) -> Data:
-    """The result has the same rows. It is a table if the function returns columns."""
+    """Return the result of `apply`, with the same rows. It is a table if the function returns columns."""
     function = call.need("func:0")
     if (data.form is Form.TABLE and not call.is_across()) or function.kind not in (FunctionType, type):
         raise NotUnderstoodError

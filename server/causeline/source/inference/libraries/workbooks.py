@@ -29,11 +29,11 @@ class Sheet:
 
 
 class NoSuchSheetError(Exception):
-    """Its `args` are the names of the sheets that there are."""
+    """The workbook lacks the sheet. The `args` are the names of those that it has."""
 
 
 def first_rows(path: Path, sheet: str | int) -> Sheet:
-    """Raises NotUnderstoodError unless the sheet starts with a row of texts, and NoSuchSheetError."""
+    """Return a sheet's start. Raises NoSuchSheetError, or NotUnderstoodError without a row of names."""
     if not (found := _read(path, sheet, version_of(path))):
         raise NotUnderstoodError
     return found

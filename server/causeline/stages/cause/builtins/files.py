@@ -2,13 +2,12 @@
 
 import ast
 import re
-from contextlib import suppress
-from itertools import islice
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 from causeline.core import Line, Mistake, near_word
 from causeline.sandbox import Role
-from causeline.source.project.layout import is_file
+from causeline.sandbox.trace import Event
+from causeline.source.project.layout import is_file, names_in
 from causeline.source.queries import called, line_of, reads_reached
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns.modules import import_of
@@ -27,15 +26,12 @@ _WRONG_MODES = {
     "must be str, not bytes": "text",
 }
 _MOVERS = ("rename", "replace", "remove", "unlink", "move")
-_MOST_NEIGHBOURS = 500
 
 
 def blame_closed(context: CrashContext) -> Mistake | None:
     if "closed file" not in context.crash.message:
         return None
-    trace = context.trace
-    used = [*filter(None, [trace.value_of(context.node)]), *trace.operands(context.node)]
-    file = next((event for event in trace.upstream(*used) if event.value.kind in _FILE_KINDS), None)
+    trace, file = context.trace, _file_used(context)
     changes = (
         e for e in reversed(trace.events) if file and e.identity == file.identity and e.role is not Role.READ
     )
@@ -51,11 +47,8 @@ def blame_closed(context: CrashContext) -> Mistake | None:
 def blame_mode(context: CrashContext) -> Mistake | None:
     """Explain a file that is used in a way that the mode in its `open()` doesn't allow."""
     variant = next((each for said, each in _WRONG_MODES.items() if said in context.crash.message), None)
-    trace = context.trace
-    used = [*filter(None, [trace.value_of(context.node)]), *trace.operands(context.node)]
-    files = (event for event in trace.upstream(*used) if event.value.kind in _FILE_KINDS)
-    file = next(files, None) if variant is not None else None
-    opening = follow(trace, file)[-1].node if file else None
+    file = _file_used(context) if variant is not None else None
+    opening = follow(context.trace, file)[-1].node if file else None
     if variant is None or not file or not opening or called(opening) != "open":
         return None
     is_binary = file.value.kind.startswith("Buffered")
@@ -64,15 +57,20 @@ def blame_mode(context: CrashContext) -> Mistake | None:
     return context.blame("wrong-file-mode", opening, variant, opening=context.code(opening))
 
 
+def _file_used(context: CrashContext) -> Event | None:
+    trace = context.trace
+    used = [*filter(None, [trace.value_of(context.node)]), *trace.operands(context.node)]
+    return next((event for event in trace.upstream(*used) if event.value.kind in _FILE_KINDS), None)
+
+
 def blame_written(context: CrashContext) -> Mistake | None:
     found = _NOT_ONE_TEXT.search(context.crash.message)
     match context.node:
         case ast.Call(ast.Attribute(attr="write"), [given, *others]) if found:
             if found[1] or others:
                 return context.blame("write-needs-text", None, "several")
-            event = context.trace.value_of(given)
             mistake = context.blame("write-needs-text", value=context.code(given))
-            return with_steps(context, mistake, follow(context.trace, event) if event else [])
+            return with_steps(context, mistake, context.trail_of(given))
     return None
 
 
@@ -103,7 +101,8 @@ def blame_file(context: CrashContext) -> Mistake | None:
         return context.blame("wrong-file-mode", None, "new", name=name, opening=context.code(context.node))
     if listing := _listing_behind(context):
         return context.blame("no-such-file", None, "listed", name=name, listing=context.code(listing))
-    neighbours, last_part = _neighbours(context.failure.run.job.path), PureWindowsPath(name).name
+    path, last_part = context.failure.run.job.path, PureWindowsPath(name).name
+    neighbours = names_in(path.absolute().parent) if path else []
     if context.failure.is_own_input and not PureWindowsPath(name).root and _is_beside(context, name):
         return context.blame("no-such-file", None, "elsewhere", name=name)
     if mover := _moved_by(context, name):
@@ -151,11 +150,3 @@ def _is_meant_for_writing(context: CrashContext) -> bool:
             methods = {getattr(context.scopes.parent[read], "attr", "") for read in reads} - {"close"}
             return bool(methods) and methods <= {"write", "writelines"}
     return False
-
-
-def _neighbours(path: Path | None) -> list[str]:
-    """Return the names of the visible files and folders beside the program."""
-    with suppress(OSError):
-        entries = islice(path.absolute().parent.iterdir(), _MOST_NEIGHBOURS) if path else ()
-        return sorted(entry.name for entry in entries if not entry.name.startswith("."))
-    return []

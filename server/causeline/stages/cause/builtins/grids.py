@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from causeline.core import Fact, Mistake
 from causeline.sandbox.trace import Event
+from causeline.source.literals import literal_in
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.trail import follow, items_put_in
 
@@ -62,8 +63,8 @@ def _width(context: CrashContext, grid: Event, row: ast.AST) -> int | None:
     seen = [*context.trace.history(row)[-1:], *items_put_in(context.trace, grid)]
     lengths = {each.value.length for each in seen if each.value.kind in ("list", "tuple", "str")}
     for text in grid.value.items:
-        with suppress(ValueError, SyntaxError, TypeError):
-            lengths.add(len(ast.literal_eval(text)))
+        with suppress(TypeError):
+            lengths.add(len(literal_in(text)))
     return lengths.pop() if len(lengths) == 1 else None
 
 

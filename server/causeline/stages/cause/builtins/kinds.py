@@ -16,7 +16,7 @@ from causeline.stages.cause.builtins.objects import blame_member
 from causeline.stages.cause.builtins.stopping import base_case_for, is_within, loop_that_moved
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to, path_to_input, with_steps
-from causeline.stages.cause.trail import follow, maker_of
+from causeline.stages.cause.trail import follow, maker_of, value_before_update
 from causeline.stages.rules.checks import (
     comma_in_number,
     divided_position,
@@ -153,9 +153,7 @@ def _operand(context: CrashContext, node: ast.AST) -> Event | None:
     if is_stored(node):
         if isinstance(parent, ast.Assign):
             return context.trace.value_of(parent.value)
-        if isinstance(node, ast.Subscript | ast.Attribute):
-            return context.trace.stored_in(node)
-        return context.trace.binding_of(node)
+        return value_before_update(context.trace, node)
     return context.trace.value_of(node)
 
 

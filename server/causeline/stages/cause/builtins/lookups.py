@@ -4,7 +4,7 @@ import ast
 import re
 from itertools import pairwise
 
-from causeline.core import Fact, Mistake, Term, near_key
+from causeline.core import Fact, Mistake, near_key
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event, name_of
 from causeline.source.queries import (
@@ -21,12 +21,10 @@ from causeline.stages.cause.builtins.stopping import base_case_for
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to, path_to_input, path_to_method, with_steps
 from causeline.stages.cause.trail import follow, items_put_in, maker_of, put_into
+from causeline.stages.rules.kinds import PLAIN_KINDS, term_for
 
 _CANNOT_ADD = re.compile(r"unsupported operand type\(s\) for \+: '(?:int|float)' and '(\w+)'")
 _CANNOT_JOIN = re.compile(r"sequence item \d+: expected str instance, (\w+) found")
-_KIND_TERMS = {"NoneType": "none"} | {
-    k: k for k in ("bool", "int", "float", "str", "list", "tuple", "dict", "set")
-}
 
 
 def blame_index(context: CrashContext) -> Mistake | None:
@@ -171,11 +169,8 @@ def blame_items(context: CrashContext) -> Mistake | None:
     items = context.trace.value_of(call.args[0])
     if not found or (items and items.value.kind in ("str", "dict")):
         return None
-    kind, history = found[1], follow(context.trace, items) if items else []
-    facts: dict[str, Fact] = {
-        "value": context.code(call.args[0]),
-        "kind": Term(f"kind.{_KIND_TERMS[kind]}") if kind in _KIND_TERMS else Term("kind.instance", kind),
-    }
+    kind, history = found[1], context.trail_of(call.args[0])
+    facts: dict[str, Fact] = {"value": context.code(call.args[0]), "kind": term_for(kind)}
     put = (
         (each for each in items_put_in(context.trace, items) if each.value.kind == kind)
         if items
@@ -186,7 +181,7 @@ def blame_items(context: CrashContext) -> Mistake | None:
         return comma
     if is_join:
         return with_steps(context, context.blame("wrong-items", None, "join", **facts), history)
-    if kind not in _KIND_TERMS:
+    if kind not in (*PLAIN_KINDS, "NoneType"):
         return with_steps(context, context.blame("wrong-items", None, "objects", **facts), history)
     text = (item or items) if kind == "str" else None
     if text and (path := path_to_input(context.trace, text)):

@@ -43,8 +43,7 @@ def blame_called_early(context: CrashContext) -> Mistake | None:
         or "'NoneType' object is not callable" not in context.crash.message
     ):
         return None
-    event = context.trace.value_of(context.node.func)
-    trail = follow(context.trace, event) if event else []
+    trail = context.trail_of(context.node.func)
     if (
         len(trail) < 2
         or trail[-1].role is not Role.RETURNED

@@ -10,6 +10,7 @@ from causeline.sandbox.trace import Trace
 from causeline.source.queries import called, called_method, is_stored
 from causeline.source.scopes import Scopes
 from causeline.stages.cause.patterns.classes import stored_on_self
+from causeline.stages.cause.trail import value_before_update
 from causeline.stages.rules.habits import python_for
 
 
@@ -154,11 +155,7 @@ def _kind_of(trace: Trace, node: ast.AST) -> str | None:
         return type(node.value).__name__
     event = trace.value_of(node)
     if not event and is_stored(node):
-        event = (
-            trace.stored_in(node)
-            if isinstance(node, ast.Attribute | ast.Subscript)
-            else trace.binding_of(node)
-        )
+        event = value_before_update(trace, node)
     return event.value.kind if event else None
 
 

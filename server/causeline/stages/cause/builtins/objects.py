@@ -10,7 +10,7 @@ from causeline.sandbox.trace import Event
 from causeline.source.queries import called_method
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns.classes import class_named, family_of, stored_on_self
-from causeline.stages.cause.patterns.clues import kind_of
+from causeline.stages.rules.kinds import term_for
 
 _MOST_LISTED = 10
 _NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute")
@@ -21,7 +21,7 @@ def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mi
     mistake = _missing(context, node, classes, owner.value.members, may_list=owner.value.kind != "type")
     if mistake.rule != "no-such-member" or mistake.variant or owner.value.kind in ("module", "type"):
         return mistake
-    return replace(mistake, variant="kind", facts={**mistake.facts, "kind": kind_of(owner.value.kind)})
+    return replace(mistake, variant="kind", facts={**mistake.facts, "kind": term_for(owner.value.kind)})
 
 
 def blame_unseen_member(context: CrashContext) -> Mistake | None:

@@ -17,9 +17,9 @@ from causeline.source.queries import called, is_stored, mentions
 from causeline.stages.cause.builtins.needs import NUMBER, SET, Need, classes_with, need_of
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to_file, path_to_input, path_to_method, receiver_of, with_steps
-from causeline.stages.cause.trail import follow, maker_of, put_into
+from causeline.stages.cause.trail import follow, maker_of, put_into, value_before_update
+from causeline.stages.rules.kinds import PLAIN_KINDS
 
-_PLAIN_KINDS = ("bool", "int", "float", "str", "list", "tuple", "dict", "set", "range")
 _DIGITS = re.compile(r"'\s*-?\d[\d,]*(\.\d+)?(\\n)?'")
 _ABOUT_A_FORMAT = re.compile(r"format code|format specifier|Cannot specify")
 
@@ -92,7 +92,7 @@ def misfits(context: CrashContext) -> list[Misfit]:
     for node, event in operands(context):
         kind = event.value.kind
         need = need_of(context.trace, node, kind)
-        is_known = kind in _PLAIN_KINDS or kind in _own_classes(context)
+        is_known = kind in PLAIN_KINDS or kind in _own_classes(context)
         if need and is_known and kind not in need.kinds and _is_named_by_python(context, kind):
             found.append(Misfit(node, need, follow(context.trace, event)))
     return sorted(found, key=lambda each: not _DIGITS.fullmatch(each.trail[0].value.text))
@@ -122,11 +122,8 @@ def operands(context: CrashContext) -> Iterator[tuple[ast.AST, Event]]:
         ):
             yield last.node, last
             return
-    if isinstance(node, ast.AugAssign):
-        target = node.target
-        is_inside = isinstance(target, ast.Attribute | ast.Subscript)
-        if before := trace.stored_in(target) if is_inside else trace.binding_of(target):  # type: ignore[arg-type]
-            yield target, before
+    if isinstance(node, ast.AugAssign) and (before := value_before_update(trace, node.target)):
+        yield node.target, before
     if isinstance(node, ast.Tuple) and is_stored(node):
         node = context.scopes.parent[node]
     # Python may place a failure to loop on the very value.
@@ -169,7 +166,7 @@ def _files_away(context: CrashContext, event: Event) -> bool:
 
 
 def _digits(context: CrashContext, misfit: Misfit) -> _Reason | None:
-    """A number was written in quotes, or was turned into text."""
+    """Blame the place where a number was written in quotes, or was turned into text."""
     maker = maker_of(misfit.trail)
     if misfit.kind != "str" or misfit.need.kinds != NUMBER.kinds:
         return None
@@ -192,7 +189,7 @@ def _digits(context: CrashContext, misfit: Misfit) -> _Reason | None:
 
 
 def _odd_one_out(context: CrashContext, misfit: Misfit) -> _Reason | None:
-    """The failing line has had the right kind before. Blame the place where this value's way differs."""
+    """Blame where this value's path differs, if the failing line has had the right kind before."""
 
     def has_fitted(event: Event) -> bool:
         return any(e.value.kind in misfit.need.kinds for e in context.trace.history(event.node, event.role))
@@ -204,7 +201,7 @@ def _odd_one_out(context: CrashContext, misfit: Misfit) -> _Reason | None:
 
 
 def _replaced(context: CrashContext, misfit: Misfit) -> _Reason | None:
-    """A variable or attribute held the right kind, until an assignment put something unrelated there."""
+    """Blame an assignment that put something unrelated where the right kind of value was."""
     for event in misfit.trail:
         statement = context.scopes.statement_of(event.node)
         if event.role is Role.BOUND and not isinstance(event.node, ast.arg):
@@ -248,7 +245,7 @@ def _stores(context: CrashContext, target: ast.Attribute, before: Event) -> list
 
 
 def _lone_item(context: CrashContext, misfit: Misfit) -> _Reason | None:
-    """One item was stored where a collection of such items belongs, as in `marks[name] = mark`."""
+    """Blame the storing of one item where a collection of them belongs, as in `marks[name] = mark`."""
     match context.scopes.parent[context.scopes.parent[misfit.node]], misfit.trail:
         case ast.Call(ast.Attribute(ast.Subscript(), "append" | "add"), [item]), [_, stored, *_]:
             if isinstance(item, ast.Name) and item.id == name_of(stored):
@@ -257,7 +254,7 @@ def _lone_item(context: CrashContext, misfit: Misfit) -> _Reason | None:
 
 
 def _characters(context: CrashContext, misfit: Misfit) -> _Reason | None:
-    """A loop was passed one text where a list belongs, and so got its characters."""
+    """Blame a text that was passed where a list belongs, so that a loop got its characters."""
     loop = context.scopes.parent[misfit.trail[-1].node]
     looped = context.trace.value_of(loop.iter) if isinstance(loop, ast.For) else None
     if not looped or looped.value.kind != "str" or misfit.need.is_often_a_slip:
@@ -305,13 +302,13 @@ def _handed_over(context: CrashContext, misfit: Misfit) -> _Reason | None:
 
 
 def _wrong_start(context: CrashContext, misfit: Misfit, maker: Event, *, is_passed: bool) -> _Reason | None:
-    """A starting value is of the wrong kind, or a collection is written with the wrong brackets."""
+    """Blame a starting value of the wrong kind, or a collection written with the wrong brackets."""
     node, facts = maker.node, dict[str, Fact](written=context.code(maker.node))
     if isinstance(node, ast.Dict) and not node.keys and misfit.need.term == "set":
         return node, "braces", facts
     is_blank = maker.value.length == 0 or maker.value.text == "0"
     is_written = (
-        isinstance(node, ast.Constant | ast.List | ast.Dict | ast.Tuple) or called(node) in _PLAIN_KINDS
+        isinstance(node, ast.Constant | ast.List | ast.Dict | ast.Tuple) or called(node) in PLAIN_KINDS
     )
     is_mistaken = isinstance(node, ast.Tuple | ast.Set) and misfit.need.term in ("list", "dict", "indexed")
     is_returned = any(each.role is Role.RETURNED for each in misfit.trail)
@@ -382,10 +379,10 @@ def _as_mistake(context: CrashContext, misfit: Misfit, reason: _Reason) -> Mista
         else context.code(use),
         "needed": Term(f"kind.{need.term}"),
     }
-    if need.term == "object" and misfit.kind not in _PLAIN_KINDS:
+    if need.term == "object" and misfit.kind not in PLAIN_KINDS:
         variant, facts = "class", {**facts, "actual": misfit.kind, "wanted": min(need.kinds)}
     return with_steps(context, context.blame("wrong-value", cause, variant, **facts), misfit.trail)
 
 
 def _term(kind: str) -> Term:
-    return Term(f"kind.{kind if kind in _PLAIN_KINDS else 'object'}")
+    return Term(f"kind.{kind if kind in PLAIN_KINDS else 'object'}")

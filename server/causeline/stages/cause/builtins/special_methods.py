@@ -5,9 +5,9 @@ import re
 
 from causeline.core import Fact, Mistake, Term
 from causeline.sandbox import Role
-from causeline.source.queries import has_a_result, is_call_of, is_name
-from causeline.source.scopes import walk_frame
+from causeline.source.queries import has_a_result, is_name
 from causeline.stages.cause.crash_context import CrashContext
+from causeline.stages.rules.functions import prints_in
 
 # What each must return, as one of the catalogue's kinds, and how Python says that it didn't.
 _RESULTS = {
@@ -38,7 +38,7 @@ def blame_result(context: CrashContext) -> Mistake | None:
         return None
     facts: dict[str, Fact] = {"method": method.name, "needed": Term(f"kind.{needed}")}
     facts["result"] = returned.value.text
-    prints = [node for node in walk_frame(*method.body) if is_call_of(node, "print")]
+    prints = prints_in(method)
     if needed == "none":
         return context.blame("special-result", ending, "init", **facts)
     if prints and (not has_a_result(method) or given in prints):

@@ -11,7 +11,7 @@ from causeline.sandbox import Author
 from causeline.sandbox.child.windows.colours import colour_names
 from causeline.sandbox.trace import Event
 from causeline.source.external_names import BUILTIN_NAMES
-from causeline.source.queries import called, called_method, find_method, is_stored
+from causeline.source.queries import called, called_method, find_method
 from causeline.source.windows import QUESTIONS, handlers_given, is_miscalled, placing_call, reads_a_box
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.story import path_to, with_steps
@@ -219,9 +219,7 @@ def _wrong_arguments(context: CrashContext) -> Mistake | None:
 def _replaced_method(context: CrashContext) -> Mistake | None:
     """Explain a call of `t.speed` after `t.speed = 3`."""
     if isinstance(context.node, ast.Call) and context.crash.message.endswith("object is not callable"):
-        method = context.code(context.node.func)
-        stores = (node for node in context.program.nodes(ast.Attribute) if is_stored(node))
-        store = next((node for node in stores if context.code(node) == method), None)
+        method, store = context.code(context.node.func), context.store_to(context.node.func)
         if store and not method.startswith("self."):
             return context.blame("window-refuses", store, "replaced", function=method)
     return None

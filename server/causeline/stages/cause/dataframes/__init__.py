@@ -6,6 +6,7 @@ from itertools import chain
 
 from causeline.core import Mistake
 from causeline.sandbox import Author
+from causeline.source.inference.libraries import DATA_LIBRARIES
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes import (
     arguments,
@@ -25,8 +26,9 @@ from causeline.stages.cause.dataframes import (
 )
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis
 from causeline.stages.cause.dataframes.provenance import operands_of
+from causeline.stages.cause.patterns.modules import full_name_called
 
-_LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "matplotlib", "mpl_toolkits", "seaborn", "statsmodels")
+_LIBRARIES = DATA_LIBRARIES | {"statsmodels"}
 _NEVER_ABOUT_DATA = ("NameError", "FileNotFoundError", "ImportError", "RecursionError", "EOFError")
 _ABOUT_THE_DATA = (
     *("missing-column", "missing-label", "wrong-targets", "needs-one-number", "column-method"),
@@ -149,13 +151,4 @@ def _is_about_a_library(context: CrashContext) -> bool:
         is_one_number = event.value.dtype is not None and event.value.shape is None
         if event.value.library in _LIBRARIES and not is_one_number:
             return True
-    return isinstance(context.node, ast.Call) and _imported_from(context, context.node.func) in _LIBRARIES
-
-
-def _imported_from(context: CrashContext, callee: ast.expr) -> str:
-    while isinstance(callee, ast.Attribute):
-        callee = callee.value
-    variable = context.scopes.variable.get(callee)
-    if not variable or not isinstance(alias := variable.bindings[0], ast.alias):
-        return ""
-    return (getattr(context.scopes.parent[alias], "module", None) or alias.name).partition(".")[0]
+    return full_name_called(context.scopes, context.node).partition(".")[0] in _LIBRARIES

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from causeline.core import Mistake, Span
 from causeline.core.mistake import CRASH
-from causeline.explain.catalogue import gaps_in, load_catalogue
+from causeline.explain.catalogue import facts_named_by
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event
 from causeline.source.queries import called
@@ -59,9 +59,7 @@ def _with_cause(plain: Mistake | None, cause: Span) -> Mistake | None:
     """Return an explanation of the failing line with an earlier cause, if its words stay true."""
     if not plain or plain.is_general or plain.rule in ("library-error", CRASH):
         return None
-    message = load_catalogue("en").message(plain.rule, plain.variant)
-    gaps = gaps_in(" ".join((message.headline, *message.story, message.question, message.fix)))
-    return None if "cause_line" in gaps else replace(plain, cause=cause)
+    return None if "cause_line" in facts_named_by(plain.rule, plain.variant) else replace(plain, cause=cause)
 
 
 def _of_operands(context: CrashContext) -> Iterator[_Mend]:

@@ -10,6 +10,7 @@ from causeline.source.queries import called
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, Step, hypothesis, step, unless_here
 from causeline.stages.cause.dataframes.provenance import data_in, trace_back_columns
+from causeline.stages.cause.dataframes.values import option
 
 _CONVERSIONS = ("to_datetime", "to_numeric", "astype", "map", "replace", "fit_transform", "get_dummies")
 
@@ -31,7 +32,7 @@ def preparing_step(
             case ast.Assign([ast.Subscript(_, ast.Constant(str(name)))]) if name in names:
                 if event.role is Role.CHANGED:
                     return statement, step(context, statement, "column-set", name=repr(name))
-            case ast.Expr(ast.Call() as call) if called(call) in _CONVERSIONS and not _is_in_place(call):
+            case ast.Expr(ast.Call() as call) if called(call) in _CONVERSIONS and not option(call, "inplace"):
                 taken = (
                     getattr(each.slice, "value", None)
                     for each in ast.walk(call)
@@ -54,7 +55,3 @@ def wrong_accessor(context: CrashContext, plain: Hypothesis) -> Iterator[Hypothe
     if names and (found := preparing_step(context, [event for event, _ in chain], names)):
         mistake = replace(plain.mistake, cause=context.document.node_span(found[0]))
         yield hypothesis(mistake, [found[1]], is_guess=True)
-
-
-def _is_in_place(call: ast.Call) -> bool:
-    return any(each.arg == "inplace" for each in call.keywords)

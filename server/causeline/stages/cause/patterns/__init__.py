@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from causeline.core import Mistake, Note
 from causeline.core.mistake import CRASH, UNUSABLE_RESULT
-from causeline.explain.catalogue import gaps_in, load_catalogue
+from causeline.explain.catalogue import facts_named_by
 from causeline.sandbox import Author
 from causeline.source.queries import is_call_of
 from causeline.stages.cause.crash_context import CrashContext
@@ -90,8 +90,7 @@ def _misnamed(entry: Entry, clues: Clues) -> Mistake | None:
 def _mistake(entry: Entry, clues: Clues) -> Mistake | None:
     """Return the entry's mistake, or None if a fact that its message needs can't be had."""
     context, (rule, _, variant) = clues.context, entry.message.partition(".")
-    message = load_catalogue("en").message(rule, variant)
-    gaps = gaps_in(" ".join((message.headline, *message.story, message.question, message.fix)))
+    gaps = facts_named_by(rule, variant)
     found = {name: clues.fact(name) for name in gaps - _ALWAYS_KNOWN}
     facts = {name: fact for name, fact in found.items() if fact is not None}
     cause = clues.place(entry.cause.rstrip("?")) if entry.cause else None

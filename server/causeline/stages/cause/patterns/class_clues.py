@@ -2,7 +2,7 @@
 
 import ast
 
-from causeline.source.queries import called, changes_an_object, is_stored, only_value
+from causeline.source.queries import called, changes_an_object, has_a_result, is_stored, only_value
 from causeline.source.scopes import Function
 from causeline.stages.cause.patterns import classes
 from causeline.stages.cause.patterns.clues import Clues, Vocabulary
@@ -95,8 +95,7 @@ def _forgetful_decorator(clues: Clues) -> Function | None:
     if not isinstance(function, Function) or len(function.decorator_list) != 1:
         return None
     decorator = classes.function_named(clues.scopes, clues.context.code(function.decorator_list[0]))
-    returns = (node for node in clues.scopes.nodes() if isinstance(node, ast.Return) and node.value)
-    return None if any(clues.scopes.frame_of(node) is decorator for node in returns) else decorator
+    return None if decorator and has_a_result(decorator) else decorator
 
 
 def _members(clues: Clues) -> str | None:

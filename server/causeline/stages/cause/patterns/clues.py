@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from causeline.core import Fact, Line, Term
+from causeline.core import Fact, Line
 from causeline.sandbox.trace import Event
 from causeline.source.python import Python
 from causeline.source.queries import line_of, only_value
@@ -19,17 +19,7 @@ from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns import classes, data
 from causeline.stages.cause.patterns.places import part_of
 from causeline.stages.cause.patterns.values import events_in, is_literal, literal_type
-
-_KINDS = {
-    **{name: name for name in ("bool", "int", "float", "str", "list", "tuple", "dict", "set", "range")},
-    **{name: name for name in ("module", "function", "bytes", "complex", "generator", "date")},
-    "NoneType": "none",
-    "builtin_function_or_method": "function",
-    "method": "function",
-    "type": "class",
-    **dict.fromkeys(("TextIOWrapper", "BufferedReader", "BufferedWriter"), "file"),
-    **dict.fromkeys(("PosixPath", "WindowsPath"), "path"),
-}
+from causeline.stages.rules.kinds import term_for
 
 
 @dataclass(frozen=True)
@@ -74,7 +64,7 @@ class Clues:
         stem, _, aspect = name.rpartition("_")
         if aspect == "kind":
             type_name = self.fact(f"{stem}_type" if stem else "type")
-            return kind_of(str(type_name)) if type_name else None
+            return term_for(str(type_name)) if type_name else None
         if not (node := self.place(stem)):
             return None
         if aspect == "line":
@@ -116,7 +106,3 @@ class Vocabulary:
 
     places: Mapping[str, Callable[[Clues], ast.AST | None]]
     facts: Mapping[str, Callable[[Clues], Fact | None]]
-
-
-def kind_of(type_name: str) -> Term:
-    return Term(f"kind.{_KINDS[type_name]}") if type_name in _KINDS else Term("kind.instance", type_name)

@@ -10,12 +10,12 @@ from math import prod
 from causeline.core import Fact, Term
 from causeline.sandbox import Snapshot
 from causeline.sandbox.trace import Event
+from causeline.source.inference.libraries.data import without_indexer
 from causeline.source.queries import called, line_of
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns.modules import import_of
 from causeline.stages.cause.patterns.places import part_of
 
-_INDEXERS = ("loc", "iloc", "at", "iat")
 _FORMS = {"DataFrame": "table", "Series": "column"}
 _MOST_NAMES = 12
 
@@ -34,7 +34,7 @@ def _data(context: CrashContext) -> ast.AST | None:
 def _indexed(context: CrashContext) -> ast.AST | None:
     """Return what stands before the square brackets, less any `.loc`."""
     owner = part_of(context.node, "owner")
-    return owner.value if isinstance(owner, ast.Attribute) and owner.attr in _INDEXERS else owner
+    return without_indexer(owner) if isinstance(owner, ast.expr) else None
 
 
 def _looks_among(context: CrashContext) -> str | None:
@@ -86,10 +86,8 @@ def _column_apply(context: CrashContext, value: _Value) -> ast.AST | None:
 
 
 def _overwriting(context: CrashContext) -> ast.AST | None:
-    """Return the assignment to the very function that is called, as in `plt.title = "Sales"`."""
     callee = part_of(context.node, "callee")
-    stores = (each for each in context.program.nodes(ast.Attribute) if isinstance(each.ctx, ast.Store))
-    store = next((each for each in stores if callee and context.code(each) == context.code(callee)), None)
+    store = context.store_to(callee) if callee else None
     return context.scopes.statement_of(store) if store else None
 
 

@@ -6,10 +6,11 @@ import re
 from causeline.core import Term
 from causeline.source.queries import called, called_method, changes_an_object, is_callee, is_stored
 from causeline.stages.cause.patterns import modules
-from causeline.stages.cause.patterns.clues import Clues, Vocabulary, kind_of
+from causeline.stages.cause.patterns.clues import Clues, Vocabulary
 from causeline.stages.cause.patterns.places import formatted_in, operands_of, part_of
 from causeline.stages.cause.trail import follow, maker_of
 from causeline.stages.rules.habits import lacks_comma_after, python_for
+from causeline.stages.rules.kinds import term_for
 
 _RESIZING = (
     "add",
@@ -96,7 +97,7 @@ def _home_kind(clues: Clues) -> Term | None:
     """Return the only one of the everyday kinds that has the method `name`."""
     kinds = [kind.__name__ for kind in (str, list, dict, set) if hasattr(kind, clues.given["name"])]
     is_own = clues.given["name"] in clues.scopes.own_attributes
-    return kind_of(kinds[0]) if len(kinds) == 1 and not is_own else None
+    return term_for(kinds[0]) if len(kinds) == 1 and not is_own else None
 
 
 def _known_key(clues: Clues) -> str | None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
 from causeline.source.program import Program
-from causeline.source.queries import called, has_a_result, only_value
-from causeline.source.scopes import walk_frame
+from causeline.source.queries import called, only_value
 from causeline.source.windows import WINDOW_NAMES, handlers_given, uses_a_window
+from causeline.stages.rules.functions import returns_in
 
 RULE = "callback-called"
 # These give nothing that could be called.
@@ -39,9 +39,5 @@ def _gives_no_function(program: Program, call: ast.Call) -> bool:
 
 
 def _returns_plain_values(program: Program, function: ast.FunctionDef) -> bool:
-    results = (
-        node.value for node in walk_frame(*function.body) if isinstance(node, ast.Return) and node.value
-    )
-    return not has_a_result(function) or all(
-        isinstance(only_value(program.scopes, result) or result, _PLAIN_VALUES) for result in results
-    )
+    results = (node.value for node in returns_in(function) if node.value)
+    return all(isinstance(only_value(program.scopes, each) or each, _PLAIN_VALUES) for each in results)

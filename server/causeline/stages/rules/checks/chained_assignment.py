@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
 from causeline.sandbox.installed import Installed
-from causeline.source.inference.libraries.data import Form, Kind, Row, data_of, table_of
+from causeline.source.inference.libraries.data import Form, Kind, Row, data_of, table_of, without_indexer
 from causeline.source.program import Program
 from causeline.source.queries import called_method
 
@@ -47,7 +47,7 @@ def _changed_parts(program: Program) -> Iterator[tuple[ast.expr, ast.expr]]:
     ]
     for node in targets:
         if isinstance(node.ctx, ast.Store):
-            yield node, _without_indexer(node.value)
+            yield node, without_indexer(node.value)
     for call in program.nodes(ast.Call):
         is_in_place = any(
             each.arg == "inplace" and getattr(each.value, "value", 0) is True for each in call.keywords
@@ -60,15 +60,10 @@ def _changed_parts(program: Program) -> Iterator[tuple[ast.expr, ast.expr]]:
             yield call, call.func.value
 
 
-def _without_indexer(node: ast.expr) -> ast.expr:
-    is_indexer = isinstance(node, ast.Attribute) and node.attr in ("loc", "iloc", "at", "iat")
-    return node.value if isinstance(node, ast.Attribute) and is_indexer else node
-
-
 def _table_behind(program: Program, part: ast.expr) -> ast.expr | None:
     """Return the table that a part is taken from."""
     part = part.func if isinstance(part, ast.Call) else part
-    table = _without_indexer(part.value) if isinstance(part, ast.Subscript | ast.Attribute) else None
+    table = without_indexer(part.value) if isinstance(part, ast.Subscript | ast.Attribute) else None
     return table if table and table_of(program.flow.value_of(table)) else None
 
 
@@ -79,7 +74,7 @@ def _kind_of_copy(program: Program, part: ast.expr) -> str | None:
     mask = data_of(program.flow.value_of(part.slice))
     if isinstance(part.slice, ast.Compare) or (mask and mask.cells.kind is Kind.TRUTH):
         return ""
-    is_plain = _without_indexer(part.value) is part.value
+    is_plain = without_indexer(part.value) is part.value
     return "columns" if is_plain and isinstance(part.slice, ast.List) else None
 
 

@@ -31,7 +31,7 @@ def _may_be_guarded(visit: Visit) -> bool:
 
 
 def _holds_numbers(value: Value) -> bool:
-    """A single text further down a file would make texts of all, so every row must have been seen."""
+    """Whether a column holds only numbers. One text would make texts of all, so all rows must be known."""
     data = data_of(value)
     if not data or data.form is not Form.COLUMN or data.rows.count is None:
         return False
@@ -39,5 +39,5 @@ def _holds_numbers(value: Value) -> bool:
 
 
 def _is_number_as_text(value: Value) -> bool:
-    """A search for a text such as "?" is a check of the data, and is meant to find nothing."""
+    """Whether a text may spell a number. A search for "?" checks the data, and may well find nothing."""
     return value.kind is str and (not value.is_constant or str(value.constant).replace(".", "", 1).isdigit())

@@ -1,18 +1,12 @@
 """An exception is made, or just named, without the `raise` that would stop the program."""
 
 import ast
-import builtins
 from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
 from causeline.source.program import Program
 from causeline.source.queries import called, calls_of, is_call_of, mentions
-
-_EXCEPTIONS = frozenset(
-    name
-    for name, value in vars(builtins).items()
-    if isinstance(value, type) and issubclass(value, BaseException)
-)
+from causeline.stages.rules.kinds import builtin_exception
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -33,7 +27,7 @@ def check(program: Program) -> Iterator[Mistake]:
 def _is_an_exception(program: Program, name: ast.Name, depth: int = 3) -> bool:
     variable = program.scopes.variable.get(name)
     if not variable:
-        return name.id in _EXCEPTIONS
+        return builtin_exception(name.id) is not None
     match variable.bindings:
         case [ast.ClassDef(bases=[ast.Name() as base])] if depth:
             return _is_an_exception(program, base, depth - 1)

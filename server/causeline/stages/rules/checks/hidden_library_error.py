@@ -2,14 +2,13 @@
 
 import ast
 from collections.abc import Iterator
-from types import NoneType
 
 from causeline.core import Line, Mistake
 from causeline.source.inference.faults import Fault
-from causeline.source.inference.visits import operands_of
 from causeline.source.program import Program
 from causeline.source.queries import line_of
 from causeline.stages.rules.faults import facts_of
+from causeline.stages.rules.nones import failures_on_none
 
 OUTRANKS_TRACE = True
 _VARIANTS = {"data-file-missing": "file", "missing-column": "column", "lost-column": "column"}
@@ -22,20 +21,18 @@ def check(program: Program) -> Iterator[Mistake]:
         frame = program.scopes.frame_of(attempt)
         makers = {node for handler in attempt.handlers for node in ast.walk(handler)} | {frame}
         uses = (
-            (visit, node)
-            for visit in (*program.failures(TypeError), *program.failures(AttributeError))
-            for node, value in operands_of(visit)
-            if value.kind is NoneType and value.source in makers
+            (visit, code)
+            for visit, nones in failures_on_none(program)
+            for code, value in nones
+            if value.source in makers
         )
-        for visit, node in uses:
-            # An assignment to several names has the None on its right.
-            used = getattr(program.parent[node], "value", node) if node is visit.node else node
+        for visit, code in uses:
             yield program.crash(
                 "hidden-library-error",
                 visit,
                 hidden.node,
                 _VARIANTS.get(fault.rule, ""),
-                value=program.code(used),
+                value=code,
                 hidden=fault.exception,
                 name=facts_of(program, fault).get("name", ""),
                 except_line=Line(line_of(attempt.handlers[0])),

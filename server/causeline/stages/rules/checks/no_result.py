@@ -30,6 +30,7 @@ from causeline.source.queries import (
 from causeline.source.result_uses import Need, own_calls, use_of
 from causeline.source.scopes import Function, Variable, walk_frame
 from causeline.source.side_effects import Effect, SideEffects, function_called
+from causeline.stages.rules.functions import prints_in
 
 _REORDERING = ("sort", "reverse")
 _PROMISE = re.compile(r"(\w+ and )?returns? (?!none|nothing|to )")
@@ -69,7 +70,7 @@ def _of_function(
         use = use_of(program, call)
         # A crash is reported by `none-as-value`.
         if use and least <= use.need < Need.CALCULATED and not _ends_in_dropped_call(program, function):
-            prints = any(is_call_of(node, "print") for node in walk_frame(*function.body))
+            prints = prints_in(function)
             return program.mistake(
                 "no-result",
                 Label.LOGIC_ERROR,

@@ -6,34 +6,22 @@ from collections.abc import Iterator
 
 from causeline.core import Fact, Label, Mistake
 from causeline.source.inference.values import Origin, Value
-from causeline.source.inference.visits import Visit, operands_of
+from causeline.source.inference.visits import Visit
 from causeline.source.program import Program
-from causeline.source.queries import (
-    calls_of,
-    can_leave,
-    has_a_result,
-    is_call_of,
-    is_stored,
-    loops_around,
-    statements_after,
-)
-from causeline.source.scopes import Function, walk_frame
+from causeline.source.queries import calls_of, can_leave, has_a_result, loops_around, statements_after
+from causeline.source.scopes import Function
+from causeline.stages.rules.functions import prints_in
+from causeline.stages.rules.nones import failures_on_none
 
 _NO_RESULT = (Origin.PRINTED, Origin.CHANGED_IN_PLACE, Origin.NOT_RETURNED)
 
 
 def check(program: Program) -> Iterator[Mistake]:
-    for visit in (*program.failures(TypeError), *program.failures(AttributeError)):
-        for node, value in _suspects(visit):
-            if value.origin in _NO_RESULT and value.source:
+    for visit, nones in failures_on_none(program):
+        for code, value in nones:
+            if value.origin in _NO_RESULT and value.source and _may_fail_on(visit, value):
                 cause, variant, facts = cause_of_none(program, value.source, value.origin)
-                # An assignment to several names has the None on its right.
-                node = (
-                    getattr(program.parent[node], "value", node)
-                    if is_stored(node) and isinstance(node, ast.Tuple)
-                    else node
-                )
-                yield program.crash("none-as-value", visit, cause, variant, value=program.code(node), **facts)
+                yield program.crash("none-as-value", visit, cause, variant, value=code, **facts)
                 break
     for function in program.nodes(ast.FunctionDef):
         if call := _recursion_that_returns_nothing(program, function):
@@ -54,10 +42,10 @@ def _recursion_that_returns_nothing(program: Program, function: ast.FunctionDef)
     return None
 
 
-def _suspects(visit: Visit) -> list[tuple[ast.AST, Value]]:
-    operands = operands_of(visit)
-    # Passing None to the student's own function is no failure.
-    return operands[:1] if isinstance(visit.action, ast.Call) and not visit.operands[0].builtin else operands
+def _may_fail_on(visit: Visit, none: Value) -> bool:
+    """Whether the None can be what failed. Passing one to the student's own function is no failure."""
+    callee = visit.operands[0]
+    return not isinstance(visit.action, ast.Call) or bool(callee.builtin) or none is callee
 
 
 def cause_of_none(program: Program, source: ast.AST, origin: Origin) -> tuple[ast.AST, str, dict[str, Fact]]:
@@ -68,7 +56,7 @@ def cause_of_none(program: Program, source: ast.AST, origin: Origin) -> tuple[as
         return source, "in-place", {"method": source.func.attr, "owner": program.code(source.func.value)}
     function = program.scopes.scope_of[source].node if isinstance(source, ast.Return) else source
     assert isinstance(function, Function)
-    prints = [node for node in walk_frame(*function.body) if is_call_of(node, "print")]
+    prints = prints_in(function)
     if prints and not has_a_result(function):
         return prints[-1], "prints-instead", {"function": function.name}
     return _ending(program, source if isinstance(source, ast.Return) else function.body[-1], function)

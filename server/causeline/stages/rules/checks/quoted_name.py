@@ -9,8 +9,9 @@ from causeline.source.compiler import tree_of
 from causeline.source.dead_stores import can_see_every_read
 from causeline.source.program import Program
 from causeline.source.queries import called_name, is_test, start_of
-from causeline.source.scopes import Variable, walk_frame
+from causeline.source.scopes import Variable
 from causeline.source.side_effects import Effect, SideEffects
+from causeline.stages.rules.functions import returns_in
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _LONGEST = 40
@@ -77,5 +78,5 @@ def _decides_nothing(program: Program, variable: Variable, text: ast.Constant) -
         return is_test(program.scopes, parent)
     if not isinstance(function, ast.FunctionDef) or parent is not function.body[-1]:
         return False
-    is_the_only_result = sum(isinstance(node, ast.Return) for node in walk_frame(*function.body)) == 1
+    is_the_only_result = len(returns_in(function)) == 1
     return is_the_only_result and SideEffects(program).of_function(function) is Effect.NONE

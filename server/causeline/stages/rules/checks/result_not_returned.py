@@ -8,8 +8,8 @@ from causeline.core import Label, Mistake
 from causeline.source.program import Program
 from causeline.source.queries import has_a_result
 from causeline.source.result_uses import Need, own_calls, use_of
-from causeline.source.scopes import walk_frame
 from causeline.source.side_effects import Effect, SideEffects
+from causeline.stages.rules.functions import returns_in
 
 RULE = "result-not-returned"
 
@@ -71,7 +71,7 @@ def _of_drop(
 
 def _has_an_answer(function: ast.FunctionDef, callee: ast.FunctionDef) -> bool:
     """Whether the callee is the function itself, or returns more than a constant such as a success flag."""
-    values = (node.value for node in walk_frame(*callee.body) if isinstance(node, ast.Return))
+    values = (node.value for node in returns_in(callee))
     return callee is function or any(value and not isinstance(value, ast.Constant) for value in values)
 
 

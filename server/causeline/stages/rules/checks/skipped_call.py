@@ -7,9 +7,10 @@ from causeline.core import Label, Mistake, Term
 from causeline.source.inference.builtin_calls import IN_PLACE_METHODS
 from causeline.source.inference.counters import answer_in_loops
 from causeline.source.program import Program
-from causeline.source.queries import called_method, called_name, is_call_of
+from causeline.source.queries import called_method, called_name
 from causeline.source.scopes import walk_frame
 from causeline.source.side_effects import Effect, SideEffects, function_called
+from causeline.stages.rules.functions import prints_in, returns_in
 
 
 def check(program: Program) -> Iterator[Mistake]:
@@ -40,8 +41,7 @@ def check(program: Program) -> Iterator[Mistake]:
 
 def _works_quietly(function: ast.FunctionDef, effects: SideEffects) -> bool:
     """Whether the function changes something, and doesn't announce its calls as one in a lesson does."""
-    prints = any(is_call_of(part, "print") for part in walk_frame(*function.body))
-    return not prints and effects.of_function(function) is Effect.CHANGES
+    return not prints_in(function) and effects.of_function(function) is Effect.CHANGES
 
 
 def _answer(program: Program, test: ast.expr, skipped: ast.FunctionDef | None) -> bool | None:
@@ -54,7 +54,7 @@ def _answer(program: Program, test: ast.expr, skipped: ast.FunctionDef | None) -
     if isinstance(test, ast.Constant):
         return bool(test.value)
     if function := function_called(program, test):
-        values = [node.value for node in walk_frame(*function.body) if isinstance(node, ast.Return)]
+        values = [node.value for node in returns_in(function)]
         answers = {bool(value.value) if isinstance(value, ast.Constant) else None for value in values}
         return answers.pop() if len(answers) == 1 and isinstance(function.body[-1], ast.Return) else None
     if settled := answer_in_loops(program.scopes, test):

@@ -1,13 +1,13 @@
 """An `except` names an error that its `try` can't raise, and misses the one that it can."""
 
 import ast
-import builtins
 from collections.abc import Iterator
 
 from causeline.core import Label, Mistake
 from causeline.source.inference.risks import LIKELY_ERRORS, Risks, risks_in
 from causeline.source.program import Program
 from causeline.source.queries import calls_of, is_in_try
+from causeline.stages.rules.kinds import builtin_exception
 
 # The bad value is what the `try` is there for, so the mistake is the `except`, wherever the value came from.
 OUTRANKS_TRACE = True
@@ -37,12 +37,8 @@ def check(program: Program) -> Iterator[Mistake]:
 def _named(program: Program, handler: ast.ExceptHandler) -> list[type[BaseException]]:
     """Return the built-in errors that a handler names, or nothing if it names anything else."""
     names = getattr(handler.type, "elts", [handler.type])
-    kinds = [
-        getattr(builtins, getattr(name, "id", ""), None)
-        for name in names
-        if name not in program.scopes.variable
-    ]
-    errors = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseException)]
+    builtin = (getattr(name, "id", "") for name in names if name not in program.scopes.variable)
+    errors = list(filter(None, map(builtin_exception, builtin)))
     return errors if len(errors) == len(names) else []
 
 

@@ -16,7 +16,8 @@ from causeline.source.queries import (
     mentions,
     start_of,
 )
-from causeline.source.scopes import Variable, walk_frame
+from causeline.source.scopes import Variable
+from causeline.stages.rules.functions import returns_in
 
 RULE = "wrong-start"
 
@@ -63,7 +64,7 @@ def _of_recursion(program: Program, function: ast.FunctionDef) -> Iterator[Mista
     """Yield the mistake of a function that returns either 0, or a multiple of its own result."""
     if not any(function in program.scopes.ancestors(call) for call in calls_of(program.scopes, function)):
         return
-    match [node for node in walk_frame(*function.body) if isinstance(node, ast.Return)]:
+    match returns_in(function):
         case [
             ast.Return(ast.Constant(0)) as start,
             ast.Return(ast.BinOp(left, ast.Mult(), right)) as update,

@@ -1,10 +1,10 @@
 """Calls a student's function on many inputs in one job, and reads back what each call did."""
 
-from ast import literal_eval
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+from causeline.source.literals import literal_in
 
 _START, _END = "\x1e<", "\x1e>"
 # The program may have redefined any built-in name, so this uses none.
@@ -62,7 +62,6 @@ def results_in(stdout: str) -> list[Result]:
 
 
 def _literal(text: str) -> Any:
-    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        # A function that starts from an infinite "smallest so far" may return it.
-        return float(text) if text in ("inf", "-inf") else literal_eval(text)
-    return Opaque()
+    # A function that starts from an infinite "smallest so far" may return it.
+    value = float(text) if text in ("inf", "-inf") else literal_in(text)
+    return Opaque() if value is ... else value
