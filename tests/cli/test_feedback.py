@@ -144,6 +144,23 @@ def test_gradescope_gets_each_tests_status_and_an_explanation(results):
     assert "sign.py:2  return -1" in made["output"] and "See week 2." in made["output"]
 
 
+def test_a_hidden_test_has_its_number_in_the_course_file(check):
+    tests = '{ call = "f(1)", returns = "1" }, { call = "f(2)", returns = "4", hidden = true }'
+    course = f'version = 1\n[[assignment]]\nname = "F"\nfiles = ["f.py"]\ntest = [{tests}]\n'
+    _, out = check(
+        {"causeline.toml": course, "f.py": "def f(n):\n    return n\n"}, "--format", "gradescope", "f.py"
+    )
+
+    assert [each["name"] for each in json.loads(out)["tests"]] == ["F: test 1", "F: hidden test 2"]
+
+
+@pytest.mark.parametrize("form", ["github", "gradescope", "text"])
+def test_that_a_function_is_not_written_is_said_once(check, form):
+    _, out = check(in_course() | {"sign.py": "def sign(n):\n    pass\n"}, "--format", form, "sign.py")
+
+    assert out.count("is not written yet") == 1
+
+
 def test_a_crash_that_only_a_hidden_test_shows_is_not_explained(results):
     made = results("def sign(n):\n    return 1 if n == 5 else {}[n * 1]\n")
 

@@ -125,6 +125,21 @@ def test_without_a_build_the_rest_works(python_3_15):
     assert diagnosis.notices == (NO_MODEL_HERE,)
 
 
+def test_without_a_build_a_class_report_says_so_once(python_3_15, capsys, monkeypatch):
+    # A worker process would find the model.
+    monkeypatch.setattr(
+        "causeline.cli.report.steps.in_order", lambda work, tasks, *_, **__: (work(t) for t in tasks)
+    )
+    for student in ("Ann", "Bo"):
+        Path("class", student).mkdir(parents=True)
+        Path("class", student, "a.py").write_text("print(1)\n")
+    assert main(["report", "class", "--out", "out", "--jobs", "1", "--run-unconfined"]) == 0
+
+    written = [Path("out", name).read_text("utf-8") for name in ("report.html", "report.csv")]
+    counts = [each.count("Checked without the model") for each in (*written, capsys.readouterr().err)]
+    assert counts == [1, 0, 1]
+
+
 def test_without_a_build_a_correct_program_passes_with_one_note(python_3_15, capsys):
     for name in ("a.py", "b.py"):
         Path(name).write_text("print(1)\n")

@@ -198,6 +198,10 @@ def about_the_run(checked: Checked, language: Language) -> str | None:
             )
             is_all_said = run.is_complete or words == _passes(run, language)
             return passed if is_all_said else passed + between + words
+        case RunStatus.NOT_WRITTEN if any(
+            str(each.explanation.headline) == str(run.words) for each in checked.findings
+        ):
+            return None
         case RunStatus.RAN if checked.are_tests_repeats and run.is_complete:
             return None
         case RunStatus.RAN if has_own_tests or checked.has_gap:

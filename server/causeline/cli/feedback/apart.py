@@ -13,6 +13,7 @@ from causeline.cli.files import find_files
 from causeline.cli.outcome import Checked, Outcome, Refused, check_file
 from causeline.cli.terminal import warn
 from causeline.config.course import Assignment, Course, load_course
+from causeline.config.course.on_disk import with_folders_opened
 from causeline.config.settings.resolver import Resolved
 from causeline.core import Stage, TestResult, UnavailableError, Verdict
 from causeline.explain.catalogue import phrase
@@ -97,7 +98,8 @@ def _check(
 
 
 def _hidden(task: Task, top: Path, scratch: Path, resolved: Resolved) -> tuple[TestResult, ...]:
-    if not task.assignment or not (assignment := with_only(task.assignment, is_hidden=True)).tests:
+    assignment = task.assignment and with_only(_numbered(task.assignment, top), is_hidden=True)
+    if not assignment or not assignment.tests:
         return ()
     plain = resolved.settings.model_copy(update={"stages": frozenset({Stage.SYNTAX, Stage.RUN})})
     outcome = _check(task, assignment, top, scratch, replace(resolved, settings=plain))
@@ -106,3 +108,12 @@ def _hidden(task: Task, top: Path, scratch: Path, resolved: Resolved) -> tuple[T
         TestResult(name=t.name or str(n), verdict=Verdict.NOT_RUN) for n, t in enumerate(assignment.tests, 1)
     )
     return run.tests if run and run.tests else tuple(left)
+
+
+def _numbered(assignment: Assignment, top: Path) -> Assignment:
+    """Name each unnamed test by its number among all the tests, as a class report does."""
+    tests = (
+        test if test.name or test.file else test.model_copy(update={"name": str(number)})
+        for number, test in enumerate(with_folders_opened(assignment.tests, top), 1)
+    )
+    return assignment.model_copy(update={"tests": tuple(tests)})

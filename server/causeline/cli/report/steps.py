@@ -36,6 +36,7 @@ from causeline.instructor.report.unpacking import SubmissionsError, unpack
 from causeline.instructor.report.workdir import scratch_folder, workdir
 from causeline.pipeline.context import load_context
 from causeline.pipeline.starter import not_started
+from causeline.stages.model.libraries import NO_MODEL_HERE
 
 _MOST_NAMED = 20
 _GROUPS_NAMED = 5
@@ -58,12 +59,13 @@ def make_report(arguments: argparse.Namespace) -> list[FileResult]:
             closing(in_order(work, tasks, _unchecked, jobs=arguments.jobs, on_each=bar.advance)) as checked,
         ):
             results = [*checked, *(each for each in planned if isinstance(each, FileResult))]
+    results, about_the_model = _without_remark(results, NO_MODEL_HERE)
     names = tuple(dict.fromkeys(each.name for each in setup.assignments))
     results = in_reading_order(with_missing(with_full_totals(results), names))
     if arguments.hide_names:
         results = in_reading_order(without_names(results, submissions))
 
-    gaps = (*notes, *_gaps(results, setup))
+    gaps = (*notes, *about_the_model, *_gaps(results, setup))
     about = Circumstances(
         source=None if arguments.hide_names else arguments.submissions.resolve().name,
         date=datetime.date.today().isoformat(),
@@ -77,6 +79,12 @@ def make_report(arguments: argparse.Namespace) -> list[FileResult]:
     _summarise(results)
     say(f"Wrote {' and '.join(map(str, written))}.")
     return results
+
+
+def _without_remark(results: Sequence[FileResult], text: str) -> tuple[list[FileResult], list[str]]:
+    """Take a remark that is about this computer off each file, and return it once if any had it."""
+    kept = [replace(each, remarks=tuple(r for r in each.remarks if str(r) != text)) for each in results]
+    return kept, [] if kept == list(results) else [text]
 
 
 def _summarise(results: Sequence[FileResult]) -> None:
