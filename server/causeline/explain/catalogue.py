@@ -54,9 +54,7 @@ class Catalogue:
         """Fill a text's gaps. Lines count from the top of their cell or file, and name it if `with_cells`."""
         values = {name: self._spell(facts[name], document, with_cells) for name in gaps_in(template)}
         values |= {name.capitalize(): text[:1].upper() + text[1:] for name, text in values.items()}
-        # Split first: a backtick or a brace in the student's text must not count as ours.
-        parts = enumerate(template.split("`"))
-        return Words(tuple(Piece(part.format_map(values), index % 2 == 1) for index, part in parts if part))
+        return words_from(template, values)
 
     def _spell(self, fact: Fact, document: Document | None, with_cells: bool) -> str:
         if isinstance(fact, Term):
@@ -146,6 +144,13 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
+
+
+def words_from(template: str, texts: Mapping[str, str]) -> Words:
+    """Return a template with its gaps filled, as pieces of prose and of the code between backticks."""
+    # Split first: a backtick or a brace in the student's text must not count as ours.
+    parts = enumerate(template.split("`"))
+    return Words(tuple(Piece(part.format_map(texts), index % 2 == 1) for index, part in parts if part))
 
 
 def facts_named_by(rule: str, variant: str) -> frozenset[str]:

@@ -29,12 +29,12 @@ def is_clutter(name: str) -> bool:
     return (name.startswith(".") and name != "..") or name.lower() in (*_CLUTTER, COURSE_FILE)
 
 
-def earlier_names(name: str) -> list[str]:
-    """Return the name without each copy number. Canvas makes `mean-1.py`, and a browser `mean (1).py`."""
-    earlier = []
-    while (shorter := _COPY_NUMBER.sub("", name)) != name:
-        earlier.append(name := shorter)
-    return earlier
+def possible_names(name: str) -> list[str]:
+    """Return a name, and then that without each copy number, as in `mean-1.py` or `mean (1).py`."""
+    names = [name]
+    while (shorter := _COPY_NUMBER.sub("", names[-1])) != names[-1]:
+        names.append(shorter)
+    return names
 
 
 def decoded(names: Sequence[bytes]) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from causeline.config.course import Assignment
 from causeline.config.course.paths import glob_parts, is_like
 from causeline.instructor.places import imported_names
-from causeline.instructor.report.file_names import Parts, earlier_names
+from causeline.instructor.report.file_names import Parts, possible_names
 from causeline.instructor.report.submissions import Submission
 from causeline.instructor.report.unpacking import File
 from causeline.source.reading import is_program
@@ -43,7 +43,7 @@ def match_programs(
 
 
 def match_path(path: Parts, assignments: Sequence[Assignment]) -> Match:
-    for name in (path[-1], *earlier_names(path[-1])):
+    for name in possible_names(path[-1]):
         if fits := list(_fits(path[:-1], name, assignments)):
             best = max(score for score, _ in fits)
             first, *others = (match for score, match in fits if score == best)
@@ -88,7 +88,7 @@ def main_programs(programs: list[File]) -> list[File]:
 
 
 def _modules(file: File) -> set[str]:
-    return {PurePosixPath(name).stem for name in (file.parts[-1], *earlier_names(file.parts[-1]))}
+    return {PurePosixPath(name).stem for name in possible_names(file.parts[-1])}
 
 
 def _start_of(file: File) -> str:

@@ -12,7 +12,7 @@ from causeline.config.course.paths import glob_parts, is_like, named_file
 from causeline.core import DocumentError
 from causeline.instructor.places import has_test_files, has_wildcard, names_loaded, students_path
 from causeline.instructor.report.course_data import CourseData
-from causeline.instructor.report.file_names import Parts, earlier_names, is_other_archive
+from causeline.instructor.report.file_names import Parts, is_other_archive, possible_names
 from causeline.instructor.report.matching import Match, main_programs, match_programs
 from causeline.instructor.report.results import FileResult
 from causeline.instructor.report.submissions import Submission
@@ -100,7 +100,7 @@ def _files_for(program: File, match: Match, submission: Submission, data: Course
 
 def _place_for(program: File, match: Match, assignment: Assignment, top: Path) -> Parts:
     """Return where the test files look for a program, whatever name it was handed in under."""
-    names = (program.parts[-1], *earlier_names(program.parts[-1]))
+    names = possible_names(program.parts[-1])
     listed = (glob_parts(glob) for glob in assignment.files if not has_wildcard(glob))
     if place := next((parts for parts in listed if any(is_like(name, parts[-1]) for name in names)), None):
         return place
@@ -123,6 +123,6 @@ def _copies_of_tests(
     return {
         file
         for file in submission.files
-        for name in (file.parts[-1], *earlier_names(file.parts[-1]))
+        for name in possible_names(file.parts[-1])
         if not endings.isdisjoint({(name,), (*file.parts[-2:-1], name)})
     }

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from causeline.core import Note, Piece, Words, printable
+from causeline.explain.catalogue import words_from
 from causeline.source.literals import literal_in
 
 _LONGEST = 60
@@ -42,9 +43,7 @@ _GIVEN = {
 
 def worded(template: str, **facts: object) -> Words:
     """Fill a text in which backticks mark code. Those in the facts are mere text."""
-    texts = {name: printable(str(fact)) for name, fact in facts.items()}
-    parts = enumerate(template.split("`"))
-    return Words(tuple(Piece(part.format_map(texts), index % 2 == 1) for index, part in parts if part))
+    return words_from(template, {name: printable(str(fact)) for name, fact in facts.items()})
 
 
 def shortened(words: Words) -> Words:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from causeline import Assignment, Settings
-from causeline.instructor.report.file_names import Parts, earlier_names
+from causeline.instructor.report.file_names import Parts, possible_names
 from causeline.instructor.report.unpacking import File
 from causeline.instructor.support import CONFTEST
 from causeline.sandbox.tempdir import TempDir
@@ -88,7 +88,9 @@ def _layout(files: WorkdirFiles) -> Iterator[tuple[Parts, Path]]:
         yield from ((file.parts, file.stored) for file in files.tests)
     if files.has_numbered_copies:
         own += [
-            ((*parts[:-1], name), stored) for parts, stored in own[::-1] for name in earlier_names(parts[-1])
+            ((*parts[:-1], name), stored)
+            for parts, stored in own[::-1]
+            for name in possible_names(parts[-1])[1:]
         ]
     # A conftest.py can change or skip the tests, also where the course has none.
     own = [each for each in own if not files.name or each[0][-1].lower() != CONFTEST]

@@ -115,8 +115,7 @@ class Reach:
     def _leap(self, value: Value) -> Value:
         """Return the value after one change, which is often far larger than a step of the varier's."""
         varier, random, columns = self.varier, self.varier.random, columns_of(value)
-        counts, chance = varier.example.counts, random.random()
-        choices = [c for c, values in columns.items() if c not in counts and not isinstance(values[0], tuple)]
+        choices, chance = varier.changeable(columns), random.random()
         if chance < 0.25 or not choices:
             return varier.step(value, columns)
         column = random.choice(choices)

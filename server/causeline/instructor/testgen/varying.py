@@ -46,14 +46,17 @@ class Varier:
 
     def step(self, value: Value, columns: Columns) -> Value:
         """Return the value after one random change, which may break an invariant, or change nothing."""
-        counts = self.example.counts
-        choices = [c for c, values in columns.items() if c not in counts and not isinstance(values[0], tuple)]
-        if not choices:
+        if not (choices := self.changeable(columns)):
             return value
         column = self.random.choice(choices)
         if isinstance(columns[column][0], list | str) and self.random.random() < 0.4:
             return self.grown(value, column, partial(self._growth, column), columns)
         return changed(value, self.somewhere_in(value, column), lambda old: self._other(old, column, columns))
+
+    def changeable(self, columns: Columns) -> list[Place]:
+        """Return the columns that can change by themselves: no count of another, and no record as a whole."""
+        counts = self.example.counts
+        return [c for c, values in columns.items() if c not in counts and not isinstance(values[0], tuple)]
 
     def somewhere_in(self, value: Value, column: Place) -> Place:
         """Return one place in a column, or now and then the whole column."""

@@ -85,7 +85,7 @@ def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[S
             case _:
                 return None
     elif isinstance(event.node, ast.arg):
-        if earlier is None or not isinstance(context.scopes.parent[earlier.node], ast.Call | ast.keyword):
+        if earlier is None or not is_argument(context, earlier):
             return None  # A default value, or the test's call, which has its own note.
         place, key = earlier.node, "passed"
         facts["function"] = receiver_of(context, event, earlier)
@@ -101,6 +101,10 @@ def _step(context: CrashContext, event: Event, earlier: Event | None) -> tuple[S
         key = "looped" if isinstance(context.scopes.statement_of(event.node), ast.For) else "stored"
     span = context.document.node_span(place)
     return span, Note(f"step.{key}", {**facts, "line": Line(span.line)})
+
+
+def is_argument(context: CrashContext, event: Event) -> bool:
+    return isinstance(context.scopes.parent[event.node], ast.Call | ast.keyword)
 
 
 def receiver_of(context: CrashContext, parameter: Event, argument: Event) -> str:

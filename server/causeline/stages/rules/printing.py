@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from causeline.sandbox import Role, Run
 from causeline.sandbox.trace import Event, Trace
 from causeline.source.program import Program
-from causeline.source.queries import called, is_call_of, line_of
+from causeline.source.queries import called, is_call_of, is_callee, line_of
 from causeline.stages.rules.runs import Replay, Runs
 
 _MOST_PARTS = 300
@@ -97,10 +97,4 @@ def _ingredients(trace: Trace, event: Event) -> list[Event]:
     if is_computed or (isinstance(node, ast.Call) and called(node) not in _SHOWING_CALLS):
         return []
     # The function in `str(x)` is not among the things shown.
-    return [
-        each
-        for each in trace.ingredients(event)
-        if not (
-            isinstance(parent := trace.scopes.parent.get(each.node), ast.Call) and parent.func is each.node
-        )
-    ]
+    return [each for each in trace.ingredients(event) if not is_callee(trace.scopes, each.node)]

@@ -4,9 +4,10 @@ import ast
 
 from causeline.core import Fact, Line, near_word
 from causeline.source.program import Program
-from causeline.source.queries import calls_of, is_call_of, is_callee
+from causeline.source.queries import is_call_of, is_callee
 from causeline.source.scopes import Function
 from causeline.source.windows import TKINTER_PARTS, uses_a_window
+from causeline.stages.rules.functions import calls_itself
 from causeline.stages.rules.habits import habit_behind
 from causeline.stages.rules.name_slips import home_of
 from causeline.stages.rules.newer_names import facts_if_newer
@@ -98,12 +99,8 @@ def _function_renamed(program: Program, node: ast.Name) -> ast.FunctionDef | Non
     function, call = program.scopes.frame_of(node), program.scopes.parent[node]
     if not isinstance(function, ast.FunctionDef) or list(program.nodes(ast.FunctionDef)) != [function]:
         return None
-    is_recursive = any(
-        function in program.scopes.ancestors(each) for each in calls_of(program.scopes, function)
-    )
-    return (
-        function if not is_recursive and len(getattr(call, "args", ())) == len(function.args.args) else None
-    )
+    fits = len(getattr(call, "args", ())) == len(function.args.args)
+    return function if fits and not calls_itself(program.scopes, function) else None
 
 
 def _may_stand_in(program: Program, node: ast.Name, name: str) -> bool:

@@ -18,7 +18,7 @@ from causeline.pipeline.notebook.live.traceback import LiveFrame
 from causeline.sandbox import Entry, Role, Snapshot
 from causeline.sandbox.child.post_mortem import snapshot_of, values_in
 from causeline.sandbox.child.snapshots import members
-from causeline.source.queries import end_of, node_at, start_of
+from causeline.source.queries import end_of, is_callee, is_stored, node_at, start_of
 from causeline.source.scopes import Scopes, walk_frame
 
 _FRAMES_AT_EACH_END = 4
@@ -87,7 +87,7 @@ class _Log:
 
     def add_statement(self, statement: ast.stmt, ran: RanStatement) -> None:
         names = list(self._names_in([statement]))
-        targets = [each for each in names if isinstance(each.ctx, ast.Store) and each.id in ran.after]
+        targets = [each for each in names if is_stored(each) and each.id in ran.after]
         self._add_reads(statement, ran.before)
         for target in targets:
             self._add_result(target, ran.after[target.id])
@@ -276,4 +276,4 @@ class _Log:
         return self._is_changed(name) and not is_for_result
 
     def _is_method(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Attribute) and getattr(self.scopes.parent[node], "func", None) is node
+        return isinstance(node, ast.Attribute) and is_callee(self.scopes, node)

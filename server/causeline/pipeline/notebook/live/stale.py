@@ -7,7 +7,7 @@ from dataclasses import replace
 from causeline.core import Line, Mistake, Note
 from causeline.core.mistake import CRASH
 from causeline.pipeline.notebook.live.history import History, Unrun
-from causeline.source.queries import called, mentions
+from causeline.source.queries import called, is_stored, mentions
 
 _ABOUT_A_NAME = ("missing-column", "lost-column", "missing-label", "column-as-row")
 
@@ -15,7 +15,7 @@ _ABOUT_A_NAME = ("missing-column", "lost-column", "missing-label", "column-as-ro
 def targets_of(statement: ast.stmt) -> set[str]:
     """Return the code of all that a statement assigns to, such as `n` or `df['age']`."""
     nodes = (each for each in ast.walk(statement) if isinstance(each, ast.Name | ast.Subscript))
-    return {ast.unparse(each) for each in nodes if isinstance(each.ctx, ast.Store)}
+    return {ast.unparse(each) for each in nodes if is_stored(each)}
 
 
 def with_skipped_lines(mistake: Mistake, used: Sequence[str], history: History) -> Mistake:

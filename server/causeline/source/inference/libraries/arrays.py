@@ -190,9 +190,7 @@ def function_result(call: Call, name: str) -> Detail | None:
         and data
         and all(shape_of(each) == () for each in call.values[1:])
     ):
-        result = data.copy(node)
-        result.blur()
-        return result
+        return data.blurred(node)
     if (
         name == "where"
         and len(sides) == 3
@@ -212,9 +210,7 @@ def function_result(call: Call, name: str) -> Detail | None:
 def method_result(call: Call, data: Data, method: str) -> Detail | None:
     shape = data.shape
     if method in ("copy", "astype", "round"):
-        result = data.copy(call.node)
-        result.blur()
-        return result
+        return data.blurred(call.node)
     if method == "reshape":
         call.allow_only(len(call.values), "")
         return _reshaped(call, data, call.values[call.skipped :])

@@ -78,7 +78,7 @@ def _of_data(node: ast.Attribute, owner: Value, data: Data, *, is_called: bool) 
     if is_called and is_property and data.form is not Form.OTHER and (is_table or name != "columns"):
         raise Fault("TypeError", "not-a-method", value=node, name=name)
     if name == "columns" and is_table:
-        return Labels(list(data.columns) if data.columns is not None and data.is_exact else None, data)
+        return Labels(data.exact_names, data)
     if name == "values" and data.form in (Form.TABLE, Form.COLUMN):
         return arrays.as_array(node, data)
     if name == "shape" and shape:

@@ -24,6 +24,7 @@ from causeline.source.inference.libraries.data import (
     data_of,
 )
 from causeline.source.inference.values import UNKNOWN, Value
+from causeline.source.queries import is_stored
 from causeline.source.scopes import Scopes
 
 
@@ -34,7 +35,7 @@ def read(
     detail = collection.data
     if isinstance(detail, Items):
         return sequences.item(node, collection, index)
-    if isinstance(detail, Row) and isinstance(node.ctx, ast.Store):
+    if isinstance(detail, Row) and is_stored(node):
         _note_lost_store(node, detail.table, index)
     if isinstance(detail, Choice) or (isinstance(detail, Row) and not isinstance(node.ctx, ast.Load)):
         detail.forget()

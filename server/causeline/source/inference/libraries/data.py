@@ -127,10 +127,13 @@ class Data(Detail):
     @property
     def shape(self) -> Shape | None:
         if self.form is Form.TABLE:
-            return self.rows, Length(
-                len(self.columns) if self.columns is not None and self.is_exact else None
-            )
+            return self.rows, Length(None if (names := self.exact_names) is None else len(names))
         return None if self.others is None else (self.rows, *self.others)
+
+    @property
+    def exact_names(self) -> list[Hashable] | None:
+        """The names of all the columns, in order, if those are known."""
+        return list(self.columns) if self.columns is not None and self.is_exact else None
 
     def may_have(self, name: Hashable) -> bool:
         return self.columns is None or name in self.columns or str(name).startswith(self.prefixes)
@@ -141,6 +144,12 @@ class Data(Detail):
 
     def copy(self, made: ast.AST) -> "Data":
         return replace(self, made=made, owner=None, taken_from=None)
+
+    def blurred(self, made: ast.AST) -> "Data":
+        """Return new data of the same shape, whose values are unknown."""
+        result = self.copy(made)
+        result.blur()
+        return result
 
     def filtered(self, made: ast.AST, rows: Length | None = None) -> "Data":
         """Return new data with only some of the rows."""
@@ -329,3 +338,8 @@ def without_indexer(node: ast.expr) -> ast.expr:
     return (
         node.value if isinstance(node, ast.Attribute) and node.attr in ("loc", "iloc", "at", "iat") else node
     )
+
+
+def is_joining(node: ast.AST) -> bool:
+    """Whether the node is a `&` or a `|`, which join conditions on columns."""
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd | ast.BitOr)

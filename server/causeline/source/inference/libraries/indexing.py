@@ -17,6 +17,7 @@ from causeline.source.inference.libraries.data import (
     Kind,
     Length,
     data_of,
+    is_joining,
     items_of,
 )
 from causeline.source.inference.values import UNKNOWN, Value
@@ -38,10 +39,9 @@ def parts_of(node: ast.Subscript, index: Value) -> list[Part]:
 def is_mask(part: Part) -> bool:
     node, value = part
     data = data_of(value)
-    is_joined = isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd | ast.BitOr)
     return (
         isinstance(node, ast.Compare)
-        or (is_joined and bool(data))
+        or (is_joining(node) and bool(data))
         or bool(data and data.cells.kind is Kind.TRUTH)
     )
 
@@ -162,7 +162,7 @@ def by_position(node: ast.Subscript, data: Data, parts: Sequence[Part]) -> Data:
 
 def _columns_at(node: ast.Subscript, table: Data, part: Part) -> Data:
     written, value = part
-    names = list(table.columns) if table.columns is not None and table.is_exact else None
+    names = table.exact_names
     if isinstance(written, ast.Slice):
         if names is not None and (bounds := arrays.written_slice(written)):
             return columns.selected(table, names[bounds], node)

@@ -36,8 +36,7 @@ def _get_dummies(call: Call) -> Data:
         result = columns.without(table, names, call.node)
         result.lost = {**result.lost, **{name: _encoding_of(call, table, name) for name in names}}
     else:
-        names, result = list(table.columns or ()), table.copy(call.node)
-        result.blur()
+        names, result = list(table.columns or ()), table.blurred(call.node)
     return replace(result, prefixes=(*table.prefixes, *(f"{name}_" for name in names)), is_exact=False)
 
 

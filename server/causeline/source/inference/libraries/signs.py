@@ -15,6 +15,7 @@ from causeline.source.inference.libraries.data import (
     Row,
     Thing,
     data_of,
+    is_joining,
     items_of,
 )
 from causeline.source.inference.values import Value
@@ -26,7 +27,7 @@ def binary(scopes: Scopes, node: ast.BinOp, left: Value, right: Value) -> Value 
         are_single = all(arrays.shape_of(each) == () and each.kind is not str for each in (left, right))
         return SCALAR if are_single and any(map(arrays.is_scalar, (left, right))) else None
     chain = scopes.parent[node]
-    if _is_joining(node) and isinstance(chain, ast.Compare) and node in chain.comparators[:-1]:
+    if is_joining(node) and isinstance(chain, ast.Compare) and node in chain.comparators[:-1]:
         kinds = [data.cells.kind for each in (left, right) if (data := data_of(each))]
         if left.kind in (str, float) or Kind.FRACTION in kinds or Kind.TEXT in kinds:
             raise Fault("TypeError", "column-as-condition", "brackets", code=chain)
@@ -50,8 +51,7 @@ def unary(node: ast.UnaryOp, operand: Value) -> Value | None:
     if isinstance(node.op, ast.Not):
         return require_single(node.operand, operand, "not")
     if data := data_of(operand):
-        result = data.copy(node)
-        result.blur()
+        result = data.blurred(node)
         result.cells = data.cells.filtered()
         return Value(data=result)
     return SCALAR if arrays.is_scalar(operand) else None
@@ -77,7 +77,7 @@ def compare(node: ast.Compare, op: ast.cmpop, left: Value, right: Value) -> Valu
             raise Fault("TypeError", "text-column", "compared", **facts).about(column.name)
     answer = Value(data=arrays.combined(node, [(nodes[0], left), (nodes[1], right)], is_test=True))
     if nodes[2:]:
-        require_single(node, answer, "brackets" if any(map(_is_joining, node.comparators)) else "chain")
+        require_single(node, answer, "brackets" if any(map(is_joining, node.comparators)) else "chain")
     return answer
 
 
@@ -91,7 +91,3 @@ def require_single(node: ast.expr, value: Value, word: str) -> Value | None:
         sign = "|" if word == "or" else "&"
         raise Fault("ValueError", "column-as-condition", variant, value=node, word=word, sign=sign)
     return None
-
-
-def _is_joining(node: ast.AST) -> bool:
-    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd | ast.BitOr)

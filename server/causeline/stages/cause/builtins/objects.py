@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from causeline.core import Line, Mistake, near_word
 from causeline.sandbox.trace import Event
-from causeline.source.queries import called_method
+from causeline.source.queries import called_method, is_stored
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns.classes import class_named, family_of, stored_on_self
 from causeline.stages.rules.kinds import term_for
@@ -142,7 +142,7 @@ def _stores(block: ast.AST, name: str) -> list[ast.Attribute]:
     return [
         node
         for node in ast.walk(block)
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if isinstance(node, ast.Attribute) and is_stored(node)
         if node.attr == name and node not in updated
     ]
 

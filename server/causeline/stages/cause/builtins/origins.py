@@ -16,7 +16,14 @@ from causeline.sandbox.trace import Event, name_of
 from causeline.source.queries import called, is_stored, mentions
 from causeline.stages.cause.builtins.needs import NUMBER, SET, Need, classes_with, need_of
 from causeline.stages.cause.crash_context import CrashContext
-from causeline.stages.cause.story import path_to_file, path_to_input, path_to_method, receiver_of, with_steps
+from causeline.stages.cause.story import (
+    is_argument,
+    path_to_file,
+    path_to_input,
+    path_to_method,
+    receiver_of,
+    with_steps,
+)
 from causeline.stages.cause.trail import follow, maker_of, put_into, value_before_update
 from causeline.stages.rules.kinds import PLAIN_KINDS
 
@@ -263,7 +270,7 @@ def _characters(context: CrashContext, misfit: Misfit) -> _Reason | None:
     if misfit.need.kinds == NUMBER.kinds and _DIGITS.fullmatch(looped.value.text):
         return None
     for event, earlier in pairwise(follow(context.trace, looped)):
-        if isinstance(event.node, ast.arg) and _is_argument(context, earlier):
+        if isinstance(event.node, ast.arg) and is_argument(context, earlier):
             return earlier.node, "characters", {"name": name_of(event), "text": looped.value.text}
     return None
 
@@ -282,7 +289,7 @@ def _handed_over(context: CrashContext, misfit: Misfit) -> _Reason | None:
         if _disagrees(context, misfit, event):
             return reason
         parent = context.scopes.parent[event.node]
-        if isinstance(event.node, ast.arg) and earlier and _is_argument(context, earlier):
+        if isinstance(event.node, ast.arg) and earlier and is_argument(context, earlier):
             facts: dict[str, Fact] = {
                 "function": receiver_of(context, event, earlier),
                 "name": name_of(event),
@@ -315,10 +322,6 @@ def _wrong_start(context: CrashContext, misfit: Misfit, maker: Event, *, is_pass
     if is_passed or not (is_mistaken or (is_blank and is_written)) or (is_returned and not is_blank):
         return None
     return node, "start", facts
-
-
-def _is_argument(context: CrashContext, event: Event) -> bool:
-    return isinstance(context.scopes.parent[event.node], ast.Call | ast.keyword)
 
 
 def _had_a_better_one(context: CrashContext, misfit: Misfit, stored: Event) -> bool:

@@ -9,7 +9,7 @@ from itertools import combinations
 from causeline.core import Fact
 from causeline.sandbox import Role
 from causeline.sandbox.trace import Event, name_of
-from causeline.source.queries import called
+from causeline.source.queries import called, is_stored
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import Repair, inverting, replacing
 from causeline.stages.cause.dataframes.hypothesis import (
@@ -98,7 +98,7 @@ def _compared(context: CrashContext) -> Iterator[Event]:
 def _rows(context: CrashContext, event: Event) -> int:
     """Return a value's number of rows. For a condition in the target of a store, those that it picks."""
     is_target = any(
-        isinstance(outer, ast.Subscript) and isinstance(outer.ctx, ast.Store)
+        isinstance(outer, ast.Subscript) and is_stored(outer)
         for outer in context.scopes.ancestors(event.node)
     )
     picked = event.value.selected if is_target else None

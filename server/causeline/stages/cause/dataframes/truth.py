@@ -6,6 +6,7 @@ from functools import reduce
 from math import prod
 
 from causeline.sandbox.trace import Event
+from causeline.source.inference.libraries.data import is_joining
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.dataframes.edits import replacing
 from causeline.stages.cause.dataframes.hypothesis import Hypothesis, hypothesis, step
@@ -55,7 +56,7 @@ def _tests_in(node: ast.AST) -> list[tuple[str, ast.expr]]:
         case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.Assert(test):
             return [("if", test)]
         case ast.Compare(left, [_, _, *_], [middle, *_]):
-            is_joined = isinstance(middle, ast.BinOp) and isinstance(middle.op, ast.BitAnd | ast.BitOr)
+            is_joined = is_joining(middle)
             return [("brackets" if is_joined else "chain", part) for part in (left, middle)]
         case ast.Compare(left, [ast.In() | ast.NotIn()]):
             return [("in", left)]

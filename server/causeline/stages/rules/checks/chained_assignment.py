@@ -7,7 +7,7 @@ from causeline.core import Label, Mistake
 from causeline.sandbox.installed import Installed
 from causeline.source.inference.libraries.data import Form, Kind, Row, data_of, table_of, without_indexer
 from causeline.source.program import Program
-from causeline.source.queries import called_method
+from causeline.source.queries import called_method, is_stored
 
 _FIRST_TO_COPY_ON_WRITE = 3
 
@@ -46,7 +46,7 @@ def _changed_parts(program: Program) -> Iterator[tuple[ast.expr, ast.expr]]:
         *program.nodes(ast.Attribute),
     ]
     for node in targets:
-        if isinstance(node.ctx, ast.Store):
+        if is_stored(node):
             yield node, without_indexer(node.value)
     for call in program.nodes(ast.Call):
         is_in_place = any(

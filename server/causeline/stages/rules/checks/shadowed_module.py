@@ -10,7 +10,7 @@ from typing import NamedTuple
 from causeline.core import DocumentError, Label, Mistake
 from causeline.source.external_names import KNOWN_MODULES, public_names
 from causeline.source.program import Program
-from causeline.source.queries import is_name, start_of
+from causeline.source.queries import is_name, is_stored, start_of
 from causeline.source.reading import read_document
 from causeline.source.scopes import Scopes
 from causeline.stages.rules.shadowing import RULE, file_shadowing
@@ -54,7 +54,7 @@ def _imports(program: Program) -> Iterator[tuple[ast.AST, str, Iterator[_Need]]]
 
 def _attributes(program: Program, module: str) -> Iterator[_Need]:
     owned = [node for node in program.nodes(ast.Attribute) if is_name(node.value, module)]
-    given = {node.attr for node in owned if isinstance(node.ctx, ast.Store)}
+    given = {node.attr for node in owned if is_stored(node)}
     for node in sorted(owned, key=start_of):
         variable = program.scopes.variable.get(node.value)
         is_there_anyway = node.attr in given or node.attr.startswith("__")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from causeline.core import Label, Line, Mistake
 from causeline.source.inference.counters import Sum, limits_of, minus, number_in, sum_of
 from causeline.source.program import Program
-from causeline.source.queries import called_name, is_call_of, is_test, only_value
+from causeline.source.queries import called_name, is_call_of, is_stored, is_test, only_value
 from causeline.source.scopes import Variable, walk_frame
 
 _GOES_ROUND = re.compile(r"(?i)rotat|shift|cycl|circ|wrap|prev|ring\b")
@@ -29,7 +29,7 @@ def check(program: Program) -> Iterator[Mistake]:
         items = [node for node in body if isinstance(node, ast.Subscript) and _uses(program, node, counter)]
         offsets = {number_in(minus(sum_of(scopes, item.slice), Sum([counter]))) for item in items}
         # Beside its neighbour, the last item may be meant to close a ring.
-        if offsets != {-1 - first} or any(isinstance(item.ctx, ast.Store) for item in items):
+        if offsets != {-1 - first} or any(is_stored(item) for item in items):
             continue
         # A test of the counter may leave the first pass out.
         if any(isinstance(program.parent[read], ast.Compare) or is_test(scopes, read) for read in reads):

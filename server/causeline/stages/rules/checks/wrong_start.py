@@ -8,7 +8,6 @@ from causeline.source.inference.values import Value
 from causeline.source.program import Program
 from causeline.source.queries import (
     Loop,
-    calls_of,
     header_of,
     is_call_of,
     literals_of,
@@ -17,7 +16,7 @@ from causeline.source.queries import (
     start_of,
 )
 from causeline.source.scopes import Variable
-from causeline.stages.rules.functions import returns_in
+from causeline.stages.rules.functions import calls_itself, returns_in
 
 RULE = "wrong-start"
 
@@ -62,7 +61,7 @@ def _of_attribute(program: Program, start: ast.Assign, target: ast.Attribute) ->
 
 def _of_recursion(program: Program, function: ast.FunctionDef) -> Iterator[Mistake]:
     """Yield the mistake of a function that returns either 0, or a multiple of its own result."""
-    if not any(function in program.scopes.ancestors(call) for call in calls_of(program.scopes, function)):
+    if not calls_itself(program.scopes, function):
         return
     match returns_in(function):
         case [
