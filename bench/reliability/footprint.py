@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import psutil
@@ -25,6 +25,8 @@ class Footprint:
 
 # A process or a job's folder comes and goes, and memory is taken from the system in blocks.
 _SLACK = Footprint(megabytes=8, processes=2, threads=2, handles=6, temporary_files=8)
+# The server's caches take about 15 MB and 2,400 edits to fill, which is past a short soak's first quarter.
+_EDITS_TO_FILL_CACHES, _MEGABYTES_OF_CACHES = 2400, 16
 
 
 def early_and_late(footprints: Sequence[Footprint]) -> tuple[Footprint, Footprint]:
@@ -33,11 +35,13 @@ def early_and_late(footprints: Sequence[Footprint]) -> tuple[Footprint, Footprin
     return _most(footprints[:split]), _most(footprints[split:] or footprints)
 
 
-def growth(footprints: Sequence[Footprint]) -> Iterator[str]:
+def growth(footprints: Sequence[Footprint], edits: int) -> Iterator[str]:
+    """Yield a sentence for each resource that grew after the first quarter of so many edits."""
     if not footprints:
         return
     early, late = early_and_late(footprints)
-    for name, slack in vars(_SLACK).items():
+    filling = _MEGABYTES_OF_CACHES if edits // 4 < _EDITS_TO_FILL_CACHES else 0
+    for name, slack in vars(replace(_SLACK, megabytes=_SLACK.megabytes + filling)).items():
         if (after := getattr(late, name)) > (before := getattr(early, name)) + slack:
             yield f"The server grew from {before:.0f} to {after:.0f} {name.replace('_', ' ')}."
 

@@ -87,7 +87,7 @@ class _EditingSession:
         finally:
             with suppress(ProcessLookupError):
                 server.kill()
-        self.result.problems += [*growth(self.result.footprints), *family.leftovers()]
+        self.result.problems += [*growth(self.result.footprints, edits), *family.leftovers()]
         self.result.problems += (
             f"Left in the workspace: {path.name}" for path in set(self.workspace.iterdir()) - self.saved
         )

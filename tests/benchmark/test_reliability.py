@@ -107,4 +107,5 @@ def test_a_short_soak():
 def test_steady_growth_is_noticed():
     footprints = [Footprint(200 + turn, 4 + turn % 2, 15, 10, 8) for turn in range(20)]
 
-    assert list(growth(footprints)) == ["The server grew from 204 to 219 megabytes."]
+    assert list(growth(footprints, 10_000)) == ["The server grew from 204 to 219 megabytes."]
+    assert list(growth(footprints, 1000)) == []
