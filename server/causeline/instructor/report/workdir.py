@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from causeline.instructor.report.file_names import Parts, earlier_names
+from causeline import Assignment, Settings
+from causeline.instructor.report.file_names import Parts, possible_names
 from causeline.instructor.report.unpacking import File
 from causeline.instructor.support import CONFTEST
 from causeline.sandbox.tempdir import TempDir
@@ -40,6 +41,10 @@ class WorkdirFiles:
 class Workdir:
     root: Path
     program: Path
+
+    def settings_for(self, assignment: Assignment | None, settings: Settings) -> Settings:
+        """Return the settings under which the program sees only this folder, and no course file."""
+        return settings.model_copy(update={"root": self.root, "assignment": assignment, "course_file": None})
 
 
 @contextmanager
@@ -83,7 +88,9 @@ def _layout(files: WorkdirFiles) -> Iterator[tuple[Parts, Path]]:
         yield from ((file.parts, file.stored) for file in files.tests)
     if files.has_numbered_copies:
         own += [
-            ((*parts[:-1], name), stored) for parts, stored in own[::-1] for name in earlier_names(parts[-1])
+            ((*parts[:-1], name), stored)
+            for parts, stored in own[::-1]
+            for name in possible_names(parts[-1])[1:]
         ]
     # A conftest.py can change or skip the tests, also where the course has none.
     own = [each for each in own if not files.name or each[0][-1].lower() != CONFTEST]

@@ -24,6 +24,7 @@ from causeline.source.inference.libraries.data import (
     data_of,
 )
 from causeline.source.inference.values import UNKNOWN, Value
+from causeline.source.queries import is_stored
 from causeline.source.scopes import Scopes
 
 
@@ -34,7 +35,7 @@ def read(
     detail = collection.data
     if isinstance(detail, Items):
         return sequences.item(node, collection, index)
-    if isinstance(detail, Row) and isinstance(node.ctx, ast.Store):
+    if isinstance(detail, Row) and is_stored(node):
         _note_lost_store(node, detail.table, index)
     if isinstance(detail, Choice) or (isinstance(detail, Row) and not isinstance(node.ctx, ast.Load)):
         detail.forget()
@@ -96,7 +97,7 @@ def changed_by_storing(collection: Value) -> Data | None:
 def store(
     scopes: Scopes, target: ast.Subscript, data: Data, operands: Sequence[Value], *, is_sure: bool
 ) -> None:
-    """`operands` are what stands before the brackets, what is in them, and the value."""
+    """Follow `table[key] = value`. `operands` are the table, the key and the value."""
     collection, index, value = operands
     is_located = isinstance(collection.data, Thing) and collection.data.path.endswith(("().loc", "().at"))
     is_table = data.form is Form.TABLE

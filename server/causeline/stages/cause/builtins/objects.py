@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from causeline.core import Line, Mistake, near_word
 from causeline.sandbox.trace import Event
-from causeline.source.queries import called_method
+from causeline.source.queries import called_method, is_stored
 from causeline.stages.cause.crash_context import CrashContext
 from causeline.stages.cause.patterns.classes import class_named, family_of, stored_on_self
-from causeline.stages.cause.patterns.clues import kind_of
+from causeline.stages.rules.kinds import term_for
 
 _MOST_LISTED = 10
 _NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute")
@@ -21,7 +21,7 @@ def blame_member(context: CrashContext, node: ast.Attribute, owner: Event) -> Mi
     mistake = _missing(context, node, classes, owner.value.members, may_list=owner.value.kind != "type")
     if mistake.rule != "no-such-member" or mistake.variant or owner.value.kind in ("module", "type"):
         return mistake
-    return replace(mistake, variant="kind", facts={**mistake.facts, "kind": kind_of(owner.value.kind)})
+    return replace(mistake, variant="kind", facts={**mistake.facts, "kind": term_for(owner.value.kind)})
 
 
 def blame_unseen_member(context: CrashContext) -> Mistake | None:
@@ -142,7 +142,7 @@ def _stores(block: ast.AST, name: str) -> list[ast.Attribute]:
     return [
         node
         for node in ast.walk(block)
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if isinstance(node, ast.Attribute) and is_stored(node)
         if node.attr == name and node not in updated
     ]
 
