@@ -120,7 +120,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     if extra:
         advice = ". Put the command before its options" if set(extra) & set(commands.choices) else ""
         parser.error(f"unrecognized arguments: {' '.join(extra)}{advice}")
-    if arguments.command in ("sweep", "claims", "soak", "speed", "compare", "exercism", "groups"):
+    if arguments.command in ("sweep", "claims", "soak", "load", "speed", "compare", "exercism", "groups"):
         return arguments
     if arguments.llm_judge and not arguments.llm:
         parser.error("--llm-judge needs --llm")
@@ -176,6 +176,13 @@ def _add_reliability_commands(add_parser: Callable[..., argparse.ArgumentParser]
     soak.add_argument("--edits", type=_count, default=10_000, metavar="N", help="default: 10000")
     soak.add_argument("--files", type=_count, default=20, metavar="N", help="default: 20")
     soak.set_defaults(python=None)
+
+    load = add_parser("load", help="diagnoses of wrong answers that change when the computer is busy")
+    load.add_argument("folder", type=_folder, metavar="DIR", help="the student corpus")
+    load.add_argument("--split", action="append", help="may be repeated (default: dev and test)")
+    load.add_argument("--limit", type=_count, default=150, metavar="N", help="programs (default: 150)")
+    load.add_argument("--busy", type=_count, default=8, metavar="N", help="busy processes (default: 8)")
+    load.set_defaults(python=None)
 
 
 def _add_exercism_options(parser: argparse.ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from bench.datasets.gather import Missing, gather, supplied
 from bench.datasets.references import with_generated_tests
 from bench.exercism import report_on_exercism
 from bench.records import DataError
-from bench.reliability.commands import run_claims, run_soak, run_sweep
+from bench.reliability.commands import run_claims, run_load, run_soak, run_sweep
 from bench.scoring import generated
 from bench.scoring.grouping import report_on_groups
 from bench.scoring.llm import Llm, with_llm
@@ -63,6 +63,8 @@ def _run(arguments: Namespace) -> int:
         return report_on_exercism(arguments, console)
     if arguments.command == "groups":
         return report_on_groups(arguments, console)
+    if arguments.command == "load":
+        return run_load(arguments, console)
     if arguments.command == "sweep":
         return run_sweep(arguments, console)
     if arguments.command == "claims":

@@ -1,4 +1,4 @@
-"""`python -m bench sweep`, `claims` and `soak`. Each exits 1 when it finds a fault."""
+"""`python -m bench sweep`, `claims`, `soak` and `load`. Each exits 1 when it finds a fault."""
 
 from argparse import Namespace
 from collections import Counter, defaultdict
@@ -8,6 +8,7 @@ from rich.console import Console
 from bench.datasets.corpus import SPLITS
 from bench.reliability.claims import check_claims
 from bench.reliability.footprint import early_and_late
+from bench.reliability.load import diagnose_all, wrong_answers
 from bench.reliability.soak import soak
 from bench.reliability.sweep import PREFIXES, Tried, samples, sweep, sweep_ways
 from bench.reliability.ways import WAYS
@@ -103,6 +104,22 @@ def run_soak(arguments: Namespace, console: Console) -> int:
     if not soaked.problems:
         console.print("Nothing was stale, grew or was left behind.")
     return 1 if soaked.problems else 0
+
+
+def run_load(arguments: Namespace, console: Console) -> int:
+    programs = wrong_answers(arguments.folder, arguments.split or ("dev", "test"), arguments.limit)
+    with Console(stderr=True).status("Checking, first idle and then under load"):
+        idle, busy = (diagnose_all(programs, count) for count in (0, arguments.busy))
+    changed = [name for name in programs if idle.diagnoses[name] != busy.diagnoses[name]]
+    console.print(
+        f"{len(changed):,} of {len(programs):,} diagnoses changed. They took {idle.seconds:.0f} s idle, "
+        f"and {busy.seconds:.0f} s beside {arguments.busy} busy processes."
+    )
+    for name in changed:
+        for each in (idle, busy):
+            said = [f"line {found.cause.line}: {found.message}" for found in each.diagnoses[name].findings]
+            console.print(plain(f"{name}: {' '.join(said)}", "bold red"), soft_wrap=True)
+    return 1 if changed else 0
 
 
 def _tally(counts: Counter[str]) -> str:

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from bench.cli import main
+from bench.reliability import load
 from bench.reliability.exercises import kinds
 from bench.reliability.faults import internal_errors
 from bench.reliability.footprint import Footprint, growth
@@ -109,3 +110,15 @@ def test_steady_growth_is_noticed():
 
     assert list(growth(footprints, 10_000)) == ["The server grew from 204 to 219 megabytes."]
     assert list(growth(footprints, 1000)) == []
+
+
+@pytest.mark.parametrize("is_steady", [True, False])
+def test_diagnoses_under_load_are_compared_with_idle_ones(data, write_jsonl, capsys, monkeypatch, is_steady):
+    wrong = {"id": "w", "problem": "p", "source": "own", "label": "LogicError", "cause_lines": [1]}
+    write_jsonl(data / "students/dev/submissions.jsonl", wrong | {"code": "print(int(input()) - 2)\n"})
+    texts = iter(["a", "b"])
+    if not is_steady:
+        monkeypatch.setattr(load, "diagnose", lambda *_: diagnose(Document(next(texts)), RULES))
+
+    assert main(["load", str(data / "students"), "--split", "dev", "--busy", "1"]) == (not is_steady)
+    assert f"{int(not is_steady)} of 1 diagnoses changed" in capsys.readouterr().out

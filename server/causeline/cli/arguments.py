@@ -51,7 +51,7 @@ def add_trial_option(parser: argparse.ArgumentParser) -> None:
         "--trial-seconds",
         type=_seconds,
         metavar="N",
-        help="how long to try small edits in search of a cause; 0 tries none (default: 2)",
+        help="about how long to try small edits in search of a cause; 0 tries none (default: 2)",
     )
     either.add_argument(
         "--no-trials",

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 # Not str.splitlines(): Python and editors end no line at a form feed or U+2028.
-_LINE_END = re.compile(r"\r\n|\r|\n")
+LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 @dataclass(frozen=True, order=True)
@@ -165,7 +165,7 @@ class Document:
     @cached_property
     def lines(self) -> tuple[str, ...]:
         """The lines without their endings or a byte order mark. There is always at least one."""
-        return tuple(_LINE_END.split(self.text.removeprefix("\ufeff")))
+        return tuple(LINE_END.split(self.text.removeprefix("\ufeff")))
 
     @cached_property
     def source(self) -> str:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from causeline.core import Conclusion, Document, Label, Mistake, RunStatus
+from causeline.core import Conclusion, Document, Mistake, RunStatus
 from causeline.core.mistake import SEEN_ONLY
-from causeline.lsp.line_map import followed
+from causeline.lsp.line_map import followed, place_of
 
 
 @dataclass(frozen=True)
@@ -26,17 +26,17 @@ class LastRun:
         if not self.found.mistakes or not fresh.diagnosis.run:
             return fresh
         found, read = (followed(each, fresh.document, fresh.project)[0] for each in (self.found, self.read))
-        now = {_place(each): each for each in fresh.mistakes}
+        now = {place_of(each): each for each in fresh.mistakes}
         # What was read off the code, and no longer is, has been mended.
-        mended = set(map(_place, read.mistakes)) - now.keys()
+        mended = set(map(place_of, read.mistakes)) - now.keys()
         kept = [
             replace(each, is_out_of_date=True)
             for each in found.mistakes
-            if (waits_for_a_run(fresh) or was_only_seen(each)) and _place(each) not in mended
-            if _place(each) not in now or _is_surer(each, now[_place(each)])
+            if (waits_for_a_run(fresh) or was_only_seen(each)) and place_of(each) not in mended
+            if place_of(each) not in now or _is_surer(each, now[place_of(each)])
         ]
-        replaced = set(map(_place, kept))
-        mistakes = [*(each for each in fresh.mistakes if _place(each) not in replaced), *kept]
+        replaced = set(map(place_of, kept))
+        mistakes = [*(each for each in fresh.mistakes if place_of(each) not in replaced), *kept]
         mistakes.sort(key=lambda each: (not each.label.is_compile_error, not each.is_out_of_date))
         return replace(fresh, project=found.project).with_mistakes(mistakes) if kept else fresh
 
@@ -55,7 +55,3 @@ def was_only_seen(mistake: Mistake) -> bool:
 
 def _is_surer(earlier: Mistake, now: Mistake) -> bool:
     return not now.exception and (earlier.certainty is not now.certainty or bool(earlier.exception))
-
-
-def _place(mistake: Mistake) -> tuple[Label, int]:
-    return mistake.label, mistake.effect.line

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from causeline.core import Conclusion, Document, Line, Mistake, Note
+from causeline.core import Conclusion, Document, Label, Line, Mistake, Note
 
 # Matching takes quadratic time, and the editor waits for it.
 _MOST_LINES_TO_MATCH = 500
@@ -47,6 +47,11 @@ class LineMap:
 
     def __call__(self, line: int) -> int:
         return self._numbers.get(line, line if line < self._before.start else line + self._shift)
+
+
+def place_of(mistake: Mistake) -> tuple[Label, int]:
+    """Return what tells whether two analyses have found the same mistake."""
+    return mistake.label, mistake.effect.line
 
 
 def lines_of(mistake: Mistake) -> set[int]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from causeline.core import Conclusion, Document, Label, Mistake, RunStatus, RunSummary
-from causeline.lsp.line_map import followed, lines_of
+from causeline.lsp.line_map import followed, lines_of, place_of
 from causeline.lsp.typing import is_settled
 
 
@@ -47,17 +47,17 @@ class Marks:
             return self
         moved, number = followed(settled, document)
         known |= {(each.label, number(each.effect.line)) for each in news}
-        return Marks(moved.with_mistakes([each for each in moved.mistakes if _place(each) in known]), True)
+        return Marks(moved.with_mistakes([each for each in moved.mistakes if place_of(each) in known]), True)
 
     def _without_mended(self, fresh: Conclusion, has_run: bool) -> "Marks":
         """Keep what is on show. A mark on an edited line stays only if the new text has it too."""
         assert self.shown
-        now, kept = {_place(each): each for each in fresh.mistakes}, []
+        now, kept = {place_of(each): each for each in fresh.mistakes}, []
         for each in self.shown.mistakes:
             is_read_off = each.label.is_compile_error
             if self.edited.isdisjoint(lines_of(each)) and not (is_read_off and _compiles(fresh)):
                 kept.append(each)
-            elif (again := now.get(_place(each))) and _compiles(fresh) != is_read_off:
+            elif (again := now.get(place_of(each))) and _compiles(fresh) != is_read_off:
                 is_alike = is_read_off or (has_run and fresh.project == self.shown.project)
                 kept.append(again if is_alike and again.certainty is each.certainty else each)
             elif not has_run and not is_read_off and _compiles(fresh):
@@ -69,17 +69,13 @@ def _compiles(conclusion: Conclusion) -> bool:
     return not conclusion.diagnosis.label.is_compile_error
 
 
-def _place(mistake: Mistake) -> tuple[Label, int]:
-    return mistake.label, mistake.effect.line
-
-
 def _places(mistakes: Iterable[Mistake]) -> set[tuple[Label, int]]:
-    return set(map(_place, mistakes))
+    return set(map(place_of, mistakes))
 
 
 def looks(conclusion: Conclusion) -> set[object]:
     """Return what a student sees of a conclusion's marks at a glance, to compare."""
-    return {(*_place(each), each.certainty, each.cause.line) for each in conclusion.mistakes}
+    return {(*place_of(each), each.certainty, each.cause.line) for each in conclusion.mistakes}
 
 
 def _has_news(fresh: Conclusion, held: Conclusion) -> bool:

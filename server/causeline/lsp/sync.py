@@ -4,7 +4,6 @@ pygls can't: it ends lines at form feeds too, takes a change to part of a cell f
 and fails on a uri whose drive letter has changed case.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,10 +11,9 @@ from lsprotocol import types
 from pygls.protocol import lsp_method
 
 from causeline import Document
+from causeline.core.document import LINE_END
 from causeline.lsp.positions import Positions
 from causeline.lsp.replies import ReplyingProtocol
-
-_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class OwnSyncProtocol(ReplyingProtocol):
@@ -48,5 +46,5 @@ def changed(text: str, changes: Iterable[types.TextDocumentContentChangeEvent], 
 
 def _offset(text: str, position: types.Position, encoding: str) -> int:
     line, column = Positions(Document(text), encoding).place(position)
-    starts = [int(text.startswith("\ufeff")), *(match.end() for match in _LINE_END.finditer(text))]
+    starts = [int(text.startswith("\ufeff")), *(match.end() for match in LINE_END.finditer(text))]
     return starts[line - 1] + column if line <= len(starts) else len(text)

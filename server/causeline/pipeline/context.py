@@ -15,6 +15,7 @@ from causeline.config.settings.resolver import Resolved, resolve_given
 from causeline.core import Cancel, CancelledError, Depth, Document, RunLevel, lowest
 from causeline.explain.voice import Voice
 from causeline.sandbox import InterpreterError, Job, Limits, Session, find_interpreter, shared_runner
+from causeline.sandbox.job import LIBRARY_LIMITS
 from causeline.sandbox.kept_runs import KeptRuns, Recall
 from causeline.sandbox.other_python import python_of
 from causeline.sandbox.real_run import OwnRun
@@ -24,9 +25,6 @@ from causeline.source.project.layout import folders_up, is_too_wide, project_roo
 from causeline.source.python import OUR_PYTHON, Python
 from causeline.source.queries import imported_modules
 from causeline.stages.syntax import Compiler, parse
-
-# Libraries do real work, such as fitting a model, even in a beginner's script.
-_LIBRARY_LIMITS = Limits(seconds=20, memory=2 << 30)
 
 
 @dataclass(frozen=True)
@@ -66,13 +64,6 @@ class Context:
         settings, course, assignment = self.settings, self.course, self.assignment
         hints = (course.hints if course else {}) | (assignment.hints if assignment else {})
         return Voice(settings.language, settings.depth or Depth.EXPLAIN, hints, settings.exam)
-
-    @property
-    def next_depth(self) -> Depth | None:
-        """The depth of the next hint, or None if no more is allowed."""
-        depths = list(Depth)
-        deeper = depths[depths.index(self.voice.depth) + 1 : depths.index(self.settings.depth_limit) + 1]
-        return deeper[0] if deeper else None
 
     def at_level(self, *, run: RunLevel | None = None, depth: Depth | None = None) -> "Context":
         """Return this context at the run level or depth of a single request, as far as the limits allow."""
@@ -143,7 +134,7 @@ class Context:
             project.layout.root if project.layout and not self.root else self.root,
             self.prelude,
             echo_prompts=not self.assignment or self.assignment.prompts,
-            limits=_LIBRARY_LIMITS if is_allowed and libraries else Limits(),
+            limits=LIBRARY_LIMITS if is_allowed and libraries else Limits(),
             layout=project.layout,
             parts=project.document.parts,
             test_lines=project.test_lines,

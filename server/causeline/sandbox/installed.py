@@ -16,10 +16,9 @@ from causeline.config.settings.files import path_named_by
 from causeline.core import Cancel
 from causeline.sandbox.child.introspection import library_of
 from causeline.sandbox.interpreter import Interpreter
-from causeline.sandbox.job import Job, Limits
+from causeline.sandbox.job import LIBRARY_LIMITS, Job
 from causeline.sandbox.session import shared_runner
 
-_LIMITS = Limits(seconds=20, memory=2 << 30)
 _MOST_KEPT = 2000  # answers about one library
 
 
@@ -89,7 +88,7 @@ class Installed:
     def _learn(self, questions: list[str]) -> None:
         runner = shared_runner(self.interpreter, libraries=True)
         runner.warm(map(_module_of, questions))
-        outcome = runner.run(Job(f"{self._probe}\nmain({questions!r})\n", limits=_LIMITS), self.cancel)
+        outcome = runner.run(Job(f"{self._probe}\nmain({questions!r})\n", limits=LIBRARY_LIMITS), self.cancel)
         try:
             reply = _Known.model_validate_json(outcome.stdout.strip().rpartition("\n")[2])
         except ValidationError:

@@ -20,6 +20,10 @@ class Limits:
     wall_seconds: float | None = None  # for a program that waits for ever; by default 5 + 10 × seconds
 
     @property
+    def are_for_libraries(self) -> bool:
+        return self.seconds > Limits.seconds
+
+    @property
     def longest_run(self) -> int:
         """The seconds that the kernel must allow. All short jobs get the same, and so can share a process."""
         return math.ceil(max(self.seconds, Limits.seconds))
@@ -27,6 +31,10 @@ class Limits:
     @property
     def patience(self) -> float:
         return 5 + 10 * self.seconds if self.wall_seconds is None else self.wall_seconds
+
+
+# Libraries do real work, such as fitting a model, even in a beginner's script.
+LIBRARY_LIMITS = Limits(seconds=20, memory=2 << 30)
 
 
 @dataclass(frozen=True)

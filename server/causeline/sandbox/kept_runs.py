@@ -12,7 +12,7 @@ from pathlib import Path
 
 from causeline.sandbox.job import Batch, Job
 from causeline.sandbox.job_folder import readable_folders
-from causeline.sandbox.outcome import Ending, Outcome
+from causeline.sandbox.outcome import Ending, Outcome, Reason
 from causeline.sandbox.renumbering import renumbered
 from causeline.sandbox.work import Work
 from causeline.source.bare_code import BareCode, bare_code
@@ -117,7 +117,9 @@ def _essence(job: Job, code: BareCode) -> tuple[object, ...]:
 
 
 def _will_last(outcome: Outcome) -> bool:
-    """A missing library may be installed at any time."""
+    """A missing library may be installed at any time, and a disk may be full or slow only for now."""
+    if outcome.blocked and outcome.blocked.reason in (Reason.DISK, Reason.SLOWED):
+        return False
     crashes = (outcome.crash, *(case.crash for case in (outcome.suite.done if outcome.suite else ())))
     return not any("ImportError" in (each.exception, *each.bases) for each in crashes if each)
 

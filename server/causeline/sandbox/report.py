@@ -1,7 +1,9 @@
 """Reads a job's report, which was written by the student's process and so may hold anything."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
@@ -91,6 +93,12 @@ def batch_outcome(line: bytes, source: str) -> Outcome:
         return Outcome(Ending.LOST)
     verdict = Ending.TOO_MUCH_OUTPUT if report.has_too_much_output else None
     return conclude(report, verdict, report.stdout.replace(os.linesep, "\n"), source)
+
+
+def merged_repeats(frames: Iterable[Frame]) -> tuple[Frame, ...]:
+    """Return a traceback's frames with each stretch of equal ones as one."""
+    alike = (list(group) for _, group in groupby(frames))
+    return tuple(replace(group[0], repeats=sum(each.repeats for each in group)) for group in alike)
 
 
 def _up_to_the_recursion(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:

@@ -18,8 +18,9 @@ PLAIN_MODULES = (
 KNOWN_MODULES = (*PLAIN_MODULES, *WINDOW_NAMES)
 # For telling Python's words from the student's. Whether a name exists is for `Program.python` to say.
 BUILTIN_NAMES = OUR_PYTHON.builtin_names
-_TELLING = ast.stmt | ast.Name
 METHOD_NAMES = frozenset(name for kind in (str, list, dict, set) for name in dir(kind) if name[0] != "_")
+PLAIN_ATTRIBUTES = frozenset(name for kind in (str, list, dict, set, int, float) for name in dir(kind))
+_TELLING = ast.stmt | ast.Name
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ Ordering = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 
 
 # Places
+BLOCK_PARTS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 _Nested = Function | ast.ClassDef
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-_BLOCK_PARTS = (ast.stmt, ast.ExceptHandler, ast.match_case)
+from causeline.source.queries import BLOCK_PARTS
+
 # Python compiles these to nothing that a run could reach.
 _IDLE = (ast.Global, ast.Nonlocal)
 
@@ -15,7 +16,7 @@ def unreached(owner: ast.AST, reached: frozenset[int]) -> Iterator[tuple[ast.AST
         for part in block if isinstance(block, list) else ():
             if isinstance(part, ast.stmt) and reached.isdisjoint(lines_of(part)):
                 stretch += [] if _is_idle(part) else [part]
-            elif isinstance(part, _BLOCK_PARTS):
+            elif isinstance(part, BLOCK_PARTS):
                 yield from unreached(part, reached)
         if stretch:
             yield owner, stretch

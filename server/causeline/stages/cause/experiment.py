@@ -6,7 +6,7 @@ has a price, which is about the seconds that it takes on an idle laptop that can
 
 from collections.abc import Sequence
 
-from causeline.sandbox import Batch, Ending, Job, Limits, Outcome, Run, Session
+from causeline.sandbox import Batch, Ending, Job, Outcome, Run, Session
 from causeline.sandbox.plainness import is_plain
 
 # The price of a run in a process that is ready, and that of making one ready.
@@ -51,7 +51,7 @@ class Experiment:
 
     def _pay(self, job: Job, outcomes: Sequence[Outcome]) -> None:
         self.runs_left -= 1
-        is_heavy = self.session.job.limits.seconds > Limits().seconds
+        is_heavy = self.session.job.limits.are_for_libraries
         self._work_left -= _A_REQUEST if is_plain(job) else _A_PROCESS
         for outcome in outcomes:
             self._work_left -= _price(job, outcome) + _WITH_LIBRARIES * is_heavy

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from causeline.core import Mistake, Note, Part
-from causeline.sandbox import Ending, Limits, Run, Session, Watch, WindowUse
+from causeline.sandbox import Ending, Run, Session, Watch, WindowUse
 from causeline.sandbox.trace import Trace
 from causeline.source.program import Program
 from causeline.source.queries import line_of
@@ -75,7 +75,7 @@ class Runs:
             and (run.outcome.ending in (Ending.FINISHED, Ending.CRASHED) or run.outcome.seen.typed)
             and (with_guesses or not guess_notes(run))
             # Work on a data set takes seconds, which is too much to spend on a hunch.
-            and (run.job.suite or run.job.limits.seconds <= Limits().seconds)
+            and (run.job.suite or not run.job.limits.are_for_libraries)
         ]
         best = max(usable, key=lambda run: _reach(run, lines), default=None)
         return self.replay(best) if best else None

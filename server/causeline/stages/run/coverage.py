@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from causeline.core import Line, Note
 from causeline.sandbox import Ending, Run
 from causeline.source.program import Program
+from causeline.source.queries import BLOCK_PARTS
 
 _MOST_LINES_NAMED = 4
-_BLOCK_PARTS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 
 
 def gap_in(runs: Sequence[Run], program: Program, also_reached: set[int]) -> Note | None:
@@ -33,7 +33,7 @@ def _first_unreached(owner: ast.AST, reached: frozenset[int]) -> Iterator[ast.st
             if isinstance(part, ast.stmt) and _does_work(part) and reached.isdisjoint(_lines_of(part)):
                 yield part
                 break
-            if isinstance(part, _BLOCK_PARTS):
+            if isinstance(part, BLOCK_PARTS):
                 yield from _first_unreached(part, reached)
 
 

@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 from causeline.core import Certainty, Document
@@ -25,7 +24,7 @@ from causeline.sandbox import (
     Watch,
 )
 from causeline.sandbox.real_run import OwnRun, RealCall, RealCrash
-from causeline.sandbox.report import usable_frames
+from causeline.sandbox.report import merged_repeats, usable_frames
 from causeline.source.program import Program
 from causeline.source.project.layout import real_path
 from causeline.source.queries import end_of, start_of
@@ -131,8 +130,7 @@ def frames_in(document: Document, crash: RealCrash) -> tuple[Frame, ...]:
     """Return the traceback's entries in the student's files. None are left if a line has since changed."""
     own = [(call, lines) for call in crash.calls if (lines := _lines_of(document, call.file))]
     frames = [_placed(call, document, lines) for call, lines in own]
-    alike = [list(group) for _, group in groupby(filter(None, frames))] if all(frames) else []
-    merged = tuple(replace(group[0], repeats=sum(each.repeats for each in group)) for group in alike)
+    merged = merged_repeats(filter(None, frames)) if all(frames) else ()
     return usable_frames(merged, crash, document.source)
 
 

@@ -5,14 +5,13 @@ import re
 import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from types import FrameType
 from typing import Any
 
 from causeline.pipeline.notebook.live.history import History
 from causeline.sandbox import Author, Crash, Frame, Phase
 from causeline.sandbox.child.frames import describe_frame, traceback_steps
-from causeline.sandbox.report import usable_frames
+from causeline.sandbox.report import merged_repeats, usable_frames
 
 _LONGEST_MESSAGE = 2000
 _INSTALLED = re.compile(r"[\\/]\w+-packages[\\/]")
@@ -54,8 +53,7 @@ def read_traceback(error: BaseException, history: History) -> tuple[Crash, list[
         beyond = []
     if not own:
         return None
-    alike = [list(group) for _, group in groupby(each.place for each in own)]
-    frames = tuple(replace(group[0], repeats=len(group)) for group in alike)
+    frames = merged_repeats(each.place for each in own)
     entered = next((each for each in beyond if not _is_machinery(each.f_code.co_filename)), None)
     crash = Crash(
         type(error).__name__,

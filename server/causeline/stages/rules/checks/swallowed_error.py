@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from causeline.core import Label, Line, Mistake, near_word
 from causeline.sandbox import Raised, Role, Run
+from causeline.source.external_names import PLAIN_ATTRIBUTES
 from causeline.source.program import Program
 from causeline.source.queries import is_callee, mentions, node_at
 from causeline.source.scopes import walk_frame
 from causeline.stages.rules.runs import Replay, Runs
 
 _QUOTED = re.compile(r"'(\w+)'")
-_PLAIN_ATTRIBUTES = frozenset(name for kind in (str, list, dict, set, int, float) for name in dir(kind))
 _BAD_CALL = re.compile(r"positional argument|keyword argument|takes (no|exactly)|not callable")
 
 IS_GENERAL = True
@@ -81,7 +81,7 @@ def _is_in_the_code(program: Program, replay: Replay, node: ast.AST, error: Rais
     if "NoneType" in error.message:
         return False
     attribute = _QUOTED.findall(error.message)[-1:] if error.exception == "AttributeError" else []
-    is_unknown = attribute and attribute[0] not in _PLAIN_ATTRIBUTES | program.scopes.own_attributes
+    is_unknown = attribute and attribute[0] not in PLAIN_ATTRIBUTES | program.scopes.own_attributes
     if _BAD_CALL.search(error.message) or (is_unknown and not replay.run.job.call):
         return True
     if replay.run.job.call or not program.scopes.words.isdisjoint({"eval", "literal_eval", "loads"}):

@@ -61,7 +61,7 @@ def rehearse(session: Session, program: Program, *, with_calls: bool = True) -> 
     flow = program.flow
     sites = find_sites(flow.scopes)
     # Work on a data set may well take millions of steps, where a small program that does is slow or endless.
-    is_heavy = session.job.limits.seconds > Limits().seconds
+    is_heavy = session.job.limits.are_for_libraries
     limits, steps = (session.job.limits, 10**8) if is_heavy else (Limits(seconds=1.0), Watch().steps)
     command_line = None if session.job.arguments else find_command_line(flow.scopes)
     has_window = uses_a_window(flow.scopes)

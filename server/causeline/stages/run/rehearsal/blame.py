@@ -7,6 +7,7 @@ or point at the program. A call's guess may be of any kind, so most of that is l
 import ast
 
 from causeline.sandbox import Author, Run
+from causeline.source.external_names import PLAIN_ATTRIBUTES
 from causeline.source.queries import called, is_unwritten, loops_around, node_at
 from causeline.stages.run.rehearsal.arguments import fault_for_arguments
 from causeline.stages.run.rehearsal.case import Case, Fault, Guessed
@@ -23,7 +24,6 @@ from causeline.stages.run.rehearsal.unset import (
 from causeline.stages.run.rehearsal.windows import fault_in_window, is_from_closing, is_miswired
 
 _UNCALLED_METHOD = "builtin_function_or_method"
-_PLAIN_ATTRIBUTES = frozenset(name for kind in (str, list, dict, set, int, float) for name in dir(kind))
 
 
 def case_of(run: Run, guessed: Guessed) -> Case | None:
@@ -135,7 +135,7 @@ def _is_emptied_by_a_loop(case: Case) -> bool:
 
 def _fault_for_kind(case: Case) -> Fault:
     """Return the fault for a TypeError or AttributeError that is not about None."""
-    is_no_plain_attribute = isinstance(case.node, ast.Attribute) and case.node.attr not in _PLAIN_ATTRIBUTES
+    is_no_plain_attribute = isinstance(case.node, ast.Attribute) and case.node.attr not in PLAIN_ATTRIBUTES
     if not case.are_kinds_guessed and _mixes_text_and_numbers(case):
         return Fault.LIKELY
     is_of_any_kind = _UNCALLED_METHOD in case.crash.message or (
