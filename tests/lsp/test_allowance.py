@@ -27,9 +27,8 @@ class SlowEditor(Editor):
 
     async def type(self, text):
         self.edit(text)
-        while (view := await asyncio.wait_for(self.views.get(), 30)).version < self.version:
-            pass
-        return [each.effect.line for each in view.findings]
+        await until(lambda: self.scheduler.view(URI).is_answered)
+        return [each.effect.line for each in self.scheduler.view(URI).findings]
 
     async def keys(self, *texts):
         return [await self.type(text) for text in texts]
@@ -67,6 +66,14 @@ async def test_once_it_is_spent_only_a_stop_has_the_last_key_analysed(editor):
     assert editor.texts[-2:] == ["name\nab", "name\nabcd"]
 
 
+async def test_a_mended_mark_goes_at_a_pause_even_then(editor):
+    editor.pause_over.set()
+    for text in ("name\na", "name\nab", "nam\nab"):
+        await editor.type(text)
+        await editor.settle()
+    assert editor.scheduler.view(URI).findings == ()
+
+
 async def test_a_request_for_the_verdict_does_not_wait(editor):
     await editor.keys("name\nn", "name\nname")
     view = await asyncio.wait_for(editor.scheduler.final_view(URI), 30)
@@ -102,7 +109,7 @@ def test_it_is_saved_up_again_and_a_debt_is_bounded():
     with allowance.paying():
         now[0] += 500
     states = []
-    for seconds in (0, 55, 15):
+    for seconds in (0, 55, 25):
         now[0] += seconds
         states.append((allowance.is_spent, allowance.is_ample))
     assert states == [(True, False), (False, False), (False, True)]

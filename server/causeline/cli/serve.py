@@ -10,6 +10,9 @@ from typing import BinaryIO
 
 SUMMARY = "Run the language server, for an editor."
 
+# By default a thread waits 5 ms for its turn, which is longer than the run that it has been waiting for.
+_SECONDS_A_TURN = 0.0005
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stdio", action="store_true", help="changes nothing; some editors pass it")
@@ -31,6 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     finally:
         gc.freeze()
         gc.enable()
+    sys.setswitchinterval(_SECONDS_A_TURN)
 
     return serve(from_editor, to_editor)
 

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_SHARE = 0.02  # of the time that passes
-_MOST_SAVED, _MOST_OWED = 0.5, 1.0  # seconds
+_SHARE = 0.01  # of the time that passes
+_MOST_SAVED, _MOST_OWED = 0.5, 0.5  # seconds
 
 
 class Allowance:

@@ -11,6 +11,7 @@ from causeline.core import Conclusion, RunLevel
 from causeline.lsp.allowance import Allowance
 from causeline.lsp.dependencies import Change, Dependencies, Occasion
 from causeline.lsp.last_run import LastRun
+from causeline.lsp.line_map import lines_of
 from causeline.lsp.marks import Marks
 from causeline.lsp.view import View
 from causeline.pipeline.context import Context
@@ -26,6 +27,12 @@ class Memory:
     """The lines of the last edit, until the student has stopped typing."""
     tasks: dict[str, asyncio.Task[None]] = field(default_factory=dict)
     """The wait for that stop, and for the analysis of a line that was left."""
+
+    @property
+    def is_mending(self) -> bool:
+        """Whether the typing is on a marked line."""
+        mistakes = self.marks.shown.mistakes if self.marks.shown else ()
+        return any(not lines_of(each).isdisjoint(self.typed) for each in mistakes)
 
     def start(self, name: str, work: Coroutine[Any, Any, None]) -> None:
         if old := self.tasks.get(name):
@@ -60,6 +67,7 @@ class FileJob:
     gives_way: bool = False
     """Nobody asked for it, so typing in any file stops it."""
     is_keystroke: bool = False
+    is_put_off: bool = False
     is_left: bool = False
     """The student has gone on to another line, and so to a newer version."""
     is_due: asyncio.Event = field(default_factory=asyncio.Event)
@@ -95,15 +103,12 @@ class FileJob:
             return replace(self.view.context.at_level(run=RunLevel.NEVER), is_run_held_back=is_held_back)
         return self.view.context.at_level(run=run)
 
-    def is_put_off(self, allowance: Allowance) -> bool:
-        return self.is_keystroke and not self.is_due.is_set() and not allowance.is_ample
-
     async def await_turn(self, allowance: Allowance, pause: Callable[[], Awaitable[object]]) -> None:
-        """Wait until the job is due, or for a pause if some of the allowance is left by then."""
+        """Wait until the job is due, or for a pause if there is allowance left or a mark to take away."""
         due, paused = asyncio.create_task(self.is_due.wait()), asyncio.ensure_future(pause())
         try:
             await asyncio.wait([due, paused], return_when=asyncio.FIRST_COMPLETED)
-            if allowance.is_spent:
+            if allowance.is_spent and not self.memory.is_mending:
                 await due
         finally:
             due.cancel()

@@ -77,8 +77,12 @@ class Scheduler:
         self, uri: str, version: int, document: Document, cell_files: Mapping[int, CellFile] | None = None
     ) -> None:
         """Analyse a file that was opened or edited. Its uri stays spelt as when it was opened."""
-        view = View(uri, version, document, self._resolve(document), cell_files=cell_files or {})
-        if old := self._jobs.get(uri_key(uri)):
+        old = self._jobs.get(uri_key(uri))
+        is_key = bool(old and is_keystroke(old.view.document, document))
+        is_put_off = is_key and not self._allowance.is_ample
+        resolved = old.view.resolved if old and is_put_off else self._resolve(document)
+        view = View(uri, version, document, resolved, cell_files=cell_files or {})
+        if old:
             own_run = old.view.own_run and old.view.own_run.after_edit()
             view = replace(
                 view, uri=old.view.uri, hint=old.view.hint, examples=old.view.examples, own_run=own_run
@@ -86,9 +90,12 @@ class Scheduler:
             self._follow_edit(old, document)
         elif view.path and not document.is_notebook:
             view = replace(view, examples=self._examples(view.path))
-        job = FileJob(view, old.memory if old else Memory())
-        job.is_keystroke = bool(old and old.memory.typed and is_keystroke(old.view.document, document))
+        job = FileJob(view, old.memory if old else Memory(), is_keystroke=is_key, is_put_off=is_put_off)
+        if not job.memory.typed:
+            job.is_due.set()
         self._start(job)
+        if old and is_put_off:
+            self._carry_marks(old.view, job)
         if not view.path or document.is_notebook:
             return
         if old:
@@ -100,6 +107,17 @@ class Scheduler:
             self._note([Change(view.path, document, Occasion.EDITED)])
         elif not (saved := saved_document(view.path)) or saved.lines != document.lines:
             self._note([Change(view.path, document)])
+
+    def _carry_marks(self, before: View, job: FileJob) -> None:
+        """Give the marks to a version that waits for its analysis. They are sent again only if they move."""
+        is_held = before.is_answered and not before.diagnosis and not before.has_failed
+        is_in_line = len(before.document.lines) == len(job.view.document.lines)
+        if is_held and is_in_line and not job.memory.is_mending:
+            job.view = replace(
+                job.view, findings=before.findings, conclusion=before.conclusion, is_answered=True
+            )
+        else:
+            self._refresh(job)
 
     def _follow_edit(self, old: FileJob, document: Document) -> None:
         memory, uri = old.memory, old.view.uri
@@ -321,6 +339,10 @@ class Scheduler:
         job.task.add_done_callback(lambda _: self._catch_up())
 
     async def _follow_analysis(self, job: FileJob) -> None:
+        if job.is_put_off:
+            await job.await_turn(self._allowance, self._pause)
+            # With no answer yet, so that the first one is sent even if it changes nothing.
+            job.view = replace(self._resolved_anew(job.view), is_answered=False)
         context, earlier, last = self._with_unsaved(job.context), job.latest, None
         try:
             async for last in self._conclusions(context, job):
@@ -354,9 +376,6 @@ class Scheduler:
             with self._allowance.paying() if job.is_keystroke and job.memory.typed else nullcontext():
                 return next(steps, None)
 
-        if job.is_put_off(self._allowance):
-            self._refresh(job)  # The marks follow it all the same.
-            await job.await_turn(self._allowance, self._pause)
         while conclusion := await asyncio.wrap_future(lane.submit(step)):
             yield conclusion
             lane = self._later_steps

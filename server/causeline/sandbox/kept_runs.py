@@ -6,7 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from causeline.source.reading import TOOLS_FOLDERS
 
 _MOST_BYTES = 16 << 20
 _MOST_FILES = 1000  # Looking at more would cost as much as the runs.
+_WITH_LINES = frozenset({"source", "owner", "parts", "test_lines", "silent_lines", "watch"})
 _OPENS = re.compile(r"\b(?:open|eval|exec)\b")
 
 Rows = list[list[Outcome]]
@@ -79,7 +80,7 @@ class Recall:
         codes = [bare_code(source) for source in batch.sources]
         if any(job.recording for job in batch.jobs) or (files := self._files_for(batch, codes)) is None:
             return run()
-        jobs = repr([_essence(job, code) for code in codes for job in batch.jobs])
+        jobs = tuple(_essence(job, code) for code in codes for job in batch.jobs)
         texts = tuple(each.text for each in codes)
         key = self.runner, files, texts, jobs, batch.most_overruns
         if (rows := self.kept.find(key, codes)) is None:
@@ -107,12 +108,12 @@ def _essence(job: Job, code: BareCode) -> tuple[object, ...]:
     """Return all of a job but its source, with lines named so that no comment or blank line moves them."""
     answers = (job.watch and job.watch.answers) or {}
     return (
-        replace(job, source="", owner="", parts=(), test_lines=(), silent_lines=(), watch=None),
-        job.watch and replace(job.watch, answers=None),
-        [(code.name_of(line), texts) for line, texts in answers.items()],
-        [(part.path, code.rank(part.first_line), code.rank(part.last_line + 1)) for part in job.parts],
-        [(code.rank(first), code.rank(last + 1)) for first, last in job.test_lines],
-        list(map(code.name_of, job.silent_lines)),
+        tuple(value for name, value in vars(job).items() if name not in _WITH_LINES),
+        job.watch and tuple(value for name, value in vars(job.watch).items() if name != "answers"),
+        tuple((code.name_of(line), tuple(texts)) for line, texts in answers.items()),
+        tuple((part.path, code.rank(part.first_line), code.rank(part.last_line + 1)) for part in job.parts),
+        tuple((code.rank(first), code.rank(last + 1)) for first, last in job.test_lines),
+        tuple(map(code.name_of, job.silent_lines)),
     )
 
 
