@@ -26,6 +26,7 @@ from causeline.stages.run.classics.own_tests import is_tested
 from causeline.stages.run.classics.recognising import recognised
 from causeline.stages.run.failure import ENDLESS, Failure, label_of
 from causeline.stages.run.rehearsal import styles
+from causeline.stages.run.rehearsal.answers import Answers, Questions
 from causeline.stages.run.rehearsal.arguments import find_command_line
 from causeline.stages.run.rehearsal.blame import fault_in, has_guesses
 from causeline.stages.run.rehearsal.case import Fault, Guessed
@@ -40,12 +41,9 @@ from causeline.stages.run.rehearsal.tries import Try
 _NOT_FROM_LIMITS = ("RecursionError", "TypeError", "AttributeError")
 # Probes share a process, where one would find the files that another has left.
 _FOR_FILES = frozenset({"open", "os", "pathlib", "shutil", "sqlite3", "shelve"})
-_ANSWERS_A_SITE = 12
 _MOST_ENDLESS = 2
 _MOST_FUNCTIONS = 8
 _MOST_PROBED = 4
-
-_Answers = tuple[tuple[int, tuple[str | None, ...]], ...]
 
 
 @dataclass
@@ -60,6 +58,7 @@ def rehearse(session: Session, program: Program, *, with_calls: bool = True) -> 
     """Run the program on guessed input and, if `with_calls`, its functions on guessed values."""
     flow = program.flow
     sites = find_sites(flow.scopes)
+    questions = Questions.at(sites)
     # Work on a data set may well take millions of steps, where a small program that does is slow or endless.
     is_heavy = session.job.limits.are_for_libraries
     limits, steps = (session.job.limits, 10**8) if is_heavy else (Limits(seconds=1.0), Watch().steps)
@@ -67,7 +66,7 @@ def rehearse(session: Session, program: Program, *, with_calls: bool = True) -> 
     has_window = uses_a_window(flow.scopes)
     orders = count() if has_window else repeat(0)
 
-    def job_on(answers: _Answers, arguments: tuple[str, ...], order: int = 0) -> Job:
+    def job_on(answers: Answers, arguments: tuple[str, ...], order: int = 0) -> Job:
         # For a program that reads the descriptor itself, as with `open(0)`.
         stdin = "".join(f"{texts[0]}\n" for _, texts in answers)
         watch = Watch(dict(answers), steps, order=order)
@@ -75,11 +74,11 @@ def rehearse(session: Session, program: Program, *, with_calls: bool = True) -> 
 
     # Styles often come to the same guess, and a run is repeatable.
     @cache
-    def run_on(answers: _Answers, arguments: tuple[str, ...], order: int) -> Run:
+    def run_on(answers: Answers, arguments: tuple[str, ...], order: int) -> Run:
         return session.run(job_on(answers, arguments, order))
 
     def run_program(style: Style) -> Run:
-        run_with = partial(run_on, _answers(sites, style), order=next(orders))
+        run_with = partial(run_on, questions.answers(style), order=next(orders))
         return command_line.run(style, run_with) if command_line else run_with(session.job.arguments)
 
     lines = {node.lineno for node in flow.scopes.nodes() if isinstance(node, ast.stmt)}
@@ -90,7 +89,7 @@ def rehearse(session: Session, program: Program, *, with_calls: bool = True) -> 
     runs, probes = [each.run for each in fair], []
     may_probe = not (is_heavy or has_window or command_line) and _FOR_FILES.isdisjoint(flow.scopes.words)
     if may_probe and has_guesses(runs[0]) and _is_unsettled(fair):
-        jobs = [job_on(_answers(sites, each), session.job.arguments) for each in styles.EDGES.values()]
+        jobs = [job_on(questions.answers(each), session.job.arguments) for each in styles.EDGES.values()]
         edges = zip(styles.EDGES, run_together(session, jobs), strict=True)
         probes = [Try(run, fault_in(run, guessed), edge=edge) for edge, run in edges if run]
     rehearsal = Rehearsal(runs, failures_among(fair, probes, guessed))
@@ -129,18 +128,6 @@ def _call_functions(
             probes = probe(replace(session, job=finished.job), function, guessed, exercises, fair)
         rehearsal.runs += [each.run for each in fair]
         rehearsal.failures += failures_among(fair, probes, guessed, function, exercises)
-
-
-def _answers(sites: Sites, style: Style) -> _Answers:
-    """Return the successive answers for each line that reads. Line 0 stands for any unforeseen place."""
-    guesser = Guesser(style)
-    places = {**sites.shapes, 0: [Shape()]}
-    answers: dict[int, list[str | None]] = {line: [] for line in places}
-    for turn in range(_ANSWERS_A_SITE):
-        for line, shapes in places.items():
-            for shape in shapes:
-                answers[line] += [guesser.line(shape, turn), *[None] * (Use.ALL_LINES in shape.uses)]
-    return tuple((line, tuple(texts)) for line, texts in answers.items())
 
 
 def _search(run_with: Callable[[Style], Run], guessed: Guessed, lines: set[int]) -> list[Try]:

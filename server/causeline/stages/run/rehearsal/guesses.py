@@ -13,7 +13,7 @@ _DEEPEST = 4
 _LONGEST = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Style:
     """One way of guessing. Counts and the lengths of lists are all `size`, so that they agree.
 

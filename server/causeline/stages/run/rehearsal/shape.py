@@ -60,7 +60,7 @@ class Shape:
     """The shape of its keys, if it is a dictionary."""
     is_guessed: bool = True
     """False for a container that the program builds around guessed pieces."""
-    _known: dict[Literal | None, "Shape"] = field(default_factory=dict)
+    _known: dict[Literal | None, "Shape"] = field(default_factory=dict, repr=False)
 
     def item(self) -> "Shape":
         """Return the shape that all its items share, creating it if needed."""
