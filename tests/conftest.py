@@ -16,6 +16,8 @@ def pytest_configure():
     # Without bytecode, each of the many Causelines that tests start would take seconds to compile itself.
     sys.dont_write_bytecode = False
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # Idle threads of NumPy's would spin on the core that the other tests need.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_collection_finish():

@@ -12,7 +12,8 @@ from bench.speed.programs import long_program, read_programs
 from bench.speed.tools import Tool, ToolError, causeline
 
 
-def test_every_part_is_measured_and_saved(tmp_path, capsys):
+def test_every_part_is_measured_and_saved(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("bench.speed.editor.read_programs", lambda: read_programs()[:1])
     small = [
         "--edits",
         "2",

@@ -31,10 +31,10 @@ from causeline.stages.run.rehearsal.arguments import find_command_line
 from causeline.stages.run.rehearsal.blame import fault_in, has_guesses
 from causeline.stages.run.rehearsal.case import Fault, Guessed
 from causeline.stages.run.rehearsal.failures import failures_among, is_passed
-from causeline.stages.run.rehearsal.guesses import Guesser, Style
-from causeline.stages.run.rehearsal.inputs import Callee, Sites, callees, find_sites
+from causeline.stages.run.rehearsal.guesses import Style
+from causeline.stages.run.rehearsal.inputs import Callee, callees, find_sites
 from causeline.stages.run.rehearsal.probes import kinds_in, probe, run_together
-from causeline.stages.run.rehearsal.shape import Shape, Use
+from causeline.stages.run.rehearsal.shape import Use
 from causeline.stages.run.rehearsal.tries import Try
 
 # Input that breaks a limit of the task, such as a count that is too big, can't explain these.
