@@ -107,11 +107,19 @@ def exceeded_limit(document: Document) -> str | None:
 
 def _line_too_deep(document: Document) -> int | None:
     level: list[ast.AST] = [tree] if (tree := tree_of(document.source)) else []
-    for _ in range(DEEPEST + 1):
-        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    for left in range(DEEPEST, -1, -1):
+        deep = (node for node in level if not _is_too_short_for(left, node))
+        level = [child for node in deep for child in ast.iter_child_nodes(node)]
         if not level:
             return None
     return min((node.lineno for node in level if hasattr(node, "lineno")), default=None)
+
+
+def _is_too_short_for(levels: int, node: ast.AST) -> bool:
+    """Whether a statement on one line can't hold that many levels. No character opens more than three."""
+    if not isinstance(node, ast.stmt) or node.lineno != node.end_lineno:
+        return False
+    return 3 * ((node.end_col_offset or 0) - node.col_offset) < levels
 
 
 def _place(document: Document, line: int) -> str:
