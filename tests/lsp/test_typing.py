@@ -9,7 +9,7 @@ from causeline.config.settings.resolver import resolve_given
 from causeline.lsp.allowance import Allowance
 from causeline.lsp.scheduler import Scheduler
 from causeline.pipeline import conclusions
-from lsp.editor import analysed
+from lsp.editor import analysed, until
 
 URI = "file:///a.py"
 PAIRS = {"(": ")", "[": "]", "{": "}", '"': '"'}
@@ -174,6 +174,26 @@ async def test_a_mark_goes_as_soon_as_it_is_mended_on_any_line(typist):
     await student.type("1")
 
     assert student.marks == []
+
+
+@pytest.mark.parametrize(
+    ("wrong", "mended"),
+    [("if age", "if age:"), ("print(agee)", "print(age)"), ("[0][int(age)]", "[0][-int(age)]")],
+    ids=["syntax", "rule", "run"],
+)
+async def test_a_mended_mark_goes_when_its_line_is_left_though_keys_are_put_off(
+    typist, monkeypatch, wrong, mended
+):
+    start = "import json\nage = json.dumps(1)\n"
+    student = await typist(start + wrong)
+    assert [line for _, line in student.marks] == [3]
+    monkeypatch.setattr(Allowance, "_seconds", lambda _: -1)
+
+    for version, text in enumerate((mended, f"{mended}\n"), 2):
+        student.scheduler.update(URI, version, Document(start + text))
+
+    await until(lambda: student.scheduler.view(URI).is_answered and not student.marks)
+    assert student.scheduler.view(URI).document.text.endswith("\n")
 
 
 async def test_what_a_run_with_libraries_found_stays_until_its_lines_change(typist):

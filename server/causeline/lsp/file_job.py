@@ -70,6 +70,8 @@ class FileJob:
     is_put_off: bool = False
     is_left: bool = False
     """The student has gone on to another line, and so to a newer version."""
+    was_mending: bool = False
+    """The line that was left has a mark, which perhaps only a run can take away."""
     is_due: asyncio.Event = field(default_factory=asyncio.Event)
     """Set when it may wait no longer, even if it is a keystroke's."""
 

@@ -49,6 +49,16 @@ class Marks:
         known |= {(each.label, number(each.effect.line)) for each in news}
         return Marks(moved.with_mistakes([each for each in moved.mistakes if place_of(each) in known]), True)
 
+    def without_mended_in(self, earlier: Conclusion, document: Document) -> "Marks":
+        """Take away the marks that an earlier text had mended, as the present one's answer may be put off."""
+        if not self.shown or not self.is_held:
+            return self
+        moved, _ = followed(earlier, document, keeps_edited=True)
+        shown = self.with_answer(moved, is_typing=True, is_last=False).shown
+        return (
+            replace(self, shown=shown) if shown and len(shown.mistakes) < len(self.shown.mistakes) else self
+        )
+
     def _without_mended(self, fresh: Conclusion, has_run: bool) -> "Marks":
         """Keep what is on show. A mark on an edited line stays only if the new text has it too."""
         assert self.shown

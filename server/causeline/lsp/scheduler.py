@@ -121,7 +121,7 @@ class Scheduler:
 
     def _follow_edit(self, old: FileJob, document: Document) -> None:
         memory, uri = old.memory, old.view.uri
-        left = left_line(memory.typed, old.view.document, document)
+        left, old.was_mending = left_line(memory.typed, old.view.document, document), memory.is_mending
         # Typing over a bracket that the editor has closed changes nothing, and stays on its line.
         if old.view.document.lines != document.lines:
             memory.typed = typed_lines(old.view.document, document)
@@ -381,7 +381,9 @@ class Scheduler:
             lane = self._later_steps
             if conclusion.awaits_trials and job.is_keystroke:
                 await job.is_due.wait()
-            if job.is_left and (conclusion.awaits_trials or self._allowance.is_spent):
+            if job.is_left and (
+                conclusion.awaits_trials or (self._allowance.is_spent and not job.was_mending)
+            ):
                 return
 
     def _steps(self, context: Context, job: FileJob) -> Iterator[Conclusion]:
@@ -433,7 +435,8 @@ class Scheduler:
         """Let the analysis of the text in which a line was left go on, and show what is settled."""
         await asyncio.wait([left.task])
         if left.latest and (job := self._jobs.get(uri_key(left.view.uri))) and job.memory.typed:
-            self._mark(job, job.memory.marks.with_left_line(left.latest, line, job.view.document))
+            marks = job.memory.marks.without_mended_in(left.latest, job.view.document)
+            self._mark(job, marks.with_left_line(left.latest, line, job.view.document))
 
     def _give_up(self, job: FileJob, reason: str) -> None:
         if self._jobs.get(uri_key(job.view.uri)) is not job:
