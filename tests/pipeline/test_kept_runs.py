@@ -1,6 +1,7 @@
 """An edit repeats only the runs that it can change, and the diagnosis is that of a first analysis."""
 
 import ast
+import os
 import random
 from dataclasses import replace
 
@@ -85,6 +86,38 @@ def test_a_changed_data_file_is_read_again(editor, tmp_path, monkeypatch, most_f
     assert editor(text)[0].label == "NoError"
     (tmp_path / "data" / "n.txt").write_text("one")
     assert editor(text)[0].label == "ValueError"
+
+
+def test_a_file_that_hides_a_standard_module_counts_as_it_comes_and_goes(editor, tmp_path):
+    text, labels = "import random\nprint(random.randint(1, 6))\n", []
+    for _ in range(2):
+        labels.append(editor(text)[0].label)
+        (tmp_path / "random.py").write_text("sides = 6\n")
+        labels.append(editor(text)[0].label)
+        (tmp_path / "random.py").unlink()
+    assert labels == ["NoError", "OtherError"] * 2
+
+
+def test_a_data_file_with_the_same_size_and_date_is_read_again(editor, tmp_path):
+    labels = []
+    for content in "1x":
+        (tmp_path / "n.txt").write_text(content)
+        os.utime(tmp_path / "n.txt", (1e9, 1e9))
+        labels.append(editor("print(int(open('n.txt').read()))\n")[0].label)
+    assert labels == ["NoError", "ValueError"]
+
+
+@pytest.mark.parametrize("reading", ["open(__file__).read()", "Path(__file__).read_text()"])
+def test_a_program_that_reads_its_own_comments_is_run_again(editor, reading):
+    text = f"from pathlib import Path\nprint(1 / {reading}.count(chr(35)))\n"
+    assert [editor(each)[0].label for each in (text, f"{text}# a\n")] == ["OtherError", "NoError"]
+
+
+def test_a_failed_check_is_quoted_without_its_comments(editor, tmp_path):
+    check = "        self.assertEqual(half(  # odd\n            3), 1.5)\n"
+    (tmp_path / "test_main.py").write_text(TESTS + check)
+    [finding] = editor(HALF)[0].findings
+    assert "`half(3)`" in finding.message
 
 
 def test_a_test_that_reads_the_programs_comments_is_run_again(editor, tmp_path):

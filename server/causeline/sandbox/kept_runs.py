@@ -22,7 +22,8 @@ from causeline.source.reading import TOOLS_FOLDERS
 _MOST_BYTES = 16 << 20
 _MOST_FILES = 1000  # Looking at more would cost as much as the runs.
 _WITH_LINES = frozenset({"source", "owner", "parts", "test_lines", "silent_lines", "watch"})
-_OPENS = re.compile(r"\b(?:open|eval|exec)\b")
+# Even a standard module's import reads a file of that name beside the program.
+_OPENS = re.compile(r"\b(?:open|eval|exec|import)\b")
 
 Rows = list[list[Outcome]]
 """For each source, its outcome on each job."""
@@ -156,16 +157,16 @@ def _stamp(job: Job, left_out: set[Path]) -> int | None:
     return hash(frozenset(found)) if len(found) < _MOST_FILES else None
 
 
-def _entries(folder: str, *, is_deep: bool) -> Iterator[tuple[str, int, int]]:
-    """Yield the path, the size and the time of the last change of all that a job may read in a folder."""
+def _entries(folder: str, *, is_deep: bool) -> Iterator[tuple[str, int, int, int]]:
+    """Yield the path, the size and the times of the last change of all that a job may read in a folder."""
     with suppress(OSError), os.scandir(folder) as listing:
         for entry in listing:
             if entry.name.startswith(".") or entry.name in TOOLS_FOLDERS:
                 continue
             if entry.is_dir(follow_symlinks=False):
-                yield entry.path, 0, 0
+                yield entry.path, 0, 0, 0
                 yield from _entries(entry.path, is_deep=True) if is_deep else ()
                 continue
             with suppress(OSError):  # A link may lead nowhere.
                 facts = entry.stat()
-                yield entry.path, facts.st_size, facts.st_mtime_ns
+                yield entry.path, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns

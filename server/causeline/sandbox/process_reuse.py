@@ -13,11 +13,11 @@ class Process:
 
     worker: Worker
     folder: JobFolder
-    first: Job
+    setting: tuple[object, ...]
     is_fork: bool
 
     def can_take(self, plain: Job) -> bool:
-        return self.worker.is_alive and _setting(plain) == _setting(self.first)
+        return self.worker.is_alive and setting_of(plain) == self.setting
 
     def end(self) -> None:
         """Remove its folder. A fork is killed by its worker, before that forks another."""
@@ -26,8 +26,17 @@ class Process:
         self.folder.remove()
 
 
-def _setting(job: Job) -> tuple[object, ...]:
+def setting_of(job: Job) -> tuple[object, ...]:
     """Return whose job it is, and all that the guards were set up with."""
     limits = job.limits.longest_run, job.limits.memory, largest_file(job.limits)
     chance, prompts = (job.seed, job.random_state), (job.echo_prompts, job.silent_lines)
-    return job.path or job.owner or job.source, job.root, job.layout, limits, chance, prompts
+    owner = job.path or job.owner or job.source
+    return owner, job.root, job.layout, limits, chance, prompts, _folder_time(job)
+
+
+def _folder_time(job: Job) -> int | None:
+    """A new file beside the program may hide a module that the process has imported."""
+    try:
+        return job.path.parent.stat().st_mtime_ns if job.path else None
+    except OSError:
+        return None

@@ -13,7 +13,7 @@ from causeline.sandbox.interpreter import Interpreter, InterpreterError
 from causeline.sandbox.job import Batch, Job
 from causeline.sandbox.job_folder import JobFolder
 from causeline.sandbox.outcome import CompileError, Ending, Guards, Outcome, Reason
-from causeline.sandbox.process_reuse import Process
+from causeline.sandbox.process_reuse import Process, setting_of
 from causeline.sandbox.report import ChildReport, batch_outcome, conclude, parse_report
 from causeline.sandbox.supervision import supervise_fork, supervise_whole_process
 from causeline.sandbox.tempdir import TempDir
@@ -204,7 +204,9 @@ class Runner:
         self._drop_waiting()
         folder = JobFolder(work, self._open_tempdir(), self._listed_files)
         try:
-            process = Process(worker or self._job_worker(checkpoint), folder, work.job, self._forks)
+            process = Process(
+                worker or self._job_worker(checkpoint), folder, setting_of(work.job), self._forks
+            )
         except BaseException:
             folder.remove()
             raise

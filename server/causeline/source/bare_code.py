@@ -12,7 +12,9 @@ _PIECE = re.compile(
     re.DOTALL,
 )
 _FORMAT_PREFIX = re.compile(r"(?i)(?:[ft]r?)\Z")
-_READS_ITS_TEXT = re.compile(r"\b(?:inspect|linecache|traceback|tokenize|\w*lineno)\b|\.py\b|open\(__file__")
+_READS_ITS_TEXT = re.compile(
+    r"\b(?:inspect|linecache|traceback|tokenize|\w*lineno)\b|\.py\b|open\(__file__|__file__\)\.(?:read|open)"
+)
 
 
 @dataclass(frozen=True)

@@ -139,6 +139,8 @@ class Comparisons:
 
     def _code(self, filename: str, node: ast.AST | None) -> str:
         text = ast.get_source_segment(self._text(filename), node) if node else None
+        if node and text and "\n" in text and "#" in text:  # On one line, a comment would swallow the rest.
+            text = ast.unparse(node)
         return " ".join(line.strip() for line in (text or "").split("\n"))[:500]
 
     def _text(self, filename: str) -> str:
