@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -20,6 +20,7 @@ from bench.workers import mapped
 from causeline import Assignment, Document, Label, Settings, Stage
 from causeline.pipeline import finished_analysis
 from causeline.pipeline.decision import label_on_its_word
+from causeline.stages.model import load
 from causeline.stages.model.bundle import shipped_folder
 
 
@@ -78,7 +79,9 @@ def _ask(settings: Settings, entry: tuple[Submission, Problem]) -> _Answer:
     rests = bool(weighing and label_on_its_word(analysis.candidates, analysis.facts, weighing))
     own = weighing.probabilities if weighing else diagnosis.probabilities
     was_held_back = max(own, key=own.__getitem__) is not diagnosis.label
-    start = perf_counter()
+    # The analysis and its classifier both keep the encoder's reading, and a copy starts without it.
+    classifier, start = replace(load(settings.model)), perf_counter()
+    classifier.classify(analysis.features())
     analysis.ask_model()
     seconds = perf_counter() - start
     return _Answer(submission.label, diagnosis.label, diagnosis.probability, seconds, rests, was_held_back)

@@ -4,7 +4,9 @@ import pytest
 from PIL import Image
 
 import causeline
+from bench.scoring import model_report
 from causeline import Diagnosis, Label
+from causeline.stages.model.classifier import Classifier
 
 STAGES = "syntax,rules,run"
 PROBLEM = {
@@ -115,6 +117,16 @@ def test_the_models_own_report(bench, corpus):
     assert (run.status, figures["programs"], figures["own findings"]) == (0, 3, 0)
     assert 0 <= figures["calibration error"] <= 100
     assert (run.folder / "model-test.run-never.png").exists()
+
+
+def test_the_models_time_includes_the_encoder(bench, corpus, monkeypatch):
+    windows, read = [], Classifier._run
+    monkeypatch.setattr(Classifier, "_run", lambda *given: windows.append(given) or read(*given))
+    monkeypatch.setattr(model_report, "perf_counter", lambda: len(windows))
+
+    figures = bench("model", corpus, stages=f"{STAGES},model", pictures=True).files["model-test.run-never"]
+
+    assert figures["median ms"] == 1000
 
 
 def test_fallbacks_are_counted_apart_for_crashes_and_syntax_errors(bench, tmp_path, write_jsonl):
