@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from causeline.sandbox.job import Job
 from causeline.sandbox.job_folder import JobFolder, largest_file
 from causeline.sandbox.worker import Worker
+from causeline.source.inference.libraries.disk import version_of
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,6 @@ def setting_of(job: Job) -> tuple[object, ...]:
     limits = job.limits.longest_run, job.limits.memory, largest_file(job.limits)
     chance, prompts = (job.seed, job.random_state), (job.echo_prompts, job.silent_lines)
     owner = job.path or job.owner or job.source
-    return owner, job.root, job.layout, limits, chance, prompts, _folder_time(job)
-
-
-def _folder_time(job: Job) -> int | None:
-    """A new file beside the program may hide a module that the process has imported."""
-    try:
-        return job.path.parent.stat().st_mtime_ns if job.path else None
-    except OSError:
-        return None
+    # A new file beside the program may hide a module that the process has imported.
+    folder = job.path and version_of(job.path.parent)
+    return owner, job.root, job.layout, limits, chance, prompts, folder
