@@ -1,5 +1,6 @@
 """The student's own Python decides what is valid, and runs the program."""
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -82,6 +83,17 @@ def test_a_hung_wrapper_is_ended_with_all_that_it_started(tmp_path, monkeypatch)
     script.write_text("")
     with pytest.raises(InterpreterError, match="didn't answer"):
         find_interpreter(script)
+
+
+def test_python_gets_its_question_however_late_causeline_is(monkeypatch):
+    communicate, timeouts = subprocess.Popen.communicate, [1e-9]
+
+    def late_at_first(process, input=None, timeout=None):
+        return communicate(process, input, timeouts.pop() if timeouts else timeout)
+
+    monkeypatch.setattr(subprocess.Popen, "communicate", late_at_first)
+    monkeypatch.setattr(launcher, "_hung", {})
+    assert launcher.answer_of(Path(sys.executable), "print(6 * 7)").stdout.strip() == b"42"
 
 
 def test_syntax_is_checked_without_running(runner, tmp_path):

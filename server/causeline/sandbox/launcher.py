@@ -34,8 +34,9 @@ def _await(tree: ProcessTree, program: bytes) -> tuple[bytes, bytes] | None:
     stopwatch = Stopwatch()
     with ExitStack() as afterwards:
         afterwards.callback(tree.kill)
+        _hand_over(program, tree.process)
         with suppress(subprocess.TimeoutExpired):
-            return tree.process.communicate(program, _STEP)
+            return tree.process.communicate(timeout=_STEP)
         # The folder's reaper ends the wrapper if Causeline is closed while it waits.
         with suppress(TempFolderError):
             tempdir = TempDir()
@@ -44,5 +45,13 @@ def _await(tree: ProcessTree, program: bytes) -> tuple[bytes, bytes] | None:
             afterwards.callback(tempdir.release, tree.process.pid)
         while stopwatch.read() < _SECONDS_TO_ANSWER:
             with suppress(subprocess.TimeoutExpired):
-                return tree.process.communicate(None, _STEP)
+                return tree.process.communicate(timeout=_STEP)
     return None
+
+
+def _hand_over(program: bytes, process: subprocess.Popen[bytes]) -> None:
+    """Write a program that fits a pipe. `communicate` would never send it if it timed out before it could."""
+    pipe, process.stdin = process.stdin, None
+    assert pipe is not None
+    with suppress(OSError), pipe:  # what isn't Python may have ended already
+        pipe.write(program)
