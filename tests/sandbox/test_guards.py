@@ -117,12 +117,17 @@ def test_loops_floods_and_writes_are_held_in_every_way_of_running(run_any_way):
     spinning = "while True:\n    try:\n        while True: pass\n    except: pass"
     assert run_any_way(spinning, limits=Limits(seconds=0.3)).ending is not Ending.FINISHED
     flooding = "import os\nwhile True: os.write(1, b'x' * 99)"
-    assert run_any_way(flooding, limits=Limits(output=1000)).ending is Ending.TOO_MUCH_OUTPUT
+    assert run_any_way(flooding, limits=Limits(seconds=20, output=1000)).ending is Ending.TOO_MUCH_OUTPUT
     # The fixture sees to it that no real file has changed.
     writing = (
         "import os\nopen('data.txt', 'w').write('x')\nos.remove('notes/monday.txt')\nos.write(1, b'done')"
     )
     assert run_any_way(writing).stdout == "done"
+
+
+def test_a_flood_counts_though_a_refusal_follows_at_once(run):
+    source = "import socket\nprint('x' * 2000)\nsocket.socket()"
+    assert run(source, limits=Limits(output=1000)).ending is Ending.TOO_MUCH_OUTPUT
 
 
 @pytest.mark.parametrize(

@@ -129,7 +129,7 @@ def case_outcome(case: CaseResult, whole: Outcome, source: str) -> Outcome:
 
 
 def conclude(report: ChildReport | None, verdict: Ending | None, stdout: str, source: str) -> Outcome:
-    """Return a job's outcome. A refusal outranks the watchdog's verdict, which outranks the report."""
+    """Return a job's outcome. The watchdog's verdict outranks the report, unless a refusal excuses it."""
     frames = usable_frames(report.frames, report.crash, source) if report else ()
     outcome = _outcome(report, verdict, stdout, frames)
     if not report or not (report.suite or report.console.pieces or report.steps.total):
@@ -137,13 +137,18 @@ def conclude(report: ChildReport | None, verdict: Ending | None, stdout: str, so
     return replace(outcome, suite=report.suite, console=report.console, steps=report.steps)
 
 
+def _excuses(refusal: Blocked | None, verdict: Ending | None) -> bool:
+    """Whether a job that met both a guard and a limit counts as stopped by the guard."""
+    # The output came first. Only chance decides whether the watchdog sees it before the program is refused.
+    if verdict is Ending.TOO_MUCH_OUTPUT:
+        return False
+    return verdict is not Ending.OUT_OF_MEMORY or not refusal or refusal.reason is not Reason.SLOWED
+
+
 def _outcome(
     report: ChildReport | None, verdict: Ending | None, stdout: str, frames: tuple[Frame, ...]
 ) -> Outcome:
-    # Slow files excuse a job for being late, but not for its output or its memory.
-    is_slowed = report and report.blocked and report.blocked.reason is Reason.SLOWED
-    is_excused = verdict not in (Ending.TOO_MUCH_OUTPUT, Ending.OUT_OF_MEMORY) or not is_slowed
-    if report is not None and report.ending == "blocked" and is_excused:
+    if report is not None and report.ending == "blocked" and _excuses(report.blocked, verdict):
         return Outcome(
             Ending.BLOCKED,
             stdout,
